@@ -11,7 +11,6 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Reducer;
 import org.apache.hadoop.mapred.Reporter;
-import org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorBaseDescriptor;
 import org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorCombiner;
 import org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorReducer;
 import org.apache.hadoop.util.LineReader;
@@ -32,8 +31,6 @@ public final class AggregateOracle {
     JobConf job = new JobConf(false);
     if (args.length > 1) {
       job.set("aggregate.max.num.unique.values", args[1]);
-      // Only a descriptor reads the limit, into a static field that the reducers share.
-      new ValueAggregatorBaseDescriptor().configure(job);
     }
     reducer.configure(job);
 
@@ -56,7 +53,8 @@ public final class AggregateOracle {
       byte[] bytes = line.copyBytes();
       int tab = UTF8ByteArrayUtils.findByte(bytes, 0, bytes.length, (byte) '\t');
       Text key = new Text(tab < 0 ? bytes : Arrays.copyOf(bytes, tab));
-      Text value = tab < 0 ? new Text() : new Text(Arrays.copyOfRange(bytes, tab + 1, bytes.length));
+      Text value =
+          tab < 0 ? new Text() : new Text(Arrays.copyOfRange(bytes, tab + 1, bytes.length));
       groups.computeIfAbsent(key, k -> new ArrayList<>()).add(value);
     }
     return groups;
