@@ -13,9 +13,9 @@ public final class LoopbackOnly {
 
   public static void premain(String args, Instrumentation jvm) throws Exception {
     CtClass net = ClassPool.getDefault().get(NET);
-    net.getMethod(
-            "bind", "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)V")
-        .insertBefore("if ($3.isAnyLocalAddress()) $3 = java.net.InetAddress.getLoopbackAddress();");
+    String type = "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)V";
+    String patch = "if ($3.isAnyLocalAddress()) $3 = java.net.InetAddress.getLoopbackAddress();";
+    net.getMethod("bind", type).insertBefore(patch);
     jvm.redefineClasses(new ClassDefinition(Class.forName(NET), net.toBytecode()));
   }
 }

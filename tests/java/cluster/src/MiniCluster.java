@@ -65,7 +65,7 @@ public final class MiniCluster {
   }
 
   private static void writeClientSettings(Configuration conf, Path dir) throws IOException {
-    // Containers get the cluster's jars, as on a real one. In this mode they would get the client's.
+    // Containers need the cluster's jars. With the flag set, they would get the client's.
     conf.setBoolean("yarn.is.minicluster", false);
     conf.set("mapreduce.application.classpath", System.getProperty("java.class.path"));
     // Each file is read after its own defaults, which would otherwise override the others.

@@ -22,6 +22,7 @@ final class Spark {
     Expression id =
         new HashPartitioning(CollectionConverters.asScala(columns).toSeq(), n)
             .partitionIdExpression();
-    return key -> (Integer) id.eval(new GenericInternalRow(new Object[] {UTF8String.fromBytes(key)}));
+    return key ->
+        (Integer) id.eval(new GenericInternalRow(new Object[] {UTF8String.fromBytes(key)}));
   }
 }
