@@ -1,0 +1,109 @@
+//! The library's entry points for whole readers.
+
+use std::fmt;
+use std::io::{Read, Write};
+
+use crate::combine::Stage;
+use crate::error::Result;
+use crate::io::{Input, Silent, SourceOptions};
+use crate::partition::{Partitioner, Placer, Selector};
+use crate::pipeline::Pipeline;
+use crate::record::KeyRule;
+use crate::stream::{self, Combiner, Tag, Totals};
+use crate::text::escape;
+
+/// Records to read, and how to read them.
+///
+/// LF, CRLF and a lone CR each end a line, which may be up to 64 MiB long. A byte-order mark is
+/// dropped, and UTF-16 that has one is decoded.
+pub struct Lines<'a> {
+    input: Input<'a>,
+    options: SourceOptions,
+    threads: usize,
+}
+
+impl<'a> Lines<'a> {
+    /// The reader needs no buffer of its own.
+    pub fn new(reader: impl Read + Send + 'a) -> Self {
+        Self { input: Input::from_reader("input", reader), options: SourceOptions::default(), threads: 1 }
+    }
+
+    /// What errors call this input.
+    #[must_use]
+    pub fn name(mut self, name: &str) -> Self {
+        self.input.name = escape(name.as_bytes());
+        self
+    }
+
+    /// Where keys end; at the first tab by default.
+    #[must_use]
+    pub fn key_rule(mut self, rule: KeyRule) -> Self {
+        self.options.rule = rule;
+        self
+    }
+
+    /// Whether the first line that is not blank names the columns.
+    #[must_use]
+    pub fn header(mut self, header: bool) -> Self {
+        self.options.header = header;
+        self
+    }
+
+    /// Whether bytes that look like a byte-order mark are part of the first key.
+    #[must_use]
+    pub fn raw(mut self, raw: bool) -> Self {
+        self.options.raw = raw;
+        self
+    }
+
+    /// The most threads to use; one by default. The output does not depend on it.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    fn pipeline(self) -> Pipeline<'a> {
+        Pipeline { threads: Some(self.threads), ..Pipeline::new(vec![self.input], self.options, &Silent) }
+    }
+}
+
+impl fmt::Debug for Lines<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Lines").field("name", &self.input.name).finish_non_exhaustive()
+    }
+}
+
+/// Writes each line behind its partition and the separator.
+///
+/// ```
+/// use partcomb::{Lines, Partitioner, Scheme};
+///
+/// let mut out = Vec::new();
+/// partcomb::partition(Lines::new(&b"hello\t1\r\n"[..]), &Partitioner::new(Scheme::Text, 10)?, &mut out)?;
+/// assert_eq!(out, b"3\thello\t1\n");
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+///
+/// # Errors
+/// If reading or writing fails, or a key has no partition. The lines before it have been written.
+pub fn partition(lines: Lines, partitioner: &Partitioner, mut out: impl Write + Send) -> Result<Totals> {
+    stream::tag(&mut lines.pipeline(), Placer::new(Selector::default(), partitioner.clone()), Tag::Number, &mut out)
+}
+
+/// Collapses equal keys into partial results, which are valid input to this and to [`reduce`].
+///
+/// # Errors
+/// If the options contradict each other, reading or writing fails, or a record does not fit the
+/// operations.
+pub fn combine(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
+    combiner.run(Stage::Partial, &mut lines.pipeline(), &mut out)
+}
+
+/// Writes the final result, one line for each key.
+///
+/// # Errors
+/// As for [`combine()`], and if spilling fails or one key's values outgrow the memory.
+pub fn reduce(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
+    combiner.run(Stage::Final, &mut lines.pipeline(), &mut out)
+}

@@ -1,0 +1,37 @@
+//! Reads the values of options.
+
+use std::os::unix::ffi::OsStringExt;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+
+/// Named, so that clap takes it for one value and not for a list.
+pub(in crate::cli) type Bytes = Vec<u8>;
+
+/// Text with `\t` and `\xNN`, because Hadoop gives a command no shell to type them in.
+pub(in crate::cli) fn bytes() -> impl TypedValueParser<Value = Bytes> {
+    OsStringValueParser::new().try_map(|text| unescape(&text.into_vec()))
+}
+
+fn unescape(mut text: &[u8]) -> Result<Bytes, &'static str> {
+    const UNKNOWN: &str = r"a backslash starts \t, \xNN or \\";
+    let hex = |digit: u8| char::from(digit).to_digit(16).ok_or(UNKNOWN);
+    let mut bytes = Vec::new();
+    loop {
+        let (byte, len) = match *text {
+            [] => return Ok(bytes),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', b'x', high, low, ..] => ((hex(high)? << 4 | hex(low)?) as u8, 4),
+            [b'\\', _, ..] => return Err(UNKNOWN),
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        text = &text[len..];
+    }
+}
+
+/// `64M` and the like, in powers of 1,024.
+pub(in crate::cli) fn size(text: &str) -> Result<usize, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().and_then(|bytes| bytes.try_into().ok());
+    bytes.filter(|&bytes| bytes > 0).ok_or("write a size above zero, such as 512K, 64M or 2G")
+}

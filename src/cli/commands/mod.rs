@@ -1,0 +1,11 @@
+//! One module for each command. None imports another.
+
+pub(super) mod combine;
+pub(super) mod explain;
+pub(super) mod generate;
+pub(super) mod job;
+pub(super) mod partition;
+pub(super) mod plan;
+pub(super) mod skew;
+pub(super) mod split;
+pub(super) mod verify;

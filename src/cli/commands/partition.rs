@@ -1,0 +1,63 @@
+//! `partcomb partition`.
+
+use std::path::PathBuf;
+
+use crate::cli::args::{PlacingArgs, ReadingArgs};
+use crate::cli::context::Context;
+use crate::cli::inputs::InputFile;
+use crate::cli::process::Stdout;
+use crate::error::{Error, Result};
+use crate::hadoop::route;
+use crate::stream::{self, Tag};
+
+const EXAMPLES: &str = "\
+Examples:
+  partcomb partition -n 10 data.tsv
+  partcomb partition -n 12 -p kafka --only 3 data.tsv
+  partcomb partition -n 4 --key-fields 2 -p key-field -k 1,1 data.tsv
+  partcomb partition --route -p table --table provinces.tsv    (in a mapper)";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// The inputs; none, or -, is stdin
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Print TOKEN:LINE, which steers the record to that reducer of a Streaming job
+    #[arg(long)]
+    route: bool,
+
+    /// Print just this partition's lines, untagged
+    #[arg(long, value_name = "P", conflicts_with = "route")]
+    only: Option<u32>,
+
+    #[command(flatten)]
+    placing: PlacingArgs,
+
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
+    let rule = args.reading.key.rule(context)?;
+    // When routing, the job's partitioner is only the router.
+    let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule)?;
+    let partitions = placer.partitioner.partitions();
+    let tag = match args.only {
+        Some(only) if only >= partitions => {
+            return Err(Error::usage(format!("with -n {partitions} there is no partition {only}; they count from 0")));
+        }
+        Some(only) => Tag::Only(only),
+        None if args.route => {
+            route::check_separator(&rule)?;
+            context.task.map(|task| task.check_routing(partitions)).transpose()?;
+            Tag::Route
+        }
+        None => Tag::Number,
+    };
+    let files = InputFile::check_all(&args.files)?;
+    let totals = stream::tag(&mut args.reading.pipeline(context, &files, rule)?, placer, tag, &mut Stdout::default())?;
+    context.console.count("partition", totals);
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! What `skew` found, as text and as JSON.
+
+use serde_json::json;
+
+use super::chart::chart;
+use crate::analysis::{HotKey, Load};
+use crate::cli::args::Name;
+use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
+use crate::text::{counted, grouped};
+
+const KEY_WIDTH: usize = 40;
+
+pub(super) struct Findings<'a> {
+    pub partitioner: Name,
+    /// One for each number of partitions, and at least one.
+    pub spreads: Vec<Spread>,
+    /// The hottest first.
+    pub hot: Vec<HotKey<'a>>,
+    pub shown: usize,
+    /// Known only if no key was forgotten.
+    pub distinct_keys: Option<u64>,
+}
+
+/// How the records fall on one number of partitions.
+pub(super) struct Spread {
+    pub records: Load,
+    pub bytes: Load,
+    /// Where each hot key goes.
+    pub hot_partitions: Vec<u32>,
+}
+
+impl Spread {
+    fn partitions(&self) -> u64 {
+        self.records.0.len() as u64
+    }
+
+    fn fullest_over_mean(&self) -> f64 {
+        self.records.over_mean(self.records.most())
+    }
+
+    /// Whether a key is too much for any partition, and is most of what is wrong.
+    fn is_dominated_by(&self, hot: &HotKey) -> bool {
+        let overfills = self.records.over_mean(hot.records) > 1.1 && 2 * hot.records >= self.records.most();
+        hot.records > 1 && (overfills || 2 * hot.records > self.records.total())
+    }
+}
+
+impl Findings<'_> {
+    fn records(&self) -> u64 {
+        self.spreads[0].records.total()
+    }
+
+    pub fn text(&self) -> String {
+        let (records, bytes) = (counted(self.records(), "record"), counted(self.spreads[0].bytes.total(), "byte"));
+        let keys = self.distinct_keys.map(|keys| format!(", {}", counted(keys, "key"))).unwrap_or_default();
+        let mut sections = vec![paragraph(&format!("{records}, {bytes}{keys}, placed by {}", self.partitioner))];
+        if self.records() > 0 {
+            if let [spread] = &self.spreads[..] {
+                sections.push(chart(&spread.records, &spread.bytes));
+            }
+            sections.extend([self.summary(), self.hot_keys(), self.causes()]);
+        }
+        sections.retain(|section| !section.is_empty());
+        sections.join("\n")
+    }
+
+    fn summary(&self) -> String {
+        let mut rows = vec![row(["partitions", "used", "empty", "fullest", "its records", "fullest/mean", "by bytes"])];
+        rows.extend(self.spreads.iter().map(|spread @ Spread { records, bytes, .. }| {
+            let counts = [spread.partitions(), spread.partitions() - records.empty(), records.empty()].map(grouped);
+            let ratios = [spread.fullest_over_mean(), bytes.over_mean(bytes.most())].map(|ratio| format!("{ratio:.2}"));
+            [&counts[..], &[records.fullest().to_string(), grouped(records.most())], &ratios].concat()
+        }));
+        report::table(">>>>>>>", &rows)
+    }
+
+    fn hot_keys(&self) -> String {
+        // A key that came once is not hot, however few others there are.
+        let shown: Vec<_> = self.hot.iter().take(self.shown).take_while(|hot| hot.records > 1).collect();
+        if shown.is_empty() {
+            return String::new();
+        }
+        let mut rows =
+            vec![row(["hot key", "records", "share", if self.spreads.len() == 1 { "partition" } else { "" }])];
+        for (index, hot) in shown.iter().enumerate() {
+            let records = format!("{}{}", if hot.margin > 0 { "~" } else { "" }, grouped(hot.records));
+            let partition =
+                if let [spread] = &self.spreads[..] { spread.hot_partitions[index].to_string() } else { String::new() };
+            rows.push(row([&clipped(hot.key, KEY_WIDTH), &records, &percent(hot.records, self.records()), &partition]));
+        }
+        let margin = shown.iter().map(|hot| hot.margin).max().filter(|&margin| margin > 0);
+        let note = margin.map(|margin| {
+            paragraph(&format!("~ Approximate: up to {} too low. More --memory narrows that.", grouped(margin)))
+        });
+        report::table("<>>>", &rows) + &note.unwrap_or_default()
+    }
+
+    fn causes(&self) -> String {
+        let mut text = String::new();
+        if let Some(hot) = self.hot.first().filter(|hot| self.spreads.iter().any(|spread| spread.is_dominated_by(hot)))
+        {
+            let (key, share) = (clipped(hot.key, KEY_WIDTH), percent(hot.records, self.records()));
+            text += &paragraph(&format!(
+                "The key {key} alone is {share} of the records, and a key is never split: no N can fix that. \
+                 Combine in the mapper, or add something to the key."
+            ));
+        }
+        let multiplies_by_31 = matches!(
+            self.partitioner,
+            Name::Text | Name::String | Name::Binary | Name::KeyField | Name::SparkRdd | Name::HiveV1
+        );
+        let is_trapped =
+            |spread: &&Spread| multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0;
+        if let Some(spread) = self.spreads.iter().find(is_trapped) {
+            let count = spread.partitions();
+            text += &paragraph(&format!(
+                "N = {count} shares the factor 31 with the hash, which spreads short keys badly; try another N."
+            ));
+        }
+        text
+    }
+
+    pub fn json(&self) -> String {
+        let hot_keys = self.hot.iter().take(self.shown).enumerate().map(|(index, hot)| {
+            let partitions: Vec<_> = self.spreads.iter().map(|spread| spread.hot_partitions[index]).collect();
+            json!({ "key": json_bytes(hot.key), "records": hot.records, "margin": hot.margin, "partitions": partitions })
+        });
+        let loads = self.spreads.iter().map(|spread| {
+            json!({
+                "partitions": spread.partitions(),
+                "empty": spread.records.empty(),
+                "fullest": spread.records.fullest(),
+                "fullest_over_mean": spread.fullest_over_mean(),
+                "dominant_key": self.hot.first().filter(|hot| spread.is_dominated_by(hot)).map(|hot| json_bytes(hot.key)),
+                "records": spread.records.0,
+                "bytes": spread.bytes.0,
+            })
+        });
+        report::json(&json!({
+            "partitioner": self.partitioner.to_string(),
+            "records": self.records(),
+            "bytes": self.spreads[0].bytes.total(),
+            "distinct_keys": self.distinct_keys,
+            "loads": loads.collect::<Vec<_>>(),
+            "hot_keys": hot_keys.collect::<Vec<_>>(),
+        }))
+    }
+}

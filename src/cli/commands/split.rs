@@ -1,0 +1,65 @@
+//! `partcomb split`.
+
+use std::path::PathBuf;
+
+use crate::cli::args::{MemoryArgs, PlacingArgs, ReadingArgs};
+use crate::cli::context::Context;
+use crate::cli::inputs::InputFile;
+use crate::cli::process;
+use crate::error::Result;
+use crate::io::parts::PartFiles;
+use crate::stream;
+
+const EXAMPLES: &str = "\
+DIR appears whole or not at all, and is never overwritten.
+
+Examples:
+  partcomb split -n 64 -o parts data.tsv
+  partcomb reduce data.tsv | partcomb split -n 10 -o output
+  partcomb split -n 2 -p table --table provinces.tsv --sort -o parts data.tsv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// The inputs; none, or -, is stdin
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The folder to create
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+
+    /// Give each part the key order that a reducer would see
+    #[arg(long)]
+    sort: bool,
+
+    #[command(flatten)]
+    placing: PlacingArgs,
+
+    #[command(flatten)]
+    memory: MemoryArgs,
+
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
+    let rule = args.reading.key.rule(context)?;
+    let placer = args.placing.placer(context, context.task, &rule)?;
+    let files = InputFile::check_all(&args.files)?;
+    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
+    let parts = process::with_cleanup(|| {
+        let parts = PartFiles::create(&args.output, placer.partitioner.partitions())?;
+        let staging = parts.staging_path().to_owned();
+        Ok((parts, staging))
+    })?;
+    let totals = if args.sort {
+        stream::split_sorted(&mut pipeline, placer, parts, args.memory.budget(context), &args.memory.temp_dir(context))
+    } else {
+        stream::split(&mut pipeline, placer, parts)
+    };
+    // A signal's clean-up makes the writing fail, but it is the signal that must end the process.
+    drop(process::hold_off_signals());
+    context.console.count("split", totals?);
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! Opens files and stdin.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+use super::console::Console;
+use super::context::Context;
+use super::process::Stream;
+use crate::error::{Error, Result};
+use crate::io::{Input, Reader, format, read_error};
+use crate::text::path_name;
+
+const STDIN: &str = "-";
+
+/// An input that is known to exist.
+pub(super) struct InputFile {
+    path: PathBuf,
+    pub name: String,
+    /// Only a regular file has one, and only that can be read again.
+    pub size: Option<u64>,
+    /// A copy of what cannot be read again.
+    spool: OnceLock<File>,
+}
+
+impl InputFile {
+    /// Checks them all before any is read, so that a mistyped name costs no time and no output.
+    pub fn check_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        let stdin = [PathBuf::from(STDIN)];
+        let output = metadata_of(io::stdout()).ok().filter(Metadata::is_file);
+        (if paths.is_empty() { &stdin } else { paths }).iter().map(|path| Self::check(path, output.as_ref())).collect()
+    }
+
+    pub fn check(path: &Path, output: Option<&Metadata>) -> Result<Self> {
+        let is_stdin = path == STDIN;
+        let name = if is_stdin { "stdin".to_owned() } else { path_name(path) };
+        let metadata = if is_stdin { metadata_of(io::stdin()) } else { fs::metadata(path) };
+        let metadata = metadata.map_err(|error| read_error(&name, error))?;
+        if metadata.is_dir() {
+            let remedy = format!("it is a folder; name the files in it, as in {}", path_name(&path.join("part-*")));
+            return Err(read_error(&name, io::Error::new(io::ErrorKind::IsADirectory, remedy)));
+        }
+        if output.is_some_and(|output| (output.dev(), output.ino()) == (metadata.dev(), metadata.ino())) {
+            return Err(Error::usage(format!("{name} is also the output; write to another file")));
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            name,
+            size: metadata.is_file().then_some(metadata.len()),
+            spool: OnceLock::new(),
+        })
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        *self.path == *STDIN
+    }
+
+    pub fn can_be_read_again(&self) -> bool {
+        self.size.is_some() && !self.is_stdin()
+    }
+
+    /// `raw` turns off all that goes by a file's name or contents. An input to be read `again`
+    /// is copied to a temporary file on the way, if it is a stream.
+    pub fn input<'a>(&'a self, context: &'a Context, raw: bool, again: bool) -> Input<'a> {
+        let open = move || self.open(&context.console, raw, again).map_err(|error| read_error(&self.name, error));
+        Input { name: self.name.clone(), open: Box::new(open) }
+    }
+
+    fn open<'a>(&'a self, console: &'a Console, raw: bool, again: bool) -> io::Result<Reader<'a>> {
+        let stored: Reader = match self.spool.get() {
+            Some(mut spool) => spool.rewind().map(|()| Box::new(spool))?,
+            None if again && !self.can_be_read_again() => {
+                let spool = tempfile::tempfile().map_err(spool_failure)?;
+                let mut spool = self.spool.get_or_init(|| spool);
+                Box::new(Watched(self.open_first(console, raw)?, move |bytes: &[u8]| {
+                    spool.write_all(bytes).map_err(spool_failure)
+                }))
+            }
+            None => self.open_first(console, raw)?,
+        };
+        let counted = Box::new(Watched(stored, |bytes: &[u8]| {
+            console.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+            Ok(())
+        }));
+        if raw {
+            return Ok(counted);
+        }
+        Ok(Box::new(format::TextOnly::new(format::decompress(&self.path, counted)?)))
+    }
+
+    fn open_first(&self, console: &Console, raw: bool) -> io::Result<Reader<'static>> {
+        let file =
+            if self.is_stdin() { io::stdin().as_fd().try_clone_to_owned()?.into() } else { File::open(&self.path)? };
+        if !raw {
+            format::check_file(&self.path, &file, self.size.unwrap_or(0))?;
+        }
+        if self.size.is_some() {
+            return Ok(Box::new(file));
+        }
+        if file.is_terminal() {
+            console.say("reading lines from the terminal; end them with Ctrl-D, or name a file");
+        }
+        Ok(Box::new(Stream::new(file)))
+    }
+}
+
+fn metadata_of(stream: impl AsFd) -> io::Result<Metadata> {
+    File::from(stream.as_fd().try_clone_to_owned()?).metadata()
+}
+
+fn spool_failure(error: io::Error) -> io::Error {
+    io::Error::other(format!("no copy can be kept for a second pass (TMPDIR names the folder): {error}"))
+}
+
+/// Shows a function whatever is read.
+struct Watched<'a, F>(Reader<'a>, F);
+
+impl<F: FnMut(&[u8]) -> io::Result<()>> Read for Watched<'_, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        (self.1)(&buffer[..count]).map(|()| count)
+    }
+}

@@ -1,0 +1,127 @@
+//! The command line. It serves the executable alone, and is no part of the library's interface.
+
+mod args;
+mod commands;
+mod console;
+mod context;
+mod inputs;
+mod process;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::commands::{combine, explain, generate, job, partition, plan, skew, split, verify};
+use self::context::Context;
+pub use self::process::keep_closed_streams_failing;
+use crate::combine::Stage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::text::escape;
+
+const AFTER_HELP: &str = "\
+Examples:
+  partcomb partition -n 10 data.tsv       each line behind its partition
+  partcomb reduce --op sum data.tsv       one total for each key
+  partcomb explain -n 10 hello            where a key goes, and why
+  partcomb verify output/                 check a job's part files
+
+Exit status:
+  0 success, 1 verify found a mismatch, 2 usage, 3 bad data, 4 I/O";
+
+/// Partition and combine key/value lines exactly as Hadoop's Java does
+#[derive(Parser)]
+#[command(name = "partcomb", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print each line behind its partition
+    Partition(partition::Args),
+    /// Collapse equal keys into partial results, as a combiner
+    Combine(combine::CombineArgs),
+    /// Print the final result, one line for each key
+    Reduce(combine::ReduceArgs),
+    /// Write a folder of part files, as a job would
+    Split(split::Args),
+    /// Check that every record is in the right part file
+    Verify(verify::Args),
+    /// Show a key's hashed bytes, hash and partition
+    Explain(explain::Args),
+    /// Show the load on each partition, and the hot keys
+    Skew(skew::Args),
+    /// Print a balanced table or split-point file for some data
+    Plan(plan::Args),
+    /// Print a Hadoop Streaming command; it submits nothing
+    Job(job::Args),
+    /// Print a completion script for a shell
+    Completions(generate::CompletionsArgs),
+    /// Print the man page
+    Man(generate::ManArgs),
+}
+
+/// How the process ends.
+#[derive(Clone, Copy, Debug)]
+enum Status {
+    Success = 0,
+    Mismatch = 1,
+    Usage = 2,
+    BadData = 3,
+    Io = 4,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let context = Context::from_environment();
+    let result = Cli::try_parse().map_or_else(answer_without_running, |cli| dispatch(cli.command, &context));
+    context.console.clear();
+    let status = result.unwrap_or_else(|error| {
+        process::end_if_reader_left(&error);
+        context.console.say(&error.to_string());
+        match error.kind() {
+            ErrorKind::Usage => Status::Usage,
+            ErrorKind::Data => Status::BadData,
+            ErrorKind::Io => Status::Io,
+        }
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(command: Command, context: &Context) -> Result<Status> {
+    match command {
+        Command::Partition(args) => partition::run(&args, context)?,
+        Command::Combine(args) => combine::run(Stage::Partial, &args.into(), context)?,
+        Command::Reduce(args) => combine::run(Stage::Final, &args, context)?,
+        Command::Split(args) => split::run(&args, context)?,
+        Command::Verify(args) => {
+            return Ok(if verify::run(&args, context)? { Status::Success } else { Status::Mismatch });
+        }
+        Command::Explain(args) => explain::run(&args, context)?,
+        Command::Skew(args) => skew::run(&args, context)?,
+        Command::Plan(args) => plan::run(&args, context)?,
+        Command::Job(args) => job::run(&args, context)?,
+        Command::Completions(args) => generate::completions(&args, Cli::command(), context)?,
+        Command::Man(_) => generate::man(Cli::command(), context)?,
+    }
+    Ok(Status::Success)
+}
+
+/// Prints the help, the version, or what is wrong with the arguments.
+fn answer_without_running(mut answer: clap::Error) -> Result<Status> {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(typed)) = answer.get(kind).cloned()
+            && typed.contains(char::is_control)
+        {
+            answer.insert(kind, ContextValue::String(escape(typed.as_bytes())));
+            answer.remove(ContextKind::Suggested);
+        }
+    }
+    match (answer.print(), answer.use_stderr()) {
+        (_, true) => Ok(Status::Usage),
+        (printed, false) => printed.map(|()| Status::Success).map_err(Error::output),
+    }
+}

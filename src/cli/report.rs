@@ -1,0 +1,73 @@
+//! What the reports share: columns, shares and JSON.
+
+use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::escape;
+
+/// Reports fit a terminal of this width, and look the same in a pipe.
+pub(super) const WIDTH: usize = 80;
+
+/// Lays out rows under a heading. `alignments` has a `<` or a `>` for each column.
+pub(super) fn table(alignments: &str, rows: &[Vec<String>]) -> String {
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
+    let columns: Vec<_> =
+        alignments.chars().enumerate().map(|(column, alignment)| (alignment, width(column))).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&columns).map(|(cell, &(alignment, width))| {
+            let padding = " ".repeat(width - cell.width());
+            if alignment == '>' { padding + cell } else { cell.clone() + &padding }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+pub(super) fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).to_vec()
+}
+
+/// A sentence or two, broken between words to fit.
+pub(super) fn paragraph(text: &str) -> String {
+    let (mut lines, mut used) = (String::new(), 0);
+    for word in text.split(' ') {
+        if used > 0 {
+            let fits = used + 1 + word.width() <= WIDTH;
+            lines.push(if fits { ' ' } else { '\n' });
+            used = if fits { used + 1 } else { 0 };
+        }
+        lines.push_str(word);
+        used += word.width();
+    }
+    lines + "\n"
+}
+
+/// A key in quotes, cut to `width` columns.
+pub(super) fn clipped(key: &[u8], width: usize) -> String {
+    let mut text = escape(&key[..key.len().min(8 * width)]);
+    if text.width() + 2 <= width {
+        return format!("\"{text}\"");
+    }
+    while text.width() + 5 > width && text.pop().is_some() {}
+    format!("\"{text}\"...")
+}
+
+/// `75%`, `0.4%`. Only all is 100%, and only none is 0%.
+pub(super) fn percent(part: u64, whole: u64) -> String {
+    let share = 100.0 * part as f64 / whole.max(1) as f64;
+    match format!("{share:.1}").as_str() {
+        "0.0" if part > 0 => "<0.1%".to_owned(),
+        "100.0" if part < whole => ">99.9%".to_owned(),
+        rounded => format!("{}%", rounded.strip_suffix(".0").unwrap_or(rounded)),
+    }
+}
+
+/// Keys need not be UTF-8, so JSON has them escaped, as the options take them.
+pub(super) fn json_bytes(bytes: &[u8]) -> Value {
+    escape(bytes).into()
+}
+
+pub(super) fn json(value: &Value) -> String {
+    format!("{value}\n")
+}

@@ -1,0 +1,98 @@
+//! An operation with its states: one dynamic call for each batch, and none for each record.
+
+use super::op::{Growth, Invalid, Operation, Stage};
+use crate::error::Result;
+use crate::memory::release;
+use crate::slices::{Piece, Slices};
+
+pub(super) trait Column: Send {
+    /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
+    fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
+
+    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
+
+    /// Adds the staged cells from `first_row` on, one to each of `groups`.
+    fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
+
+    fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()>;
+
+    /// Forgets the first `count` groups.
+    fn remove(&mut self, count: usize);
+
+    /// Forgets every group, and gives the memory back.
+    fn clear(&mut self);
+
+    fn usage(&self) -> Usage;
+}
+
+/// The memory that a column takes, and may take.
+pub(super) struct Usage {
+    pub per_group: usize,
+    pub heap: usize,
+    pub growth: Growth,
+    /// The heap of the largest state, if the operation collects.
+    pub largest: Option<usize>,
+}
+
+pub(super) fn column<O: Operation>(operation: O) -> Box<dyn Column> {
+    Box::new(States { operation, staged: Vec::new(), states: Vec::new(), heap: 0, largest: 0 })
+}
+
+struct States<O: Operation> {
+    operation: O,
+    staged: Vec<O::Value>,
+    states: Vec<O::State>,
+    heap: usize,
+    largest: usize,
+}
+
+impl<O: Operation> Column for States<O> {
+    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
+        self.staged.clear();
+        for (key, cell) in keys.iter().zip(cells.iter()) {
+            let Ok(value) = self.operation.parse(key, cell) else { return false };
+            self.staged.push(value);
+        }
+        true
+    }
+
+    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
+        self.operation.parse(key, cell).map(drop)
+    }
+
+    fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
+        self.states.resize_with(group_count, O::State::default);
+        let rows = first_row..first_row + groups.len();
+        let (states, mut heap) = (&mut self.states[..], self.heap);
+        for ((value, cell), &group) in self.staged[rows.clone()].iter().zip(cells.range(rows).iter()).zip(groups) {
+            let state = &mut states[group as usize];
+            heap -= O::heap_size(state);
+            self.operation.add(state, value, cell);
+            heap += O::heap_size(state);
+            if O::COLLECTS {
+                self.largest = self.largest.max(O::heap_size(state));
+            }
+        }
+        self.heap = heap;
+    }
+
+    fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
+        self.operation.write(&self.states[group], stage, out)
+    }
+
+    fn remove(&mut self, count: usize) {
+        self.states.drain(..count);
+        self.heap = self.states.iter().map(O::heap_size).sum();
+        self.largest = self.states.iter().map(O::heap_size).max().unwrap_or(0);
+    }
+
+    fn clear(&mut self) {
+        release(&mut self.states);
+        (self.heap, self.largest) = (0, 0);
+    }
+
+    fn usage(&self) -> Usage {
+        let largest = O::COLLECTS.then_some(self.largest);
+        Usage { per_group: size_of::<O::State>(), heap: self.heap, growth: O::GROWTH, largest }
+    }
+}

@@ -1,0 +1,24 @@
+//! Folds the values of equal keys.
+//!
+//! The work goes a column at a time. A `Reader` cuts a batch into rows, a `Grouping` gives each
+//! row the number of its group, and each column then adds its cells to that group's state.
+
+mod adjacent;
+mod columns;
+mod diagnosis;
+mod groups;
+mod key_table;
+mod op;
+mod plan;
+mod printer;
+mod reader;
+mod rows;
+
+pub(crate) use adjacent::Runs;
+pub(crate) use groups::{Folder, Group, Grouping, Groups};
+pub(crate) use key_table::KeyTable;
+pub use op::Op;
+pub(crate) use op::Stage;
+pub(crate) use plan::Plan;
+pub(crate) use printer::Printer;
+pub(crate) use rows::Partials;

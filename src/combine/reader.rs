@@ -1,0 +1,162 @@
+//! Cuts records into rows, and has the columns parse them.
+
+use super::columns::Column;
+use super::diagnosis;
+use super::op::Invalid;
+use super::plan::Plan;
+use super::rows::Rows;
+use crate::error::Result;
+use crate::number::NumberError;
+use crate::record::{Batch, KeyRule, is_spaces};
+use crate::slices::{Piece, Slices};
+
+pub(super) struct Reader<'p> {
+    pub plan: &'p Plan,
+    pub rule: &'p KeyRule,
+    pub rows: Rows,
+    pub skipped: u64,
+    positions: Vec<u32>,
+}
+
+impl<'p> Reader<'p> {
+    pub fn new(plan: &'p Plan, rule: &'p KeyRule) -> Self {
+        Self { plan, rule, rows: Rows::default(), skipped: 0, positions: Vec::new() }
+    }
+
+    /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
+    pub fn read(&mut self, batch: Batch, columns: &mut Vec<Box<dyn Column>>) -> Result<()> {
+        let data = batch.lines.data;
+        if !columns.is_empty() && self.cut_regular(batch, columns.len()) && stage(columns, &self.rows, data) {
+            return Ok(());
+        }
+        self.rows.clear(columns.len());
+        let mut cells = Vec::new();
+        let mut records = batch.lines.iter().zip(batch.keys().iter()).enumerate();
+        let result = records.try_for_each(|(index, (line, key))| {
+            self.cut_row(line, key, &mut cells, columns).map_err(|error| error.at_record(index))
+        });
+        stage(columns, &self.rows, data);
+        result
+    }
+
+    /// Cuts all rows at once. False unless they are all alike and need no tidying.
+    fn cut_regular(&mut self, batch: Batch, width: usize) -> bool {
+        let Self { plan, rule: KeyRule { separator, fields: key_fields }, rows, positions, .. } = self;
+        let (isa, lines) = (batch.isa, batch.lines);
+        let none_end_at =
+            |ends: &[u32], others: &[u32]| ends.iter().zip(others).fold(true, |all, (a, b)| all & (a != b));
+
+        // A row whose every cell is a number is neither blank nor short, if no number holds a separator.
+        let numbers_tell = plan.spreads() && matches!(separator.bytes(), b"\t" | b"," | b";");
+        let may_be_blank =
+            |line: Piece| line.len() == 0 || [b' ', separator.bytes()[0]].contains(&line.data[line.start]);
+        let needs_value = *key_fields > 1 || separator.len() > 1;
+        if !numbers_tell && (lines.iter().any(may_be_blank) || needs_value && !none_end_at(batch.key_ends, lines.ends))
+        {
+            return false;
+        }
+        if let Some(rekey) = &plan.rekey {
+            rekey.find_all(isa, batch.keys(), positions);
+            if !none_end_at(positions, batch.key_ends) {
+                return false;
+            }
+        }
+
+        rows.clear(width);
+        rows.keys.set(batch.keys());
+        let shares_one_cell = plan.ops.len() > 1 && separator.find(self.rule.split(lines.get(0).bytes()).1).is_none();
+        let (cut, shared) = rows.cells.split_at_mut(if shares_one_cell { 1 } else { width });
+        let (mut previous_ends, last) = (batch.key_ends, cut.len() - 1);
+        for (column, cells) in cut.iter_mut().enumerate() {
+            separator.next_starts(previous_ends, lines.ends, &mut cells.starts);
+            if column == last && (numbers_tell || plan.reads_whole_value()) {
+                cells.ends.extend_from_slice(lines.ends);
+            } else {
+                separator.find_all(isa, Slices { starts: &cells.starts, ..lines }, &mut cells.ends);
+                if !(if column == last { cells.ends == lines.ends } else { none_end_at(&cells.ends, lines.ends) }) {
+                    return false;
+                }
+            }
+            previous_ends = &cells.ends;
+        }
+        shared.iter_mut().for_each(|cells| cells.set(cut[0].of(lines.data)));
+        true
+    }
+
+    /// Adds one record's row, unless it is blank or to be skipped.
+    fn cut_row<'a>(
+        &mut self,
+        line: Piece<'a>,
+        key: Piece,
+        cells: &mut Vec<Piece<'a>>,
+        columns: &mut Vec<Box<dyn Column>>,
+    ) -> Result<()> {
+        let (plan, rule) = (self.plan, self.rule);
+        if rule.is_blank(line.bytes()) {
+            return Ok(());
+        }
+        let value = Piece { start: (key.end + rule.separator.len()).min(line.end), ..line };
+        cells.clear();
+        if plan.reads_whole_value() {
+            cells.push(value);
+        } else {
+            let mut start = value.start;
+            for cell in rule.separator.split(value.bytes()) {
+                cells.push(Piece { start, end: start + cell.len(), ..line });
+                start += cell.len() + rule.separator.len();
+            }
+            self.fit(cells, columns.len())
+                .map_err(|found| diagnosis::wrong_width(plan, line.bytes(), found, columns.len()))?;
+        }
+
+        let new_columns = columns.is_empty().then(|| plan.columns(cells.len()));
+        let mut checks = new_columns.as_ref().unwrap_or(columns).iter().zip(&*cells);
+        match checks.find_map(|(column, &cell)| Some((column.check(key, cell).err()?, cell))) {
+            Some((Invalid::Number(NumberError::Syntax) | Invalid::JavaNumber(_), _)) if plan.skip_invalid => {
+                self.skipped += 1;
+                return Ok(());
+            }
+            Some((invalid, cell)) => {
+                return Err(diagnosis::invalid_cell(plan, rule, line.bytes(), cell.bytes(), invalid));
+            }
+            None => {}
+        }
+        if key.end == line.end {
+            rule.check_key_survives(key.bytes(), &[key.bytes(), rule.separator.bytes()].concat())?;
+        }
+        if let Some(rekey) = plan.rekey.as_ref().filter(|rekey| rekey.find(key.bytes()).is_none()) {
+            return Err(diagnosis::cannot_rekey(key.bytes(), rekey));
+        }
+
+        if let Some(new_columns) = new_columns {
+            *columns = new_columns;
+            self.rows.clear(columns.len());
+        }
+        self.rows.keys.push(key.start, key.end);
+        self.rows.cells.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell.start, cell.end));
+        Ok(())
+    }
+
+    /// Leaves one cell for each column, or else gives the number of values. Trailing separators
+    /// do not count. `width` is zero before the first row.
+    fn fit(&self, cells: &mut Vec<Piece>, width: usize) -> Result<(), usize> {
+        let values = cells.iter().rposition(|cell| !is_spaces(cell.bytes())).map_or(0, |last| last + 1);
+        let width = match width {
+            _ if !self.plan.spreads() => self.plan.ops.len(),
+            0 => values.max(1),
+            known => known,
+        };
+        if (values..=cells.len()).contains(&width) {
+            cells.truncate(width);
+        } else if values == 0 || values == 1 && !self.plan.spreads() {
+            *cells = vec![cells[0]; width];
+        } else {
+            return Err(values);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn stage(columns: &mut [Box<dyn Column>], rows: &Rows, data: &[u8]) -> bool {
+    columns.iter_mut().zip(rows.columns(data)).all(|(column, cells)| column.stage(rows.keys.of(data), cells))
+}

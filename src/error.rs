@@ -1,0 +1,116 @@
+//! The one error type.
+
+use std::{fmt, io};
+
+/// A result whose error is partcomb's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The options are wrong, or contradict each other.
+    Usage,
+    /// The input is wrong, or is something on which Java throws.
+    Data,
+    /// Reading or writing failed.
+    Io,
+}
+
+/// A failure. It prints as one line: the input and line number, the text at fault, the remedy.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Place,
+    io: Option<io::Error>,
+}
+
+#[derive(Debug)]
+enum Place {
+    Nowhere,
+    /// An index into the records at hand. Only the pipeline knows which line that is.
+    Record(usize),
+    Line(String, u64),
+}
+
+impl Error {
+    /// Whose fault this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The line at fault, counted from 1 in its input.
+    pub fn line(&self) -> Option<u64> {
+        match self.0.place {
+            Place::Line(_, line) => Some(line),
+            _ => None,
+        }
+    }
+
+    /// The failed read or write behind an [`ErrorKind::Io`].
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io.as_ref()
+    }
+
+    #[cold]
+    fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
+        Self(Box::new(Details { kind, message, place: Place::Nowhere, io }))
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message.into(), None)
+    }
+
+    pub(crate) fn data(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Data, message.into(), None)
+    }
+
+    /// `action` completes "cannot …".
+    pub(crate) fn io(action: impl fmt::Display, error: io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot {action}: {error}"), Some(error))
+    }
+
+    pub(crate) fn output(error: io::Error) -> Self {
+        Self::io("write the output", error)
+    }
+
+    pub(crate) fn at_record(mut self, index: usize) -> Self {
+        self.0.place = Place::Record(index);
+        self
+    }
+
+    /// For when the records at hand came after `count` others.
+    pub(crate) fn after_records(self, count: usize) -> Self {
+        match self.record() {
+            Some(index) => self.at_record(count + index),
+            None => self,
+        }
+    }
+
+    pub(crate) fn record(&self) -> Option<usize> {
+        match self.0.place {
+            Place::Record(index) => Some(index),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn at_line(mut self, input: &str, line: u64) -> Self {
+        self.0.place = Place::Line(input.to_owned(), line);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Place::Line(input, line) = &self.0.place {
+            write!(f, "{input}:{line}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,62 @@
+//! Partitions and combines key/value lines exactly as Hadoop's Java does.
+//!
+//! A [`Partitioner`] gives one key's partition. [`partition()`], [`combine()`] and [`reduce`] run
+//! over the [`Lines`] of any reader, as the commands of the same names do.
+//!
+//! ```
+//! use partcomb::{Combiner, Lines, Op};
+//!
+//! // A combiner may run on any part of the data, any number of times.
+//! let combiner = Combiner::new(&[Op::Count, Op::Sum]);
+//! let mut partials = Vec::new();
+//! partcomb::combine(Lines::new(&b"a\t0.1\na\t0.2\n"[..]), &combiner, &mut partials)?;
+//! partials.extend_from_slice(b"b\t7\na\t1\n");
+//!
+//! let mut result = Vec::new();
+//! partcomb::reduce(Lines::new(&partials[..]), &combiner, &mut result)?;
+//! assert_eq!(result, b"a\t3\t1.3\nb\t1\t7\n");
+//! # Ok::<(), partcomb::Error>(())
+//! ```
+//!
+//! Turn the default `cli` feature off to build without the executable's dependencies.
+
+// The executable uses more of the internals than the public items do.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Each group of modules imports only from the groups below it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+#[cfg(feature = "cli")]
+mod analysis;
+mod api;
+
+mod stream;
+
+mod hadoop;
+mod pipeline;
+
+mod io;
+
+mod combine;
+mod partition;
+
+mod number;
+mod record;
+
+mod simd;
+
+mod error;
+mod hash;
+mod memory;
+mod order;
+mod slices;
+mod text;
+
+pub use api::{Lines, combine, partition, reduce};
+pub use combine::Op;
+pub use error::{Error, ErrorKind, Result};
+pub use partition::{Partitioner, Scheme, SplitPoints, Table, Unlisted};
+pub use record::KeyRule;
+pub use stream::{Combiner, Group, Totals};

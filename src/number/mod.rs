@@ -1,0 +1,12 @@
+//! Numbers: our exact decimals, and Java's own syntax.
+
+mod decimal;
+pub(crate) mod java;
+mod parse;
+
+pub(crate) use decimal::Decimal;
+pub(crate) use parse::{MAX_DIGITS, NumberError};
+
+pub(crate) fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}

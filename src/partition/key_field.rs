@@ -1,0 +1,96 @@
+//! `KeyFieldBasedPartitioner`, quirks included.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::key_spec::{KeySpec, parse_options};
+use super::string::JavaString;
+use super::{Family, Fold, Scratch, hash_each};
+use crate::error::Result;
+use crate::hash::{hash31, unicode};
+use crate::record::Delimiter;
+use crate::simd::Isa;
+use crate::slices::Slices;
+
+/// With no options at all, Hadoop falls back on the String hash.
+pub(super) fn family(options: &str, separator: &[u8]) -> Result<Arc<dyn Family>> {
+    if options.is_empty() {
+        return Ok(Arc::new(JavaString(Fold::LowBits)));
+    }
+    let separator = Delimiter::new(&unicode::reencode(separator), "the key field separator")?;
+    Ok(Arc::new(KeyField { specs: parse_options(options)?, separator }))
+}
+
+struct KeyField {
+    specs: Vec<KeySpec>,
+    separator: Delimiter,
+}
+
+impl KeyField {
+    /// The start and length that Hadoop computes for a field, if the key has it.
+    ///
+    /// Hadoop steps one byte past each separator while it measures fields, but a whole separator
+    /// while it adds them up. So a longer separator misaligns every field after the first.
+    fn field(&self, key: &[u8], field: i32) -> Option<(i32, i32)> {
+        let (mut start, mut rest) = (0i32, key);
+        for _ in 1..field {
+            let len = self.separator.find(rest)?;
+            start = start.wrapping_add((len + self.separator.len()) as i32);
+            rest = &rest[len + 1..];
+        }
+        Some((start, self.separator.find(rest).unwrap_or(rest.len()) as i32))
+    }
+
+    /// The bytes that a spec picks. Positions count bytes, and run past the ends of fields.
+    fn pick<'a>(&self, key: &'a [u8], spec: &KeySpec) -> Option<&'a [u8]> {
+        let start = self.field(key, spec.first_field)?.0.wrapping_add(spec.first_byte).wrapping_sub(1);
+        let end = match self.field(key, spec.last_field).filter(|_| spec.last_field != 0) {
+            None => key.len() as i32,
+            Some((offset, len)) => offset.wrapping_add(if spec.last_byte == 0 { len } else { spec.last_byte }),
+        };
+        key.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?.min(key.len()))
+    }
+
+    /// The first and last field, from 0, if all that is asked for is a run of whole fields.
+    fn whole_fields(&self) -> Option<(usize, Option<usize>)> {
+        let [KeySpec { first_field: first @ 1.., first_byte: 1, last_field: last, last_byte: 0 }] = self.specs[..]
+        else {
+            return None;
+        };
+        let plain = self.separator.len() == 1 && (last == 0 || last >= first);
+        plain.then(|| (first as usize - 1, (last as usize).checked_sub(1)))
+    }
+}
+
+impl Family for KeyField {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        let key = unicode::reencode(key);
+        Ok(self.specs.iter().filter_map(|spec| self.pick(&key, spec)).fold(0, hash31) as u32)
+    }
+
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        let Some((first, last)) = self.whole_fields().filter(|_| unicode::all_utf8(keys)) else {
+            return hash_each(self, keys, hashes);
+        };
+        let Scratch { spans: firsts, more_spans: lasts } = scratch;
+        self.separator.select(isa, keys, first, firsts);
+        let ends = match last {
+            None => keys.ends,
+            Some(last) if last == first => &firsts.ends,
+            Some(last) => {
+                lasts.set(firsts.of(keys.data));
+                self.separator.advance(isa, keys, last - first, lasts);
+                &lasts.ends
+            }
+        };
+        isa.hash31(0, Slices { data: keys.data, starts: &firsts.starts, ends }, hashes);
+        Ok(())
+    }
+
+    fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
+        match (unicode::reencode(key), &self.specs[..]) {
+            (Cow::Borrowed(key), [spec]) => Cow::Borrowed(self.pick(key, spec).unwrap_or_default()),
+            (key, specs) => specs.iter().filter_map(|spec| self.pick(&key, spec)).flatten().copied().collect(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A look-up from key to partition.
+
+use foldhash::HashMap;
+
+use super::{Family, Fold};
+use crate::error::{Error, Result};
+use crate::hash::{Modulus, TEXT_SEED, hash31};
+use crate::text::quote;
+
+/// Keys with the partition of each.
+///
+/// ```
+/// use partcomb::{Partitioner, Scheme, Table, Unlisted};
+///
+/// let mut table = Table::default();
+/// table.insert(b"Henan", 1)?;
+/// let partitioner = Partitioner::new(Scheme::Table(table, Unlisted::Partition(0)), 2)?;
+/// assert_eq!(partitioner.partition(b"Henan")?, 1);
+/// assert_eq!(partitioner.partition(b"Hebei")?, 0);
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Table(HashMap<Box<[u8]>, u32>);
+
+/// What becomes of a key that the [`Table`] does not list.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum Unlisted {
+    /// It is an error.
+    Error,
+    /// It goes where Hadoop's default hash puts it.
+    Hash,
+    /// It goes to this partition.
+    Partition(u32),
+}
+
+impl Table {
+    /// Lists a key.
+    ///
+    /// # Errors
+    /// If it is already listed with another partition.
+    pub fn insert(&mut self, key: &[u8], partition: u32) -> Result<()> {
+        match *self.0.entry(key.into()).or_insert(partition) {
+            listed if listed == partition => Ok(()),
+            listed => Err(Error::data(format!(
+                "the key {} is given partition {partition}, but already has {listed}; keep one of them",
+                quote(key)
+            ))),
+        }
+    }
+
+    pub(crate) fn check_partition(partition: u32, partitions: u32) -> Result<()> {
+        if partition < partitions {
+            return Ok(());
+        }
+        Err(Error::data(format!(
+            "partition {partition} does not exist with -n {partitions}; partitions count from 0, so use -n {} or more",
+            u64::from(partition) + 1
+        )))
+    }
+}
+
+pub(super) struct Lookup {
+    table: Table,
+    unlisted: Unlisted,
+    partitions: Modulus,
+}
+
+impl Lookup {
+    pub fn new(table: Table, unlisted: Unlisted, partitions: Modulus) -> Result<Self> {
+        Table::check_partition(table.0.values().copied().max().unwrap_or(0), partitions.get())?;
+        if let Unlisted::Partition(partition) = unlisted {
+            Table::check_partition(partition, partitions.get())
+                .map_err(|error| Error::usage(format!("--unlisted: {error}")))?;
+        }
+        Ok(Self { table, unlisted, partitions })
+    }
+}
+
+impl Family for Lookup {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        match (self.table.0.get(key), self.unlisted) {
+            (Some(&partition), _) | (None, Unlisted::Partition(partition)) => Ok(partition),
+            (None, Unlisted::Hash) => Ok(self.partitions.of_low_bits(hash31(TEXT_SEED, key) as u32)),
+            (None, Unlisted::Error) => Err(Error::data(format!(
+                "the key {} is not in the table; list it, or use --unlisted hash or --unlisted PARTITION",
+                quote(key)
+            ))),
+        }
+    }
+
+    fn fold(&self) -> Fold {
+        Fold::Direct
+    }
+}

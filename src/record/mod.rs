@@ -1,0 +1,88 @@
+//! Hadoop's rules for cutting bytes into lines, and a line into a key and a value.
+
+mod delimiter;
+mod scan;
+
+pub(crate) use delimiter::Delimiter;
+pub(crate) use scan::{Batch, Scanner};
+
+use crate::error::{Error, Result};
+use crate::text::quote;
+
+/// Where a line's key ends: after a number of fields, or with the line if it has fewer.
+///
+/// ```
+/// let rule = partcomb::KeyRule::new(b"::", 2)?;
+/// assert_eq!(rule.split(b"a:::b:::c"), (&b"a:::b"[..], &b":c"[..]));
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct KeyRule {
+    pub(crate) separator: Delimiter,
+    pub(crate) fields: usize,
+}
+
+impl Default for KeyRule {
+    /// Hadoop's default: the key ends at the first tab.
+    fn default() -> Self {
+        Self { separator: Delimiter::tab(), fields: 1 }
+    }
+}
+
+impl KeyRule {
+    /// The key is the first `key_fields` fields. Zero acts as one, as in Hadoop.
+    ///
+    /// # Errors
+    /// If the separator is empty or holds a line end.
+    pub fn new(separator: &[u8], key_fields: usize) -> Result<Self> {
+        Ok(Self { separator: Delimiter::new(separator, "the separator")?, fields: key_fields.max(1) })
+    }
+
+    /// The key and the value of a line, without the separator between them.
+    pub fn split<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        match self.separator.positions(line).nth(self.fields - 1) {
+            Some(end) => (&line[..end], &line[end + self.separator.len()..]),
+            None => (line, &[]),
+        }
+    }
+
+    /// Whether a line has nothing but spaces and separators.
+    pub(crate) fn is_blank(&self, line: &[u8]) -> bool {
+        self.separator.split(line).all(is_spaces)
+    }
+
+    /// The comma, semicolon or tab that seems to do the separator's job in this line.
+    pub(crate) fn csv_separator(&self, line: &[u8]) -> Option<u8> {
+        if self.separator.find(line).is_some() {
+            return None;
+        }
+        [b';', b',', b'\t'].into_iter().find(|byte| line.contains(byte))
+    }
+
+    /// Refuses to print a line that the next command would not take for this key and this value.
+    pub(crate) fn check_key_survives(&self, key: &[u8], line: &[u8]) -> Result<()> {
+        if self.split(line).0 == key {
+            return Ok(());
+        }
+        let (key, fields) = (quote(key), self.fields);
+        Err(Error::data(format!(
+            "the key {key} would be read back as another key once a value follows it; \
+             give it {fields} whole key field(s), or change --key-fields or --separator"
+        )))
+    }
+}
+
+pub(crate) fn is_spaces(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte == b' ')
+}
+
+/// The first line of `bytes`, which ends in a terminator, and what follows that.
+pub(crate) fn first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let end = memchr::memchr2(b'\n', b'\r', bytes)?;
+    Some((&bytes[..end], &bytes[after_terminator(bytes, end)..]))
+}
+
+#[inline(always)]
+fn after_terminator(bytes: &[u8], line_end: usize) -> usize {
+    line_end + 1 + usize::from(bytes.get(line_end..line_end + 2) == Some(b"\r\n"))
+}

@@ -1,0 +1,118 @@
+//! The vector kernels, each with a portable twin. No other part of the library is `unsafe`.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod lines;
+mod portable;
+
+pub(crate) use lines::LineIndex;
+
+use crate::slices::Slices;
+
+/// The instruction set to run on. Holding one proves that this processor has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Isa {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+}
+
+/// What [`Isa::find`] looks for.
+#[derive(Clone, Copy)]
+pub(crate) enum Needle {
+    Byte(u8),
+    NonAscii,
+}
+
+impl Isa {
+    /// Asked at run time, because cluster nodes differ from the build machine.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = avx2::Avx2::detect() {
+            return Self::Avx2(avx2);
+        }
+        Self::Portable
+    }
+
+    /// Indexes the next batch of the lines in `data[start..end]`.
+    pub fn index_lines(self, data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
+        match self {
+            Self::Portable => index.fill(data, start, end, |block| portable::classify(block, separator)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.index_lines(data, start, end, separator, index),
+        }
+    }
+
+    /// The position of the first `needle` in each slice, or else its end.
+    pub fn find(self, slices: Slices, needle: Needle, positions: &mut Vec<u32>) {
+        positions.resize(slices.len(), 0);
+        match self {
+            Self::Portable => portable::find(slices, needle, positions),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.find(slices, needle, positions),
+        }
+    }
+
+    /// [`hash31`](crate::hash::hash31) of each slice.
+    pub fn hash31(self, seed: i32, slices: Slices, hashes: &mut Vec<u32>) {
+        hashes.resize(slices.len(), 0);
+        match self {
+            Self::Portable => portable::hash31(seed, slices, hashes),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.hash31(seed, slices, hashes),
+        }
+    }
+
+    /// Runs plain code with this instruction set open to the compiler. `work` must be inlined.
+    #[inline(always)]
+    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        match self {
+            Self::Portable => work(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.vectorize(work),
+        }
+    }
+}
+
+/// Starts loading `value` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    avx2::prefetch(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::slices::SliceList;
+
+    #[test]
+    fn kernels_equal_their_scalar_twins() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut found = Vec::new();
+        for _ in 0..2000 {
+            let (longest, highest) = (rng.usize(1..200), if rng.bool() { 255 } else { 128 });
+            let keys: Vec<Vec<u8>> =
+                (0..rng.usize(..40)).map(|_| (0..rng.usize(..longest)).map(|_| rng.u8(..=highest)).collect()).collect();
+            let list: SliceList = keys.iter().collect();
+            let (slices, seed, byte) = (list.slices(), rng.i32(..), rng.u8(..));
+            let first = |wanted: &dyn Fn(u8) -> bool| -> Vec<u32> {
+                let find = |key: &[u8]| key.iter().position(|&b| wanted(b)).unwrap_or(key.len());
+                slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect()
+            };
+            let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
+            let hashes: Vec<u32> = keys.iter().map(|key| key.iter().fold(seed, step) as u32).collect();
+            for isa in [Isa::Portable, Isa::best()] {
+                isa.hash31(seed, slices, &mut found);
+                assert_eq!(found, hashes, "{isa:?}");
+                isa.find(slices, Needle::Byte(byte), &mut found);
+                assert_eq!(found, first(&|b| b == byte), "{isa:?}");
+                isa.find(slices, Needle::NonAscii, &mut found);
+                assert_eq!(found, first(&|b| b >= 128), "{isa:?}");
+            }
+        }
+    }
+}

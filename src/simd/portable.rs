@@ -1,0 +1,36 @@
+//! The kernels for any processor.
+
+use super::Needle;
+use super::lines::Masks;
+use crate::hash;
+use crate::slices::Slices;
+
+#[inline(always)]
+pub(super) fn classify(block: &[u8; 64], separator: u8) -> Masks {
+    Masks { separator: matches(block, separator), cr: matches(block, b'\r'), lf: matches(block, b'\n') }
+}
+
+#[inline(always)]
+fn matches(block: &[u8; 64], wanted: u8) -> u64 {
+    /// Multiplying by this moves the lowest bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let flags: [u8; 64] = std::array::from_fn(|at| u8::from(block[at] == wanted));
+    let words = flags.as_chunks::<8>().0.iter().rev();
+    words.fold(0, |mask, word| mask << 8 | u64::from_le_bytes(*word).wrapping_mul(GATHER) >> 56)
+}
+
+pub(super) fn find(slices: Slices, needle: Needle, positions: &mut [u32]) {
+    for (piece, position) in slices.iter().zip(positions) {
+        let found = match needle {
+            Needle::Byte(byte) => memchr::memchr(byte, piece.bytes()),
+            Needle::NonAscii => bstr::ByteSlice::find_non_ascii_byte(piece.bytes()),
+        };
+        *position = (piece.start + found.unwrap_or(piece.len())) as u32;
+    }
+}
+
+pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
+    for (piece, slot) in slices.iter().zip(hashes) {
+        *slot = hash::hash31(seed, piece.bytes()) as u32;
+    }
+}

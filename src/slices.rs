@@ -1,0 +1,158 @@
+//! Many pieces of one buffer, in the form that the batch kernels read.
+
+use std::ops::Range;
+
+/// Bytes that must follow the last piece, so that a kernel can load a whole vector anywhere.
+pub(crate) const PADDING: usize = 64;
+
+/// Pieces of `data`, which has [`PADDING`] after the last of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Slices<'a> {
+    pub data: &'a [u8],
+    pub starts: &'a [u32],
+    pub ends: &'a [u32],
+}
+
+impl<'a> Slices<'a> {
+    pub fn len(self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Piece<'a> {
+        Piece { data: self.data, start: self.starts[index] as usize, end: self.ends[index] as usize }
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Piece<'a>> + Clone {
+        let data = self.data;
+        let piece = move |(&start, &end)| Piece { data, start: start as usize, end: end as usize };
+        self.starts.iter().zip(self.ends).map(piece)
+    }
+
+    pub fn range(self, range: Range<usize>) -> Self {
+        Self { data: self.data, starts: &self.starts[range.clone()], ends: &self.ends[range] }
+    }
+
+    /// Everything from the first piece to the last, the gaps included.
+    pub fn extent(self) -> &'a [u8] {
+        match (self.starts.first(), self.ends.last()) {
+            (Some(&start), Some(&end)) => &self.data[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+}
+
+/// One of the [`Slices`].
+#[derive(Clone, Copy)]
+pub(crate) struct Piece<'a> {
+    pub data: &'a [u8],
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Piece<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.data[self.start..self.end]
+    }
+
+    /// `N` bytes from the start, whatever the length: the surplus is the caller's to mask.
+    #[inline(always)]
+    pub fn head<const N: usize>(self) -> &'a [u8; N] {
+        const { assert!(N <= PADDING) };
+        self.data[self.start..self.start + N].try_into().expect("the range is N long")
+    }
+
+    /// The first 16 bytes as a little-endian number, with zeros past the end.
+    #[inline(always)]
+    pub fn word(self) -> u128 {
+        const MASKS: [u128; 17] = {
+            let mut masks = [u128::MAX; 17];
+            let mut len = 0;
+            while len < 16 {
+                masks[len] = (1 << (8 * len)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        u128::from_le_bytes(*self.head()) & MASKS[self.len().min(16)]
+    }
+
+    #[inline(always)]
+    pub fn skip(self, count: usize) -> Self {
+        Self { start: self.start + count, ..self }
+    }
+}
+
+/// The positions of [`Slices`], owned so that they can be reused from batch to batch.
+#[derive(Clone, Default)]
+pub(crate) struct Spans {
+    pub starts: Vec<u32>,
+    pub ends: Vec<u32>,
+}
+
+impl Spans {
+    pub fn of<'a>(&'a self, data: &'a [u8]) -> Slices<'a> {
+        Slices { data, starts: &self.starts, ends: &self.ends }
+    }
+
+    pub fn clear(&mut self) {
+        self.starts.clear();
+        self.ends.clear();
+    }
+
+    pub fn push(&mut self, start: usize, end: usize) {
+        self.starts.push(start as u32);
+        self.ends.push(end as u32);
+    }
+
+    pub fn extend(&mut self, slices: Slices) {
+        self.starts.extend_from_slice(slices.starts);
+        self.ends.extend_from_slice(slices.ends);
+    }
+
+    pub fn set(&mut self, slices: Slices) {
+        self.clear();
+        self.extend(slices);
+    }
+}
+
+/// Builds [`Slices`] from bytes that do not come out of a chunk.
+#[derive(Default)]
+pub(crate) struct SliceList {
+    data: Vec<u8>,
+    spans: Spans,
+}
+
+impl SliceList {
+    pub fn push(&mut self, bytes: &[u8]) {
+        let start = self.spans.ends.last().map_or(0, |&end| end as usize);
+        self.data.truncate(start);
+        self.data.extend_from_slice(bytes);
+        self.spans.push(start, self.data.len());
+        self.data.extend_from_slice(&[0; PADDING]);
+    }
+
+    pub fn clear(&mut self) {
+        self.data.clear();
+        self.spans.clear();
+    }
+
+    pub fn slices(&self) -> Slices<'_> {
+        self.spans.of(&self.data)
+    }
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for SliceList {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut list = Self::default();
+        items.into_iter().for_each(|item| list.push(item.as_ref()));
+        list
+    }
+}

@@ -1,0 +1,30 @@
+//! Whole runs: records from a pipeline to an output.
+
+mod adjacent;
+mod combine;
+mod distinct;
+mod output;
+pub(crate) mod side_files;
+#[cfg(feature = "cli")]
+mod split;
+mod table;
+mod tag;
+#[cfg(test)]
+mod tests;
+
+pub use combine::{Combiner, Group};
+#[cfg(feature = "cli")]
+pub(crate) use split::{split, split_sorted};
+pub(crate) use tag::{Tag, tag};
+
+/// What a run did, in records.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Lines read, not counting headers.
+    pub read: u64,
+    /// Lines written, not counting headers.
+    pub written: u64,
+    /// Records dropped because a value was not a number.
+    pub skipped: u64,
+}

@@ -1,0 +1,58 @@
+//! The output of a run.
+
+use std::io::Write;
+
+use crate::error::{Error, Result};
+use crate::io::{Monitor, starts_with_bom};
+use crate::slices::Piece;
+
+pub(super) struct Output<'a> {
+    writer: &'a mut (dyn Write + Send),
+    monitor: &'a dyn Monitor,
+    /// The next stage would take a first key that starts like a byte-order mark for one.
+    pub guards_first_key: bool,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(writer: &'a mut (dyn Write + Send), monitor: &'a dyn Monitor) -> Self {
+        Self { writer, monitor, guards_first_key: false }
+    }
+
+    /// Writes whole lines and flushes, so that a slow producer's records go on at once.
+    pub fn write(&mut self, lines: &[u8]) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        if std::mem::take(&mut self.guards_first_key) && starts_with_bom(lines) {
+            self.writer.write_all(b"\n").map_err(Error::output)?;
+        }
+        self.monitor.progress("writing");
+        self.writer.write_all(lines).and_then(|()| self.writer.flush()).map_err(Error::output)
+    }
+
+    /// Writes the lines and empties the buffer.
+    pub fn drain(&mut self, lines: &mut Vec<u8>) -> Result<()> {
+        let result = self.write(lines);
+        lines.clear();
+        result
+    }
+
+    /// [`Output::drain`], once there is enough to be worth a system call.
+    pub fn drain_if_full(&mut self, lines: &mut Vec<u8>) -> Result<()> {
+        if lines.len() >= 128 << 10 { self.drain(lines) } else { Ok(()) }
+    }
+}
+
+/// Copies a line and a line feed to `out[at..]`, which has room to spare, and returns the end.
+#[inline(always)]
+pub(super) fn copy_line(line: Piece, out: &mut [u8], at: usize) -> usize {
+    let end = at + line.len();
+    // A copy of a fixed size is one instruction, where a variable one is a call and a branch.
+    if line.len() <= 32 {
+        out[at..at + 32].copy_from_slice(line.head::<32>());
+    } else {
+        out[at..end].copy_from_slice(line.bytes());
+    }
+    out[end] = b'\n';
+    end + 1
+}

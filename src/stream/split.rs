@@ -1,0 +1,119 @@
+//! `split`: writes each line to its part file.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::Totals;
+use super::output::copy_line;
+use crate::error::Result;
+use crate::io::Sorter;
+use crate::io::parts::PartFiles;
+use crate::partition::Placer;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+use crate::slices::{PADDING, Spans};
+
+/// Each part keeps the input's order.
+pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
+    write_headers(pipeline, &mut parts)?;
+    pipeline.parallel(Scatter::new(placer), |scatter| {
+        for (part, start) in scatter.used.drain(..) {
+            let end = std::mem::take(&mut scatter.cursors[part]);
+            parts.write(part, &scatter.out[start..end])?;
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    publish(pipeline, parts)
+}
+
+/// Each part is in Hadoop's key order. Equal keys keep the input's.
+pub(crate) fn split_sorted(
+    pipeline: &mut Pipeline,
+    mut placer: Placer,
+    mut parts: PartFiles,
+    memory: usize,
+    temp_dir: &Path,
+) -> Result<Totals> {
+    write_headers(pipeline, &mut parts)?;
+    let monitor = pipeline.monitor;
+    let mut sorter = Sorter::new(memory, temp_dir, monitor);
+    pipeline.serial(|batch, _, _| {
+        let placed = placer.place(batch);
+        for ((line, key), &partition) in placed.lines.iter().zip(batch.keys().iter()).zip(placed.partitions) {
+            sorter.push(partition, line.bytes(), key.len())?;
+        }
+        placed.fault
+    })?;
+    sorter
+        .finish(|part, key, rest| [key, rest, b"\n"].iter().try_for_each(|bytes| parts.write(part as usize, bytes)))?;
+    publish(pipeline, parts)
+}
+
+fn write_headers(pipeline: &mut Pipeline, parts: &mut PartFiles) -> Result<()> {
+    let Some(header) = pipeline.source.header()? else { return Ok(()) };
+    let line = [header, b"\n"].concat();
+    (0..parts.len()).try_for_each(|part| parts.write(part, &line))
+}
+
+fn publish(pipeline: &Pipeline, parts: PartFiles) -> Result<Totals> {
+    parts.publish()?;
+    Ok(Totals { read: pipeline.position.records, written: pipeline.position.records, skipped: 0 })
+}
+
+/// Brings together each partition's lines of a chunk, so that committing it takes few copies.
+struct Scatter {
+    placer: Placer,
+    lines: Spans,
+    partitions: Vec<u32>,
+    /// For each partition: first the size of its lines, and then where they end in `out`.
+    cursors: Vec<usize>,
+    /// The partitions that have lines, and where those start in `out`.
+    used: Vec<(usize, usize)>,
+    out: Vec<u8>,
+}
+
+impl Scatter {
+    fn new(placer: Placer) -> Self {
+        let cursors = vec![0; placer.partitioner.partitions() as usize];
+        Self { placer, lines: Spans::default(), partitions: Vec::new(), cursors, used: Vec::new(), out: Vec::new() }
+    }
+}
+
+impl Kernel for Scatter {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        let placed = self.placer.place(batch);
+        for (line, &partition) in placed.lines.iter().zip(placed.partitions) {
+            let size = &mut self.cursors[partition as usize];
+            if *size == 0 {
+                self.used.push((partition as usize, 0));
+            }
+            *size += line.len() + 1;
+        }
+        self.lines.extend(placed.lines);
+        self.partitions.extend_from_slice(placed.partitions);
+        placed.fault
+    }
+
+    fn end_chunk(&mut self, data: &[u8]) -> Result<()> {
+        let mut end = 0;
+        for (partition, start) in &mut self.used {
+            *start = end;
+            end += std::mem::replace(&mut self.cursors[*partition], end) + PADDING;
+        }
+        if self.out.len() < end {
+            self.out.resize(end, 0);
+        }
+        let (out, cursors) = (&mut self.out[..], &mut self.cursors[..]);
+        for (line, &partition) in self.lines.of(data).iter().zip(&self.partitions) {
+            let cursor = &mut cursors[partition as usize];
+            *cursor = copy_line(line, out, *cursor);
+        }
+        self.lines.clear();
+        self.partitions.clear();
+        Ok(())
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::new(self.placer.clone()))
+    }
+}

@@ -1,0 +1,123 @@
+//! `--group all`.
+
+use std::ops::ControlFlow;
+
+use super::adjacent::Collapser;
+use super::combine::{Intake, Job};
+use super::distinct;
+use super::output::Output;
+use crate::combine::{Groups, KeyTable, Op, Partials, Printer, Stage};
+use crate::error::Result;
+use crate::io::Spill;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+
+/// Returns the lines written and the records skipped.
+pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, u64)> {
+    let (combiner, monitor) = (job.combiner, pipeline.monitor);
+    let (mut intake, mut skipped) = fill_in_parallel(job, pipeline)?;
+    intake.folder.groups.budget = combiner.memory;
+    let spills_members = job.stage == Stage::Final && combiner.plan.ops == [Op::CountDistinct];
+    if spills_members {
+        intake.folder.groups.group_budget = usize::MAX;
+    }
+
+    let temp_dir = std::cell::LazyCell::new(|| combiner.temp_dir.clone().unwrap_or_else(std::env::temp_dir));
+    let (mut printer, mut spill) = (job.printer(), None);
+    pipeline.serial(|batch, _, _| {
+        intake.read(batch, |groups| match (job.must_cut(groups)? || groups.is_over_budget(), job.stage) {
+            (false, _) => Ok(()),
+            (true, Stage::Final) => {
+                write_run(groups, spills_members, Spill::get_or_create(&mut spill, &temp_dir, monitor)?)
+            }
+            (true, _) => print(groups, &mut printer, output),
+        })
+    })?;
+    skipped += intake.folder.skipped();
+
+    let groups = &mut intake.folder.groups;
+    let Some(mut spill) = spill else {
+        return print(groups, &mut printer, output).map(|()| (printer.lines, skipped));
+    };
+    write_run(groups, spills_members, &mut spill)?;
+    let memory = combiner.memory / 4;
+    if spills_members {
+        return distinct::count(spill, memory, printer, output).map(|written| (written, skipped));
+    }
+    let (mut collapser, mut partials) = (Collapser::new(job), Partials::default());
+    spill.merge(memory, |key, cells| {
+        partials.push(key, cells, groups.width());
+        if partials.is_full() { collapser.merge(&mut partials, output) } else { Ok(()) }
+    })?;
+    collapser.merge(&mut partials, output)?;
+    Ok((collapser.finish(output)?, skipped))
+}
+
+fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Output) -> Result<()> {
+    let result = groups.drain(|group| printer.print(group).and_then(|()| output.drain_if_full(&mut printer.text)));
+    output.drain(&mut printer.text).and(result)
+}
+
+fn write_run(groups: &mut Groups<KeyTable>, as_members: bool, spill: &mut Spill) -> Result<()> {
+    let mut cells = Vec::new();
+    groups.drain(|group| {
+        cells.clear();
+        group.write(if as_members { Stage::Members } else { Stage::Partial }, b"\n", &mut cells)?;
+        if as_members { distinct::spill(group.key, &cells, spill) } else { spill.push(group.key, &cells) }
+    })?;
+    spill.end_run();
+    Ok(())
+}
+
+/// Gives each thread a table of its own while those stay small, and then merges them.
+///
+/// Together they stay within the budget, so one thread would not have cut its output by then
+/// either. The rest of the input is left to one thread, which cuts it at the same records.
+fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, u64)> {
+    let (memory, chunk_size) = (job.combiner.memory, pipeline.source.options.chunk_size);
+    // A bound on what one chunk adds: a new key every four bytes, with a state for each operation.
+    let chunk_growth = chunk_size / 4 * (32 + 48 * job.combiner.plan.ops.len());
+    let threads =
+        pipeline.thread_limit.min(pipeline.threads.unwrap_or(usize::MAX)).min(memory / (4 * chunk_growth.max(1)));
+    pipeline.thread_limit = threads;
+    if threads < 2 || !job.combiner.plan.is_parallel() {
+        return Ok((job.intake(), 0));
+    }
+    // While the others are merged into the first table, their keys are held twice.
+    let (room, mut held) = (memory / 2 - threads * chunk_growth, 0);
+    let mut tables = pipeline.parallel(OwnTable { intake: job.intake(), counted: 0 }, |table| {
+        let size = table.intake.folder.groups.memory();
+        held = held + size - std::mem::replace(&mut table.counted, size);
+        Ok(if held > room { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+
+    let mut first = tables.swap_remove(0).intake;
+    let (mut partials, mut scratch, mut skipped) = (Partials::default(), Vec::new(), 0);
+    for OwnTable { intake: other, .. } in tables {
+        for group in other.folder.groups.iter() {
+            group.add_to(&mut partials, &mut scratch)?;
+            if partials.is_full() {
+                first.folder.merge(&mut partials, |_| Ok(()))?;
+            }
+        }
+        skipped += other.folder.skipped();
+    }
+    first.folder.merge(&mut partials, |_| Ok(()))?;
+    Ok((first, skipped))
+}
+
+struct OwnTable<'a> {
+    intake: Intake<'a, KeyTable>,
+    /// Its size when that was last added up.
+    counted: usize,
+}
+
+impl Kernel for OwnTable<'_> {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        self.intake.read(batch, |_| Ok(()))
+    }
+
+    fn fork(&self) -> Option<Self> {
+        self.intake.fork().map(|intake| Self { intake, counted: 0 })
+    }
+}

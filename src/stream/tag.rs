@@ -1,0 +1,158 @@
+//! `partition`: prints each line behind its tag.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+
+use super::Totals;
+use super::output::{Output, copy_line};
+use crate::error::Result;
+use crate::hadoop::route;
+use crate::number::write_integer;
+use crate::partition::Placer;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+use crate::slices::PADDING;
+
+/// Up to this many partitions have their tags rendered in advance.
+const MOST_RENDERED: u32 = 1 << 16;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Tag {
+    /// The partition and the separator.
+    Number,
+    /// A routing token.
+    Route,
+    /// Nothing, and only this partition's lines are printed.
+    Only(u32),
+}
+
+pub(crate) fn tag(
+    pipeline: &mut Pipeline,
+    placer: Placer,
+    tag: Tag,
+    writer: &mut (dyn Write + Send),
+) -> Result<Totals> {
+    let mut output = Output::new(writer, pipeline.monitor);
+    let separator = pipeline.source.options.rule.separator.clone();
+    if let Some(header) = pipeline.source.header()? {
+        let name = match tag {
+            Tag::Number => [b"partition", separator.bytes()].concat(),
+            Tag::Route => route::HEADER_TAG.to_vec(),
+            Tag::Only(_) => Vec::new(),
+        };
+        output.write(&[&name, header, b"\n"].concat())?;
+    }
+    let tags = Tags { tag, separator: separator.bytes(), tokens: route::Tokens::new(placer.partitioner.partitions()) };
+    let tagger = Tagger { placer, tags, rendered: Vec::new(), seen: 0, out: Vec::new(), len: 0, written: 0 };
+    let taggers = pipeline.parallel(tagger, |tagger| {
+        output.write(&tagger.out[..std::mem::take(&mut tagger.len)]).map(ControlFlow::Continue)
+    })?;
+    Ok(Totals {
+        read: pipeline.position.records,
+        written: taggers.iter().map(|tagger| tagger.written).sum(),
+        skipped: 0,
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Tags<'a> {
+    tag: Tag,
+    separator: &'a [u8],
+    tokens: route::Tokens,
+}
+
+impl Tags<'_> {
+    fn longest(self) -> usize {
+        <u32 as itoa::Integer>::MAX_STR_LEN + self.separator.len()
+    }
+
+    fn render(self, partition: u32, tag: &mut Vec<u8>) {
+        tag.clear();
+        match self.tag {
+            Tag::Number => {
+                write_integer(partition, tag);
+                tag.extend_from_slice(self.separator);
+            }
+            Tag::Route => self.tokens.write(partition, tag),
+            Tag::Only(_) => {}
+        }
+    }
+
+    /// Each tag with its length in the last byte. Empty if they do not all fit.
+    fn render_all(self, partitions: u32) -> Vec<[u8; 8]> {
+        let mut tag = Vec::new();
+        let padded = |partition| {
+            self.render(partition, &mut tag);
+            let mut padded = [tag.len() as u8; 8];
+            padded[..7].get_mut(..tag.len())?.copy_from_slice(&tag);
+            Some(padded)
+        };
+        (0..partitions).map(padded).collect::<Option<_>>().unwrap_or_default()
+    }
+}
+
+#[derive(Clone)]
+struct Tagger<'a> {
+    placer: Placer,
+    tags: Tags<'a>,
+    rendered: Vec<[u8; 8]>,
+    seen: u64,
+    /// The chunk's output is the first `len` bytes.
+    out: Vec<u8>,
+    len: usize,
+    written: u64,
+}
+
+impl Kernel for Tagger<'_> {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        // Rendering them all pays once there have been as many records as partitions.
+        let partitions = self.placer.partitioner.partitions();
+        if partitions <= MOST_RENDERED && (self.seen + 1..=self.seen + batch.len() as u64).contains(&partitions.into())
+        {
+            self.rendered = self.tags.render_all(partitions);
+        }
+        self.seen += batch.len() as u64;
+
+        let placed = self.placer.place(batch);
+        let room = self.len + batch.lines.extent().len() + batch.len() * self.tags.longest() + PADDING;
+        if self.out.len() < room {
+            self.out.resize(room, 0);
+        }
+        let (out, mut at, rendered) = (&mut self.out[..], self.len, &self.rendered[..]);
+        let records = placed.lines.iter().zip(placed.partitions);
+        if let Tag::Only(wanted) = self.tags.tag {
+            for (line, _) in records.filter(|(_, partition)| **partition == wanted) {
+                at = copy_line(line, out, at);
+                self.written += 1;
+            }
+        } else {
+            self.written += records.len() as u64;
+            if rendered.is_empty() {
+                let mut tag = Vec::new();
+                for (line, &partition) in records {
+                    self.tags.render(partition, &mut tag);
+                    out[at..at + tag.len()].copy_from_slice(&tag);
+                    at = copy_line(line, out, at + tag.len());
+                }
+            } else {
+                at = batch.isa.vectorize(
+                    #[inline(always)]
+                    move || {
+                        for (line, &partition) in records {
+                            let tag = &rendered[partition as usize];
+                            out[at..at + 8].copy_from_slice(tag);
+                            at = copy_line(line, out, at + usize::from(tag[7]));
+                        }
+                        at
+                    },
+                );
+            }
+        }
+        self.len = at;
+        placed.fault
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self { written: 0, ..self.clone() })
+    }
+}

@@ -1,0 +1,80 @@
+//! Users' bytes, and our counts, as text that is safe to show.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+const LONGEST_QUOTE: usize = 80;
+
+/// Writes control characters and invalid UTF-8 as `\t` and `\xNN`, which the options read back.
+/// The result is one line, so it can neither drive a terminal nor start a `reporter:` line.
+pub(crate) fn escape(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for (start, end, character) in bytes.char_indices() {
+        let source = &bytes[start..end];
+        match character {
+            '\t' => text.push_str("\\t"),
+            '\\' => text.push_str("\\\\"),
+            _ if is_invisible(character) || !source.is_utf8() => {
+                for byte in source {
+                    let _ = write!(text, "\\x{byte:02x}");
+                }
+            }
+            _ => text.push(character),
+        }
+    }
+    text
+}
+
+/// Controls, line separators, direction overrides and the byte-order mark.
+fn is_invisible(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The bytes escaped and in quotes, cut short if they would drown a message.
+pub(crate) fn quote(bytes: &[u8]) -> String {
+    match bytes.char_indices().nth(LONGEST_QUOTE) {
+        Some((cut, ..)) => format!("\"{}\"...", escape(&bytes[..cut])),
+        None => format!("\"{}\"", escape(bytes)),
+    }
+}
+
+pub(crate) fn path_name(path: &Path) -> String {
+    escape(path.as_os_str().as_encoded_bytes())
+}
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// `1 record`, `2 records`.
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A size as the options take it: `64M`.
+pub(crate) fn size(bytes: usize) -> String {
+    let unit = [(30, 'G'), (20, 'M'), (10, 'K')].into_iter().find(|(bits, _)| bytes.trailing_zeros() >= *bits);
+    unit.map_or_else(|| format!("{bytes} bytes"), |(bits, unit)| format!("{}{unit}", bytes >> bits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_printable_text_is_left_as_it_is() {
+        assert_eq!(escape("東京 é\u{fffd}".as_bytes()), "東京 é\u{fffd}");
+        assert_eq!(escape(b"a\t\\\n\x1b[0m\xff\xc2\x9b"), r"a\t\\\x0a\x1b[0m\xff\xc2\x9b");
+    }
+
+    #[test]
+    fn a_long_quote_is_cut_between_characters() {
+        assert_eq!(quote("é".repeat(81).as_bytes()), format!("\"{}\"...", "é".repeat(80)));
+    }
+}
