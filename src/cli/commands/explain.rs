@@ -8,7 +8,7 @@ use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
 use crate::hadoop::command::shell_words;
 use crate::partition::Partitioner;
-use crate::text::{counted, quote};
+use crate::text::counted;
 
 const EXAMPLES: &str = "\
 Without -p, it shows every partitioner that needs no options.
@@ -102,7 +102,7 @@ fn as_text(key: &[u8], answers: &[Answer], partitions: u32) -> String {
     }));
     let title = format!(
         "key {}, {}, {}",
-        quote(key),
+        clipped(key, 36),
         counted(key.len() as u64, "byte"),
         counted(partitions.into(), "partition")
     );

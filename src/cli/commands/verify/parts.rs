@@ -12,9 +12,13 @@ use crate::text::path_name;
 pub(super) fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
+        // A pattern such as out/* takes them in too, but one that is named alone is meant.
+        if paths.len() > 1 && is_hidden(path) && path.exists() {
+            continue;
+        }
         if path.is_dir() {
             add_folder(path, &mut files)?;
-        } else if !(is_hidden(path) && path.exists()) {
+        } else {
             files.push(path.clone());
         }
     }

@@ -37,11 +37,11 @@ impl Verdict {
         let (records, files, partitions) =
             (counted(self.records, "record"), counted(files, "file"), self.set_up.partitions);
         let source = if inferred {
-            format!(" The highest partition is {}, so N is taken to be {partitions}.", partitions - 1)
+            format!("Inferred -n {partitions}: the highest partition found is {}.\n", partitions - 1)
         } else {
             String::new()
         };
-        let opening = paragraph(&format!("Read {records} in {files}.{source}"));
+        let opening = format!("Read {records} in {files}.\n{source}");
         let check = self.checked.as_ref().map(|(set_up, checker)| self.check_text(set_up, checker));
         let search = self.search.as_ref().map(|search| search.text(detecting, self.checked.is_some()));
         let sections = if detecting { [Some(opening), search, check] } else { [Some(opening), check, search] };
