@@ -1,1 +1,161 @@
+//! Chunk size, instruction set and thread count change neither the output nor the first error.
 
+use fastrand::Rng;
+
+use super::{Combiner, Group, Tag, Totals, tag};
+use crate::combine::{Op, Stage};
+use crate::error::Result;
+use crate::io::{Input, Silent, SourceOptions};
+use crate::partition::{Partitioner, Placer, Scheme, Selector};
+use crate::pipeline::Pipeline;
+use crate::record::{Delimiter, KeyRule};
+use crate::simd::Isa;
+
+type Outcome = (bstr::BString, Result<Totals, String>);
+
+/// Runs `work` in many ways, checks that they agree, and returns what they gave.
+fn under_every_strategy(
+    rng: &mut Rng,
+    inputs: &[Vec<u8>],
+    rule: &KeyRule,
+    header: bool,
+    work: impl Fn(&mut Pipeline, &mut Vec<u8>) -> Result<Totals>,
+) -> Outcome {
+    let run = |chunk_size, isa, threads| {
+        let options = SourceOptions { rule: rule.clone(), chunk_size, header, raw: true, ..SourceOptions::default() };
+        let readers =
+            inputs.iter().enumerate().map(|(index, input)| Input::from_reader(&index.to_string(), &input[..]));
+        let mut pipeline =
+            Pipeline { isa, threads: Some(threads), ..Pipeline::new(readers.collect(), options, &Silent) };
+        let mut out = Vec::new();
+        let result = work(&mut pipeline, &mut out).map_err(|error| error.to_string());
+        (out.into(), result)
+    };
+    let expected: Outcome = run(1 << 18, Isa::Portable, 1);
+    for (chunk_size, threads) in
+        [(1 << 18, 1), (1, 1), (rng.usize(2..70), 1), (rng.usize(40..300), 3), (rng.usize(300..3000), 2)]
+    {
+        let isa = if chunk_size == 1 << 18 || rng.bool() { Isa::best() } else { Isa::Portable };
+        assert_eq!(
+            run(chunk_size, isa, threads),
+            expected,
+            "chunks of {chunk_size}, {isa:?}, {threads} threads, {rule:?}"
+        );
+    }
+    expected
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn random_rule(rng: &mut Rng) -> KeyRule {
+    KeyRule::new(pick(rng, &[&b"\t"[..], b"\t", b",", b"::"]), pick(rng, &[1, 1, 2, 3])).unwrap()
+}
+
+fn random_text(rng: &mut Rng) -> Vec<u8> {
+    let pieces: &[&[u8]] =
+        &[b"\n", b"\r", b"\r\n", b"\t", b",", b":", "é".as_bytes(), "🦀".as_bytes(), b"\xed\xa0", b"\xff", b"\0"];
+    let (pieces, rarity) = (&pieces[..rng.usize(1..=pieces.len())], pick(rng, &[1, 3, 10, 60]));
+    let len = rng.usize(..6000);
+    let piece = |_| if rng.u8(..rarity) == 0 { pick(rng, pieces).to_vec() } else { vec![rng.u8(b'a'..=b'z')] };
+    (0..len).flat_map(piece).collect()
+}
+
+/// Hadoop's line ends, a byte at a time.
+fn lines_of(mut text: &[u8]) -> Vec<&[u8]> {
+    let mut lines = Vec::new();
+    while !text.is_empty() {
+        let end = text.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(text.len());
+        lines.push(&text[..end]);
+        text = &text[(end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }).min(text.len())..];
+    }
+    lines
+}
+
+#[test]
+fn partitioning_equals_one_line_at_a_time() {
+    let (mut rng, mut compared) = (Rng::with_seed(6), 0);
+    for _ in 0..300 {
+        let rule = random_rule(&mut rng);
+        let inputs: Vec<_> = (0..rng.usize(1..3)).map(|_| random_text(&mut rng)).collect();
+        let scheme = match rng.u8(..5) {
+            0 => Scheme::String,
+            1 => Scheme::Binary { left_offset: rng.i32(-2..3), right_offset: rng.i32(-2..3) },
+            2 => Scheme::KeyField {
+                options: pick(&mut rng, &["-k1,1", "-k2", "-k2,3", "-k1.2,2.1"]).into(),
+                separator: b":".into(),
+            },
+            _ => Scheme::Text,
+        };
+        let partitioner = Partitioner::new(scheme, pick(&mut rng, &[1, 7, 64, 1000, 1 << 30])).unwrap();
+        let field = (rng.u8(..6) == 0).then(|| (rng.usize(..2), rule.separator.clone()));
+        let selector = Selector { field, prefix: (rng.u8(..4) == 0).then(|| Delimiter::new(b":", "").unwrap()) };
+        let header = rng.u8(..8) == 0;
+        let placer = Placer::new(selector.clone(), partitioner.clone());
+        let (out, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| {
+            tag(pipeline, placer.clone(), Tag::Number, out)
+        });
+        if header {
+            continue;
+        }
+
+        let lines: Vec<_> = inputs.iter().flat_map(|input| lines_of(input)).collect();
+        let tagged = lines.iter().map_while(|line| {
+            let partition = partitioner.partition(selector.select(rule.split(line).0, line).ok()?).ok()?;
+            Some([partition.to_string().as_bytes(), rule.separator.bytes(), line, b"\n"].concat())
+        });
+        let tagged: Vec<_> = tagged.collect();
+        assert_eq!(out, tagged.concat());
+        assert_eq!(result.is_ok(), tagged.len() == lines.len());
+        compared += tagged.len();
+    }
+    assert!(compared > 100_000);
+}
+
+fn random_records(rng: &mut Rng, rule: &KeyRule, columns: usize) -> Vec<u8> {
+    let (separator, keys, flaw_rarity) =
+        (rule.separator.bytes(), pick(rng, &[1, 5, 400]), pick(rng, &[30, 1500, 100_000]));
+    let (mut text, mut key, long) = (Vec::new(), 0, rng.bool());
+    for _ in 0..rng.usize(..900) {
+        if rng.u8(..3) == 0 {
+            key = rng.u32(..keys);
+        }
+        let mut cells = vec![format!("{}{key}", if long { "a-key-of-some-length" } else { "" }); rule.fields];
+        cells.extend(
+            (0..columns).map(|_| pick(rng, &["1", "7", "-25", "0.5", "123456789012", "1e30", "1e45"]).to_owned()),
+        );
+        if rng.u32(..flaw_rarity) == 0 {
+            match rng.u8(..12) {
+                0 => *cells.last_mut().unwrap() = "x".into(),
+                1 => _ = cells.pop(),
+                2..7 => cells.clear(),
+                _ => cells.last_mut().unwrap().push(' '),
+            }
+        }
+        text.extend(bstr::join(separator, cells));
+        text.extend(pick(rng, &[&b"\n"[..], b"\n", b"\r\n"]));
+    }
+    text
+}
+
+#[test]
+fn combining_depends_only_on_the_records() {
+    let (mut rng, mut failures) = (Rng::with_seed(7), 0);
+    for _ in 0..400 {
+        let rule = random_rule(&mut rng);
+        let ops: Vec<_> = (0..pick(&mut rng, &[1, 1, 2, 3])).map(|_| pick(&mut rng, &Op::NAMES[..9]).1).collect();
+        let columns = if ops.len() == 1 { rng.usize(1..3) } else { pick(&mut rng, &[1, ops.len()]) };
+        let inputs: Vec<_> = (0..rng.usize(1..3)).map(|_| random_records(&mut rng, &rule, columns)).collect();
+        let combiner = Combiner::new(&ops)
+            .join(b"+")
+            .group(pick(&mut rng, &[Group::Adjacent, Group::All]))
+            .memory(pick(&mut rng, &[2000, 40_000, 1 << 28]))
+            .skip_invalid(rng.bool());
+        let (stage, header) = (pick(&mut rng, &[Stage::Partial, Stage::Final]), rng.u8(..8) == 0);
+        let (_, result) =
+            under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| combiner.run(stage, pipeline, out));
+        failures += usize::from(result.is_err());
+    }
+    assert!((20..200).contains(&failures), "{failures}");
+}

@@ -1,1 +1,33 @@
-//! Tests.
+//! The executable, run from a shell. None of this needs Java.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod combine;
+mod explain;
+mod faults;
+mod formats;
+mod help;
+mod in_task;
+mod job;
+mod manual;
+mod partition;
+mod plan;
+mod sample;
+mod saved_files;
+mod skew;
+mod split;
+mod verify;
+
+/// Lines of a key and a 1, whose keys fall off in frequency as Zipf's law has it.
+fn zipf_records(records: usize, keys: u32) -> String {
+    let mut rng = fastrand::Rng::with_seed(20);
+    (0..records).map(|_| format!("key{}\t1\n", f64::from(keys).powf(rng.f64()) as u32)).collect()
+}
+
+#[track_caller]
+fn assert_fits_a_terminal(report: &[u8]) {
+    for line in str::from_utf8(report).unwrap().lines() {
+        assert!(line.chars().count() <= 80 && !line.contains(char::is_control), "{line:?}");
+    }
+}

@@ -1,0 +1,62 @@
+use serde_json::json;
+
+use crate::common::pipe;
+use crate::{assert_fits_a_terminal, zipf_records};
+
+#[test]
+fn a_count_that_shares_a_factor_with_31_shows() {
+    let report = pipe("seq -w 0 999 | partcomb skew -n 31,32,37 --json", "").json(0);
+    assert_eq!([0, 1, 2].map(|run| report["loads"][run]["empty"].as_u64().unwrap()), [31 - 10, 32 - 28, 0]);
+    assert!(pipe("seq -w 0 999 | partcomb skew -n 31", "").succeeds().to_string().contains("shares the factor 31"));
+}
+
+#[test]
+fn one_hot_key_is_named_as_the_cause() {
+    let report = pipe("partcomb skew -n 2", "a\na\na\nb\n").succeeds().to_string().replace('\n', " ");
+    assert!(report.contains("\"a\" alone is 75% of the records") && report.contains("no N can fix"), "{report}");
+    assert!(!pipe("partcomb skew -n 2", "a\na\nb\nb\n").succeeds().to_string().contains("alone"));
+}
+
+#[test]
+fn the_json_report_has_every_finding() {
+    let load = json!({
+        "partitions": 2, "empty": 0, "fullest": 0, "fullest_over_mean": 1.5, "dominant_key": "a",
+        "records": [3, 1], "bytes": [8, 2],
+    });
+    let hot_keys = json!([{ "key": "a", "records": 3, "margin": 0, "partitions": [0] }]);
+    let expected = json!({ "partitioner": "text", "records": 4, "bytes": 10, "distinct_keys": 2, "loads": [load], "hot_keys": hot_keys });
+    assert_eq!(pipe("partcomb skew -n 2 --top 1 --json", "a\t1\na\na\nb\n").json(0), expected);
+    assert_eq!(pipe("partcomb skew -n 2 --json", "").json(0)["records"], 0);
+}
+
+#[test]
+fn keys_count_as_one_if_their_hashed_bytes_are_the_same() {
+    for options in ["-p key-field -k1,1", "-p binary --right-offset 1"] {
+        let report =
+            pipe(&format!("partcomb skew -n 7 --key-fields 2 {options} --json"), "u1\t09\nu1\t10\nu1\t11\n").json(0);
+        let hot = &report["hot_keys"][0];
+        assert_eq!(
+            (&hot["key"], &hot["records"], &hot["partitions"][0]),
+            (&json!("u1"), &json!(3), &report["loads"][0]["fullest"])
+        );
+    }
+}
+
+#[test]
+fn counts_are_marked_where_they_are_approximate() {
+    let input = (0..20_000).map(|number| format!("{number}\n")).collect::<String>() + &"late\n".repeat(5000);
+    let report = pipe("partcomb skew -n 4 --memory 16K", &input).succeeds().to_string();
+    assert!(report.contains("~5,000") && report.contains("Approximate"), "{report}");
+    assert!(!pipe("partcomb skew -n 4", &input).succeeds().contains(&b'~'));
+}
+
+#[test]
+fn the_chart_fits_a_terminal_at_any_count() {
+    let input = zipf_records(20_000, 5000) + &format!("{}\x1b\n", "long".repeat(50)).repeat(900);
+    for count in ["1", "40", "41", "2000", "1000000", "16,31,32"] {
+        let report = pipe(&format!("partcomb skew -n {count}"), &input).succeeds();
+        assert_fits_a_terminal(&report);
+        assert!(report.to_string().lines().count() < 70);
+    }
+    pipe("partcomb skew -n 1000001", "").says(2, &["at most 1,000,000"]);
+}

@@ -1,0 +1,117 @@
+use serde_json::json;
+
+use crate::assert_fits_a_terminal;
+use crate::common::{Shell, pipe};
+
+/// A folder `out` of 2,000 records with three fields.
+fn with_parts(options: &str) -> Shell {
+    let shell = Shell::new();
+    let records: String =
+        (0..2000).map(|number| format!("clé{}:{}\tb{}\tc{number}\n", number % 701, number % 3, number % 89)).collect();
+    shell.pipe(&format!("partcomb split --sort -o out {options}"), records).prints("");
+    shell
+}
+
+#[test]
+fn right_parts_pass_and_the_count_is_inferred() {
+    let shell = with_parts("-n 4");
+    shell.write("out/.part-00000.crc", b"crc\0").write("out/_logs/history", "x");
+    let report = "Read 2,000 records in 4 files.\n\
+                  Inferred -n 4: the highest partition found is 3.\n\n\
+                  OK: every record is where -n 4 -p text puts it, and in key order.\n";
+    for paths in ["out", "out/*"] {
+        shell.run(&format!("partcomb verify --sorted {paths}")).prints(report);
+    }
+}
+
+#[test]
+fn one_moved_line_fails_and_is_shown() {
+    let shell = with_parts("-n 10");
+    shell.write("out/part-00007", "hello\t1\n");
+    let report = shell.run("partcomb verify out").exits(1);
+    assert!(report.to_string().contains("FAILED: 1 record (0.1%) misplaced under -n 10 -p text.\n  out/part-00007:1: \"hello\" found in 7, expected in 3\n"), "{report}");
+    assert_fits_a_terminal(&report);
+
+    let report = shell.run("partcomb verify --detect --json out").json(1);
+    assert_eq!((&report["options"], &report["misplaced"]), (&json!(["-n", "10", "-p", "text"]), &json!(1)));
+    assert_eq!(report["search"]["passing"], json!([]));
+}
+
+#[test]
+fn the_json_report_has_every_finding() {
+    let report = pipe("partcomb verify --tagged -n 10 --sorted --json", "3\thello\n\n3\tapple\n").json(1);
+    let faults = json!([
+        { "problem": "misplaced", "file": "stdin", "line": 3, "key": "apple", "found": 3, "expected": 1, "after": null },
+        { "problem": "out_of_order", "file": "stdin", "line": 3, "key": "apple", "found": 3, "expected": null, "after": "hello" },
+    ]);
+    let expected = json!({
+        "ok": false, "records": 2, "files": 1, "partitions": 10, "partitions_inferred": false,
+        "options": ["-n", "10", "-p", "text"], "misplaced": 1, "out_of_order": 1, "faults": faults,
+        "search": { "passing": [], "confirmed": false, "conclusive": false },
+    });
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn detection_names_the_set_up_and_a_failed_check_suggests_it() {
+    let set_ups = [
+        "-n 7 -p kafka",
+        "-n 12 -p spark-sql",
+        "-n 5 --key-fields 2 -p text",
+        "-n 6 --key-fields 2 -p key-field -k 2,2",
+        "-n 9 -p hive-v2 --prefix :",
+        "-n 8 -p librdkafka --field 3",
+    ];
+    for options in set_ups {
+        let shell = with_parts(options);
+        for (command, status) in [("partcomb verify --detect out", 0), ("partcomb verify out", 1)] {
+            let report = shell.run(command).exits(status);
+            assert!(report.to_string().contains(&format!("\n  {options}\n")), "{options}: {report}");
+            assert_fits_a_terminal(&report);
+        }
+        shell.run(&format!("partcomb verify {options} out")).succeeds();
+    }
+}
+
+#[test]
+fn detection_finds_a_count_above_the_parts_that_are_there() {
+    let shell = with_parts("-n 11 -p kafka");
+    let report = shell.run("rm out/part-00010; partcomb verify --detect --json out").json(0);
+    assert_eq!(
+        report["search"],
+        json!({ "passing": [["-n", "11", "-p", "kafka"]], "confirmed": true, "conclusive": true })
+    );
+}
+
+#[test]
+fn detection_says_when_it_cannot_tell() {
+    let report = pipe("partcomb verify --tagged --detect", "3\thello\n".repeat(500)).succeeds();
+    assert!(report.to_string().contains("too few keys to tell"), "{report}");
+    let shell = with_parts("-n 3 -p range --split-points <(printf 'clé3\\nclé6\\n')");
+    assert!(shell.run("partcomb verify --detect out").exits(1).to_string().contains("--split-points"));
+}
+
+#[test]
+fn tagged_lines_come_from_java_or_kafka() {
+    pipe("partcomb verify --tagged -n 10 -p kafka", "Partition:7\tapple\t{}\n3\t東京\n1\t\n").succeeds();
+    pipe("seq 1000 | partcomb partition -n 13 | partcomb verify --tagged", "").succeeds();
+    pipe("partcomb verify --tagged -n 10", "3\thello\n\nhello\t3\n").says(3, &["stdin:3:", "not a partition"]);
+    pipe("partcomb verify --tagged -n 10 -p int", "3\t3\n\n3\tx\n").says(3, &["stdin:3:", "NumberFormatException"]);
+}
+
+#[test]
+fn other_engines_names_and_compressed_parts_are_read() {
+    let shell = with_parts("-n 3");
+    shell.run("cd out; mv part-00000 000000_0; gzip < part-00001 > part-r-00001.gz; rm part-00001; mkdir day=1; mv part-00002 day=1/part-00000-x_00002.c000.csv").prints("");
+    assert_eq!(shell.run("partcomb verify --json out").json(0)["records"], 2000);
+    shell.write("out/notes.txt", "x").run("partcomb verify out").says(2, &["notes.txt", "--tagged"]);
+}
+
+#[test]
+fn checking_nothing_is_no_pass() {
+    let shell = Shell::new();
+    shell.run("partcomb split -n 3 -o out; partcomb verify out").says(3, &["no record"]);
+    shell.run("rm out/part-*; partcomb verify out").says(3, &["no part file"]);
+    shell.write("out/part-00000", "a\n").run("partcomb verify out").says(0, &["no record can be misplaced"]);
+    shell.write("out/part-00003", "").run("partcomb verify out").says(0, &["no file for 2 partitions"]);
+}
