@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::key_spec::{KeySpec, parse_options};
 use super::string::JavaString;
-use super::{Family, Fold, Scratch, hash_each};
+use super::{Family, Fold, Scratch, hash_each, java_throws};
 use crate::error::Result;
 use crate::hash::{hash31, unicode};
 use crate::record::Delimiter;
@@ -42,13 +42,21 @@ impl KeyField {
     }
 
     /// The bytes that a spec picks. Positions count bytes, and run past the ends of fields.
-    fn pick<'a>(&self, key: &'a [u8], spec: &KeySpec) -> Option<&'a [u8]> {
-        let start = self.field(key, spec.first_field)?.0.wrapping_add(spec.first_byte).wrapping_sub(1);
-        let end = match self.field(key, spec.last_field).filter(|_| spec.last_field != 0) {
-            None => key.len() as i32,
+    fn pick<'a>(&self, key: &'a [u8], spec: &KeySpec) -> Result<&'a [u8]> {
+        let len = key.len() as i32;
+        let first = self.field(key, spec.first_field).map(|(offset, _)| offset.wrapping_add(spec.first_byte));
+        let Some(first) = first.filter(|&first| first <= len && len > 0) else { return Ok(&[]) };
+        let last = match self.field(key, spec.last_field).filter(|_| spec.last_field != 0) {
+            None => len,
             Some((offset, len)) => offset.wrapping_add(if spec.last_byte == 0 { len } else { spec.last_byte }),
         };
-        key.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?.min(key.len()))
+        // Java counts from 0, which wraps the smallest int around to the largest.
+        let (first, last) = (first.wrapping_sub(1), last.min(len).wrapping_sub(1));
+        if first < 0 || last < first {
+            return Ok(&[]);
+        }
+        key.get(first as usize..=last as usize)
+            .ok_or_else(|| java_throws(key, "ArrayIndexOutOfBoundsException", "a byte position of -k overflows an int"))
     }
 
     /// The first and last field, from 0, if all that is asked for is a run of whole fields.
@@ -65,7 +73,7 @@ impl KeyField {
 impl Family for KeyField {
     fn hash(&self, key: &[u8]) -> Result<u32> {
         let key = unicode::reencode(key);
-        Ok(self.specs.iter().filter_map(|spec| self.pick(&key, spec)).fold(0, hash31) as u32)
+        Ok(self.specs.iter().try_fold(0, |hash, spec| self.pick(&key, spec).map(|bytes| hash31(hash, bytes)))? as u32)
     }
 
     fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
@@ -90,7 +98,7 @@ impl Family for KeyField {
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
         match (unicode::reencode(key), &self.specs[..]) {
             (Cow::Borrowed(key), [spec]) => Cow::Borrowed(self.pick(key, spec).unwrap_or_default()),
-            (key, specs) => specs.iter().filter_map(|spec| self.pick(&key, spec)).flatten().copied().collect(),
+            (key, specs) => specs.iter().filter_map(|spec| self.pick(&key, spec).ok()).flatten().copied().collect(),
         }
     }
 }
