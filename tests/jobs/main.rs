@@ -1,1 +1,21 @@
-//! Tests.
+//! Real Hadoop Streaming jobs that ship the static executable.
+//!
+//! They need Java and Maven, and fail without them: `cargo test --test jobs`. `PARTCOMB_EXECUTABLE`
+//! names the executable to ship; without it, scripts/build-static builds one.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod client;
+mod data;
+
+// Tests start in the order of their names, and this is the slowest.
+mod cluster;
+mod combining;
+mod guide;
+mod inspecting;
+mod quoting;
+mod records;
+mod refusals;
+mod routing;
+mod stock_classes;

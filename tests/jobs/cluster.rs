@@ -1,0 +1,51 @@
+//! One job on real YARN and HDFS, where a task has only what `-files` brings it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use crate::client::{Client, counter};
+use crate::data;
+
+/// Listens on loopback only, and stops when its stdin closes.
+struct Cluster(Child);
+
+impl Cluster {
+    fn start(client: &Client) -> Self {
+        let mut command = client.shell.command("exec run MiniCluster cluster 2>cluster.log");
+        let mut cluster = Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        let mut line = String::new();
+        BufReader::new(cluster.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        assert_eq!(line, "ready\n", "{}", client.shell.read("cluster.log"));
+        cluster
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        // Waiting closes its stdin first.
+        self.0.wait().ok();
+    }
+}
+
+#[test]
+fn a_routed_job_runs_on_yarn_and_reports_our_counters() {
+    let keys = data::words(300);
+    let (records, (table, place)) = (data::records(&keys, 10), data::table(&keys, 3));
+    let client = Client::new();
+    let conf = client.shell.path("cluster/conf");
+    let client = client.on_cluster(conf);
+    client.shell.write("records.tsv", data::lines(&records)).write("side/table.tsv", table);
+    let _cluster = Cluster::start(&client);
+
+    client.run("hadoop fs -put records.tsv in").succeeds();
+    let job = client.job("-n 3 -p table --table side/table.tsv --op sum --combiner both -D mapreduce.job.maps=1");
+    job.says(0, &["Running job: job_", "HDFS: Number of bytes written"]);
+    assert_eq!(counter(&job, "Launched reduce tasks"), 3);
+    // The mapper's `combine` reads the records, and Hadoop's combiner reads what that left.
+    assert_eq!(counter(&job, "combine records in"), records.len() + keys.len());
+    assert_eq!(counter(&job, "partition records out"), keys.len());
+    assert_eq!(counter(&job, "reduce records out"), keys.len());
+
+    client.run("hadoop fs -get out out").succeeds();
+    assert_eq!(client.parts(), data::sums(&records, 3, place));
+}
