@@ -69,9 +69,9 @@ impl<'a> Piece<'a> {
         self.data[self.start..self.start + N].try_into().expect("the range is N long")
     }
 
-    /// The first 16 bytes as a little-endian number, with zeros past the end.
+    /// The first `N` bytes, of up to 16, as a little-endian number, with zeros past the end.
     #[inline(always)]
-    pub fn word(self) -> u128 {
+    pub fn word<const N: usize>(self) -> u128 {
         const MASKS: [u128; 17] = {
             let mut masks = [u128::MAX; 17];
             let mut len = 0;
@@ -81,13 +81,25 @@ impl<'a> Piece<'a> {
             }
             masks
         };
-        u128::from_le_bytes(*self.head()) & MASKS[self.len().min(16)]
+        u128::from_le_bytes(*self.head()) & MASKS[self.len().min(N)]
     }
 
     #[inline(always)]
     pub fn skip(self, count: usize) -> Self {
         Self { start: self.start + count, ..self }
     }
+}
+
+/// Sets `rows` to the indices of the true `flags`, with no branch on them.
+#[inline(always)]
+pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = bool>) {
+    rows.resize(flags.len(), 0);
+    let (slots, mut count) = (&mut rows[..], 0);
+    for (row, flag) in flags.enumerate() {
+        slots[count] = row as u32;
+        count += usize::from(flag);
+    }
+    rows.truncate(count);
 }
 
 /// The positions of [`Slices`], owned so that they can be reused from batch to batch.

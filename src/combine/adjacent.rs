@@ -38,13 +38,15 @@ impl Grouping for Runs {
         if self.len() == 0 || self.key(self.len() as u32 - 1) != run_key.bytes() {
             self.push(run_key.bytes());
         }
-        let (mut run, mut run_word) = (self.len() as u32 - 1, run_key.word());
+        let (mut run, mut run_word) = (self.len() as u32 - 1, run_key.word::<16>());
         groups.resize(keys.len(), 0);
         for (key, group) in keys.iter().zip(groups) {
-            if key.len() != run_key.len() || key.word() != run_word || key.len() > 16 && key.bytes() != run_key.bytes()
+            if key.len() != run_key.len()
+                || key.word::<16>() != run_word
+                || key.len() > 16 && key.bytes() != run_key.bytes()
             {
                 self.push(key.bytes());
-                (run, run_key, run_word) = (run + 1, key, key.word());
+                (run, run_key, run_word) = (run + 1, key, key.word::<16>());
             }
             *group = run;
         }

@@ -48,12 +48,14 @@ struct States<O: Operation> {
 
 impl<O: Operation> Column for States<O> {
     fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
+        let mut all_valid = true;
         self.staged.clear();
-        for (key, cell) in keys.iter().zip(cells.iter()) {
-            let Ok(value) = self.operation.parse(key, cell) else { return false };
-            self.staged.push(value);
-        }
-        true
+        self.staged.extend(
+            keys.iter().zip(cells.iter()).map(|(key, cell)| {
+                self.operation.parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default()
+            }),
+        );
+        all_valid
     }
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
@@ -62,18 +64,18 @@ impl<O: Operation> Column for States<O> {
 
     fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, O::State::default);
-        let rows = first_row..first_row + groups.len();
-        let (states, mut heap) = (&mut self.states[..], self.heap);
-        for ((value, cell), &group) in self.staged[rows.clone()].iter().zip(cells.range(rows).iter()).zip(groups) {
+        let states = &mut self.states[..];
+        for (row, (&value, &group)) in (first_row..).zip(self.staged[first_row..].iter().zip(groups)) {
             let state = &mut states[group as usize];
-            heap -= O::heap_size(state);
-            self.operation.add(state, value, cell);
-            heap += O::heap_size(state);
-            if O::COLLECTS {
-                self.largest = self.largest.max(O::heap_size(state));
+            if !self.operation.add_in_place(state, value) {
+                self.heap -= O::heap_size(state);
+                self.operation.add(state, value, cells.get(row));
+                self.heap += O::heap_size(state);
+                if O::COLLECTS {
+                    self.largest = self.largest.max(O::heap_size(state));
+                }
             }
         }
-        self.heap = heap;
     }
 
     fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()> {

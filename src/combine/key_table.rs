@@ -5,6 +5,7 @@
 //! trivial to collide.
 
 use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
@@ -12,7 +13,7 @@ use super::groups::Grouping;
 use crate::memory::release;
 use crate::order;
 use crate::simd::{Isa, prefetch};
-use crate::slices::{Piece, Slices};
+use crate::slices::{Piece, Slices, select};
 
 const LONGEST_INLINE: usize = 15;
 /// In place of an entry's length: the key is in the arena.
@@ -30,6 +31,12 @@ impl Entry {
         self.0[15] == LONG
     }
 
+    /// Where a long key is in the arena.
+    fn range(self) -> Range<usize> {
+        let (len, start) = ((self.number() >> 32) as u32, (self.number() << 8 >> 72) as usize);
+        start..start + len as usize
+    }
+
     fn number(self) -> u128 {
         u128::from_le_bytes(self.0)
     }
@@ -43,9 +50,16 @@ pub(crate) struct KeyTable {
     slots: Vec<u32>,
     entries: Vec<Entry>,
     arena: Vec<u8>,
-    /// The batch at hand.
+    lookups: Lookups,
+}
+
+/// The batch at hand.
+#[derive(Default)]
+struct Lookups {
     wanted: Vec<Entry>,
     hashes: Vec<u32>,
+    /// The rows that the next pass is for.
+    rows: Vec<u32>,
 }
 
 impl KeyTable {
@@ -65,29 +79,20 @@ impl KeyTable {
         if entry.is_long() { entry.number() as u32 } else { self.hasher.hash_one(entry.number()) as u32 }
     }
 
-    /// A long key's entry still lacks its position.
+    /// It still lacks the key's position.
     #[inline(always)]
-    fn entry_of(&self, key: Piece) -> Entry {
-        let number = if key.len() <= LONGEST_INLINE {
-            key.word() | (key.len() as u128) << 120
-        } else {
-            let mut hasher = self.hasher.build_hasher();
-            hasher.write(key.bytes());
-            u128::from(hasher.finish() as u32) | (key.len() as u128) << 32 | u128::from(LONG) << 120
-        };
-        Entry(number.to_le_bytes())
-    }
-
-    #[inline(always)]
-    fn long_key(&self, entry: Entry) -> &[u8] {
-        let (len, start) = ((entry.number() >> 32) as u32, (entry.number() << 8 >> 72) as usize);
-        &self.arena[start..start + len as usize]
+    fn long_entry(&self, key: &[u8]) -> Entry {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(key);
+        Entry((u128::from(hasher.finish() as u32) | (key.len() as u128) << 32 | u128::from(LONG) << 120).to_le_bytes())
     }
 
     #[inline(always)]
     fn holds(&self, entry: Entry, wanted: Entry, key: Piece) -> bool {
         if wanted.is_long() {
-            entry.is_long() && entry.number() as u64 == wanted.number() as u64 && self.long_key(entry) == key.bytes()
+            entry.is_long()
+                && entry.number() as u64 == wanted.number() as u64
+                && self.arena[entry.range()] == *key.bytes()
         } else {
             entry == wanted
         }
@@ -110,7 +115,65 @@ impl KeyTable {
         self.slots[at] = hash & !(self.slots.len() as u32 - 1) | (number as u32 + 1);
     }
 
-    #[inline(never)]
+    /// Sets each key's entry and hash, and starts loading its slot.
+    #[inline(always)]
+    fn hash_all(&self, keys: Slices, Lookups { wanted, hashes, rows }: &mut Lookups) {
+        let (slots, hasher) = (&self.slots[..], self.hasher.clone());
+        let all = keys.iter().zip(&mut *wanted).zip(&mut *hashes);
+        select(
+            rows,
+            all.map(|((key, wanted), hash)| {
+                let number = key.word::<LONGEST_INLINE>() | (key.len() as u128) << 120;
+                (*wanted, *hash) = (Entry(number.to_le_bytes()), hasher.hash_one(number) as u32);
+                prefetch(slots, *hash as usize & (slots.len() - 1));
+                key.len() > LONGEST_INLINE
+            }),
+        );
+        for row in rows.iter().map(|&row| row as usize) {
+            wanted[row] = self.long_entry(keys.get(row).bytes());
+            hashes[row] = self.hash_of(wanted[row]);
+            prefetch(slots, hashes[row] as usize & (slots.len() - 1));
+        }
+    }
+
+    /// Finds the short keys that are in their first slot, which the frequent ones are, with no
+    /// branch to mispredict. The other rows are left.
+    #[inline(always)]
+    fn find_at_home(&self, Lookups { wanted, hashes, rows }: &mut Lookups, groups: &mut [u32]) {
+        let (slots, entries) = (&self.slots[..], &self.entries[..]);
+        let Some(last) = entries.len().checked_sub(1) else { return select(rows, groups.iter().map(|_| true)) };
+        let mask = slots.len() - 1;
+        for (&hash, group) in hashes.iter().zip(&mut *groups) {
+            *group = (slots[hash as usize & mask] & mask as u32).saturating_sub(1);
+            prefetch(entries, *group as usize);
+        }
+        select(
+            rows,
+            wanted
+                .iter()
+                .zip(groups)
+                .map(|(&wanted, group)| (entries[last.min(*group as usize)] != wanted) | wanted.is_long()),
+        );
+    }
+
+    #[inline(always)]
+    fn find_the_rest(&mut self, keys: Slices, Lookups { wanted, hashes, rows }: &Lookups, groups: &mut [u32]) {
+        let rows = rows.iter().map(|&row| row as usize);
+        for row in rows.clone() {
+            groups[row] = self.probe(hashes[row], hashes[row] as usize).1.unwrap_or(u32::MAX);
+            prefetch(&self.entries, groups[row] as usize);
+        }
+        for entry in rows.clone().filter_map(|row| self.entries.get(groups[row] as usize)) {
+            let range = if entry.is_long() { entry.range() } else { 0..0 };
+            prefetch(&self.arena, range.start);
+            prefetch(&self.arena, range.end);
+        }
+        for row in rows {
+            groups[row] = self.find_or_insert(wanted[row], hashes[row], keys.get(row));
+        }
+    }
+
+    #[inline(always)]
     fn find_or_insert(&mut self, wanted: Entry, hash: u32, key: Piece) -> u32 {
         let mut found = self.probe(hash, hash as usize);
         while let (at, Some(number)) = found {
@@ -140,7 +203,7 @@ impl KeyTable {
         let mask = self.slots.len() - 1;
         for number in 0..self.len() {
             if let Some(&ahead) = self.entries.get(number + 16) {
-                prefetch(&self.slots[self.hash_of(ahead) as usize & mask]);
+                prefetch(&self.slots, self.hash_of(ahead) as usize & mask);
             }
             let hash = self.hash_of(self.entries[number]);
             let mut at = hash as usize & mask;
@@ -158,30 +221,19 @@ impl Grouping for KeyTable {
 
     fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>) {
         self.reserve(keys.len());
-        let (mut wanted, mut hashes) = (std::mem::take(&mut self.wanted), std::mem::take(&mut self.hashes));
-        wanted.resize(keys.len(), Entry::default());
-        hashes.resize(keys.len(), 0);
+        let mut lookups = std::mem::take(&mut self.lookups);
+        lookups.wanted.resize(keys.len(), Entry::default());
+        lookups.hashes.resize(keys.len(), 0);
         groups.resize(keys.len(), 0);
         isa.vectorize(
             #[inline(always)]
             || {
-                for ((key, wanted), hash) in keys.iter().zip(&mut wanted).zip(&mut hashes) {
-                    *wanted = self.entry_of(key);
-                    *hash = self.hash_of(*wanted);
-                    prefetch(&self.slots[*hash as usize & (self.slots.len() - 1)]);
-                }
-                for (&hash, group) in hashes.iter().zip(&mut *groups) {
-                    *group = self.probe(hash, hash as usize).1.unwrap_or(u32::MAX);
-                    self.entries.get(*group as usize).map(prefetch);
-                }
-                for (((key, &wanted), &hash), group) in keys.iter().zip(&wanted).zip(&hashes).zip(groups) {
-                    if !self.entries.get(*group as usize).is_some_and(|&entry| self.holds(entry, wanted, key)) {
-                        *group = self.find_or_insert(wanted, hash, key);
-                    }
-                }
+                self.hash_all(keys, &mut lookups);
+                self.find_at_home(&mut lookups, groups);
+                self.find_the_rest(keys, &lookups, groups);
             },
         );
-        (self.wanted, self.hashes) = (wanted, hashes);
+        self.lookups = lookups;
     }
 
     fn len(&self) -> usize {
@@ -191,7 +243,7 @@ impl Grouping for KeyTable {
     #[inline]
     fn key(&self, group: u32) -> &[u8] {
         let entry = &self.entries[group as usize];
-        if entry.is_long() { self.long_key(*entry) } else { &entry.0[..usize::from(entry.0[15])] }
+        if entry.is_long() { &self.arena[entry.range()] } else { &entry.0[..usize::from(entry.0[15])] }
     }
 
     fn memory(&self) -> usize {

@@ -7,6 +7,8 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
 
+use super::Short;
+
 /// `units / 10^scale`.
 #[derive(Clone, Debug)]
 pub(crate) enum Decimal {
@@ -48,7 +50,25 @@ impl Decimal {
         }
     }
 
+    /// Adds `other` if that leaves the scale as it is and needs no big number.
     #[inline(always)]
+    pub fn add_short(&mut self, other: Short) -> bool {
+        if let Self::Small { units, scale } = self
+            && let Some(sum) = short_units(other, *scale).and_then(|other| other.checked_add(units.0))
+        {
+            *units = Units(sum);
+            return true;
+        }
+        false
+    }
+
+    /// Compares, if `other` has no more places than this.
+    #[inline(always)]
+    pub fn compare_short(&self, other: Short) -> Option<Ordering> {
+        let &Self::Small { units: Units(units), scale } = self else { return None };
+        Some(units.cmp(&short_units(other, scale)?))
+    }
+
     pub fn add(&mut self, other: &Self) {
         if let Some((left, right, scale)) = self.aligned(other)
             && let Some(sum) = left.checked_add(right)
@@ -66,7 +86,6 @@ impl Decimal {
         *self = Self::from_big(&*self.big_units(scale) + &*other.big_units(scale), scale);
     }
 
-    #[inline(always)]
     pub fn compare(&self, other: &Self) -> Ordering {
         match self.aligned(other) {
             Some((left, right, _)) => left.cmp(&right),
@@ -81,7 +100,6 @@ impl Decimal {
     }
 
     /// Both numbers' units at their common scale, if machine integers hold them.
-    #[inline(always)]
     fn aligned(&self, other: &Self) -> Option<(i128, i128, u32)> {
         let (&Self::Small { units: left, scale }, &Self::Small { units: right, scale: right_scale }) = (self, other)
         else {
@@ -152,15 +170,17 @@ impl Decimal {
     }
 }
 
-/// `units * 10^places`.
 #[inline(always)]
+fn short_units(short: Short, scale: u32) -> Option<i128> {
+    let (units, own_scale) = short.parts()?;
+    // These powers fit in 64 bits, so the product is one instruction.
+    let power = *POWERS_OF_TEN[..19].get(scale.wrapping_sub(own_scale) as usize)?;
+    Some(i128::from(units) * i128::from(power as i64))
+}
+
+/// `units * 10^places`.
 pub(super) fn shift(units: i128, places: u32) -> Option<i128> {
-    let power = *POWERS_OF_TEN.get(places as usize)?;
-    match (i64::try_from(units), i64::try_from(power)) {
-        // One instruction, where the checked product takes a dozen.
-        (Ok(units), Ok(power)) => Some(i128::from(units) * i128::from(power)),
-        _ => units.checked_mul(power),
-    }
+    units.checked_mul(*POWERS_OF_TEN.get(places as usize)?)
 }
 
 pub(super) fn big_power_of_ten(exponent: u32) -> BigInt {

@@ -3,9 +3,11 @@
 mod decimal;
 pub(crate) mod java;
 mod parse;
+mod short;
 
 pub(crate) use decimal::Decimal;
 pub(crate) use parse::{MAX_DIGITS, NumberError};
+pub(crate) use short::Short;
 
 pub(crate) fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());

@@ -42,9 +42,9 @@ impl Avx2 {
 }
 
 #[inline(always)]
-pub(super) fn prefetch<T>(value: &T) {
-    // SAFETY: every x86-64 processor has SSE.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+pub(super) fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]

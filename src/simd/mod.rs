@@ -75,13 +75,12 @@ impl Isa {
     }
 }
 
-/// Starts loading `value` into the cache.
+/// Starts loading an item into the cache. An index out of range does no harm.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
-    avx2::prefetch(value);
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    avx2::prefetch(_address);
 }
 
 #[cfg(test)]

@@ -18,12 +18,14 @@ const PER_BYTE: usize = 6;
 
 pub(super) struct Aggregate(pub Options);
 
+#[derive(Clone, Copy, Default)]
 pub(super) enum Value {
     LongSum(i64),
     /// Kept if it compares in this way with the one kept so far.
     Long(Ordering, i64),
     DoubleSum(f64),
     String(Ordering),
+    #[default]
     Unique,
     /// The length of the item, and its count.
     Histogram(usize, i64),
@@ -87,9 +89,9 @@ impl Operation for Aggregate {
     }
 
     /// The key names the type, so all of a group's values are of one kind.
-    fn add(&self, state: &mut State, value: &Value, cell: Piece) {
+    fn add(&self, state: &mut State, value: Value, cell: Piece) {
         if let State::Empty = state {
-            *state = match *value {
+            *state = match value {
                 Value::LongSum(_) => State::Long(0),
                 Value::Long(_, first) => State::Long(first.into()),
                 Value::DoubleSum(_) => State::Double(0.0),
@@ -99,19 +101,19 @@ impl Operation for Aggregate {
             };
         }
         match (state, value) {
-            (State::Long(sum), &Value::LongSum(long)) => *sum += i128::from(long),
-            (State::Long(best), &Value::Long(better, long)) if i128::from(long).cmp(best) == better => {
+            (State::Long(sum), Value::LongSum(long)) => *sum += i128::from(long),
+            (State::Long(best), Value::Long(better, long)) if i128::from(long).cmp(best) == better => {
                 *best = long.into()
             }
             (State::Double(sum), Value::DoubleSum(double)) => *sum += double,
-            (State::String(best), &Value::String(better)) => {
+            (State::String(best), Value::String(better)) => {
                 let text = unicode::decode(cell.bytes());
                 if java_order(&text, best) == better {
                     *best = text.into();
                 }
             }
             (State::Unique(items), _) => items.add(cell.bytes(), 0),
-            (State::Histogram(items), &Value::Histogram(len, count)) => items.add(&cell.bytes()[..len], count),
+            (State::Histogram(items), Value::Histogram(len, count)) => items.add(&cell.bytes()[..len], count),
             _ => {}
         }
     }

@@ -17,8 +17,8 @@ impl Operation for Count {
     }
 
     #[inline(always)]
-    fn add(&self, count: &mut u128, value: &u64, _: Piece) {
-        *count += u128::from(*value);
+    fn add(&self, count: &mut u128, value: u64, _: Piece) {
+        *count += u128::from(value);
     }
 
     fn write(&self, count: &u128, stage: Stage, out: &mut Vec<u8>) -> Result<()> {

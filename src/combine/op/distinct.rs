@@ -44,7 +44,7 @@ impl Operation for Distinct {
         decode(mark::fields(NAME, cell)?, |_| {}).map(|()| true).ok_or(Invalid::Mark)
     }
 
-    fn add(&self, values: &mut Values, is_partial: &bool, cell: Piece) {
+    fn add(&self, values: &mut Values, is_partial: bool, cell: Piece) {
         if !is_partial {
             values.insert(cell.bytes());
         } else if let Ok(list) = mark::fields(NAME, cell) {

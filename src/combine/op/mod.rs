@@ -131,7 +131,7 @@ pub(super) struct Growth {
 /// Adding the printed partial of some cells must equal adding those cells.
 pub(super) trait Operation: Send + 'static {
     /// What `parse` gets out of a cell.
-    type Value: Send;
+    type Value: Copy + Default + Send;
     type State: Default + Send;
 
     const GROWTH: Growth = Growth { per_cell: 0, per_byte: 0 };
@@ -140,7 +140,13 @@ pub(super) trait Operation: Send + 'static {
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Self::Value, Invalid>;
 
-    fn add(&self, state: &mut Self::State, value: &Self::Value, cell: Piece);
+    fn add(&self, state: &mut Self::State, value: Self::Value, cell: Piece);
+
+    /// A short cut to `add`, for values that leave the state's heap as it is. False if it was not taken.
+    #[inline(always)]
+    fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value) -> bool {
+        false
+    }
 
     fn write(&self, state: &Self::State, stage: Stage, out: &mut Vec<u8>) -> Result<()>;
 

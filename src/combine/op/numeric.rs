@@ -7,34 +7,37 @@ use bstr::ByteSlice;
 
 use super::{Growth, Invalid, Operation, Stage, mark};
 use crate::error::{Error, Result};
-use crate::number::{Decimal, MAX_DIGITS, write_integer};
+use crate::number::{Decimal, MAX_DIGITS, Short, write_integer};
 use crate::slices::Piece;
 
 /// A byte holds more than two digits, so this covers both sides of the point.
 const BIG_NUMBER: Growth = Growth { per_cell: MAX_DIGITS, per_byte: 0 };
 
 #[inline(always)]
-fn number(cell: Piece) -> Result<Decimal, Invalid> {
-    Decimal::parse_piece(cell)
-        .map_err(|error| if mark::is_marked(cell) { Invalid::Mark } else { Invalid::Number(error) })
+fn number(cell: Piece) -> Result<Short, Invalid> {
+    Short::parse(cell).map_err(|error| if mark::is_marked(cell) { Invalid::Mark } else { Invalid::Number(error) })
 }
 
 pub(super) struct Sum;
 
 impl Operation for Sum {
-    type Value = Decimal;
+    type Value = Short;
     type State = Decimal;
 
     const GROWTH: Growth = BIG_NUMBER;
 
     #[inline(always)]
-    fn parse(&self, _: Piece, cell: Piece) -> Result<Decimal, Invalid> {
+    fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
         number(cell)
     }
 
     #[inline(always)]
-    fn add(&self, sum: &mut Decimal, value: &Decimal, _: Piece) {
-        sum.add(value);
+    fn add_in_place(&self, sum: &mut Decimal, value: Short) -> bool {
+        sum.add_short(value)
+    }
+
+    fn add(&self, sum: &mut Decimal, value: Short, cell: Piece) {
+        sum.add(&value.to_decimal(cell.bytes()));
     }
 
     fn write(&self, sum: &Decimal, _: Stage, out: &mut Vec<u8>) -> Result<()> {
@@ -54,20 +57,25 @@ pub(super) const MIN: Extreme = Extreme(Ordering::Less);
 pub(super) const MAX: Extreme = Extreme(Ordering::Greater);
 
 impl Operation for Extreme {
-    type Value = Decimal;
+    type Value = Short;
     type State = Option<Decimal>;
 
     const GROWTH: Growth = BIG_NUMBER;
 
     #[inline(always)]
-    fn parse(&self, _: Piece, cell: Piece) -> Result<Decimal, Invalid> {
+    fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
         number(cell)
     }
 
     #[inline(always)]
-    fn add(&self, best: &mut Self::State, value: &Decimal, _: Piece) {
+    fn add_in_place(&self, best: &mut Self::State, value: Short) -> bool {
+        best.as_ref().and_then(|best| best.compare_short(value)).is_some_and(|order| order != self.0.reverse())
+    }
+
+    fn add(&self, best: &mut Self::State, value: Short, cell: Piece) {
+        let value = value.to_decimal(cell.bytes());
         if best.as_ref().is_none_or(|best| value.compare(best) == self.0) {
-            *best = Some(value.clone());
+            *best = Some(value);
         }
     }
 
@@ -84,25 +92,28 @@ impl Operation for Extreme {
 pub(super) struct Mean;
 
 impl Operation for Mean {
+    type Value = Short;
     /// A sum and a count.
-    type Value = (Decimal, u64);
     type State = (Decimal, u128);
 
     const GROWTH: Growth = BIG_NUMBER;
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Self::Value, Invalid> {
-        if !mark::is_marked(cell) {
-            return Ok((number(cell)?, 1));
-        }
-        let (sum, count) = mark::fields("mean", cell)?.split_once_str(&[mark::SEPARATOR]).ok_or(Invalid::Mark)?;
-        Ok((Decimal::parse(sum).map_err(|_| Invalid::Mark)?, mark::parse_count(count)?))
+        if mark::is_marked(cell) { read_partial_mean(cell).map(|_| Short::UNFIT) } else { number(cell) }
     }
 
     #[inline(always)]
-    fn add(&self, (sum, count): &mut Self::State, value: &Self::Value, _: Piece) {
-        sum.add(&value.0);
-        *count += u128::from(value.1);
+    fn add_in_place(&self, (sum, count): &mut Self::State, value: Short) -> bool {
+        let added = sum.add_short(value);
+        *count += u128::from(added);
+        added
+    }
+
+    fn add(&self, (sum, count): &mut Self::State, value: Short, cell: Piece) {
+        let (value, records) = read_partial_mean(cell).unwrap_or_else(|_| (value.to_decimal(cell.bytes()), 1));
+        sum.add(&value);
+        *count += u128::from(records);
     }
 
     fn write(&self, (sum, count): &Self::State, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
@@ -124,4 +135,9 @@ impl Operation for Mean {
     fn heap_size((sum, _): &Self::State) -> usize {
         sum.heap_size()
     }
+}
+
+fn read_partial_mean(cell: Piece) -> Result<(Decimal, u64), Invalid> {
+    let (sum, count) = mark::fields("mean", cell)?.split_once_str(&[mark::SEPARATOR]).ok_or(Invalid::Mark)?;
+    Ok((Decimal::parse(sum).map_err(|_| Invalid::Mark)?, mark::parse_count(count)?))
 }

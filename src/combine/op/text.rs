@@ -28,7 +28,7 @@ impl Operation for First {
         Ok(())
     }
 
-    fn add(&self, first: &mut Text, (): &(), cell: Piece) {
+    fn add(&self, first: &mut Text, (): (), cell: Piece) {
         first.get_or_insert_with(|| cell.bytes().to_vec());
     }
 
@@ -53,7 +53,7 @@ impl Operation for Last {
         Ok(())
     }
 
-    fn add(&self, last: &mut Text, (): &(), cell: Piece) {
+    fn add(&self, last: &mut Text, (): (), cell: Piece) {
         let last = last.get_or_insert_default();
         last.clear();
         last.reserve_exact(cell.len());
@@ -87,7 +87,7 @@ impl Operation for Concat {
         Ok(())
     }
 
-    fn add(&self, all: &mut Text, (): &(), cell: Piece) {
+    fn add(&self, all: &mut Text, (): (), cell: Piece) {
         if let Some(all) = all {
             all.extend_from_slice(&self.join);
         }

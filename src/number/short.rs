@@ -1,0 +1,128 @@
+//! Numbers of up to 17 digits, which is nearly all, in one machine word.
+
+use super::{Decimal, NumberError};
+use crate::slices::Piece;
+
+const SCALE_BITS: u32 = 6;
+const MOST_DIGITS: usize = 17;
+
+/// The units, above the scale. Or else [`Short::UNFIT`].
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(crate) struct Short(i64);
+
+impl Short {
+    /// Stands for a valid number that has to be read from its text again.
+    pub const UNFIT: Self = Self(-1);
+
+    #[inline(always)]
+    fn new(units: i64, scale: u32) -> Self {
+        Self(units << SCALE_BITS | i64::from(scale))
+    }
+
+    /// The units and the scale.
+    #[inline(always)]
+    pub(super) fn parts(self) -> Option<(i64, u32)> {
+        (self != Self::UNFIT).then_some((self.0 >> SCALE_BITS, self.0 as u32 % (1 << SCALE_BITS)))
+    }
+
+    /// Accepts what [`Decimal::parse`] does.
+    #[inline(always)]
+    pub fn parse(text: Piece) -> Result<Self, NumberError> {
+        Self::from_word(u64::from_le_bytes(*text.head()), text.len())
+            .map_or_else(|| Self::parse_longer(text.bytes()), Ok)
+    }
+
+    /// `text` is what this was parsed from.
+    pub fn to_decimal(self, text: &[u8]) -> Decimal {
+        match self.parts() {
+            Some((units, scale)) => Decimal::new(units.into(), scale),
+            None => Decimal::parse(text).expect("it was parsed before"),
+        }
+    }
+
+    #[inline(never)]
+    fn parse_longer(text: &[u8]) -> Result<Self, NumberError> {
+        let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+        let (mut units, mut point) = (0i64, None);
+        let is_plain = unsigned.iter().enumerate().all(|(at, &byte)| {
+            if byte.is_ascii_digit() {
+                units = units * 10 + i64::from(byte - b'0');
+                return units < 10i64.pow(MOST_DIGITS as u32);
+            }
+            byte == b'.' && point.replace(at + 1).is_none()
+        });
+        if is_plain && (2..2 * MOST_DIGITS).contains(&unsigned.len()) {
+            let scale = point.map_or(0, |fraction| unsigned.len() - fraction);
+            return Ok(Self::new(if unsigned.len() < text.len() { -units } else { units }, scale as u32));
+        }
+        Decimal::parse(text).map(|_| Self::UNFIT)
+    }
+
+    /// The first `len` bytes of `word`, if they are only digits, or digits
+    /// with a minus and a point. All eight bytes are handled at once.
+    #[inline(always)]
+    fn from_word(word: u64, len: usize) -> Option<Self> {
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        let non_digits = |digits: u64| (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80);
+        let word = word ^ (EACH * b'0' as u64);
+        if len == 1 && (word as u8) < 10 {
+            return Some(Self::new(i64::from(word as u8), 0));
+        }
+        if !(2..=8).contains(&len) {
+            return None;
+        }
+        // Shifting the text to the top of the word drops what follows it, and pads it with zeros.
+        let digits = word << (64 - 8 * len);
+        if non_digits(digits) == 0 {
+            return Some(Self::new(eight_digits(digits), 0));
+        }
+        let negative = word as u8 == b'-' ^ b'0';
+        let mut digits = (word & !(u64::from(negative) * 0xff)) << (64 - 8 * len);
+        let mut scale = 0;
+        if non_digits(digits) != 0 {
+            let point = non_digits(digits).trailing_zeros() - 7;
+            scale = 7 - point / 8;
+            if (digits >> point) as u8 != b'.' ^ b'0' || scale == 0 {
+                return None;
+            }
+            let before = (1 << point) - 1;
+            digits = (digits & before) << 8 | digits & !before << 8;
+        }
+        let units = (non_digits(digits) == 0).then(|| eight_digits(digits))?;
+        Some(Self::new(if negative { -units } else { units }, scale))
+    }
+}
+
+/// Joins neighbouring digits, then neighbouring pairs, then the two halves.
+#[inline(always)]
+fn eight_digits(digits: u64) -> i64 {
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let halves = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (halves.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::slices::SliceList;
+
+    #[test]
+    fn equals_the_full_parser() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut text = |index: usize| -> Vec<u8> {
+            let (longest, odd_one_in) = [(10, 3), (22, 12), (40, 30)][index % 3];
+            let (len, odd) = (rng.usize(..longest), b"....--+ /:e\xb0\xff\0");
+            (0..len)
+                .map(|_| if rng.u8(..odd_one_in) == 0 { odd[rng.usize(..odd.len())] } else { rng.u8(b'0'..=b'9') })
+                .collect()
+        };
+        for text in (0..300_000).map(&mut text).collect::<SliceList>().slices().iter() {
+            match (Short::parse(text), Decimal::parse(text.bytes())) {
+                (Ok(short), Ok(full)) => {
+                    assert!(short.to_decimal(text.bytes()).compare(&full).is_eq(), "{:?}", text.bytes())
+                }
+                (short, full) => assert_eq!(short.err(), full.err(), "{:?}", text.bytes()),
+            }
+        }
+    }
+}
