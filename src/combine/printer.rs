@@ -78,7 +78,7 @@ impl<'p> Printer<'p> {
         rule.check_key_survives(key, line)?;
         let problem = if rule.is_blank(line) {
             "is blank, so it would be passed over; give these records a key"
-        } else if !self.plan.reads_whole_value() && separator.split(rule.split(line).1).count() != width {
+        } else if !self.plan.reads_whole_value() && separator.count_overlapping(rule.split(line).1) + 1 != width {
             "holds the separator inside a value; choose another --separator"
         } else {
             return Ok(());

@@ -50,6 +50,11 @@ impl Delimiter {
         })
     }
 
+    /// Every place where it could be taken to start: twice for `::` in `:::`.
+    pub fn count_overlapping(&self, text: &[u8]) -> usize {
+        text.windows(self.len()).filter(|window| **window == *self.0).count()
+    }
+
     pub fn split<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
         let mut from = 0;
         let ends = self.positions(text).chain([text.len()]);

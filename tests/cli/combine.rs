@@ -133,6 +133,12 @@ fn a_first_key_like_a_byte_order_mark_survives_a_pipe() {
 }
 
 #[test]
+fn a_partial_that_would_read_back_as_another_row_is_refused() {
+    pipe("partcomb combine -t :: --op concat,count", "a:::\n").says(3, &["choose another --separator"]);
+    pipe("partcomb combine -t . --op sum", "a.1e-1\n").says(3, &["choose another --separator"]);
+}
+
+#[test]
 fn contradictory_options_are_usage_errors() {
     for options in ["--join x", "--op aggregate,sum", r"--op sum,concat --join '\t'", "--memory 0", "--op median"] {
         pipe(&format!("partcomb reduce {options}"), "a\t1\n").exits(2);
