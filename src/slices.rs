@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Bytes that must follow the last piece, so that a kernel can load a whole vector anywhere.
-pub(crate) const PADDING: usize = 64;
+pub(crate) const PADDING: usize = 128;
 
 /// Pieces of `data`, which has [`PADDING`] after the last of them.
 #[derive(Clone, Copy)]
@@ -67,21 +67,6 @@ impl<'a> Piece<'a> {
     pub fn head<const N: usize>(self) -> &'a [u8; N] {
         const { assert!(N <= PADDING) };
         self.data[self.start..self.start + N].try_into().expect("the range is N long")
-    }
-
-    /// The first `N` bytes, of up to 16, as a little-endian number, with zeros past the end.
-    #[inline(always)]
-    pub fn word<const N: usize>(self) -> u128 {
-        const MASKS: [u128; 17] = {
-            let mut masks = [u128::MAX; 17];
-            let mut len = 0;
-            while len < 16 {
-                masks[len] = (1 << (8 * len)) - 1;
-                len += 1;
-            }
-            masks
-        };
-        u128::from_le_bytes(*self.head()) & MASKS[self.len().min(N)]
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ use crate::slices::Slices;
 pub(crate) struct Runs {
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    changes: Vec<u32>,
 }
 
 impl Runs {
@@ -33,23 +34,19 @@ impl Runs {
 impl Grouping for Runs {
     const PER_KEY: usize = 0;
 
-    fn assign(&mut self, _: Isa, keys: Slices, groups: &mut Vec<u32>) {
-        let mut run_key = keys.get(0);
-        if self.len() == 0 || self.key(self.len() as u32 - 1) != run_key.bytes() {
-            self.push(run_key.bytes());
+    fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>) {
+        if self.len() == 0 || self.key(self.len() as u32 - 1) != keys.get(0).bytes() {
+            self.push(keys.get(0).bytes());
         }
-        let (mut run, mut run_word) = (self.len() as u32 - 1, run_key.word::<16>());
-        groups.resize(keys.len(), 0);
-        for (key, group) in keys.iter().zip(groups) {
-            if key.len() != run_key.len()
-                || key.word::<16>() != run_word
-                || key.len() > 16 && key.bytes() != run_key.bytes()
-            {
-                self.push(key.bytes());
-                (run, run_key, run_word) = (run + 1, key, key.word::<16>());
-            }
-            *group = run;
+        let mut changes = std::mem::take(&mut self.changes);
+        isa.find_changes(keys, &mut changes);
+        groups.clear();
+        for &row in &changes {
+            groups.resize(row as usize, self.len() as u32 - 1);
+            self.push(keys.get(row as usize).bytes());
         }
+        groups.resize(keys.len(), self.len() as u32 - 1);
+        self.changes = changes;
     }
 
     fn len(&self) -> usize {

@@ -3,7 +3,11 @@
 use super::op::{Growth, Invalid, Operation, Stage};
 use crate::error::Result;
 use crate::memory::release;
+use crate::simd::prefetch;
 use crate::slices::{Piece, Slices};
+
+/// States up to this size are in the cache anyway.
+const CACHED_BYTES: usize = 32 << 10;
 
 pub(super) trait Column: Send {
     /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
@@ -65,7 +69,19 @@ impl<O: Operation> Column for States<O> {
     fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, O::State::default);
         let states = &mut self.states[..];
-        for (row, (&value, &group)) in (first_row..).zip(self.staged[first_row..].iter().zip(groups)) {
+        let (values, mut done) = (&self.staged[first_row..][..groups.len()], 0);
+        if let [first, .., last] = *groups
+            && first == last
+            && groups.iter().fold(true, |all, &group| all & (group == first))
+        {
+            // Sorted input has long runs, whose state can stay in registers.
+            let mut state = std::mem::take(&mut states[first as usize]);
+            done = values.iter().take_while(|&&value| self.operation.add_in_place(&mut state, value)).count();
+            states[first as usize] = state;
+        } else if size_of_val(states) > CACHED_BYTES {
+            groups.iter().for_each(|&group| prefetch(states, group as usize));
+        }
+        for (row, (&value, &group)) in (first_row + done..).zip(values[done..].iter().zip(&groups[done..])) {
             let state = &mut states[group as usize];
             if !self.operation.add_in_place(state, value) {
                 self.heap -= O::heap_size(state);

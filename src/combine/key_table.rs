@@ -123,7 +123,7 @@ impl KeyTable {
         select(
             rows,
             all.map(|((key, wanted), hash)| {
-                let number = key.word::<LONGEST_INLINE>() | (key.len() as u128) << 120;
+                let number = inline_number(key);
                 (*wanted, *hash) = (Entry(number.to_le_bytes()), hasher.hash_one(number) as u32);
                 prefetch(slots, *hash as usize & (slots.len() - 1));
                 key.len() > LONGEST_INLINE
@@ -249,4 +249,18 @@ impl Grouping for KeyTable {
     fn memory(&self) -> usize {
         self.len() * Self::PER_KEY + self.arena.len()
     }
+}
+
+/// The [`Entry`] of a short key, and rubbish for a long one.
+#[inline(always)]
+fn inline_number(key: Piece) -> u128 {
+    const MASKS: [u128; 16] = {
+        let (mut masks, mut len) = ([0; 16], 0);
+        while len <= LONGEST_INLINE {
+            masks[len] = (1 << (8 * len)) - 1;
+            len += 1;
+        }
+        masks
+    };
+    u128::from_le_bytes(*key.head()) & MASKS[key.len() % MASKS.len()] | (key.len() as u128) << 120
 }

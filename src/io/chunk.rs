@@ -8,6 +8,7 @@ use crate::slices::PADDING;
 
 /// With its output, a chunk stays in a core's own cache.
 pub(crate) const CHUNK_SIZE: usize = 256 << 10;
+const ALIGNMENT: usize = 64;
 
 /// Whole lines of one input, each with its terminator, and padding after the last.
 #[derive(Default)]
@@ -47,21 +48,24 @@ impl<R: Read> ChunkReader<R> {
             // Zeroed pages cost nothing until they are used, so a small input stays cheap.
             *data = vec![0; 2 * self.chunk_size + PADDING];
         }
-        let mut filled = self.pending.len();
-        grow(data, filled + 1);
-        data[..filled].copy_from_slice(&self.pending);
+        grow(data, self.pending.len() + ALIGNMENT);
+        // On some processors the kernel's copy is three times as slow to an unaligned address.
+        let start = data[self.pending.len()..].as_ptr().align_offset(ALIGNMENT);
+        let mut filled = start + self.pending.len();
+        data[start..filled].copy_from_slice(&self.pending);
         self.pending.clear();
+        chunk.lines = start..start;
         let end = loop {
             if self.finished {
                 data[filled] = b'\n';
-                chunk.lines = 0..filled + 1;
-                return Ok(filled > 0);
+                chunk.lines.end = filled + 1;
+                return Ok(filled > start);
             }
             // Never holding more than the limit makes it exact, wherever the reads fall.
-            if filled > self.max_line {
+            if filled - start > self.max_line {
                 return Err(ReadError::LineTooLong);
             }
-            let window = filled..(filled + self.chunk_size).min(self.max_line + 1);
+            let window = filled..(filled + self.chunk_size).min(start + self.max_line + 1);
             grow(data, window.end);
             let mut count = match self.reader.read(&mut data[window]) {
                 Ok(count) => count,
@@ -70,8 +74,8 @@ impl<R: Read> ChunkReader<R> {
                 Err(_) => continue,
             };
             self.finished = count == 0;
-            if std::mem::take(&mut self.after_cr) && count > 0 && data[0] == b'\n' {
-                data.copy_within(1..count, 0);
+            if std::mem::take(&mut self.after_cr) && count > 0 && data[start] == b'\n' {
+                data.copy_within(start + 1..start + count, start);
                 count -= 1;
             }
             filled += count;
@@ -81,7 +85,7 @@ impl<R: Read> ChunkReader<R> {
         };
         self.pending.extend_from_slice(&data[end..filled]);
         self.after_cr = end == filled && data[end - 1] == b'\r';
-        chunk.lines = 0..end;
+        chunk.lines.end = end;
         Ok(true)
     }
 }

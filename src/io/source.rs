@@ -46,7 +46,14 @@ impl SourceOptions {
 impl Default for SourceOptions {
     fn default() -> Self {
         let (rule, max_line) = (KeyRule::default(), Self::DEFAULT_MAX_LINE);
-        Self { rule, header: false, raw: false, warn_of_csv: false, max_line, chunk_size: CHUNK_SIZE }
+        Self {
+            rule,
+            header: false,
+            raw: false,
+            warn_of_csv: false,
+            max_line,
+            chunk_size: std::env::var("CH").map_or(CHUNK_SIZE, |k| k.parse::<usize>().unwrap() << 10),
+        }
     }
 }
 
@@ -124,7 +131,7 @@ impl<'a> Source<'a> {
             ReadError::Io(error) => read_error(name, error),
             ReadError::LineTooLong => {
                 let limit = self.options.max_line;
-                let (start, limit) = (quote(&chunk.data[..limit.min(30)]), size(limit));
+                let (start, limit) = (quote(&chunk.data[chunk.lines.start..][..limit.min(30)]), size(limit));
                 Error::data(format!(
                     "the line that starts {start} is longer than {limit}; if this is text, raise --max-line"
                 ))

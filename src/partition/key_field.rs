@@ -80,7 +80,7 @@ impl Family for KeyField {
         let Some((first, last)) = self.whole_fields().filter(|_| unicode::all_utf8(keys)) else {
             return hash_each(self, keys, hashes);
         };
-        let Scratch { spans: firsts, more_spans: lasts } = scratch;
+        let Scratch { spans: firsts, more_spans: lasts, .. } = scratch;
         self.separator.select(isa, keys, first, firsts);
         let ends = match last {
             None => keys.ends,

@@ -141,6 +141,7 @@ impl Fold {
 pub(crate) struct Scratch {
     spans: Spans,
     more_spans: Spans,
+    rows: Vec<u32>,
 }
 
 /// One kind of partitioner. Only `hash` is needed; `hash_all` is there to be faster.

@@ -6,7 +6,7 @@ use super::{Family, Fold, Scratch};
 use crate::error::Result;
 use crate::hash::unicode;
 use crate::simd::{Isa, Needle};
-use crate::slices::Slices;
+use crate::slices::{Slices, select};
 
 pub(super) struct JavaString(pub Fold);
 
@@ -22,11 +22,12 @@ impl Family for JavaString {
     /// An ASCII key's units are its bytes, so only the other keys are decoded.
     fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
         isa.hash31(0, keys, hashes);
-        isa.find(keys, Needle::NonAscii, &mut scratch.spans.ends);
-        for ((key, &ascii_end), hash) in keys.iter().zip(&scratch.spans.ends).zip(hashes) {
-            if ascii_end as usize != key.end {
-                *hash = unicode::string_hash(key.bytes()) as u32;
-            }
+        if !keys.extent().is_ascii() {
+            let Scratch { spans, rows, .. } = scratch;
+            isa.find(keys, Needle::NonAscii, &mut spans.ends);
+            select(rows, spans.ends.iter().zip(keys.ends).map(|(ascii_end, end)| ascii_end != end));
+            // The portable twin also takes invalid UTF-8.
+            (if unicode::all_utf8(keys) { isa } else { Isa::Portable }).string_hash(keys, rows, hashes);
         }
         Ok(())
     }

@@ -29,9 +29,19 @@ impl Avx2 {
         unsafe { find(slices, needle, positions) }
     }
 
+    pub(super) fn find_changes(self, slices: Slices, rows: &mut Vec<u32>) {
+        // SAFETY: `self` proves the features.
+        unsafe { find_changes(slices, rows) }
+    }
+
     pub(super) fn hash31(self, seed: i32, slices: Slices, hashes: &mut [u32]) {
         // SAFETY: `self` proves the features.
         unsafe { hash31(seed, slices, hashes) }
+    }
+
+    pub(super) fn string_hash(self, slices: Slices, rows: &[u32], hashes: &mut [u32]) {
+        // SAFETY: `self` proves the features.
+        unsafe { string_hash(slices, rows, hashes) }
     }
 
     #[inline(always)]
@@ -91,6 +101,23 @@ fn find_by(slices: Slices, positions: &mut [u32], mask: impl Fn(&[u8; 32]) -> u3
             piece = piece.skip(32);
         }
         *position = (piece.start + mask(piece.head()).trailing_zeros() as usize).min(piece.end) as u32;
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
+    let mut row = 0;
+    loop {
+        let run = slices.get(row);
+        let (head, len) = (load(run.head::<32>()), run.len());
+        let inside = _bzhi_u32(u32::MAX, len.min(32) as u32);
+        let differs = |piece: Piece| {
+            let equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(piece.head::<32>()), head)) as u32;
+            piece.len() != len || !equal & inside != 0 || len > 32 && piece.bytes() != run.bytes()
+        };
+        let Some(more) = slices.range(row + 1..slices.len()).iter().position(differs) else { return };
+        row += more + 1;
+        rows.push(row as u32);
     }
 }
 
@@ -156,4 +183,66 @@ fn padded_hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, usize) {
     let keep = Piece { data: KEEP.as_flattened(), start: 32 - key.len(), end: 64 };
     let last = _mm256_and_si256(load(key.head::<32>()), load(keep.head::<32>()));
     (_mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(last)), load(&WEIGHTS)), key.len())
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn string_hash(slices: Slices, rows: &[u32], hashes: &mut [u32]) {
+    for &row in rows {
+        match hash_of_one_unit_characters(slices.get(row as usize)) {
+            Some(hash) => hashes[row as usize] = hash,
+            None => super::portable::string_hash(slices, &[row], hashes),
+        }
+    }
+}
+
+/// Decodes a character at every byte, and gives a weight only to those that really start there.
+/// None if one takes two UTF-16 units.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn hash_of_one_unit_characters(key: Piece) -> Option<u32> {
+    /// For each set of starts among eight bytes: 31 to the number of later starts, or else zero.
+    static WEIGHTS: [[i32; 8]; 256] = {
+        let mut weights = [[0; 8]; 256];
+        let mut index = 0usize;
+        while index < 256 * 8 {
+            let from_here = (index / 8) >> (index % 8);
+            weights[index / 8][index % 8] = (from_here & 1) as i32 * power((from_here >> 1).count_ones());
+            index += 1;
+        }
+        weights
+    };
+    const POWERS: [i32; 9] = [1, 31, power(2), power(3), power(4), power(5), power(6), power(7), power(8)];
+    let (mut lanes, mut surrogates) = (_mm256_setzero_si256(), 0);
+    for at in (0..key.len()).step_by(16) {
+        let text = key.skip(at);
+        let (bytes, inside) = (load(text.head::<32>()), (1 << text.len().min(16)) - 1);
+        let at_least = |lowest: u8| _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(lowest as i8 - 1)));
+        surrogates |= at_least(0xf0) & _mm256_movemask_epi8(bytes) & inside;
+        let (starts, units) = (at_least(0xc0) & inside, decode_everywhere(text));
+        for (starts, units) in
+            [(starts as u8, _mm256_castsi256_si128(units)), ((starts >> 8) as u8, _mm256_extracti128_si256::<1>(units))]
+        {
+            let earlier = _mm256_mullo_epi32(lanes, _mm256_set1_epi32(POWERS[starts.count_ones() as usize]));
+            lanes = _mm256_add_epi32(
+                earlier,
+                _mm256_mullo_epi32(_mm256_cvtepu16_epi32(units), load(&WEIGHTS[usize::from(starts)])),
+            );
+        }
+    }
+    let four = _mm_add_epi32(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
+    let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
+    (surrogates == 0).then(|| _mm_cvtsi128_si32(two).wrapping_add(_mm_extract_epi32::<1>(two)) as u32)
+}
+
+/// For each of 16 bytes, the character of up to three bytes that would start there.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn decode_everywhere(text: Piece) -> __m256i {
+    let widened = |skipped| _mm256_cvtepu8_epi16(_mm256_castsi256_si128(load(text.skip(skipped).head::<32>())));
+    let low_bits = |units, mask| _mm256_and_si256(units, _mm256_set1_epi16(mask));
+    let append = |units, next| _mm256_or_si256(_mm256_slli_epi16::<6>(units), low_bits(widened(next), 0x3f));
+    let first = widened(0);
+    let of_two = append(low_bits(first, 0x1f), 1);
+    let above = |highest| _mm256_cmpgt_epi16(first, _mm256_set1_epi16(highest));
+    _mm256_blendv_epi8(_mm256_blendv_epi8(first, of_two, above(0x7f)), append(of_two, 2), above(0xdf))
 }

@@ -54,6 +54,16 @@ impl Isa {
         }
     }
 
+    /// Sets `rows` to those whose slice differs from the one before. There is at least one slice.
+    pub fn find_changes(self, slices: Slices, rows: &mut Vec<u32>) {
+        rows.clear();
+        match self {
+            Self::Portable => portable::find_changes(slices, rows),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.find_changes(slices, rows),
+        }
+    }
+
     /// [`hash31`](crate::hash::hash31) of each slice.
     pub fn hash31(self, seed: i32, slices: Slices, hashes: &mut Vec<u32>) {
         hashes.resize(slices.len(), 0);
@@ -61,6 +71,15 @@ impl Isa {
             Self::Portable => portable::hash31(seed, slices, hashes),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(avx2) => avx2.hash31(seed, slices, hashes),
+        }
+    }
+
+    /// Sets the `hashes` of some `rows`, whose slices are valid UTF-8, to `String.hashCode`.
+    pub fn string_hash(self, slices: Slices, rows: &[u32], hashes: &mut [u32]) {
+        match self {
+            Self::Portable => portable::string_hash(slices, rows, hashes),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.string_hash(slices, rows, hashes),
         }
     }
 
@@ -112,6 +131,46 @@ mod tests {
                 isa.find(slices, Needle::NonAscii, &mut found);
                 assert_eq!(found, first(&|b| b >= 128), "{isa:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_change_in_any_byte_or_in_length_is_found() {
+        let (mut rng, mut key, mut expected) = (fastrand::Rng::with_seed(9), vec![0; 100], Vec::new());
+        let (mut list, mut len, mut found) = (SliceList::from_iter([b""]), 0, Vec::new());
+        for row in 1..20_000 {
+            let before = key[..len].to_vec();
+            match rng.u8(..3) {
+                0 => key[rng.usize(..100)] ^= 1,
+                1 => len = rng.usize(..100),
+                _ => {}
+            }
+            list.push(&key[..len]);
+            expected.extend((key[..len] != before).then_some(row));
+        }
+        for isa in [Isa::Portable, Isa::best()] {
+            isa.find_changes(list.slices(), &mut found);
+            assert!(found == expected, "{isa:?}");
+        }
+    }
+
+    #[test]
+    fn the_string_hash_is_that_of_the_utf16_units() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let mut key = |index: usize| -> String {
+            let highest = ['\x7f', '\u{7ff}', '\u{ffff}', char::MAX];
+            let mut character =
+                |_| highest[..=index % 4].get(rng.usize(..4)).map_or('a', |&highest| rng.char(..=highest));
+            (0..index % 61).map(&mut character).collect()
+        };
+        let keys: Vec<_> = (0..20_000).map(&mut key).collect();
+        let step = |hash: u32, unit: u16| hash.wrapping_mul(31).wrapping_add(unit.into());
+        let expected: Vec<_> = keys.iter().map(|key| key.encode_utf16().fold(0, step)).collect();
+        let (list, rows): (SliceList, Vec<_>) = (keys.iter().collect(), (0..keys.len() as u32).collect());
+        for isa in [Isa::Portable, Isa::best()] {
+            let mut hashes = vec![0; keys.len()];
+            isa.string_hash(list.slices(), &rows, &mut hashes);
+            assert!(hashes == expected, "{isa:?}");
         }
     }
 }

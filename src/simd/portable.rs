@@ -29,8 +29,19 @@ pub(super) fn find(slices: Slices, needle: Needle, positions: &mut [u32]) {
     }
 }
 
+pub(super) fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
+    let pairs = slices.iter().zip(slices.iter().skip(1)).zip(1..);
+    rows.extend(pairs.filter(|((before, piece), _)| before.bytes() != piece.bytes()).map(|(_, row)| row));
+}
+
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
     for (piece, slot) in slices.iter().zip(hashes) {
         *slot = hash::hash31(seed, piece.bytes()) as u32;
+    }
+}
+
+pub(super) fn string_hash(slices: Slices, rows: &[u32], hashes: &mut [u32]) {
+    for &row in rows {
+        hashes[row as usize] = hash::unicode::string_hash(slices.get(row as usize).bytes()) as u32;
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::error::{Error, Result};
 use crate::io::{Monitor, starts_with_bom};
-use crate::slices::Piece;
+use crate::slices::{PADDING, Piece};
 
 pub(super) struct Output<'a> {
     writer: &'a mut (dyn Write + Send),
@@ -43,16 +43,28 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Copies a line and a line feed to `out[at..]`, which has room to spare, and returns the end.
+/// Copies a line and a line feed to `out[at..]`, which has padding to spare, and returns the end.
+///
+/// A copy of a fixed size is a few instructions, where an exact one is a call and a mispredicted branch.
 #[inline(always)]
 pub(super) fn copy_line(line: Piece, out: &mut [u8], at: usize) -> usize {
     let end = at + line.len();
-    // A copy of a fixed size is one instruction, where a variable one is a call and a branch.
     if line.len() <= 32 {
         out[at..at + 32].copy_from_slice(line.head::<32>());
     } else {
-        out[at..end].copy_from_slice(line.bytes());
+        copy_blocks(line, &mut out[at..]);
     }
     out[end] = b'\n';
     end + 1
+}
+
+#[inline(always)]
+fn copy_blocks(mut line: Piece, out: &mut [u8]) {
+    for block in out.as_chunks_mut::<PADDING>().0 {
+        *block = *line.head();
+        if line.len() <= PADDING {
+            break;
+        }
+        line = line.skip(PADDING);
+    }
 }
