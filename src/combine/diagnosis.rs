@@ -9,7 +9,7 @@ use crate::number::{Decimal, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, KeyRule, is_spaces};
 use crate::text::{counted, escape, grouped, quote};
 
-const HEADER: &str = "if the row is a header or a title, use --header, which takes one row";
+const HEADER: &str = "if it is a header or a title, pass over one with --header and remove any others";
 
 pub(super) fn invalid_cell(plan: &Plan, rule: &KeyRule, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
     let text = quote(cell);

@@ -48,7 +48,7 @@ impl SplitPoints {
             return Ok(());
         }
         Err(Error::data(format!(
-            "with {} there are {}, not {partitions} (Java throws IllegalArgumentException); use -n {}",
+            "{} would make {}, not {partitions} (Java throws IllegalArgumentException); use -n {}",
             counted(count, "split point"),
             counted(count + 1, "partition"),
             count + 1

@@ -49,6 +49,10 @@ impl Table {
         }
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.keys().map(|key| &**key)
+    }
+
     pub(crate) fn check_partition(partition: u32, partitions: u32) -> Result<()> {
         if partition < partitions {
             return Ok(());

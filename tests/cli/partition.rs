@@ -97,7 +97,7 @@ fn bad_side_files_are_refused_with_their_line() {
         ("table --table", "a\t0\n\na\t1\n", "side:3: the key \"a\" is given partition 1"),
         ("table --table", "a,0\n", "side:1: \"a,0\" is not a key, a tab and a partition; save the table with tabs"),
         ("range --split-points", "p\ng\n", "side:2: the split point \"g\" is not above \"p\""),
-        ("range --split-points", "g\n", "side: with 1 split point there are 2 partitions, not 3"),
+        ("range --split-points", "g\n", "side: 1 split point would make 2 partitions, not 3"),
     ];
     for (option, contents, message) in cases {
         Shell::new()

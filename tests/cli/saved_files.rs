@@ -67,6 +67,14 @@ fn what_is_ambiguous_gets_its_cause_and_remedy() {
 }
 
 #[test]
+fn spaces_around_a_side_files_key_are_pointed_out() {
+    let shell = Shell::new();
+    shell.write("points", "g \n").write("table", "a\t0\n b\t1\n");
+    shell.run("partcomb partition -n 2 -p range --split-points points").says(0, &["warning", "\"g \""]);
+    shell.run("partcomb partition -n 2 -p table --table table --unlisted 0").says(0, &["warning", "\" b\""]);
+}
+
+#[test]
 fn placing_commands_warn_once_of_csv() {
     let shell = Shell::new();
     shell.write("data", "a,1\nb,2\n");

@@ -326,6 +326,14 @@ impl Choice {
                 "a split point holds the byte \\xff, at which Hadoop's look-up misplaces keys; partcomb does the same"
                     .to_owned()
             }
+            Scheme::Range(points) if let Some(key) = first_padded(points.keys.iter().map(|key| &**key)) => {
+                format!("the split point {key} starts or ends with a space or a tab, which is part of it")
+            }
+            Scheme::Table(table, Unlisted::Hash | Unlisted::Partition(_))
+                if let Some(key) = first_padded(table.keys()) =>
+            {
+                format!("the table's key {key} starts or ends with a space or a tab, which is part of it")
+            }
             Scheme::KeyField { options, separator } => {
                 let (first, fields) =
                     (key_spec::highest_first_field(options), if selector.field.is_some() { 1 } else { rule.fields });
@@ -352,4 +360,9 @@ impl Choice {
         };
         context.console.warn(&warning);
     }
+}
+
+/// A spreadsheet may have added the padding, and then records would go elsewhere in silence.
+fn first_padded<'a>(keys: impl Iterator<Item = &'a [u8]>) -> Option<String> {
+    keys.filter(|key| matches!(key, [b' ' | b'\t', ..] | [.., b' ' | b'\t'])).min().map(quote)
 }
