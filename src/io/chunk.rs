@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::slices::PADDING;
 
 /// With its output, a chunk stays in a core's own cache.
-pub(crate) const CHUNK_SIZE: usize = 256 << 10;
+pub(crate) const CHUNK_SIZE: usize = 128 << 10;
 const ALIGNMENT: usize = 64;
 
 /// Whole lines of one input, each with its terminator, and padding after the last.

@@ -46,14 +46,7 @@ impl SourceOptions {
 impl Default for SourceOptions {
     fn default() -> Self {
         let (rule, max_line) = (KeyRule::default(), Self::DEFAULT_MAX_LINE);
-        Self {
-            rule,
-            header: false,
-            raw: false,
-            warn_of_csv: false,
-            max_line,
-            chunk_size: std::env::var("CH").map_or(CHUNK_SIZE, |k| k.parse::<usize>().unwrap() << 10),
-        }
+        Self { rule, header: false, raw: false, warn_of_csv: false, max_line, chunk_size: CHUNK_SIZE }
     }
 }
 
