@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
 
 @dataclass(frozen=True)
@@ -89,14 +90,15 @@ class Stopwatch:
         return digest, int((self.folder / "peak.txt").read_text()) / 1024
 
     def medians(self, race: Race, commands: list[str]) -> list[float]:
-        options = [
-            "--shell=none",
-            f"--runs={race.runs}",
-            f"--prepare={directly(race.prepare)}",
-            "--export-json=times.json",
-        ]
-        self.shell(shlex.join(["hyperfine", *options, *map(directly, commands)]))
-        return [result["median"] for result in json.loads((self.folder / "times.json").read_text())["results"]]
+        """The commands take turns, so that a slow spell of the machine falls on them all."""
+        rounds = min(race.runs, 20)
+        options = ["--shell=none", f"--runs={race.runs // rounds}", f"--prepare={directly(race.prepare)}"]
+        times: list[list[float]] = [[] for _ in commands]
+        for _ in range(rounds):
+            self.shell(shlex.join(["hyperfine", *options, "--export-json=times.json", *map(directly, commands)]))
+            for own, result in zip(times, json.loads((self.folder / "times.json").read_text())["results"], strict=True):
+                own.extend(result["times"])
+        return [median(own) for own in times]
 
 
 def directly(command: str) -> str:

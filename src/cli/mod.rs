@@ -38,7 +38,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that runs has its arguments built, which a short-lived combiner notices.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print each line behind its partition
     Partition(partition::Args),

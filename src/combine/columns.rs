@@ -18,6 +18,9 @@ pub(super) trait Column: Send {
     /// Adds the staged cells from `first_row` on, one to each of `groups`.
     fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
 
+    /// Starts loading the states of these groups.
+    fn prefetch(&self, groups: &[u32]);
+
     fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()>;
 
     /// Forgets the first `count` groups.
@@ -68,6 +71,7 @@ impl<O: Operation> Column for States<O> {
 
     fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, O::State::default);
+        self.prefetch(groups);
         let states = &mut self.states[..];
         let (values, mut done) = (&self.staged[first_row..][..groups.len()], 0);
         if let [first, .., last] = *groups
@@ -78,8 +82,6 @@ impl<O: Operation> Column for States<O> {
             let mut state = std::mem::take(&mut states[first as usize]);
             done = values.iter().take_while(|&&value| self.operation.add_in_place(&mut state, value)).count();
             states[first as usize] = state;
-        } else if size_of_val(states) > CACHED_BYTES {
-            groups.iter().for_each(|&group| prefetch(states, group as usize));
         }
         for (row, (&value, &group)) in (first_row + done..).zip(values[done..].iter().zip(&groups[done..])) {
             let state = &mut states[group as usize];
@@ -91,6 +93,12 @@ impl<O: Operation> Column for States<O> {
                     self.largest = self.largest.max(O::heap_size(state));
                 }
             }
+        }
+    }
+
+    fn prefetch(&self, groups: &[u32]) {
+        if size_of_val(&self.states[..]) > CACHED_BYTES {
+            groups.iter().for_each(|&group| prefetch(&self.states, group as usize));
         }
     }
 

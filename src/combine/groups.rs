@@ -175,7 +175,16 @@ impl Groups<KeyTable> {
     pub fn drain(&mut self, mut each: impl FnMut(Group) -> Result<()>) -> Result<()> {
         // The sort takes the slots' place in the budget.
         self.keys.release_slots();
-        order::sorted(self.len(), |number| self.keys.key(number)).try_for_each(|number| each(self.group(number)))?;
+        let (mut sorted, mut block) = (order::sorted(self.len(), |number| self.keys.key(number)), Vec::new());
+        while sorted.len() > 0 {
+            // Key order is all over memory, so the cache misses of a block are made to overlap.
+            block.clear();
+            block.extend(sorted.by_ref().take(256));
+            self.keys.prefetch(&block);
+            self.columns.iter().for_each(|column| column.prefetch(&block));
+            block.iter().try_for_each(|&number| each(self.group(number)))?;
+        }
+        drop(sorted);
         self.keys.clear();
         self.columns.iter_mut().for_each(|column| column.clear());
         self.numbers.clear();

@@ -69,6 +69,21 @@ impl KeyTable {
         release(&mut self.arena);
     }
 
+    /// Starts loading the keys of these groups.
+    pub(super) fn prefetch(&self, groups: &[u32]) {
+        groups.iter().for_each(|&group| prefetch(&self.entries, group as usize));
+        self.prefetch_long_keys(groups.iter().copied());
+    }
+
+    #[inline(always)]
+    fn prefetch_long_keys(&self, groups: impl Iterator<Item = u32>) {
+        for entry in groups.filter_map(|group| self.entries.get(group as usize)) {
+            let range = if entry.is_long() { entry.range() } else { 0..0 };
+            prefetch(&self.arena, range.start);
+            prefetch(&self.arena, range.end);
+        }
+    }
+
     /// Frees the index, which the next look-up rebuilds.
     pub(super) fn release_slots(&mut self) {
         release(&mut self.slots);
@@ -163,11 +178,7 @@ impl KeyTable {
             groups[row] = self.probe(hashes[row], hashes[row] as usize).1.unwrap_or(u32::MAX);
             prefetch(&self.entries, groups[row] as usize);
         }
-        for entry in rows.clone().filter_map(|row| self.entries.get(groups[row] as usize)) {
-            let range = if entry.is_long() { entry.range() } else { 0..0 };
-            prefetch(&self.arena, range.start);
-            prefetch(&self.arena, range.end);
-        }
+        self.prefetch_long_keys(rows.clone().map(|row| groups[row]));
         for row in rows {
             groups[row] = self.find_or_insert(wanted[row], hashes[row], keys.get(row));
         }

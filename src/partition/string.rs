@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::{Family, Fold, Scratch};
 use crate::error::Result;
 use crate::hash::unicode;
-use crate::simd::{Isa, Needle};
-use crate::slices::{Slices, select};
+use crate::simd::Isa;
+use crate::slices::Slices;
 
 pub(super) struct JavaString(pub Fold);
 
@@ -19,16 +19,8 @@ impl Family for JavaString {
         self.0
     }
 
-    /// An ASCII key's units are its bytes, so only the other keys are decoded.
     fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
-        isa.hash31(0, keys, hashes);
-        if !keys.extent().is_ascii() {
-            let Scratch { spans, rows, .. } = scratch;
-            isa.find(keys, Needle::NonAscii, &mut spans.ends);
-            select(rows, spans.ends.iter().zip(keys.ends).map(|(ascii_end, end)| ascii_end != end));
-            // The portable twin also takes invalid UTF-8.
-            (if unicode::all_utf8(keys) { isa } else { Isa::Portable }).string_hash(keys, rows, hashes);
-        }
+        isa.string_hash(keys, &mut scratch.rows, hashes);
         Ok(())
     }
 

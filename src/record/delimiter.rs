@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
-use crate::simd::{Isa, Needle};
+use crate::simd::Isa;
 use crate::slices::{Slices, Spans};
 
 /// One or more bytes, none of them a line end. Matches run left to right and never overlap.
@@ -64,7 +64,7 @@ impl Delimiter {
     /// The end of the first field of each slice.
     pub fn find_all(&self, isa: Isa, slices: Slices, ends: &mut Vec<u32>) {
         if let [byte] = *self.0 {
-            return isa.find(slices, Needle::Byte(byte), ends);
+            return isa.find(slices, byte, ends);
         }
         ends.clear();
         ends.extend(slices.iter().map(|text| (text.start + self.find(text.bytes()).unwrap_or(text.len())) as u32));

@@ -18,13 +18,6 @@ pub(crate) enum Isa {
     Avx2(avx2::Avx2),
 }
 
-/// What [`Isa::find`] looks for.
-#[derive(Clone, Copy)]
-pub(crate) enum Needle {
-    Byte(u8),
-    NonAscii,
-}
-
 impl Isa {
     /// Asked at run time, because cluster nodes differ from the build machine.
     pub fn best() -> Self {
@@ -44,13 +37,13 @@ impl Isa {
         }
     }
 
-    /// The position of the first `needle` in each slice, or else its end.
-    pub fn find(self, slices: Slices, needle: Needle, positions: &mut Vec<u32>) {
+    /// The position of the first `byte` in each slice, or else its end.
+    pub fn find(self, slices: Slices, byte: u8, positions: &mut Vec<u32>) {
         positions.resize(slices.len(), 0);
         match self {
-            Self::Portable => portable::find(slices, needle, positions),
+            Self::Portable => portable::find(slices, byte, positions),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.find(slices, needle, positions),
+            Self::Avx2(avx2) => avx2.find(slices, byte, positions),
         }
     }
 
@@ -74,12 +67,14 @@ impl Isa {
         }
     }
 
-    /// Sets the `hashes` of some `rows`, whose slices are valid UTF-8, to `String.hashCode`.
-    pub fn string_hash(self, slices: Slices, rows: &[u32], hashes: &mut [u32]) {
+    /// [`string_hash`](crate::hash::unicode::string_hash) of each slice.
+    pub fn string_hash(self, slices: Slices, scratch: &mut Vec<u32>, hashes: &mut Vec<u32>) {
+        hashes.resize(slices.len(), 0);
+        scratch.resize(slices.len(), 0);
         match self {
-            Self::Portable => portable::string_hash(slices, rows, hashes),
+            Self::Portable => portable::string_hash(slices, hashes),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.string_hash(slices, rows, hashes),
+            Self::Avx2(avx2) => avx2.string_hash(slices, scratch, hashes),
         }
     }
 
@@ -117,19 +112,15 @@ mod tests {
                 (0..rng.usize(..40)).map(|_| (0..rng.usize(..longest)).map(|_| rng.u8(..=highest)).collect()).collect();
             let list: SliceList = keys.iter().collect();
             let (slices, seed, byte) = (list.slices(), rng.i32(..), rng.u8(..));
-            let first = |wanted: &dyn Fn(u8) -> bool| -> Vec<u32> {
-                let find = |key: &[u8]| key.iter().position(|&b| wanted(b)).unwrap_or(key.len());
-                slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect()
-            };
+            let find = |key: &[u8]| key.iter().position(|&other| other == byte).unwrap_or(key.len());
+            let positions: Vec<u32> = slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect();
             let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
             let hashes: Vec<u32> = keys.iter().map(|key| key.iter().fold(seed, step) as u32).collect();
             for isa in [Isa::Portable, Isa::best()] {
                 isa.hash31(seed, slices, &mut found);
                 assert_eq!(found, hashes, "{isa:?}");
-                isa.find(slices, Needle::Byte(byte), &mut found);
-                assert_eq!(found, first(&|b| b == byte), "{isa:?}");
-                isa.find(slices, Needle::NonAscii, &mut found);
-                assert_eq!(found, first(&|b| b >= 128), "{isa:?}");
+                isa.find(slices, byte, &mut found);
+                assert_eq!(found, positions, "{isa:?}");
             }
         }
     }
@@ -155,21 +146,22 @@ mod tests {
     }
 
     #[test]
-    fn the_string_hash_is_that_of_the_utf16_units() {
+    fn the_string_hash_equals_its_scalar_twin_also_on_invalid_text() {
+        const EDGES: &[u8] = b"a\x7f\x80\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf4\xff";
         let mut rng = fastrand::Rng::with_seed(8);
-        let mut key = |index: usize| -> String {
-            let highest = ['\x7f', '\u{7ff}', '\u{ffff}', char::MAX];
-            let mut character =
-                |_| highest[..=index % 4].get(rng.usize(..4)).map_or('a', |&highest| rng.char(..=highest));
-            (0..index % 61).map(&mut character).collect()
+        let mut key = |index: usize| {
+            let highest = &['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][..=index % 4];
+            let character = |_| highest.get(rng.usize(..4)).map_or('a', |&highest| rng.char(..=highest));
+            let mut key = (0..index % 41).map(character).collect::<String>().into_bytes();
+            let at = rng.usize(..=key.len());
+            key.splice(at..at, (0..rng.usize(..4)).map(|_| EDGES[rng.usize(..EDGES.len())]).collect::<Vec<_>>());
+            key
         };
-        let keys: Vec<_> = (0..20_000).map(&mut key).collect();
-        let step = |hash: u32, unit: u16| hash.wrapping_mul(31).wrapping_add(unit.into());
-        let expected: Vec<_> = keys.iter().map(|key| key.encode_utf16().fold(0, step)).collect();
-        let (list, rows): (SliceList, Vec<_>) = (keys.iter().collect(), (0..keys.len() as u32).collect());
+        let keys: Vec<_> = (0..200_003).map(&mut key).collect();
+        let expected: Vec<_> = keys.iter().map(|key| crate::hash::unicode::string_hash(key) as u32).collect();
+        let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
         for isa in [Isa::Portable, Isa::best()] {
-            let mut hashes = vec![0; keys.len()];
-            isa.string_hash(list.slices(), &rows, &mut hashes);
+            isa.string_hash(list.slices(), &mut Vec::new(), &mut hashes);
             assert!(hashes == expected, "{isa:?}");
         }
     }

@@ -1,6 +1,5 @@
 //! The kernels for any processor.
 
-use super::Needle;
 use super::lines::Masks;
 use crate::hash;
 use crate::slices::Slices;
@@ -19,12 +18,9 @@ fn matches(block: &[u8; 64], wanted: u8) -> u64 {
     words.fold(0, |mask, word| mask << 8 | u64::from_le_bytes(*word).wrapping_mul(GATHER) >> 56)
 }
 
-pub(super) fn find(slices: Slices, needle: Needle, positions: &mut [u32]) {
+pub(super) fn find(slices: Slices, byte: u8, positions: &mut [u32]) {
     for (piece, position) in slices.iter().zip(positions) {
-        let found = match needle {
-            Needle::Byte(byte) => memchr::memchr(byte, piece.bytes()),
-            Needle::NonAscii => bstr::ByteSlice::find_non_ascii_byte(piece.bytes()),
-        };
+        let found = memchr::memchr(byte, piece.bytes());
         *position = (piece.start + found.unwrap_or(piece.len())) as u32;
     }
 }
@@ -40,8 +36,9 @@ pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
     }
 }
 
-pub(super) fn string_hash(slices: Slices, rows: &[u32], hashes: &mut [u32]) {
-    for &row in rows {
-        hashes[row as usize] = hash::unicode::string_hash(slices.get(row as usize).bytes()) as u32;
+pub(super) fn string_hash(slices: Slices, hashes: &mut [u32]) {
+    for (piece, slot) in slices.iter().zip(hashes) {
+        let key = piece.bytes();
+        *slot = if key.is_ascii() { hash::hash31(0, key) } else { hash::unicode::string_hash(key) } as u32;
     }
 }

@@ -58,7 +58,8 @@ pub(super) fn copy_line(line: Piece, out: &mut [u8], at: usize) -> usize {
     end + 1
 }
 
-#[inline(always)]
+/// Inlined, it would take the registers that the loop over short lines needs.
+#[inline(never)]
 fn copy_blocks(mut line: Piece, out: &mut [u8]) {
     for block in out.as_chunks_mut::<PADDING>().0 {
         *block = *line.head();
