@@ -58,8 +58,7 @@ pub(super) fn copy_line(line: Piece, out: &mut [u8], at: usize) -> usize {
     end + 1
 }
 
-/// Inlined, it would take the registers that the loop over short lines needs.
-#[inline(never)]
+#[inline(always)]
 fn copy_blocks(mut line: Piece, out: &mut [u8]) {
     for block in out.as_chunks_mut::<PADDING>().0 {
         *block = *line.head();

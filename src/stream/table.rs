@@ -1,5 +1,6 @@
 //! `--group all`.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use super::adjacent::Collapser;
@@ -83,15 +84,17 @@ fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake
     if threads < 2 || !job.combiner.plan.is_parallel() {
         return Ok((job.intake(), 0));
     }
-    // While the others are merged into the first table, their keys are held twice.
-    let (room, mut held) = (memory / 2 - threads * chunk_growth, 0);
+    let (mut held, mut largest) = (0, 0);
     let mut tables = pipeline.parallel(OwnTable { intake: job.intake(), counted: 0 }, |table| {
         let size = table.intake.folder.groups.memory();
-        held = held + size - std::mem::replace(&mut table.counted, size);
-        Ok(if held > room { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        (held, largest) = (held + size - std::mem::replace(&mut table.counted, size), size.max(largest));
+        // While the others are merged into the largest table, their keys are held twice.
+        let peak = 2 * (held + threads * chunk_growth) - largest;
+        Ok(if peak > memory { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
 
-    let mut first = tables.swap_remove(0).intake;
+    tables.sort_by_key(|table| Reverse(table.counted));
+    let mut first = tables.remove(0).intake;
     let (mut partials, mut scratch, mut skipped) = (Partials::default(), Vec::new(), 0);
     for OwnTable { intake: other, .. } in tables {
         for group in other.folder.groups.iter() {

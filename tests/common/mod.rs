@@ -60,7 +60,7 @@ impl Shell {
     pub fn command(&self, script: &str) -> Command {
         let inherited = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths(self.path.iter().cloned().chain(std::env::split_paths(&inherited))).unwrap();
-        let mut command = Command::new("bash");
+        let mut command = Command::new("/bin/bash");
         command.args(["-o", "pipefail", "-c", script]).current_dir(&self.folder).env("PATH", path);
         command
     }
