@@ -38,7 +38,7 @@ pub(in crate::cli) struct Args {
     #[arg(value_name = "PATH", required_unless_present = "tagged")]
     paths: Vec<PathBuf>,
 
-    /// Read lines of PARTITION<tab>KEY, instead of going by the files' names
+    /// Read lines of a partition, a tab and a key, instead of going by the files' names
     #[arg(long)]
     tagged: bool,
 
