@@ -1,5 +1,6 @@
 //! The options that several commands share: as typed, and what they mean once the job is asked.
 
+mod choice;
 mod combining;
 mod partitioner;
 mod placing;
