@@ -14,8 +14,8 @@ use crate::text::escape;
 
 /// Records to read, and how to read them.
 ///
-/// LF, CRLF and a lone CR each end a line, which may be up to 64 MiB long. A byte-order mark is
-/// dropped, and UTF-16 that has one is decoded.
+/// LF, CRLF and a lone CR each end a line. A byte-order mark is dropped, and UTF-16 that has one is
+/// decoded.
 pub struct Lines<'a> {
     input: Input<'a>,
     options: SourceOptions,
@@ -53,6 +53,13 @@ impl<'a> Lines<'a> {
     #[must_use]
     pub fn raw(mut self, raw: bool) -> Self {
         self.options.raw = raw;
+        self
+    }
+
+    /// The length in bytes above which a line is refused; 64 MiB by default, and 1 GiB at most.
+    #[must_use]
+    pub fn max_line(mut self, bytes: usize) -> Self {
+        self.options.max_line = bytes.min(SourceOptions::LARGEST_MAX_LINE);
         self
     }
 

@@ -32,14 +32,14 @@ pub(crate) struct Checker {
     /// The first few of each kind.
     pub faults: Vec<Fault>,
     shown: u64,
-    last_key_fields: Spans,
+    key_spans: Spans,
     /// The input at hand, and its last key in each partition.
     last_keys: (usize, HashMap<u32, Vec<u8>>),
 }
 
 impl Checker {
     pub fn new(rule: KeyRule, placer: Placer, checks_order: bool, shown: u64) -> Self {
-        let (faults, last_key_fields, last_keys) = Default::default();
+        let (faults, key_spans, last_keys) = Default::default();
         Self {
             rule,
             placer,
@@ -47,7 +47,7 @@ impl Checker {
             out_of_order: checks_order.then_some(0),
             faults,
             shown,
-            last_key_fields,
+            key_spans,
             last_keys,
         }
     }
@@ -58,8 +58,8 @@ impl Checker {
 
     pub fn check(&mut self, found: Found) -> Result<()> {
         // Checkers may differ in their key fields, so each cuts its own keys.
-        self.rule.separator.select(found.isa, found.lines, self.rule.fields - 1, &mut self.last_key_fields);
-        let batch = Batch { isa: found.isa, lines: found.lines, key_ends: &self.last_key_fields.ends };
+        self.rule.separator.select(found.isa, found.lines, self.rule.fields - 1, &mut self.key_spans);
+        let batch = Batch { isa: found.isa, lines: found.lines, key_ends: &self.key_spans.ends };
         let mut note = |count: &mut u64, at: usize, key: &[u8], problem: &dyn Fn() -> Problem| {
             *count += 1;
             if *count <= self.shown {

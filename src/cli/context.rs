@@ -1,6 +1,7 @@
 //! What every command has at hand.
 
 use std::io::Write;
+use std::sync::OnceLock;
 
 use super::console::Console;
 use super::process::Stdout;
@@ -12,13 +13,16 @@ pub(super) struct Context {
     pub task: Option<Task>,
     pub console: Console,
     pub isa: Isa,
+    /// The identity of the table or split-point file, which has used its stream up.
+    pub side_file: OnceLock<(u64, u64)>,
 }
 
 impl Context {
     pub fn from_environment() -> Self {
         let task = Task::from_environment();
         let portable = std::env::var_os("PARTCOMB_PORTABLE").is_some_and(|value| value == "1");
-        Self { task, console: Console::new(task), isa: if portable { Isa::Portable } else { Isa::best() } }
+        let isa = if portable { Isa::Portable } else { Isa::best() };
+        Self { task, console: Console::new(task), isa, side_file: OnceLock::new() }
     }
 
     /// Writes a command's whole output.

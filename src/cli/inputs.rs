@@ -23,6 +23,8 @@ pub(super) struct InputFile {
     pub name: String,
     /// Only a regular file has one, and only that can be read again.
     pub size: Option<u64>,
+    /// Its device and inode.
+    pub identity: (u64, u64),
     /// A copy of what cannot be read again.
     spool: OnceLock<File>,
 }
@@ -35,7 +37,14 @@ impl InputFile {
         (if paths.is_empty() { &stdin } else { paths }).iter().map(|path| Self::check(path, output.as_ref())).collect()
     }
 
-    pub fn check(path: &Path, output: Option<&Metadata>) -> Result<Self> {
+    /// A table or split points.
+    pub fn check_side_file(path: &Path, context: &Context) -> Result<Self> {
+        let file = Self::check(path, None)?;
+        context.side_file.get_or_init(|| file.identity);
+        Ok(file)
+    }
+
+    fn check(path: &Path, output: Option<&Metadata>) -> Result<Self> {
         let is_stdin = path == STDIN;
         let name = if is_stdin { "stdin".to_owned() } else { path_name(path) };
         let metadata = if is_stdin { metadata_of(io::stdin()) } else { fs::metadata(path) };
@@ -44,13 +53,15 @@ impl InputFile {
             let remedy = format!("it is a folder; name the files in it, as in {}", path_name(&path.join("part-*")));
             return Err(read_error(&name, io::Error::new(io::ErrorKind::IsADirectory, remedy)));
         }
-        if output.is_some_and(|output| (output.dev(), output.ino()) == (metadata.dev(), metadata.ino())) {
+        let identity = (metadata.dev(), metadata.ino());
+        if output.is_some_and(|output| (output.dev(), output.ino()) == identity) {
             return Err(Error::usage(format!("{name} is also the output; write to another file")));
         }
         Ok(Self {
             path: path.to_owned(),
             name,
             size: metadata.is_file().then_some(metadata.len()),
+            identity,
             spool: OnceLock::new(),
         })
     }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::op::Invalid;
-use super::plan::Plan;
+use super::plan::{MAX_COLUMNS, Plan};
 use crate::error::Error;
 use crate::number::{Decimal, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, KeyRule, is_spaces};
@@ -78,6 +78,11 @@ pub(super) fn wrong_width(plan: &Plan, line: &[u8], found: usize, width: usize) 
         ops => format!("--op lists {ops} operations; give one column for all of them, or one for each"),
     };
     Error::data(format!("{} has {}, but {needed}", quote(line), counted(found as u64, "value column")))
+}
+
+pub(super) fn too_wide(line: &[u8]) -> Error {
+    let most = grouped(MAX_COLUMNS as u64);
+    Error::data(format!("{} has more than {most} value columns; check --separator and the line ends", quote(line)))
 }
 
 pub(super) fn cannot_rekey(key: &[u8], rekey: &Delimiter) -> Error {

@@ -7,6 +7,7 @@ use super::op::Stage;
 use super::plan::Plan;
 use super::reader::{Reader, stage};
 use super::rows::{Partials, Rows};
+use super::tally::Tally;
 use crate::error::{Error, Result};
 use crate::order;
 use crate::record::{Batch, KeyRule};
@@ -31,13 +32,13 @@ pub(crate) trait Grouping: Default + Send {
 
 /// One group, ready to be printed.
 #[derive(Clone, Copy)]
-pub(crate) struct Group<'a> {
+pub(crate) struct Entry<'a> {
     pub key: &'a [u8],
     columns: &'a [Box<dyn Column>],
     number: usize,
 }
 
-impl Group<'_> {
+impl Entry<'_> {
     pub fn width(self) -> usize {
         self.columns.len()
     }
@@ -107,12 +108,12 @@ impl<G: Grouping> Groups<G> {
         self.numbers.last().map_or(&[], |&group| self.keys.key(group))
     }
 
-    fn group(&self, number: u32) -> Group<'_> {
-        Group { key: self.keys.key(number), columns: &self.columns, number: number as usize }
+    fn group(&self, number: u32) -> Entry<'_> {
+        Entry { key: self.keys.key(number), columns: &self.columns, number: number as usize }
     }
 
     /// The groups in the order of their first rows.
-    pub fn iter(&self) -> impl Iterator<Item = Group<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = Entry<'_>> {
         (0..self.len() as u32).map(|number| self.group(number))
     }
 
@@ -156,7 +157,7 @@ impl<G: Grouping> Groups<G> {
 
 impl Groups<Runs> {
     /// Hands over and forgets every group, but for the last if that is to stay `open`.
-    pub fn drain(&mut self, open: bool, each: impl FnMut(Group) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, open: bool, each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
         let count = self.len().saturating_sub(usize::from(open));
         if count == 0 {
             return Ok(());
@@ -172,7 +173,7 @@ impl Groups<Runs> {
 
 impl Groups<KeyTable> {
     /// Hands over every group in Hadoop's key order, and gives the memory back.
-    pub fn drain(&mut self, mut each: impl FnMut(Group) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, mut each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
         // The sort takes the slots' place in the budget.
         self.keys.release_slots();
         let (mut sorted, mut block) = (order::sorted(self.len(), |number| self.keys.key(number)), Vec::new());
@@ -193,13 +194,13 @@ impl Groups<KeyTable> {
 }
 
 /// Folds records, or partials, into [`Groups`].
-pub(crate) struct Folder<'p, G> {
+pub(crate) struct Accumulator<'p, G> {
     isa: Isa,
     reader: Reader<'p>,
     pub groups: Groups<G>,
 }
 
-impl<'p, G: Grouping> Folder<'p, G> {
+impl<'p, G: Grouping> Accumulator<'p, G> {
     /// The budgets start unlimited.
     pub fn new(isa: Isa, plan: &'p Plan, rule: &'p KeyRule) -> Self {
         let (keys, columns, numbers) = Default::default();
@@ -207,16 +208,16 @@ impl<'p, G: Grouping> Folder<'p, G> {
         Self { isa, reader: Reader::new(plan, rule), groups }
     }
 
-    /// An empty folder for another thread, once a row has fixed the number of columns.
+    /// An empty accumulator for another thread, once a row has fixed the number of columns.
     pub fn fork(&self) -> Option<Self> {
         let mut fork = Self::new(self.isa, self.reader.plan, self.reader.rule);
         fork.groups.columns = self.reader.plan.columns(self.groups.width());
+        fork.reader.expects_value_each = self.reader.expects_value_each;
         (self.groups.width() > 0).then_some(fork)
     }
 
-    /// The rows dropped as invalid.
-    pub fn skipped(&self) -> u64 {
-        self.reader.skipped
+    pub fn tally(&self) -> Tally {
+        self.reader.tally
     }
 
     /// Adds the records up to the first one at fault.

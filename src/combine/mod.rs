@@ -13,12 +13,14 @@ mod plan;
 mod printer;
 mod reader;
 mod rows;
+mod tally;
 
 pub(crate) use adjacent::Runs;
-pub(crate) use groups::{Folder, Group, Grouping, Groups};
+pub(crate) use groups::{Accumulator, Entry, Grouping, Groups};
 pub(crate) use key_table::KeyTable;
 pub use op::Op;
 pub(crate) use op::Stage;
 pub(crate) use plan::Plan;
 pub(crate) use printer::Printer;
 pub(crate) use rows::Partials;
+pub(crate) use tally::Tally;

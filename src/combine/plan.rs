@@ -7,6 +7,9 @@ use super::op::{LONGEST_JOIN, Op, Options};
 use crate::error::{Error, Result};
 use crate::record::{Delimiter, KeyRule, is_spaces};
 
+/// Each takes memory, however short its cells are.
+pub(super) const MAX_COLUMNS: usize = 10_000;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub ops: Vec<Op>,

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::groups::Group;
+use super::groups::Entry;
 use super::op::{Op, Stage, aggregate_id};
 use super::plan::Plan;
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ impl<'p> Printer<'p> {
     }
 
     /// On an error, nothing of the group is left in the text.
-    pub fn print(&mut self, group: Group) -> Result<()> {
+    pub fn print(&mut self, group: Entry) -> Result<()> {
         let separator = self.rule.separator.bytes();
         if self.plan.ops != [Op::Aggregate] {
             let stage = self.stage;

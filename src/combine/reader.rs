@@ -2,9 +2,10 @@
 
 use super::columns::Column;
 use super::diagnosis;
-use super::op::Invalid;
-use super::plan::Plan;
+use super::op::{Invalid, is_marked};
+use super::plan::{MAX_COLUMNS, Plan};
 use super::rows::Rows;
+use super::tally::Tally;
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, KeyRule, is_spaces};
@@ -14,19 +15,29 @@ pub(super) struct Reader<'p> {
     pub plan: &'p Plan,
     pub rule: &'p KeyRule,
     pub rows: Rows,
-    pub skipped: u64,
+    pub tally: Tally,
+    /// Whether the first row had a value for each operation, so that an empty cell is a missing one.
+    pub expects_value_each: bool,
     positions: Vec<u32>,
 }
 
 impl<'p> Reader<'p> {
     pub fn new(plan: &'p Plan, rule: &'p KeyRule) -> Self {
-        Self { plan, rule, rows: Rows::default(), skipped: 0, positions: Vec::new() }
+        Self {
+            plan,
+            rule,
+            rows: Rows::default(),
+            tally: Tally::default(),
+            expects_value_each: false,
+            positions: Vec::new(),
+        }
     }
 
     /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
     pub fn read(&mut self, batch: Batch, columns: &mut Vec<Box<dyn Column>>) -> Result<()> {
         let data = batch.lines.data;
         if !columns.is_empty() && self.cut_regular(batch, columns.len()) && stage(columns, &self.rows, data) {
+            self.note_forms(data);
             return Ok(());
         }
         self.rows.clear(columns.len());
@@ -36,7 +47,21 @@ impl<'p> Reader<'p> {
             self.cut_row(line, key, &mut cells, columns).map_err(|error| error.at_record(index))
         });
         stage(columns, &self.rows, data);
+        self.note_forms(data);
         result
+    }
+
+    fn note_forms(&mut self, data: &[u8]) {
+        let ([_, _, ..], [first, second, ..]) = (&self.plan.ops[..], &self.rows.cells[..]) else { return };
+        let marked = self.plan.ops.iter().position(|op| !op.has_plain_partial());
+        for (row, (first, second)) in first.starts.iter().zip(&second.starts).enumerate() {
+            if first == second {
+                self.tally.has_shared_value = true;
+            } else if !self.tally.has_value_each {
+                self.tally.has_value_each =
+                    marked.is_none_or(|column| !is_marked(self.rows.cells[column].of(data).get(row)));
+            }
+        }
     }
 
     /// Cuts all rows at once. False unless they are all alike and need no tidying.
@@ -102,7 +127,11 @@ impl<'p> Reader<'p> {
         } else {
             let mut start = value.start;
             for cell in rule.separator.split(value.bytes()) {
-                cells.push(Piece { start, end: start + cell.len(), ..line });
+                if cells.len() < MAX_COLUMNS {
+                    cells.push(Piece { start, end: start + cell.len(), ..line });
+                } else if !is_spaces(cell) {
+                    return Err(diagnosis::too_wide(line.bytes()));
+                }
                 start += cell.len() + rule.separator.len();
             }
             self.fit(cells, columns.len())
@@ -113,7 +142,7 @@ impl<'p> Reader<'p> {
         let mut checks = new_columns.as_ref().unwrap_or(columns).iter().zip(&*cells);
         match checks.find_map(|(column, &cell)| Some((column.check(key, cell).err()?, cell))) {
             Some((Invalid::Number(NumberError::Syntax) | Invalid::JavaNumber(_), _)) if plan.skip_invalid => {
-                self.skipped += 1;
+                self.tally.skipped += 1;
                 return Ok(());
             }
             Some((invalid, cell)) => {
@@ -130,6 +159,7 @@ impl<'p> Reader<'p> {
 
         if let Some(new_columns) = new_columns {
             *columns = new_columns;
+            self.expects_value_each = cells.get(1).is_some_and(|second| second.start != cells[0].start);
             self.rows.clear(columns.len());
         }
         self.rows.keys.push(key.start, key.end);
@@ -146,7 +176,10 @@ impl<'p> Reader<'p> {
             0 => values.max(1),
             known => known,
         };
-        if (values..=cells.len()).contains(&width) {
+        // No partial has an empty number, so in a file of single values such a cell only trails.
+        let only_trails =
+            values == 1 && !self.expects_value_each && self.plan.ops[1..].iter().any(|op| op.is_numeric());
+        if (values..=cells.len()).contains(&width) && !only_trails {
             cells.truncate(width);
         } else if values == 0 || values == 1 && !self.plan.spreads() {
             *cells = vec![cells[0]; width];

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::text::quote;
 
 /// One stage of a task's pipeline.
-pub(crate) enum Stage {
+pub(crate) enum Program {
     /// A program and its arguments.
     Words(Vec<String>),
     /// The user's own shell command.
@@ -80,19 +80,19 @@ fn cannot_pass(name: &str, value: &[u8]) -> Error {
 }
 
 /// The value of `-mapper`, `-combiner` or `-reducer`. Any stage that fails fails the task.
-pub(crate) fn task_command(stages: &[Stage]) -> String {
+pub(crate) fn task_command(stages: &[Program]) -> String {
     let script = stages.iter().map(|stage| match stage {
-        Stage::Words(words) => shell_words(words),
+        Program::Words(words) => shell_words(words),
         // These could reach past the end of the stage.
-        Stage::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
+        Program::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
             format!("eval {}", shell_word(command))
         }
-        Stage::Shell(command) => command.clone(),
+        Program::Shell(command) => command.clone(),
     });
     let script = script.collect::<Vec<_>>().join(" | ");
     match stages {
         [] => "cat".to_owned(),
-        [Stage::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
+        [Program::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
             words.join(" ")
         }
         _ => format!("bash -o pipefail -c {}", hadoop_word(&script)),

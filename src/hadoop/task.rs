@@ -15,6 +15,7 @@ use crate::text::quote;
 const IS_MAP: &str = "mapreduce.task.ismap";
 const MAPPER: &str = "stream.map.streamprocessor";
 const COMBINER: &str = "stream.combine.streamprocessor";
+const REDUCER: &str = "stream.reduce.streamprocessor";
 
 /// Proof that this process runs inside a task.
 #[derive(Clone, Copy)]
@@ -112,14 +113,16 @@ impl Task {
 
     /// Whether the job's `-combiner` holds these arguments.
     pub fn combiner_has(self, arguments: &[u8]) -> bool {
-        let letters = |text: &[u8]| text.iter().copied().filter(u8::is_ascii_alphanumeric).collect::<Vec<_>>();
-        self.get(COMBINER).is_some_and(|encoded| {
-            // It is URL-encoded, and no letter or digit ever is.
-            let mut pieces = encoded.split_str("%");
-            let mut plain = pieces.next().unwrap_or_default().to_vec();
-            pieces.for_each(|piece| plain.extend(piece.get(2..).unwrap_or_default()));
-            letters(&plain).contains_str(letters(arguments))
-        })
+        self.get(COMBINER).is_some_and(|encoded| decoded_letters(&encoded).contains_str(letters(arguments)))
+    }
+
+    /// Whether Hadoop's sorted records go straight to this command, with no pipe or script between.
+    pub fn feeds_sorted_records_to(self, command: &[u8]) -> bool {
+        let is_all_of = |encoded: Vec<u8>| {
+            let has_plumbing = ["%7C", "%3C"].iter().any(|pipe_or_file| encoded.contains_str(pipe_or_file));
+            !has_plumbing && decoded_letters(&encoded).ends_with(&letters(command))
+        };
+        self.is_reduce() && (self.get(REDUCER).is_none_or(is_all_of) || self.get(COMBINER).is_some_and(is_all_of))
     }
 
     /// A map task runs mappers and combiners alike, so they must agree on the separator.
@@ -205,4 +208,16 @@ impl Task {
             missing.join(" ")
         )))
     }
+}
+
+/// What is left of a command whatever quoted it.
+fn letters(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().filter(u8::is_ascii_alphanumeric).collect()
+}
+
+/// The job's commands are URL-encoded, and no letter or digit ever is.
+fn decoded_letters(encoded: &[u8]) -> Vec<u8> {
+    let mut pieces = encoded.split_str("%");
+    let first = pieces.next();
+    first.into_iter().chain(pieces.filter_map(|piece| piece.get(2..))).flat_map(letters).collect()
 }

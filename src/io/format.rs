@@ -32,7 +32,7 @@ const REFUSED_EXTENSIONS: [(&str, &str); 7] = [
 ];
 
 /// Each has a control byte, so that no line of text starts with it.
-const REFUSED_STARTS: [(&[u8], &str); 9] = [
+const REFUSED_STARTS: [(&[u8], &str); 11] = [
     (sequence_file::MAGIC, "a SequenceFile"),
     (b"PAR1\x15", "a Parquet file"),
     (b"Obj\x01\x04\x16avro", "an Avro file"),
@@ -42,6 +42,8 @@ const REFUSED_STARTS: [(&[u8], &str); 9] = [
     (b"\x28\xb5\x2f\xfd", "zstd data without the extension .zst"),
     (b"\xfd7zXZ\0", "an xz file"),
     (b"PK\x03\x04", "a ZIP archive or a workbook"),
+    (b"\xff\xfe\0\0", "UTF-32"),
+    (b"\0\0\xfe\xff", "UTF-32"),
 ];
 
 fn codec(path: &Path) -> Option<(&'static str, Decoder)> {
@@ -109,7 +111,7 @@ fn check_start(start: &[u8]) -> io::Result<()> {
 
 fn refusal(format: &str) -> io::Error {
     let message = format!(
-        "this is {format}, not lines of text; convert it, as with hadoop fs -text, or use --raw to read it as it is"
+        "this is {format}, not lines of text; convert it, as with hadoop fs -text or iconv, or use --raw to read it as it is"
     );
     io::Error::new(io::ErrorKind::InvalidData, message)
 }

@@ -160,7 +160,11 @@ impl<'a> Source<'a> {
         if rest.is_empty() || !std::mem::take(&mut self.options.warn_of_csv) {
             return;
         }
-        let lines = std::iter::from_fn(|| first_line(rest).map(|(line, after)| (rest = after, line).1));
+        let lines = std::iter::from_fn(|| {
+            let (line, after) = first_line(rest)?;
+            rest = after;
+            Some(line)
+        });
         let sample: Vec<_> = lines.take(100).filter(|line| !rule.is_blank(line)).collect();
         if let Some(found) = sample.last().and_then(|line| rule.csv_separator(line))
             && sample.iter().all(|line| rule.separator.find(line).is_none())

@@ -84,6 +84,7 @@ impl Scheme {
     pub(crate) fn for_hashed_bytes(&self) -> Option<Self> {
         match self {
             Self::Binary { .. } => Some(Self::Text),
+            // Both take the 31-hash of the bytes from a seed of zero.
             Self::KeyField { options, .. } if !options.is_empty() => Some(Self::HiveV1),
             _ => None,
         }

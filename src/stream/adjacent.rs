@@ -4,22 +4,22 @@ use std::ops::ControlFlow;
 
 use super::combine::{Intake, Job};
 use super::output::Output;
-use crate::combine::{Group, Groups, Partials, Printer, Runs};
+use crate::combine::{Entry, Groups, Partials, Printer, Runs, Tally};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
 
-/// Returns the lines written and the records skipped.
-pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, u64)> {
+/// Returns the lines written, and what reading noticed.
+pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
     let mut collapser = Collapser::new(job);
-    let (mut written, mut skipped) = (0, 0);
+    let (mut written, mut tally) = (0, Tally::default());
     if job.combiner.plan.is_parallel() {
         let workers = pipeline.parallel(Worker::new(job.intake(), job.printer()), |worker| {
             collapser.stitch(worker, output).map(ControlFlow::Continue)
         })?;
         for worker in workers {
             written += worker.inner.printer.lines;
-            skipped += worker.intake.folder.skipped();
+            tally += worker.intake.accumulator.tally();
         }
     } else {
         pipeline.serial(|batch, _, ends_chunk| {
@@ -31,8 +31,8 @@ pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Res
             result
         })?;
     }
-    skipped += collapser.intake.folder.skipped();
-    Ok((written + collapser.finish(output)?, skipped))
+    tally += collapser.intake.accumulator.tally();
+    Ok((written + collapser.finish(output)?, tally))
 }
 
 /// Prints every group but the last, which the next record may belong to.
@@ -54,12 +54,12 @@ impl<'a> Collapser<'a> {
     }
 
     pub fn merge(&mut self, partials: &mut Partials, output: &mut Output) -> Result<()> {
-        self.intake.folder.merge(partials, |groups| print_closed(self.job, groups, &mut self.printer))?;
+        self.intake.accumulator.merge(partials, |groups| print_closed(self.job, groups, &mut self.printer))?;
         output.drain_if_full(&mut self.printer.text)
     }
 
     fn close_group(&mut self) -> Result<()> {
-        self.intake.folder.groups.drain(false, |group| self.printer.print(group))
+        self.intake.accumulator.groups.drain(false, |group| self.printer.print(group))
     }
 
     /// Joins a chunk's first group to the last group of the chunk before.
@@ -99,7 +99,7 @@ struct Closed<'a> {
 }
 
 impl Closed<'_> {
-    fn push(&mut self, group: Group) -> Result<()> {
+    fn push(&mut self, group: Entry) -> Result<()> {
         if self.first.is_empty() { group.add_to(&mut self.first, &mut self.scratch) } else { self.printer.print(group) }
     }
 }
@@ -121,7 +121,7 @@ impl Kernel for Worker<'_> {
     }
 
     fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
-        self.intake.folder.groups.drain(false, |group| group.add_to(&mut self.last, &mut self.inner.scratch))
+        self.intake.accumulator.groups.drain(false, |group| group.add_to(&mut self.last, &mut self.inner.scratch))
     }
 
     fn fork(&self) -> Option<Self> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::{Totals, adjacent, table};
-use crate::combine::{Folder, Grouping, Groups, Op, Plan, Printer, Stage};
+use crate::combine::{Accumulator, Grouping, Groups, Op, Plan, Printer, Stage};
 use crate::error::{Error, Result};
 use crate::hadoop::route::{self, Routing, Unrouter};
 use crate::memory::{DEFAULT_BUDGET, LARGEST_BUDGET};
@@ -98,12 +98,18 @@ impl Combiner {
             output.write(&[&self.plan.header(&rule, header)[..], b"\n"].concat())?;
         }
         let job = Job { combiner: self, rule: &rule, stage, isa: pipeline.isa };
-        let (written, skipped) =
+        let (written, tally) =
             match self.group.unwrap_or(if stage == Stage::Final { Group::All } else { Group::Adjacent }) {
                 Group::Adjacent => adjacent::run(job, pipeline, &mut output)?,
                 Group::All => table::run(job, pipeline, &mut output)?,
             };
-        Ok(Totals { read: pipeline.position.records, written, skipped })
+        if tally.mixes_forms() {
+            pipeline.monitor.warn(
+                "some rows have one value, which went to every operation, and others have one for each; \
+                 unless those are partials, fill in the missing cells",
+            );
+        }
+        Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped })
     }
 }
 
@@ -123,9 +129,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn intake<G: Grouping>(self) -> Intake<'a, G> {
-        let mut folder = Folder::new(self.isa, &self.combiner.plan, self.rule);
-        folder.groups.group_budget = self.group_budget();
-        Intake { folder, unrouter: self.combiner.routing.map(|routing| Unrouter::new(routing, self.rule.clone())) }
+        let mut accumulator = Accumulator::new(self.isa, &self.combiner.plan, self.rule);
+        accumulator.groups.group_budget = self.group_budget();
+        Intake { accumulator, unrouter: self.combiner.routing.map(|routing| Unrouter::new(routing, self.rule.clone())) }
     }
 
     /// A group is copied on its way to the output, so it may have only a share of the memory.
@@ -153,9 +159,9 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A folder, behind whatever must be done to records first.
+/// An accumulator, behind whatever must be done to records first.
 pub(super) struct Intake<'a, G> {
-    pub folder: Folder<'a, G>,
+    pub accumulator: Accumulator<'a, G>,
     unrouter: Option<Unrouter>,
 }
 
@@ -163,12 +169,12 @@ impl<G: Grouping> Intake<'_, G> {
     pub fn read(&mut self, batch: Batch, after_step: impl FnMut(&mut Groups<G>) -> Result<()>) -> Result<()> {
         let (batch, fault) = self.unrouter.as_mut().map_or((batch, Ok(())), |unrouter| unrouter.strip(batch));
         if batch.len() > 0 {
-            self.folder.read(batch, after_step)?;
+            self.accumulator.read(batch, after_step)?;
         }
         fault
     }
 
     pub fn fork(&self) -> Option<Self> {
-        Some(Self { folder: self.folder.fork()?, unrouter: self.unrouter.clone() })
+        Some(Self { accumulator: self.accumulator.fork()?, unrouter: self.unrouter.clone() })
     }
 }

@@ -7,20 +7,24 @@ use super::adjacent::Collapser;
 use super::combine::{Intake, Job};
 use super::distinct;
 use super::output::Output;
-use crate::combine::{Groups, KeyTable, Op, Partials, Printer, Stage};
+use crate::combine::{Groups, KeyTable, Op, Partials, Printer, Stage, Tally};
 use crate::error::Result;
 use crate::io::Spill;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
 
-/// Returns the lines written and the records skipped.
-pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, u64)> {
+/// The most that a short key and a number's state take. Giant numbers and keys take more.
+const KEY_BYTES: usize = 32;
+const STATE_BYTES: usize = 48;
+
+/// Returns the lines written, and what reading noticed.
+pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
     let (combiner, monitor) = (job.combiner, pipeline.monitor);
-    let (mut intake, mut skipped) = fill_in_parallel(job, pipeline)?;
-    intake.folder.groups.budget = combiner.memory;
+    let (mut intake, mut tally) = fill_in_parallel(job, pipeline)?;
+    intake.accumulator.groups.budget = combiner.memory;
     let spills_members = job.stage == Stage::Final && combiner.plan.ops == [Op::CountDistinct];
     if spills_members {
-        intake.folder.groups.group_budget = usize::MAX;
+        intake.accumulator.groups.group_budget = usize::MAX;
     }
 
     let temp_dir = std::cell::LazyCell::new(|| combiner.temp_dir.clone().unwrap_or_else(std::env::temp_dir));
@@ -34,16 +38,16 @@ pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Res
             (true, _) => print(groups, &mut printer, output),
         })
     })?;
-    skipped += intake.folder.skipped();
+    tally += intake.accumulator.tally();
 
-    let groups = &mut intake.folder.groups;
+    let groups = &mut intake.accumulator.groups;
     let Some(mut spill) = spill else {
-        return print(groups, &mut printer, output).map(|()| (printer.lines, skipped));
+        return print(groups, &mut printer, output).map(|()| (printer.lines, tally));
     };
     write_run(groups, spills_members, &mut spill)?;
     let memory = combiner.memory / 4;
     if spills_members {
-        return distinct::count(spill, memory, printer, output).map(|written| (written, skipped));
+        return distinct::count(spill, memory, printer, output).map(|written| (written, tally));
     }
     let (mut collapser, mut partials) = (Collapser::new(job), Partials::default());
     spill.merge(memory, |key, cells| {
@@ -51,7 +55,7 @@ pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Res
         if partials.is_full() { collapser.merge(&mut partials, output) } else { Ok(()) }
     })?;
     collapser.merge(&mut partials, output)?;
-    Ok((collapser.finish(output)?, skipped))
+    Ok((collapser.finish(output)?, tally))
 }
 
 fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Output) -> Result<()> {
@@ -74,19 +78,19 @@ fn write_run(groups: &mut Groups<KeyTable>, as_members: bool, spill: &mut Spill)
 ///
 /// Together they stay within the budget, so one thread would not have cut its output by then
 /// either. The rest of the input is left to one thread, which cuts it at the same records.
-fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, u64)> {
+fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, Tally)> {
     let (memory, chunk_size) = (job.combiner.memory, pipeline.source.options.chunk_size);
-    // A bound on what one chunk adds: a new key every four bytes, with a state for each operation.
-    let chunk_growth = chunk_size / 4 * (32 + 48 * job.combiner.plan.ops.len());
+    // In four bytes of a chunk, there can be a new key with a state for each operation, or two columns.
+    let chunk_growth = chunk_size / 4 * (KEY_BYTES + STATE_BYTES * job.combiner.plan.ops.len().max(2));
     let threads =
         pipeline.thread_limit.min(pipeline.threads.unwrap_or(usize::MAX)).min(memory / (4 * chunk_growth.max(1)));
     pipeline.thread_limit = threads;
     if threads < 2 || !job.combiner.plan.is_parallel() {
-        return Ok((job.intake(), 0));
+        return Ok((job.intake(), Tally::default()));
     }
     let (mut held, mut largest) = (0, 0);
     let mut tables = pipeline.parallel(OwnTable { intake: job.intake(), counted: 0 }, |table| {
-        let size = table.intake.folder.groups.memory();
+        let size = table.intake.accumulator.groups.memory();
         (held, largest) = (held + size - std::mem::replace(&mut table.counted, size), size.max(largest));
         // While the others are merged into the largest table, their keys are held twice.
         let peak = 2 * (held + threads * chunk_growth) - largest;
@@ -95,18 +99,18 @@ fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake
 
     tables.sort_by_key(|table| Reverse(table.counted));
     let mut first = tables.remove(0).intake;
-    let (mut partials, mut scratch, mut skipped) = (Partials::default(), Vec::new(), 0);
+    let (mut partials, mut scratch, mut tally) = (Partials::default(), Vec::new(), Tally::default());
     for OwnTable { intake: other, .. } in tables {
-        for group in other.folder.groups.iter() {
+        for group in other.accumulator.groups.iter() {
             group.add_to(&mut partials, &mut scratch)?;
             if partials.is_full() {
-                first.folder.merge(&mut partials, |_| Ok(()))?;
+                first.accumulator.merge(&mut partials, |_| Ok(()))?;
             }
         }
-        skipped += other.folder.skipped();
+        tally += other.accumulator.tally();
     }
-    first.folder.merge(&mut partials, |_| Ok(()))?;
-    Ok((first, skipped))
+    first.accumulator.merge(&mut partials, |_| Ok(()))?;
+    Ok((first, tally))
 }
 
 struct OwnTable<'a> {

@@ -74,6 +74,32 @@ fn operations_read_one_column_or_one_each() {
 }
 
 #[test]
+fn rows_of_both_forms_are_pointed_out_unless_marks_tell() {
+    for op in ["sum,max", "count,sum"] {
+        pipe(&format!("partcomb reduce --op {op}"), "a\t1\t100\na\t500\n").says(0, &["warning", "missing cells"]);
+    }
+    pipe("partcomb reduce --op sum,count", "a\t1\t~partcomb1~count~2\na\t5\n").prints("a\t6\t3\n");
+}
+
+#[test]
+fn an_empty_last_cell_trails_only_in_a_file_of_single_values() {
+    pipe("partcomb reduce --op sum,max", "a\t1\t\na\t2\t\n").prints("a\t3\t2\n");
+    pipe("partcomb reduce --op sum,max", "a\t1\t7\na\t2\t\n").says(3, &["stdin:2:", "empty cell"]);
+}
+
+#[test]
+fn a_row_may_have_only_so_many_columns() {
+    let row = |columns: usize| format!("a{}\n", "\t1".repeat(columns));
+    pipe("partcomb reduce", row(10_000)).prints(row(10_000));
+    pipe("partcomb reduce", row(10_001)).says(3, &["stdin:1:", "10,000 value columns"]);
+}
+
+#[test]
+fn a_budget_without_its_unit_is_pointed_out() {
+    pipe("partcomb reduce --memory 64", "a\t1\n").says(0, &["64M"]);
+}
+
+#[test]
 fn headers_name_the_results() {
     pipe("partcomb reduce -t , --header --op min,max", "city,heat\nOslo,3\nOslo,9\n")
         .prints("city,heat_min,heat_max\nOslo,3,9\n");

@@ -25,7 +25,18 @@ fn the_jobs_settings_apply_unless_a_flag_beats_them() {
 
 #[test]
 fn a_reduce_task_trusts_hadoops_order() {
-    assert_eq!(task(REDUCER, "reduce", "b\t1\nb\t1\na\t1\n").succeeds(), "b\t2\na\t1\n");
+    let settings = format!("{REDUCER} stream_reduce_streamprocessor=.%2Fpartcomb+reduce");
+    assert_eq!(task(&settings, "reduce", "b\t1\nb\t1\na\t1\n").succeeds(), "b\t2\na\t1\n");
+}
+
+#[test]
+fn a_reduce_task_trusts_no_order_that_may_not_be_hadoops() {
+    for reducer in ["cut+-f2-+%7C+partcomb+reduce", "partcomb+reduce+%3C+file", ".%2Fmy-reduce"] {
+        let settings = format!("{REDUCER} stream_reduce_streamprocessor={reducer}");
+        assert_eq!(task(&settings, "reduce", "b\t1\na\t1\nb\t1\n").succeeds(), "a\t1\nb\t2\n", "{reducer}");
+    }
+    let longer_keys = task(REDUCER, "reduce --key-fields 2", "a\tx\t1\na\ty\t1\na\tx\t1\n");
+    assert_eq!(longer_keys.succeeds(), "a\tx\t2\na\ty\t1\n");
 }
 
 #[test]

@@ -34,6 +34,12 @@ fn it_routes_only_where_no_class_of_hadoops_does_the_work() {
 }
 
 #[test]
+fn the_reducer_is_told_how_to_group_where_its_default_would_not_do() {
+    assert!(job("--op count-distinct").contains("reduce --op count-distinct --group all'"));
+    assert!(job("--op sum --reducer tac").contains("reduce --op sum --group adjacent | tac"));
+}
+
+#[test]
 fn what_cannot_work_is_refused() {
     let cases = [
         ("--file 'my mapper.py'", "-files cannot take"),
@@ -41,6 +47,7 @@ fn what_cannot_work_is_refused() {
         (r"-t '\x01'", "cannot be given"),
         ("-i '${user.name}'", "cannot be given"),
         ("-n 3 --op sum --field 2", "outside the key"),
+        ("-n 3 --op sum --rekey :", "add --prefix"),
         ("-D mapreduce.job.reduces=3", "already sets"),
     ];
     for (options, message) in cases {

@@ -154,3 +154,15 @@ fn threads_change_neither_the_output_nor_the_first_error() {
     several.says(3, &["data:500001:"]);
     assert!(one.stdout == several.stdout && one.stderr == several.stderr);
 }
+
+#[test]
+fn one_stream_cannot_be_both_the_table_and_the_data() {
+    for table in ["-", "/dev/stdin"] {
+        pipe(&format!("partcomb partition -n 2 -p table --table {table}"), "a\t1\n").says(2, &["both"]);
+    }
+}
+
+#[test]
+fn a_partitioner_without_a_count_is_pointed_out() {
+    pipe("partcomb partition -p kafka", "a\n").says(0, &["pass -n"]);
+}

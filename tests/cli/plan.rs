@@ -68,3 +68,8 @@ fn odd_keys_are_read_back_from_a_table() {
     shell.run("partcomb plan table -n 5 --key-fields 2 data > table").succeeds();
     shell.run("partcomb partition -n 5 --key-fields 2 -p table --table table data | wc -l").prints("6\n");
 }
+
+#[test]
+fn the_advice_repeats_what_makes_the_key() {
+    pipe("partcomb plan table -n 2 -t , --key-fields 2", "a,b,1\n").says(0, &["hash -t , --key-fields 2\n"]);
+}

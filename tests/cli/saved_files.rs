@@ -85,3 +85,11 @@ fn placing_commands_warn_once_of_csv() {
     }
     pipe("partcomb partition", "a,b\t1\n").prints("0\ta,b\t1\n");
 }
+
+#[test]
+fn utf32_is_refused_by_name() {
+    for bytes in [u32::to_le_bytes, u32::to_be_bytes] {
+        let input: Vec<u8> = "\u{feff}a\t1\n".chars().map(u32::from).flat_map(bytes).collect();
+        pipe("partcomb partition -n 2", input).says(3, &["UTF-32"]);
+    }
+}

@@ -15,6 +15,9 @@ fn one_hot_key_is_named_as_the_cause() {
     let report = pipe("partcomb skew -n 2", "a\na\na\nb\n").succeeds().to_string().replace('\n', " ");
     assert!(report.contains("\"a\" alone is 75% of the records") && report.contains("no N can fix"), "{report}");
     assert!(!pipe("partcomb skew -n 2", "a\na\nb\nb\n").succeeds().to_string().contains("alone"));
+    assert!(!pipe("partcomb skew -n 9", "a\na\nb\nb\n").succeeds().to_string().contains("alone"));
+    let report = pipe("(seq 900; yes a | head -100 || true) | partcomb skew -n 2,64", "").succeeds().to_string();
+    assert!(report.replace('\n', " ").contains("from N = 64 on") && !report.contains("no N"), "{report}");
 }
 
 #[test]

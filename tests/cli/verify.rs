@@ -47,6 +47,7 @@ fn the_json_report_has_every_finding() {
     let expected = json!({
         "ok": false, "records": 2, "files": 1, "partitions": 10, "partitions_inferred": false,
         "options": ["-n", "10", "-p", "text"], "misplaced": 1, "out_of_order": 1, "faults": faults,
+        "partitions_without_file": null,
         "search": { "passing": [], "confirmed": false, "conclusive": false },
     });
     assert_eq!(report, expected);
@@ -114,4 +115,5 @@ fn checking_nothing_is_no_pass() {
     shell.run("rm out/part-*; partcomb verify out").says(3, &["no part file"]);
     shell.write("out/part-00000", "a\n").run("partcomb verify out").says(0, &["no record can be misplaced"]);
     shell.write("out/part-00003", "").run("partcomb verify out").says(0, &["no file for 2 partitions"]);
+    assert_eq!(shell.run("partcomb verify --json out").json(0)["partitions_without_file"], 2);
 }

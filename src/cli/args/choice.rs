@@ -70,7 +70,7 @@ impl PartitionerArgs {
             }
             Name::Length => Scheme::Length { max_length: self.max_length },
             Name::Table => {
-                let file = InputFile::check(self.table.as_ref().ok_or_else(|| needs("--table"))?, None)?;
+                let file = InputFile::check_side_file(self.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
                 let table = side_files::read_table(file.input(context, false, false), partitions)?;
                 Scheme::Table(table, self.unlisted.unwrap_or(Unlisted::Error))
             }
@@ -127,7 +127,7 @@ fn job_split_points(job: Task) -> Result<PathBuf> {
 }
 
 fn read_split_points(context: &Context, path: &Path) -> Result<SplitPoints> {
-    let (file, is_binary) = (InputFile::check(path, None)?, is_sequence_file(path));
+    let (file, is_binary) = (InputFile::check_side_file(path, context)?, is_sequence_file(path));
     let input = file.input(context, is_binary, false);
     if is_binary { side_files::read_hadoop_split_points(input) } else { side_files::read_split_points(input) }
 }

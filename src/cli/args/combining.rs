@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{Bytes, bytes, push_option, size};
+use super::{Bytes, budget, bytes, push_option};
 use crate::cli::context::Context;
 use crate::combine::Op;
 use crate::error::{Error, Result};
-use crate::memory::{DEFAULT_BUDGET, LARGEST_BUDGET, TASK_BUDGET};
+use crate::io::Monitor;
+use crate::memory::{DEFAULT_BUDGET, TASK_BUDGET};
+use crate::record::Delimiter;
 use crate::stream::Combiner;
 
 #[derive(Args)]
@@ -36,9 +38,10 @@ fn op() -> impl TypedValueParser<Value = Op> {
 
 impl OperationArgs {
     /// Without `--op`, it sums.
-    pub fn combiner(&self) -> Result<Combiner> {
-        let combiner =
+    pub fn combiner(&self, rekey: Option<&[u8]>) -> Result<Combiner> {
+        let mut combiner =
             Combiner::new(if self.ops.is_empty() { &[Op::Sum] } else { &self.ops }).skip_invalid(self.skip_invalid);
+        combiner.plan.rekey = rekey.map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
         match &self.join {
             None => Ok(combiner),
             Some(join) if self.ops.contains(&Op::Concat) => Ok(combiner.join(join)),
@@ -59,7 +62,7 @@ impl OperationArgs {
 #[command(next_help_heading = "Memory")]
 pub(in crate::cli) struct MemoryArgs {
     /// The most memory for keys and their values [default: 256M, or 64M in a task]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = budget)]
     pub memory: Option<usize>,
 
     /// Where to spill what does not fit [default: $TMPDIR, or /tmp]
@@ -69,7 +72,10 @@ pub(in crate::cli) struct MemoryArgs {
 
 impl MemoryArgs {
     pub fn budget(&self, context: &Context) -> usize {
-        self.memory.unwrap_or(if context.task.is_some() { TASK_BUDGET } else { DEFAULT_BUDGET }).min(LARGEST_BUDGET)
+        if let Some(bytes @ ..=1024) = self.memory {
+            context.console.warn(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));
+        }
+        self.memory.unwrap_or(if context.task.is_some() { TASK_BUDGET } else { DEFAULT_BUDGET })
     }
 
     /// A task's own folder is on the disks that the cluster sets aside for this, and /tmp is not.

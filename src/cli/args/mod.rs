@@ -11,7 +11,7 @@ pub(super) use combining::{MemoryArgs, OperationArgs};
 pub(super) use partitioner::{Name, PartitionerArgs};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};
-pub(super) use values::{Bytes, bytes, size};
+pub(super) use values::{Bytes, budget, bytes, size};
 
 /// Adds an option and its value to the arguments of a command that we print.
 pub(super) fn push_option(words: &mut Vec<String>, name: &str, value: impl AsRef<[u8]>) {

@@ -7,6 +7,7 @@ use super::{Bytes, PartitionerArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::hadoop::task::Task;
+use crate::io::Monitor;
 use crate::partition::{MAX_PARTITIONS, Placer, Selector};
 use crate::record::{Delimiter, KeyRule};
 
@@ -74,6 +75,9 @@ impl PlacingArgs {
         let choice = self.partitioner.choose(context, job, count)?;
         if self.partitions.is_none() && context.task.is_none() {
             choice.check_count_is_implied()?;
+            if self.partitioner.is_given() || !self.selector.words().is_empty() {
+                context.console.warn("with one partition every key goes to 0; pass -n");
+            }
         }
         choice.placer(context, rule, &self.selector, count)
     }

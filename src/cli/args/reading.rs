@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Bytes, bytes, size};
+use super::{Bytes, bytes, push_option, size};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::{Error, Result};
@@ -30,6 +30,14 @@ impl KeyArgs {
             None => KeyRule::new(separator.unwrap_or(b"\t"), fields.unwrap_or(1)),
         }
     }
+
+    /// These options, to be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        self.separator.iter().for_each(|separator| push_option(&mut words, "-t", separator));
+        self.key_fields.iter().for_each(|fields| push_option(&mut words, "--key-fields", fields.to_string()));
+        words
+    }
 }
 
 #[derive(Args)]
@@ -56,7 +64,7 @@ pub(in crate::cli) struct ReadingArgs {
 }
 
 impl ReadingArgs {
-    /// For a command that reads its inputs once, and whose keys may be whole lines.
+    /// For a command that reads its inputs once.
     pub fn pipeline<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Pipeline<'a>> {
         self.pass(context, files, rule, false)
     }
@@ -71,6 +79,13 @@ impl ReadingArgs {
     ) -> Result<Pipeline<'a>> {
         if self.max_line > SourceOptions::LARGEST_MAX_LINE {
             return Err(Error::usage("--max-line can be at most 1G"));
+        }
+        let is_used_up =
+            |file: &&InputFile| !file.can_be_read_again() && context.side_file.get() == Some(&file.identity);
+        if let Some(InputFile { name, .. }) = files.iter().find(is_used_up) {
+            return Err(Error::usage(format!(
+                "{name} cannot hold both the partitioner's file and the data; name a file for one"
+            )));
         }
         let (mut threads, mut raw) = (self.threads.map(usize::from), self.raw);
         if let Some(task) = context.task {

@@ -4,6 +4,8 @@ use std::os::unix::ffi::OsStringExt;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
+use crate::memory::LARGEST_BUDGET;
+
 /// Named, so that clap takes it for one value and not for a list.
 pub(in crate::cli) type Bytes = Vec<u8>;
 
@@ -34,4 +36,9 @@ fn unescape(mut text: &[u8]) -> Result<Bytes, &'static str> {
 pub(in crate::cli) fn size(text: &str) -> Result<usize, &'static str> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().and_then(|bytes| bytes.try_into().ok());
     bytes.filter(|&bytes| bytes > 0).ok_or("write a size above zero, such as 512K, 64M or 2G")
+}
+
+/// The value of `--memory`.
+pub(in crate::cli) fn budget(text: &str) -> Result<usize, &'static str> {
+    size(text).map(|bytes| bytes.min(LARGEST_BUDGET))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::cli::args::{Bytes, MemoryArgs, OperationArgs, ReadingArgs, bytes, size};
+use crate::cli::args::{Bytes, MemoryArgs, OperationArgs, ReadingArgs, budget, bytes};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::hadoop::property;
 use crate::hadoop::route::{self, Routing};
 use crate::hadoop::task::Task;
-use crate::record::Delimiter;
+use crate::record::KeyRule;
 use crate::stream::{Combiner, Group};
 use crate::text::counted;
 
@@ -35,7 +35,7 @@ Examples:
   partcomb reduce --rekey : counts.tsv | partcomb reduce --op concat";
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Grouping {
+enum GroupName {
     /// Collapse neighbours, in constant memory
     Adjacent,
     /// Take any order, within --memory, and print keys in Hadoop's order
@@ -51,10 +51,10 @@ pub(in crate::cli) struct CombineArgs {
 
     /// Which records to collapse [default: adjacent]
     #[arg(long)]
-    group: Option<Grouping>,
+    group: Option<GroupName>,
 
     /// When keys take this much, print them and go on [default: 256M, or 64M in a task]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = budget)]
     memory: Option<usize>,
 
     #[command(flatten)]
@@ -71,9 +71,9 @@ pub(in crate::cli) struct ReduceArgs {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Which records to collapse [default: all, or adjacent in a reduce task]
+    /// Which records to collapse [default: all, or adjacent as a job's whole -reducer]
     #[arg(long)]
-    group: Option<Grouping>,
+    group: Option<GroupName>,
 
     /// Drop the tokens of partition --route
     #[arg(long)]
@@ -109,12 +109,14 @@ impl From<CombineArgs> for ReduceArgs {
 
 pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) -> Result<()> {
     let rule = args.reading.key.rule(context)?;
-    let mut combiner =
-        args.operations.combiner()?.memory(args.memory.budget(context)).temp_dir(args.memory.temp_dir(context));
-    combiner.plan.rekey = args.rekey.as_ref().map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
+    let mut combiner = args
+        .operations
+        .combiner(args.rekey.as_deref())?
+        .memory(args.memory.budget(context))
+        .temp_dir(args.memory.temp_dir(context));
     combiner.group = args.group.map(|group| match group {
-        Grouping::Adjacent => Group::Adjacent,
-        Grouping::All => Group::All,
+        GroupName::Adjacent => Group::Adjacent,
+        GroupName::All => Group::All,
     });
     if args.unroute {
         route::check_separator(&rule)?;
@@ -122,7 +124,7 @@ pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) ->
     }
     let files = InputFile::check_all(&args.files)?;
     if let Some(task) = context.task.filter(|_| files.iter().all(InputFile::is_stdin)) {
-        fit_to_job(task, stage, args, &mut combiner)?;
+        fit_to_job(task, stage, args, &rule, &mut combiner)?;
     }
 
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
@@ -137,7 +139,7 @@ pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) ->
     Ok(())
 }
 
-fn fit_to_job(task: Task, stage: Stage, args: &ReduceArgs, combiner: &mut Combiner) -> Result<()> {
+fn fit_to_job(task: Task, stage: Stage, args: &ReduceArgs, rule: &KeyRule, combiner: &mut Combiner) -> Result<()> {
     let has_separator = args.reading.key.separator.is_some();
     let arguments: Vec<u8> = std::env::args_os().skip(1).flat_map(OsStringExt::into_vec).collect();
     let is_combiner = task.combiner_has(&arguments);
@@ -158,8 +160,13 @@ fn fit_to_job(task: Task, stage: Stage, args: &ReduceArgs, combiner: &mut Combin
         combiner.routing = Some(Routing::Keep);
         combiner.plan.options.may_be_routed = true;
     }
-    if task.is_reduce() {
+    // Hadoop has grouped only by its own key, and only what it hands over itself.
+    let (jobs_rule, command) = (task.key_rule(None, None)?, [env!("CARGO_PKG_NAME").as_bytes(), &arguments].concat());
+    let has_jobs_key = (rule.separator.bytes(), rule.fields) == (jobs_rule.separator.bytes(), jobs_rule.fields);
+    if has_jobs_key && task.feeds_sorted_records_to(&command) {
         combiner.group.get_or_insert(Group::Adjacent);
+    }
+    if task.is_reduce() {
         combiner.after_key = (!has_separator).then(|| task.reduce_output_separator());
     }
     let limit = task.number::<i64>(property::UNIQUE_LIMIT)?;

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::cli::args::{Bytes, KeyArgs, Name, OperationArgs, PlacingArgs, bytes, push_option, size};
+use crate::cli::args::{Bytes, KeyArgs, Name, OperationArgs, PlacingArgs, budget, bytes, push_option};
 use crate::cli::context::Context;
+use crate::combine::Op;
 use crate::error::{Error, Result};
-use crate::hadoop::command::{Stage, StreamingCommand, setting, task_command};
+use crate::hadoop::command::{Program, StreamingCommand, setting, task_command};
 use crate::hadoop::{property, route};
 use crate::partition::Scheme;
-use crate::record::{Delimiter, KeyRule};
+use crate::record::KeyRule;
 use crate::text::{self, path_name, quote};
 
 const EXAMPLES: &str = "\
@@ -61,7 +62,7 @@ pub(in crate::cli) struct Args {
     rekey: Option<Bytes>,
 
     /// The memory of each combine and reduce [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = size, requires = "ops")]
+    #[arg(long, value_name = "SIZE", value_parser = budget, requires = "ops")]
     memory: Option<usize>,
 
     /// Another file to ship to each task, such as the mapper's script; repeatable
@@ -123,15 +124,18 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 
 /// Finds now what would otherwise fail in every task, or worse, would not.
 fn check(args: &Args, rule: &KeyRule) -> Result<()> {
-    let mut plan = args.operations.combiner()?.plan;
-    plan.rekey = args.rekey.as_ref().map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
-    plan.check(rule)?;
+    args.operations.combiner(args.rekey.as_deref())?.plan.check(rule)?;
     let has_ops = !args.operations.ops.is_empty();
+    let PlacingArgs { partitions, partitioner, selector } = &args.placing;
+    let goes_by_whole_keys = selector.words().is_empty()
+        && !matches!(partitioner.name, Some(Name::KeyField | Name::Binary | Name::Range | Name::Table));
     let problem = if [&args.mapper, &args.reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
         "--mapper and --reducer need a command"
     } else if args.operations.skip_invalid && !has_ops {
         "--skip-invalid needs --op"
-    } else if has_ops && args.placing.selector.field.is_some_and(|field| usize::from(field) > rule.fields) {
+    } else if args.rekey.is_some() && partitions.is_some_and(|count| count > 1) && goes_by_whole_keys {
+        "--rekey would leave one new key in several part files; add --prefix with the same delimiter"
+    } else if has_ops && selector.field.is_some_and(|field| usize::from(field) > rule.fields) {
         "--field lies outside the key, so one key's records would reach several reducers and --op would split its group; raise --key-fields"
     } else {
         return Ok(());
@@ -169,7 +173,7 @@ fn path_setting<'a>(option: &str, path: &'a str) -> Result<&'a str> {
 }
 
 /// Sets up the job's partitioner. If no class of Hadoop's does the work, returns the stage that routes.
-fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut StreamingCommand) -> Result<Option<Stage>> {
+fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut StreamingCommand) -> Result<Option<Program>> {
     let partitions = args.placing.placer(context, None, rule)?.partitioner.partitions();
     command.option("-numReduceTasks", partitions.to_string());
     let (mut partitioner, selector) = (args.placing.partitioner.clone(), args.placing.selector.words());
@@ -217,7 +221,7 @@ fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut Streaming
     Ok(None)
 }
 
-fn add_stages(args: &Args, router: Option<Stage>, command: &mut StreamingCommand) {
+fn add_stages(args: &Args, router: Option<Program>, command: &mut StreamingCommand) {
     let (has_ops, is_routed) = (!args.operations.ops.is_empty(), router.is_some());
     let combining = if has_ops { args.combiner.unwrap_or(Combining::InMapper) } else { Combining::None };
     let mut options = args.operations.words();
@@ -228,23 +232,30 @@ fn add_stages(args: &Args, router: Option<Stage>, command: &mut StreamingCommand
     // Combining first leaves fewer records to route.
     let in_mapper = matches!(combining, Combining::InMapper | Combining::Both)
         .then(|| partcomb(&["combine", "--group", "all"], options.clone()));
-    let mapper = [args.mapper.clone().map(Stage::Shell), in_mapper, router];
+    let mapper = [args.mapper.clone().map(Program::Shell), in_mapper, router];
     command.option("-mapper", task_command(&mapper.into_iter().flatten().collect::<Vec<_>>()));
     if matches!(combining, Combining::Hadoop | Combining::Both) {
         command.option("-combiner", task_command(&[partcomb(&["combine"], options.clone())]));
     }
 
     args.rekey.iter().for_each(|rekey| push_option(&mut options, "--rekey", rekey));
+    if args.operations.ops == [Op::CountDistinct] {
+        // Only then can one key's values spill.
+        push_option(&mut options, "--group", "all");
+    } else if args.reducer.is_some() {
+        // In a pipeline, reduce cannot tell that it comes first.
+        push_option(&mut options, "--group", "adjacent");
+    }
     let reduce = match (has_ops, is_routed) {
         (true, true) => Some(partcomb(&["reduce", "--unroute"], options)),
         (true, false) => Some(partcomb(&["reduce"], options)),
-        (false, true) => Some(Stage::Words(["cut", "-d:", "-f2-"].map(str::to_owned).into())),
+        (false, true) => Some(Program::Words(["cut", "-d:", "-f2-"].map(str::to_owned).into())),
         (false, false) => None,
     };
-    let reducer = [reduce, args.reducer.clone().map(Stage::Shell)];
+    let reducer = [reduce, args.reducer.clone().map(Program::Shell)];
     command.option("-reducer", task_command(&reducer.into_iter().flatten().collect::<Vec<_>>()));
 }
 
-fn partcomb(command: &[&str], options: Vec<String>) -> Stage {
-    Stage::Words(["./partcomb"].iter().chain(command).map(|&word| word.to_owned()).chain(options).collect())
+fn partcomb(command: &[&str], options: Vec<String>) -> Program {
+    Program::Words(["./partcomb"].iter().chain(command).map(|&word| word.to_owned()).chain(options).collect())
 }

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::analysis::{HotKeys, Load, Sample, plan_ranges, plan_table};
-use crate::cli::args::{ReadingArgs, SelectorArgs, partition_count, size};
+use crate::cli::args::{ReadingArgs, SelectorArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
 use crate::error::{Error, Result};
 use crate::hadoop::command::shell_words;
-use crate::memory::LARGEST_BUDGET;
 use crate::partition::{Partitioner, Placer, Scheme};
 use crate::slices::Slices;
 use crate::stream::side_files;
@@ -44,7 +43,7 @@ pub(in crate::cli) struct Args {
     files: Vec<PathBuf>,
 
     /// The most memory for counting or sampling keys
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "64M")]
+    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
     memory: usize,
 
     /// The number of partitions
@@ -60,26 +59,25 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     Load::check_size(&[args.partitions])?;
-    let (hash, memory) = (Partitioner::new(Scheme::Text, args.partitions)?, args.memory.min(LARGEST_BUDGET));
+    let hash = Partitioner::new(Scheme::Text, args.partitions)?;
     let (before, after, options) = match args.kind {
         Kind::Table => {
-            let mut keys = HotKeys::new(context.isa, memory);
+            let mut keys = HotKeys::new(context.isa, args.memory);
             let before = read(args, context, &hash, |selected| keys.add(selected))?;
             (describe(&before, ""), table(context, &keys, &hash, &before)?, "-p table --table FILE --unlisted hash")
         }
         Kind::Range => {
-            let mut sample = Sample::new(memory);
+            let mut sample = Sample::new(args.memory);
             let before =
                 read(args, context, &hash, |selected| selected.iter().for_each(|key| sample.offer(key.bytes(), 0)))?;
             (describe(&before, ""), ranges(context, &sample, args.partitions)?, "-p range --split-points FILE")
         }
     };
-    let usage = format!("use it with -n {} {options} {}", args.partitions, shell_words(&args.selector.words()));
-    [format!("before: {before}")]
-        .iter()
-        .chain(&after)
-        .chain([&usage])
-        .for_each(|line| context.console.say(line.trim_end()));
+    let key_options = shell_words(&[args.reading.key.words(), args.selector.words()].concat());
+    let usage = format!("use it with -n {} {options} {key_options}", args.partitions);
+    for line in [format!("before: {before}")].into_iter().chain(after).chain([usage]) {
+        context.console.say(line.trim_end());
+    }
     Ok(())
 }
 

@@ -15,7 +15,7 @@ pub(super) fn write(name: &str, out: &mut Vec<u8>) {
 }
 
 #[inline(always)]
-pub(super) fn is_marked(cell: Piece) -> bool {
+pub(in crate::combine) fn is_marked(cell: Piece) -> bool {
     cell.head::<{ FAMILY.len() }>() == FAMILY && cell.len() >= FAMILY.len()
 }
 

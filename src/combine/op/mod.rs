@@ -10,6 +10,7 @@ mod text;
 use std::fmt;
 
 pub(super) use aggregate::id as aggregate_id;
+pub(super) use mark::is_marked;
 pub(super) use text::LONGEST_JOIN;
 
 use super::columns::{Column, column};

@@ -37,17 +37,21 @@ impl Spread {
     fn fullest_over_mean(&self) -> f64 {
         self.records.over_mean(self.records.most())
     }
-
-    /// Whether a key is too much for any partition, and is most of what is wrong.
-    fn is_dominated_by(&self, hot: &HotKey) -> bool {
-        let overfills = self.records.over_mean(hot.records) > 1.1 && 2 * hot.records >= self.records.most();
-        hot.records > 1 && (overfills || 2 * hot.records > self.records.total())
-    }
 }
 
 impl Findings<'_> {
     fn records(&self) -> u64 {
         self.spreads[0].records.total()
+    }
+
+    /// The key that stands out from the others, is too much for any partition, and is most of what is wrong.
+    fn dominant_key(&self, Spread { records: load, .. }: &Spread) -> Option<&HotKey<'_>> {
+        self.hot.first().filter(|hot| {
+            let stands_out =
+                self.distinct_keys.is_none_or(|keys| hot.records as f64 * keys as f64 >= 1.5 * load.total() as f64);
+            let overfills = load.over_mean(hot.records) > 1.1 && 2 * hot.records >= load.most();
+            hot.records > 1 && (stands_out && overfills || 2 * hot.records > load.total())
+        })
     }
 
     pub fn text(&self) -> String {
@@ -97,11 +101,17 @@ impl Findings<'_> {
 
     fn causes(&self) -> String {
         let mut text = String::new();
-        if let Some(hot) = self.hot.first().filter(|hot| self.spreads.iter().any(|spread| spread.is_dominated_by(hot)))
-        {
+        let dominated: Vec<_> =
+            self.spreads.iter().filter_map(|spread| Some((spread.partitions(), self.dominant_key(spread)?))).collect();
+        if let Some((fewest, hot)) = dominated.iter().min_by_key(|(partitions, _)| partitions) {
             let (key, share) = (clipped(hot.key, KEY_WIDTH), percent(hot.records, self.records()));
+            let effect = if dominated.len() == self.spreads.len() {
+                "no N can fix that".to_owned()
+            } else {
+                format!("from N = {fewest} on, it overfills its partition")
+            };
             text += &paragraph(&format!(
-                "The key {key} alone is {share} of the records, and a key is never split: no N can fix that. \
+                "The key {key} alone is {share} of the records, and a key is never split: {effect}. \
                  Combine in the mapper, or add something to the key."
             ));
         }
@@ -131,7 +141,7 @@ impl Findings<'_> {
                 "empty": spread.records.empty(),
                 "fullest": spread.records.fullest(),
                 "fullest_over_mean": spread.fullest_over_mean(),
-                "dominant_key": self.hot.first().filter(|hot| spread.is_dominated_by(hot)).map(|hot| json_bytes(hot.key)),
+                "dominant_key": self.dominant_key(spread).map(|hot| json_bytes(hot.key)),
                 "records": spread.records.0,
                 "bytes": spread.bytes.0,
             })

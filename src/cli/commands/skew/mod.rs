@@ -7,11 +7,10 @@ use std::path::PathBuf;
 
 use self::findings::{Findings, Spread};
 use crate::analysis::{HotKeys, Load};
-use crate::cli::args::{PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, partition_count, size};
+use crate::cli::args::{PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::{Error, Result};
-use crate::memory::LARGEST_BUDGET;
 use crate::partition::{Partitioner, Placer};
 use crate::slices::SliceList;
 
@@ -33,7 +32,7 @@ pub(in crate::cli) struct Args {
     top: u16,
 
     /// The most memory for counting keys; beyond it, counts may be approximate
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "64M")]
+    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
     memory: usize,
 
     /// Print the report as JSON
@@ -69,7 +68,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 
     // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
     let partial_scheme = choice.scheme.for_hashed_bytes();
-    let (mut keys, mut hashed) = (HotKeys::new(context.isa, args.memory.min(LARGEST_BUDGET)), SliceList::default());
+    let (mut keys, mut hashed) = (HotKeys::new(context.isa, args.memory), SliceList::default());
     let files = InputFile::check_all(&args.files)?;
     args.reading.pipeline(context, &files, rule)?.serial(|batch, _, _| {
         runs.iter_mut().enumerate().try_for_each(|(index, (placer, spread))| {

@@ -49,6 +49,13 @@ impl SetUp {
     }
 }
 
+/// What the user left out, so that a search may vary it.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    pub key_fields: bool,
+    pub partitions: bool,
+}
+
 /// Records, each with the partition in which it was found.
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -75,12 +82,11 @@ impl Evidence {
         self.lines.slices().iter().map(|line| line.bytes())
     }
 
-    /// Varies the partitioner and the selector of `start`, its key fields if they are `open`, and
-    /// its number of partitions if that was only `inferred`.
-    pub fn detect(&self, context: &Context, start: &SetUp, open: bool, inferred: bool) -> Result<Detection> {
+    /// Varies the partitioner and the selector of `start`, and whatever is `open`.
+    pub fn detect(&self, context: &Context, start: &SetUp, open: Open) -> Result<Detection> {
         let (mut tried, mut closest) = (0, None);
         let mut tolerance = self.partitions.len() as u64 / 10;
-        for tier in self.tiers(start, open, inferred) {
+        for tier in self.tiers(start, open) {
             let mut exact = Vec::new();
             for set_up in tier {
                 tried += 1;
@@ -106,12 +112,12 @@ impl Evidence {
         }
     }
 
-    fn tiers(&self, start: &SetUp, open: bool, inferred: bool) -> [Box<dyn Iterator<Item = SetUp>>; 4] {
+    fn tiers(&self, start: &SetUp, open: Open) -> [Box<dyn Iterator<Item = SetUp>>; 4] {
         let start = SetUp { selector: SelectorArgs::default(), ..start.clone() };
         let separator = start.rule.separator.clone();
         let fields = self.lines().map(|line| separator.split(line).take(MOST_FIELDS).count()).max().unwrap_or(1);
 
-        let key_fields = if open { 2..=fields } else { start.rule.fields..=start.rule.fields };
+        let key_fields = if open.key_fields { 2..=fields } else { start.rule.fields..=start.rule.fields };
         let longer_keys = key_fields.flat_map(|fields| {
             let set_up = SetUp { rule: KeyRule { fields, ..start.rule.clone() }, ..start.clone() };
             let specs = (1..=fields.min(MOST_FIELDS))
@@ -132,7 +138,7 @@ impl Evidence {
         let selected =
             by_field.chain(by_prefix).flat_map(|selector| each_partitioner(SetUp { selector, ..start.clone() }));
 
-        let most = if inferred { (start.partitions + MOST_UNSEEN).min(MAX_PARTITIONS) } else { 0 };
+        let most = if open.partitions { (start.partitions + MOST_UNSEEN).min(MAX_PARTITIONS) } else { 0 };
         let (longer_keys, selected) = (longer_keys.collect::<Vec<_>>(), selected.collect::<Vec<_>>());
         [
             Box::new(each_partitioner(start.clone())),

@@ -8,8 +8,8 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use self::detect::{Detection, Evidence, SetUp};
-use self::verdict::{Search, Verdict};
+use self::detect::{Detection, Evidence, Open, SetUp};
+use self::verdict::{Scope, Search, Verdict};
 use crate::analysis::{Checker, Found, Layout, Sample};
 use crate::cli::args::{PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
 use crate::cli::context::Context;
@@ -81,7 +81,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
         Layout::Tagged => survey.as_ref().map(|survey| survey.highest),
     };
     let partitions = args.partitions.unwrap_or(highest.unwrap_or(0) + 1);
-    data.warn_of_doubts(partitions);
+    let missing = data.warn_of_doubts(partitions);
     let set_up = SetUp {
         partitions,
         rule: data.rule.clone(),
@@ -96,12 +96,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
         }
         None => data.check(set_up)?,
     };
-    let (files, inferred) = (data.files.len() as u64, args.partitions.is_none());
-    context.print(if args.json {
-        verdict.json(files, inferred)
-    } else {
-        verdict.text(files, inferred, args.detect)
-    })?;
+    let scope = Scope { files: data.files.len() as u64, missing, is_inferred: args.partitions.is_none() };
+    context.print(if args.json { verdict.json(&scope) } else { verdict.text(&scope, args.detect) })?;
     Ok(verdict.passed())
 }
 
@@ -143,20 +139,23 @@ impl<'a> Data<'a> {
         })
     }
 
-    fn warn_of_doubts(&self, partitions: u32) {
+    /// Returns how many partitions have no file, if files stand for partitions.
+    fn warn_of_doubts(&self, partitions: u32) -> Option<u64> {
         let console = &self.context.console;
         if partitions == 1 && self.args.partitions.is_none() {
             console.warn("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
         }
-        let Layout::Parts(parts) = &self.layout else { return };
+        let Layout::Parts(parts) = &self.layout else { return None };
         let present: BTreeSet<_> = parts.iter().copied().collect();
+        let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
         if let Some(beyond) = present.range(partitions..).next() {
             console.warn(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
         } else if let Some(first) = (0..partitions).find(|partition| !present.contains(partition)) {
-            let missing = counted(u64::from(partitions) - present.len() as u64, "partition");
+            let missing = counted(missing, "partition");
             let doubt = if self.args.partitions.is_none() { "; if the last ones are missing too, pass -n" } else { "" };
             console.warn(&format!("there is no file for {missing}, the first being {first}{doubt}"));
         }
+        Some(missing)
     }
 
     fn scan(&self, mut each: impl FnMut(Found) -> Result<()>) -> Result<Survey> {
@@ -197,9 +196,9 @@ impl<'a> Data<'a> {
 
     /// Tries the set-ups that fit the evidence on all the records. Also returns the best one's check.
     fn search(&self, start: &SetUp, evidence: &Evidence) -> Result<(Search, Option<(SetUp, Checker)>)> {
-        let (open, inferred) = (self.args.reading.key.key_fields.is_none(), self.args.partitions.is_none());
-        let Detection { mut set_ups, is_exact, is_conclusive } =
-            evidence.detect(self.context, start, open, inferred)?;
+        let open =
+            Open { key_fields: self.args.reading.key.key_fields.is_none(), partitions: self.args.partitions.is_none() };
+        let Detection { mut set_ups, is_exact, is_conclusive } = evidence.detect(self.context, start, open)?;
         let is_confirmed = self.needs_survey || self.files.iter().all(InputFile::can_be_read_again);
         let mut search = Search {
             passing: Vec::new(),

@@ -19,6 +19,15 @@ pub(super) struct Verdict {
     pub search: Option<Search>,
 }
 
+/// What was read.
+pub(super) struct Scope {
+    pub files: u64,
+    /// How many partitions have no file.
+    pub missing: Option<u64>,
+    /// Whether the number of partitions came from the data.
+    pub is_inferred: bool,
+}
+
 /// The outcome of looking for set-ups under which no record is misplaced.
 pub(super) struct Search {
     pub passing: Vec<SetUp>,
@@ -33,10 +42,10 @@ impl Verdict {
         self.checked.as_ref().is_some_and(|(_, checker)| checker.passed())
     }
 
-    pub fn text(&self, files: u64, inferred: bool, detecting: bool) -> String {
+    pub fn text(&self, scope: &Scope, detecting: bool) -> String {
         let (records, files, partitions) =
-            (counted(self.records, "record"), counted(files, "file"), self.set_up.partitions);
-        let source = if inferred {
+            (counted(self.records, "record"), counted(scope.files, "file"), self.set_up.partitions);
+        let source = if scope.is_inferred {
             format!("Inferred -n {partitions}: the highest partition found is {}.\n", partitions - 1)
         } else {
             String::new()
@@ -79,7 +88,7 @@ impl Verdict {
         text
     }
 
-    pub fn json(&self, files: u64, inferred: bool) -> String {
+    pub fn json(&self, scope: &Scope) -> String {
         let (set_up, checker) = self.checked.as_ref().map(|(set_up, checker)| (set_up, checker)).unzip();
         let faults = checker.iter().flat_map(|checker| &checker.faults).map(|fault| {
             let (problem, expected, after) = match &fault.problem {
@@ -98,9 +107,10 @@ impl Verdict {
         report::json(&json!({
             "ok": self.passed(),
             "records": self.records,
-            "files": files,
+            "files": scope.files,
             "partitions": set_up.unwrap_or(&self.set_up).partitions,
-            "partitions_inferred": inferred,
+            "partitions_inferred": scope.is_inferred,
+            "partitions_without_file": scope.missing,
             "options": set_up.map(SetUp::words),
             "misplaced": checker.map(|checker| checker.misplaced),
             "out_of_order": checker.and_then(|checker| checker.out_of_order),
