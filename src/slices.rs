@@ -66,7 +66,9 @@ impl<'a> Piece<'a> {
     #[inline(always)]
     pub fn head<const N: usize>(self) -> &'a [u8; N] {
         const { assert!(N <= PADDING) };
-        self.data[self.start..self.start + N].try_into().expect("the range is N long")
+        // Positions have 32 bits, and saying so spares a check for overflow.
+        let start = self.start as u32 as usize;
+        self.data[start..start + N].try_into().expect("the range is N long")
     }
 
     #[inline(always)]

@@ -8,6 +8,8 @@ use crate::slices::{Piece, Slices};
 
 /// States up to this size are in the cache anyway.
 const CACHED_BYTES: usize = 32 << 10;
+/// A state is fetched this many rows before its use. A whole batch at once would stall the processor.
+const ROWS_AHEAD: usize = 48;
 
 pub(super) trait Column: Send {
     /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
@@ -71,7 +73,7 @@ impl<O: Operation> Column for States<O> {
 
     fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, O::State::default);
-        self.prefetch(groups);
+        self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
         let states = &mut self.states[..];
         let (values, mut done) = (&self.staged[first_row..][..groups.len()], 0);
         if let [first, .., last] = *groups
@@ -84,6 +86,7 @@ impl<O: Operation> Column for States<O> {
             states[first as usize] = state;
         }
         for (row, (&value, &group)) in (first_row + done..).zip(values[done..].iter().zip(&groups[done..])) {
+            prefetch(states, groups[(row - first_row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
             let state = &mut states[group as usize];
             if !self.operation.add_in_place(state, value) {
                 self.heap -= O::heap_size(state);

@@ -38,9 +38,16 @@ impl LineIndex {
         self.has_cr
     }
 
-    /// `start` is the start of a line, and padding follows `end`.
+    /// `start` is the start of a line, and padding follows `end`. The last argument acts as [`write_positions`].
     #[inline(always)]
-    pub(super) fn fill(&mut self, data: &[u8], start: usize, end: usize, classify: impl Fn(&[u8; 64]) -> Masks) {
+    pub(super) fn fill(
+        &mut self,
+        data: &[u8],
+        start: usize,
+        end: usize,
+        classify: impl Fn(&[u8; 64]) -> Masks,
+        write_positions: impl Fn(u64, u32, &mut [u32]) -> usize,
+    ) {
         let (mut lines, mut fields, mut any_cr) = (0, 0, 0);
         let (mut after_cr, mut seeking_field_end) = (0, 1);
         let mut at = start;
@@ -72,7 +79,7 @@ impl LineIndex {
 /// Writes the positions of the set bits, and then rubbish up to the end of a fixed-size group:
 /// that is cheaper than the mispredicted exit from an exact loop.
 #[inline(always)]
-fn write_positions(mut bits: u64, base: u32, out: &mut [u32]) -> usize {
+pub(super) fn write_positions(mut bits: u64, base: u32, out: &mut [u32]) -> usize {
     let count = bits.count_ones() as usize;
     let out = &mut out[..64];
     let mut write = |group: &mut [u32]| {

@@ -3,6 +3,9 @@
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512;
 mod lines;
 mod portable;
 
@@ -15,7 +18,7 @@ use crate::slices::Slices;
 pub(crate) enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Avx2(avx2::Avx2),
+    X86(avx2::Avx2, Option<avx512::Avx512>),
 }
 
 impl Isa {
@@ -23,17 +26,33 @@ impl Isa {
     pub fn best() -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = avx2::Avx2::detect() {
-            return Self::Avx2(avx2);
+            return Self::X86(avx2, avx512::Avx512::detect());
         }
         Self::Portable
+    }
+
+    /// Each one that this processor can run.
+    #[cfg(test)]
+    pub fn available() -> Vec<Self> {
+        match Self::best() {
+            Self::Portable => vec![Self::Portable],
+            #[cfg(target_arch = "x86_64")]
+            best @ Self::X86(_, None) => vec![Self::Portable, best],
+            #[cfg(target_arch = "x86_64")]
+            best @ Self::X86(avx2, Some(_)) => vec![Self::Portable, Self::X86(avx2, None), best],
+        }
     }
 
     /// Indexes the next batch of the lines in `data[start..end]`.
     pub fn index_lines(self, data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
         match self {
-            Self::Portable => index.fill(data, start, end, |block| portable::classify(block, separator)),
+            Self::Portable => {
+                index.fill(data, start, end, |block| portable::classify(block, separator), lines::write_positions)
+            }
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.index_lines(data, start, end, separator, index),
+            Self::X86(avx2, None) => avx2.index_lines(data, start, end, separator, index),
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(_, Some(avx512)) => avx512.index_lines(data, start, end, separator, index),
         }
     }
 
@@ -43,7 +62,7 @@ impl Isa {
         match self {
             Self::Portable => portable::find(slices, byte, positions),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.find(slices, byte, positions),
+            Self::X86(avx2, _) => avx2.find(slices, byte, positions),
         }
     }
 
@@ -53,7 +72,7 @@ impl Isa {
         match self {
             Self::Portable => portable::find_changes(slices, rows),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.find_changes(slices, rows),
+            Self::X86(avx2, _) => avx2.find_changes(slices, rows),
         }
     }
 
@@ -63,7 +82,7 @@ impl Isa {
         match self {
             Self::Portable => portable::hash31(seed, slices, hashes),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.hash31(seed, slices, hashes),
+            Self::X86(avx2, _) => avx2.hash31(seed, slices, hashes),
         }
     }
 
@@ -74,7 +93,7 @@ impl Isa {
         match self {
             Self::Portable => portable::string_hash(slices, hashes),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.string_hash(slices, scratch, hashes),
+            Self::X86(avx2, _) => avx2.string_hash(slices, scratch, hashes),
         }
     }
 
@@ -84,7 +103,7 @@ impl Isa {
         match self {
             Self::Portable => work(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.vectorize(work),
+            Self::X86(avx2, _) => avx2.vectorize(work),
         }
     }
 }
@@ -116,7 +135,7 @@ mod tests {
             let positions: Vec<u32> = slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect();
             let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
             let hashes: Vec<u32> = keys.iter().map(|key| key.iter().fold(seed, step) as u32).collect();
-            for isa in [Isa::Portable, Isa::best()] {
+            for isa in Isa::available() {
                 isa.hash31(seed, slices, &mut found);
                 assert_eq!(found, hashes, "{isa:?}");
                 isa.find(slices, byte, &mut found);
@@ -139,7 +158,7 @@ mod tests {
             list.push(&key[..len]);
             expected.extend((key[..len] != before).then_some(row));
         }
-        for isa in [Isa::Portable, Isa::best()] {
+        for isa in Isa::available() {
             isa.find_changes(list.slices(), &mut found);
             assert!(found == expected, "{isa:?}");
         }
@@ -160,7 +179,7 @@ mod tests {
         let keys: Vec<_> = (0..200_003).map(&mut key).collect();
         let expected: Vec<_> = keys.iter().map(|key| crate::hash::unicode::string_hash(key) as u32).collect();
         let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
-        for isa in [Isa::Portable, Isa::best()] {
+        for isa in Isa::available() {
             isa.string_hash(list.slices(), &mut Vec::new(), &mut hashes);
             assert!(hashes == expected, "{isa:?}");
         }

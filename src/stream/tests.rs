@@ -32,10 +32,11 @@ fn under_every_strategy(
         (out.into(), result)
     };
     let expected: Outcome = run(1 << 18, Isa::Portable, 1);
-    for (chunk_size, threads) in
-        [(1 << 18, 1), (1, 1), (rng.usize(2..70), 1), (rng.usize(40..300), 3), (rng.usize(300..3000), 2)]
-    {
-        let isa = if chunk_size == 1 << 18 || rng.bool() { Isa::best() } else { Isa::Portable };
+    for isa in Isa::available() {
+        assert_eq!(run(1 << 18, isa, 1), expected, "{isa:?}, {rule:?}");
+    }
+    for (chunk_size, threads) in [(1, 1), (rng.usize(2..70), 1), (rng.usize(40..300), 3), (rng.usize(300..3000), 2)] {
+        let isa = pick(rng, &Isa::available());
         assert_eq!(
             run(chunk_size, isa, threads),
             expected,

@@ -10,27 +10,14 @@ use crate::slices::{Piece, Slices};
 /// 31 is odd, so it has an inverse in wrapping arithmetic. `note` hears whether each row is ASCII.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32], mut note: impl FnMut(usize, bool)) {
-    const INVERSE_OF_31: i32 = 0xbdef_7bdf_u32 as i32;
-    /// For each length of the last vector, the factor that undoes its padding.
-    const UNPAD: [i32; 33] = {
-        let mut factors = [0; 33];
-        let mut len = 0;
-        while len <= 32 {
-            factors[len] = INVERSE_OF_31.wrapping_pow(32 - len as u32);
-            len += 1;
-        }
-        factors
-    };
     let seed_lanes = _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, seed.wrapping_mul(power(32)));
     let (groups, rest) = hashes.as_chunks_mut::<8>();
     let keys = slices.starts.as_chunks::<8>().0.iter().zip(slices.ends.as_chunks::<8>().0);
     for (index, (group, (starts, ends))) in groups.iter_mut().zip(keys).enumerate() {
-        let mut unpad = [0; 8];
         let mut key = |at: usize| {
             let piece = Piece { data: slices.data, start: starts[at] as usize, end: ends[at] as usize };
-            let (lanes, last_len, is_ascii) = padded_hash_lanes(seed_lanes, piece);
+            let (lanes, is_ascii) = hash_lanes(seed_lanes, piece);
             note(8 * index + at, is_ascii);
-            unpad[at] = UNPAD[last_len];
             lanes
         };
         let low = _mm256_hadd_epi32(_mm256_hadd_epi32(key(0), key(1)), _mm256_hadd_epi32(key(2), key(3)));
@@ -40,7 +27,7 @@ pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32], mut note: im
             _mm256_permute2x128_si256::<0x31>(low, high),
         );
         // SAFETY: `group` covers 32 bytes, and the store needs no alignment.
-        unsafe { _mm256_storeu_si256(group.as_mut_ptr().cast(), _mm256_mullo_epi32(sums, load(&unpad))) }
+        unsafe { _mm256_storeu_si256(group.as_mut_ptr().cast(), sums) }
     }
     for (row, slot) in (8 * groups.len()..).zip(rest) {
         let key = slices.get(row).bytes();
@@ -53,32 +40,47 @@ const fn power(exponent: u32) -> i32 {
     31i32.wrapping_pow(exponent)
 }
 
-/// Eight numbers that add up to the hash of the padded key, the key's bytes in its last vector,
-/// and whether it is ASCII.
+/// How to hash a key's last vector, of which only some bytes belong to it.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Tail {
+    /// For each pair of bytes, 31 and 1. Zero past the key.
+    pair_factors: [u8; 32],
+    /// For each four bytes, their power of 31 in the whole key.
+    weights: [i32; 8],
+}
+
+/// For each length of the last vector.
+static TAILS: [Tail; 33] = {
+    const INVERSE_OF_31: i32 = 0xbdef_7bdf_u32 as i32;
+    let (mut tails, mut index) = ([Tail { pair_factors: [0; 32], weights: [0; 8] }; 33], 0);
+    while index < 33 * 32 {
+        let (len, at) = (index / 32, index % 32);
+        tails[len].pair_factors[at] = if at < len { [31, 1][at % 2] } else { 0 };
+        tails[len].weights[at / 4] = power(31 - at as u32).wrapping_mul(INVERSE_OF_31.wrapping_pow(32 - len as u32));
+        index += 1;
+    }
+    tails
+};
+
+/// Eight numbers that add up to the key's hash, and whether it is ASCII.
 #[inline]
-#[target_feature(enable = "avx2")]
-fn padded_hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, usize, bool) {
-    const WEIGHTS: [i32; 8] = [power(28), power(24), power(20), power(16), power(12), power(8), power(4), 1];
-    static KEEP: [[u8; 32]; 2] = [[0xff; 32], [0; 32]];
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, bool) {
     // The hash of each four bytes. The multiply-add takes them as signed, as Java does.
-    let quads = |bytes| {
-        let pairs = _mm256_maddubs_epi16(_mm256_set1_epi16(1 << 8 | 31), bytes);
-        _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | power(2)))
+    let quads = |bytes, tail: &Tail| {
+        _mm256_madd_epi16(_mm256_maddubs_epi16(load(&tail.pair_factors), bytes), _mm256_set1_epi32(1 << 16 | power(2)))
     };
     let (mut lanes, mut high_bits) = (seed_lanes, 0);
     while key.len() > 32 {
-        high_bits |= _mm256_movemask_epi8(load(key.head::<32>()));
-        lanes = _mm256_add_epi32(lanes, quads(load(key.head::<32>())));
-        lanes = _mm256_mullo_epi32(lanes, _mm256_set1_epi32(power(32)));
+        let bytes = load(key.head::<32>());
+        high_bits |= _mm256_movemask_epi8(bytes) as u32;
+        lanes = _mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(bytes, &TAILS[32])), _mm256_set1_epi32(power(32)));
         key = key.skip(32);
     }
-    let keep = Piece { data: KEEP.as_flattened(), start: 32 - key.len(), end: 64 };
-    let last = _mm256_and_si256(load(key.head::<32>()), load(keep.head::<32>()));
-    (
-        _mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(last)), load(&WEIGHTS)),
-        key.len(),
-        high_bits | _mm256_movemask_epi8(last) == 0,
-    )
+    let (bytes, tail) = (load(key.head::<32>()), &TAILS[key.len()]);
+    high_bits |= _bzhi_u32(_mm256_movemask_epi8(bytes) as u32, key.len() as u32);
+    (_mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(bytes, tail)), load(&tail.weights)), high_bits == 0)
 }
 
 /// An ASCII key's units are its bytes, so only the other keys are decoded.

@@ -4,7 +4,7 @@ mod hash;
 
 use std::arch::x86_64::*;
 
-use super::lines::{LineIndex, Masks};
+use super::lines::{self, LineIndex, Masks};
 use crate::slices::{Piece, Slices};
 
 /// Proof that the processor has the features that this module enables.
@@ -79,12 +79,13 @@ fn matches(bytes: __m256i, wanted: u8) -> u32 {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
-    index.fill(data, start, end, |block| {
+    let classify = |block: &[u8; 64]| {
         let halves = block.as_chunks::<32>().0;
         let (low, high) = (load(&halves[0]), load(&halves[1]));
         let mask = |byte| u64::from(matches(low, byte)) | u64::from(matches(high, byte)) << 32;
         Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
-    });
+    };
+    index.fill(data, start, end, classify, lines::write_positions);
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
