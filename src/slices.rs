@@ -77,6 +77,16 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// Equality with no branch on the length from 32 to 128 bytes, where `memcmp` would mispredict.
+#[inline(always)]
+pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    if left.len() != right.len() || !(32..=128).contains(&left.len()) {
+        return left == right;
+    }
+    let starts = [0, 32, 64, 96].map(|start| start.min(left.len() - 32));
+    starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
+}
+
 /// Sets `rows` to the indices of the true `flags`, with no branch on them.
 #[inline(always)]
 pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = bool>) {
@@ -153,5 +163,24 @@ impl<T: AsRef<[u8]>> FromIterator<T> for SliceList {
         let mut list = Self::default();
         items.into_iter().for_each(|item| list.push(item.as_ref()));
         list
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_bytes;
+
+    #[test]
+    fn same_bytes_sees_every_byte_and_the_length() {
+        for len in 0..150 {
+            let bytes = vec![7; len];
+            assert!(same_bytes(&bytes, &bytes.clone()));
+            assert!(!same_bytes(&bytes, &vec![7; len + 1]));
+            for at in 0..len {
+                let mut other = bytes.clone();
+                other[at] = 8;
+                assert!(!same_bytes(&bytes, &other), "byte {at} of {len}");
+            }
+        }
     }
 }

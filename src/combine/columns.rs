@@ -1,9 +1,9 @@
 //! An operation with its states: one dynamic call for each batch, and none for each record.
 
-use super::op::{Growth, Invalid, Operation, Stage};
+use super::op::{BLOCK, Growth, Invalid, Operation, Stage};
 use crate::error::Result;
 use crate::memory::release;
-use crate::simd::prefetch;
+use crate::simd::{Isa, prefetch};
 use crate::slices::{Piece, Slices};
 
 /// States up to this size are in the cache anyway.
@@ -18,7 +18,7 @@ pub(super) trait Column: Send {
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
 
     /// Adds the staged cells from `first_row` on, one to each of `groups`.
-    fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
+    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
 
     /// Starts loading the states of these groups.
     fn prefetch(&self, groups: &[u32]);
@@ -55,6 +55,37 @@ struct States<O: Operation> {
     largest: usize,
 }
 
+impl<O: Operation> States<O> {
+    /// Adds a block of rows at once, if they are of one group, as most are in sorted input.
+    #[inline(always)]
+    fn add_block(&mut self, first_row: usize, groups: &[u32]) -> bool {
+        let (Some(values), Some(block)) = (self.staged[first_row..].first_chunk(), groups.first_chunk::<BLOCK>())
+        else {
+            return false;
+        };
+        block.iter().fold(0, |differences, group| differences | group ^ block[0]) == 0
+            && self.operation.add_block(&mut self.states[block[0] as usize], values)
+    }
+
+    /// Adds a block of rows one by one.
+    #[inline(always)]
+    fn add_each(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
+        let states = &mut self.states[..];
+        for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
+            prefetch(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
+            let state = &mut states[group as usize];
+            if !self.operation.add_in_place(state, value) {
+                self.heap -= O::heap_size(state);
+                self.operation.add(state, value, cells.get(first_row + row));
+                self.heap += O::heap_size(state);
+                if O::COLLECTS {
+                    self.largest = self.largest.max(O::heap_size(state));
+                }
+            }
+        }
+    }
+}
+
 impl<O: Operation> Column for States<O> {
     fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
         let mut all_valid = true;
@@ -71,32 +102,19 @@ impl<O: Operation> Column for States<O> {
         self.operation.parse(key, cell).map(drop)
     }
 
-    fn add(&mut self, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
+    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, O::State::default);
         self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
-        let states = &mut self.states[..];
-        let (values, mut done) = (&self.staged[first_row..][..groups.len()], 0);
-        if let [first, .., last] = *groups
-            && first == last
-            && groups.iter().fold(true, |all, &group| all & (group == first))
-        {
-            // Sorted input has long runs, whose state can stay in registers.
-            let mut state = std::mem::take(&mut states[first as usize]);
-            done = values.iter().take_while(|&&value| self.operation.add_in_place(&mut state, value)).count();
-            states[first as usize] = state;
-        }
-        for (row, (&value, &group)) in (first_row + done..).zip(values[done..].iter().zip(&groups[done..])) {
-            prefetch(states, groups[(row - first_row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
-            let state = &mut states[group as usize];
-            if !self.operation.add_in_place(state, value) {
-                self.heap -= O::heap_size(state);
-                self.operation.add(state, value, cells.get(row));
-                self.heap += O::heap_size(state);
-                if O::COLLECTS {
-                    self.largest = self.largest.max(O::heap_size(state));
+        isa.vectorize(
+            #[inline(always)]
+            || {
+                for start in (0..groups.len()).step_by(BLOCK) {
+                    if !self.add_block(first_row + start, &groups[start..]) {
+                        self.add_each(cells, first_row + start, &groups[start..]);
+                    }
                 }
-            }
-        }
+            },
+        );
     }
 
     fn prefetch(&self, groups: &[u32]) {

@@ -136,7 +136,7 @@ impl<G: Grouping> Groups<G> {
             }
             self.keys.assign(isa, rows.keys.of(data).range(first..first + count), &mut self.numbers);
             for (column, cells) in self.columns.iter_mut().zip(rows.columns(data)) {
-                column.add(cells, first, &self.numbers, self.keys.len());
+                column.add(isa, cells, first, &self.numbers, self.keys.len());
             }
             first += count;
             after_step(self)?;

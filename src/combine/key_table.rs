@@ -13,7 +13,7 @@ use super::groups::Grouping;
 use crate::memory::release;
 use crate::order;
 use crate::simd::{Isa, prefetch};
-use crate::slices::{Piece, Slices, select};
+use crate::slices::{Piece, Slices, same_bytes, select};
 
 const LONGEST_INLINE: usize = 15;
 /// In place of an entry's length: the key is in the arena.
@@ -80,6 +80,7 @@ impl KeyTable {
         for entry in groups.filter_map(|group| self.entries.get(group as usize)) {
             let range = if entry.is_long() { entry.range() } else { 0..0 };
             prefetch(&self.arena, range.start);
+            prefetch(&self.arena, range.start + range.len() / 2);
             prefetch(&self.arena, range.end);
         }
     }
@@ -107,7 +108,7 @@ impl KeyTable {
         if wanted.is_long() {
             entry.is_long()
                 && entry.number() as u64 == wanted.number() as u64
-                && self.arena[entry.range()] == *key.bytes()
+                && same_bytes(&self.arena[entry.range()], key.bytes())
         } else {
             entry == wanted
         }
@@ -180,7 +181,10 @@ impl KeyTable {
         }
         self.prefetch_long_keys(rows.clone().map(|row| groups[row]));
         for row in rows {
-            groups[row] = self.find_or_insert(wanted[row], hashes[row], keys.get(row));
+            let (guess, key) = (self.entries.get(groups[row] as usize), keys.get(row));
+            if !guess.is_some_and(|&entry| self.holds(entry, wanted[row], key)) {
+                groups[row] = self.find_or_insert(wanted[row], hashes[row], key);
+            }
         }
     }
 

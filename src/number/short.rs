@@ -25,6 +25,21 @@ impl Short {
         (self != Self::UNFIT).then_some((self.0 >> SCALE_BITS, self.0 as u32 % (1 << SCALE_BITS)))
     }
 
+    /// Unfit unless the values have one scale, and are so small that the sum is sure to fit.
+    #[inline(always)]
+    pub fn sum<const N: usize>(values: &[Self; N]) -> Self {
+        const SCALE: i64 = (1 << SCALE_BITS) - 1;
+        const LIMIT: i64 = 1 << 56;
+        const { assert!(N <= 64) };
+        let scale = values[0].0 & SCALE;
+        let (mut sum, mut misfits) = (scale, 0);
+        for value in values {
+            sum = sum.wrapping_add(value.0 & !SCALE);
+            misfits |= (value.0.wrapping_add(LIMIT) & ((-2 * LIMIT) | SCALE)) ^ scale;
+        }
+        if misfits == 0 && scale != SCALE { Self(sum) } else { Self::UNFIT }
+    }
+
     /// Accepts what [`Decimal::parse`] does.
     #[inline(always)]
     pub fn parse(text: Piece) -> Result<Self, NumberError> {
@@ -105,6 +120,28 @@ fn eight_digits(digits: u64) -> i64 {
 mod tests {
     use super::*;
     use crate::slices::SliceList;
+
+    #[test]
+    fn a_sum_is_exact_or_unfit() {
+        let (mut rng, mut fitted) = (fastrand::Rng::with_seed(5), 0);
+        for _ in 0..50_000 {
+            let (scale, largest) = (rng.u32(..34), 10i64.pow(rng.u32(1..=MOST_DIGITS as u32)));
+            let lowest = if rng.bool() { 0 } else { 1 - largest };
+            let sign = if rng.bool() { 1 } else { -1 };
+            let values: [Short; 64] = std::array::from_fn(|_| match rng.u16(..400) {
+                0 => Short::UNFIT,
+                odd => Short::new(sign * rng.i64(lowest..largest), scale + u32::from(odd == 1)),
+            });
+            if let Some((units, scale)) = Short::sum(&values).parts() {
+                let parts = values.map(|value| value.parts().unwrap());
+                assert!(parts.iter().all(|part| part.1 == scale));
+                assert_eq!(i128::from(units), parts.iter().map(|part| i128::from(part.0)).sum());
+                fitted += 1;
+            }
+        }
+        assert!(fitted > 25_000, "{fitted}");
+        assert!(Short::sum(&[Short::UNFIT; 16]).parts().is_none());
+    }
 
     #[test]
     fn equals_the_full_parser() {

@@ -88,6 +88,23 @@ fn holds_for_each_operation_alone() {
     }
 }
 
+/// Runs of one key and one scale are added a block at a time.
+#[test]
+fn holds_for_long_runs_with_a_rare_odd_value() {
+    let mut rng = Rng::with_seed(13);
+    for op in [Op::Sum, Op::Min, Op::Max, Op::Mean, Op::Count].into_iter().cycle().take(200) {
+        let digits = pick(&mut rng, &[1, 7, 17]);
+        let (usual, mut key) = (Number::random(&mut rng, digits), 100);
+        let record = |_| {
+            key += usize::from(rng.u8(..60) == 0);
+            let value = if rng.u8(..40) == 0 { Number::random(&mut rng, 19) } else { usual.clone() };
+            Record { key: key.to_string().into_bytes(), values: vec![value] }
+        };
+        let records: Vec<_> = (0..700).map(record).collect();
+        check_law(&mut rng, &[op], &records);
+    }
+}
+
 #[test]
 fn holds_for_lists_of_operations() {
     let mut rng = Rng::with_seed(11);

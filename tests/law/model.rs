@@ -24,6 +24,7 @@ impl Record {
 }
 
 /// A number that is made together with its text, so that nothing has to parse it.
+#[derive(Clone)]
 pub struct Number {
     text: String,
     exact: BigRational,

@@ -1,6 +1,6 @@
 //! `count`. Its partial is marked, or it would be counted as one record.
 
-use super::{Invalid, Operation, Stage, mark};
+use super::{BLOCK, Invalid, Operation, Stage, mark};
 use crate::error::Result;
 use crate::number::write_integer;
 use crate::slices::Piece;
@@ -19,6 +19,12 @@ impl Operation for Count {
     #[inline(always)]
     fn add(&self, count: &mut u128, value: u64, _: Piece) {
         *count += u128::from(value);
+    }
+
+    #[inline(always)]
+    fn add_block(&self, count: &mut u128, values: &[u64; BLOCK]) -> bool {
+        *count += values.iter().map(|&value| u128::from(value)).sum::<u128>();
+        true
     }
 
     fn write(&self, count: &u128, stage: Stage, out: &mut Vec<u8>) -> Result<()> {

@@ -127,6 +127,9 @@ pub(super) struct Growth {
     pub per_byte: usize,
 }
 
+/// The values that [`Operation::add_block`] takes at once.
+pub(super) const BLOCK: usize = 16;
+
 /// One operation. It holds the options; each key has only a `State`.
 ///
 /// Adding the printed partial of some cells must equal adding those cells.
@@ -146,6 +149,12 @@ pub(super) trait Operation: Send + 'static {
     /// A short cut to `add`, for values that leave the state's heap as it is. False if it was not taken.
     #[inline(always)]
     fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value) -> bool {
+        false
+    }
+
+    /// The same short cut for many values of one key. It takes all of them or none.
+    #[inline(always)]
+    fn add_block(&self, _state: &mut Self::State, _values: &[Self::Value; BLOCK]) -> bool {
         false
     }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use bstr::ByteSlice;
 
-use super::{Growth, Invalid, Operation, Stage, mark};
+use super::{BLOCK, Growth, Invalid, Operation, Stage, mark};
 use crate::error::{Error, Result};
 use crate::number::{Decimal, MAX_DIGITS, Short, write_integer};
 use crate::slices::Piece;
@@ -34,6 +34,11 @@ impl Operation for Sum {
     #[inline(always)]
     fn add_in_place(&self, sum: &mut Decimal, value: Short) -> bool {
         sum.add_short(value)
+    }
+
+    #[inline(always)]
+    fn add_block(&self, sum: &mut Decimal, values: &[Short; BLOCK]) -> bool {
+        sum.add_short(Short::sum(values))
     }
 
     fn add(&self, sum: &mut Decimal, value: Short, cell: Piece) {
@@ -72,6 +77,11 @@ impl Operation for Extreme {
         best.as_ref().and_then(|best| best.compare_short(value)).is_some_and(|order| order != self.0.reverse())
     }
 
+    #[inline(always)]
+    fn add_block(&self, best: &mut Self::State, values: &[Short; BLOCK]) -> bool {
+        values.iter().all(|&value| self.add_in_place(best, value))
+    }
+
     fn add(&self, best: &mut Self::State, value: Short, cell: Piece) {
         let value = value.to_decimal(cell.bytes());
         if best.as_ref().is_none_or(|best| value.compare(best) == self.0) {
@@ -107,6 +117,13 @@ impl Operation for Mean {
     fn add_in_place(&self, (sum, count): &mut Self::State, value: Short) -> bool {
         let added = sum.add_short(value);
         *count += u128::from(added);
+        added
+    }
+
+    #[inline(always)]
+    fn add_block(&self, (sum, count): &mut Self::State, values: &[Short; BLOCK]) -> bool {
+        let added = sum.add_short(Short::sum(values));
+        *count += u128::from(added) * BLOCK as u128;
         added
     }
 

@@ -5,7 +5,7 @@ mod hash;
 use std::arch::x86_64::*;
 
 use super::lines::{self, LineIndex, Masks};
-use crate::slices::{Piece, Slices};
+use crate::slices::{Piece, Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug)]
@@ -108,7 +108,7 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
         let inside = _bzhi_u32(u32::MAX, len.min(32) as u32);
         let differs = |piece: Piece| {
             let equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(piece.head::<32>()), head)) as u32;
-            piece.len() != len || !equal & inside != 0 || len > 32 && piece.bytes() != run.bytes()
+            piece.len() != len || !equal & inside != 0 || len > 32 && !same_bytes(piece.bytes(), run.bytes())
         };
         let Some(more) = slices.range(row + 1..slices.len()).iter().position(differs) else { return };
         row += more + 1;
