@@ -35,8 +35,10 @@ impl Short {
         let (mut sum, mut misfits) = (scale, 0);
         for value in values {
             sum = sum.wrapping_add(value.0 & !SCALE);
+            // Within the limit, adding it leaves the top bits clear; with the same scale, the low bits cancel.
             misfits |= (value.0.wrapping_add(LIMIT) & ((-2 * LIMIT) | SCALE)) ^ scale;
         }
+        // Only `UNFIT` has every bit of its scale set.
         if misfits == 0 && scale != SCALE { Self(sum) } else { Self::UNFIT }
     }
 
