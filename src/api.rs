@@ -5,12 +5,12 @@ use std::io::{Read, Write};
 
 use crate::combine::Stage;
 use crate::error::Result;
+use crate::error::show::escape;
 use crate::io::{Input, Silent, SourceOptions};
 use crate::partition::{Partitioner, Placer, Selector};
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
-use crate::stream::{self, Combiner, Tag, Totals};
-use crate::text::escape;
+use crate::stage::{self, Combiner, Tag, Totals};
 
 /// Records to read, and how to read them.
 ///
@@ -95,7 +95,7 @@ impl fmt::Debug for Lines<'_> {
 /// # Errors
 /// If reading or writing fails, or a key has no partition. The lines before it have been written.
 pub fn partition(lines: Lines, partitioner: &Partitioner, mut out: impl Write + Send) -> Result<Totals> {
-    stream::tag(&mut lines.pipeline(), Placer::new(Selector::default(), partitioner.clone()), Tag::Number, &mut out)
+    stage::tag(&mut lines.pipeline(), Placer::new(Selector::default(), partitioner.clone()), Tag::Number, &mut out)
 }
 
 /// Collapses equal keys into partial results, which are valid input to this and to [`reduce`].

@@ -28,35 +28,38 @@
 #[doc(hidden)]
 pub mod cli;
 
-#[cfg(feature = "cli")]
-mod analysis;
 mod api;
 
-mod stream;
+#[cfg(feature = "cli")]
+mod job;
 
-mod hadoop;
+#[cfg(feature = "cli")]
+mod analysis;
+
+mod stage;
+
 mod pipeline;
-
-mod io;
 
 mod combine;
 mod partition;
 
-mod number;
+mod sort;
+
+mod io;
+
 mod record;
+
+mod number;
 
 mod simd;
 
+mod java;
+
 mod error;
-mod hash;
-mod memory;
-mod order;
-mod slices;
-mod text;
 
 pub use api::{Lines, combine, partition, reduce};
 pub use combine::Op;
 pub use error::{Error, ErrorKind, Result};
 pub use partition::{Partitioner, Scheme, SplitPoints, Table, Unlisted};
 pub use record::KeyRule;
-pub use stream::{Combiner, Group, Totals};
+pub use stage::{Combiner, Group, Totals};

@@ -6,7 +6,7 @@ use super::Found;
 use crate::error::Result;
 use crate::partition::Placer;
 use crate::record::{Batch, KeyRule};
-use crate::slices::Spans;
+use crate::simd::slices::Spans;
 
 /// One record that failed a check.
 pub(crate) struct Fault {

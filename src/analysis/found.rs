@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::partition::MAX_PARTITIONS;
 use crate::pipeline::{Pipeline, Position};
 use crate::record::{Batch, KeyRule};
 use crate::simd::Isa;
-use crate::slices::Slices;
-use crate::text::quote;
+use crate::simd::slices::Slices;
 
 /// What says which partition a record is in.
 pub(crate) enum Layout {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use crate::combine::{Grouping, KeyTable};
 use crate::simd::Isa;
-use crate::slices::{SliceList, Slices};
+use crate::simd::slices::{SliceList, Slices};
 
 /// A key that has from `records` to `records + margin` records.
 #[derive(Clone, Copy)]

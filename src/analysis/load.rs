@@ -1,8 +1,8 @@
 //! How much each partition gets.
 
+use crate::error::show::grouped;
 use crate::error::{Error, Result};
 use crate::partition::Placed;
-use crate::text::grouped;
 
 /// Each has its own counters.
 const MAX_PARTITIONS: u64 = 1_000_000;

@@ -1,9 +1,9 @@
 //! Chooses split points from a sample of keys.
 
 use super::{Load, Sample};
+use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::order;
-use crate::text::counted;
+use crate::sort::order;
 
 /// Neighbouring keys of the sample that no split point can part.
 struct Block {

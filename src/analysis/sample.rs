@@ -1,6 +1,6 @@
 //! A repeatable sample of a stream, in bounded memory.
 
-use crate::order;
+use crate::sort::order;
 
 /// Items that each had the same chance, with a number that the caller attached.
 pub(crate) struct Sample {

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::hadoop::reporter;
-use crate::hadoop::task::Task;
+use super::remedies::with_remedy;
+use crate::error::Error;
 use crate::io::Monitor;
-use crate::stream::Totals;
+use crate::job::reporter;
+use crate::job::task::Task;
+use crate::stage::Totals;
 
 /// Shorter work shows no bar.
 const BAR_DELAY: Duration = Duration::from_secs(1);
@@ -61,6 +63,10 @@ impl Console {
     pub fn say(&self, message: &str) {
         self.clear();
         write_line(&format!("partcomb: {message}"));
+    }
+
+    pub fn caution(&self, message: &str) {
+        self.say(&format!("warning: {message}"));
     }
 
     pub fn count(&self, command: &'static str, totals: Totals) {
@@ -116,8 +122,8 @@ impl Monitor for Console {
         };
     }
 
-    fn warn(&self, message: &str) {
-        self.say(&format!("warning: {message}"));
+    fn warn(&self, warning: Error) {
+        self.caution(&with_remedy(&warning));
     }
 }
 

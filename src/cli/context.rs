@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::console::Console;
 use super::process::Stdout;
 use crate::error::{Error, Result};
-use crate::hadoop::task::Task;
+use crate::job::task::Task;
 use crate::simd::Isa;
 
 pub(super) struct Context {

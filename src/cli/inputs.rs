@@ -11,9 +11,9 @@ use std::sync::atomic::Ordering;
 use super::console::Console;
 use super::context::Context;
 use super::process::Stream;
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::io::{Input, Reader, format, read_error};
-use crate::text::path_name;
 
 const STDIN: &str = "-";
 

@@ -6,6 +6,7 @@ mod console;
 mod context;
 mod inputs;
 mod process;
+mod remedies;
 mod report;
 
 use std::process::ExitCode;
@@ -17,8 +18,8 @@ use self::commands::{combine, explain, generate, job, partition, plan, skew, spl
 use self::context::Context;
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Stage;
+use crate::error::show::escape;
 use crate::error::{Error, ErrorKind, Result};
-use crate::text::escape;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -83,7 +84,7 @@ pub fn run() -> ExitCode {
     context.console.clear();
     let status = result.unwrap_or_else(|error| {
         process::end_if_reader_left(&error);
-        context.console.say(&error.to_string());
+        context.console.say(&remedies::with_remedy(&error));
         match error.kind() {
             ErrorKind::Usage => Status::Usage,
             ErrorKind::Data => Status::BadData,

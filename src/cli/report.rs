@@ -3,7 +3,7 @@
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::escape;
+use crate::error::show::escape;
 
 /// Reports fit a terminal of this width, and look the same in a pipe.
 pub(super) const WIDTH: usize = 80;

@@ -2,7 +2,7 @@
 
 use super::groups::Grouping;
 use crate::simd::Isa;
-use crate::slices::Slices;
+use crate::simd::slices::Slices;
 
 /// The keys of the runs not yet printed.
 #[derive(Default)]

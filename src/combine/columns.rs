@@ -2,9 +2,9 @@
 
 use super::op::{BLOCK, Growth, Invalid, Operation, Stage};
 use crate::error::Result;
-use crate::memory::release;
+use crate::simd::slices::{Piece, Slices};
 use crate::simd::{Isa, prefetch};
-use crate::slices::{Piece, Slices};
+use crate::sort::budget::release;
 
 /// States up to this size are in the cache anyway.
 const CACHED_BYTES: usize = 32 << 10;

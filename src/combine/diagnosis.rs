@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use super::op::Invalid;
 use super::plan::{MAX_COLUMNS, Plan};
 use crate::error::Error;
+use crate::error::show::{counted, escape, grouped, quote};
 use crate::number::{Decimal, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, KeyRule, is_spaces};
-use crate::text::{counted, escape, grouped, quote};
 
 const HEADER: &str = "if it is a header or a title, pass over one with --header and remove any others";
 

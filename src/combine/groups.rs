@@ -8,12 +8,12 @@ use super::plan::Plan;
 use super::reader::{Reader, stage};
 use super::rows::{Partials, Rows};
 use super::tally::Tally;
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::order;
 use crate::record::{Batch, KeyRule};
 use crate::simd::Isa;
-use crate::slices::Slices;
-use crate::text::quote;
+use crate::simd::slices::Slices;
+use crate::sort::order;
 
 /// A way to number the groups that keys belong to, from 0 and without gaps.
 pub(crate) trait Grouping: Default + Send {

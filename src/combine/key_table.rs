@@ -10,10 +10,10 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 
 use super::groups::Grouping;
-use crate::memory::release;
-use crate::order;
+use crate::simd::slices::{Piece, Slices, same_bytes, select};
 use crate::simd::{Isa, prefetch};
-use crate::slices::{Piece, Slices, same_bytes, select};
+use crate::sort::budget::release;
+use crate::sort::order;
 
 const LONGEST_INLINE: usize = 15;
 /// In place of an entry's length: the key is in the arena.

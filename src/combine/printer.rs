@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use super::groups::Entry;
 use super::op::{Op, Stage, aggregate_id};
 use super::plan::Plan;
+use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::record::KeyRule;
-use crate::text::quote;
 
 /// Collects whole lines in `text`, which its owner empties.
 #[derive(Clone)]

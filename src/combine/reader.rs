@@ -9,7 +9,7 @@ use super::tally::Tally;
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, KeyRule, is_spaces};
-use crate::slices::{Piece, Slices};
+use crate::simd::slices::{Piece, Slices};
 
 pub(super) struct Reader<'p> {
     pub plan: &'p Plan,

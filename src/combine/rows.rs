@@ -1,6 +1,6 @@
 //! Rows: a key, and one cell for each column of the result.
 
-use crate::slices::{PADDING, Slices, Spans};
+use crate::simd::slices::{PADDING, Slices, Spans};
 
 /// The positions of some rows in a buffer, in rising order.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::slices::PADDING;
+use crate::simd::slices::PADDING;
 
 /// With its output, a chunk stays in a core's own cache.
 pub(crate) const CHUNK_SIZE: usize = 128 << 10;

@@ -1,4 +1,4 @@
-//! Bytes in and out: inputs, chunks of whole lines, spill runs and part files.
+//! Bytes in and out: inputs, chunks of whole lines, and part files.
 
 mod chunk;
 #[cfg(feature = "cli")]
@@ -6,21 +6,20 @@ pub(crate) mod format;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
 pub(crate) mod sequence_file;
-mod sorter;
 mod source;
-mod spill;
 
 pub(crate) use chunk::Chunk;
-pub(crate) use sorter::Sorter;
 pub(crate) use source::{Input, Reader, Source, SourceOptions, read_error, starts_with_bom};
-pub(crate) use spill::Spill;
+
+use crate::error::Error;
 
 /// Hears what a run is doing. The library itself never prints.
 pub(crate) trait Monitor: Sync {
     /// Called often while work goes on. `activity` is a word such as "merging".
     fn progress(&self, _activity: &'static str) {}
 
-    fn warn(&self, _message: &str) {}
+    /// Something doubtful that does not stop the run.
+    fn warn(&self, _warning: Error) {}
 }
 
 pub(crate) struct Silent;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use rustix::process::{Resource, getrlimit};
 use tempfile::TempDir;
 
+use crate::error::show::{grouped, path_name};
 use crate::error::{Error, Result};
-use crate::text::{grouped, path_name};
 
 /// As many as five digits can name.
 pub(crate) const MAX_PARTS: u32 = 100_000;

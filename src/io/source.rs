@@ -7,9 +7,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Monitor;
 use super::chunk::{CHUNK_SIZE, Chunk, ChunkReader, ReadError};
+use crate::error::show::{escape, quote, size};
 use crate::error::{Error, Result};
 use crate::record::{KeyRule, first_line};
-use crate::text::{escape, quote, size};
 
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
@@ -142,11 +142,11 @@ impl<'a> Source<'a> {
             if !self.options.rule.is_blank(line) {
                 let first = self.header.get_or_insert_with(|| line.to_vec());
                 if first != line {
-                    self.monitor.warn(&format!(
+                    self.monitor.warn(Error::data(format!(
                         "{name}: the header {} differs from the first, {}",
                         quote(line),
                         quote(first)
-                    ));
+                    )));
                 }
                 return true;
             }
@@ -172,9 +172,9 @@ impl<'a> Source<'a> {
             && let Some((name, _)) = &self.current
         {
             let (separator, found) = (quote(rule.separator.bytes()), escape(&[found]));
-            self.monitor.warn(&format!(
+            self.monitor.warn(Error::data(format!(
                 "{name} looks like CSV: its lines have no {separator}, so each is all key; use --separator '{found}' to split them"
-            ));
+            )));
         }
     }
 }

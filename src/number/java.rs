@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
-use crate::hash::unicode;
+use crate::java::unicode;
 
 /// The zero of each run of ten decimal digits that fits in a Java `char`.
 const ZEROS: [u16; 37] = [

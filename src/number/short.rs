@@ -1,7 +1,7 @@
 //! Numbers of up to 17 digits, which is nearly all, in one machine word.
 
 use super::{Decimal, NumberError};
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 const SCALE_BITS: u32 = 6;
 const MOST_DIGITS: usize = 17;
@@ -121,7 +121,7 @@ fn eight_digits(digits: u64) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::slices::SliceList;
+    use crate::simd::slices::SliceList;
 
     #[test]
     fn a_sum_is_exact_or_unfit() {

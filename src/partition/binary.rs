@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::{Family, Scratch, hash_each, java_throws};
 use crate::error::Result;
-use crate::hash::{TEXT_SEED, hash31};
+use crate::java::{TEXT_SEED, hash31};
 use crate::simd::Isa;
-use crate::slices::Slices;
+use crate::simd::slices::Slices;
 
 pub(super) struct Binary {
     pub left_offset: i32,

@@ -2,7 +2,7 @@
 
 use super::{Family, Fold};
 use crate::error::{Error, Result};
-use crate::hash::murmur;
+use crate::java::murmur;
 
 pub(super) struct Kafka;
 

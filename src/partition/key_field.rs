@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::key_spec::{KeySpec, parse_options};
 use super::string::JavaString;
 use super::{Family, Fold, Scratch, hash_each, java_throws};
 use crate::error::Result;
-use crate::hash::{hash31, unicode};
+use crate::java::{hash31, unicode};
 use crate::record::Delimiter;
+use crate::record::key_spec::{KeySpec, parse_options};
 use crate::simd::Isa;
-use crate::slices::Slices;
+use crate::simd::slices::Slices;
 
 /// With no options at all, Hadoop falls back on the String hash.
 pub(super) fn family(options: &str, separator: &[u8]) -> Result<Arc<dyn Family>> {
@@ -77,7 +77,7 @@ impl Family for KeyField {
     }
 
     fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
-        let Some((first, last)) = self.whole_fields().filter(|_| unicode::all_utf8(keys)) else {
+        let Some((first, last)) = self.whole_fields().filter(|_| keys.are_all_utf8()) else {
             return hash_each(self, keys, hashes);
         };
         let Scratch { spans: firsts, more_spans: lasts, .. } = scratch;

@@ -2,7 +2,7 @@
 
 use super::Family;
 use crate::error::Result;
-use crate::hash::unicode;
+use crate::java::unicode;
 
 pub(super) struct Length {
     pub max_length: Option<u32>,

@@ -4,10 +4,10 @@ mod binary;
 mod engines;
 mod integer;
 mod key_field;
-pub(crate) mod key_spec;
 mod length;
 mod range;
 mod range_trie;
+pub(crate) mod route;
 mod select;
 mod string;
 mod table;
@@ -21,11 +21,11 @@ pub use range::SplitPoints;
 pub(crate) use select::{Placed, Placer, Selector};
 pub use table::{Table, Unlisted};
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::hash::Modulus;
+use crate::java::Modulus;
 use crate::simd::Isa;
-use crate::slices::{Slices, Spans};
-use crate::text::quote;
+use crate::simd::slices::{Slices, Spans};
 
 /// Java counts partitions in an `int`.
 pub(crate) const MAX_PARTITIONS: u32 = i32::MAX as u32;

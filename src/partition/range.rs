@@ -2,9 +2,9 @@
 
 use super::range_trie::Trie;
 use super::{Family, Fold};
+use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
-use crate::order;
-use crate::text::{counted, quote};
+use crate::sort::order;
 
 /// Keys in strictly increasing byte order, one fewer than there are partitions.
 ///

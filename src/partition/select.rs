@@ -1,10 +1,10 @@
 //! Chooses the bytes of each record that a partitioner sees, and places whole batches.
 
 use super::{Partitioner, Scratch};
+use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::record::{Batch, Delimiter};
-use crate::slices::{Slices, Spans};
-use crate::text::{counted, quote};
+use crate::simd::slices::{Slices, Spans};
 
 /// `--field` and `--prefix`. The default selects the key.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::{Family, Fold, Scratch};
 use crate::error::Result;
-use crate::hash::unicode;
+use crate::java::unicode;
 use crate::simd::Isa;
-use crate::slices::Slices;
+use crate::simd::slices::Slices;
 
 pub(super) struct JavaString(pub Fold);
 

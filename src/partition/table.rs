@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::{Family, Fold};
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::hash::{Modulus, TEXT_SEED, hash31};
-use crate::text::quote;
+use crate::java::{Modulus, TEXT_SEED, hash31};
 
 /// Keys with the partition of each.
 ///

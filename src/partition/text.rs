@@ -2,9 +2,9 @@
 
 use super::{Family, Scratch};
 use crate::error::Result;
-use crate::hash::{TEXT_SEED, hash31};
+use crate::java::{TEXT_SEED, hash31};
 use crate::simd::Isa;
-use crate::slices::Slices;
+use crate::simd::slices::Slices;
 
 pub(super) const TEXT: Bytes = Bytes { seed: TEXT_SEED };
 pub(super) const HIVE_V1: Bytes = Bytes { seed: 0 };

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
 use crate::simd::Isa;
-use crate::slices::{Slices, Spans};
+use crate::simd::slices::{Slices, Spans};
 
 /// One or more bytes, none of them a line end. Matches run left to right and never overlap.
 #[derive(Clone, Debug, Eq, PartialEq)]

@@ -1,13 +1,14 @@
 //! Hadoop's rules for cutting bytes into lines, and a line into a key and a value.
 
 mod delimiter;
+pub(crate) mod key_spec;
 mod scan;
 
 pub(crate) use delimiter::Delimiter;
 pub(crate) use scan::{Batch, Scanner};
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::text::quote;
 
 /// Where a line's key ends: after a number of fields, or with the line if it has fewer.
 ///

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{KeyRule, after_terminator};
+use crate::simd::slices::{Slices, Spans};
 use crate::simd::{Isa, LineIndex};
-use crate::slices::{Slices, Spans};
 
 /// A few hundred consecutive records: the unit that every kernel works on.
 #[derive(Clone, Copy)]

@@ -8,10 +8,11 @@ mod avx2;
 mod avx512;
 mod lines;
 mod portable;
+pub(crate) mod slices;
 
 pub(crate) use lines::LineIndex;
 
-use crate::slices::Slices;
+use self::slices::Slices;
 
 /// The instruction set to run on. Holding one proves that this processor has it.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +77,7 @@ impl Isa {
         }
     }
 
-    /// [`hash31`](crate::hash::hash31) of each slice.
+    /// [`hash31`](crate::java::hash31) of each slice.
     pub fn hash31(self, seed: i32, slices: Slices, hashes: &mut Vec<u32>) {
         hashes.resize(slices.len(), 0);
         match self {
@@ -86,7 +87,7 @@ impl Isa {
         }
     }
 
-    /// [`string_hash`](crate::hash::unicode::string_hash) of each slice.
+    /// [`string_hash`](crate::java::unicode::string_hash) of each slice.
     pub fn string_hash(self, slices: Slices, scratch: &mut Vec<u32>, hashes: &mut Vec<u32>) {
         hashes.resize(slices.len(), 0);
         scratch.resize(slices.len(), 0);
@@ -119,7 +120,7 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::slices::SliceList;
+    use crate::simd::slices::SliceList;
 
     #[test]
     fn kernels_equal_their_scalar_twins() {
@@ -177,7 +178,7 @@ mod tests {
             key
         };
         let keys: Vec<_> = (0..200_003).map(&mut key).collect();
-        let expected: Vec<_> = keys.iter().map(|key| crate::hash::unicode::string_hash(key) as u32).collect();
+        let expected: Vec<_> = keys.iter().map(|key| crate::java::unicode::string_hash(key) as u32).collect();
         let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
         for isa in Isa::available() {
             isa.string_hash(list.slices(), &mut Vec::new(), &mut hashes);

@@ -1,8 +1,8 @@
 //! The kernels for any processor.
 
 use super::lines::Masks;
-use crate::hash;
-use crate::slices::Slices;
+use crate::java;
+use crate::simd::slices::Slices;
 
 #[inline(always)]
 pub(super) fn classify(block: &[u8; 64], separator: u8) -> Masks {
@@ -32,13 +32,13 @@ pub(super) fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
 
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
     for (piece, slot) in slices.iter().zip(hashes) {
-        *slot = hash::hash31(seed, piece.bytes()) as u32;
+        *slot = java::hash31(seed, piece.bytes()) as u32;
     }
 }
 
 pub(super) fn string_hash(slices: Slices, hashes: &mut [u32]) {
     for (piece, slot) in slices.iter().zip(hashes) {
         let key = piece.bytes();
-        *slot = if key.is_ascii() { hash::hash31(0, key) } else { hash::unicode::string_hash(key) } as u32;
+        *slot = if key.is_ascii() { java::hash31(0, key) } else { java::unicode::string_hash(key) } as u32;
     }
 }

@@ -21,8 +21,10 @@ fn each_command_has_examples_a_man_section_and_completions() {
 }
 
 #[test]
-fn the_reference_has_every_option() {
-    let reference = std::fs::read_to_string(repository("docs/reference.md")).unwrap();
+fn the_manual_has_every_option() {
+    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let reference: String = pages.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     for command in COMMANDS {
         let options = pipe(&format!("partcomb {command} -h | grep -oP '^ +(-., )?\\K--[a-z-]+'"), "").succeeds();
         for option in options.to_string().lines() {

@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use super::{Name, PartitionerArgs, SelectorArgs};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
+use crate::error::show::{counted, escape, path_name, quote};
 use crate::error::{Error, Result};
-use crate::hadoop::property;
-use crate::hadoop::task::Task;
-use crate::io::{Monitor, sequence_file};
-use crate::partition::{Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted, key_spec};
+use crate::io::sequence_file;
+use crate::job::property;
+use crate::job::task::Task;
+use crate::partition::{Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted};
 use crate::record::KeyRule;
-use crate::stream::side_files;
-use crate::text::{counted, escape, path_name, quote};
+use crate::record::key_spec;
+use crate::stage::side_files;
 
 /// A partitioner with its files read, which lacks only the number of partitions.
 pub(in crate::cli) struct Choice {
@@ -170,7 +171,7 @@ impl Choice {
 
     fn in_file(&self, error: Error) -> Error {
         match &self.file {
-            Some(path) => Error::data(format!("{}: {error}", path_name(path))),
+            Some(path) => error.about(path_name(path)),
             None => error,
         }
     }
@@ -214,7 +215,7 @@ impl Choice {
             }
             _ => return,
         };
-        context.console.warn(&warning);
+        context.console.caution(&warning);
     }
 }
 

@@ -9,10 +9,9 @@ use super::{Bytes, budget, bytes, push_option};
 use crate::cli::context::Context;
 use crate::combine::Op;
 use crate::error::{Error, Result};
-use crate::io::Monitor;
-use crate::memory::{DEFAULT_BUDGET, TASK_BUDGET};
 use crate::record::Delimiter;
-use crate::stream::Combiner;
+use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
+use crate::stage::Combiner;
 
 #[derive(Args)]
 #[command(next_help_heading = "Operations")]
@@ -73,7 +72,7 @@ pub(in crate::cli) struct MemoryArgs {
 impl MemoryArgs {
     pub fn budget(&self, context: &Context) -> usize {
         if let Some(bytes @ ..=1024) = self.memory {
-            context.console.warn(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));
+            context.console.caution(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));
         }
         self.memory.unwrap_or(if context.task.is_some() { TASK_BUDGET } else { DEFAULT_BUDGET })
     }

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{Bytes, bytes, push_option};
+use crate::error::show::escape;
 use crate::partition::Unlisted;
-use crate::text::escape;
 
 #[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
 pub(in crate::cli) enum Name {

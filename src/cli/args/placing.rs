@@ -6,8 +6,7 @@ use clap::builder::RangedI64ValueParser;
 use super::{Bytes, PartitionerArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
-use crate::hadoop::task::Task;
-use crate::io::Monitor;
+use crate::job::task::Task;
 use crate::partition::{MAX_PARTITIONS, Placer, Selector};
 use crate::record::{Delimiter, KeyRule};
 
@@ -76,7 +75,7 @@ impl PlacingArgs {
         if self.partitions.is_none() && context.task.is_none() {
             choice.check_count_is_implied()?;
             if self.partitioner.is_given() || !self.selector.words().is_empty() {
-                context.console.warn("with one partition every key goes to 0; pass -n");
+                context.console.caution("with one partition every key goes to 0; pass -n");
             }
         }
         choice.placer(context, rule, &self.selector, count)

@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStringExt;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
-use crate::memory::LARGEST_BUDGET;
+use crate::sort::budget::LARGEST_BUDGET;
 
 /// Named, so that clap takes it for one value and not for a list.
 pub(in crate::cli) type Bytes = Vec<u8>;

@@ -10,13 +10,13 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
 use crate::combine::Stage;
+use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::hadoop::property;
-use crate::hadoop::route::{self, Routing};
-use crate::hadoop::task::Task;
+use crate::job::property;
+use crate::job::task::Task;
+use crate::partition::route::{self, Routing};
 use crate::record::KeyRule;
-use crate::stream::{Combiner, Group};
-use crate::text::counted;
+use crate::stage::{Combiner, Group};
 
 const COMBINE_EXAMPLES: &str = "\
 Without --op it sums. The output is valid input to combine and to reduce.

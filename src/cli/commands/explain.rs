@@ -6,9 +6,9 @@ use crate::cli::args::{Bytes, KeyArgs, Name, PartitionerArgs, PlacingArgs, bytes
 use crate::cli::context::Context;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
-use crate::hadoop::command::shell_words;
+use crate::error::show::counted;
+use crate::job::command::shell_words;
 use crate::partition::Partitioner;
-use crate::text::counted;
 
 const EXAMPLES: &str = "\
 Without -p, it shows every partitioner that needs no options.

@@ -7,12 +7,13 @@ use clap::ValueEnum;
 use crate::cli::args::{Bytes, KeyArgs, Name, OperationArgs, PlacingArgs, budget, bytes, push_option};
 use crate::cli::context::Context;
 use crate::combine::Op;
+use crate::error::show::{self, path_name, quote};
 use crate::error::{Error, Result};
-use crate::hadoop::command::{Program, StreamingCommand, setting, task_command};
-use crate::hadoop::{property, route};
+use crate::job::command::{Program, StreamingCommand, setting, task_command};
+use crate::job::property;
 use crate::partition::Scheme;
+use crate::partition::route;
 use crate::record::KeyRule;
-use crate::text::{self, path_name, quote};
 
 const EXAMPLES: &str = "\
 Without --op, the job only partitions and sorts the records.
@@ -227,7 +228,7 @@ fn add_stages(args: &Args, router: Option<Program>, command: &mut StreamingComma
     let mut options = args.operations.words();
     args.memory
         .iter()
-        .for_each(|&memory| push_option(&mut options, "--memory", text::size(memory).replace(" bytes", "")));
+        .for_each(|&memory| push_option(&mut options, "--memory", show::size(memory).replace(" bytes", "")));
 
     // Combining first leaves fewer records to route.
     let in_mapper = matches!(combining, Combining::InMapper | Combining::Both)

@@ -7,8 +7,8 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
 use crate::error::{Error, Result};
-use crate::hadoop::route;
-use crate::stream::{self, Tag};
+use crate::partition::route;
+use crate::stage::{self, Tag};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,7 +57,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         None => Tag::Number,
     };
     let files = InputFile::check_all(&args.files)?;
-    let totals = stream::tag(&mut args.reading.pipeline(context, &files, rule)?, placer, tag, &mut Stdout::default())?;
+    let totals = stage::tag(&mut args.reading.pipeline(context, &files, rule)?, placer, tag, &mut Stdout::default())?;
     context.console.count("partition", totals);
     Ok(())
 }

@@ -9,12 +9,12 @@ use crate::cli::args::{ReadingArgs, SelectorArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
+use crate::error::show::{counted, grouped};
 use crate::error::{Error, Result};
-use crate::hadoop::command::shell_words;
+use crate::job::command::shell_words;
 use crate::partition::{Partitioner, Placer, Scheme};
-use crate::slices::Slices;
-use crate::stream::side_files;
-use crate::text::{counted, grouped};
+use crate::simd::slices::Slices;
+use crate::stage::side_files;
 
 const EXAMPLES: &str = "\
 The same input gives the same plan. The load before and after goes to stderr.

@@ -8,7 +8,7 @@ use crate::cli::inputs::InputFile;
 use crate::cli::process;
 use crate::error::Result;
 use crate::io::parts::PartFiles;
-use crate::stream;
+use crate::stage;
 
 const EXAMPLES: &str = "\
 DIR appears whole or not at all, and is never overwritten.
@@ -54,9 +54,9 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         Ok((parts, staging))
     })?;
     let totals = if args.sort {
-        stream::split_sorted(&mut pipeline, placer, parts, args.memory.budget(context), &args.memory.temp_dir(context))
+        stage::split_sorted(&mut pipeline, placer, parts, args.memory.budget(context), &args.memory.temp_dir(context))
     } else {
-        stream::split(&mut pipeline, placer, parts)
+        stage::split(&mut pipeline, placer, parts)
     };
     // A signal's clean-up makes the writing fail, but it is the signal that must end the process.
     drop(process::hold_off_signals());

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::{Growth, Invalid, Operation, Options, Stage, allocation};
 use crate::error::{Error, Result};
-use crate::hash::unicode;
+use crate::java::unicode;
 use crate::number::{java, write_integer};
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 /// An item's share of the map while that doubles, and of the list that sorts it.
 const PER_ITEM: usize = allocation(160);

@@ -3,7 +3,7 @@
 use super::{BLOCK, Invalid, Operation, Stage, mark};
 use crate::error::Result;
 use crate::number::write_integer;
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 pub(super) struct Count;
 

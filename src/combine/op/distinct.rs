@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Growth, Invalid, Operation, Stage, allocation, mark};
 use crate::error::Result;
 use crate::number::write_integer;
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 const NAME: &str = "count-distinct";
 const HEX: &[u8; 16] = b"0123456789ABCDEF";

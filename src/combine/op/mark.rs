@@ -1,7 +1,7 @@
 //! Marked partials: `~partcomb1~OP~FIELD[~FIELD...]`. Users store them, so the format is fixed.
 
 use super::Invalid;
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 const FAMILY: &[u8] = b"~partcomb";
 const VERSION: &[u8] = b"1~";

@@ -16,7 +16,7 @@ pub(super) use text::LONGEST_JOIN;
 use super::columns::{Column, column};
 use crate::error::Result;
 use crate::number::NumberError;
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 /// What to compute for each key.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::{BLOCK, Growth, Invalid, Operation, Stage, mark};
 use crate::error::{Error, Result};
 use crate::number::{Decimal, MAX_DIGITS, Short, write_integer};
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 /// A byte holds more than two digits, so this covers both sides of the point.
 const BIG_NUMBER: Growth = Growth { per_cell: MAX_DIGITS, per_byte: 0 };

@@ -2,7 +2,7 @@
 
 use super::{Growth, Invalid, Operation, Stage, allocation};
 use crate::error::Result;
-use crate::slices::Piece;
+use crate::simd::slices::Piece;
 
 /// A text, if any cell was added: an empty cell counts too.
 type Text = Option<Vec<u8>>;

@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 
 use super::{load, matches};
-use crate::hash::{self, unicode};
-use crate::slices::{Piece, Slices};
+use crate::java::{self, unicode};
+use crate::simd::slices::{Piece, Slices};
 
 /// Hashes each key as if zeros padded it to whole vectors, then divides the zeros out again:
 /// 31 is odd, so it has an inverse in wrapping arithmetic. `note` hears whether each row is ASCII.
@@ -31,7 +31,7 @@ pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32], mut note: im
     }
     for (row, slot) in (8 * groups.len()..).zip(rest) {
         let key = slices.get(row).bytes();
-        *slot = hash::hash31(seed, key) as u32;
+        *slot = java::hash31(seed, key) as u32;
         note(row, key.is_ascii());
     }
 }

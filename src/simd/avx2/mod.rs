@@ -5,7 +5,7 @@ mod hash;
 use std::arch::x86_64::*;
 
 use super::lines::{self, LineIndex, Masks};
-use crate::slices::{Piece, Slices, same_bytes};
+use crate::simd::slices::{Piece, Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug)]

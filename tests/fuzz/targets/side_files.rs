@@ -3,7 +3,7 @@
 
 // The SequenceFile reader is not public.
 #[allow(dead_code)]
-#[path = "../../../src/error.rs"]
+#[path = "../../../src/error/mod.rs"]
 mod error;
 #[path = "../../../src/io/sequence_file.rs"]
 mod sequence_file;

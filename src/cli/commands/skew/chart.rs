@@ -2,7 +2,7 @@
 
 use crate::analysis::Load;
 use crate::cli::report::{self, WIDTH, row};
-use crate::text::grouped;
+use crate::error::show::grouped;
 
 /// With more partitions than this, a row stands for a band of them.
 const MOST_ROWS: usize = 40;

@@ -6,7 +6,7 @@ use super::chart::chart;
 use crate::analysis::{HotKey, Load};
 use crate::cli::args::Name;
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
-use crate::text::{counted, grouped};
+use crate::error::show::{counted, grouped};
 
 const KEY_WIDTH: usize = 40;
 

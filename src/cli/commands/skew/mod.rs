@@ -12,7 +12,7 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::{Error, Result};
 use crate::partition::{Partitioner, Placer};
-use crate::slices::SliceList;
+use crate::simd::slices::SliceList;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,7 +8,7 @@ use crate::cli::context::Context;
 use crate::error::Result;
 use crate::partition::{MAX_PARTITIONS, Placer};
 use crate::record::KeyRule;
-use crate::slices::SliceList;
+use crate::simd::slices::SliceList;
 
 const MOST_FIELDS: usize = 4;
 const PREFIX_ENDS: &[u8] = b":.-_/|#@, ";

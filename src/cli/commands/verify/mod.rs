@@ -14,11 +14,10 @@ use crate::analysis::{Checker, Found, Layout, Sample};
 use crate::cli::args::{PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
+use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::io::Monitor;
 use crate::partition::Placer;
 use crate::record::KeyRule;
-use crate::text::counted;
 
 /// Some thousands of records, which is plenty to tell set-ups apart.
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -143,17 +142,17 @@ impl<'a> Data<'a> {
     fn warn_of_doubts(&self, partitions: u32) -> Option<u64> {
         let console = &self.context.console;
         if partitions == 1 && self.args.partitions.is_none() {
-            console.warn("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
+            console.caution("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
         }
         let Layout::Parts(parts) = &self.layout else { return None };
         let present: BTreeSet<_> = parts.iter().copied().collect();
         let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
         if let Some(beyond) = present.range(partitions..).next() {
-            console.warn(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
+            console.caution(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
         } else if let Some(first) = (0..partitions).find(|partition| !present.contains(partition)) {
             let missing = counted(missing, "partition");
             let doubt = if self.args.partitions.is_none() { "; if the last ones are missing too, pass -n" } else { "" };
-            console.warn(&format!("there is no file for {missing}, the first being {first}{doubt}"));
+            console.caution(&format!("there is no file for {missing}, the first being {first}{doubt}"));
         }
         Some(missing)
     }

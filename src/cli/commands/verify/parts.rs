@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::io::read_error;
 use crate::partition::MAX_PARTITIONS;
-use crate::text::path_name;
 
 /// The files among and under `paths`. Names that start with `_` or `.` are passed over, as in Hadoop.
 pub(super) fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {

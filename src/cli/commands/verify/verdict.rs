@@ -5,8 +5,8 @@ use serde_json::json;
 use super::detect::SetUp;
 use crate::analysis::{Checker, Fault, Problem};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
-use crate::hadoop::command::shell_words;
-use crate::text::{counted, grouped};
+use crate::error::show::{counted, grouped};
+use crate::job::command::shell_words;
 
 const KEY_WIDTH: usize = 40;
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::error::{Error, Result};
 use crate::io::{Monitor, starts_with_bom};
-use crate::slices::{PADDING, Piece};
+use crate::simd::slices::{PADDING, Piece};
 
 pub(super) struct Output<'a> {
     writer: &'a mut (dyn Write + Send),

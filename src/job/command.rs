@@ -5,8 +5,8 @@
 
 use std::fmt::Write;
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::text::quote;
 
 /// One stage of a task's pipeline.
 pub(crate) enum Program {

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::slices::Slices;
-
 /// The characters of `new String(bytes, UTF_8)`.
 pub(crate) fn chars(mut bytes: &[u8]) -> impl Iterator<Item = char> {
     std::iter::from_fn(move || {
@@ -47,11 +45,4 @@ pub(crate) fn reencode(bytes: &[u8]) -> Cow<'_, [u8]> {
         Cow::Borrowed(_) => Cow::Borrowed(bytes),
         Cow::Owned(text) => Cow::Owned(text.into_bytes()),
     }
-}
-
-/// Whether every slice is sure to be valid UTF-8. One pass over them all is the cheap way to tell.
-pub(crate) fn all_utf8(slices: Slices) -> bool {
-    let is_boundary = |&at: &u32| slices.data[at as usize] as i8 >= -0x40;
-    simdutf8::basic::from_utf8(slices.extent()).is_ok()
-        && slices.starts.iter().zip(slices.ends).all(|(start, end)| is_boundary(start) && is_boundary(end))
 }

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use super::output::Output;
 use crate::combine::Printer;
 use crate::error::Result;
-use crate::io::Spill;
+use crate::sort::Spill;
 
 const ZERO: &[u8] = b"\0";
 const ESCAPED_ZERO: &[u8] = b"\0\x01";

@@ -1,12 +1,12 @@
 //! The options of `KeyFieldBasedPartitioner`, read as Hadoop reads them.
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::number::java;
-use crate::text::quote;
 
 /// `-k FIELD[.BYTE][,FIELD[.BYTE]]`, counted from 1. An end of 0 means "to the end".
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) struct KeySpec {
+pub(crate) struct KeySpec {
     pub first_field: i32,
     pub first_byte: i32,
     pub last_field: i32,
@@ -16,7 +16,7 @@ pub(super) struct KeySpec {
 const WHOLE_KEY: KeySpec = KeySpec { first_field: 1, first_byte: 1, last_field: 0, last_byte: 0 };
 
 /// Other words are options for sorting, which the partitioner ignores.
-pub(super) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
+pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
     let mut specs = Vec::new();
     let mut words = options.split_ascii_whitespace();
     while let Some(word) = words.next() {

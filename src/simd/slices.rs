@@ -41,6 +41,13 @@ impl<'a> Slices<'a> {
             _ => &[],
         }
     }
+
+    /// Whether every slice is sure to be valid UTF-8. One pass over them all is the cheap way to tell.
+    pub fn are_all_utf8(self) -> bool {
+        let is_boundary = |&at: &u32| self.data[at as usize] as i8 >= -0x40;
+        simdutf8::basic::from_utf8(self.extent()).is_ok()
+            && self.starts.iter().zip(self.ends).all(|(start, end)| is_boundary(start) && is_boundary(end))
+    }
 }
 
 /// One of the [`Slices`].

@@ -6,12 +6,12 @@ use std::path::Path;
 use super::Totals;
 use super::output::copy_line;
 use crate::error::Result;
-use crate::io::Sorter;
 use crate::io::parts::PartFiles;
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::slices::{PADDING, Spans};
+use crate::simd::slices::{PADDING, Spans};
+use crate::sort::Sorter;
 
 /// Each part keeps the input's order.
 pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {

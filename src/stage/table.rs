@@ -9,9 +9,9 @@ use super::distinct;
 use super::output::Output;
 use crate::combine::{Groups, KeyTable, Op, Partials, Printer, Stage, Tally};
 use crate::error::Result;
-use crate::io::Spill;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
+use crate::sort::Spill;
 
 /// The most that a short key and a number's state take. Giant numbers and keys take more.
 const KEY_BYTES: usize = 32;

@@ -4,12 +4,12 @@ use std::io::Read;
 
 use bstr::ByteSlice;
 
+use crate::error::show::{grouped, quote, size};
 use crate::error::{Error, Result};
 use crate::io::{Input, Silent, SourceOptions, read_error, sequence_file, starts_with_bom};
 use crate::partition::{SplitPoints, Table};
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
-use crate::text::{grouped, quote, size};
 
 /// Both are held in memory by every task.
 const MAX_ENTRIES: u64 = 10_000_000;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Monitor, Spill};
+use super::Spill;
 use crate::error::Result;
-use crate::memory::release;
-use crate::order;
+use crate::io::Monitor;
+use crate::sort::budget::release;
+use crate::sort::order;
 
 pub(crate) struct Sorter<'a> {
     memory: usize,

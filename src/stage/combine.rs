@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use super::output::Output;
 use super::{Totals, adjacent, table};
 use crate::combine::{Accumulator, Grouping, Groups, Op, Plan, Printer, Stage};
+use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
-use crate::hadoop::route::{self, Routing, Unrouter};
-use crate::memory::{DEFAULT_BUDGET, LARGEST_BUDGET};
+use crate::partition::route::{self, Routing, Unrouter};
 use crate::pipeline::Pipeline;
 use crate::record::{Batch, KeyRule};
 use crate::simd::Isa;
-use crate::text::{quote, size};
+use crate::sort::budget::{DEFAULT_BUDGET, LARGEST_BUDGET};
 
 /// Which records are collapsed.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -104,10 +104,10 @@ impl Combiner {
                 Group::All => table::run(job, pipeline, &mut output)?,
             };
         if tally.mixes_forms() {
-            pipeline.monitor.warn(
+            pipeline.monitor.warn(Error::data(
                 "some rows have one value, which went to every operation, and others have one for each; \
                  unless those are partials, fill in the missing cells",
-            );
+            ));
         }
         Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped })
     }

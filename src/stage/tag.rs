@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use super::Totals;
 use super::output::{Output, copy_line};
 use crate::error::Result;
-use crate::hadoop::route;
 use crate::number::write_integer;
 use crate::partition::Placer;
+use crate::partition::route;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::slices::PADDING;
+use crate::simd::slices::PADDING;
 
 /// Up to this many partitions have their tags rendered in advance.
 const MOST_RENDERED: u32 = 1 << 16;

@@ -1,4 +1,4 @@
-//! Whole runs: records from a pipeline to an output.
+//! Whole stages: records from a pipeline to an output.
 
 mod adjacent;
 mod combine;

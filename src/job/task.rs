@@ -7,10 +7,10 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use super::property::*;
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::hash::unicode;
+use crate::java::unicode;
 use crate::record::KeyRule;
-use crate::text::quote;
 
 const IS_MAP: &str = "mapreduce.task.ismap";
 const MAPPER: &str = "stream.map.streamprocessor";

@@ -1,5 +1,8 @@
 //! The one error type.
 
+pub(crate) mod show;
+
+use std::any::Any;
 use std::{fmt, io};
 
 /// A result whose error is partcomb's [`Error`].
@@ -17,7 +20,7 @@ pub enum ErrorKind {
     Io,
 }
 
-/// A failure. It prints as one line: the input and line number, the text at fault, the remedy.
+/// A failure. It prints as one line: the input and line number, what is wrong, and the text at fault.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
@@ -27,6 +30,7 @@ struct Details {
     message: String,
     place: Place,
     io: Option<io::Error>,
+    reason: Option<Box<dyn Any + Send + Sync>>,
 }
 
 #[derive(Debug)]
@@ -58,7 +62,7 @@ impl Error {
 
     #[cold]
     fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
-        Self(Box::new(Details { kind, message, place: Place::Nowhere, io }))
+        Self(Box::new(Details { kind, message, place: Place::Nowhere, io, reason: None }))
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -76,6 +80,22 @@ impl Error {
 
     pub(crate) fn output(error: io::Error) -> Self {
         Self::io("write the output", error)
+    }
+
+    /// Attaches the cause as a value. The remedy depends on the caller, who can find it from that.
+    pub(crate) fn because(mut self, reason: impl Any + Send + Sync) -> Self {
+        self.0.reason = Some(Box::new(reason));
+        self
+    }
+
+    pub(crate) fn reason<R: Any>(&self) -> Option<&R> {
+        self.0.reason.as_ref()?.downcast_ref()
+    }
+
+    /// Starts the message with what it is about, such as a file's name.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
     }
 
     pub(crate) fn at_record(mut self, index: usize) -> Self {

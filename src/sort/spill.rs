@@ -11,10 +11,10 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::Monitor;
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::order;
-use crate::text::path_name;
+use crate::io::Monitor;
+use crate::sort::order;
 
 const BUFFER: usize = 64 << 10;
 

@@ -4,11 +4,11 @@
 //! `A`s plus the number, so consecutive numbers reach consecutive reducers. Users store routed
 //! lines, so the format is fixed.
 
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::hash::hash31;
+use crate::java::hash31;
 use crate::record::{Batch, KeyRule};
-use crate::slices::Slices;
-use crate::text::quote;
+use crate::simd::slices::Slices;
 
 const DIGITS: std::ops::RangeInclusive<u8> = b'A'..=b'_';
 pub(crate) const END: u8 = b':';

@@ -1,0 +1,7 @@
+//! Remedies for partitioners and checks.
+
+use crate::error::Error;
+
+pub(super) fn remedy(_error: &Error) -> Option<String> {
+    None
+}

@@ -1,0 +1,7 @@
+//! Remedies for reading records.
+
+use crate::error::Error;
+
+pub(super) fn remedy(_error: &Error) -> Option<String> {
+    None
+}
