@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.hadoop.io.BytesWritable;
@@ -15,7 +16,6 @@ import org.apache.hadoop.mapred.lib.BinaryPartitioner;
 import org.apache.hadoop.mapred.lib.HashPartitioner;
 import org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner;
 import org.apache.hadoop.mapred.lib.TotalOrderPartitioner;
-import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
 
 /** The real class behind each partitioner's name. */
 final class Partitioners {
@@ -27,10 +27,12 @@ final class Partitioners {
           "separator", "mapreduce.map.output.key.field.separator",
           "fields", "num.key.fields.for.partition",
           "natural", "mapreduce.totalorderpartitioner.naturalorder");
+  private static final Set<String> OTHER_OPTIONS = Set.of("split", "type", "zone", "groups");
 
   static ToIntFunction<byte[]> create(SetUp setUp) throws IOException {
     int n = setUp.n();
     JobConf job = job(setUp);
+    Columns columns = new Columns(setUp.values("type").stream().map(Text::toString).toList());
     return switch (setUp.name()) {
       case "text" -> hash(job, Text::new);
       case "bytes" -> hash(job, BytesWritable::new);
@@ -41,11 +43,13 @@ final class Partitioners {
       case "key-field" -> hadoop(new KeyFieldBasedPartitioner<>(), job, Text::new);
       case "range" -> range(setUp, job);
       case "length" -> key -> decode(key).length() % n;
-      case "kafka" -> key -> BuiltInPartitioner.partitionForKey(key, n);
-      case "spark-rdd" -> Spark.rdd(n);
-      case "spark-sql" -> Spark.sql(n);
-      case "hive-v1" -> Hive.version1(n);
-      case "hive-v2" -> Hive.version2(n);
+      case "kafka" -> Kafka.producer(columns, n);
+      case "spark-rdd" -> Spark.rdd(columns, n);
+      case "spark-sql" -> Spark.sql(columns, n);
+      case "hive-v1" -> Hive.version1(columns, n, setUp.value("zone").orElse("UTC"));
+      case "hive-v2" -> Hive.version2(columns, n);
+      case "iceberg" -> Iceberg.bucket(columns, n);
+      case "flink" -> Flink.keyBy(columns, n, setUp.value("groups").map(Integer::valueOf));
       // An Error, so that a test's typing mistake cannot pass for a partitioner's exception.
       default -> throw new AssertionError("unknown partitioner " + setUp.name());
     };
@@ -58,7 +62,7 @@ final class Partitioners {
     for (String option : setUp.options().keySet()) {
       if (PROPERTIES.containsKey(option)) {
         setUp.values(option).forEach(value -> job.set(PROPERTIES.get(option), value.toString()));
-      } else if (!option.equals("split")) {
+      } else if (!OTHER_OPTIONS.contains(option)) {
         throw new AssertionError("unknown option " + option);
       }
     }

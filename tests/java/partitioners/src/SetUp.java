@@ -3,6 +3,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.io.Text;
 
 /** A partitioner's name, its partition count and its options, which may repeat. */
@@ -21,5 +22,9 @@ record SetUp(String name, int n, Map<String, List<Text>> options) {
 
   List<Text> values(String option) {
     return options.getOrDefault(option, List.of());
+  }
+
+  Optional<String> value(String option) {
+    return values(option).stream().findFirst().map(Text::toString);
   }
 }
