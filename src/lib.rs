@@ -61,5 +61,5 @@ pub use api::{Lines, combine, partition, reduce};
 pub use combine::Op;
 pub use error::{Error, ErrorKind, Result};
 pub use partition::{Partitioner, Scheme, SplitPoints, Table, Unlisted};
-pub use record::KeyRule;
+pub use record::{KeyRule, TypedValue};
 pub use stage::{Combiner, Group, Totals};

@@ -1,6 +1,10 @@
 //! What the reports share: columns, shares and JSON.
 
+use std::iter::repeat;
+
 use serde_json::Value;
+use tabular::{Row, Table};
+use textwrap::{Options, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
 use crate::error::show::escape;
@@ -10,18 +14,12 @@ pub(super) const WIDTH: usize = 80;
 
 /// Lays out rows under a heading. `alignments` has a `<` or a `>` for each column.
 pub(super) fn table(alignments: &str, rows: &[Vec<String>]) -> String {
-    let width =
-        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
-    let columns: Vec<_> =
-        alignments.chars().enumerate().map(|(column, alignment)| (alignment, width(column))).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&columns).map(|(cell, &(alignment, width))| {
-            let padding = " ".repeat(width - cell.width());
-            if alignment == '>' { padding + cell } else { cell.clone() + &padding }
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let columns: Vec<_> = alignments.chars().map(|alignment| format!("{{:{alignment}}}")).collect();
+    let mut table = Table::new(&columns.join("  "));
+    for cells in rows {
+        table.add_row(Row::from_cells(cells.iter().map(String::as_str).chain(repeat("")).take(columns.len())));
+    }
+    table.to_string().lines().map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
 pub(super) fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
@@ -30,17 +28,9 @@ pub(super) fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
 
 /// A sentence or two, broken between words to fit.
 pub(super) fn paragraph(text: &str) -> String {
-    let (mut lines, mut used) = (String::new(), 0);
-    for word in text.split(' ') {
-        if used > 0 {
-            let fits = used + 1 + word.width() <= WIDTH;
-            lines.push(if fits { ' ' } else { '\n' });
-            used = if fits { used + 1 } else { 0 };
-        }
-        lines.push_str(word);
-        used += word.width();
-    }
-    lines + "\n"
+    // Options and paths hold hyphens, and must stay whole.
+    let options = Options::new(WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options) + "\n"
 }
 
 /// A key in quotes, cut to `width` columns.

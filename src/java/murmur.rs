@@ -1,18 +1,7 @@
 //! MurmurHash as Kafka, Spark and Hive have it. Each treats the last bytes in its own way.
 
 pub(crate) fn kafka(bytes: &[u8]) -> u32 {
-    const SEED: u32 = 0x9747_b28c;
-    const M: u32 = 0x5bd1_e995;
-    let (words, tail) = bytes.as_chunks::<4>();
-    let mut hash = words.iter().fold(SEED ^ bytes.len() as u32, |hash, word| {
-        let word = u32::from_le_bytes(*word).wrapping_mul(M);
-        hash.wrapping_mul(M) ^ (word ^ word >> 24).wrapping_mul(M)
-    });
-    if !tail.is_empty() {
-        hash = (hash ^ tail.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))).wrapping_mul(M);
-    }
-    hash = (hash ^ hash >> 13).wrapping_mul(M);
-    hash ^ hash >> 15
+    murmur2::murmur2(bytes, murmur2::KAFKA_SEED)
 }
 
 /// Spark mixes each last byte as a whole signed word.

@@ -3,9 +3,12 @@
 mod delimiter;
 pub(crate) mod key_spec;
 mod scan;
+mod types;
 
 pub(crate) use delimiter::Delimiter;
 pub(crate) use scan::{Batch, Scanner};
+pub(crate) use types::ColumnType;
+pub use types::TypedValue;
 
 use crate::error::show::quote;
 use crate::error::{Error, Result};

@@ -1,0 +1,83 @@
+//! Reads cells as the engines print them. What is not exactly of its type is refused, never rounded.
+
+use std::str::FromStr;
+
+use jiff::fmt::temporal::Pieces;
+
+use super::value::EPOCH;
+use super::{ColumnType, TypedValue};
+
+impl ColumnType {
+    /// Spaces around anything but text are passed over.
+    #[inline(always)]
+    pub(crate) fn parse(self, cell: &[u8]) -> Option<TypedValue<'_>> {
+        let trimmed = cell.trim_ascii();
+        Some(match self {
+            Self::String => TypedValue::String(cell),
+            Self::Varchar => TypedValue::Varchar(cell),
+            Self::Boolean if trimmed.eq_ignore_ascii_case(b"true") => TypedValue::Boolean(true),
+            Self::Boolean => trimmed.eq_ignore_ascii_case(b"false").then_some(TypedValue::Boolean(false))?,
+            Self::TinyInt => TypedValue::TinyInt(number(trimmed)?),
+            Self::SmallInt => TypedValue::SmallInt(number(trimmed)?),
+            Self::Int => TypedValue::Int(number(trimmed)?),
+            Self::BigInt => TypedValue::BigInt(number(trimmed)?),
+            Self::Float => TypedValue::Float(number(trimmed)?),
+            Self::Double => TypedValue::Double(number(trimmed)?),
+            Self::Decimal { precision, scale } => {
+                let unscaled = unscaled(trimmed, scale).filter(|units| units.abs() < 10i128.pow(precision.into()))?;
+                TypedValue::Decimal { unscaled, precision, scale }
+            }
+            Self::Date => date(trimmed)?,
+            Self::Timestamp => timestamp(trimmed)?,
+            Self::Uuid => TypedValue::Uuid(uuid(trimmed)?),
+        })
+    }
+}
+
+fn number<T: FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
+/// The number times ten to the `scale`, if that is whole. Java prints small decimals as `1E-7`.
+fn unscaled(text: &[u8], scale: u8) -> Option<i128> {
+    let text = str::from_utf8(text).ok()?;
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    if whole.is_empty() && fraction.is_empty() {
+        return None;
+    }
+    let fraction = fraction.trim_end_matches('0');
+    let add_digit = |units: i128, digit: char| units.checked_mul(10)?.checked_add(digit.to_digit(10)?.into());
+    let units = whole.chars().chain(fraction.chars()).try_fold(0, add_digit)?;
+    let shift = i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale) - fraction.len() as i64;
+    if units == 0 {
+        return Some(0);
+    }
+    let power = 10i128.checked_pow(shift.unsigned_abs().try_into().ok()?)?;
+    let size = if shift >= 0 { units.checked_mul(power)? } else { (units % power == 0).then(|| units / power)? };
+    Some(if mantissa.starts_with('-') { -size } else { size })
+}
+
+/// ISO 8601 also has `20240101`, but no engine prints that for a date, and many do for an int.
+fn calendar_pieces(text: &[u8]) -> Option<Pieces<'_>> {
+    Pieces::parse(text).ok().filter(|pieces| text.get(4) == Some(&b'-') && pieces.time_zone_annotation().is_none())
+}
+
+fn date(text: &[u8]) -> Option<TypedValue<'static>> {
+    let pieces = calendar_pieces(text).filter(|pieces| pieces.time().is_none())?;
+    Some(TypedValue::Date((pieces.date().duration_since(EPOCH.date()).as_hours() / 24) as i32))
+}
+
+fn timestamp(text: &[u8]) -> Option<TypedValue<'static>> {
+    let pieces = calendar_pieces(text)?;
+    let nanos = pieces.date().to_datetime(pieces.time().unwrap_or_default()).duration_since(EPOCH).as_nanos();
+    Some(TypedValue::Timestamp { nanos, offset: pieces.to_numeric_offset().map(|offset| offset.seconds()) })
+}
+
+fn uuid(text: &[u8]) -> Option<u128> {
+    <&[u8; 36]>::try_from(text).ok()?.iter().enumerate().try_fold(0, |bits, (at, &byte)| match at {
+        8 | 13 | 18 | 23 => (byte == b'-').then_some(bits),
+        _ => Some(bits << 4 | u128::from(char::from(byte).to_digit(16)?)),
+    })
+}

@@ -1,0 +1,150 @@
+//! One cell of a typed key.
+
+use std::io::Write;
+
+use jiff::tz::Offset;
+use jiff::{SignedDuration, civil};
+
+use super::ColumnType;
+use crate::number::write_integer;
+
+pub(super) const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
+const NANOS_PER_SECOND: i128 = 1_000_000_000;
+
+/// One column of a key, for [`Partitioner::partition_typed`](crate::Partitioner::partition_typed).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TypedValue<'a> {
+    /// A missing value of any type.
+    Null,
+    /// A `string`, in UTF-8.
+    String(&'a [u8]),
+    /// A `varchar`, which only Hive's first bucketing version tells from a `string`.
+    Varchar(&'a [u8]),
+    /// A `boolean`.
+    Boolean(bool),
+    /// A `tinyint`: Java's `Byte`.
+    TinyInt(i8),
+    /// A `smallint`: Java's `Short`.
+    SmallInt(i16),
+    /// An `int`.
+    Int(i32),
+    /// A `bigint`: Java's `Long`.
+    BigInt(i64),
+    /// A `float`.
+    Float(f32),
+    /// A `double`.
+    Double(f64),
+    /// A `decimal(P,S)`.
+    Decimal {
+        /// The digits without the point: 150 for 1.5 at a scale of 2.
+        unscaled: i128,
+        /// The column's P.
+        precision: u8,
+        /// The column's S.
+        scale: u8,
+    },
+    /// A `date`, in days since 1970-01-01.
+    Date(i32),
+    /// A `timestamp`.
+    Timestamp {
+        /// Since 1970-01-01 00:00 on the local clock.
+        nanos: i128,
+        /// How many seconds that clock is ahead of UTC, if that is known.
+        offset: Option<i32>,
+    },
+    /// A `uuid`.
+    Uuid(u128),
+}
+
+impl ColumnType {
+    /// Reads a cell in the native form that binary formats give, which is little-endian: 8 bytes for
+    /// booleans, integers and dates; 4 for a float and 8 for a double; 16 for a decimal's digits and
+    /// for a timestamp's nanoseconds in UTC. Text and UUIDs are their own bytes.
+    #[inline(always)]
+    pub(crate) fn decode(self, cell: &[u8]) -> Option<TypedValue<'_>> {
+        let (long, wide) = (|| cell.try_into().ok().map(i64::from_le_bytes), || cell.try_into().ok());
+        Some(match self {
+            Self::String => TypedValue::String(cell),
+            Self::Varchar => TypedValue::Varchar(cell),
+            Self::Boolean => TypedValue::Boolean(long()? != 0),
+            Self::TinyInt => TypedValue::TinyInt(long()?.try_into().ok()?),
+            Self::SmallInt => TypedValue::SmallInt(long()?.try_into().ok()?),
+            Self::Int => TypedValue::Int(long()?.try_into().ok()?),
+            Self::BigInt => TypedValue::BigInt(long()?),
+            Self::Float => TypedValue::Float(f32::from_le_bytes(cell.try_into().ok()?)),
+            Self::Double => TypedValue::Double(f64::from_bits(long()? as u64)),
+            Self::Decimal { precision, scale } => {
+                TypedValue::Decimal { unscaled: i128::from_le_bytes(wide()?), precision, scale }
+            }
+            Self::Date => TypedValue::Date(long()?.try_into().ok()?),
+            Self::Timestamp => TypedValue::Timestamp { nanos: i128::from_le_bytes(wide()?), offset: Some(0) },
+            Self::Uuid => TypedValue::Uuid(u128::from_be_bytes(wide()?)),
+        })
+    }
+}
+
+impl TypedValue<'_> {
+    /// None for a null.
+    pub(crate) fn column_type(self) -> Option<ColumnType> {
+        Some(match self {
+            Self::Null => return None,
+            Self::String(_) => ColumnType::String,
+            Self::Varchar(_) => ColumnType::Varchar,
+            Self::Boolean(_) => ColumnType::Boolean,
+            Self::TinyInt(_) => ColumnType::TinyInt,
+            Self::SmallInt(_) => ColumnType::SmallInt,
+            Self::Int(_) => ColumnType::Int,
+            Self::BigInt(_) => ColumnType::BigInt,
+            Self::Float(_) => ColumnType::Float,
+            Self::Double(_) => ColumnType::Double,
+            Self::Decimal { precision, scale, .. } => ColumnType::Decimal { precision, scale },
+            Self::Date(_) => ColumnType::Date,
+            Self::Timestamp { .. } => ColumnType::Timestamp,
+            Self::Uuid(_) => ColumnType::Uuid,
+        })
+    }
+
+    /// Appends text that [`ColumnType::parse`] reads back. A null is `\N`, as Hive writes it, and a
+    /// time past the calendar's ends is its number.
+    pub(crate) fn write(self, out: &mut Vec<u8>) {
+        // Writing to a vector cannot fail.
+        let _ = match self {
+            Self::Null => out.write_all(br"\N"),
+            Self::String(text) | Self::Varchar(text) => out.write_all(text),
+            Self::Boolean(truth) => write!(out, "{truth}"),
+            Self::TinyInt(number) => return write_integer(number, out),
+            Self::SmallInt(number) => return write_integer(number, out),
+            Self::Int(number) => return write_integer(number, out),
+            Self::BigInt(number) => return write_integer(number, out),
+            Self::Float(number) => write!(out, "{number:?}"),
+            Self::Double(number) => write!(out, "{number:?}"),
+            Self::Decimal { unscaled, scale, .. } => {
+                let (sign, places) = (if unscaled < 0 { "-" } else { "" }, usize::from(scale));
+                let written = write!(out, "{sign}{:01$}", unscaled.unsigned_abs(), places + 1);
+                if places > 0 {
+                    out.insert(out.len() - places, b'.');
+                }
+                written
+            }
+            Self::Date(days) => match clock(i128::from(days) * 86_400 * NANOS_PER_SECOND) {
+                Some(midnight) => write!(out, "{}", midnight.date()),
+                None => write!(out, "{days}"),
+            },
+            Self::Timestamp { nanos, offset } => match (clock(nanos), offset.map(Offset::from_seconds)) {
+                (Some(time), None) => write!(out, "{} {}", time.date(), time.time()),
+                (Some(time), Some(Ok(offset))) => write!(out, "{} {}{offset}", time.date(), time.time()),
+                _ => write!(out, "{nanos}"),
+            },
+            Self::Uuid(bits) => {
+                let hex = format!("{bits:032x}");
+                write!(out, "{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..])
+            }
+        };
+    }
+}
+
+fn clock(nanos: i128) -> Option<civil::DateTime> {
+    let seconds = (nanos / NANOS_PER_SECOND).try_into().ok()?;
+    EPOCH.checked_add(SignedDuration::new(seconds, (nanos % NANOS_PER_SECOND) as i32)).ok()
+}
