@@ -1,11 +1,14 @@
 //! Numbers: our exact decimals, and Java's own syntax.
 
 mod decimal;
+mod digits;
 pub(crate) mod java;
+mod ordered;
 mod parse;
 mod short;
 
 pub(crate) use decimal::Decimal;
+pub(crate) use digits::{Digits, Number};
 pub(crate) use parse::{MAX_DIGITS, NumberError};
 pub(crate) use short::Short;
 

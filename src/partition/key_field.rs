@@ -27,31 +27,9 @@ struct KeyField {
 }
 
 impl KeyField {
-    /// The start and length that Hadoop computes for a field, if the key has it.
-    ///
-    /// Hadoop steps one byte past each separator while it measures fields, but a whole separator
-    /// while it adds them up. So a longer separator misaligns every field after the first.
-    fn field(&self, key: &[u8], field: i32) -> Option<(i32, i32)> {
-        let (mut start, mut rest) = (0i32, key);
-        for _ in 1..field {
-            let len = self.separator.find(rest)?;
-            start = start.wrapping_add((len + self.separator.len()) as i32);
-            rest = &rest[len + 1..];
-        }
-        Some((start, self.separator.find(rest).unwrap_or(rest.len()) as i32))
-    }
-
-    /// The bytes that a spec picks. Positions count bytes, and run past the ends of fields.
+    /// The bytes that a spec picks.
     fn pick<'a>(&self, key: &'a [u8], spec: &KeySpec) -> Result<&'a [u8]> {
-        let len = key.len() as i32;
-        let first = self.field(key, spec.first_field).map(|(offset, _)| offset.wrapping_add(spec.first_byte));
-        let Some(first) = first.filter(|&first| first <= len && len > 0) else { return Ok(&[]) };
-        let last = match self.field(key, spec.last_field).filter(|_| spec.last_field != 0) {
-            None => len,
-            Some((offset, len)) => offset.wrapping_add(if spec.last_byte == 0 { len } else { spec.last_byte }),
-        };
-        // Java counts from 0, which wraps the smallest int around to the largest.
-        let (first, last) = (first.wrapping_sub(1), last.min(len).wrapping_sub(1));
+        let Some((first, last)) = spec.locate(key, &self.separator) else { return Ok(&[]) };
         if first < 0 || last < first {
             return Ok(&[]);
         }
@@ -61,12 +39,8 @@ impl KeyField {
 
     /// The first and last field, from 0, if all that is asked for is a run of whole fields.
     fn whole_fields(&self) -> Option<(usize, Option<usize>)> {
-        let [KeySpec { first_field: first @ 1.., first_byte: 1, last_field: last, last_byte: 0 }] = self.specs[..]
-        else {
-            return None;
-        };
-        let plain = self.separator.len() == 1 && (last == 0 || last >= first);
-        plain.then(|| (first as usize - 1, (last as usize).checked_sub(1)))
+        let [spec] = &self.specs[..] else { return None };
+        spec.whole_fields().filter(|_| self.separator.len() == 1)
     }
 }
 

@@ -1,37 +1,100 @@
-//! The options of `KeyFieldBasedPartitioner`, read as Hadoop reads them.
+//! The `-k` options of `KeyFieldBasedPartitioner` and `KeyFieldBasedComparator`, read as Hadoop reads them.
 
+use std::fmt;
+
+use super::delimiter::Delimiter;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::number::java;
 
-/// `-k FIELD[.BYTE][,FIELD[.BYTE]]`, counted from 1. An end of 0 means "to the end".
+/// `-k FIELD[.BYTE][n][r][,FIELD[.BYTE][n][r]]`, counted from 1. An end of 0 means "to the end".
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct KeySpec {
     pub first_field: i32,
     pub first_byte: i32,
     pub last_field: i32,
     pub last_byte: i32,
+    /// The partitioner ignores this and the next.
+    pub numeric: bool,
+    pub reverse: bool,
 }
 
-const WHOLE_KEY: KeySpec = KeySpec { first_field: 1, first_byte: 1, last_field: 0, last_byte: 0 };
+const WHOLE_KEY: KeySpec =
+    KeySpec { first_field: 1, first_byte: 1, last_field: 0, last_byte: 0, numeric: false, reverse: false };
 
-/// Other words are options for sorting, which the partitioner ignores.
+impl KeySpec {
+    pub fn parse(text: &str) -> Result<Self> {
+        parse_spec(text).map_err(|exception| {
+            Error::usage(format!(
+                "Java throws {exception} on the key spec {}; write FIELD[.BYTE][,FIELD[.BYTE]], as in 2,2",
+                quote(text.as_bytes())
+            ))
+        })
+    }
+
+    /// The positions of the first and the last byte, from 0, unless the key ends before the first.
+    /// They count bytes, run past the ends of fields, and may cross or be negative.
+    pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
+        let len = key.len() as i32;
+        let first = field(key, separator, self.first_field)?.0.wrapping_add(self.first_byte);
+        let last = match field(key, separator, self.last_field).filter(|_| self.last_field != 0) {
+            None => len,
+            Some((offset, len)) => offset.wrapping_add(if self.last_byte == 0 { len } else { self.last_byte }),
+        };
+        // Java counts from 0, which wraps the smallest int around to the largest.
+        (first <= len && len > 0).then(|| (first.wrapping_sub(1), last.min(len).wrapping_sub(1)))
+    }
+
+    /// The first and last field, from 0, if all that is asked for is a run of whole fields.
+    pub fn whole_fields(&self) -> Option<(usize, Option<usize>)> {
+        let Self { first_field: first @ 1.., first_byte: 1, last_field: last, last_byte: 0, .. } = *self else {
+            return None;
+        };
+        (last == 0 || last >= first).then(|| (first as usize - 1, (last as usize).checked_sub(1)))
+    }
+}
+
+/// As it is typed after `-k`.
+impl fmt::Display for KeySpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let byte = |byte: i32, default| if byte == default { String::new() } else { format!(".{byte}") };
+        write!(f, "{}{}", self.first_field, byte(self.first_byte, 1))?;
+        if self.last_field != 0 {
+            write!(f, ",{}{}", self.last_field, byte(self.last_byte, 0))?;
+        }
+        write!(f, "{}{}", if self.numeric { "n" } else { "" }, if self.reverse { "r" } else { "" })
+    }
+}
+
+/// The start and length that Hadoop computes for a field, if the key has it.
+///
+/// Hadoop steps one byte past each separator while it measures fields, but a whole separator
+/// while it adds them up. So a longer separator misaligns every field after the first.
+fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
+    let (mut start, mut rest) = (0i32, key);
+    for _ in 1..field {
+        let len = separator.find(rest)?;
+        start = start.wrapping_add((len + separator.len()) as i32);
+        rest = &rest[len + 1..];
+    }
+    Some((start, separator.find(rest).unwrap_or(rest.len()) as i32))
+}
+
+/// The words `-n`, `-r` and `-nr` reach each spec that has neither letter. Hadoop ignores all others.
 pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
-    let mut specs = Vec::new();
+    let (mut specs, mut numeric, mut reverse) = (Vec::new(), false, false);
     let mut words = options.split_ascii_whitespace();
     while let Some(word) = words.next() {
+        numeric |= matches!(word, "-n" | "-nr");
+        reverse |= matches!(word, "-r" | "-nr");
         let spec = if word == "-k" { words.next() } else { word.strip_prefix("-k") };
-        if let Some(spec) = spec {
-            specs.push(parse_spec(spec).map_err(|exception| {
-                Error::usage(format!(
-                    "Java throws {exception} on the key spec {}; write FIELD[.BYTE][,FIELD[.BYTE]], as in -k 2,2",
-                    quote(spec.as_bytes())
-                ))
-            })?);
-        }
+        specs.extend(spec.map(KeySpec::parse).transpose()?);
     }
     if specs.is_empty() {
         specs.push(WHOLE_KEY);
+    }
+    for spec in specs.iter_mut().filter(|spec| !spec.numeric && !spec.reverse) {
+        (spec.numeric, spec.reverse) = (numeric, reverse);
     }
     Ok(specs)
 }
@@ -47,7 +110,7 @@ type Exception = &'static str;
 const MARKS: [char; 4] = ['n', 'r', '.', ','];
 
 fn parse_spec(mut text: &str) -> Result<KeySpec, Exception> {
-    let mut spec = WHOLE_KEY;
+    let mut spec = KeySpec { numeric: text.contains('n'), reverse: text.contains('r'), ..WHOLE_KEY };
     (spec.first_field, spec.first_byte) = position(&mut text, WHOLE_KEY.first_byte)?;
     if let Some(rest) = text.strip_prefix(',') {
         text = rest;

@@ -32,6 +32,10 @@ pub struct Combiner {
     pub(crate) memory: usize,
     pub(crate) temp_dir: Option<PathBuf>,
     pub(crate) routing: Option<Routing>,
+    /// The order of the output, if it is not that of the keys' bytes. Equal places go by those.
+    pub(crate) order: Option<crate::sort::SortKeys>,
+    /// Whether the output must be in order from end to end, so that a full memory spills and does not cut it.
+    pub(crate) never_cuts: bool,
     /// What follows a key in the output, if not the separator.
     pub(crate) after_key: Option<Vec<u8>>,
 }
@@ -46,6 +50,8 @@ impl Combiner {
             memory: DEFAULT_BUDGET,
             temp_dir: None,
             routing: None,
+            order: None,
+            never_cuts: false,
             after_key: None,
         }
     }

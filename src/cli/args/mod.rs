@@ -2,12 +2,14 @@
 
 mod choice;
 mod combining;
+mod ordering;
 mod partitioner;
 mod placing;
 mod reading;
 mod values;
 
 pub(super) use combining::{MemoryArgs, OperationArgs};
+pub(super) use ordering::SortKeyArgs;
 pub(super) use partitioner::{Name, PartitionerArgs};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};

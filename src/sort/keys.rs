@@ -1,0 +1,154 @@
+//! `KeyFieldBasedComparator`'s order, as bytes that compare plainly.
+//!
+//! Each spec adds a part that begins no other, so the first spec that differs decides. A reversed
+//! part has its bits flipped.
+
+use std::fmt;
+
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::number::Digits;
+use crate::record::Delimiter;
+use crate::record::key_spec::{self, KeySpec};
+use crate::simd::Isa;
+use crate::simd::slices::{Slices, Spans};
+
+const MISSING: [u8; 2] = [0, 0];
+/// Before the negative length of a text that ends before it starts, which Java orders by that length.
+const CROSSED: [u8; 2] = [0, 1];
+const TEXT_END: u8 = 1;
+/// Before a byte of text that is not above this one.
+const ESCAPE: u8 = 2;
+
+/// The reason of an error: a field that is ordered as a number is not one.
+pub(crate) struct NotPlainDecimal;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SortKeys {
+    pub specs: Vec<KeySpec>,
+    pub separator: Delimiter,
+}
+
+impl SortKeys {
+    /// None without a spec, which is plain byte order.
+    pub fn new(specs: Vec<KeySpec>, separator: Delimiter) -> Result<Option<Self>> {
+        // Java would compare the bytes that happen to lie before the key.
+        if let Some(spec) = specs.iter().find(|spec| spec.first_field < 1 || spec.first_byte < 1) {
+            return Err(Error::usage(format!("the sort key {spec} starts too early; fields and bytes count from 1")));
+        }
+        Ok((!specs.is_empty()).then_some(Self { specs, separator }))
+    }
+
+    /// From `mapreduce.partition.keycomparator.options`.
+    pub fn from_options(options: &str, separator: Delimiter) -> Result<Option<Self>> {
+        if options.is_empty() { Ok(None) } else { Self::new(key_spec::parse_options(options)?, separator) }
+    }
+
+    /// Appends bytes that order `text` among others. More may be appended to break ties.
+    pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        self.specs.iter().try_for_each(|spec| self.encode_spec(spec, text, out))
+    }
+
+    fn encode_spec(&self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let part = match spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0) {
+            None => Part::Missing,
+            Some((first, last)) => match text.get(first as usize..last.saturating_add(1).max(-1) as usize) {
+                Some(bytes) => Part::Bytes(bytes),
+                None => Part::Crossed(last.wrapping_sub(first)),
+            },
+        };
+        part.encode(spec, text, out)
+    }
+
+    /// For each spec that is one whole field, finds that field in all of `texts` at once.
+    pub fn find_fields(&self, isa: Isa, texts: Slices, fields: &mut Vec<Spans>) {
+        fields.resize_with(self.specs.len(), Spans::default);
+        for (spec, found) in self.specs.iter().zip(fields) {
+            match spec.whole_fields() {
+                Some((first, Some(last))) if first == last && self.separator.len() == 1 => {
+                    self.separator.select(isa, texts, first, found)
+                }
+                _ => found.clear(),
+            }
+        }
+    }
+
+    /// [`SortKeys::encode`] for one of the texts that [`SortKeys::find_fields`] was given.
+    #[inline(always)]
+    pub fn encode_found(&self, texts: Slices, fields: &[Spans], row: usize, out: &mut Vec<u8>) -> Result<()> {
+        let text = texts.get(row).bytes();
+        for (spec, found) in self.specs.iter().zip(fields) {
+            match found.starts.get(row) {
+                None => self.encode_spec(spec, text, out)?,
+                Some(&start) if start == texts.ends[row] => Part::Missing.encode(spec, text, out)?,
+                Some(_) => Part::Bytes(found.of(texts.data).get(row).bytes()).encode(spec, text, out)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
+    /// equal keys together. Numbers never do: `1` ties with `1.0`.
+    pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
+        // Hadoop's comparator is no order where a field is missing, and only the first never is.
+        let covers_the_key = |spec: &KeySpec| {
+            !spec.numeric
+                && self.separator.len() == 1
+                && spec
+                    .whole_fields()
+                    .is_some_and(|(first, last)| first == 0 && last.is_none_or(|last| last >= key_fields - 1))
+        };
+        self.specs.first().is_some_and(covers_the_key)
+    }
+}
+
+/// As Hadoop's comparator takes them.
+impl fmt::Display for SortKeys {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// What a spec picks from a text.
+enum Part<'a> {
+    Missing,
+    Crossed(i32),
+    Bytes(&'a [u8]),
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn encode(self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let start = out.len();
+        match self {
+            Self::Missing => out.extend(MISSING),
+            Self::Crossed(_) if spec.numeric => return Err(not_a_number(spec, &[], text)),
+            Self::Crossed(len) => out.extend(CROSSED.into_iter().chain(len.to_be_bytes())),
+            Self::Bytes(bytes) if spec.numeric => {
+                Digits::parse_plain(bytes).ok_or_else(|| not_a_number(spec, bytes, text))?.write_ordered(out)
+            }
+            Self::Bytes(bytes) => {
+                if bytes.iter().fold(true, |plain, &byte| plain & (byte > ESCAPE)) {
+                    out.extend_from_slice(bytes);
+                } else {
+                    out.extend(bytes.iter().flat_map(|&byte| [ESCAPE, byte].into_iter().skip((byte > ESCAPE).into())));
+                }
+                out.push(TEXT_END);
+            }
+        }
+        if spec.reverse {
+            out[start..].iter_mut().for_each(|byte| *byte = !*byte);
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn not_a_number(spec: &KeySpec, field: &[u8], text: &[u8]) -> Error {
+    let message = format!(
+        "{} in {} is not a plain decimal such as -12.5, so the sort key {spec} cannot order it",
+        quote(field),
+        quote(text)
+    );
+    Error::data(message).because(NotPlainDecimal)
+}
