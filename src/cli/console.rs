@@ -70,10 +70,10 @@ impl Console {
     }
 
     pub fn count(&self, command: &'static str, totals: Totals) {
-        if self.task.is_some() {
+        if let Some(task) = self.task {
             let counters =
                 [("records in", totals.read), ("records out", totals.written), ("records skipped", totals.skipped)];
-            write_line(&counters.map(|(name, amount)| reporter::counter(command, name, amount)).join("\n"));
+            write_line(&counters.map(|(name, amount)| reporter::counter(&task, command, name, amount)).join("\n"));
         }
     }
 }
@@ -112,7 +112,7 @@ impl Monitor for Console {
             return;
         }
         state.due = if let Some(task) = self.task {
-            write_line(&reporter::status(activity, elapsed.as_secs()));
+            write_line(&reporter::status(&task, activity, elapsed.as_secs()));
             Some(elapsed + task.status_interval())
         } else if io::stderr().is_terminal() {
             state.draw(activity, self.bytes_read.load(Ordering::Relaxed));

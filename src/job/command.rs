@@ -1,20 +1,8 @@
-//! Writes a `mapred streaming` command, quoted for the user's shell and for Hadoop.
-//!
-//! Hadoop gives a mapper no shell. It splits at spaces and groups by quotes, but each quote mark
-//! also ends the argument, and nothing can be escaped.
+//! A `mapred streaming` command, as data that can be printed or run.
 
-use std::fmt::Write;
-
+use super::words::shell_words;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-
-/// One stage of a task's pipeline.
-pub(crate) enum Program {
-    /// A program and its arguments.
-    Words(Vec<String>),
-    /// The user's own shell command.
-    Shell(String),
-}
 
 #[derive(Default)]
 pub(crate) struct StreamingCommand {
@@ -77,66 +65,4 @@ fn cannot_pass(name: &str, value: &[u8]) -> Error {
         "Hadoop cannot be given {} as {name} unchanged; use printable ASCII, without ${{",
         quote(value)
     ))
-}
-
-/// The value of `-mapper`, `-combiner` or `-reducer`. Any stage that fails fails the task.
-pub(crate) fn task_command(stages: &[Program]) -> String {
-    let script = stages.iter().map(|stage| match stage {
-        Program::Words(words) => shell_words(words),
-        // These could reach past the end of the stage.
-        Program::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
-            format!("eval {}", shell_word(command))
-        }
-        Program::Shell(command) => command.clone(),
-    });
-    let script = script.collect::<Vec<_>>().join(" | ");
-    match stages {
-        [] => "cat".to_owned(),
-        [Program::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
-            words.join(" ")
-        }
-        _ => format!("bash -o pipefail -c {}", hadoop_word(&script)),
-    }
-}
-
-/// A script as one argument. Bash decodes the form for which Hadoop has no quoting.
-fn hadoop_word(script: &str) -> String {
-    let is_printable = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
-    match ['"', '\''].into_iter().find(|&mark| !script.contains(mark)) {
-        Some(mark) if script.bytes().all(is_printable) => format!("{mark}{script}{mark}"),
-        _ => format!(
-            "\"eval $'{}'\"",
-            hex_escaped(script.as_bytes(), |byte| is_printable(byte) && !b"\"'\\".contains(&byte))
-        ),
-    }
-}
-
-/// The value of one of our own options, in a form that no splitting or locale can touch.
-pub(crate) fn option_value(bytes: &[u8]) -> String {
-    hex_escaped(bytes, |byte| byte.is_ascii_graphic() && !b"\"'\\".contains(&byte))
-}
-
-fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {
-    let mut text = String::new();
-    for &byte in bytes {
-        if is_plain(byte) {
-            text.push(byte.into());
-        } else {
-            let _ = write!(text, "\\x{byte:02x}");
-        }
-    }
-    text
-}
-
-pub(crate) fn shell_words(words: &[String]) -> String {
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
-}
-
-fn shell_word(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@:,%".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

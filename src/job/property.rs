@@ -1,6 +1,26 @@
-//! Hadoop's names for the job settings that we read and write.
+//! Hadoop's names for the job settings that we read and write, and for its classes.
 
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
+pub(crate) const FILE_SYSTEM: &str = "fs.defaultFS";
+pub(crate) const REPORTER_PREFIX: &str = "stream.stderr.reporter.prefix";
+
+// What tells one task from another.
+pub(crate) const IS_MAP: &str = "mapreduce.task.ismap";
+pub(crate) const TASK_ID: &str = "mapreduce.task.id";
+pub(crate) const TASK_INDEX: &str = "mapreduce.task.partition";
+
+// The commands, URL-encoded.
+pub(crate) const MAPPER: &str = "stream.map.streamprocessor";
+pub(crate) const COMBINER: &str = "stream.combine.streamprocessor";
+pub(crate) const REDUCER: &str = "stream.reduce.streamprocessor";
+
+// How records are framed on each of a task's streams. A combiner uses the reducer's.
+pub(crate) const MAP_INPUT: &str = "stream.map.input";
+pub(crate) const MAP_OUTPUT: &str = "stream.map.output";
+pub(crate) const REDUCE_INPUT: &str = "stream.reduce.input";
+pub(crate) const REDUCE_OUTPUT: &str = "stream.reduce.output";
+pub(crate) const STREAMS: [&str; 4] = [MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT];
+
 pub(crate) const MAP_OUTPUT_SEPARATOR: &str = "stream.map.output.field.separator";
 pub(crate) const REDUCE_INPUT_SEPARATOR: &str = "stream.reduce.input.field.separator";
 pub(crate) const REDUCE_OUTPUT_SEPARATOR: &str = "stream.reduce.output.field.separator";
@@ -11,6 +31,7 @@ pub(crate) const REDUCE_KEY_FIELDS: &str = "stream.num.reduce.output.key.fields"
 pub(crate) const PARTITIONER: &str = "mapred.partitioner.class";
 pub(crate) const KEY_SPECS: &str = "mapreduce.partition.keypartitioner.options";
 pub(crate) const KEY_SPEC_FIELDS: &str = "num.key.fields.for.partition";
+/// The partitioner and the comparator share it.
 pub(crate) const KEY_SPEC_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
 pub(crate) const LEFT_OFFSET: &str = "mapreduce.partition.binarypartitioner.left.offset";
 pub(crate) const RIGHT_OFFSET: &str = "mapreduce.partition.binarypartitioner.right.offset";
@@ -18,13 +39,37 @@ pub(crate) const SPLIT_POINTS: &str = "mapreduce.totalorderpartitioner.path";
 pub(crate) const NATURAL_ORDER: &str = "mapreduce.totalorderpartitioner.naturalorder";
 pub(crate) const UNIQUE_LIMIT: &str = "aggregate.max.num.unique.values";
 
+pub(crate) const COMPARATOR: &str = "mapreduce.job.output.key.comparator.class";
+pub(crate) const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options";
+
 pub(crate) const HASH_CLASS: &str = "org.apache.hadoop.mapred.lib.HashPartitioner";
 pub(crate) const BINARY_CLASS: &str = "org.apache.hadoop.mapred.lib.BinaryPartitioner";
 pub(crate) const KEY_FIELD_CLASS: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
 pub(crate) const RANGE_CLASS: &str = "org.apache.hadoop.mapred.lib.TotalOrderPartitioner";
+
+pub(crate) const KEY_FIELD_COMPARATORS: [&str; 2] = [
+    "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
+    "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
+];
+pub(crate) const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 
 /// Where `TotalOrderPartitioner` looks by default, in the task's folder.
 pub(crate) const DEFAULT_SPLIT_POINTS: &str = "_partition.lst";
 
 /// With [`KEY_FIELD_CLASS`], these make Hadoop hash a routing token and nothing else.
 pub(crate) const ROUTER: [(&str, &str); 2] = [(KEY_SPEC_SEPARATOR, ":"), (KEY_SPECS, "-k1,1")];
+
+/// Each old name and the one that replaced it, as tests/java's `OldNames` prints them.
+fn renamings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("old_names.txt").lines().filter_map(|line| line.split_once(' '))
+}
+
+/// The name under which Hadoop keeps a setting.
+pub(crate) fn current_name(name: &str) -> &str {
+    renamings().find(|(old, _)| *old == name).map_or(name, |(_, current)| current)
+}
+
+/// The name of the environment variable that holds a setting in a task.
+pub(crate) fn variable(name: &str) -> String {
+    name.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+}

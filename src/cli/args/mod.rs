@@ -17,7 +17,7 @@ pub(super) use values::{Bytes, budget, bytes, size};
 
 /// Adds an option and its value to the arguments of a command that we print.
 pub(super) fn push_option(words: &mut Vec<String>, name: &str, value: impl AsRef<[u8]>) {
-    let value = crate::job::command::option_value(value.as_ref());
+    let value = crate::job::words::option_value(value.as_ref());
     if value.is_empty() || value.starts_with('-') {
         words.push(format!("{name}={value}"));
     } else {

@@ -1,6 +1,5 @@
 //! `partcomb combine` and `partcomb reduce`.
 
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -10,13 +9,10 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
 use crate::combine::Stage;
+use crate::error::Result;
 use crate::error::show::counted;
-use crate::error::{Error, Result};
-use crate::job::property;
-use crate::job::task::Task;
 use crate::partition::route::{self, Routing};
-use crate::record::KeyRule;
-use crate::stage::{Combiner, Group};
+use crate::stage::Group;
 
 const COMBINE_EXAMPLES: &str = "\
 Without --op it sums. The output is valid input to combine and to reduce.
@@ -124,7 +120,7 @@ pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) ->
     }
     let files = InputFile::check_all(&args.files)?;
     if let Some(task) = context.task.filter(|_| files.iter().all(InputFile::is_stdin)) {
-        fit_to_job(task, stage, args, &rule, &mut combiner)?;
+        task.fit(&mut combiner, stage, &rule, args.reading.key.separator.is_some())?;
     }
 
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
@@ -136,40 +132,5 @@ pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) ->
         context.console.say(&format!("skipped {} whose value is not a number", counted(totals.skipped, "record")));
     }
     context.console.count(if stage == Stage::Final { "reduce" } else { "combine" }, totals);
-    Ok(())
-}
-
-fn fit_to_job(task: Task, stage: Stage, args: &ReduceArgs, rule: &KeyRule, combiner: &mut Combiner) -> Result<()> {
-    let has_separator = args.reading.key.separator.is_some();
-    let arguments: Vec<u8> = std::env::args_os().skip(1).flat_map(OsStringExt::into_vec).collect();
-    let is_combiner = task.combiner_has(&arguments);
-    if task.may_have_combiner()? && (stage == Stage::Partial || is_combiner) {
-        if !has_separator {
-            task.check_one_separator()?;
-        }
-        task.check_combiner_keeps_keys()?;
-    }
-    let is_repeatable =
-        !args.unroute && args.rekey.is_none() && combiner.plan.ops.iter().all(|op| op.has_plain_partial());
-    if is_combiner && stage == Stage::Final && !is_repeatable {
-        return Err(Error::usage(
-            "this is the job's -combiner, which may run any number of times, but its output is final; use partcomb combine there",
-        ));
-    }
-    if is_combiner && task.missing_router_flags()?.is_empty() {
-        combiner.routing = Some(Routing::Keep);
-        combiner.plan.options.may_be_routed = true;
-    }
-    // Hadoop has grouped only by its own key, and only what it hands over itself.
-    let (jobs_rule, command) = (task.key_rule(None, None)?, [env!("CARGO_PKG_NAME").as_bytes(), &arguments].concat());
-    let has_jobs_key = (rule.separator.bytes(), rule.fields) == (jobs_rule.separator.bytes(), jobs_rule.fields);
-    if has_jobs_key && task.feeds_sorted_records_to(&command) {
-        combiner.group.get_or_insert(Group::Adjacent);
-    }
-    if task.is_reduce() {
-        combiner.after_key = (!has_separator).then(|| task.reduce_output_separator());
-    }
-    let limit = task.number::<i64>(property::UNIQUE_LIMIT)?;
-    combiner.plan.options.unique_limit = limit.filter(|&limit| limit > 0).map(|limit| limit as usize);
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::cli::context::Context;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
 use crate::error::show::counted;
-use crate::job::command::shell_words;
+use crate::job::words::shell_words;
 use crate::partition::Partitioner;
 
 const EXAMPLES: &str = "\

@@ -11,7 +11,7 @@ use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
 use crate::error::show::{counted, grouped};
 use crate::error::{Error, Result};
-use crate::job::command::shell_words;
+use crate::job::words::shell_words;
 use crate::partition::{Partitioner, Placer, Scheme};
 use crate::simd::slices::Slices;
 use crate::stage::side_files;

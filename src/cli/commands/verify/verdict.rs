@@ -6,7 +6,7 @@ use super::detect::SetUp;
 use crate::analysis::{Checker, Fault, Problem};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
 use crate::error::show::{counted, grouped};
-use crate::job::command::shell_words;
+use crate::job::words::shell_words;
 
 const KEY_WIDTH: usize = 40;
 

@@ -1,0 +1,140 @@
+//! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
+
+use super::property::*;
+use super::role::Role;
+use super::settings::{Framing, Order};
+use super::task::Task;
+use crate::combine::Stage;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::partition::route::Routing;
+use crate::record::KeyRule;
+use crate::stage::{Combiner, Group};
+
+impl Task {
+    /// Sets what the options left open, and refuses what would give a wrong result in this job.
+    pub fn fit(self, combiner: &mut Combiner, stage: Stage, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
+        let role = Role::of_this_process(self);
+        self.check_values_cross()?;
+        if self.may_have_combiner()? && (stage == Stage::Partial || role.is_combiner) {
+            if !has_own_separator {
+                self.check_one_separator()?;
+            }
+            self.check_combiner_keeps_keys()?;
+        }
+        let is_repeatable = combiner.routing != Some(Routing::Drop)
+            && combiner.plan.rekey.is_none()
+            && combiner.plan.ops.iter().all(|op| op.has_plain_partial());
+        if role.is_combiner && stage == Stage::Final && !is_repeatable {
+            return Err(Error::usage(
+                "this is the job's -combiner, which may run any number of times, but its output is final; \
+                 use partcomb combine there",
+            ));
+        }
+        if role.may_be_combiner && combiner.routing.is_none() && self.missing_router_flags()?.is_empty() {
+            combiner.routing = Some(Routing::Keep);
+            combiner.plan.options.may_be_routed = true;
+        }
+        self.fit_grouping(combiner, stage, rule, &role)?;
+        if self.is_reduce() {
+            combiner.after_key = (!has_own_separator).then(|| self.separator(REDUCE_OUTPUT_SEPARATOR));
+        }
+        let limit = self.number::<i64>(UNIQUE_LIMIT)?;
+        combiner.plan.options.unique_limit = limit.filter(|&limit| limit > 0).map(|limit| limit as usize);
+        Ok(())
+    }
+
+    /// Neighbours are a whole group only where Hadoop has sorted them so. And since Hadoop never
+    /// sorts a combiner's output again, that must be in the job's order.
+    fn fit_grouping(self, combiner: &mut Combiner, stage: Stage, rule: &KeyRule, role: &Role) -> Result<()> {
+        let is_reducer = self.is_reduce() && stage == Stage::Final && self.sorts_by(rule)?;
+        if !is_reducer && !role.may_be_combiner {
+            return Ok(());
+        }
+        combiner.never_cuts = role.may_be_combiner;
+        let (asked, trusts_neighbours) = (combiner.group, is_reducer && role.is_fed_by_hadoop);
+        let groups_all = asked.map_or(stage == Stage::Final, |group| group == Group::All);
+        match self.order()? {
+            Order::Bytes if trusts_neighbours => combiner.group = asked.or(Some(Group::Adjacent)),
+            Order::Bytes => {}
+            Order::Fields(keys) if combiner.routing != Some(Routing::Drop) => {
+                let in_key = self.separator(MAP_OUTPUT_SEPARATOR);
+                let fields =
+                    if keys.separator.bytes() == in_key { self.key_fields(MAP_KEY_FIELDS)? } else { usize::MAX };
+                if keys.tells_keys_apart(fields) && trusts_neighbours && asked.is_none() {
+                    combiner.group = Some(Group::Adjacent);
+                } else if groups_all || is_reducer && !keys.tells_keys_apart(fields) {
+                    (combiner.group, combiner.order) = (Some(Group::All), Some(keys));
+                }
+            }
+            Order::Fields(keys) if asked.is_none() => {
+                return Err(Error::usage(format!(
+                    "the job's comparator, with {keys}, sees the routing token, so equal keys may not be neighbours; \
+                     let partcomb job --sort-key set the order, or pass --group all for byte order"
+                )));
+            }
+            Order::Unknown(class) if groups_all && (asked.is_none() || role.may_be_combiner) => {
+                let or_all = if role.may_be_combiner { "" } else { " if it tells all keys apart, or else --group all" };
+                return Err(Error::usage(format!(
+                    "the job's comparator, {class}, is not one that partcomb knows; pass --group adjacent{or_all}"
+                )));
+            }
+            Order::Fields(_) | Order::Unknown(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Whether the keys that `rule` finds are the ones that Hadoop sorts.
+    fn sorts_by(self, rule: &KeyRule) -> Result<bool> {
+        let jobs = self.key_rule(None, None)?;
+        Ok((&rule.separator, rule.fields) == (&jobs.separator, jobs.fields)
+            && self.framing(MAP_OUTPUT) != Framing::KeyOnly)
+    }
+
+    /// A job whose mapper is unknown may have anything.
+    fn may_have_combiner(self) -> Result<bool> {
+        Ok(self.reducers()? > 0 && (self.get(COMBINER).is_some() || self.get(MAPPER).is_none()))
+    }
+
+    /// Where the whole line is Hadoop's key, the values of one of our keys do not meet.
+    fn check_values_cross(self) -> Result<()> {
+        let has_filler = self.framing(MAP_OUTPUT) == Framing::KeyOnly && self.framing(REDUCE_INPUT) == Framing::Text;
+        let problem = if self.places_whole_lines()? && !self.is_reduce() {
+            "Hadoop places each line by all of its bytes, and one key's partials would not meet"
+        } else if has_filler && self.is_reduce() {
+            "Hadoop adds the value (null) to each line"
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(format!("the job's {MAP_OUTPUT} is keyonlytext, so {problem}; drop that setting")))
+    }
+
+    /// A map task runs mappers and combiners alike, so they must agree on the separator.
+    fn check_one_separator(self) -> Result<()> {
+        let properties = [MAP_OUTPUT_SEPARATOR, REDUCE_INPUT_SEPARATOR, REDUCE_OUTPUT_SEPARATOR];
+        let [mapper, others @ ..] = properties.map(|property| self.separator(property));
+        if self.is_reduce() || others.iter().all(|other| *other == mapper) {
+            return Ok(());
+        }
+        let settings = properties.map(|property| format!("{property} is {}", quote(&self.separator(property))));
+        Err(Error::usage(format!(
+            "the separator depends on whether this is the mapper or the combiner, which Hadoop does not say: {}; \
+             set all three alike, or pass --separator",
+            settings.join(", ")
+        )))
+    }
+
+    /// Hadoop cuts a combiner's keys by the reduce side's count, and never sorts them again.
+    fn check_combiner_keeps_keys(self) -> Result<()> {
+        let (map, reduce) = (self.key_fields(MAP_KEY_FIELDS)?, self.key_fields(REDUCE_KEY_FIELDS)?);
+        let is_same = self.separator(MAP_OUTPUT_SEPARATOR) == self.separator(REDUCE_OUTPUT_SEPARATOR);
+        let needed = if is_same { map } else { 1 };
+        if reduce == needed {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "{MAP_KEY_FIELDS} is {map} and {REDUCE_KEY_FIELDS} is {reduce}, so Hadoop would change the keys that a \
+             combiner prints and split their groups; add -D {REDUCE_KEY_FIELDS}={needed}"
+        )))
+    }
+}

@@ -1,0 +1,92 @@
+//! Commands as words, quoted for the user's shell and for Hadoop.
+//!
+//! Hadoop gives a mapper no shell. It splits at spaces and groups by quotes, but each quote mark
+//! also ends the argument, and nothing can be escaped.
+
+use std::fmt::Write;
+
+/// One stage of a task's pipeline.
+pub(crate) enum Program {
+    /// A program and its arguments.
+    Words(Vec<String>),
+    /// The user's own shell command.
+    Shell(String),
+}
+
+/// The program and arguments that Hadoop makes of a command.
+pub(super) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    while let Some(first) = command.chars().next() {
+        let (word, rest) = match first {
+            '"' | '\'' => command[1..].split_once(first).unwrap_or((&command[1..], "")),
+            ' ' => ("", &command[1..]),
+            _ => command.split_at(command.find([' ', '"', '\'']).unwrap_or(command.len())),
+        };
+        words.extend(Some(word).filter(|word| !word.is_empty()));
+        command = rest;
+    }
+    words
+}
+
+/// The value of `-mapper`, `-combiner` or `-reducer`. Any stage that fails fails the task.
+pub(crate) fn task_command(stages: &[Program]) -> String {
+    let script = stages.iter().map(|stage| match stage {
+        Program::Words(words) => shell_words(words),
+        // These could reach past the end of the stage.
+        Program::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
+            format!("eval {}", shell_word(command))
+        }
+        Program::Shell(command) => command.clone(),
+    });
+    let script = script.collect::<Vec<_>>().join(" | ");
+    match stages {
+        [] => "cat".to_owned(),
+        [Program::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
+            words.join(" ")
+        }
+        _ => format!("bash -o pipefail -c {}", hadoop_word(&script)),
+    }
+}
+
+/// A script as one argument. Bash decodes the form for which Hadoop has no quoting.
+fn hadoop_word(script: &str) -> String {
+    let is_printable = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
+    match ['"', '\''].into_iter().find(|&mark| !script.contains(mark)) {
+        Some(mark) if script.bytes().all(is_printable) => format!("{mark}{script}{mark}"),
+        _ => format!(
+            "\"eval $'{}'\"",
+            hex_escaped(script.as_bytes(), |byte| is_printable(byte) && !b"\"'\\".contains(&byte))
+        ),
+    }
+}
+
+/// The value of one of our own options, in a form that no splitting or locale can touch.
+pub(crate) fn option_value(bytes: &[u8]) -> String {
+    hex_escaped(bytes, |byte| byte.is_ascii_graphic() && !b"\"'\\".contains(&byte))
+}
+
+fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {
+    let mut text = String::new();
+    for &byte in bytes {
+        if is_plain(byte) {
+            text.push(byte.into());
+        } else {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+pub(crate) fn shell_words(words: &[String]) -> String {
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// Scripts rely on the form that `job` has always printed, which no quoting crate writes.
+fn shell_word(word: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@:,%".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
