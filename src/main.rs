@@ -1,5 +1,6 @@
 //! The executable: parse, run, and turn the outcome into an exit status.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -13,3 +14,38 @@ fn main() -> ExitCode {
 #[unsafe(link_section = ".init_array")]
 #[used]
 static BEFORE_START_UP: extern "C" fn() = partcomb::cli::keep_closed_streams_failing;
+
+/// The system's allocator. Where Rust would abort for lack of memory, this cleans up and exits with an error.
+struct Checked;
+
+#[global_allocator]
+static ALLOCATOR: Checked = Checked;
+
+#[inline(always)]
+fn checked(memory: *mut u8, size: usize) -> *mut u8 {
+    if memory.is_null() { partcomb::cli::end_for_lack_of_memory(size) } else { memory }
+}
+
+#[allow(unsafe_code)]
+// SAFETY: Every call goes to `System` unchanged, and its answer comes back unchanged or not at all.
+unsafe impl GlobalAlloc for Checked {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: The caller keeps the same contract.
+        checked(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: The caller keeps the same contract.
+        checked(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: The caller keeps the same contract.
+        checked(unsafe { System.realloc(memory, layout, size) }, size)
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: The caller keeps the same contract.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}

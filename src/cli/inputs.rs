@@ -10,10 +10,11 @@ use std::sync::atomic::Ordering;
 
 use super::console::Console;
 use super::context::Context;
+use super::decoding::Decoding;
 use super::process::Stream;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::io::{Input, Reader, format, read_error};
+use crate::io::{Input, Reader, read_error};
 
 const STDIN: &str = "-";
 
@@ -87,11 +88,11 @@ impl InputFile {
             None if again && !self.can_be_read_again() => {
                 let spool = tempfile::tempfile().map_err(spool_failure)?;
                 let mut spool = self.spool.get_or_init(|| spool);
-                Box::new(Watched(self.open_first(console, raw)?, move |bytes: &[u8]| {
+                Box::new(Watched(self.open_first(console)?, move |bytes: &[u8]| {
                     spool.write_all(bytes).map_err(spool_failure)
                 }))
             }
-            None => self.open_first(console, raw)?,
+            None => self.open_first(console)?,
         };
         let counted = Box::new(Watched(stored, |bytes: &[u8]| {
             console.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
@@ -100,15 +101,12 @@ impl InputFile {
         if raw {
             return Ok(counted);
         }
-        Ok(Box::new(format::TextOnly::new(format::decompress(&self.path, counted)?)))
+        Decoding::default().open(&self.path, &self.name, counted, console)
     }
 
-    fn open_first(&self, console: &Console, raw: bool) -> io::Result<Reader<'static>> {
+    fn open_first(&self, console: &Console) -> io::Result<Reader<'static>> {
         let file =
             if self.is_stdin() { io::stdin().as_fd().try_clone_to_owned()?.into() } else { File::open(&self.path)? };
-        if !raw {
-            format::check_file(&self.path, &file, self.size.unwrap_or(0))?;
-        }
         if self.size.is_some() {
             return Ok(Box::new(file));
         }

@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod console;
 mod context;
+mod decoding;
+mod ending;
 mod inputs;
 mod process;
 mod remedies;
@@ -16,6 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{combine, explain, generate, job, partition, plan, skew, split, verify};
 use self::context::Context;
+pub use self::ending::end_for_lack_of_memory;
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Stage;
 use crate::error::show::escape;

@@ -1,20 +1,16 @@
-//! The process's standard streams and signals.
+//! The process's standard streams.
 
-use std::fs;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::stdio::{stdin, stdout};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-use signal_hook::iterator::Signals;
+use signal_hook::consts::SIGPIPE;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::error::{Error, Result};
+use crate::error::Error;
 
 /// Fills a closed stdin or stdout with a file that is open the wrong way round, so that using it fails.
 pub extern "C" fn keep_closed_streams_failing() {
@@ -95,38 +91,4 @@ impl<F: AsFd> Read for Stream<F> {
         self.growth.count(&self.file, count);
         Ok(count)
     }
-}
-
-/// Held by whichever thread is ending the process.
-static ENDING: Mutex<()> = Mutex::new(());
-
-/// Waits for ever if a signal is already ending the process.
-pub(super) fn hold_off_signals() -> MutexGuard<'static, ()> {
-    ENDING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Creates something with a folder, which a signal that ends the process then removes.
-pub(super) fn with_cleanup<T>(create: impl FnOnce() -> Result<(T, PathBuf)>) -> Result<T> {
-    let watch_failed = |error| Error::io("watch for signals", error);
-    let wanted = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = Signals::new(wanted).map_err(watch_failed)?;
-    let (created, folder) = create()?;
-    let watch = move || {
-        if let Some(signal) = signals.forever().next() {
-            let _ending = hold_off_signals();
-            // Under another name it gets no new files, and can no longer be published.
-            let doomed = folder.with_added_extension("removing");
-            let _ = fs::rename(&folder, &doomed).and_then(|()| fs::remove_dir_all(&doomed));
-            let _ = emulate_default_handler(signal);
-        }
-    };
-    std::thread::Builder::new().spawn(watch).map_err(watch_failed)?;
-    Ok(created)
-}
-
-/// `nohup` ignores a signal for us, which a handler would undo.
-fn is_ignored(signal: i32) -> bool {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
 }

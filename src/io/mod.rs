@@ -2,14 +2,31 @@
 
 mod chunk;
 #[cfg(feature = "cli")]
-pub(crate) mod format;
+mod codec;
+#[cfg(feature = "cli")]
+pub(crate) mod detect;
+#[cfg(feature = "cli")]
+mod lookahead;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
 pub(crate) mod sequence_file;
+#[cfg(feature = "cli")]
+mod signatures;
 mod source;
+#[cfg(feature = "cli")]
+mod staged;
+#[cfg(feature = "cli")]
+mod unreadable;
 
 pub(crate) use chunk::Chunk;
 pub(crate) use source::{Input, Reader, Source, SourceOptions, read_error, starts_with_bom};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    codec::{Codec, Encoder},
+    lookahead::Lookahead,
+    staged::StagedFolder,
+    unreadable::Unreadable,
+};
 
 use crate::error::Error;
 

@@ -1,15 +1,13 @@
 //! Writes a folder of part files, which appears whole or not at all.
 
-use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
-use tempfile::TempDir;
 
-use crate::error::show::{grouped, path_name};
+use super::{Codec, Encoder, StagedFolder};
+use crate::error::show::grouped;
 use crate::error::{Error, Result};
 
 /// As many as five digits can name.
@@ -18,56 +16,40 @@ pub(crate) const MAX_PARTS: u32 = 100_000;
 const BUFFERS: usize = 8 << 20;
 const LARGEST_BUFFER: usize = 128 << 10;
 
+pub(crate) struct TooManyParts;
+
 pub(crate) struct PartFiles {
-    target: PathBuf,
-    /// A hidden folder beside the target, which is removed if this is dropped.
-    staging: TempDir,
+    folder: StagedFolder,
+    codec: Option<Codec>,
     parts: Vec<Part>,
     buffer_size: usize,
     /// The parts below this stay open; the others are opened for each write.
     open_limit: usize,
+    compressed: Vec<u8>,
 }
 
-#[derive(Default)]
 struct Part {
     buffer: Vec<u8>,
     file: Option<File>,
+    encoder: Option<Encoder>,
 }
 
 impl PartFiles {
-    pub fn create(target: &Path, parts: u32) -> Result<Self> {
+    pub fn create(target: &Path, parts: u32, codec: Option<Codec>) -> Result<Self> {
         if parts > MAX_PARTS {
-            return Err(Error::usage(format!(
-                "split writes at most {} part files; lower -n",
-                grouped(MAX_PARTS.into())
-            )));
+            let message = format!("a folder takes at most {} part files", grouped(MAX_PARTS.into()));
+            return Err(Error::usage(message).because(TooManyParts));
         }
-        if target.symlink_metadata().is_ok() {
-            return Err(Error::usage(format!(
-                "{} already exists; remove it or name another folder",
-                path_name(target)
-            )));
-        }
-        let (Some(parent), Some(name)) = (target.parent(), target.file_name()) else {
-            return Err(Error::usage(format!("{} cannot name a new folder", path_name(target))));
-        };
-        let mut prefix = OsString::from(".");
-        prefix.extend([name, ".partial-".as_ref()]);
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(&prefix).permissions(Permissions::from_mode(0o777));
-        let staging = fs::create_dir_all(parent).and_then(|()| builder.tempdir_in(parent));
         let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        let part = |_| Part { buffer: Vec::new(), file: None, encoder: codec.map(Encoder::new) };
         Ok(Self {
-            target: target.to_owned(),
-            staging: staging.map_err(|error| Error::io(format_args!("create {}", path_name(target)), error))?,
-            parts: (0..parts).map(|_| Part::default()).collect(),
+            folder: StagedFolder::create(target)?,
+            codec,
+            parts: (0..parts).map(part).collect(),
             buffer_size: (BUFFERS / parts as usize).clamp(256, LARGEST_BUFFER),
             open_limit: (descriptors / 2).saturating_sub(8).min(1024) as usize,
+            compressed: Vec::new(),
         })
-    }
-
-    pub fn staging_path(&self) -> &Path {
-        self.staging.path()
     }
 
     pub fn len(&self) -> usize {
@@ -77,7 +59,7 @@ impl PartFiles {
     pub fn write(&mut self, part: usize, bytes: &[u8]) -> Result<()> {
         let buffer = &mut self.parts[part].buffer;
         if buffer.len() + bytes.len() > self.buffer_size {
-            return self.flush(part, bytes);
+            return self.flush(part, bytes, false);
         }
         buffer.reserve_exact(self.buffer_size - buffer.len());
         buffer.extend_from_slice(bytes);
@@ -85,40 +67,46 @@ impl PartFiles {
     }
 
     /// Writes out the buffer, and then takes `next`. The file exists afterwards.
-    fn flush(&mut self, index: usize, next: &[u8]) -> Result<()> {
-        let name = || format!("part-{index:05}");
-        let Part { buffer, file } = &mut self.parts[index];
+    fn flush(&mut self, index: usize, next: &[u8], is_last: bool) -> Result<()> {
         let (now, later) = if next.len() > self.buffer_size { (next, &[][..]) } else { (&[][..], next) };
-        let open = || File::options().append(true).create(true).open(self.staging.path().join(name()));
-        let written = file.take().map_or_else(open, Ok).and_then(|mut open| {
-            open.write_all(buffer)?;
-            open.write_all(now)?;
-            *file = (index < self.open_limit).then_some(open);
-            Ok(())
-        });
+        self.append(index, now, is_last).map_err(|error| self.folder.write_error(&self.name(index), error))?;
+        let buffer = &mut self.parts[index].buffer;
         buffer.clear();
         buffer.extend_from_slice(later);
-        written.map_err(|error| Error::io(format_args!("write {}", path_name(&self.target.join(name()))), error))
-    }
-
-    /// Gives the folder its name. `_SUCCESS` comes last, so that what a kill leaves has none.
-    pub fn publish(mut self) -> Result<()> {
-        (0..self.len()).try_for_each(|part| self.flush(part, &[]))?;
-        self.parts.clear();
-        File::create(self.staging.path().join("_SUCCESS"))
-            .and_then(|_| rename_if_absent(self.staging.path(), &self.target))
-            .map_err(|error| Error::io(format_args!("create {}", path_name(&self.target)), error))?;
-        self.staging.disable_cleanup(true);
         Ok(())
     }
-}
 
-fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    use rustix::io::Errno;
-    match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-        // NFS and old kernels lack the flag. A plain rename replaces at most an empty folder.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(from, to),
-        result => Ok(result?),
+    fn append(&mut self, index: usize, more: &[u8], is_last: bool) -> io::Result<()> {
+        let mut file = match self.parts[index].file.take() {
+            Some(file) => file,
+            None => File::options().append(true).create(true).open(self.folder.path().join(self.name(index)))?,
+        };
+        let part = &mut self.parts[index];
+        if let Some(encoder) = &mut part.encoder {
+            self.compressed.clear();
+            encoder.push(&part.buffer, &mut self.compressed)?;
+            encoder.push(more, &mut self.compressed)?;
+            if is_last {
+                encoder.finish(&mut self.compressed)?;
+            }
+            file.write_all(&self.compressed)?;
+        } else {
+            file.write_all(&part.buffer)?;
+            file.write_all(more)?;
+        }
+        part.file = (index < self.open_limit && !is_last).then_some(file);
+        Ok(())
+    }
+
+    fn name(&self, index: usize) -> String {
+        match self.codec {
+            Some(codec) => format!("part-{index:05}.{}", codec.extension()),
+            None => format!("part-{index:05}"),
+        }
+    }
+
+    pub fn publish(mut self) -> Result<()> {
+        (0..self.len()).try_for_each(|part| self.flush(part, &[], true))?;
+        self.folder.publish()
     }
 }

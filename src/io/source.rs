@@ -201,7 +201,9 @@ fn without_bom(reader: Reader<'_>) -> io::Result<Reader<'_>> {
 /// Invalid data is how a decompressor reports a damaged file.
 pub(crate) fn read_error(name: &str, error: io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::InvalidData => Error::data(format!("{name}: {error}")),
+        io::ErrorKind::InvalidData => {
+            error.downcast().unwrap_or_else(|other| Error::data(other.to_string())).about(name)
+        }
         _ => Error::io(format_args!("read {name}"), error),
     }
 }

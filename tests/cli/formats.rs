@@ -54,9 +54,9 @@ fn a_small_file_that_expands_to_an_endless_line_is_refused() {
 fn other_formats_are_refused_by_name() {
     let cases: [(_, &[u8], _); 6] = [
         ("part-00000", b"SEQ\x06\x19org.apache", "SequenceFile"),
-        ("part-00000", b"PAR1\x15\x04....PAR1", "Parquet"),
-        ("000000_0", b"ORC\n\x03....ORC\x17", "ORC"),
-        ("part-00000.snappy", b"\0\0\0\x04", "Snappy"),
+        ("part-00000", b"PAR1\x15\x04..\0.PAR1", "Parquet"),
+        ("000000_0", b"ORC\n\x03....\x03ORC\x17", "ORC"),
+        ("part-00000.snappy", b"\0\0\0\x04", "snappy"),
         ("part-00000.snappy.parquet", b"", "Parquet"),
         ("part-00000", &compress("gz", b"a\n"), "without the extension .gz"),
     ];

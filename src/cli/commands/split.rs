@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use crate::cli::args::{MemoryArgs, PlacingArgs, ReadingArgs};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
-use crate::cli::process;
+use crate::cli::{decoding, ending};
 use crate::error::Result;
+use crate::io::Codec;
 use crate::io::parts::PartFiles;
 use crate::stage;
 
@@ -29,6 +30,10 @@ pub(in crate::cli) struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 
+    /// Compress the parts, and name them as Hadoop does
+    #[arg(long, value_name = "CODEC", value_parser = decoding::codec(), ignore_case = true)]
+    compress: Option<Codec>,
+
     /// Give each part the key order that a reducer would see
     #[arg(long)]
     sort: bool,
@@ -48,18 +53,18 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let placer = args.placing.placer(context, context.task, &rule)?;
     let files = InputFile::check_all(&args.files)?;
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
-    let parts = process::with_cleanup(|| {
-        let parts = PartFiles::create(&args.output, placer.partitioner.partitions())?;
-        let staging = parts.staging_path().to_owned();
-        Ok((parts, staging))
-    })?;
-    let totals = if args.sort {
-        stage::split_sorted(&mut pipeline, placer, parts, args.memory.budget(context), &args.memory.temp_dir(context))
-    } else {
-        stage::split(&mut pipeline, placer, parts)
-    };
-    // A signal's clean-up makes the writing fail, but it is the signal that must end the process.
-    drop(process::hold_off_signals());
+    let totals = ending::with_cleanup(
+        || (),
+        || {
+            let parts = PartFiles::create(&args.output, placer.partitioner.partitions(), args.compress)?;
+            if args.sort {
+                let (memory, temp_dir) = (args.memory.budget(context), args.memory.temp_dir(context));
+                stage::split_sorted(&mut pipeline, placer, parts, memory, &temp_dir)
+            } else {
+                stage::split(&mut pipeline, placer, parts)
+            }
+        },
+    );
     context.console.count("split", totals?);
     Ok(())
 }

@@ -1,7 +1,32 @@
 //! Remedies for codecs, binary formats and output folders.
 
 use crate::error::Error;
+use crate::io::Unreadable;
+use crate::io::parts::TooManyParts;
 
-pub(super) fn remedy(_error: &Error) -> Option<String> {
-    None
+pub(super) fn remedy(error: &Error) -> Option<String> {
+    if let Some(TooManyParts) = error.reason() {
+        return Some("lower -n".into());
+    }
+    let convert = |read: &str| {
+        format!(
+            "convert it to Parquet, keeping the start of its name: \
+             python3 -c 'import sys, {read}' FILE FILE.parquet"
+        )
+    };
+    Some(match *error.reason()? {
+        Unreadable::Compressed(codec) => {
+            format!("use --decompress {0}, or end its name in .{0}", codec.extension())
+        }
+        Unreadable::Misnamed => "if it is plain text, rename it or use --raw".into(),
+        Unreadable::NeedsCommand(command) => format!("pipe it in: {command} FILE | partcomb ..."),
+        Unreadable::Orc => {
+            convert("pyarrow.orc as o, pyarrow.parquet as p; p.write_table(o.read_table(sys.argv[1]), sys.argv[2])")
+        }
+        Unreadable::Avro => convert("polars; polars.read_avro(sys.argv[1]).write_parquet(sys.argv[2])"),
+        Unreadable::ParquetStream => "save it as a plain file, and name that".into(),
+        Unreadable::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
+        Unreadable::Damaged => "copy the file again".into(),
+        Unreadable::TooLong => "if the file is whole, raise --max-line".into(),
+    })
 }

@@ -1,0 +1,83 @@
+//! Cleans up when the process ends without returning from `main`: by a signal, or for lack of memory.
+
+use std::cell::Cell;
+use std::fs;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::{emulate_default_handler, exit};
+
+use super::Status;
+use crate::error::{Error, Result};
+use crate::io::StagedFolder;
+
+/// What a terminal, a scheduler or a limit sends to end a process.
+const SIGNALS: [i32; 9] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+const RESERVE: usize = 1 << 20;
+
+/// Held by whichever thread is ending the process. It guards memory that is kept for the clean-up.
+static ENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+static STOP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+thread_local! {
+    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Waits for ever if another thread is ending the process.
+fn lock() -> MutexGuard<'static, Vec<u8>> {
+    ENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Does `work`. If a signal or a lack of memory ends the process meanwhile, `stop` is called, and then
+/// every [`StagedFolder`] is removed. A process does this once.
+pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let reserve = Vec::with_capacity(RESERVE);
+    *lock() = reserve;
+    let _ = STOP.set(Box::new(stop));
+    let watch_failed = |error| Error::io("watch for signals", error);
+    let ignored = ignored_signals();
+    let wanted = SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
+    let mut signals = Signals::new(wanted).map_err(watch_failed)?;
+    let watch = move || {
+        // Once SIGXFSZ is caught, the write that passes `ulimit -f` fails as on a full disk.
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            clean_up();
+            let _ = emulate_default_handler(signal);
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map_err(watch_failed)?;
+    let result = work();
+    // The clean-up makes the work fail, but it is the signal that must end the process.
+    drop(lock());
+    result
+}
+
+/// Ends the process as for any other resource that has run out.
+#[cold]
+pub fn end_for_lack_of_memory(bytes: usize) -> ! {
+    // The clean-up may run out too.
+    if !IS_ENDING.get() {
+        clean_up();
+    }
+    let mut digits = itoa::Buffer::new();
+    let remedy = " bytes more; lower --memory or --threads, or allow the process more\n";
+    let message = ["partcomb: out of memory, for ", digits.format(bytes), remedy];
+    let _ = rustix::io::writev(rustix::stdio::stderr(), &message.map(|part| std::io::IoSlice::new(part.as_bytes())));
+    exit(Status::Io as i32)
+}
+
+fn clean_up() {
+    IS_ENDING.set(true);
+    let mut reserve = lock();
+    *reserve = Vec::new();
+    std::mem::forget(reserve);
+    STOP.get().inspect(|stop| stop());
+    StagedFolder::abandon_all();
+}
+
+/// One bit for each signal. `nohup` ignores one for us, which a handler would undo.
+fn ignored_signals() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok()).unwrap_or(0)
+}

@@ -1,0 +1,72 @@
+//! Decompression.
+
+use std::io::{self, BufRead, Read};
+
+use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
+use zstd::zstd_safe::get_error_name;
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
+
+use super::Codec;
+use super::blocks::BlockReader;
+use crate::io::{Lookahead, Reader, Unreadable};
+
+impl Codec {
+    /// The plain bytes of one stream, or of several in a row. No length in the data makes it take
+    /// more memory than `limit`.
+    pub fn reader<'a>(self, input: Lookahead<'a>, limit: usize) -> io::Result<Reader<'a>> {
+        let reader: Reader = match self {
+            Self::Gzip => Box::new(MultiGzDecoder::new(input)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
+            Self::Deflate => Box::new(MultiZlibDecoder(Some(ZlibDecoder::new(input)))),
+            Self::Snappy | Self::Lz4 => Box::new(BlockReader::new(self, input, limit)),
+        };
+        Ok(Box::new(Decoder { codec: self, reader }))
+    }
+}
+
+/// Gives every decoder's complaints one form.
+struct Decoder<'a> {
+    codec: Codec,
+    reader: Reader<'a>,
+}
+
+impl Read for Decoder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(buffer).map_err(|error| {
+            let is_explained = error.get_ref().is_some_and(|cause| cause.is::<crate::Error>());
+            if error.raw_os_error().is_some() || is_explained {
+                return error;
+            }
+            // The zstd crate passes on only the text of an error.
+            let is = |code: ZSTD_ErrorCode| error.to_string() == get_error_name((code as usize).wrapping_neg());
+            if is(ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge) {
+                Unreadable::NeedsCommand("zstd -dc --long=31")
+                    .io_error("the zstd data was written with --long, and needs a window of more than 128M")
+            } else if is(ZSTD_ErrorCode::ZSTD_error_dictionary_wrong) {
+                Unreadable::NeedsCommand("zstd -dc -D DICTIONARY").io_error("the zstd data needs a dictionary")
+            } else if is(ZSTD_ErrorCode::ZSTD_error_memory_allocation) {
+                io::ErrorKind::OutOfMemory.into()
+            } else {
+                let extension = self.codec.extension();
+                Unreadable::Damaged.io_error(format!("the .{extension} data is cut off or damaged ({error})"))
+            }
+        })
+    }
+}
+
+struct MultiZlibDecoder<R>(Option<ZlibDecoder<R>>);
+
+impl<R: BufRead> Read for MultiZlibDecoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let is_last = member.get_mut().fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| !is_last).map(|member| ZlibDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,148 @@
+//! Tells what a file holds.
+//!
+//! A key may be any bytes, so a magic number alone proves nothing: a format is named only when what
+//! follows its magic fits too. Bytes that are merely unlike text get a warning.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
+
+use super::codec::has_extension;
+use super::signatures::{self, SAMPLE, START, is_parquet, is_sequence_file};
+use super::{Codec, Lookahead, Reader, Unreadable};
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Contents {
+    Text,
+    /// No format that we know, but unlike text.
+    Doubtful,
+    SequenceFile,
+    Parquet,
+}
+
+/// How to read a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Detector<'a> {
+    pub path: &'a Path,
+    /// The codec, if the name is not to decide.
+    pub codec: Option<Codec>,
+    /// The most memory that a length in the data may claim.
+    pub limit: usize,
+    /// Whether the bytes are known to be a stream of binary records, which can look like anything.
+    pub is_framed: bool,
+    /// Ends the wait for a slow producer, with `ErrorKind::Interrupted`.
+    pub cancelled: &'a AtomicBool,
+}
+
+impl Detector<'_> {
+    /// What `stored` holds, and its bytes from the start, decompressed.
+    pub fn open<'r>(self, stored: Reader<'r>) -> io::Result<(Contents, Lookahead<'r>)> {
+        signatures::check_name(self.path)?;
+        let mut input = Lookahead::new(stored);
+        if let Some(codec) = self.codec.or_else(|| Codec::of_path(self.path)) {
+            let start = self.peek(&mut input, START)?;
+            // Some tools name a SequenceFile after the codec inside it.
+            if is_sequence_file(start) {
+                return Ok((Contents::SequenceFile, input));
+            } else if !codec.can_start(start) {
+                return Err(self.misnamed(codec, input));
+            }
+            input = Lookahead::new(codec.reader(input, self.limit)?);
+        }
+        match self.contents(&mut input)? {
+            Contents::Parquet if self.codec.or_else(|| Codec::of_path(self.path)).is_some() => {
+                Err(Unreadable::ParquetStream.io_error("this is a Parquet file inside a compressed one"))
+            }
+            Contents::Text | Contents::Doubtful if has_extension(self.path, "parquet") => {
+                Err(Unreadable::Misnamed.io_error("in spite of its name, this is no Parquet file"))
+            }
+            contents => Ok((contents, input)),
+        }
+    }
+
+    fn contents(self, input: &mut Lookahead) -> io::Result<Contents> {
+        if self.is_framed {
+            // No key's length and no type code starts as a SequenceFile does.
+            let is_file = self.peek(input, 1)?.starts_with(b"S") && is_sequence_file(self.peek(input, START)?);
+            return Ok(if is_file { Contents::SequenceFile } else { Contents::Text });
+        }
+        // Nothing can be done before the first line has come, so waiting for it holds nobody up.
+        let mut len = 0;
+        while len < START && input.buffered().find_byteset("\r\n").is_none() && self.peek(input, len + 1)?.len() > len {
+            len = input.buffered().len();
+        }
+        let start = &input.buffered()[..input.buffered().len().min(START)];
+        if is_plain(start) {
+            return Ok(Contents::Text);
+        }
+        let may_be_compressed = |codec: Codec| codec.can_start(start) && !start[0].is_ascii_whitespace();
+        let has_magic = signatures::has_magic(start) || Codec::ALL.into_iter().any(may_be_compressed);
+        let sample = if has_magic { self.peek(input, SAMPLE)? } else { input.buffered() };
+        if is_sequence_file(sample) {
+            return Ok(Contents::SequenceFile);
+        } else if is_parquet(sample) {
+            return Ok(Contents::Parquet);
+        }
+        signatures::check_contents(sample)?;
+        if let Some(codec) = Codec::ALL.into_iter().find(|&codec| decodes(codec, sample)) {
+            let (title, extension) = (codec.title(), codec.extension());
+            let message = format!("this is {title} data without the extension .{extension}");
+            return Err(Unreadable::Compressed(codec).io_error(message));
+        }
+        Ok(if looks_binary(&sample[..sample.len().min(START)]) { Contents::Doubtful } else { Contents::Text })
+    }
+
+    /// For a file that cannot be what its name says: what it is, if we know.
+    fn misnamed(self, codec: Codec, mut input: Lookahead) -> io::Error {
+        let promise = format!("this is not {} data", codec.title());
+        match self.contents(&mut input).map_err(io::Error::downcast::<crate::Error>) {
+            Ok(_) => Unreadable::Misnamed.io_error(promise),
+            Err(Ok(found)) => match found.reason() {
+                Some(&Unreadable::Compressed(real)) => {
+                    Unreadable::Compressed(real).io_error(format!("{promise}, but {} data", real.title()))
+                }
+                _ => io::Error::new(io::ErrorKind::InvalidData, found),
+            },
+            Err(Err(failure)) => failure,
+        }
+    }
+
+    fn peek<'i>(self, input: &'i mut Lookahead, len: usize) -> io::Result<&'i [u8]> {
+        while let Err(error) = input.peek(len) {
+            if error.kind() != io::ErrorKind::Interrupted || self.cancelled.load(Ordering::Relaxed) {
+                return Err(error);
+            }
+        }
+        Ok(input.buffered())
+    }
+}
+
+/// UTF-8 without control characters. Its last character may be cut off.
+fn is_plain(start: &[u8]) -> bool {
+    let has_controls = start.iter().fold(false, |found, &byte| found | is_control(byte));
+    !has_controls && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none())
+}
+
+fn is_control(byte: u8) -> bool {
+    matches!(byte, ..b'\t' | 0x0e..b' ')
+}
+
+/// Text may hold a stray NUL, or a few kinds of control byte as separators.
+fn looks_binary(start: &[u8]) -> bool {
+    let is_utf16 = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let kinds = start.iter().filter(|&&byte| is_control(byte)).fold(0u32, |kinds, byte| kinds | 1 << byte);
+    !is_utf16 && (start.find_iter(b"\0").count() >= 4 || kinds.count_ones() >= 8)
+}
+
+/// Whether the codec makes sense of the sample: of all of it, or of more than chance could.
+fn decodes(codec: Codec, sample: &[u8]) -> bool {
+    if !codec.can_start(sample) {
+        return false;
+    }
+    let reader = codec.reader(Lookahead::new(Box::new(sample)), SAMPLE);
+    let decoded = reader.and_then(|reader| io::copy(&mut reader.take(START as u64), &mut io::sink()));
+    // Nothing but zeros are empty blocks to these two.
+    decoded.is_ok_and(|len| len > 0 || !matches!(codec, Codec::Snappy | Codec::Lz4))
+}
