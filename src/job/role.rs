@@ -34,10 +34,16 @@ impl Role {
             words.first().map(|program| Path::new(program).file_name())
                 == argv.first().map(|program| Path::new(program).file_name())
         };
+        let is_us = |command: &String| {
+            split_as_hadoop(command).into_iter().skip(1).eq(argv.iter().skip(1).map(OsString::as_os_str))
+        };
+        let commands: Vec<_> = other.iter().chain(&combiner).cloned().collect();
         Self {
             is_combiner,
             may_be_combiner: is_combiner || combiner.is_some() && !other.as_ref().is_some_and(holds_us),
-            is_fed_by_hadoop: task.is_reduce() && other.iter().chain(&combiner).all(is_bare),
+            is_fed_by_hadoop: task.is_reduce()
+                && commands.iter().all(is_bare)
+                && (commands.is_empty() || commands.iter().any(is_us)),
         }
     }
 }
