@@ -1,25 +1,12 @@
 //! Java's hashes, and the ways in which a hash becomes a partition.
 
-mod modulus;
-pub(crate) mod murmur;
 pub(crate) mod unicode;
 
+mod hash31;
+mod modulus;
+pub(crate) mod murmur3;
+mod numbers;
+
+pub(crate) use hash31::{TEXT_SEED, hash31, step31};
 pub(crate) use modulus::Modulus;
-
-/// `h = 31 * h + byte` over signed bytes, in wrapping 32-bit arithmetic.
-#[inline]
-pub(crate) fn hash31(seed: i32, bytes: &[u8]) -> i32 {
-    let fold = |hash, bytes: &[u8]| bytes.iter().fold(hash, |hash, &byte| step31(hash, i32::from(byte as i8)));
-    // Four bytes at a time, because the steps within each four do not wait for the running hash.
-    let (quads, rest) = bytes.as_chunks::<4>();
-    let step = |hash: i32, quad: &[u8; 4]| hash.wrapping_mul(31i32.pow(4)).wrapping_add(fold(0, quad));
-    fold(quads.iter().fold(seed, step), rest)
-}
-
-#[inline(always)]
-pub(crate) fn step31(hash: i32, next: i32) -> i32 {
-    hash.wrapping_mul(31).wrapping_add(next)
-}
-
-/// `Text.hashCode`, Streaming's default.
-pub(crate) const TEXT_SEED: i32 = 1;
+pub(crate) use numbers::{BigIntegerBytes, double_bits, float_bits, long_hash, micros_in_utc};

@@ -5,6 +5,9 @@
 
 use std::fmt::Write;
 
+use crate::error::show::escape;
+use crate::partition::Choice;
+
 /// One stage of a task's pipeline.
 pub(crate) enum Program {
     /// A program and its arguments.
@@ -63,6 +66,29 @@ fn hadoop_word(script: &str) -> String {
 /// The value of one of our own options, in a form that no splitting or locale can touch.
 pub(crate) fn option_value(bytes: &[u8]) -> String {
     hex_escaped(bytes, |byte| byte.is_ascii_graphic() && !b"\"'\\".contains(&byte))
+}
+
+/// Adds one of our own options and its value to the words of a command.
+pub(crate) fn push_option(words: &mut Vec<String>, name: &str, value: impl AsRef<[u8]>) {
+    let value = option_value(value.as_ref());
+    if value.is_empty() || value.starts_with('-') {
+        words.push(format!("{name}={value}"));
+    } else {
+        words.extend([name.to_owned(), value]);
+    }
+}
+
+/// A partitioner and its options, to be typed again.
+pub(crate) fn partitioner_words(choice: &Choice) -> Vec<String> {
+    let mut words = vec!["-p".to_owned(), choice.name().to_owned()];
+    for (_, option, value) in choice.options() {
+        match option {
+            // Paths take no escapes.
+            "--table" | "--split-points" => words.extend([option.to_owned(), escape(&value)]),
+            _ => push_option(&mut words, option, value),
+        }
+    }
+    words
 }
 
 fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {

@@ -1,6 +1,6 @@
 //! The key's length, as `String.length` counts it.
 
-use super::Family;
+use super::family::Family;
 use crate::error::Result;
 use crate::java::unicode;
 

@@ -31,7 +31,7 @@ impl SplitPoints {
     /// # Errors
     /// If reading fails, or the keys are not in strictly increasing order.
     pub fn read(reader: impl Read + Send) -> Result<Self> {
-        read_split_points(Input::from_reader("split points", reader))
+        read_split_points(Input::from_reader("split points", reader), Self::default())
     }
 }
 
@@ -61,15 +61,15 @@ pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     Ok(table)
 }
 
-pub(crate) fn read_split_points(input: Input) -> Result<SplitPoints> {
-    let mut points = SplitPoints::default();
+/// Adds them to `points`, which knows their order.
+pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result<SplitPoints> {
     for_each_line(input, |line| if line.is_empty() { Ok(()) } else { points.push(line) })?;
     Ok(points)
 }
 
 /// Reads the SequenceFile that `TotalOrderPartitioner` itself reads.
-pub(crate) fn read_hadoop_split_points(Input { name, open }: Input) -> Result<SplitPoints> {
-    let (mut file, mut points) = (Vec::new(), SplitPoints::default());
+pub(crate) fn read_hadoop_split_points(Input { name, open }: Input, mut points: SplitPoints) -> Result<SplitPoints> {
+    let mut file = Vec::new();
     open()?.take(MAX_BYTES as u64 + 1).read_to_end(&mut file).map_err(|error| read_error(&name, error))?;
     let keys = if file.len() > MAX_BYTES { Err(too_large()) } else { sequence_file::text_keys(&file) };
     let pushed = keys.and_then(|keys| keys.into_iter().try_for_each(|key| points.push(key)));

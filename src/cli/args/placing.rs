@@ -3,11 +3,11 @@
 use clap::Args;
 use clap::builder::RangedI64ValueParser;
 
-use super::{Bytes, PartitionerArgs, bytes, push_option};
+use super::{Bytes, Chosen, PartitionerArgs, SortKeyArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::job::task::Task;
-use crate::partition::{MAX_PARTITIONS, Placer, Selector};
+use crate::partition::{MAX_PARTITIONS, Placer, Selector, range_order};
 use crate::record::{Delimiter, KeyRule};
 
 pub(in crate::cli) fn partition_count() -> RangedI64ValueParser<u32> {
@@ -54,6 +54,9 @@ pub(in crate::cli) struct PlacingArgs {
 
     #[command(flatten)]
     pub selector: SelectorArgs,
+
+    #[command(flatten)]
+    pub order: SortKeyArgs,
 }
 
 impl PlacingArgs {
@@ -69,9 +72,13 @@ impl PlacingArgs {
     }
 
     /// The partitioner and its options default to those of `job`.
+    pub fn choose(&self, context: &Context, job: Option<Task>, rule: &KeyRule) -> Result<Chosen> {
+        let order = self.order.sort_keys(rule)?.map(|order| range_order(order, rule.fields));
+        Chosen::read(context, self.partitioner.choice(), job, Self::count(self.partitions, context)?, order)
+    }
+
     pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule) -> Result<Placer> {
-        let count = Self::count(self.partitions, context)?;
-        let choice = self.partitioner.choose(context, job, count)?;
+        let (count, choice) = (Self::count(self.partitions, context)?, self.choose(context, job, rule)?);
         if self.partitions.is_none() && context.task.is_none() {
             choice.check_count_is_implied()?;
             if self.partitioner.is_given() || !self.selector.words().is_empty() {

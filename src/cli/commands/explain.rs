@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::args::{Bytes, KeyArgs, Name, PartitionerArgs, PlacingArgs, bytes};
+use crate::cli::args::{Bytes, Chosen, KeyArgs, PlacingArgs, bytes};
 use crate::cli::context::Context;
+use crate::cli::remedies::with_remedy;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
 use crate::error::show::counted;
+use crate::job::words::partitioner_words;
 use crate::job::words::shell_words;
-use crate::partition::Partitioner;
+use crate::partition::{Choice, Partitioner, Reason};
 
 const EXAMPLES: &str = "\
 Without -p, it shows every partitioner that needs no options.
@@ -48,16 +50,20 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let (rule, partitions) = (args.key.rule(context)?, PlacingArgs::count(args.placing.partitions, context)?);
     let selector = args.placing.selector.selector(&rule)?;
     let is_one = args.placing.partitioner.is_given();
-    let choices = if is_one { vec![args.placing.partitioner.clone()] } else { PartitionerArgs::plain().collect() };
+    let choices = if is_one { vec![args.placing.partitioner.choice()] } else { Choice::plain().collect() };
     let mut partitioners = Vec::new();
     for choice in choices {
-        let chosen = choice.choose(context, context.task.filter(|_| is_one), partitions)?;
+        let chosen = Chosen::read(context, choice.clone(), context.task.filter(|_| is_one), partitions, None)?;
         if args.placing.partitions.is_none() && context.task.is_none() {
             chosen.check_count_is_implied()?;
         }
-        let has_specs = !is_one && chosen.name == Name::KeyField;
-        let label = if has_specs { shell_words(&choice.words()[1..]) } else { chosen.name.to_string() };
-        partitioners.push((label, chosen.partitioner(partitions)?));
+        let has_specs = !is_one && chosen.scheme.name() == "key-field";
+        let label =
+            if has_specs { shell_words(&partitioner_words(&choice)[1..]) } else { chosen.scheme.name().to_owned() };
+        match chosen.partitioner(partitions) {
+            Err(error) if is_one => return Err(error),
+            made => partitioners.extend(made.map(|partitioner| (label, partitioner))),
+        }
     }
 
     let mut explained = Vec::new();
@@ -95,8 +101,10 @@ fn as_text(key: &[u8], answers: &[Answer], partitions: u32) -> String {
             row([answer.partitioner, &partition.to_string(), &hash, &hashed(&answer.hashed)])
         }
         Err(error) => {
-            let message = error.to_string();
-            let exception = message.split(' ').find(|word| word.ends_with("Exception")).unwrap_or("no fixed partition");
+            let exception = match error.reason() {
+                Some(Reason::JavaThrows(thrown)) => thrown.exception(),
+                _ => "no fixed partition",
+            };
             row([answer.partitioner, "-", "-", exception])
         }
     }));
@@ -124,7 +132,7 @@ fn as_json(key: &[u8], answers: &[Answer]) -> Value {
             "hashed": json_bytes(&answer.hashed),
             "hash": answer.hash,
             "partition": answer.partition.as_ref().ok(),
-            "error": answer.partition.as_ref().err().map(ToString::to_string),
+            "error": answer.partition.as_ref().err().map(with_remedy),
         })
     });
     json!({ "key": json_bytes(key), "results": results.collect::<Vec<_>>() })

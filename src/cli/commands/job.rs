@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::cli::args::{Bytes, KeyArgs, Name, OperationArgs, PlacingArgs, budget, bytes, push_option};
+use crate::cli::args::{Bytes, KeyArgs, OperationArgs, PlacingArgs, budget, bytes, push_option};
 use crate::cli::context::Context;
 use crate::combine::Op;
 use crate::error::show::{self, path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::command::{StreamingCommand, setting};
 use crate::job::property;
+use crate::job::words::partitioner_words;
 use crate::job::words::{Program, task_command};
 use crate::partition::Scheme;
 use crate::partition::route;
@@ -128,9 +129,9 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 fn check(args: &Args, rule: &KeyRule) -> Result<()> {
     args.operations.combiner(args.rekey.as_deref())?.plan.check(rule)?;
     let has_ops = !args.operations.ops.is_empty();
-    let PlacingArgs { partitions, partitioner, selector } = &args.placing;
+    let PlacingArgs { partitions, partitioner, selector, .. } = &args.placing;
     let goes_by_whole_keys = selector.words().is_empty()
-        && !matches!(partitioner.name, Some(Name::KeyField | Name::Binary | Name::Range | Name::Table));
+        && !matches!(partitioner.choice().name(), "key-field" | "binary" | "range" | "table");
     let problem = if [&args.mapper, &args.reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
         "--mapper and --reducer need a command"
     } else if args.operations.skip_invalid && !has_ops {
@@ -178,8 +179,8 @@ fn path_setting<'a>(option: &str, path: &'a str) -> Result<&'a str> {
 fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut StreamingCommand) -> Result<Option<Program>> {
     let partitions = args.placing.placer(context, None, rule)?.partitioner.partitions();
     command.option("-numReduceTasks", partitions.to_string());
-    let (mut partitioner, selector) = (args.placing.partitioner.clone(), args.placing.selector.words());
-    let choice = partitioner.choose(context, None, partitions)?;
+    let (mut partitioner, selector) = (args.placing.partitioner.choice(), args.placing.selector.words());
+    let choice = args.placing.choose(context, None, rule)?;
     let class = match (&choice.scheme, selector.is_empty()) {
         _ if partitions == 1 => return Ok(None),
         (Scheme::Text, true) => return Ok(None),
@@ -215,7 +216,8 @@ fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut Streaming
             for path in [&mut partitioner.table, &mut partitioner.split_points].into_iter().flatten() {
                 *path = format!("./{}", ship(command, path, None)?).into();
             }
-            let options = if choice.name == Name::Text { Vec::new() } else { partitioner.words() };
+            let options =
+                if matches!(choice.scheme, Scheme::Text) { Vec::new() } else { partitioner_words(&partitioner) };
             return Ok(Some(partcomb(&["partition", "--route"], [options, selector].concat())));
         }
     };

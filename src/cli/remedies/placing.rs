@@ -1,7 +1,38 @@
 //! Remedies for partitioners and checks.
 
 use crate::error::Error;
+use crate::partition::{Reason, Thrown};
 
-pub(super) fn remedy(_error: &Error) -> Option<String> {
-    None
+pub(super) fn remedy(error: &Error) -> Option<String> {
+    partitioner(*error.reason()?)
+}
+
+fn partitioner(reason: Reason) -> Option<String> {
+    let remedy = match reason {
+        Reason::JavaThrows(Thrown::NotAnInt) => {
+            "-p int needs a 32-bit integer: try -p long, or --header if this line names the columns"
+        }
+        Reason::JavaThrows(Thrown::NotALong) => {
+            "-p long needs a 64-bit integer: use --header if this line names the columns"
+        }
+        Reason::JavaThrows(Thrown::EmptyKey) => "BinaryPartitioner needs empty keys filtered out",
+        Reason::JavaThrows(Thrown::KeyTooShort) => "it is too short for --left-offset",
+        Reason::JavaThrows(Thrown::PositionOverflows) => "a byte position of -k overflows an int",
+        Reason::JavaThrows(Thrown::NullKey) => "filter such records out",
+        Reason::NeedsPartitions(count) => return Some(format!("use -n {count}")),
+        Reason::NeedsPartition(partition) => return Some(format!("use -n {} or more", u64::from(partition) + 1)),
+        Reason::UnlistedNeedsPartition(partition) => {
+            return Some(format!("lower --unlisted, or use -n {} or more", u64::from(partition) + 1));
+        }
+        Reason::Unlisted => "list it, or use --unlisted hash or --unlisted PARTITION",
+        Reason::LacksType => "give the column one of those in --by, or name the engine that wrote the data with -p",
+        Reason::LacksColumns => "name fewer columns with --by",
+        Reason::NotOfType { is_empty: true } => "use --null '' if an empty cell is missing",
+        Reason::NotOfType { is_empty: false } => {
+            "use --header if this line names the columns, --null if the text means missing, or another type"
+        }
+        Reason::UnknownZone => "write each time with that zone's offset, as in 2024-01-01 10:00:00+01:00",
+        Reason::TooFewKeyGroups => "raise --max-parallelism, or lower -n",
+    };
+    Some(remedy.to_owned())
 }

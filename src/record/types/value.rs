@@ -136,11 +136,17 @@ impl TypedValue<'_> {
                 (Some(time), Some(Ok(offset))) => write!(out, "{} {}{offset}", time.date(), time.time()),
                 _ => write!(out, "{nanos}"),
             },
-            Self::Uuid(bits) => {
-                let hex = format!("{bits:032x}");
-                write!(out, "{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..])
-            }
+            Self::Uuid(bits) => out.write_all(&Self::uuid_text(bits)),
         };
+    }
+
+    pub(crate) fn uuid_text(mut bits: u128) -> [u8; 36] {
+        let mut text = *b"00000000-0000-0000-0000-000000000000";
+        for digit in text.iter_mut().rev().filter(|digit| **digit != b'-') {
+            *digit = b"0123456789abcdef"[bits as usize % 16];
+            bits >>= 4;
+        }
+        text
     }
 }
 

@@ -4,14 +4,13 @@ use serde_json::json;
 
 use super::chart::chart;
 use crate::analysis::{HotKey, Load};
-use crate::cli::args::Name;
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
 use crate::error::show::{counted, grouped};
 
 const KEY_WIDTH: usize = 40;
 
 pub(super) struct Findings<'a> {
-    pub partitioner: Name,
+    pub partitioner: &'static str,
     /// One for each number of partitions, and at least one.
     pub spreads: Vec<Spread>,
     /// The hottest first.
@@ -115,10 +114,8 @@ impl Findings<'_> {
                  Combine in the mapper, or add something to the key."
             ));
         }
-        let multiplies_by_31 = matches!(
-            self.partitioner,
-            Name::Text | Name::String | Name::Binary | Name::KeyField | Name::SparkRdd | Name::HiveV1
-        );
+        let multiplies_by_31 =
+            matches!(self.partitioner, "text" | "string" | "binary" | "key-field" | "spark-rdd" | "hive-v1");
         let is_trapped =
             |spread: &&Spread| multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0;
         if let Some(spread) = self.spreads.iter().find(is_trapped) {

@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use self::findings::{Findings, Spread};
 use crate::analysis::{HotKeys, Load};
-use crate::cli::args::{PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, budget, partition_count};
+use crate::cli::args::{Chosen, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::{Error, Result};
-use crate::partition::{Partitioner, Placer};
+use crate::partition::{Partitioner, Placer, Scheme};
 use crate::simd::slices::SliceList;
 
 const EXAMPLES: &str = "\
@@ -58,7 +58,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let counts =
         if args.partitions.is_empty() { vec![PlacingArgs::count(None, context)?] } else { args.partitions.clone() };
     Load::check_size(&counts)?;
-    let choice = args.partitioner.choose(context, context.task, counts[0])?;
+    let choice = Chosen::read(context, args.partitioner.choice(), context.task, counts[0], None)?;
     let first = choice.placer(context, &rule, &args.selector, counts[0])?;
     let mut runs = Vec::new();
     for &count in &counts {
@@ -67,7 +67,10 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     }
 
     // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
-    let partial_scheme = choice.scheme.for_hashed_bytes();
+    let partial_scheme = first
+        .partitioner
+        .hashes_a_part()
+        .then(|| if choice.scheme.name() == "binary" { Scheme::Text } else { Scheme::HiveV1 });
     let (mut keys, mut hashed) = (HotKeys::new(context.isa, args.memory), SliceList::default());
     let files = InputFile::check_all(&args.files)?;
     args.reading.pipeline(context, &files, rule)?.serial(|batch, _, _| {
@@ -98,7 +101,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     };
     let spreads = runs.into_iter().map(with_hot_keys).collect::<Result<_>>()?;
     let distinct_keys = keys.is_exact().then(|| keys.len() as u64);
-    let findings = Findings { partitioner: choice.name, spreads, hot, shown: args.top.into(), distinct_keys };
+    let findings = Findings { partitioner: choice.scheme.name(), spreads, hot, shown: args.top.into(), distinct_keys };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");
     }

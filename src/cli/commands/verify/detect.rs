@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::analysis::{Checker, Found};
-use crate::cli::args::{PartitionerArgs, SelectorArgs};
+use crate::cli::args::{Chosen, SelectorArgs};
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::partition::{MAX_PARTITIONS, Placer};
+use crate::job::words::partitioner_words;
+use crate::partition::{Choice, MAX_PARTITIONS, Placer};
 use crate::record::KeyRule;
 use crate::simd::slices::SliceList;
 
@@ -22,13 +23,14 @@ const SURE_BITS: f64 = 10.0;
 pub(super) struct SetUp {
     pub partitions: u32,
     pub rule: KeyRule,
-    pub partitioner: PartitionerArgs,
+    pub partitioner: Choice,
     pub selector: SelectorArgs,
 }
 
 impl SetUp {
     pub fn placer(&self, context: &Context) -> Result<Placer> {
-        let partitioner = self.partitioner.choose(context, None, self.partitions)?.partitioner(self.partitions)?;
+        let partitioner = Chosen::read(context, self.partitioner.clone(), None, self.partitions, None)?
+            .partitioner(self.partitions)?;
         Ok(Placer::new(self.selector.selector(&self.rule)?, partitioner))
     }
 
@@ -42,7 +44,7 @@ impl SetUp {
         [
             vec!["-n".to_owned(), self.partitions.to_string()],
             key_fields,
-            self.partitioner.words(),
+            partitioner_words(&self.partitioner),
             self.selector.words(),
         ]
         .concat()
@@ -123,10 +125,7 @@ impl Evidence {
             let specs = (1..=fields.min(MOST_FIELDS))
                 .flat_map(move |first| (first..=fields.min(MOST_FIELDS)).map(move |last| format!("{first},{last}")));
             let by_spec: Vec<_> = specs
-                .map(|spec| SetUp {
-                    partitioner: PartitionerArgs::key_field(&spec, separator.bytes()),
-                    ..set_up.clone()
-                })
+                .map(|spec| SetUp { partitioner: Choice::key_field(&spec, separator.bytes()), ..set_up.clone() })
                 .collect();
             each_partitioner(set_up).chain(by_spec)
         });
@@ -184,5 +183,7 @@ impl Evidence {
 }
 
 fn each_partitioner(set_up: SetUp) -> impl Iterator<Item = SetUp> {
-    PartitionerArgs::plain().map(move |partitioner| SetUp { partitioner, ..set_up.clone() })
+    Choice::plain()
+        .filter(|choice| choice.name() != "flink")
+        .map(move |partitioner| SetUp { partitioner, ..set_up.clone() })
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use self::detect::{Detection, Evidence, Open, SetUp};
 use self::verdict::{Scope, Search, Verdict};
 use crate::analysis::{Checker, Found, Layout, Sample};
-use crate::cli::args::{PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
+use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::show::counted;
@@ -84,7 +84,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let set_up = SetUp {
         partitions,
         rule: data.rule.clone(),
-        partitioner: args.partitioner.clone(),
+        partitioner: args.partitioner.choice(),
         selector: args.selector.clone(),
     };
 
@@ -180,7 +180,7 @@ impl<'a> Data<'a> {
 
     /// Checks the set-up that was asked for, and looks for a better one if records are misplaced.
     fn check(&self, set_up: SetUp) -> Result<Verdict> {
-        let choice = set_up.partitioner.choose(self.context, None, set_up.partitions)?;
+        let choice = Chosen::read(self.context, set_up.partitioner.clone(), None, set_up.partitions, None)?;
         let mut checker =
             self.checker(&set_up, choice.placer(self.context, &self.rule, &set_up.selector, set_up.partitions)?);
         let sample = self.scan(|found| checker.check(found))?.sample;

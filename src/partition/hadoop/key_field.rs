@@ -3,19 +3,20 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::string::JavaString;
-use super::{Family, Fold, Scratch, hash_each, java_throws};
+use super::hash::JavaString;
 use crate::error::Result;
 use crate::java::{hash31, unicode};
+use crate::partition::family::{Family, Scratch, hash_each};
+use crate::partition::reason::{Thrown, java_throws};
 use crate::record::Delimiter;
 use crate::record::key_spec::{KeySpec, parse_options};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
 /// With no options at all, Hadoop falls back on the String hash.
-pub(super) fn family(options: &str, separator: &[u8]) -> Result<Arc<dyn Family>> {
+pub(in crate::partition) fn family(options: &str, separator: &[u8]) -> Result<Arc<dyn Family>> {
     if options.is_empty() {
-        return Ok(Arc::new(JavaString(Fold::LowBits)));
+        return Ok(Arc::new(JavaString));
     }
     let separator = Delimiter::new(&unicode::reencode(separator), "the key field separator")?;
     Ok(Arc::new(KeyField { specs: parse_options(options)?, separator }))
@@ -33,8 +34,7 @@ impl KeyField {
         if first < 0 || last < first {
             return Ok(&[]);
         }
-        key.get(first as usize..=last as usize)
-            .ok_or_else(|| java_throws(key, "ArrayIndexOutOfBoundsException", "a byte position of -k overflows an int"))
+        key.get(first as usize..=last as usize).ok_or_else(|| java_throws(key, Thrown::PositionOverflows))
     }
 
     /// The first and last field, from 0, if all that is asked for is a run of whole fields.
@@ -67,6 +67,10 @@ impl Family for KeyField {
         };
         isa.hash31(0, Slices { data: keys.data, starts: &firsts.starts, ends }, hashes);
         Ok(())
+    }
+
+    fn hashes_a_part(&self) -> bool {
+        true
     }
 
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {

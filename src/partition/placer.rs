@@ -1,6 +1,7 @@
 //! Chooses the bytes of each record that a partitioner sees, and places whole batches.
 
-use super::{Partitioner, Scratch};
+use super::family::Scratch;
+use super::partitioner::Partitioner;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::record::{Batch, Delimiter};
@@ -70,8 +71,11 @@ impl Placer {
             prefix.find_all(batch.isa, selected, &mut self.prefix_ends);
             selected.ends = &self.prefix_ends;
         }
-        let fault =
-            self.partitioner.partition_all(batch.isa, selected, &mut self.scratch, &mut self.partitions).and(fault);
+        if self.partitioner.reads_lines() {
+            selected = batch.lines;
+        }
+        let fault = self.partitioner.hash_all(batch.isa, selected, &mut self.scratch, &mut self.partitions).and(fault);
+        self.partitioner.fold_all(batch.isa, &mut self.partitions);
         let placed = 0..self.partitions.len();
         Placed {
             lines: batch.lines.range(placed.clone()),

@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::{Family, Fold};
+use super::family::{Family, Fold};
+use super::reason::Reason;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::java::{Modulus, TEXT_SEED, hash31};
+use crate::java::{TEXT_SEED, hash31};
 
 /// Keys with the partition of each.
 ///
@@ -57,27 +58,28 @@ impl Table {
         if partition < partitions {
             return Ok(());
         }
-        Err(Error::data(format!(
-            "partition {partition} does not exist with -n {partitions}; partitions count from 0, so use -n {} or more",
-            u64::from(partition) + 1
-        )))
+        Err(Error::data(lacks(partition, partitions)).because(Reason::NeedsPartition(partition)))
     }
+}
+
+fn lacks(partition: u32, partitions: u32) -> String {
+    format!("partition {partition} does not exist among {partitions}, since partitions count from 0")
 }
 
 pub(super) struct Lookup {
     table: Table,
     unlisted: Unlisted,
-    partitions: Modulus,
 }
 
 impl Lookup {
-    pub fn new(table: Table, unlisted: Unlisted, partitions: Modulus) -> Result<Self> {
-        Table::check_partition(table.0.values().copied().max().unwrap_or(0), partitions.get())?;
-        if let Unlisted::Partition(partition) = unlisted {
-            Table::check_partition(partition, partitions.get())
-                .map_err(|error| Error::usage(format!("--unlisted: {error}")))?;
+    pub fn new(table: Table, unlisted: Unlisted, partitions: u32) -> Result<Self> {
+        Table::check_partition(table.0.values().copied().max().unwrap_or(0), partitions)?;
+        if let Unlisted::Partition(partition) = unlisted
+            && partition >= partitions
+        {
+            return Err(Error::usage(lacks(partition, partitions)).because(Reason::UnlistedNeedsPartition(partition)));
         }
-        Ok(Self { table, unlisted, partitions })
+        Ok(Self { table, unlisted })
     }
 }
 
@@ -85,11 +87,10 @@ impl Family for Lookup {
     fn hash(&self, key: &[u8]) -> Result<u32> {
         match (self.table.0.get(key), self.unlisted) {
             (Some(&partition), _) | (None, Unlisted::Partition(partition)) => Ok(partition),
-            (None, Unlisted::Hash) => Ok(self.partitions.of_low_bits(hash31(TEXT_SEED, key) as u32)),
-            (None, Unlisted::Error) => Err(Error::data(format!(
-                "the key {} is not in the table; list it, or use --unlisted hash or --unlisted PARTITION",
-                quote(key)
-            ))),
+            (None, Unlisted::Hash) => Ok(hash31(TEXT_SEED, key) as u32),
+            (None, Unlisted::Error) => {
+                Err(Error::data(format!("the key {} is not in the table", quote(key))).because(Reason::Unlisted))
+            }
         }
     }
 

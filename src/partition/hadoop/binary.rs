@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Family, Scratch, hash_each, java_throws};
 use crate::error::Result;
 use crate::java::{TEXT_SEED, hash31};
+use crate::partition::family::{Family, Scratch, hash_each};
+use crate::partition::reason::{Thrown, java_throws};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
-pub(super) struct Binary {
+pub(in crate::partition) struct Binary {
     pub left_offset: i32,
     pub right_offset: i32,
 }
@@ -19,13 +20,13 @@ impl Binary {
     fn range(&self, key: &[u8]) -> Result<Range<usize>> {
         let len = key.len() as i32;
         if len == 0 {
-            return Err(java_throws(key, "ArithmeticException", "BinaryPartitioner needs empty keys filtered out"));
+            return Err(java_throws(key, Thrown::EmptyKey));
         }
         let (left, right) = (self.left_offset.wrapping_add(len) % len, self.right_offset.wrapping_add(len) % len);
         if right < left {
             Ok(0..0)
         } else if left < 0 {
-            Err(java_throws(key, "ArrayIndexOutOfBoundsException", "it is too short for --left-offset"))
+            Err(java_throws(key, Thrown::KeyTooShort))
         } else {
             Ok(left as usize..right as usize + 1)
         }
@@ -58,6 +59,10 @@ impl Family for Binary {
         }
         isa.hash31(TEXT_SEED, spans.of(keys.data), hashes);
         Ok(())
+    }
+
+    fn hashes_a_part(&self) -> bool {
+        true
     }
 
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use super::{Name, PartitionerArgs, SelectorArgs};
+use super::SelectorArgs;
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::error::show::{counted, escape, path_name, quote};
@@ -14,103 +14,96 @@ use crate::error::{Error, Result};
 use crate::io::sequence_file;
 use crate::job::property;
 use crate::job::task::Task;
-use crate::partition::{Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted};
+use crate::partition::{Choice, Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted};
 use crate::record::KeyRule;
-use crate::record::key_spec;
+use crate::record::key_spec::{self, KeySpec};
+use crate::sort::SortKeys;
 use crate::stage::side_files;
 
 /// A partitioner with its files read, which lacks only the number of partitions.
-pub(in crate::cli) struct Choice {
-    pub name: Name,
+pub(in crate::cli) struct Chosen {
     pub scheme: Scheme,
     /// Where its split points came from.
     file: Option<PathBuf>,
 }
 
-impl PartitionerArgs {
-    /// What was not given comes from `job`. A table must fit `partitions`.
-    pub fn choose(&self, context: &Context, job: Option<Task>, partitions: u32) -> Result<Choice> {
-        let name = self.name.map_or_else(|| job.map_or(Ok(Name::Text), job_partitioner), Ok)?;
-        if let Some((owner, option, _)) = self.given().into_iter().find(|(owner, ..)| *owner != name) {
+impl Chosen {
+    /// What was not stated comes from `job`. A table must fit `partitions`, and split points `order`.
+    pub fn read(
+        context: &Context,
+        mut choice: Choice,
+        job: Option<Task>,
+        partitions: u32,
+        order: Option<SortKeys>,
+    ) -> Result<Self> {
+        if let (None, Some(job)) = (choice.name, job) {
+            choice.name = Some(job_partitioner(job)?);
+        }
+        let name = choice.name();
+        if let Some((owner, option, _)) = choice.options().into_iter().find(|(owner, ..)| *owner != name) {
             return Err(Error::usage(format!(
                 "the partitioner {name} ignores {option}; use -p {owner}, or drop {option}"
             )));
         }
-        let offset = |given: Option<i32>, property| match (given, job) {
-            (None, Some(job)) => job.number(property),
-            _ => Ok(given),
-        };
+        let mut scheme = choice.scheme()?;
+        job.map(|job| complete(&mut scheme, &mut choice, job)).transpose()?;
         let needs = |option| Error::usage(format!("-p {name} needs {option} FILE; partcomb plan {name} writes one"));
-        let mut file = None;
-        let scheme = match name {
-            Name::Text => Scheme::Text,
-            Name::String => Scheme::String,
-            Name::Int => Scheme::Int,
-            Name::Long => Scheme::Long,
-            Name::Binary => Scheme::Binary {
-                left_offset: offset(self.left_offset, property::LEFT_OFFSET)?.unwrap_or(0),
-                right_offset: offset(self.right_offset, property::RIGHT_OFFSET)?.unwrap_or(-1),
-            },
-            Name::KeyField => Scheme::KeyField {
-                options: match job {
-                    Some(job) if self.key_specs.is_empty() => job.key_specs()?,
-                    _ => self.key_options()?,
-                },
-                separator: self
-                    .key_field_separator
-                    .clone()
-                    .or_else(|| job?.get(property::KEY_SPEC_SEPARATOR))
-                    .unwrap_or_else(|| b"\t".into()),
-            },
-            Name::Range => {
-                let path = self.split_points.clone().map(Ok).or_else(|| job.map(job_split_points));
-                let mut points =
-                    read_split_points(context, file.insert(path.ok_or_else(|| needs("--split-points"))??))?;
-                points.binary_search = job.is_some_and(|job| job.is_false(property::NATURAL_ORDER));
-                Scheme::Range(points)
+        match &mut scheme {
+            Scheme::Range(points) => {
+                let path = choice.split_points.as_ref().ok_or_else(|| needs("--split-points"))?;
+                *points = read_split_points(context, path, SplitPoints { order, ..points.clone() })?;
             }
-            Name::Length => Scheme::Length { max_length: self.max_length },
-            Name::Table => {
-                let file = InputFile::check_side_file(self.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
-                let table = side_files::read_table(file.input(context, false, false), partitions)?;
-                Scheme::Table(table, self.unlisted.unwrap_or(Unlisted::Error))
+            Scheme::Table(table, _) => {
+                let file = InputFile::check_side_file(choice.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
+                *table = side_files::read_table(file.input(context, false, false), partitions)?;
             }
-            Name::Kafka => Scheme::Kafka,
-            Name::Librdkafka => Scheme::Librdkafka,
-            Name::SparkRdd => Scheme::SparkRdd,
-            Name::SparkSql => Scheme::SparkSql,
-            Name::HiveV1 => Scheme::HiveV1,
-            Name::HiveV2 => Scheme::HiveV2,
-        };
-        Ok(Choice { name, scheme, file })
-    }
-
-    fn key_options(&self) -> Result<String> {
-        // Hadoop would pass over the word after a space, unless that is a spec too.
-        let is_whole = |spec: &&String| {
-            !spec.trim().is_empty() && spec.split_ascii_whitespace().skip(1).all(|word| word.starts_with('-'))
-        };
-        if let Some(spec) = self.key_specs.iter().find(|spec| !is_whole(spec)) {
-            return Err(Error::usage(format!(
-                "{} is not one key spec; write each with its own -k, as in -k 2,2 -k 1,1",
-                quote(spec.as_bytes())
-            )));
+            _ => {}
         }
-        Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
+        Ok(Self { scheme, file: choice.split_points })
     }
 }
 
-fn job_partitioner(job: Task) -> Result<Name> {
+fn job_partitioner(job: Task) -> Result<&'static str> {
     match job.partitioner_class().as_str() {
-        property::HASH_CLASS => Ok(Name::Text),
-        property::BINARY_CLASS => Ok(Name::Binary),
-        property::KEY_FIELD_CLASS => Ok(Name::KeyField),
-        property::RANGE_CLASS => Ok(Name::Range),
+        property::HASH_CLASS => Ok("text"),
+        property::BINARY_CLASS => Ok("binary"),
+        property::KEY_FIELD_CLASS => Ok("key-field"),
+        property::RANGE_CLASS => Ok("range"),
         class => Err(Error::usage(format!(
             "the job's partitioner, {}, is not one that partcomb knows; name one that equals it with -p",
             escape(class.as_bytes())
         ))),
     }
+}
+
+/// Takes from the job each option that was not stated.
+fn complete(scheme: &mut Scheme, choice: &mut Choice, job: Task) -> Result<()> {
+    match scheme {
+        Scheme::Binary { left_offset, right_offset } => {
+            let left = (left_offset, choice.left_offset, property::LEFT_OFFSET);
+            for (offset, stated, name) in [left, (right_offset, choice.right_offset, property::RIGHT_OFFSET)] {
+                if stated.is_none() {
+                    *offset = job.number(name)?.unwrap_or(*offset);
+                }
+            }
+        }
+        Scheme::KeyField { options, separator } => {
+            if choice.key_specs.is_empty() {
+                *options = job.key_specs()?;
+            }
+            if choice.key_field_separator.is_none() {
+                *separator = job.separator(property::KEY_SPEC_SEPARATOR);
+            }
+        }
+        Scheme::Range(points) => {
+            points.binary_search = job.is_false(property::NATURAL_ORDER);
+            if choice.split_points.is_none() {
+                choice.split_points = Some(job_split_points(job)?);
+            }
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// Hadoop looks for its default name in the task's folder, and for any other on the job's file system.
@@ -127,10 +120,14 @@ fn job_split_points(job: Task) -> Result<PathBuf> {
     }
 }
 
-fn read_split_points(context: &Context, path: &Path) -> Result<SplitPoints> {
+fn read_split_points(context: &Context, path: &Path, points: SplitPoints) -> Result<SplitPoints> {
     let (file, is_binary) = (InputFile::check_side_file(path, context)?, is_sequence_file(path));
     let input = file.input(context, is_binary, false);
-    if is_binary { side_files::read_hadoop_split_points(input) } else { side_files::read_split_points(input) }
+    if is_binary {
+        side_files::read_hadoop_split_points(input, points)
+    } else {
+        side_files::read_split_points(input, points)
+    }
 }
 
 fn is_sequence_file(path: &Path) -> bool {
@@ -140,7 +137,7 @@ fn is_sequence_file(path: &Path) -> bool {
         && start == sequence_file::MAGIC
 }
 
-impl Choice {
+impl Chosen {
     pub fn partitioner(&self, partitions: u32) -> Result<Partitioner> {
         Partitioner::new(self.scheme.clone(), partitions).map_err(|error| self.in_file(error))
     }
@@ -153,6 +150,9 @@ impl Choice {
         selector: &SelectorArgs,
         partitions: u32,
     ) -> Result<Placer> {
+        if self.has_order() && selector.prefix.is_some() {
+            return Err(Error::usage("with --sort-key, -p range goes by the sort keys alone; drop --prefix"));
+        }
         let placer = Placer::new(selector.selector(rule)?, self.partitioner(partitions)?);
         self.warn_of_traps(context, rule, &placer.selector);
         Ok(placer)
@@ -166,7 +166,12 @@ impl Choice {
 
     /// Whether `TotalOrderPartitioner` can read the split points as they are.
     pub fn has_hadoops_own_file(&self) -> bool {
-        self.file.as_deref().is_some_and(is_sequence_file)
+        !self.has_order() && self.file.as_deref().is_some_and(is_sequence_file)
+    }
+
+    /// Whether it is a range that goes by sort keys.
+    pub fn has_order(&self) -> bool {
+        matches!(&self.scheme, Scheme::Range(points) if points.order.is_some())
     }
 
     fn in_file(&self, error: Error) -> Error {
@@ -178,11 +183,19 @@ impl Choice {
 
     /// Hadoop accepts these set-ups, and so do we, but they are seldom what was meant.
     fn warn_of_traps(&self, context: &Context, rule: &KeyRule, selector: &Selector) {
+        if let Scheme::KeyField { options, .. } = &self.scheme
+            && let Some(spec) = first_ordering(options)
+        {
+            context.console.caution(&format!(
+                "-k {spec} chooses what is hashed, and orders nothing; for an order, use --sort-key {spec} in its place"
+            ));
+        }
         let warning = match &self.scheme {
             Scheme::Range(points) if points.trip_hadoops_bug() => {
                 "a split point holds the byte \\xff, at which Hadoop's look-up misplaces keys; partcomb does the same"
                     .to_owned()
             }
+            Scheme::Range(_) if self.has_order() => return,
             Scheme::Range(points) if let Some(key) = first_padded(points.keys.iter().map(|key| &**key)) => {
                 format!("the split point {key} starts or ends with a space or a tab, which is part of it")
             }
@@ -217,6 +230,11 @@ impl Choice {
         };
         context.console.caution(&warning);
     }
+}
+
+/// A spec with `n` or `r` was surely meant for sorting.
+fn first_ordering(options: &str) -> Option<KeySpec> {
+    key_spec::parse_options(options).ok()?.into_iter().find(|spec| spec.numeric || spec.reverse)
 }
 
 /// A spreadsheet may have added the padding, and then records would go elsewhere in silence.

@@ -1,0 +1,46 @@
+//! Murmur3 for 32 bits. It is our own because Spark and Hive each treat the last bytes in their own way.
+
+/// With a seed of 0, as Iceberg and Flink have it.
+#[inline(always)]
+pub(crate) fn standard(bytes: &[u8]) -> u32 {
+    murmur3(0, bytes, |hash, tail| hash ^ scramble(tail.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))))
+}
+
+/// Spark mixes each last byte as a whole signed word.
+#[inline(always)]
+pub(crate) fn spark(seed: u32, bytes: &[u8]) -> u32 {
+    murmur3(seed, bytes, |hash, tail| tail.iter().fold(hash, |hash, &byte| mix(hash, byte as i8 as u32)))
+}
+
+/// Hive packs the last bytes into a word with their signs extended.
+#[inline(always)]
+pub(crate) fn hive(bytes: &[u8]) -> u32 {
+    murmur3(104_729, bytes, |hash, tail| {
+        hash ^ scramble(tail.iter().rfold(0, |word, &byte| word << 8 ^ byte as i8 as u32))
+    })
+}
+
+#[inline(always)]
+fn murmur3(seed: u32, bytes: &[u8], add_tail: impl Fn(u32, &[u8]) -> u32) -> u32 {
+    let (words, tail) = bytes.as_chunks::<4>();
+    let hash = words.iter().fold(seed, |hash, word| mix(hash, u32::from_le_bytes(*word)));
+    finish(add_tail(hash, tail), bytes.len())
+}
+
+#[inline(always)]
+fn scramble(word: u32) -> u32 {
+    word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593)
+}
+
+#[inline(always)]
+pub(crate) fn mix(hash: u32, word: u32) -> u32 {
+    (hash ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
+}
+
+#[inline(always)]
+pub(crate) fn finish(hash: u32, len: usize) -> u32 {
+    let hash = hash ^ len as u32;
+    let hash = (hash ^ hash >> 16).wrapping_mul(0x85eb_ca6b);
+    let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35);
+    hash ^ hash >> 16
+}

@@ -1,0 +1,104 @@
+//! `HashPartitioner`, on each class of key.
+
+use std::borrow::Cow;
+
+use crate::error::Result;
+use crate::java::{TEXT_SEED, double_bits, float_bits, hash31, unicode};
+use crate::number::java;
+use crate::partition::family::{Family, Scratch};
+use crate::partition::reason::{Thrown, java_throws};
+use crate::partition::typed::{Columns, TypedHash};
+use crate::record::{ColumnType, TypedValue};
+use crate::simd::Isa;
+use crate::simd::slices::Slices;
+
+pub(in crate::partition) struct Text;
+
+impl Family for Text {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        Ok(hash31(TEXT_SEED, key) as u32)
+    }
+
+    fn hash_all(&self, isa: Isa, keys: Slices, _: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        isa.hash31(TEXT_SEED, keys, hashes);
+        Ok(())
+    }
+
+    fn typed(&self) -> Option<&dyn TypedHash> {
+        Some(&Writable(None))
+    }
+}
+
+pub(in crate::partition) struct JavaString;
+
+impl Family for JavaString {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        Ok(unicode::string_hash(key) as u32)
+    }
+
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        isa.string_hash(keys, &mut scratch.rows, hashes);
+        Ok(())
+    }
+
+    fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
+        unicode::reencode(key)
+    }
+}
+
+pub(in crate::partition) struct Int;
+
+impl Family for Int {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        Ok(java::parse_int(key).ok_or_else(|| java_throws(key, Thrown::NotAnInt))? as u32)
+    }
+
+    fn typed(&self) -> Option<&dyn TypedHash> {
+        Some(&Writable(Some(ColumnType::Int)))
+    }
+}
+
+pub(in crate::partition) struct Long;
+
+impl Family for Long {
+    /// The low 32 bits. `Long.hashCode` would mix the high ones in.
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        Ok(java::parse_long(key).ok_or_else(|| java_throws(key, Thrown::NotALong))? as u32)
+    }
+
+    fn typed(&self) -> Option<&dyn TypedHash> {
+        Some(&Writable(Some(ColumnType::BigInt)))
+    }
+}
+
+/// The Writable of one type; or of whichever type a file gives its keys, as Hadoop's default has it.
+struct Writable(Option<ColumnType>);
+
+impl TypedHash for Writable {
+    fn has(&self, kind: ColumnType) -> bool {
+        self.0 == Some(kind)
+    }
+
+    fn has_native(&self, kind: ColumnType) -> bool {
+        use ColumnType::{BigInt, Boolean, Double, Float, Int, SmallInt, TinyInt};
+        self.0.map_or(matches!(kind, Boolean | TinyInt | SmallInt | Int | BigInt | Float | Double), |own| own == kind)
+    }
+
+    fn columns(&self) -> Columns {
+        Columns::Joined
+    }
+
+    #[inline(always)]
+    fn add(&self, _: u32, value: TypedValue, _: usize) -> Result<u32> {
+        Ok(match value {
+            TypedValue::Boolean(truth) => u32::from(!truth),
+            TypedValue::TinyInt(number) => number as u32,
+            TypedValue::SmallInt(number) => number as u32,
+            TypedValue::Int(number) => number as u32,
+            TypedValue::BigInt(number) => number as u32,
+            TypedValue::Float(number) => float_bits(number),
+            TypedValue::Double(number) => double_bits(number) as u32,
+            _ => return Err(java_throws(&[], Thrown::NullKey)),
+        })
+    }
+}

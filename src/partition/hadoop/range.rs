@@ -1,0 +1,192 @@
+//! `TotalOrderPartitioner`: a key's partition is the number of split points at or below it.
+
+use std::borrow::Cow;
+
+use super::range_trie::Trie;
+use crate::error::show::{counted, quote};
+use crate::error::{Error, Result};
+use crate::partition::family::{Family, Fold, Scratch};
+use crate::partition::reason::Reason;
+use crate::simd::Isa;
+use crate::simd::slices::Slices;
+use crate::sort::SortKeys;
+
+/// Keys in strictly increasing byte order, one fewer than there are partitions.
+///
+/// ```
+/// use partcomb::{Partitioner, Scheme, SplitPoints};
+///
+/// let mut points = SplitPoints::default();
+/// points.push(b"g")?;
+/// points.push(b"p")?;
+/// assert_eq!(Partitioner::new(Scheme::Range(points), 3)?.partition(b"g")?, 1);
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SplitPoints {
+    pub(crate) keys: Vec<Box<[u8]>>,
+    /// Whether the job has turned Hadoop's trie off.
+    pub(crate) binary_search: bool,
+    /// With an order, a point is the start of a line, and records are placed by their lines.
+    pub(crate) order: Option<SortKeys>,
+}
+
+impl SplitPoints {
+    /// Adds the next split point.
+    ///
+    /// # Errors
+    /// If it is not above the one before.
+    pub fn push(&mut self, key: &[u8]) -> Result<()> {
+        if let Some(order) = &self.order {
+            check_in_order(order, self.keys.last().map(|last| &**last), key)?;
+        } else if let Some(last) = self.keys.last().filter(|last| key <= &last[..]) {
+            return Err(Error::data(format!(
+                "the split point {} is not above {}, on which Java throws IllegalArgumentException; \
+                 sort the file with LC_ALL=C sort -u",
+                quote(key),
+                quote(last)
+            )));
+        }
+        self.keys.push(key.into());
+        Ok(())
+    }
+
+    pub(crate) fn check_count(&self, partitions: u32) -> Result<()> {
+        let count = self.keys.len() as u64;
+        if count + 1 == u64::from(partitions) {
+            return Ok(());
+        }
+        Err(Error::data(format!(
+            "{} would make {}, not {partitions} (Java throws IllegalArgumentException)",
+            counted(count, "split point"),
+            counted(count + 1, "partition")
+        ))
+        .because(Reason::NeedsPartitions(count + 1)))
+    }
+
+    /// Whether Hadoop's look-up gets some keys wrong with these points.
+    pub(crate) fn trip_hadoops_bug(&self) -> bool {
+        !self.binary_search && self.order.is_none() && self.keys.iter().any(|key| key.contains(&0xff))
+    }
+}
+
+/// The sort keys by which ranges are cut: those that lie within the key, and at least the first.
+/// Any more would part one key's records, and any leading ones keep the parts in order.
+pub(crate) fn range_order(mut order: SortKeys, key_fields: usize) -> SortKeys {
+    let within = |field: i32| (1..=key_fields).contains(&(field as usize));
+    let count = order.specs.iter().take_while(|spec| within(spec.first_field) && within(spec.last_field)).count();
+    order.specs.truncate(count.max(1));
+    order
+}
+
+fn encoded(order: &SortKeys, line: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    order.encode(line, &mut bytes).map(|()| bytes)
+}
+
+fn check_in_order(order: &SortKeys, last: Option<&[u8]>, point: &[u8]) -> Result<()> {
+    if let Some(spec) = order.specs.iter().find(|spec| spec.locate(point, &order.separator).is_none()) {
+        return Err(Error::data(format!(
+            "the split point {} has nothing for the sort key {spec}; write it as a line starts, with every field up to that one",
+            quote(point)
+        )));
+    }
+    let bytes = encoded(order, point)?;
+    match last {
+        Some(last) if bytes <= encoded(order, last)? => Err(Error::data(format!(
+            "the split point {} does not come after {} under {order}; put the points in that order, each once",
+            quote(point),
+            quote(last)
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub(in crate::partition) struct Range {
+    order: Option<SortKeys>,
+    /// As the order encodes them, if there is one.
+    points: Vec<Box<[u8]>>,
+    /// The points' first bytes as numbers, which settle most comparisons.
+    heads: Vec<u128>,
+    trie: Option<Trie>,
+}
+
+impl Range {
+    pub fn new(points: SplitPoints, partitions: u32) -> Result<Self> {
+        if partitions > 1 {
+            points.check_count(partitions)?;
+        }
+        let trie = points.trip_hadoops_bug().then(|| Trie::new(&points.keys)).transpose()?;
+        let SplitPoints { mut keys, order, .. } = points;
+        if let Some(order) = &order {
+            keys = keys.iter().map(|point| Ok(encoded(order, point)?.into())).collect::<Result<_>>()?;
+        }
+        Ok(Self { order, heads: keys.iter().map(|key| head(key)).collect(), points: keys, trie })
+    }
+
+    fn search(&self, key: &[u8]) -> u32 {
+        let candidates = self.trie.as_ref().map_or_else(
+            || {
+                let head = head(key);
+                let above = self.heads.partition_point(|&point| point <= head);
+                let tied = above > 0 && self.heads[above - 1] == head;
+                (if tied { self.heads.partition_point(|&point| point < head) } else { above })..above
+            },
+            |trie| trie.candidates(key),
+        );
+        (candidates.start + self.points[candidates].partition_point(|point| **point <= *key)) as u32
+    }
+}
+
+/// Numbers that differ order as their keys do.
+#[inline]
+fn head(key: &[u8]) -> u128 {
+    let mut bytes = [0; 16];
+    match key.first_chunk() {
+        Some(head) => bytes = *head,
+        None => bytes[..key.len()].copy_from_slice(key),
+    }
+    u128::from_be_bytes(bytes)
+}
+
+impl Family for Range {
+    fn hash(&self, key: &[u8]) -> Result<u32> {
+        Ok(match &self.order {
+            Some(order) => self.search(&encoded(order, key)?),
+            None => self.search(key),
+        })
+    }
+
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        hashes.clear();
+        let Some(order) = &self.order else {
+            hashes.extend(keys.iter().map(|key| self.search(key.bytes())));
+            return Ok(());
+        };
+        for line in keys.iter() {
+            scratch.bytes.clear();
+            order.encode(line.bytes(), &mut scratch.bytes).map_err(|error| error.at_record(hashes.len()))?;
+            hashes.push(self.search(&scratch.bytes));
+        }
+        Ok(())
+    }
+
+    fn reads_lines(&self) -> bool {
+        self.order.is_some()
+    }
+
+    fn hashes_a_part(&self) -> bool {
+        self.order.is_some()
+    }
+
+    fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
+        let Some(order) = &self.order else { return Cow::Borrowed(key) };
+        let spans = order.specs.iter().filter_map(|spec| spec.locate(key, &order.separator));
+        let parts: Vec<_> = spans.filter_map(|(first, last)| key.get(first as usize..=last as usize)).collect();
+        Cow::Owned(parts.join(order.separator.bytes()))
+    }
+
+    fn fold(&self) -> Fold {
+        Fold::Direct
+    }
+}

@@ -1,0 +1,172 @@
+//! The one dispatch over the partitioners.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use super::family::{Family, Fold, Scratch};
+use super::reason::Reason;
+use super::scheme::Scheme;
+use super::typed::{Columns, TypedHash};
+use crate::error::show::counted;
+use crate::error::{Error, Result};
+use crate::java::Modulus;
+use crate::record::{ColumnType, TypedValue};
+use crate::simd::Isa;
+use crate::simd::slices::Slices;
+
+/// Java counts partitions in an `int`.
+pub(crate) const MAX_PARTITIONS: u32 = i32::MAX as u32;
+
+/// Gives each key the partition that Java would.
+///
+/// ```
+/// use partcomb::{Partitioner, Scheme};
+///
+/// let key = "東京".as_bytes();
+/// assert_eq!(Partitioner::new(Scheme::Text, 10)?.partition(key)?, 5);
+/// assert_eq!(Partitioner::new(Scheme::Kafka, 10)?.partition(key)?, 3);
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Partitioner {
+    name: &'static str,
+    family: Arc<dyn Family>,
+    partitions: Modulus,
+}
+
+impl Partitioner {
+    /// Sets up `scheme` for a number of partitions, from 1 to 2,147,483,647.
+    ///
+    /// # Errors
+    /// If the number is out of range, or the scheme's options are malformed or do not fit it.
+    pub fn new(scheme: Scheme, partitions: u32) -> Result<Self> {
+        if !(1..=MAX_PARTITIONS).contains(&partitions) {
+            return Err(Error::usage(format!("the number of partitions must be from 1 to {MAX_PARTITIONS}")));
+        }
+        Ok(Self { name: scheme.name(), family: scheme.family(partitions)?, partitions: Modulus::new(partitions) })
+    }
+
+    /// The number of partitions.
+    pub fn partitions(&self) -> u32 {
+        self.partitions.get()
+    }
+
+    /// The partition of a key. With one partition nothing is hashed, as in Hadoop.
+    ///
+    /// # Errors
+    /// Where Java throws, and for a key that the scheme gives no partition.
+    pub fn partition(&self, key: &[u8]) -> Result<u32> {
+        if self.partitions() == 1 {
+            return Ok(0);
+        }
+        Ok(self.fold(self.family.hash(key)?))
+    }
+
+    /// The partition of a key that has a type, several columns or a null.
+    ///
+    /// ```
+    /// use partcomb::{Partitioner, Scheme, TypedValue};
+    ///
+    /// let spark = Partitioner::new(Scheme::SparkSql, 4)?;
+    /// assert_eq!(spark.partition_typed(&[TypedValue::BigInt(42)])?, 0);
+    /// assert_eq!(spark.partition_typed(&[TypedValue::Int(42)])?, 1);
+    /// assert_eq!(spark.partition_typed(&[TypedValue::String(b"u1"), TypedValue::String(b"c1")])?, 3);
+    /// # Ok::<(), partcomb::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the scheme's engine lacks a type, takes fewer columns, or gives the key no fixed partition.
+    pub fn partition_typed(&self, key: &[TypedValue]) -> Result<u32> {
+        if let [TypedValue::String(text)] = key {
+            return self.partition(text);
+        }
+        key.iter().filter_map(|value| value.column_type()).try_for_each(|kind| self.check_type(kind))?;
+        let (typed, width) = (self.typed_for(key.len())?, key.len());
+        let hash = key.iter().try_fold(typed.start(width), |hash, &value| typed.add(hash, value, width))?;
+        Ok(self.fold(typed.finish(hash, width)))
+    }
+
+    pub(super) fn typed(&self) -> Option<&dyn TypedHash> {
+        self.family.typed()
+    }
+
+    /// What hashes a key of this many columns, one by one.
+    pub(super) fn typed_for(&self, width: usize) -> Result<&dyn TypedHash> {
+        let most = match self.typed().map(TypedHash::columns) {
+            Some(Columns::UpTo(most)) => most,
+            _ => 1,
+        };
+        self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
+            let (name, columns) = (self.name, counted(width as u64, "typed column"));
+            Error::usage(format!("the partitioner {name} has no key of {columns}")).because(Reason::LacksColumns)
+        })
+    }
+
+    pub(super) fn check_type(&self, kind: ColumnType) -> Result<()> {
+        let has = |kind| kind == ColumnType::String || self.typed().is_some_and(|typed| typed.has(kind));
+        if has(kind) {
+            return Ok(());
+        }
+        let mut own: Vec<_> = ColumnType::NAMED.iter().filter(|(_, kind)| has(*kind)).map(|(name, _)| *name).collect();
+        own.extend(has(ColumnType::Decimal { precision: 1, scale: 0 }).then_some("decimal"));
+        let message = format!("the partitioner {} has no type {kind}, only {}", self.name, own.join(", "));
+        Err(Error::usage(message).because(Reason::LacksType))
+    }
+
+    /// Sets `hashes`. On an error they reach up to the key at fault.
+    pub(super) fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        if self.partitions() == 1 {
+            hashes.clear();
+            hashes.resize(keys.len(), 0);
+            return Ok(());
+        }
+        self.family.hash_all(isa, keys, scratch, hashes)
+    }
+
+    /// The partition of a hash, which may come from the same scheme with any other number of partitions.
+    pub(crate) fn fold(&self, hash: u32) -> u32 {
+        self.family.fold().apply(hash, self.partitions)
+    }
+
+    /// Turns hashes into partitions.
+    pub(crate) fn fold_all(&self, isa: Isa, hashes: &mut [u32]) {
+        let (fold, modulus, hashes) = (self.family.fold(), self.partitions, hashes.iter_mut());
+        // With the fold known, the compiler vectorizes the loop.
+        isa.vectorize(
+            #[inline(always)]
+            || match fold {
+                Fold::LowBits => hashes.for_each(|hash| *hash = Fold::LowBits.apply(*hash, modulus)),
+                Fold::Floor => hashes.for_each(|hash| *hash = Fold::Floor.apply(*hash, modulus)),
+                _ => hashes.for_each(|hash| *hash = fold.apply(*hash, modulus)),
+            },
+        );
+    }
+
+    /// The hash as its own language prints it, if the scheme has one.
+    pub(crate) fn hash(&self, key: &[u8]) -> Result<Option<i64>> {
+        Ok(match self.family.fold() {
+            Fold::Direct => None,
+            Fold::Unsigned => Some(self.family.hash(key)?.into()),
+            _ => Some((self.family.hash(key)? as i32).into()),
+        })
+    }
+
+    pub(super) fn reads_lines(&self) -> bool {
+        self.family.reads_lines()
+    }
+
+    pub(crate) fn hashes_a_part(&self) -> bool {
+        self.family.hashes_a_part()
+    }
+
+    pub(crate) fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
+        self.family.hashed_bytes(key)
+    }
+}
+
+impl fmt::Debug for Partitioner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Partitioner").field("partitions", &self.partitions()).finish_non_exhaustive()
+    }
+}

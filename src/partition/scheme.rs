@@ -1,0 +1,119 @@
+//! The list of partitioners. A new one is a file with a [`Family`], and its lines here.
+
+use std::sync::Arc;
+
+use super::engines::{flink, hive, iceberg, kafka, spark_rdd, spark_sql};
+use super::family::Family;
+use super::hadoop::range::SplitPoints;
+use super::hadoop::{binary, hash, key_field, range};
+use super::length;
+use super::lookup::{self, Table, Unlisted};
+use crate::error::Result;
+
+/// A way to choose partitions, with its options.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Scheme {
+    /// Hadoop's `HashPartitioner` on `Text` or `BytesWritable`: Streaming's default.
+    Text,
+    /// `HashPartitioner` on `String.hashCode`.
+    String,
+    /// `HashPartitioner` on an `IntWritable`, written in decimal.
+    Int,
+    /// `HashPartitioner` on a `LongWritable`, written in decimal.
+    Long,
+    /// `BinaryPartitioner`.
+    Binary {
+        /// The first byte to hash. A negative offset counts from the end.
+        left_offset: i32,
+        /// The last byte to hash; Hadoop's default is -1.
+        right_offset: i32,
+    },
+    /// `KeyFieldBasedPartitioner`.
+    KeyField {
+        /// As in `mapreduce.partition.keypartitioner.options`, such as `-k2,2`.
+        options: String,
+        /// As in `mapreduce.map.output.key.field.separator`.
+        separator: Vec<u8>,
+    },
+    /// `TotalOrderPartitioner` on `Text`.
+    Range(SplitPoints),
+    /// The key's length in UTF-16 units, modulo the number of partitions.
+    Length {
+        /// Longer keys go to partition 0.
+        max_length: Option<u32>,
+    },
+    /// A look-up.
+    Table(Table, Unlisted),
+    /// The default of Kafka's Java producer.
+    Kafka,
+    /// The default of librdkafka.
+    Librdkafka,
+    /// Spark's `HashPartitioner` on a JVM object, or on a Scala tuple of them.
+    SparkRdd,
+    /// Spark SQL's `pmod(hash(columns), n)`.
+    SparkSql,
+    /// Hive's bucketing version 1.
+    HiveV1,
+    /// Hive's bucketing version 2.
+    HiveV2,
+    /// Iceberg's bucket transform.
+    Iceberg,
+    /// Flink's `keyBy` on a JVM object, or on a `Tuple` of them.
+    Flink {
+        /// The number of key groups, if not the one that Flink derives from the parallelism.
+        max_parallelism: Option<u32>,
+    },
+}
+
+/// A partitioner's name, a line about it, and its scheme before any option is set.
+pub(crate) type Listing = (&'static str, &'static str, fn() -> Scheme);
+
+pub(crate) const PARTITIONERS: &[Listing] = &[
+    ("text", "Hadoop Streaming's default: HashPartitioner on Text", || Scheme::Text),
+    ("string", "HashPartitioner on String.hashCode", || Scheme::String),
+    ("int", "HashPartitioner on IntWritable", || Scheme::Int),
+    ("long", "HashPartitioner on LongWritable", || Scheme::Long),
+    ("binary", "BinaryPartitioner", || Scheme::Binary { left_offset: 0, right_offset: -1 }),
+    ("key-field", "KeyFieldBasedPartitioner", || Scheme::KeyField { options: String::new(), separator: b"\t".into() }),
+    ("range", "TotalOrderPartitioner; needs split points", || Scheme::Range(SplitPoints::default())),
+    ("length", "The key's length in UTF-16 units", || Scheme::Length { max_length: None }),
+    ("table", "A look-up; needs a table", || Scheme::Table(Table::default(), Unlisted::Error)),
+    ("kafka", "Kafka's Java producer", || Scheme::Kafka),
+    ("librdkafka", "librdkafka's CRC-32 default", || Scheme::Librdkafka),
+    ("spark-rdd", "Spark's HashPartitioner on JVM keys", || Scheme::SparkRdd),
+    ("spark-sql", "Spark SQL's pmod(hash(columns), n)", || Scheme::SparkSql),
+    ("hive-v1", "Hive's bucketing version 1", || Scheme::HiveV1),
+    ("hive-v2", "Hive's bucketing version 2", || Scheme::HiveV2),
+    ("iceberg", "Iceberg's bucket transform", || Scheme::Iceberg),
+    ("flink", "Flink's keyBy on JVM keys", || Scheme::Flink { max_parallelism: None }),
+];
+
+impl Scheme {
+    pub(crate) fn name(&self) -> &'static str {
+        let is_this = |(.., scheme): &&Listing| std::mem::discriminant(&scheme()) == std::mem::discriminant(self);
+        PARTITIONERS.iter().find(is_this).map_or("", |(name, ..)| name)
+    }
+
+    pub(super) fn family(self, partitions: u32) -> Result<Arc<dyn Family>> {
+        Ok(match self {
+            Self::Text => Arc::new(hash::Text),
+            Self::String => Arc::new(hash::JavaString),
+            Self::Int => Arc::new(hash::Int),
+            Self::Long => Arc::new(hash::Long),
+            Self::Binary { left_offset, right_offset } => Arc::new(binary::Binary { left_offset, right_offset }),
+            Self::KeyField { options, separator } => key_field::family(&options, &separator)?,
+            Self::Range(points) => Arc::new(range::Range::new(points, partitions)?),
+            Self::Length { max_length } => Arc::new(length::Length { max_length }),
+            Self::Table(table, unlisted) => Arc::new(lookup::Lookup::new(table, unlisted, partitions)?),
+            Self::Kafka => Arc::new(kafka::Kafka),
+            Self::Librdkafka => Arc::new(kafka::Librdkafka),
+            Self::SparkRdd => Arc::new(spark_rdd::SparkRdd),
+            Self::SparkSql => Arc::new(spark_sql::SparkSql),
+            Self::HiveV1 => Arc::new(hive::HiveV1),
+            Self::HiveV2 => Arc::new(hive::HiveV2),
+            Self::Iceberg => Arc::new(iceberg::Iceberg),
+            Self::Flink { max_parallelism } => Arc::new(flink::Flink::new(max_parallelism, partitions)?),
+        })
+    }
+}
