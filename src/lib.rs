@@ -45,6 +45,8 @@ mod partition;
 
 mod sort;
 
+mod format;
+
 mod io;
 
 mod record;

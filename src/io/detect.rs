@@ -64,7 +64,7 @@ impl Detector<'_> {
 
     fn contents(self, input: &mut Lookahead) -> io::Result<Contents> {
         if self.is_framed {
-            // No key's length and no type code starts as a SequenceFile does.
+            // Read as a record, a SequenceFile's start would claim more than a gigabyte.
             let is_file = self.peek(input, 1)?.starts_with(b"S") && is_sequence_file(self.peek(input, START)?);
             return Ok(if is_file { Contents::SequenceFile } else { Contents::Text });
         }
@@ -103,7 +103,7 @@ impl Detector<'_> {
                 Some(&Unreadable::Compressed(real)) => {
                     Unreadable::Compressed(real).io_error(format!("{promise}, but {} data", real.title()))
                 }
-                _ => io::Error::new(io::ErrorKind::InvalidData, found),
+                _ => super::carried(found),
             },
             Err(Err(failure)) => failure,
         }

@@ -59,6 +59,12 @@ impl<'a> Lookahead<'a> {
     }
 }
 
+impl From<Vec<u8>> for Lookahead<'_> {
+    fn from(buffer: Vec<u8>) -> Self {
+        Self { end: buffer.len(), buffer, finished: true, ..Self::new(Box::new(io::empty())) }
+    }
+}
+
 impl Read for Lookahead<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.start == self.end && !self.finished {

@@ -25,7 +25,7 @@ pub(crate) use {
     codec::{Codec, Encoder},
     lookahead::Lookahead,
     staged::StagedFolder,
-    unreadable::Unreadable,
+    unreadable::{Unreadable, carried},
 };
 
 use crate::error::Error;

@@ -22,6 +22,12 @@ pub(crate) enum Unreadable {
     Damaged,
     /// A record or block is longer than the limit for a line.
     TooLong,
+    /// As `TooLong`, which is also how anything else looks when it is read as binary records.
+    LongRecord,
+    NotFramed,
+    NotSequenceFile,
+    /// Only Java can read it.
+    UnknownClass,
 }
 
 impl Unreadable {
@@ -29,8 +35,12 @@ impl Unreadable {
         Error::data(message).because(self)
     }
 
-    /// The error in the form in which a reader can return it. [`read_error`](super::read_error) unwraps it.
     pub fn io_error(self, message: impl Into<String>) -> io::Error {
-        io::Error::new(io::ErrorKind::InvalidData, self.error(message))
+        carried(self.error(message))
     }
+}
+
+/// An error in the form in which a reader can return it. [`read_error`](super::read_error) unwraps it.
+pub(crate) fn carried(error: Error) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, error)
 }

@@ -26,6 +26,10 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         Unreadable::Avro => convert("polars; polars.read_avro(sys.argv[1]).write_parquet(sys.argv[2])"),
         Unreadable::ParquetStream => "save it as a plain file, and name that".into(),
         Unreadable::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
+        Unreadable::LongRecord => "check that --io names the input's format, or raise --max-line".into(),
+        Unreadable::NotFramed => "check that --io names the input's format, and that the input is whole".into(),
+        Unreadable::NotSequenceFile => "name another input format".into(),
+        Unreadable::UnknownClass => "with its jar in HADOOP_CLASSPATH, pipe hadoop fs -text FILE in".into(),
         Unreadable::Damaged => "copy the file again".into(),
         Unreadable::TooLong => "if the file is whole, raise --max-line".into(),
     })

@@ -1,0 +1,36 @@
+//! Hadoop's SequenceFile: a header that names the classes, and then serialised keys and values.
+//!
+//! ```text
+//! record: length, key length, key, value       a compressed value is a codec stream of its own
+//! block:  sync, count, and four codec streams: key lengths, keys, value lengths, values
+//! sync:   -1, and the header's 16 marker bytes: a place where a split can start
+//! ```
+//!
+//! The [`Reader`] only finds where records and blocks end. An [`Unpacker`] takes them apart, on any thread.
+
+mod header;
+mod reader;
+mod unpacker;
+mod writer;
+
+pub(crate) use header::{Header, Layout};
+pub(crate) use reader::Reader;
+pub(crate) use unpacker::Unpacker;
+pub(crate) use writer::Writer;
+
+use crate::error::Error;
+use crate::error::show::size;
+use crate::io::Unreadable;
+
+const SYNC_ESCAPE: [u8; 4] = [0xff; 4];
+const SYNC_LEN: usize = 20;
+/// Hadoop ends a block once its keys and values reach this.
+const BLOCK_SIZE: usize = 1_000_000;
+
+fn damaged(what: &str, offset: u64) -> Error {
+    Unreadable::Damaged.error(format!("the SequenceFile is cut off or damaged: {what} at byte {offset}"))
+}
+
+fn too_long(offset: u64, limit: usize) -> Error {
+    Unreadable::TooLong.error(format!("the SequenceFile's data at byte {offset} is longer than {}", size(limit)))
+}

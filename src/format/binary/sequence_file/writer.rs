@@ -1,0 +1,85 @@
+//! Writes a SequenceFile, with sync points and blocks where Hadoop puts them.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+
+use super::{BLOCK_SIZE, Header, Layout, SYNC_ESCAPE, SYNC_LEN};
+use crate::format::binary::vint;
+use crate::io::{Codec, Encoder};
+
+const SYNC_INTERVAL: usize = 100 << 10;
+
+/// It appends the file's bytes to a buffer, which the caller may write out and clear at any time.
+pub(crate) struct Writer {
+    sync: [u8; SYNC_LEN],
+    layout: Layout,
+    codec: Codec,
+    since_sync: usize,
+    /// The open block: its number of records, and its key lengths, keys, value lengths and values.
+    records: usize,
+    block: [Vec<u8>; 4],
+    compressed: Vec<u8>,
+}
+
+impl Writer {
+    /// `classes` are those of the keys and of the values. A plain layout has no use for `codec`.
+    pub fn start(classes: [&[u8]; 2], layout: Layout, codec: Codec, out: &mut Vec<u8>) -> Self {
+        // No value may hold the marker, not even one that is itself a file of ours, so it is random.
+        let random = RandomState::new();
+        let sync = std::array::from_fn(|at| SYNC_ESCAPE.get(at).copied().unwrap_or(random.hash_one(at) as u8));
+        let ([key_class, value_class], start) = (classes.map(<[u8]>::to_vec), out.len());
+        Header { key_class, value_class, layout, codec_class: codec.class().into(), sync }.write(out);
+        let since_sync = out.len() - start;
+        Self { sync, layout, codec, since_sync, records: 0, block: Default::default(), compressed: Vec::new() }
+    }
+
+    /// Takes a serialised key and value.
+    pub fn append(&mut self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+        let value = match self.layout {
+            Layout::Plain => value,
+            Layout::Record => compress(self.codec, value, &mut self.compressed)?,
+            Layout::Block => {
+                let [key_lens, keys, value_lens, values] = &mut self.block;
+                vint::write_len(key.len(), key_lens);
+                keys.extend_from_slice(key);
+                vint::write_len(value.len(), value_lens);
+                values.extend_from_slice(value);
+                self.records += 1;
+                // The count matters where keys and values are both empty.
+                let is_full = keys.len() + values.len() >= BLOCK_SIZE || self.records >= BLOCK_SIZE;
+                return if is_full { self.finish(out) } else { Ok(()) };
+            }
+        };
+        if self.since_sync >= SYNC_INTERVAL {
+            out.extend_from_slice(&self.sync);
+            self.since_sync = 0;
+        }
+        let lens = [key.len() + value.len(), key.len()].map(|len| (len as u32).to_be_bytes());
+        for bytes in [lens.as_flattened(), key, value] {
+            out.extend_from_slice(bytes);
+            self.since_sync += bytes.len();
+        }
+        Ok(())
+    }
+
+    /// Writes the open block, if there is one.
+    pub fn finish(&mut self, out: &mut Vec<u8>) -> io::Result<()> {
+        if self.records > 0 {
+            out.extend_from_slice(&self.sync);
+            vint::write_len(std::mem::take(&mut self.records), out);
+            for buffer in &mut self.block {
+                vint::write_bytes(compress(self.codec, buffer, &mut self.compressed)?, out);
+                buffer.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn compress<'a>(codec: Codec, plain: &[u8], compressed: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    compressed.clear();
+    let mut encoder = Encoder::new(codec);
+    encoder.push(plain, compressed)?;
+    encoder.finish(compressed)?;
+    Ok(compressed)
+}

@@ -1,0 +1,40 @@
+//! Hadoop's numbers of variable length: one byte from -112 to 127, or else a byte that gives the
+//! sign and the length, and then up to eight more.
+
+/// Takes a number off the front. None if it is cut off.
+#[inline]
+pub(super) fn take(bytes: &mut &[u8]) -> Option<i64> {
+    let first = *bytes.split_off_first()? as i8;
+    let (len, flip) = match first {
+        -112.. => return Some(first.into()),
+        -120.. => (-112 - first, 0),
+        _ => (-120 - first, -1),
+    };
+    Some(bytes.split_off(..len as usize)?.iter().fold(0, |number, &byte| number << 8 | i64::from(byte)) ^ flip)
+}
+
+#[inline]
+pub(super) fn take_len(bytes: &mut &[u8]) -> Option<usize> {
+    take(bytes)?.try_into().ok()
+}
+
+/// Takes a length and that many bytes.
+#[inline]
+pub(super) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let len = take_len(bytes)?;
+    bytes.split_off(..len)
+}
+
+pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
+    if len < 0x80 {
+        return out.push(len as u8);
+    }
+    let unused = (len as u64).leading_zeros() as u8 / 8;
+    out.push(0x88 + unused);
+    out.extend_from_slice(&(len as u64).to_be_bytes()[unused.into()..]);
+}
+
+pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    write_len(bytes.len(), out);
+    out.extend_from_slice(bytes);
+}

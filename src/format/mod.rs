@@ -1,0 +1,4 @@
+//! Formats: from bytes to records, and back.
+
+#[cfg(feature = "cli")]
+pub(crate) mod binary;
