@@ -7,6 +7,7 @@ mod common;
 
 mod aggregate_input;
 mod cases;
+mod cells;
 mod exchange;
 mod keys;
 mod oracle;
@@ -17,3 +18,4 @@ mod partitioners;
 mod routing;
 mod sample;
 mod split_points;
+mod typed;

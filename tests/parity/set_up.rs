@@ -74,6 +74,19 @@ impl SetUp {
             .job_setting("mapreduce_totalorderpartitioner_naturalorder", "false")
     }
 
+    pub fn flink(max_parallelism: u32, partitions: u32) -> Self {
+        Self::new("flink", Scheme::Flink { max_parallelism: Some(max_parallelism) }, partitions)
+            .oracle_option("groups", max_parallelism.to_string())
+            .flags(&format!("--max-parallelism {max_parallelism}"))
+    }
+
+    /// The key is the first columns, of these types.
+    pub fn with_types(mut self, types: &[String]) -> Self {
+        self.oracle_options.extend(types.iter().map(|kind| ("type", kind.clone().into())));
+        let columns: Vec<_> = types.iter().zip(1..).map(|(kind, number)| format!("{number}:{kind}")).collect();
+        self.flags(&format!(r"--by '{}' --null '\N'", columns.join(",")))
+    }
+
     pub fn command(&self) -> String {
         let Self { name, partitions, flags, job_settings, .. } = self;
         match job_settings.as_str() {
@@ -82,13 +95,13 @@ impl SetUp {
         }
     }
 
-    fn oracle_option(mut self, name: &'static str, value: impl Into<Vec<u8>>) -> Self {
+    pub fn oracle_option(mut self, name: &'static str, value: impl Into<Vec<u8>>) -> Self {
         self.oracle_options.push((name, value.into()));
         self
     }
 
     fn flags(self, flags: &str) -> Self {
-        Self { flags: format!(" {flags}"), ..self }
+        Self { flags: format!("{} {flags}", self.flags), ..self }
     }
 
     fn job_setting(mut self, variable: &str, value: &str) -> Self {
