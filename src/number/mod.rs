@@ -2,6 +2,7 @@
 
 mod decimal;
 mod digits;
+mod integer;
 pub(crate) mod java;
 mod ordered;
 mod parse;
@@ -9,6 +10,7 @@ mod short;
 
 pub(crate) use decimal::Decimal;
 pub(crate) use digits::{Digits, Number};
+pub(crate) use integer::read_integers;
 pub(crate) use parse::{MAX_DIGITS, NumberError};
 pub(crate) use short::Short;
 

@@ -112,7 +112,7 @@ impl Short {
 
 /// Joins neighbouring digits, then neighbouring pairs, then the two halves.
 #[inline(always)]
-fn eight_digits(digits: u64) -> i64 {
+pub(super) fn eight_digits(digits: u64) -> i64 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let halves = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     (halves.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
