@@ -3,10 +3,12 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod binary_files;
+mod cleanup;
+mod codecs;
 mod combine;
 mod explain;
 mod faults;
-mod formats;
 mod help;
 mod in_task;
 mod job;

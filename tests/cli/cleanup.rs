@@ -1,0 +1,59 @@
+//! However a run ends, it leaves no unfinished folder.
+
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::common::Shell;
+
+#[test]
+fn a_limit_on_file_size_is_an_error() {
+    let shell = Shell::new();
+    shell.run("ulimit -f 1000; seq 900000 | partcomb split -n 2 -o out").says(4, &["out/part-0000", "File too large"]);
+    assert_eq!(shell.list("."), [""; 0]);
+}
+
+#[test]
+fn a_lack_of_descriptors_is_an_error() {
+    let shell = Shell::new();
+    shell.run("seq 200000 > data").prints("");
+    let statuses = (4..=12).map(|limit| {
+        let outcome = shell.run(&format!("ulimit -n {limit}; exec partcomb split -n 3 -o out data"));
+        if outcome.status == Some(0) {
+            shell.run("cat out/* | wc -l; rm -r out").prints("200000\n");
+        } else {
+            outcome.says(4, &["Too many open files"]);
+        }
+        assert_eq!(shell.list("."), ["data"], "{limit}");
+        outcome.status
+    });
+    assert!(matches!(statuses.collect::<Vec<_>>()[..], [Some(4), .., Some(0)]));
+}
+
+#[test]
+fn a_lack_of_memory_is_an_error() {
+    let shell = Shell::new();
+    for command in ["split -o out", "split --sort -o out", "reduce", "partition"] {
+        let outcome = shell.run(&format!("ulimit -v 300000; partcomb {command} --raw --max-line 1G < /dev/zero"));
+        outcome.says(4, &["out of memory"]);
+        assert_eq!(shell.list("."), [""; 0], "{command}");
+    }
+}
+
+#[test]
+fn any_signal_that_is_sent_to_end_it_cleans_up() {
+    let records = crate::zipf_records(400_000, 1000);
+    for signal in [Signal::HUP, Signal::QUIT, Signal::ALARM, Signal::USR1, Signal::USR2, Signal::XCPU] {
+        let shell = Shell::new();
+        let mut command = shell.command("ulimit -c 0; exec env --default-signal partcomb split -n 3 -o out");
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        // This is more than a pipe holds, so the work is under way when it returns.
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(records.as_bytes()).unwrap();
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert_eq!(shell.list("."), [""; 0], "{signal:?}");
+    }
+}
