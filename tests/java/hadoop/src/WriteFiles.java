@@ -82,8 +82,9 @@ public final class WriteFiles {
     }
     for (String codec : CODECS) {
       write("record-" + codec, 300, text, ints, CompressionType.RECORD, codec);
-      // Several blocks for each part, with buffers of several chunks.
-      write("block-" + codec, 9000, text, () -> new Text(word().repeat(90)), CompressionType.BLOCK, codec);
+      // Several blocks for each part, with buffers of several chunks. Java's bzip2 is too slow for that.
+      int count = codec.equals("bzip2") ? 300 : 6000;
+      write("block-" + codec, count, text, () -> new Text(word().repeat(90)), CompressionType.BLOCK, codec);
     }
     write("synced", 40000, text, ints, CompressionType.NONE, "default");
     write("own", 300, ints, Own::new, CompressionType.BLOCK, "default");
