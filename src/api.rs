@@ -6,7 +6,8 @@ use std::io::{Read, Write};
 use crate::combine::Stage;
 use crate::error::Result;
 use crate::error::show::escape;
-use crate::io::{Input, Silent, SourceOptions};
+use crate::format::{Input, SourceOptions};
+use crate::io::Silent;
 use crate::partition::{Partitioner, Placer, Selector};
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
@@ -52,7 +53,7 @@ impl<'a> Lines<'a> {
     /// Whether bytes that look like a byte-order mark are part of the first key.
     #[must_use]
     pub fn raw(mut self, raw: bool) -> Self {
-        self.options.raw = raw;
+        (self.input.raw, self.options.raw_output) = (raw, raw);
         self
     }
 

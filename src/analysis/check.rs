@@ -59,7 +59,7 @@ impl Checker {
     pub fn check(&mut self, found: Found) -> Result<()> {
         // Checkers may differ in their key fields, so each cuts its own keys.
         self.rule.separator.select(found.isa, found.lines, self.rule.fields - 1, &mut self.key_spans);
-        let batch = Batch { isa: found.isa, lines: found.lines, key_ends: &self.key_spans.ends };
+        let batch = Batch::of_lines(found.isa, found.lines, &self.key_spans.ends);
         let mut note = |count: &mut u64, at: usize, key: &[u8], problem: &dyn Fn() -> Problem| {
             *count += 1;
             if *count <= self.shown {

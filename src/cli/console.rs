@@ -1,5 +1,6 @@
 //! Everything that goes to stderr: messages, the progress bar, and a task's counters and status.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,6 +33,7 @@ struct State {
     total_bytes: Option<u64>,
     bar: Option<ProgressBar>,
     has_written: bool,
+    warnings: HashSet<String>,
 }
 
 impl Console {
@@ -41,6 +43,7 @@ impl Console {
             total_bytes: None,
             bar: None,
             has_written: false,
+            warnings: HashSet::new(),
         };
         Self { task, started: Instant::now(), bytes_read: AtomicU64::new(0), state: Mutex::new(state) }
     }
@@ -66,7 +69,10 @@ impl Console {
     }
 
     pub fn caution(&self, message: &str) {
-        self.say(&format!("warning: {message}"));
+        // A second pass over the inputs finds the same things again.
+        if self.state().warnings.insert(message.to_owned()) {
+            self.say(&format!("warning: {message}"));
+        }
     }
 
     pub fn count(&self, command: &'static str, totals: Totals) {

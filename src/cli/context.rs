@@ -13,7 +13,8 @@ pub(super) struct Context {
     pub task: Option<Task>,
     pub console: Console,
     pub isa: Isa,
-    /// The identity of the table or split-point file, which has used its stream up.
+    /// The device and inode of the table or split-point file. If that is a pipe, reading it has emptied
+    /// it, so it cannot also be an input.
     pub side_file: OnceLock<(u64, u64)>,
 }
 

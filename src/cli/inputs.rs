@@ -3,10 +3,12 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
+
+use rustix::fs::OFlags;
 
 use super::console::Console;
 use super::context::Context;
@@ -14,19 +16,32 @@ use super::decoding::Decoding;
 use super::process::Stream;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::io::{Input, Reader, read_error};
+use crate::format::{Content, Input, SourceOptions};
+use crate::io::{Cancellation, Reader, read_error};
 
 const STDIN: &str = "-";
+
+/// How much is made of an input's name and first bytes.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum ReadAs {
+    /// Decompressed, checked to be text, and without a byte-order mark.
+    Text,
+    /// A job wrote it, so what looks like a byte-order mark belongs to the first key.
+    Part,
+    Raw,
+}
 
 /// An input that is known to exist.
 pub(super) struct InputFile {
     path: PathBuf,
     pub name: String,
-    /// Only a regular file has one, and only that can be read again.
+    /// None unless it is a regular file.
     pub size: Option<u64>,
-    /// Its device and inode.
-    pub identity: (u64, u64),
-    /// A copy of what cannot be read again.
+    /// Its device and inode, which tell whether two names are one file.
+    identity: (u64, u64),
+    pub read_as: ReadAs,
+    /// Whether a second pass will follow, for which a stream must be copied to `spool` as it is read.
+    pub is_read_again: bool,
     spool: OnceLock<File>,
 }
 
@@ -38,7 +53,7 @@ impl InputFile {
         (if paths.is_empty() { &stdin } else { paths }).iter().map(|path| Self::check(path, output.as_ref())).collect()
     }
 
-    /// A table or split points.
+    /// For a table or split points, which are read before the data.
     pub fn check_side_file(path: &Path, context: &Context) -> Result<Self> {
         let file = Self::check(path, None)?;
         context.side_file.get_or_init(|| file.identity);
@@ -63,6 +78,8 @@ impl InputFile {
             name,
             size: metadata.is_file().then_some(metadata.len()),
             identity,
+            read_as: ReadAs::Text,
+            is_read_again: false,
             spool: OnceLock::new(),
         })
     }
@@ -75,45 +92,71 @@ impl InputFile {
         self.size.is_some() && !self.is_stdin()
     }
 
-    /// `raw` turns off all that goes by a file's name or contents. An input to be read `again`
-    /// is copied to a temporary file on the way, if it is a stream.
-    pub fn input<'a>(&'a self, context: &'a Context, raw: bool, again: bool) -> Input<'a> {
-        let open = move || self.open(&context.console, raw, again).map_err(|error| read_error(&self.name, error));
-        Input { name: self.name.clone(), open: Box::new(open) }
+    /// A stream that held the partitioner's file has nothing left to give.
+    pub fn check_is_unread(&self, context: &Context) -> Result<()> {
+        if self.can_be_read_again() || context.side_file.get() != Some(&self.identity) {
+            return Ok(());
+        }
+        let name = &self.name;
+        Err(Error::usage(format!("{name} cannot hold both the partitioner's file and the data; name a file for one")))
     }
 
-    fn open<'a>(&'a self, console: &'a Console, raw: bool, again: bool) -> io::Result<Reader<'a>> {
+    pub fn input<'a>(&'a self, context: &'a Context, read_as: ReadAs) -> Input<'a> {
+        let open = move |_: &SourceOptions, cancellation: &Cancellation| {
+            self.open(&context.console, read_as, cancellation).map_err(|error| read_error(&self.name, error))
+        };
+        Input {
+            name: self.name.clone(),
+            // Stdin may be named twice, and then both share one position in the file.
+            size: self.size.filter(|_| !self.is_stdin()),
+            raw: read_as != ReadAs::Text,
+            open: Box::new(open),
+        }
+    }
+
+    fn open<'a>(
+        &'a self,
+        console: &'a Console,
+        read_as: ReadAs,
+        cancellation: &Cancellation,
+    ) -> io::Result<Content<'a>> {
         let stored: Reader = match self.spool.get() {
             Some(mut spool) => spool.rewind().map(|()| Box::new(spool))?,
-            None if again && !self.can_be_read_again() => {
+            None if self.is_read_again && !self.can_be_read_again() => {
                 let spool = tempfile::tempfile().map_err(spool_failure)?;
                 let mut spool = self.spool.get_or_init(|| spool);
-                Box::new(Watched(self.open_first(console)?, move |bytes: &[u8]| {
+                Box::new(Watched(self.open_first(console, cancellation)?, move |bytes: &[u8]| {
                     spool.write_all(bytes).map_err(spool_failure)
                 }))
             }
-            None => self.open_first(console)?,
+            None => self.open_first(console, cancellation)?,
         };
         let counted = Box::new(Watched(stored, |bytes: &[u8]| {
             console.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
             Ok(())
         }));
-        if raw {
-            return Ok(counted);
+        if read_as == ReadAs::Raw {
+            return Ok(Content::Stream(counted));
         }
-        Decoding::default().open(&self.path, &self.name, counted, console)
+        Decoding::default().open(&self.path, &self.name, counted, console).map(Content::Stream)
     }
 
-    fn open_first(&self, console: &Console) -> io::Result<Reader<'static>> {
-        let file =
-            if self.is_stdin() { io::stdin().as_fd().try_clone_to_owned()?.into() } else { File::open(&self.path)? };
+    fn open_first(&self, console: &Console, cancellation: &Cancellation) -> io::Result<Reader<'static>> {
+        let file = if self.is_stdin() {
+            io::stdin().as_fd().try_clone_to_owned()?.into()
+        } else {
+            // Opening a named pipe waits for its writer, and nothing can cancel that. Linux lets `Stream` wait instead.
+            let flags =
+                if cfg!(target_os = "linux") && self.size.is_none() { OFlags::NONBLOCK } else { OFlags::empty() };
+            File::options().read(true).custom_flags(flags.bits() as i32).open(&self.path)?
+        };
         if self.size.is_some() {
             return Ok(Box::new(file));
         }
         if file.is_terminal() {
             console.say("reading lines from the terminal; end them with Ctrl-D, or name a file");
         }
-        Ok(Box::new(Stream::new(file)))
+        Ok(cancellation.watch(Stream::new(file)))
     }
 }
 

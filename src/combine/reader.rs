@@ -76,13 +76,14 @@ impl<'p> Reader<'p> {
         let may_be_blank =
             |line: Piece| line.len() == 0 || [b' ', separator.bytes()[0]].contains(&line.data[line.start]);
         let needs_value = *key_fields > 1 || separator.len() > 1;
-        if !numbers_tell && (lines.iter().any(may_be_blank) || needs_value && !none_end_at(batch.key_ends, lines.ends))
+        if !numbers_tell
+            && (lines.iter().any(may_be_blank) || needs_value && !none_end_at(batch.keys().ends, lines.ends))
         {
             return false;
         }
         if let Some(rekey) = &plan.rekey {
             rekey.find_all(isa, batch.keys(), positions);
-            if !none_end_at(positions, batch.key_ends) {
+            if !none_end_at(positions, batch.keys().ends) {
                 return false;
             }
         }
@@ -91,7 +92,7 @@ impl<'p> Reader<'p> {
         rows.keys.set(batch.keys());
         let shares_one_cell = plan.ops.len() > 1 && separator.find(self.rule.split(lines.get(0).bytes()).1).is_none();
         let (cut, shared) = rows.cells.split_at_mut(if shares_one_cell { 1 } else { width });
-        let (mut previous_ends, last) = (batch.key_ends, cut.len() - 1);
+        let (mut previous_ends, last) = (batch.keys().ends, cut.len() - 1);
         for (column, cells) in cut.iter_mut().enumerate() {
             separator.next_starts(previous_ends, lines.ends, &mut cells.starts);
             if column == last && (numbers_tell || plan.reads_whole_value()) {

@@ -1,4 +1,72 @@
-//! Formats: from bytes to records, and back.
+//! Turns bytes into batches of records, and records and results back into bytes.
+//!
+//! Reading has two steps. [`Chunks`] cuts an input into whole records, which only one thread can do
+//! at a time, so it does as little as it can. A [`Scanner`] then finds their keys and cells, on any thread.
 
 #[cfg(feature = "cli")]
 pub(crate) mod binary;
+mod input;
+mod options;
+mod text;
+
+use std::fmt;
+
+pub(crate) use input::{Content, Input, Reading};
+pub(crate) use options::SourceOptions;
+pub(crate) use text::{Dialect, Doubts, Recutter};
+
+use crate::error::Result;
+use crate::io::{Chunk, Reader};
+use crate::record::{Batch, Header};
+use crate::simd::Isa;
+
+/// An open input.
+pub(crate) trait Chunks: Send {
+    /// False at the end of the input. An error may point at a record, counted from the chunk's start.
+    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool>;
+
+    /// A scanner for this input's chunks. Each thread gets its own.
+    fn scanner(&self, isa: Isa) -> Box<dyn Scanner>;
+
+    /// A header that was read, to be written above the output.
+    fn header(&self) -> Option<&Header> {
+        None
+    }
+
+    /// The lines that came before the first record.
+    fn lines_skipped(&self) -> u64 {
+        0
+    }
+}
+
+pub(crate) trait Scanner: Send {
+    /// Takes the next batch off the chunk, with the error of the record after it if that is at fault.
+    /// It may put keys and cells into the chunk's buffer, behind the records.
+    fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)>;
+}
+
+/// How streams are read, and how the output is written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Format {
+    Lines,
+    Csv,
+    Framed(&'static dyn Frames),
+}
+
+/// A binary form of keys and values. Its batches have whole records for lines, and one value column.
+pub(crate) trait Frames: fmt::Debug + Sync {
+    fn open<'a>(&self, name: &str, reader: Reader<'a>) -> Box<dyn Chunks + 'a>;
+
+    /// Writes a record, from a key as its batch gave it and a result as text.
+    fn write_pair(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()>;
+
+    /// Writes a record back with some text in front of its key.
+    fn write_prefixed(&self, prefix: &[u8], record: &[u8], out: &mut Vec<u8>) -> Result<()>;
+}
+
+impl Format {
+    /// What follows a record that is written back.
+    pub fn terminator(self) -> &'static [u8] {
+        if matches!(self, Self::Framed(_)) { b"" } else { b"\n" }
+    }
+}

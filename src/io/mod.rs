@@ -1,5 +1,6 @@
-//! Bytes in and out: inputs, chunks of whole lines, and part files.
+//! Bytes in and out: inputs, chunks of whole records, and part files.
 
+pub(crate) mod byte_order_mark;
 mod chunk;
 #[cfg(feature = "cli")]
 mod codec;
@@ -12,14 +13,14 @@ pub(crate) mod parts;
 pub(crate) mod sequence_file;
 #[cfg(feature = "cli")]
 mod signatures;
-mod source;
 #[cfg(feature = "cli")]
 mod staged;
+mod stream;
 #[cfg(feature = "cli")]
 mod unreadable;
 
-pub(crate) use chunk::Chunk;
-pub(crate) use source::{Input, Reader, Source, SourceOptions, read_error, starts_with_bom};
+pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
+pub(crate) use stream::{Cancellation, Reader, read_error};
 #[cfg(feature = "cli")]
 pub(crate) use {
     codec::{Codec, Encoder},

@@ -57,7 +57,7 @@ impl Placer {
     }
 
     pub fn place<'a>(&'a mut self, batch: Batch<'a>) -> Placed<'a> {
-        let (mut selected, mut fault) = (batch.keys(), Ok(()));
+        let (mut selected, mut fault) = (batch.partition_keys(), Ok(()));
         if let Some((index, separator)) = &self.selector.field {
             separator.select(batch.isa, batch.lines, *index, &mut self.fields);
             selected = self.fields.of(batch.lines.data);

@@ -8,7 +8,6 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::hash31;
 use crate::record::{Batch, KeyRule};
-use crate::simd::slices::Slices;
 
 const DIGITS: std::ops::RangeInclusive<u8> = b'A'..=b'_';
 pub(crate) const END: u8 = b':';
@@ -95,6 +94,6 @@ impl Unrouter {
             }
         }
         let batch = batch.take(self.starts.len());
-        (Batch { lines: Slices { starts: &self.starts, ..batch.lines }, ..batch }, fault)
+        (batch.starting_at(&self.starts), fault)
     }
 }

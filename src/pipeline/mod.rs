@@ -1,68 +1,43 @@
-//! Runs a kernel over the chunks of a source, on one thread or several, in order.
+//! Runs work over the chunks of a source, on one thread or several.
+//!
+//! However it is run, the error that comes out is the first in input order.
 
-mod parallel;
+mod kernel;
+mod ordered;
+#[cfg(feature = "cli")]
+mod per_input;
+mod source;
+mod threads;
+mod unordered;
 
-use std::ops::ControlFlow;
-use std::sync::atomic::AtomicBool;
+use std::thread;
 
-use crate::error::{Error, Result};
-use crate::io::{Chunk, Input, Monitor, Source, SourceOptions};
-use crate::record::{Batch, Scanner};
-use crate::simd::Isa;
+pub(crate) use kernel::Kernel;
+pub(crate) use source::Source;
 
-/// Reading and writing go one at a time, so more threads would only take memory.
-const MOST_THREADS: usize = 12;
+use self::source::{Desk, Taken};
+use crate::error::Result;
+use crate::format::{Input, SourceOptions};
+use crate::io::Monitor;
+use crate::record::Batch;
 
-/// Work on chunks that do not depend on each other.
-pub(crate) trait Kernel: Send + Sized {
-    /// On an error, the records before the one at fault have been dealt with.
-    fn process(&mut self, batch: Batch) -> Result<()>;
-
-    /// Called after a chunk's last batch, also if that failed.
-    fn end_chunk(&mut self, _data: &[u8]) -> Result<()> {
-        Ok(())
-    }
-
-    /// A kernel for another thread, if there can be one yet.
-    fn fork(&self) -> Option<Self>;
-}
-
-/// Where in the inputs the next record is.
+/// Where in the inputs a batch starts.
 #[derive(Default)]
 pub(crate) struct Position {
     pub input: usize,
     pub name: String,
     pub line: u64,
-    /// The records before it, in all inputs.
+    /// The records that have been read.
     pub records: u64,
 }
 
-impl Position {
-    fn enter(&mut self, chunk: &mut Chunk) {
-        if let Some(opened) = chunk.opens.take() {
-            (self.input, self.name, self.line) = opened;
-        }
-    }
-
-    fn advance(&mut self, records: usize) {
-        self.line += records as u64;
-        self.records += records as u64;
-    }
-
-    fn locate(&self, error: Error) -> Error {
-        match error.record() {
-            Some(index) => error.at_line(&self.name, self.line + index as u64),
-            None => error,
-        }
-    }
-}
-
+/// One way of running may take over from another that a kernel has ended.
 pub(crate) struct Pipeline<'a> {
     pub source: Source<'a>,
     pub monitor: &'a dyn Monitor,
-    pub isa: Isa,
     /// The most threads to use, if not one for each core.
     pub threads: Option<usize>,
+    /// A further bound, for a stage whose threads each need much memory.
     pub thread_limit: usize,
     pub position: Position,
 }
@@ -71,43 +46,79 @@ impl<'a> Pipeline<'a> {
     /// It starts with one thread.
     pub fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
         let source = Source::new(inputs, options, monitor);
-        Self {
-            source,
-            monitor,
-            isa: Isa::best(),
-            threads: Some(1),
-            thread_limit: MOST_THREADS,
-            position: Position::default(),
-        }
+        Self { source, monitor, threads: Some(1), thread_limit: usize::MAX, position: Position::default() }
     }
 
-    /// Hands over each batch on this thread, with its position and whether it ends a chunk.
+    /// The most threads that a run will have.
+    pub fn most_threads(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        self.threads.unwrap_or_else(cores).min(self.thread_limit).max(1)
+    }
+
+    /// Hands over each batch on this thread, with its position and whether a wait for more input may follow.
     pub fn serial(&mut self, mut each: impl FnMut(Batch, &Position, bool) -> Result<()>) -> Result<()> {
-        let mut scanner = Scanner::new(self.isa, self.source.options.rule.clone());
-        let (mut chunk, position) = (Chunk::default(), &mut self.position);
-        loop {
-            let filled = self.source.fill(&mut chunk, &AtomicBool::new(false));
-            position.enter(&mut chunk);
-            if !filled.map_err(|error| position.locate(error))? {
-                return Ok(());
-            }
-            while let Some(batch) = scanner.next(&chunk.data, &mut chunk.lines) {
-                each(batch, position, chunk.lines.is_empty()).map_err(|error| position.locate(error))?;
-                position.advance(batch.len());
-            }
-        }
+        let mut desk = Desk::default();
+        (0..self.source.inputs.len())
+            .try_for_each(|input| read_whole(&self.source, input, &mut desk, &mut self.position, &mut each))
     }
 
     /// Runs `kernel` and its forks over the chunks, and returns them all, the original first.
     ///
     /// `commit` sees each kernel after each of its chunks, one at a time and in input order, up to
-    /// and including the first chunk that fails. After a break the chunks under way are still
-    /// committed, and the rest stay in the source.
+    /// and including the first chunk that fails.
     pub fn parallel<K: Kernel>(
         &mut self,
         kernel: K,
-        commit: impl FnMut(&mut K) -> Result<ControlFlow<()>> + Send,
+        commit: impl FnMut(&mut K) -> Result<()> + Send,
     ) -> Result<Vec<K>> {
-        parallel::run(self, kernel, commit)
+        let (kernels, records) = ordered::run(self, kernel, commit)?;
+        self.position.records += records;
+        Ok(kernels)
     }
+
+    /// As [`Pipeline::parallel`] with nothing to commit, so no thread waits for another's chunk, and several
+    /// files are read and decompressed at once. After an error, kernels may have seen records that follow it.
+    pub fn unordered<K: Kernel>(&mut self, kernel: K) -> Result<Vec<K>> {
+        let (kernels, records) = unordered::run(self, kernel)?;
+        self.position.records += records;
+        Ok(kernels)
+    }
+
+    /// As [`Pipeline::serial`] on several files at once. Each is read whole by one thread, and each thread
+    /// takes its files in order and has a state of its own.
+    #[cfg(feature = "cli")]
+    pub fn each_input<S: Send>(
+        &mut self,
+        new_state: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, Batch, &Position) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        let (states, records) = per_input::run(self, new_state, each)?;
+        self.position.records += records;
+        Ok(states)
+    }
+}
+
+/// Reads what is left of one input.
+fn read_whole(
+    source: &Source,
+    input: usize,
+    desk: &mut Desk,
+    position: &mut Position,
+    mut each: impl FnMut(Batch, &Position, bool) -> Result<()>,
+) -> Result<()> {
+    let feed = &source.inputs[input];
+    (position.input, position.name) = (input, feed.name.clone());
+    while let Taken::Chunk(taken) = source.take(input, desk, |_| true) {
+        let (first_line, first_record) = (feed.first_line(), position.records);
+        let scan = |()| {
+            desk.scan(|batch, before, is_last| {
+                (position.line, position.records) = (first_line + before.lines, first_record + before.records);
+                each(batch, position, is_last)
+            })
+        };
+        let done = taken.and_then(scan).map_err(|error| feed.locate(error))?;
+        feed.count_lines(desk.number, done.lines);
+        position.records = first_record + done.records;
+    }
+    Ok(())
 }

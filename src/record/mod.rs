@@ -1,16 +1,22 @@
 //! Hadoop's rules for cutting bytes into lines, and a line into a key and a value.
 
+mod batch;
 mod delimiter;
+mod fault;
+mod header;
 pub(crate) mod key_spec;
-mod scan;
+mod selection;
 mod types;
 
+pub(crate) use batch::{Batch, CellSpans, Cells, Selected};
 pub(crate) use delimiter::Delimiter;
-pub(crate) use scan::{Batch, Scanner};
+pub(crate) use fault::Fault;
+pub(crate) use header::Header;
+pub(crate) use selection::{Column, Key, KeyColumn, Selection, Values};
 pub(crate) use types::ColumnType;
 pub use types::TypedValue;
 
-use crate::error::show::quote;
+use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 
 /// Where a line's key ends: after a number of fields, or with the line if it has fewer.
@@ -68,11 +74,10 @@ impl KeyRule {
         if self.split(line).0 == key {
             return Ok(());
         }
-        let (key, fields) = (quote(key), self.fields);
-        Err(Error::data(format!(
-            "the key {key} would be read back as another key once a value follows it; \
-             give it {fields} whole key field(s), or change --key-fields or --separator"
-        )))
+        let (key, fields) = (quote(key), counted(self.fields as u64, "whole field"));
+        let message =
+            format!("the key {key} is not {fields}, so it would be read back as another once a value follows it");
+        Err(Error::data(message).because(Fault::KeyFallsApart))
     }
 }
 
@@ -86,7 +91,11 @@ pub(crate) fn first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&bytes[..end], &bytes[after_terminator(bytes, end)..]))
 }
 
+pub(crate) fn count_line_ends(mut bytes: &[u8]) -> usize {
+    std::iter::from_fn(|| first_line(bytes).map(|(_, rest)| bytes = rest)).count()
+}
+
 #[inline(always)]
-fn after_terminator(bytes: &[u8], line_end: usize) -> usize {
+pub(crate) fn after_terminator(bytes: &[u8], line_end: usize) -> usize {
     line_end + 1 + usize::from(bytes.get(line_end..line_end + 2) == Some(b"\r\n"))
 }

@@ -6,13 +6,21 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512;
+mod cells;
 mod lines;
 mod portable;
 pub(crate) mod slices;
 
+pub(crate) use cells::{CellIndex, CsvCutter};
 pub(crate) use lines::LineIndex;
 
 use self::slices::Slices;
+
+/// Work on blocks of 64 bytes, written once for all instruction sets. `run` must be inlined.
+trait BlockWork {
+    /// `matches` gives a bit for each place of a byte in a block. `write_positions` acts as [`lines::write_positions`].
+    fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize);
+}
 
 /// The instruction set to run on. Holding one proves that this processor has it.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +62,16 @@ impl Isa {
             Self::X86(avx2, None) => avx2.index_lines(data, start, end, separator, index),
             #[cfg(target_arch = "x86_64")]
             Self::X86(_, Some(avx512)) => avx512.index_lines(data, start, end, separator, index),
+        }
+    }
+
+    fn run_on_blocks(self, work: impl BlockWork) {
+        match self {
+            Self::Portable => work.run(portable::matches, lines::write_positions),
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(avx2, None) => avx2.run_on_blocks(work),
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(_, Some(avx512)) => avx512.run_on_blocks(work),
         }
     }
 

@@ -10,7 +10,7 @@ pub(super) fn classify(block: &[u8; 64], separator: u8) -> Masks {
 }
 
 #[inline(always)]
-fn matches(block: &[u8; 64], wanted: u8) -> u64 {
+pub(super) fn matches(block: &[u8; 64], wanted: u8) -> u64 {
     /// Multiplying by this moves the lowest bit of each of eight bytes into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let flags: [u8; 64] = std::array::from_fn(|at| u8::from(block[at] == wanted));

@@ -107,10 +107,21 @@ pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = b
 }
 
 /// The positions of [`Slices`], owned so that they can be reused from batch to batch.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Spans {
     pub starts: Vec<u32>,
     pub ends: Vec<u32>,
+}
+
+impl Clone for Spans {
+    fn clone(&self) -> Self {
+        Self { starts: self.starts.clone(), ends: self.ends.clone() }
+    }
+
+    /// Unlike the derived one, this keeps the buffers.
+    fn clone_from(&mut self, source: &Self) {
+        self.set(source.of(&[]));
+    }
 }
 
 impl Spans {

@@ -1,7 +1,5 @@
 //! `--group adjacent`.
 
-use std::ops::ControlFlow;
-
 use super::combine::{Intake, Job};
 use super::output::Output;
 use crate::combine::{Entry, Groups, Partials, Printer, Runs, Tally};
@@ -14,9 +12,8 @@ pub(super) fn run(job: Job, pipeline: &mut Pipeline, output: &mut Output) -> Res
     let mut collapser = Collapser::new(job);
     let (mut written, mut tally) = (0, Tally::default());
     if job.combiner.plan.is_parallel() {
-        let workers = pipeline.parallel(Worker::new(job.intake(), job.printer()), |worker| {
-            collapser.stitch(worker, output).map(ControlFlow::Continue)
-        })?;
+        let workers =
+            pipeline.parallel(Worker::new(job.intake(), job.printer()), |worker| collapser.stitch(worker, output))?;
         for worker in workers {
             written += worker.inner.printer.lines;
             tally += worker.intake.accumulator.tally();

@@ -95,7 +95,7 @@ impl Combiner {
         let rule = pipeline.source.options.rule.clone();
         self.plan.check(&rule)?;
         let mut output = Output::new(writer, pipeline.monitor);
-        output.guards_first_key = stage == Stage::Partial && !pipeline.source.options.raw;
+        output.guards_first_key = stage == Stage::Partial && !pipeline.source.options.raw_output;
         if let Some(header) = pipeline.source.header()? {
             let header = header
                 .strip_prefix(route::HEADER_TAG)
@@ -103,7 +103,7 @@ impl Combiner {
                 .unwrap_or(header);
             output.write(&[&self.plan.header(&rule, header)[..], b"\n"].concat())?;
         }
-        let job = Job { combiner: self, rule: &rule, stage, isa: pipeline.isa };
+        let job = Job { combiner: self, rule: &rule, stage, isa: pipeline.source.options.isa };
         let (written, tally) =
             match self.group.unwrap_or(if stage == Stage::Final { Group::All } else { Group::Adjacent }) {
                 Group::Adjacent => adjacent::run(job, pipeline, &mut output)?,

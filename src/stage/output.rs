@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::io::{Monitor, starts_with_bom};
+use crate::io::{Monitor, byte_order_mark};
 use crate::simd::slices::{PADDING, Piece};
 
 pub(super) struct Output<'a> {
@@ -23,7 +23,7 @@ impl<'a> Output<'a> {
         if lines.is_empty() {
             return Ok(());
         }
-        if std::mem::take(&mut self.guards_first_key) && starts_with_bom(lines) {
+        if std::mem::take(&mut self.guards_first_key) && byte_order_mark::starts(lines) {
             self.writer.write_all(b"\n").map_err(Error::output)?;
         }
         self.monitor.progress("writing");

@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 
 use crate::error::show::{grouped, quote, size};
 use crate::error::{Error, Result};
-use crate::io::{Input, Silent, SourceOptions, read_error, sequence_file, starts_with_bom};
+use crate::format::{Content, Input, SourceOptions};
+use crate::io::{Cancellation, Silent, byte_order_mark, read_error, sequence_file};
 use crate::partition::{SplitPoints, Table};
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
@@ -68,9 +69,14 @@ pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result
 }
 
 /// Reads the SequenceFile that `TotalOrderPartitioner` itself reads.
-pub(crate) fn read_hadoop_split_points(Input { name, open }: Input, mut points: SplitPoints) -> Result<SplitPoints> {
+pub(crate) fn read_hadoop_split_points(
+    Input { name, open, .. }: Input,
+    mut points: SplitPoints,
+) -> Result<SplitPoints> {
     let mut file = Vec::new();
-    open()?.take(MAX_BYTES as u64 + 1).read_to_end(&mut file).map_err(|error| read_error(&name, error))?;
+    if let Content::Stream(reader) = open(&SourceOptions::default(), &Cancellation::default())? {
+        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut file).map_err(|error| read_error(&name, error))?;
+    }
     let keys = if file.len() > MAX_BYTES { Err(too_large()) } else { sequence_file::text_keys(&file) };
     let pushed = keys.and_then(|keys| keys.into_iter().try_for_each(|key| points.push(key)));
     pushed.map(|()| points).map_err(|error| Error::data(format!("{name}: {error}")))
@@ -80,7 +86,7 @@ pub(crate) fn read_hadoop_split_points(Input { name, open }: Input, mut points: 
 pub(crate) fn to_file(lines: impl ExactSizeIterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
     let count = lines.len() as u64;
     let mut file: Vec<u8> = lines.flat_map(|line| line.into_iter().chain([b'\n'])).collect();
-    if starts_with_bom(&file) {
+    if byte_order_mark::starts(&file) {
         file.insert(0, b'\n');
     }
     if count >= MAX_ENTRIES || file.len() > MAX_BYTES { Err(too_large()) } else { Ok(file) }

@@ -1,6 +1,5 @@
 //! `split`: writes each line to its part file.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::Totals;
@@ -21,7 +20,7 @@ pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFile
             let end = std::mem::take(&mut scatter.cursors[part]);
             parts.write(part, &scatter.out[start..end])?;
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     })?;
     publish(pipeline, parts)
 }

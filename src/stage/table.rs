@@ -1,7 +1,7 @@
 //! `--group all`.
 
 use std::cmp::Reverse;
-use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::adjacent::Collapser;
 use super::combine::{Intake, Job};
@@ -88,13 +88,14 @@ fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake
     if threads < 2 || !job.combiner.plan.is_parallel() {
         return Ok((job.intake(), Tally::default()));
     }
-    let (mut held, mut largest) = (0, 0);
-    let mut tables = pipeline.parallel(OwnTable { intake: job.intake(), counted: 0 }, |table| {
+    let (mut held, mut largest, is_full) = (0, 0, AtomicBool::new(false));
+    let mut tables = pipeline.parallel(OwnTable { intake: job.intake(), counted: 0, is_full: &is_full }, |table| {
         let size = table.intake.accumulator.groups.memory();
         (held, largest) = (held + size - std::mem::replace(&mut table.counted, size), size.max(largest));
         // While the others are merged into the largest table, their keys are held twice.
         let peak = 2 * (held + threads * chunk_growth) - largest;
-        Ok(if peak > memory { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        is_full.fetch_or(peak > memory, Ordering::Relaxed);
+        Ok(())
     })?;
 
     tables.sort_by_key(|table| Reverse(table.counted));
@@ -113,18 +114,23 @@ fn fill_in_parallel<'a>(job: Job<'a>, pipeline: &mut Pipeline) -> Result<(Intake
     Ok((first, tally))
 }
 
-struct OwnTable<'a> {
+struct OwnTable<'a, 'f> {
+    is_full: &'f AtomicBool,
     intake: Intake<'a, KeyTable>,
     /// Its size when that was last added up.
     counted: usize,
 }
 
-impl Kernel for OwnTable<'_> {
+impl Kernel for OwnTable<'_, '_> {
+    fn admits(&mut self, _: usize) -> bool {
+        !self.is_full.load(Ordering::Relaxed)
+    }
+
     fn process(&mut self, batch: Batch) -> Result<()> {
         self.intake.read(batch, |_| Ok(()))
     }
 
     fn fork(&self) -> Option<Self> {
-        self.intake.fork().map(|intake| Self { intake, counted: 0 })
+        self.intake.fork().map(|intake| Self { intake, counted: 0, is_full: self.is_full })
     }
 }

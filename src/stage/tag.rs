@@ -1,7 +1,6 @@
 //! `partition`: prints each line behind its tag.
 
 use std::io::Write;
-use std::ops::ControlFlow;
 
 use super::Totals;
 use super::output::{Output, copy_line};
@@ -44,9 +43,7 @@ pub(crate) fn tag(
     }
     let tags = Tags { tag, separator: separator.bytes(), tokens: route::Tokens::new(placer.partitioner.partitions()) };
     let tagger = Tagger { placer, tags, rendered: Vec::new(), seen: 0, out: Vec::new(), len: 0, written: 0 };
-    let taggers = pipeline.parallel(tagger, |tagger| {
-        output.write(&tagger.out[..std::mem::take(&mut tagger.len)]).map(ControlFlow::Continue)
-    })?;
+    let taggers = pipeline.parallel(tagger, |tagger| output.write(&tagger.out[..std::mem::take(&mut tagger.len)]))?;
     Ok(Totals {
         read: pipeline.position.records,
         written: taggers.iter().map(|tagger| tagger.written).sum(),

@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::{Combiner, Group, Tag, Totals, tag};
 use crate::combine::{Op, Stage};
 use crate::error::Result;
-use crate::io::{Input, Silent, SourceOptions};
+use crate::format::{Input, SourceOptions};
+use crate::io::Silent;
 use crate::partition::{Partitioner, Placer, Scheme, Selector};
 use crate::pipeline::Pipeline;
 use crate::record::{Delimiter, KeyRule};
@@ -22,11 +23,13 @@ fn under_every_strategy(
     work: impl Fn(&mut Pipeline, &mut Vec<u8>) -> Result<Totals>,
 ) -> Outcome {
     let run = |chunk_size, isa, threads| {
-        let options = SourceOptions { rule: rule.clone(), chunk_size, header, raw: true, ..SourceOptions::default() };
-        let readers =
-            inputs.iter().enumerate().map(|(index, input)| Input::from_reader(&index.to_string(), &input[..]));
-        let mut pipeline =
-            Pipeline { isa, threads: Some(threads), ..Pipeline::new(readers.collect(), options, &Silent) };
+        let options =
+            SourceOptions { rule: rule.clone(), chunk_size, header, isa, raw_output: true, ..SourceOptions::default() };
+        let readers = inputs
+            .iter()
+            .enumerate()
+            .map(|(index, input)| Input { raw: true, ..Input::from_reader(&index.to_string(), &input[..]) });
+        let mut pipeline = Pipeline { threads: Some(threads), ..Pipeline::new(readers.collect(), options, &Silent) };
         let mut out = Vec::new();
         let result = work(&mut pipeline, &mut out).map_err(|error| error.to_string());
         (out.into(), result)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::SelectorArgs;
 use crate::cli::context::Context;
-use crate::cli::inputs::InputFile;
+use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::{counted, escape, path_name, quote};
 use crate::error::{Error, Result};
 use crate::io::sequence_file;
@@ -55,7 +55,7 @@ impl Chosen {
             }
             Scheme::Table(table, _) => {
                 let file = InputFile::check_side_file(choice.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
-                *table = side_files::read_table(file.input(context, false, false), partitions)?;
+                *table = side_files::read_table(file.input(context, ReadAs::Text), partitions)?;
             }
             _ => {}
         }
@@ -122,7 +122,7 @@ fn job_split_points(job: Task) -> Result<PathBuf> {
 
 fn read_split_points(context: &Context, path: &Path, points: SplitPoints) -> Result<SplitPoints> {
     let (file, is_binary) = (InputFile::check_side_file(path, context)?, is_sequence_file(path));
-    let input = file.input(context, is_binary, false);
+    let input = file.input(context, if is_binary { ReadAs::Raw } else { ReadAs::Text });
     if is_binary {
         side_files::read_hadoop_split_points(input, points)
     } else {

@@ -1,6 +1,7 @@
 //! The options that several commands share: as typed, and what they mean once the job is asked.
 
 mod chosen;
+mod columns;
 mod combining;
 mod ordering;
 mod partitioner;
@@ -9,6 +10,7 @@ mod reading;
 mod values;
 
 pub(super) use chosen::Chosen;
+pub(super) use columns::ColumnArgs;
 pub(super) use combining::{MemoryArgs, OperationArgs};
 pub(super) use ordering::SortKeyArgs;
 pub(super) use partitioner::PartitionerArgs;

@@ -2,11 +2,12 @@
 
 use clap::Args;
 
-use super::{Bytes, bytes, push_option, size};
+use super::{Bytes, ColumnArgs, bytes, push_option, size};
 use crate::cli::context::Context;
-use crate::cli::inputs::InputFile;
+use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::{Error, Result};
-use crate::io::SourceOptions;
+use crate::format::{Format, SourceOptions};
+use crate::job::task::Task;
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
 
@@ -24,7 +25,16 @@ pub(in crate::cli) struct KeyArgs {
 
 impl KeyArgs {
     pub fn rule(&self, context: &Context) -> Result<KeyRule> {
-        let (separator, fields) = (self.separator.as_deref(), self.key_fields.map(usize::from));
+        self.rule_for(&ColumnArgs::default(), context)
+    }
+
+    /// CSV has a separator of its own.
+    pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
+        let separator = self.separator.as_deref().or(columns.csv.then_some(b","));
+        if columns.csv && matches!(separator, Some([b'"'] | [_, _, ..])) {
+            return Err(Error::usage("with --csv, the separator must be one byte, and no quote"));
+        }
+        let fields = self.key_fields.map(usize::from);
         match context.task {
             Some(task) => task.key_rule(separator, fields),
             None => KeyRule::new(separator.unwrap_or(b"\t"), fields.unwrap_or(1)),
@@ -48,7 +58,7 @@ pub(in crate::cli) struct ReadingArgs {
 
     /// Take each input's first line for column names
     #[arg(long)]
-    header: bool,
+    pub header: bool,
 
     /// Read bytes as they are: no byte-order marks, decompression or format checks
     #[arg(long)]
@@ -61,56 +71,59 @@ pub(in crate::cli) struct ReadingArgs {
     /// The most threads to use; it never changes a result [default: the cores, or a task's vcores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
+
+    #[command(flatten)]
+    pub columns: ColumnArgs,
 }
 
 impl ReadingArgs {
-    /// For a command that reads its inputs once.
-    pub fn pipeline<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Pipeline<'a>> {
-        self.pass(context, files, rule, false)
+    pub fn rule(&self, context: &Context) -> Result<KeyRule> {
+        self.key.rule_for(&self.columns, context)
     }
 
-    /// One pass over the inputs, which are kept for another if they are to be read `again`.
-    pub fn pass<'a>(
-        &self,
-        context: &'a Context,
-        files: &'a [InputFile],
-        rule: KeyRule,
-        again: bool,
-    ) -> Result<Pipeline<'a>> {
+    /// One pass over the inputs.
+    pub fn pipeline<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Pipeline<'a>> {
         if self.max_line > SourceOptions::LARGEST_MAX_LINE {
             return Err(Error::usage("--max-line can be at most 1G"));
         }
-        let is_used_up =
-            |file: &&InputFile| !file.can_be_read_again() && context.side_file.get() == Some(&file.identity);
-        if let Some(InputFile { name, .. }) = files.iter().find(is_used_up) {
-            return Err(Error::usage(format!(
-                "{name} cannot hold both the partitioner's file and the data; name a file for one"
-            )));
-        }
-        let (mut threads, mut raw) = (self.threads.map(usize::from), self.raw);
+        files.iter().try_for_each(|file| file.check_is_unread(context))?;
+        let mut threads = self.threads.map(usize::from);
         if let Some(task) = context.task {
             threads = Some(threads.map_or_else(|| task.vcores(), Ok)?);
             if files.iter().any(InputFile::is_stdin) {
-                task.check_text_streams()?;
-                if self.header {
-                    return Err(Error::usage(
-                        "a task reads only a part of the data, so --header would drop a record; filter the header out in the mapper",
-                    ));
-                }
-                raw = true;
+                self.check_task_input(task)?;
             }
         }
-        let warn_of_csv = self.key.separator.is_none() && !raw;
+        // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
+        let is_raw = |file: &InputFile| self.raw || context.task.is_some() && file.is_stdin();
+        let guesses = !files.iter().any(is_raw) && !self.columns.whole_line;
         let options = SourceOptions {
+            isa: context.isa,
+            format: if self.columns.csv { Format::Csv } else { Format::Lines },
             rule,
+            selection: self.columns.selection(&self.key)?,
+            skip_lines: self.columns.skip_lines.unwrap_or(0),
             header: self.header,
-            raw,
-            warn_of_csv,
+            raw_output: self.raw || context.task.is_some(),
+            warn_of_csv: guesses && self.key.separator.is_none(),
+            warn_of_quotes: guesses && !self.columns.csv,
             max_line: self.max_line,
             ..SourceOptions::default()
         };
+        let input = |file: &'a InputFile| file.input(context, if is_raw(file) { ReadAs::Raw } else { file.read_as });
         context.console.expect_bytes(files.iter().map(|file| file.size).sum());
-        let inputs = files.iter().map(|file| file.input(context, raw, again)).collect();
-        Ok(Pipeline { threads, isa: context.isa, ..Pipeline::new(inputs, options, &context.console) })
+        Ok(Pipeline { threads, ..Pipeline::new(files.iter().map(input).collect(), options, &context.console) })
+    }
+
+    fn check_task_input(&self, task: Task) -> Result<()> {
+        task.check_text_streams()?;
+        let option = match (self.header, self.columns.skip_lines) {
+            (true, _) => "--header",
+            (_, Some(1..)) => "--skip-lines",
+            _ => return Ok(()),
+        };
+        Err(Error::usage(format!(
+            "a task reads only a part of the data, so {option} would drop a record; filter such lines out in the mapper"
+        )))
     }
 }

@@ -14,7 +14,7 @@ pub(in crate::cli) fn bytes() -> impl TypedValueParser<Value = Bytes> {
     OsStringValueParser::new().try_map(|text| unescape(&text.into_vec()))
 }
 
-fn unescape(mut text: &[u8]) -> Result<Bytes, &'static str> {
+pub(super) fn unescape(mut text: &[u8]) -> Result<Bytes, &'static str> {
     const UNKNOWN: &str = r"a backslash starts \t, \xNN or \\";
     let hex = |digit: u8| char::from(digit).to_digit(16).ok_or(UNKNOWN);
     let mut bytes = Vec::new();

@@ -104,7 +104,7 @@ impl From<CombineArgs> for ReduceArgs {
 }
 
 pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) -> Result<()> {
-    let rule = args.reading.key.rule(context)?;
+    let rule = args.reading.rule(context)?;
     let mut combiner = args
         .operations
         .combiner(args.rekey.as_deref())?

@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let rule = args.reading.key.rule(context)?;
+    let rule = args.reading.rule(context)?;
     // When routing, the job's partitioner is only the router.
     let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule)?;
     let partitions = placer.partitioner.partitions();

@@ -83,7 +83,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 
 /// Shows `each` the keys, and returns their load under the default hash.
 fn read(args: &Args, context: &Context, hash: &Partitioner, mut each: impl FnMut(Slices)) -> Result<Load> {
-    let (rule, files) = (args.reading.key.rule(context)?, InputFile::check_all(&args.files)?);
+    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
     let (mut placer, mut load) =
         (Placer::new(args.selector.selector(&rule)?, hash.clone()), Load::new(args.partitions));
     args.reading.pipeline(context, &files, rule)?.serial(|batch, _, _| {

@@ -49,7 +49,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let rule = args.reading.key.rule(context)?;
+    let rule = args.reading.rule(context)?;
     let placer = args.placing.placer(context, context.task, &rule)?;
     let files = InputFile::check_all(&args.files)?;
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;

@@ -4,6 +4,7 @@ mod hash;
 
 use std::arch::x86_64::*;
 
+use super::BlockWork;
 use super::lines::{self, LineIndex, Masks};
 use crate::simd::slices::{Piece, Slices, same_bytes};
 
@@ -18,6 +19,11 @@ impl Avx2 {
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt");
         present.then_some(Self(()))
+    }
+
+    pub(super) fn run_on_blocks(self, work: impl BlockWork) {
+        // SAFETY: `self` proves the features.
+        unsafe { run_on_blocks(work) }
     }
 
     pub(super) fn index_lines(self, data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
@@ -86,6 +92,15 @@ fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut
         Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
     };
     index.fill(data, start, end, classify, lines::write_positions);
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn run_on_blocks(work: impl BlockWork) {
+    let mask = |block: &[u8; 64], byte| {
+        let halves = block.as_chunks::<32>().0;
+        u64::from(matches(load(&halves[0]), byte)) | u64::from(matches(load(&halves[1]), byte)) << 32
+    };
+    work.run(mask, lines::write_positions);
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]

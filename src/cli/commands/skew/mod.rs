@@ -54,7 +54,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let rule = args.reading.key.rule(context)?;
+    let rule = args.reading.rule(context)?;
     let counts =
         if args.partitions.is_empty() { vec![PlacingArgs::count(None, context)?] } else { args.partitions.clone() };
     Load::check_size(&counts)?;

@@ -13,7 +13,7 @@ use self::verdict::{Scope, Search, Verdict};
 use crate::analysis::{Checker, Found, Layout, Sample};
 use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
 use crate::cli::context::Context;
-use crate::cli::inputs::InputFile;
+use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::Placer;
@@ -123,14 +123,18 @@ impl<'a> Data<'a> {
         if paths.is_empty() && !args.paths.is_empty() {
             return Err(Error::data("there is no part file to check; name a job's output folder"));
         }
-        let files = InputFile::check_all(&paths)?;
+        let mut files = InputFile::check_all(&paths)?;
         let parts = || paths.iter().map(|path| parts::partition_of(path)).collect::<Result<_>>();
         let layout = if args.tagged { Layout::Tagged } else { Layout::Parts(parts()?) };
         let needs_survey = args.detect || args.tagged && args.partitions.is_none();
+        for file in &mut files {
+            file.is_read_again = needs_survey;
+            file.read_as = if args.tagged || args.reading.header { ReadAs::Text } else { ReadAs::Part };
+        }
         Ok(Self {
             args,
             context,
-            rule: args.reading.key.rule(context)?,
+            rule: args.reading.rule(context)?,
             files,
             layout,
             needs_survey,
@@ -158,7 +162,7 @@ impl<'a> Data<'a> {
     }
 
     fn scan(&self, mut each: impl FnMut(Found) -> Result<()>) -> Result<Survey> {
-        let mut pipeline = self.args.reading.pass(self.context, &self.files, self.rule.clone(), self.needs_survey)?;
+        let mut pipeline = self.args.reading.pipeline(self.context, &self.files, self.rule.clone())?;
         pipeline.source.options.warn_of_csv &= !self.was_read.replace(true);
         let mut survey = Survey { highest: 0, sample: Sample::new(SAMPLE_BYTES) };
         self.layout.read(&mut pipeline, |found| {

@@ -1,0 +1,142 @@
+//! The options that choose a table's columns.
+
+use std::os::unix::ffi::OsStringExt;
+
+use bstr::ByteSlice;
+use clap::Args;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+
+use super::values::unescape;
+use super::{Bytes, KeyArgs, push_option};
+use crate::error::{Error, Result};
+use crate::job::words::option_value;
+use crate::record::{Column, ColumnType, Key, KeyColumn, Selection};
+
+/// Named, so that clap takes it for one value and not for a list.
+pub(in crate::cli) type KeyColumns = Vec<KeyColumn>;
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Columns")]
+pub(in crate::cli) struct ColumnArgs {
+    /// The columns that make the key: numbers from 1 or names, each perhaps with :TYPE
+    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice")]
+    pub by: Option<KeyColumns>,
+
+    /// As --by, but --sort and --sorted still go by the first fields
+    #[arg(skip)]
+    pub field: Option<KeyColumns>,
+
+    /// Take the whole line for the key, blank lines included
+    #[arg(long, group = "key_choice")]
+    pub whole_line: bool,
+
+    /// Put all records into one group
+    #[arg(long, group = "key_choice")]
+    pub no_key: bool,
+
+    /// Read and write CSV, whose cells may be quoted; the separator is a comma unless -t is given
+    #[arg(long)]
+    pub csv: bool,
+
+    /// A cell that holds just this is missing; repeatable
+    #[arg(long = "null", value_name = "TEXT", value_parser = null_text(), allow_hyphen_values = true)]
+    pub nulls: Vec<Bytes>,
+
+    /// Pass over the first N lines of each input
+    #[arg(long, value_name = "N")]
+    pub skip_lines: Option<u64>,
+}
+
+impl ColumnArgs {
+    /// It has no values: those are for the operations to choose.
+    pub fn selection(&self, key: &KeyArgs) -> Result<Selection> {
+        if self.nulls.iter().any(|null| null.find_byteset("\r\n").is_some()) {
+            return Err(Error::usage("--null must hold no line end"));
+        }
+        let columns = self.by.as_ref().or(self.field.as_ref());
+        Ok(Selection {
+            key: match columns {
+                Some(columns) => Key::Columns(columns.clone()),
+                None if self.whole_line => Key::WholeLine,
+                None if self.no_key => Key::None,
+                None => Key::Leading,
+            },
+            only_places: self.field.is_some() || columns.is_some() && key.key_fields.is_some(),
+            nulls: self.nulls.clone(),
+            ..Selection::default()
+        })
+    }
+
+    /// These options, to be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        for (name, columns) in [("--by", &self.by), ("--field", &self.field)] {
+            let Some(columns) = columns else { continue };
+            let word = |KeyColumn { column, kind }: &KeyColumn| {
+                column_word(column) + &kind.map(|kind| format!(":{kind}")).unwrap_or_default()
+            };
+            words.extend([name.to_owned(), columns.iter().map(word).collect::<Vec<_>>().join(",")]);
+        }
+        let flags = [("--whole-line", self.whole_line), ("--no-key", self.no_key), ("--csv", self.csv)];
+        words.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()));
+        self.nulls.iter().for_each(|null| push_option(&mut words, "--null", null));
+        self.skip_lines.iter().for_each(|lines| push_option(&mut words, "--skip-lines", lines.to_string()));
+        words
+    }
+}
+
+/// Hive and PostgreSQL write `\N`, which would otherwise have to be typed with two backslashes.
+fn null_text() -> impl TypedValueParser<Value = Bytes> {
+    OsStringValueParser::new()
+        .try_map(|text| if text == r"\N" { Ok(text.into_vec()) } else { unescape(&text.into_vec()) })
+}
+
+fn key_columns() -> impl TypedValueParser<Value = KeyColumns> {
+    OsStringValueParser::new().try_map(|text| {
+        // The comma in `decimal(10,2)` separates no columns.
+        let mut in_brackets = false;
+        let is_between_columns = |byte: &u8| {
+            in_brackets = *byte == b'(' || in_brackets && *byte != b')';
+            *byte == b',' && !in_brackets
+        };
+        text.into_vec().split(is_between_columns).map(key_column).collect::<Result<_>>()
+    })
+}
+
+fn key_column(text: &[u8]) -> Result<KeyColumn> {
+    if let Some((name, kind)) = text.rsplit_once_str(":") {
+        let (column, kind) = (column(name)?, kind.to_str_lossy());
+        // A name may hold a colon of its own.
+        match kind.parse::<ColumnType>() {
+            Ok(kind) => return Ok(KeyColumn { column, kind: Some(kind) }),
+            Err(error) if matches!(column, Column::Number(_)) || kind.starts_with("decimal") => return Err(error),
+            Err(_) => {}
+        }
+    }
+    Ok(KeyColumn { column: column(text)?, kind: None })
+}
+
+/// Digits are a column's number, and anything else is its name.
+pub(super) fn column(text: &[u8]) -> Result<Column> {
+    let digits = text.trim_ascii().strip_prefix(b"+").unwrap_or(text.trim_ascii());
+    if digits.is_empty() {
+        return Err(Error::usage("a column's number or name is missing"));
+    } else if !digits.iter().all(u8::is_ascii_digit) {
+        return unescape(text).map(Column::Name).map_err(Error::usage);
+    }
+    let index = digits.to_str_lossy().parse::<u16>().ok().and_then(|number| number.checked_sub(1));
+    index.map(|index| Column::Number(index.into())).ok_or_else(|| Error::usage("columns are numbered from 1 to 65,535"))
+}
+
+/// What [`column`] reads back as the same column, also within a list.
+pub(super) fn column_word(column: &Column) -> String {
+    let name = match column {
+        Column::Number(index) => return (index + 1).to_string(),
+        Column::Name(name) => name,
+    };
+    let escaped = |(at, byte): (usize, &u8)| {
+        let is_special = b",:()".contains(byte) || at == 0 && b"0123456789+- ".contains(byte);
+        if is_special { format!("\\x{byte:02x}") } else { option_value(&[*byte]) }
+    };
+    name.iter().enumerate().map(escaped).collect()
+}

@@ -1,0 +1,61 @@
+//! An input, and the choice of the format that reads it.
+
+use std::io::Read;
+
+use super::{Chunks, Doubts, Format, SourceOptions, text};
+use crate::error::Result;
+use crate::error::show::escape;
+use crate::io::{Cancellation, Monitor, Reader, byte_order_mark, read_error};
+use crate::record::Header;
+
+type Open<'a> = Box<dyn FnOnce(&SourceOptions, &Cancellation) -> Result<Content<'a>> + Send + 'a>;
+
+/// An input that is opened when its turn comes, so that there can be any number of them.
+pub(crate) struct Input<'a> {
+    /// Safe to print.
+    pub name: String,
+    /// Only a regular file has one. Reading that never waits, so it may be read before its turn.
+    pub size: Option<u64>,
+    /// Takes a byte-order mark for part of the first key.
+    pub raw: bool,
+    pub open: Open<'a>,
+}
+
+pub(crate) enum Content<'a> {
+    /// Bytes in the format of the options.
+    Stream(Reader<'a>),
+    /// A file with a format of its own.
+    Chunks(Box<dyn Chunks + 'a>),
+}
+
+/// What the inputs of one run share.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'r, 'a> {
+    pub options: &'r SourceOptions,
+    pub monitor: &'a dyn Monitor,
+    pub cancellation: &'r Cancellation,
+    pub doubts: &'r Doubts,
+    pub first_header: Option<&'r Header>,
+    /// Whether records go on under the first header, so that their cells must be in its order.
+    pub fits_first_header: bool,
+}
+
+impl<'a> Input<'a> {
+    pub fn from_reader(name: &str, reader: impl Read + Send + 'a) -> Self {
+        let open: Open = Box::new(|_, cancellation| Ok(Content::Stream(cancellation.watch(reader))));
+        Self { name: escape(name.as_bytes()), size: None, raw: false, open }
+    }
+
+    pub fn into_chunks(self, reading: Reading<'_, 'a>) -> Result<Box<dyn Chunks + 'a>> {
+        let Self { name, raw, open, .. } = self;
+        match (open(reading.options, reading.cancellation)?, reading.options.format) {
+            (Content::Chunks(chunks), _) => Ok(chunks),
+            (Content::Stream(reader), Format::Framed(framing)) => Ok(framing.open(&name, reader)),
+            (Content::Stream(reader), Format::Lines | Format::Csv) => {
+                let reader = if raw { Ok(reader) } else { byte_order_mark::decode(reader) };
+                let reader = reader.map_err(|error| read_error(&name, error))?;
+                text::open(name, reader, reading)
+            }
+        }
+    }
+}

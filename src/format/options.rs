@@ -1,0 +1,67 @@
+//! How inputs are read.
+
+use super::{Dialect, Format};
+use crate::io::Limits;
+use crate::record::{KeyRule, Selection};
+use crate::simd::Isa;
+
+/// With its output, a chunk stays in a core's own cache.
+const CHUNK_SIZE: usize = 128 << 10;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SourceOptions {
+    pub isa: Isa,
+    pub format: Format,
+    pub rule: KeyRule,
+    pub selection: Selection,
+    /// The lines to pass over at the start of each input.
+    pub skip_lines: u64,
+    pub header: bool,
+    /// Whether the output's reader takes bytes as they are, so that no first key can mislead it.
+    pub raw_output: bool,
+    /// Whether to warn if the lines seem to have another separator.
+    pub warn_of_csv: bool,
+    /// Whether to warn if cells seem to be quoted.
+    pub warn_of_quotes: bool,
+    pub max_line: usize,
+    pub chunk_size: usize,
+    /// Whether a chunk is held back until it is full, also from a pipe.
+    pub fills_chunks: bool,
+}
+
+impl SourceOptions {
+    pub const DEFAULT_MAX_LINE: usize = 64 << 20;
+    /// Positions in a chunk have 32 bits, and Java's own lengths 31.
+    pub const LARGEST_MAX_LINE: usize = 1 << 30;
+
+    pub fn limits(&self) -> Limits {
+        Limits { chunk_size: self.chunk_size, max_record: self.max_line, fills: self.fills_chunks }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        Dialect {
+            separator: self.rule.separator.clone(),
+            is_csv: matches!(self.format, Format::Csv),
+            nulls: self.selection.nulls.clone(),
+        }
+    }
+}
+
+impl Default for SourceOptions {
+    fn default() -> Self {
+        Self {
+            isa: Isa::best(),
+            format: Format::Lines,
+            rule: KeyRule::default(),
+            selection: Selection::default(),
+            skip_lines: 0,
+            header: false,
+            raw_output: false,
+            warn_of_csv: false,
+            warn_of_quotes: false,
+            max_line: Self::DEFAULT_MAX_LINE,
+            chunk_size: CHUNK_SIZE,
+            fills_chunks: false,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Fills in what is selected from some rows. A cell is copied only if it must be changed or joined to others.
+
+use std::ops::Range;
+
+use super::grid::Grid;
+use super::layout::Layout;
+use super::scratch::Scratch;
+use crate::record::{CellSpans, Key, Selected, Values};
+use crate::simd::Isa;
+use crate::simd::slices::Spans;
+
+pub(super) struct Cutter<'a> {
+    pub isa: Isa,
+    pub layout: &'a Layout,
+    pub grid: &'a Grid,
+    pub rows: Range<usize>,
+    pub scratch: Scratch<'a>,
+}
+
+impl Cutter<'_> {
+    pub fn cut(&mut self, selected: &mut Selected) {
+        selected.spans_lines = self.grid.index.has_quoted_line_ends;
+        self.cut_key(selected);
+        self.cut_values(&mut selected.value_columns);
+    }
+
+    fn cut_key(&mut self, Selected { keys, partition_keys, key_columns, .. }: &mut Selected) {
+        let layout = self.layout;
+        match layout.selection.key {
+            Key::None => {
+                self.grid.column(self.rows.clone(), 0, keys);
+                keys.ends.clone_from(&keys.starts);
+            }
+            Key::WholeLine => self.cut_as_written(|width| 0..width, keys),
+            Key::Leading if layout.key.len() > 1 => {
+                return self.cut_leading(keys, partition_keys);
+            }
+            Key::Leading | Key::Columns(_) => {
+                self.cut_columns(layout.key.iter().copied(), key_columns);
+                self.join(&layout.key, key_columns, keys, partition_keys);
+                if layout.selection.only_places {
+                    self.cut_leading(keys, &mut Spans::default());
+                }
+                return;
+            }
+        }
+        partition_keys.clone_from(keys);
+    }
+
+    /// The key of Hadoop's rule, which is all of a row that has too few fields.
+    fn cut_leading(&mut self, keys: &mut Spans, joined: &mut Spans) {
+        let (fields, mut cells) = (Vec::from_iter(0..self.layout.rule.fields), Vec::new());
+        if self.grid.index.has_quotes {
+            self.cut_columns(fields.iter().copied(), &mut cells);
+            return self.join(&fields, &cells, keys, joined);
+        }
+        self.grid.column(self.rows.clone(), 0, keys);
+        self.grid.column(self.rows.clone(), fields.len() - 1, joined);
+        keys.ends.clone_from(&joined.ends);
+        joined.starts.clone_from(&keys.starts);
+    }
+
+    fn cut_values(&mut self, values: &mut Vec<CellSpans>) {
+        let layout = self.layout;
+        match &layout.selection.values {
+            Values::Uncut => {}
+            Values::Each => {
+                let width = if self.rows.is_empty() { 0 } else { self.grid.width(self.rows.start) };
+                self.cut_columns(layout.value_cells(width), values);
+            }
+            Values::Joined => {
+                values.resize_with(1, CellSpans::default);
+                self.cut_as_written(|width| layout.value_cells(width), &mut values[0].spans);
+                self.flag_nulls(&mut values[0]);
+            }
+            Values::Columns(asked) => {
+                self.cut_columns(layout.values.iter().copied(), values);
+                values
+                    .iter_mut()
+                    .zip(asked)
+                    .filter(|(_, asked)| asked.is_none())
+                    .for_each(|(cells, _)| cells.nulls.clear());
+            }
+        }
+    }
+
+    fn cut_columns(&mut self, columns: impl Iterator<Item = usize> + Clone, cut: &mut Vec<CellSpans>) {
+        cut.resize_with(columns.clone().count(), CellSpans::default);
+        for (column, cells) in columns.zip(cut) {
+            self.grid.column(self.rows.clone(), column, &mut cells.spans);
+            self.flag_nulls(cells);
+            if self.grid.index.has_quotes {
+                self.unquote(&mut cells.spans);
+            }
+        }
+    }
+
+    fn flag_nulls(&self, CellSpans { spans, nulls, .. }: &mut CellSpans) {
+        let dialect = &self.layout.dialect;
+        nulls.clear();
+        if !dialect.nulls.is_empty() {
+            nulls.extend(spans.of(self.scratch.data).iter().map(|cell| dialect.is_null(cell.bytes())));
+        }
+        if !nulls.contains(&true) {
+            nulls.clear();
+        }
+    }
+
+    fn unquote(&mut self, cells: &mut Spans) {
+        let (data, mut any_quoted) = (&self.scratch.data[..], 0);
+        let mut quoted = Vec::new();
+        if self.grid.index.has_doubled_quotes {
+            quoted.clone_from(&cells.starts);
+        }
+        // An empty cell starts at what ends it, which is no quote.
+        for (start, end) in cells.starts.iter_mut().zip(&mut cells.ends) {
+            let is_quoted = u32::from(data[*start as usize] == b'"');
+            (*start, *end) = (*start + is_quoted, *end - is_quoted);
+            any_quoted |= is_quoted;
+        }
+        if any_quoted == 0 || quoted.is_empty() {
+            return;
+        }
+        let (mut first_quotes, mut content) = (Vec::new(), Vec::new());
+        self.isa.find(cells.of(data), b'"', &mut first_quotes);
+        for (row, (&first_quote, &written_start)) in first_quotes.iter().zip(&quoted).enumerate() {
+            if first_quote != cells.ends[row] && written_start != cells.starts[row] {
+                content.clear();
+                let written = &self.scratch.data[written_start as usize..=cells.ends[row] as usize];
+                self.layout.dialect.read_cell(written, &mut content);
+                cells.starts[row] = self.scratch.end as u32;
+                self.scratch.push(&content);
+                cells.ends[row] = self.scratch.end as u32;
+            }
+        }
+    }
+
+    /// Joins the cells of `columns` by the separator. A key is that, and perhaps a suffix to tell its cells apart.
+    fn join(&mut self, columns: &[usize], cells: &[CellSpans], keys: &mut Spans, joined: &mut Spans) {
+        let (dialect, has_quotes) = (&self.layout.dialect, self.grid.index.has_quotes);
+        let [first, .., last] = cells else {
+            joined.clone_from(&cells[0].spans);
+            return keys.clone_from(joined);
+        };
+        if !has_quotes && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+            joined.starts.clone_from(&first.spans.starts);
+            joined.ends.clone_from(&last.spans.ends);
+            return keys.clone_from(joined);
+        }
+        keys.clear();
+        joined.clear();
+        for (at, row) in self.rows.clone().enumerate() {
+            let cell = |cells: &CellSpans| cells.spans.starts[at] as usize..cells.spans.ends[at] as usize;
+            let start = self.scratch.end;
+            // An empty line has an empty key whichever columns that is of, as in Hadoop.
+            let is_empty = self.grid.width(row) == 1 && self.grid.cell(row, 0).is_empty();
+            self.scratch.copy(cell(first));
+            for cells in cells[1..].iter().filter(|_| !is_empty) {
+                self.scratch.push(dialect.separator.bytes());
+                self.scratch.copy(cell(cells));
+            }
+            joined.push(start, self.scratch.end);
+            if has_quotes
+                && dialect.needs_suffix(self.scratch.data.get(start..self.scratch.end).unwrap_or_default(), cells.len())
+            {
+                self.scratch.push(&super::dialect::key_suffix(cells.iter().map(|cells| cell(cells).len())));
+            }
+            keys.push(start, self.scratch.end);
+        }
+    }
+
+    /// For each row, some of its cells as we would write them, so that it does not matter how they were quoted.
+    fn cut_as_written<C: Iterator<Item = usize> + Clone>(&mut self, columns: impl Fn(usize) -> C, texts: &mut Spans) {
+        let (grid, dialect) = (self.grid, &self.layout.dialect);
+        let (mut content, mut text) = (Vec::new(), Vec::new());
+        texts.clear();
+        for row in self.rows.clone() {
+            let columns = columns(grid.width(row));
+            let (first, count) = (columns.clone().next().unwrap_or(usize::MAX), columns.clone().count());
+            let last = columns.clone().last().unwrap_or(first);
+            let whole = grid.cell(row, first).start..grid.cell(row, last).end;
+            let has_quotes = dialect.is_csv && self.scratch.data[whole.clone()].contains(&b'"');
+            if last - first < count.max(1) && !has_quotes {
+                texts.push(whole.start, whole.end);
+                continue;
+            }
+            text.clear();
+            for column in columns {
+                let written = &self.scratch.data[grid.cell(row, column)];
+                if dialect.is_null(written) {
+                    text.extend_from_slice(written);
+                } else {
+                    content.clear();
+                    dialect.read_cell(written, &mut content);
+                    dialect.write_cell(&content, &mut text);
+                }
+                text.extend_from_slice(dialect.separator.bytes());
+            }
+            let start = self.scratch.end;
+            self.scratch.push(&text[..text.len() - dialect.separator.len()]);
+            texts.push(start, self.scratch.end);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The rows of a batch, and their cells as they are written.
+
+use std::ops::Range;
+
+use super::Dialect;
+use crate::error::Error;
+use crate::error::show::quote;
+use crate::record::{Fault, after_terminator, count_line_ends};
+use crate::simd::slices::{Slices, Spans};
+use crate::simd::{CellIndex, Isa};
+
+/// Enough to spread the cost of a batch, and few enough to stay in the first-level cache.
+pub(super) const BATCH_CELLS: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Grid {
+    pub index: CellIndex,
+    /// Where cells end if the separator has several bytes, which the index cannot look for.
+    long_cell_ends: Vec<u32>,
+    separator_len: u32,
+    /// Each has an entry more than there are rows.
+    row_starts: Vec<u32>,
+    first_cells: Vec<u32>,
+    /// The number of cells in a row, if all have the same.
+    pub common_width: Option<usize>,
+}
+
+impl Grid {
+    /// Takes rows off the start of `data[records]` until they have `enough` cells.
+    pub fn fill(&mut self, isa: Isa, dialect: &Dialect, data: &[u8], records: &mut Range<usize>, enough: usize) {
+        let separator = &dialect.separator;
+        self.index.fill(isa, data, records.clone(), separator.bytes()[0], dialect.is_csv, enough);
+        self.separator_len = separator.len() as u32;
+        self.row_starts.clear();
+        self.row_starts.push(records.start as u32);
+        self.row_starts.extend(self.index.record_ends().iter().map(|&end| after_terminator(data, end as usize) as u32));
+        records.start = (self.row_starts[self.len()] as usize).min(records.end);
+
+        if separator.len() > 1 {
+            let mut ends = std::mem::take(&mut self.long_cell_ends);
+            ends.clear();
+            for row in self.rows(data).iter() {
+                ends.extend(separator.positions(row.bytes()).chain([row.len()]).map(|end| (row.start + end) as u32));
+            }
+            self.long_cell_ends = ends;
+        }
+        let mut first_cells = std::mem::take(&mut self.first_cells);
+        self.common_width = find_rows(self.cell_ends(), self.index.record_ends(), &mut first_cells);
+        self.first_cells = first_cells;
+    }
+
+    pub fn len(&self) -> usize {
+        self.index.record_ends().len()
+    }
+
+    pub fn rows<'a>(&'a self, data: &'a [u8]) -> Slices<'a> {
+        Slices { data, starts: &self.row_starts[..self.len()], ends: self.index.record_ends() }
+    }
+
+    /// Where a row starts. That after the last one has a start too.
+    pub fn row_start(&self, row: usize) -> usize {
+        self.row_starts[row] as usize
+    }
+
+    fn cell_ends(&self) -> &[u32] {
+        if self.separator_len > 1 { &self.long_cell_ends } else { self.index.cell_ends() }
+    }
+
+    #[inline]
+    pub fn width(&self, row: usize) -> usize {
+        (self.first_cells[row + 1] - self.first_cells[row]) as usize
+    }
+
+    /// A cell that the row lacks is empty, at its end.
+    #[inline]
+    pub fn cell(&self, row: usize, column: usize) -> Range<usize> {
+        let ends = &self.cell_ends()[self.first_cells[row] as usize..self.first_cells[row + 1] as usize];
+        let (start, end) = match column {
+            0 => (self.row_starts[row], ends[0]),
+            _ if column < ends.len() => (ends[column - 1] + self.separator_len, ends[column]),
+            _ => (ends[ends.len() - 1], ends[ends.len() - 1]),
+        };
+        start as usize..end as usize
+    }
+
+    /// [`Grid::cell`] for many rows.
+    pub fn column(&self, rows: Range<usize>, column: usize, cells: &mut Spans) {
+        cells.clear();
+        let Some(width) = self.common_width.filter(|&width| column < width) else {
+            return rows.map(|row| self.cell(row, column)).for_each(|cell| cells.push(cell.start, cell.end));
+        };
+        let ends = self.cell_ends()[rows.start * width..rows.end * width].chunks_exact(width);
+        cells.ends.extend(ends.clone().map(|ends| ends[column]));
+        match column {
+            0 => cells.starts.extend_from_slice(&self.row_starts[rows]),
+            _ => cells.starts.extend(ends.map(|ends| ends[column - 1] + self.separator_len)),
+        }
+    }
+
+    /// What each cell of a row holds.
+    pub fn contents(&self, dialect: &Dialect, data: &[u8], row: usize) -> Vec<Vec<u8>> {
+        let content = |column| {
+            let mut content = Vec::new();
+            dialect.read_cell(&data[self.cell(row, column)], &mut content);
+            content
+        };
+        (0..self.width(row)).map(content).collect()
+    }
+
+    /// The error if a cell goes on after its closing quote. It counts lines from the row's start.
+    ///
+    /// That is also how a quote that was left open shows, once another follows.
+    pub fn broken_quotes(&self, data: &[u8], row: usize) -> Option<Error> {
+        let is_broken = |cell: &Range<usize>| match &data[cell.clone()] {
+            [b'"', inner @ .., b'"'] => inner.split(|&byte| byte != b'"').any(|quotes| quotes.len() % 2 == 1),
+            cell => cell.starts_with(b"\""),
+        };
+        let cell = (0..self.width(row)).map(|column| self.cell(row, column)).find(is_broken)?;
+        let message = format!("the quoted cell {} does not end with its closing quote", quote(&data[cell.clone()]));
+        let lines = count_line_ends(&data[self.row_start(row)..cell.start]);
+        Some(Error::data(message).because(Fault::BrokenQuotes).at_record(lines))
+    }
+}
+
+/// Notes the first cell of each row, and returns the rows' width if they all have the same.
+fn find_rows(cell_ends: &[u32], row_ends: &[u32], first_cells: &mut Vec<u32>) -> Option<usize> {
+    let width = cell_ends.iter().position(|end| Some(end) == row_ends.first()).unwrap_or(0) + 1;
+    first_cells.clear();
+    if cell_ends.len() >= width * row_ends.len()
+        && cell_ends.chunks_exact(width).zip(row_ends).all(|(ends, &row_end)| ends[width - 1] == row_end)
+    {
+        first_cells.extend((0..row_ends.len() as u32 + 1).map(|row| row * width as u32));
+        return Some(width);
+    }
+    let mut cells = cell_ends.iter().zip(1..);
+    first_cells.push(0);
+    first_cells.extend(row_ends.iter().filter_map(|row_end| Some(cells.find(|(end, _)| *end == row_end)?.1)));
+    None
+}

@@ -1,0 +1,128 @@
+//! A selection, with its columns found in one input.
+
+use super::Dialect;
+use super::grid::Grid;
+use crate::error::show::{counted, grouped, quote};
+use crate::error::{Error, Result};
+use crate::format::SourceOptions;
+use crate::record::{Column, Fault, Header, Key, KeyRule, Selection, Values};
+
+/// The most cells of a row that are all cut out. Each takes memory, however short it is.
+const MOST_CELLS: usize = 1 << 16;
+
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub dialect: Dialect,
+    pub rule: KeyRule,
+    pub selection: Selection,
+    /// The key's columns, from 0. Empty if it is the whole line or nothing.
+    pub key: Vec<usize>,
+    /// One for each of [`Values::Columns`].
+    pub values: Vec<usize>,
+    /// The last column that every row must have, as it was asked for.
+    last_needed: Option<(usize, Column)>,
+    /// If columns go by name, a row may have no more cells than there are names.
+    named_width: Option<usize>,
+}
+
+impl Layout {
+    pub fn new(options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
+        let (dialect, rule, selection) = (options.dialect(), options.rule.clone(), options.selection.clone());
+        let mut needed = Vec::new();
+        let mut find = |column: &Column| {
+            let index = find(column, header, &rule)?;
+            needed.push((index, column.clone()));
+            Ok(index)
+        };
+        let key: Vec<_> = match &selection.key {
+            Key::Leading => (0..rule.fields).collect(),
+            Key::Columns(columns) => columns.iter().map(|key| find(&key.column)).collect::<Result<_>>()?,
+            Key::WholeLine | Key::None => Vec::new(),
+        };
+        let mut values = Vec::new();
+        if let Values::Columns(columns) = &selection.values {
+            for (column, in_partial) in columns.iter().zip((0..).filter(|index| !key.contains(index))) {
+                values.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
+            }
+        }
+        // A short CSV key cannot be told from one whose cell holds the separator.
+        if dialect.is_csv && (selection.key == Key::Leading || selection.only_places) {
+            needed.push((rule.fields - 1, Column::Number(rule.fields - 1)));
+        }
+        let last_needed = needed.into_iter().max_by_key(|(index, _)| *index);
+        let named_width = header.filter(|_| selection.names().next().is_some()).map(|header| header.names.len());
+        Ok(Self { dialect, rule, selection, key, values, last_needed, named_width })
+    }
+
+    /// If no cells need cutting: the rule, or None if each line is all key.
+    pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
+        let Selection { key, values, nulls, .. } = &self.selection;
+        if self.dialect.is_csv || *values != Values::Uncut || !nulls.is_empty() {
+            return None;
+        }
+        match key {
+            Key::Leading => Some(Some(self.rule.clone())),
+            Key::WholeLine => Some(None),
+            Key::Columns(_) | Key::None => None,
+        }
+    }
+
+    /// Whether a row of this many cells is surely right.
+    pub fn fits(&self, width: usize) -> bool {
+        self.last_needed.as_ref().is_none_or(|(index, _)| *index < width)
+            && width <= self.named_width.unwrap_or(MOST_CELLS).min(MOST_CELLS)
+    }
+
+    /// The error counts lines from the row's start.
+    pub(super) fn check_row(&self, grid: &Grid, data: &[u8], row: usize) -> Result<()> {
+        if grid.index.has_trailing_text
+            && let Some(error) = grid.broken_quotes(data, row)
+        {
+            return Err(error);
+        }
+        let (width, line) = (grid.width(row), grid.rows(data).get(row));
+        if self.fits(width) {
+            return Ok(());
+        }
+        let is_blank_from = |start| self.dialect.is_blank(&data[start..line.end]);
+        let (problem, fault) = match (&self.last_needed, self.named_width) {
+            (Some((index, column)), _) if width <= *index && !is_blank_from(line.start) => {
+                let fault = self.rule.csv_separator(line.bytes()).map_or(Fault::Width, Fault::OtherSeparator);
+                (format!("too few for {column}"), fault)
+            }
+            // Separators that only trail do no harm.
+            (_, Some(names)) if !is_blank_from(grid.cell(row, names - 1).end) => {
+                (format!("but the header has {names}, so they may have shifted"), Fault::LongRow)
+            }
+            _ if width > MOST_CELLS && self.selection.values == Values::Each => {
+                (format!("more than the {} that can be read", grouped(MOST_CELLS as u64)), Fault::Width)
+            }
+            _ => return Ok(()),
+        };
+        let message = format!("{} has {}, {problem}", quote(line.bytes()), counted(width as u64, "field"));
+        Err(Error::data(message).because(fault).at_record(0))
+    }
+
+    /// The columns of a row of this width that are not in the key.
+    pub fn value_cells(&self, width: usize) -> impl Iterator<Item = usize> + Clone {
+        let width = if self.selection.key == Key::WholeLine { 0 } else { width };
+        (0..width).filter(|column| !self.key.contains(column))
+    }
+}
+
+fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<usize> {
+    match (column, header) {
+        (Column::Number(index), _) => Ok(*index),
+        (Column::Name(name), None) => {
+            Err(Error::usage(format!("{} is a column's name, but no header is read", quote(name)))
+                .because(Fault::NoHeader))
+        }
+        (Column::Name(_), Some(header)) => {
+            header.find(column).map_err(|error| match rule.csv_separator(&header.line) {
+                Some(separator) => error.because(Fault::OtherSeparator(separator)),
+                None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(Fault::Quoted),
+                None => error,
+            })
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Scans a table: cuts the selected cells out of its rows, and makes keys of them.
+
+use std::ops::Range;
+
+use super::cutter::Cutter;
+use super::grid::{BATCH_CELLS, Grid};
+use super::layout::Layout;
+use super::scratch::Scratch;
+use crate::error::{Error, Result};
+use crate::format::{Scanner, SourceOptions};
+use crate::io::Chunk;
+use crate::record::{Batch, Header, Selected, Values};
+use crate::simd::Isa;
+use crate::simd::slices::{PADDING, Slices};
+
+pub(super) struct TableScanner {
+    isa: Isa,
+    layout: Layout,
+    grid: Grid,
+    batch_cells: usize,
+    selected: Selected,
+    /// The rows of the grid that no batch has had yet.
+    rows_left: Range<usize>,
+}
+
+impl TableScanner {
+    pub fn new(isa: Isa, layout: Layout) -> Self {
+        let (grid, selected) = Default::default();
+        Self { isa, layout, grid, batch_cells: BATCH_CELLS, selected, rows_left: 0..0 }
+    }
+
+    /// Takes the rows of the next batch.
+    fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
+        let (grid, mut rows) = (&self.grid, self.rows_left.clone());
+        if self.layout.selection.values == Values::Each && grid.common_width.is_none() {
+            rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
+        }
+        self.rows_left.start = rows.end;
+        if !grid.index.has_trailing_text && grid.common_width.is_some_and(|width| self.layout.fits(width)) {
+            return (rows, Ok(()));
+        }
+        match rows.clone().find_map(|row| Some((row, self.layout.check_row(grid, data, row).err()?))) {
+            Some((row, error)) => (rows.start..row, Err(error.after_records(row - rows.start))),
+            None => (rows, Ok(())),
+        }
+    }
+}
+
+impl Scanner for TableScanner {
+    fn next<'a>(&'a mut self, Chunk { data, records }: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)> {
+        if records.start >= records.end {
+            return None;
+        }
+        if self.rows_left.is_empty() {
+            self.grid.fill(self.isa, &self.layout.dialect, data, &mut records.clone(), self.batch_cells);
+            self.rows_left = 0..self.grid.len();
+        }
+        let (mut rows, mut fault) = self.take_rows(data);
+        records.start = self.grid.row_start(self.rows_left.start).min(records.end);
+
+        let scratch = Scratch { data, end: records.end };
+        let mut cutter = Cutter { isa: self.isa, layout: &self.layout, grid: &self.grid, rows: rows.clone(), scratch };
+        cutter.cut(&mut self.selected);
+        if cutter.scratch.has_overflowed() {
+            rows.end = rows.start;
+            fault = Err(Error::data("the columns chosen from this line take more than 4G").at_record(0));
+        }
+        Some((Batch::of_selected(self.isa, self.grid.rows(data).range(rows), &self.selected), fault))
+    }
+}
+
+/// Applies a selection to records that have already been read.
+pub(crate) struct Recutter {
+    scanner: TableScanner,
+    chunk: Chunk,
+}
+
+impl Recutter {
+    /// Only the key is cut, and no values.
+    pub fn new(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
+        let mut layout = Layout::new(options, header)?;
+        layout.selection.values = Values::Uncut;
+        let scanner = TableScanner { batch_cells: usize::MAX, ..TableScanner::new(isa, layout) };
+        Ok(Self { scanner, chunk: Chunk::default() })
+    }
+
+    /// The records up to the first at fault, and its error.
+    pub fn cut(&mut self, records: Slices) -> (Batch<'_>, Result<()>) {
+        let data = &mut self.chunk.data;
+        data.clear();
+        for record in records.iter() {
+            data.extend_from_slice(record.bytes());
+            data.push(b'\n');
+        }
+        self.chunk.records = 0..data.len();
+        data.extend_from_slice(&[0; PADDING]);
+        let (isa, nothing) = (self.scanner.isa, Slices { data: &[0; PADDING], starts: &[], ends: &[] });
+        self.scanner.next(&mut self.chunk).unwrap_or((Batch::of_lines(isa, nothing, &[]), Ok(())))
+    }
+}

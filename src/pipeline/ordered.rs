@@ -1,0 +1,129 @@
+//! Each thread reads a chunk, works on it, waits for its turn and commits it.
+//!
+//! A chunk never changes cores, so it stays in one cache from the read to the write.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use super::source::{Desk, Source, Taken};
+use super::threads::{Helpers, OnPanic, lock, lock_eagerly, yield_until};
+use super::{Kernel, Pipeline};
+use crate::error::Result;
+
+/// In place of a turn, once a thread has panicked and may never take its own.
+const ABANDONED: u64 = u64::MAX;
+
+struct Shared<'s, 'a, C> {
+    source: &'s Source<'a>,
+    next: Mutex<Next>,
+    /// No more chunks are to be read.
+    stopped: AtomicBool,
+    /// The ticket of the next chunk to commit. It changes only under the lock on `sink`.
+    turn: AtomicU64,
+    turn_changed: Condvar,
+    sink: Mutex<Sink<C>>,
+}
+
+#[derive(Default)]
+struct Next {
+    input: usize,
+    ticket: u64,
+}
+
+struct Sink<C> {
+    commit: C,
+    /// How many have been committed, or the first error.
+    records: Result<u64>,
+}
+
+/// Returns the kernels, and the number of records.
+pub(super) fn run<K, C>(pipeline: &Pipeline, kernel: K, commit: C) -> Result<(Vec<K>, u64)>
+where
+    K: Kernel,
+    C: FnMut(&mut K) -> Result<()> + Send,
+{
+    let shared = Shared {
+        source: &pipeline.source,
+        next: Mutex::default(),
+        stopped: AtomicBool::new(false),
+        turn: AtomicU64::new(0),
+        turn_changed: Condvar::new(),
+        sink: Mutex::new(Sink { commit, records: Ok(0) }),
+    };
+    let kernels = thread::scope(|scope| {
+        let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
+        let kernel = shared.work(kernel, |kernel, chunk_len| {
+            helpers.hire(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
+        });
+        helpers.join(kernel)
+    });
+    shared.sink.into_inner().unwrap_or_else(PoisonError::into_inner).records.map(|records| (kernels, records))
+}
+
+impl<C> Shared<'_, '_, C> {
+    /// Deals with chunks until none is left. `after_read` hears the length of each.
+    fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K
+    where
+        C: FnMut(&mut K) -> Result<()>,
+    {
+        let _guard = OnPanic(|| {
+            self.stop();
+            self.pass_turn(lock(&self.sink), ABANDONED);
+        });
+        let mut desk = Desk::default();
+        while let Some((ticket, taken)) = self.read(&mut kernel, &mut desk) {
+            let done = taken.and_then(|()| {
+                after_read(&kernel, desk.chunk.records.len());
+                desk.run(&mut kernel)
+            });
+            let Some(mut sink) = self.wait_for_turn(ticket) else { break };
+            if let Ok(records) = sink.records {
+                let feed = &self.source.inputs[desk.input];
+                let done = (sink.commit)(&mut kernel).and(done).map_err(|error| feed.locate(error));
+                match &done {
+                    Ok(done) => feed.count_lines(desk.number, done.lines),
+                    Err(_) => self.stop(),
+                }
+                sink.records = done.map(|done| records + done.records);
+            }
+            self.pass_turn(sink, ticket + 1);
+        }
+        kernel
+    }
+
+    fn read(&self, kernel: &mut impl Kernel, desk: &mut Desk) -> Option<(u64, Result<()>)> {
+        let mut next = lock_eagerly(&self.next);
+        while next.input < self.source.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
+            match self.source.take(next.input, desk, |chunk_len| kernel.admits(chunk_len)) {
+                Taken::Ended => next.input += 1,
+                Taken::Refused => self.stopped.store(true, Ordering::Relaxed),
+                Taken::Chunk(taken) => {
+                    self.stopped.fetch_or(taken.is_err(), Ordering::Relaxed);
+                    next.ticket += 1;
+                    return Some((next.ticket - 1, taken));
+                }
+            }
+        }
+        None
+    }
+
+    /// Whatever is still being read comes after the failure, so nobody need wait for it.
+    fn stop(&self) {
+        self.stopped.store(true, Ordering::Relaxed);
+        self.source.cancellation.cancel();
+    }
+
+    fn wait_for_turn(&self, ticket: u64) -> Option<MutexGuard<'_, Sink<C>>> {
+        let is_due = || self.turn.load(Ordering::Acquire) >= ticket;
+        yield_until(|| is_due().then_some(()));
+        let sink = self.turn_changed.wait_while(lock(&self.sink), |_| !is_due()).ok()?;
+        (self.turn.load(Ordering::Acquire) == ticket).then_some(sink)
+    }
+
+    fn pass_turn(&self, sink: MutexGuard<Sink<C>>, ticket: u64) {
+        self.turn.store(ticket, Ordering::Release);
+        drop(sink);
+        self.turn_changed.notify_all();
+    }
+}

@@ -1,0 +1,43 @@
+//! Each thread reads whole files, so it knows the line of every record.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::source::Desk;
+use super::threads::{FirstError, Helpers};
+use super::{Pipeline, Position, read_whole};
+use crate::error::{Error, Result};
+use crate::record::Batch;
+
+/// Returns the states, and the number of records.
+pub(super) fn run<S: Send>(
+    pipeline: &Pipeline,
+    new_state: impl Fn() -> S + Sync,
+    each: impl Fn(&mut S, Batch, &Position) -> Result<()> + Sync,
+) -> Result<(Vec<S>, u64)> {
+    let (source, next, first_error) = (&pipeline.source, AtomicUsize::new(0), FirstError::default());
+    source.first_header()?;
+    let work = || {
+        let (mut state, mut desk, mut position) = (new_state(), Desk::default(), Position::default());
+        let inputs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for input in inputs.take_while(|&input| input < source.inputs.len() && !first_error.ends(input)) {
+            let read = read_whole(source, input, &mut desk, &mut position, |batch, position, _| {
+                if first_error.ends(input) {
+                    return Err(Error::data("an earlier input has failed"));
+                }
+                each(&mut state, batch, position)
+            });
+            read.unwrap_or_else(|error| first_error.offer(input, 0, error));
+        }
+        (state, position.records)
+    };
+    let results = thread::scope(|scope| {
+        let (mut helpers, mut other_inputs) = (Helpers::new(scope, pipeline), 1..source.inputs.len());
+        // A stream may wait for the one before it to be read, so streams take their turns on one thread.
+        let bytes = source.inputs.iter().map(|feed| feed.size).sum::<Option<u64>>().unwrap_or(0);
+        helpers.hire(bytes.try_into().unwrap_or(usize::MAX), || other_inputs.next().map(|_| work));
+        helpers.join(work())
+    });
+    let (states, records): (_, Vec<u64>) = results.into_iter().unzip();
+    first_error.into_inner().map_or(Ok((states, records.iter().sum())), |(_, error)| Err(error))
+}

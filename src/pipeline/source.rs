@@ -1,0 +1,179 @@
+//! The one reader: a list of inputs, as numbered chunks of whole records.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
+
+use super::threads::{lock, lock_eagerly};
+use crate::error::{Error, Result};
+use crate::format::{Chunks, Doubts, Input, Reading, Scanner, SourceOptions};
+use crate::io::{Cancellation, Chunk, Monitor};
+use crate::record::Header;
+
+/// Different inputs can be read by different threads at once.
+pub(crate) struct Source<'a> {
+    pub options: SourceOptions,
+    monitor: &'a dyn Monitor,
+    pub(super) inputs: Vec<Feed<'a>>,
+    header: OnceLock<Header>,
+    fits_first_header: bool,
+    doubts: Doubts,
+    pub(super) cancellation: Cancellation,
+}
+
+/// One input, and how far it has got.
+pub(super) struct Feed<'a> {
+    pub name: String,
+    pub size: Option<u64>,
+    reader: Mutex<Reader<'a>>,
+    lines: Mutex<Lines>,
+}
+
+struct Reader<'a> {
+    state: State<'a>,
+    next_number: u64,
+    /// A chunk that was read, and turned away.
+    held: Option<Chunk>,
+}
+
+enum State<'a> {
+    Waiting(Input<'a>),
+    Open(Box<dyn Chunks + 'a>),
+    Ended,
+}
+
+/// A chunk's lines are counted as it is scanned, so its first line is known only once those before it are done.
+#[derive(Default)]
+struct Lines {
+    /// The first chunk that is not done, and the lines before it.
+    next_number: u64,
+    before: u64,
+    /// The lines of the chunks that were done out of turn.
+    ahead: BTreeMap<u64, u64>,
+}
+
+/// A thread's chunk, with what it needs to scan it.
+#[derive(Default)]
+pub(super) struct Desk {
+    pub chunk: Chunk,
+    pub input: usize,
+    /// The chunk's, within its input.
+    pub number: u64,
+    /// With the input that it is for.
+    pub scanner: Option<(usize, Box<dyn Scanner>)>,
+}
+
+pub(super) enum Taken {
+    /// A chunk, or an error in its place.
+    Chunk(Result<()>),
+    /// The chunk was not admitted, and is kept.
+    Refused,
+    Ended,
+}
+
+impl Desk {
+    /// It rises with the chunk's place in the inputs.
+    pub fn order(&self) -> u64 {
+        (self.input as u64) << 40 | self.number
+    }
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
+        let feed = |input: Input<'a>| Feed {
+            name: input.name.clone(),
+            size: input.size,
+            reader: Mutex::new(Reader { state: State::Waiting(input), next_number: 0, held: None }),
+            lines: Mutex::default(),
+        };
+        let (header, doubts, cancellation) = Default::default();
+        let inputs = inputs.into_iter().map(feed).collect();
+        Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation }
+    }
+
+    /// The line to write above the records. If columns go by name, later inputs are then rearranged to fit it.
+    pub fn header(&mut self) -> Result<Option<&[u8]>> {
+        self.fits_first_header = true;
+        Ok(self.first_header()?.map(|header| &header.line[..]))
+    }
+
+    /// The first input's header, if they have headers and are not all blank.
+    pub fn first_header(&self) -> Result<Option<&Header>> {
+        for feed in self.inputs.iter().take_while(|_| self.options.header && self.header.get().is_none()) {
+            self.open(feed, &mut lock(&feed.reader).state)?;
+        }
+        Ok(self.header.get())
+    }
+
+    fn open(&self, feed: &Feed, state: &mut State<'a>) -> Result<()> {
+        if matches!(state, State::Waiting(_))
+            && let State::Waiting(input) = std::mem::replace(state, State::Ended)
+        {
+            let chunks = input.into_chunks(Reading {
+                options: &self.options,
+                monitor: self.monitor,
+                cancellation: &self.cancellation,
+                doubts: &self.doubts,
+                first_header: self.header.get(),
+                fits_first_header: self.fits_first_header,
+            })?;
+            if let Some(header) = chunks.header() {
+                self.header.get_or_init(|| header.clone());
+            }
+            lock(&feed.lines).before = chunks.lines_skipped();
+            *state = State::Open(chunks);
+        }
+        Ok(())
+    }
+
+    /// Puts an input's next chunk on the desk, if `admits` takes its length. An input ends with its first error.
+    pub(super) fn take(&self, input: usize, desk: &mut Desk, admits: impl FnOnce(usize) -> bool) -> Taken {
+        let feed = &self.inputs[input];
+        let Reader { state, next_number, held } = &mut *lock_eagerly(&feed.reader);
+        (desk.input, desk.number) = (input, *next_number);
+        if let Err(error) = self.open(feed, state) {
+            return Taken::Chunk(Err(error));
+        }
+        let State::Open(chunks) = state else { return Taken::Ended };
+        if let Some(chunk) = held.take() {
+            desk.chunk = chunk;
+        } else if let ending @ (Ok(false) | Err(_)) = chunks.fill(&mut desk.chunk, &self.options) {
+            *state = State::Ended;
+            return ending.map_or_else(|error| Taken::Chunk(Err(error)), |_| Taken::Ended);
+        }
+        if !admits(desk.chunk.records.len()) {
+            *held = Some(std::mem::take(&mut desk.chunk));
+            return Taken::Refused;
+        }
+        if desk.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {
+            desk.scanner = Some((input, chunks.scanner(self.options.isa)));
+        }
+        *next_number += 1;
+        self.monitor.progress("reading");
+        Taken::Chunk(Ok(()))
+    }
+}
+
+impl Feed<'_> {
+    /// Notes that a chunk has been dealt with.
+    pub fn count_lines(&self, number: u64, count: u64) {
+        let lines = &mut *lock(&self.lines);
+        lines.ahead.insert(number, count);
+        while let Some(count) = lines.ahead.remove(&lines.next_number) {
+            lines.before += count;
+            lines.next_number += 1;
+        }
+    }
+
+    /// That of the first chunk that has not been dealt with.
+    pub fn first_line(&self) -> u64 {
+        lock(&self.lines).before + 1
+    }
+
+    /// Gives an error that counts lines from that chunk's start its place in the input.
+    pub fn locate(&self, error: Error) -> Error {
+        match error.record() {
+            Some(lines) => error.at_line(&self.name, self.first_line() + lines as u64),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Starting threads as the input turns out to be large, and waiting for each other briefly.
+
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Scope, ScopedJoinHandle};
+
+use super::Pipeline;
+use crate::error::Error;
+
+/// A smaller input is done before a thread would have started.
+const CHUNKS_BEFORE_THREADS: usize = 4;
+/// However large chunks are, a thread pays for this much.
+const BYTES_PER_THREAD: usize = 128 << 10;
+/// A wait is usually shorter than falling asleep and waking up, so a thread yields first.
+const YIELDS: usize = 400;
+
+/// The threads that help the calling one.
+pub(super) struct Helpers<'scope, 'env, 'a, T> {
+    scope: &'scope Scope<'scope, 'env>,
+    pipeline: &'env Pipeline<'a>,
+    /// Counting the cores reads several files, which a small input should not wait for.
+    most_threads: Option<usize>,
+    bytes: usize,
+    tried: usize,
+    running: Vec<ScopedJoinHandle<'scope, T>>,
+}
+
+impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
+    pub fn new(scope: &'scope Scope<'scope, 'env>, pipeline: &'env Pipeline<'a>) -> Self {
+        Self { scope, pipeline, most_threads: None, bytes: 0, tried: 0, running: Vec::new() }
+    }
+
+    /// Starts threads in step with the input that is known to be there, while `work` has some for them.
+    pub fn hire<W>(&mut self, bytes: usize, mut work: impl FnMut() -> Option<W>)
+    where
+        W: FnOnce() -> T + Send + 'scope,
+    {
+        self.bytes = self.bytes.saturating_add(bytes);
+        let bytes_per_thread = self.pipeline.source.options.chunk_size.min(BYTES_PER_THREAD);
+        while self.bytes / bytes_per_thread >= CHUNKS_BEFORE_THREADS + self.tried
+            && self.tried + 1 < *self.most_threads.get_or_insert_with(|| self.pipeline.most_threads())
+            && let Some(work) = work()
+        {
+            self.tried += 1;
+            // If the system has no thread to spare, the others do the work.
+            self.running.extend(thread::Builder::new().spawn_scoped(self.scope, work));
+        }
+    }
+
+    /// What each thread returned, the calling one first. A helper's panic goes on here.
+    pub fn join(self, own: T) -> Vec<T> {
+        let results = self.running.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        [own].into_iter().chain(results).collect()
+    }
+}
+
+/// The earliest of the errors that threads have met in different chunks.
+pub(super) struct FirstError {
+    input: AtomicUsize,
+    /// With its input and the number of its chunk.
+    error: Mutex<Option<((usize, u64), Error)>>,
+}
+
+impl Default for FirstError {
+    fn default() -> Self {
+        Self { input: AtomicUsize::new(usize::MAX), error: Mutex::new(None) }
+    }
+}
+
+impl FirstError {
+    pub fn offer(&self, input: usize, number: u64, error: Error) {
+        let mut first = lock(&self.error);
+        if first.as_ref().is_none_or(|(place, _)| (input, number) < *place) {
+            *first = Some(((input, number), error));
+            self.input.store(input, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether the rest of an input no longer matters. Earlier inputs may still hold an earlier error.
+    pub fn ends(&self, input: usize) -> bool {
+        self.input.load(Ordering::Relaxed) <= input
+    }
+
+    pub fn into_inner(self) -> Option<(usize, Error)> {
+        let first = self.error.into_inner().unwrap_or_else(PoisonError::into_inner);
+        first.map(|((input, _), error)| (input, error))
+    }
+}
+
+/// Calls a function if its thread panics, so that the others do not wait for it.
+pub(super) struct OnPanic<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0();
+        }
+    }
+}
+
+pub(super) fn yield_until<T>(mut ready: impl FnMut() -> Option<T>) -> Option<T> {
+    (0..YIELDS).find_map(|_| {
+        ready().or_else(|| {
+            thread::yield_now();
+            None
+        })
+    })
+}
+
+/// A panic is on its way to the caller already, so a poisoned lock need not raise another.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn lock_eagerly<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    yield_until(|| mutex.try_lock().ok()).unwrap_or_else(|| lock(mutex))
+}

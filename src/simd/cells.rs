@@ -1,0 +1,204 @@
+//! Finds where the cells of a table end, 64 bytes a step, with or without CSV's quotes.
+//!
+//! The quoting rules are those of csv-core, against which the text format is tested. That crate
+//! takes a step for each byte, which is several times as slow, and does not say which cells were quoted.
+
+use std::ops::Range;
+
+use super::{BlockWork, Isa};
+
+/// Follows quotes from block to block.
+#[derive(Clone, Copy)]
+struct Quotes {
+    /// All ones if the next block starts within quotes.
+    inside: u64,
+    /// Whether the byte before that block ends a cell.
+    after_stop: u64,
+    /// Whether it is a closing quote.
+    after_closing: u64,
+}
+
+/// One bit for each byte of a block.
+struct Quoted {
+    inside: u64,
+    /// Quotes that open a cell.
+    opening: u64,
+    /// The second of two quotes that stand for one.
+    doubled: u64,
+    /// Text straight after a closing quote.
+    trailing: u64,
+}
+
+impl Quotes {
+    const AT_START: Self = Self { inside: 0, after_stop: 1, after_closing: 0 };
+
+    /// `stops` are the separators and line ends, quoted or not.
+    #[inline(always)]
+    fn step(&mut self, mut quotes: u64, stops: u64) -> Quoted {
+        loop {
+            // A byte is within quotes if an odd number of them has come, itself included.
+            let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift) ^ self.inside;
+            let (opening, closing) = (quotes & inside, quotes & !inside);
+            let after_closing = closing << 1 | self.after_closing;
+            // A quote amid a bare cell, as in `5" nail`, is text. The first such throws off the count for the rest.
+            let stray = opening & !(stops << 1 | self.after_stop | after_closing);
+            if stray != 0 {
+                quotes ^= stray & stray.wrapping_neg();
+                continue;
+            }
+            *self =
+                Self { inside: (inside >> 63).wrapping_neg(), after_stop: stops >> 63, after_closing: closing >> 63 };
+            return Quoted {
+                inside,
+                opening: opening & !after_closing,
+                doubled: opening & after_closing,
+                trailing: after_closing & !(stops | quotes),
+            };
+        }
+    }
+}
+
+/// Finds the last whole CSV record of a text that is still growing.
+#[derive(Clone, Copy)]
+pub(crate) struct CsvCutter {
+    separator: u8,
+    /// How far `quotes` has got.
+    at: usize,
+    quotes: Quotes,
+    whole: usize,
+    last_opening: usize,
+}
+
+impl CsvCutter {
+    pub fn new(separator: u8) -> Self {
+        Self { separator, at: 0, quotes: Quotes::AT_START, whole: 0, last_opening: 0 }
+    }
+
+    /// The length of the whole records in `text`, and where a quote opened if one is still open.
+    /// `text` starts with that of the last call.
+    pub fn cut(&mut self, isa: Isa, text: &[u8]) -> (usize, Option<usize>) {
+        let (blocks, rest) = text[self.at..].as_chunks::<64>();
+        isa.run_on_blocks(Cutting { cutter: self, blocks });
+        // The rest is seen again once it has grown to a block.
+        let (mut ahead, mut last) = (*self, [u8::from(self.separator == 0); 64]);
+        last[..rest.len()].copy_from_slice(rest);
+        isa.run_on_blocks(Cutting { cutter: &mut ahead, blocks: &[last] });
+        (ahead.whole, (ahead.quotes.inside != 0).then_some(ahead.last_opening))
+    }
+}
+
+struct Cutting<'a> {
+    cutter: &'a mut CsvCutter,
+    blocks: &'a [[u8; 64]],
+}
+
+impl BlockWork for Cutting<'_> {
+    #[inline(always)]
+    fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, _: impl Fn(u64, u32, &mut [u32]) -> usize) {
+        let mut cutter = *self.cutter;
+        let (mut last_ends, mut last_openings) = ((0, 0), (0, 0));
+        for block in self.blocks {
+            let line_ends = matches(block, b'\r') | matches(block, b'\n');
+            let quoted = cutter.quotes.step(matches(block, b'"'), line_ends | matches(block, cutter.separator));
+            cutter.at += 64;
+            let line_ends = line_ends & !quoted.inside;
+            last_ends = std::hint::select_unpredictable(line_ends != 0, (cutter.at, line_ends), last_ends);
+            last_openings =
+                std::hint::select_unpredictable(quoted.opening != 0, (cutter.at, quoted.opening), last_openings);
+        }
+        let after = |(block_end, bits): (usize, u64)| (bits != 0).then(|| block_end - bits.leading_zeros() as usize);
+        cutter.whole = after(last_ends).unwrap_or(cutter.whole);
+        cutter.last_opening = after(last_openings).map_or(cutter.last_opening, |after| after - 1);
+        *self.cutter = cutter;
+    }
+}
+
+/// Where the cells and the records of a batch end.
+#[derive(Default)]
+pub(crate) struct CellIndex {
+    /// Both have room to spare after their counts.
+    cell_ends: Vec<u32>,
+    record_ends: Vec<u32>,
+    cells: usize,
+    records: usize,
+    pub has_quotes: bool,
+    pub has_doubled_quotes: bool,
+    pub has_quoted_line_ends: bool,
+    pub has_trailing_text: bool,
+}
+
+impl CellIndex {
+    /// It may go on into a record that is not in the batch.
+    pub fn cell_ends(&self) -> &[u32] {
+        &self.cell_ends[..self.cells]
+    }
+
+    pub fn record_ends(&self) -> &[u32] {
+        &self.record_ends[..self.records]
+    }
+
+    /// Indexes the whole records at the start of `data[range]`, which padding follows, until they have
+    /// `enough` cells. The flags may also be set by the record after the last.
+    pub fn fill(&mut self, isa: Isa, data: &[u8], range: Range<usize>, separator: u8, is_csv: bool, enough: usize) {
+        if is_csv {
+            isa.run_on_blocks(Indexing::<true> { index: self, data, range, separator, enough });
+        } else {
+            isa.run_on_blocks(Indexing::<false> { index: self, data, range, separator, enough });
+        }
+    }
+}
+
+struct Indexing<'a, const IS_CSV: bool> {
+    index: &'a mut CellIndex,
+    data: &'a [u8],
+    range: Range<usize>,
+    separator: u8,
+    enough: usize,
+}
+
+impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
+    #[inline(always)]
+    fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize) {
+        let Self { index, data, range, separator, enough } = self;
+        let (mut cells, mut records, mut after_cr, mut quotes) = (0, 0, 0, Quotes::AT_START);
+        let (mut opening, mut doubled, mut quoted_line_ends, mut trailing) = (0, 0, 0, 0);
+        for (block, at) in data[range.start..range.end + 63].as_chunks::<64>().0.iter().zip((range.start..).step_by(64))
+        {
+            // The padding holds stale bytes.
+            let valid = if range.end - at < 64 { (1 << (range.end - at)) - 1 } else { u64::MAX };
+            let (cr, lf) = (matches(block, b'\r'), matches(block, b'\n'));
+            let separators = matches(block, separator);
+            let mut counts = valid;
+            if IS_CSV {
+                let quoted = quotes.step(matches(block, b'"') & valid, separators | cr | lf);
+                counts &= !quoted.inside;
+                opening |= quoted.opening;
+                doubled |= quoted.doubled;
+                trailing |= quoted.trailing;
+                quoted_line_ends |= (cr | lf) & quoted.inside;
+            }
+            let line_ends = (cr | lf & !(cr << 1 | after_cr)) & counts;
+            after_cr = cr >> 63;
+            if index.cell_ends.len() < cells + 64 {
+                index.grow();
+            }
+            records += write_positions(line_ends, at as u32, &mut index.record_ends[records..]);
+            cells += write_positions(separators & counts | line_ends, at as u32, &mut index.cell_ends[cells..]);
+            if cells >= enough && records > 0 {
+                break;
+            }
+        }
+        (index.cells, index.records) = (cells, records);
+        (index.has_quotes, index.has_doubled_quotes) = (opening != 0, doubled != 0);
+        (index.has_quoted_line_ends, index.has_trailing_text) = (quoted_line_ends != 0, trailing != 0);
+    }
+}
+
+impl CellIndex {
+    #[cold]
+    fn grow(&mut self) {
+        let len = 2 * self.cell_ends.len() + 64;
+        self.cell_ends.resize(len, 0);
+        self.record_ends.resize(len, 0);
+    }
+}
