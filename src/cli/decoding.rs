@@ -2,13 +2,17 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::Console;
+use crate::error::{Error, Result};
+use crate::format::binary::{Framing, sequence_file};
+use crate::format::{Content, Format, SourceOptions};
 use crate::io::detect::{Contents, Detector};
-use crate::io::{Codec, Monitor, Reader, Unreadable};
+use crate::io::{Codec, Lookahead, Monitor, Reader, Unreadable};
+use crate::job::property::{COMBINER, STREAMS};
+use crate::job::task::Task;
 
 /// Reads the name of a codec.
 pub(super) fn codec() -> impl TypedValueParser<Value = Codec> {
@@ -26,26 +30,55 @@ pub(super) fn codec() -> impl TypedValueParser<Value = Codec> {
         .try_map(move |name| Codec::ALL.into_iter().find(|&codec| value(codec).matches(&name, true)).ok_or("no codec"))
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Decoding {
+/// Reads the value of `--io`.
+pub(super) fn framing() -> impl TypedValueParser<Value = Option<Framing>> {
+    PossibleValuesParser::new(["text", "rawbytes", "typedbytes"]).map(|name| Framing::named(&name.to_lowercase()))
+}
+
+/// The binary form of all that a task's commands read and write, if they have one.
+pub(super) fn task_framing(task: Task) -> Result<Option<Framing>> {
+    let binary = |stream: &str| Framing::named(&task.word(stream).unwrap_or_default().to_lowercase());
+    // A map task may be running the combiner, which uses the reducer's streams.
+    let has_combiner = task.get(COMBINER).is_some();
+    let streams = &STREAMS[if task.is_reduce() { 2..4 } else { 0..if has_combiner { 4 } else { 2 } }];
+    let Some(other) = streams.iter().find(|stream| binary(stream) != binary(streams[0])) else {
+        return Ok(binary(streams[0]));
+    };
+    let [first, second] = [streams[0], other].map(|stream| binary(stream).map_or("text", Framing::name));
+    Err(Error::usage(format!(
+        "the job's {} is {first}, but its {other} is {second}; say with --io what this command reads and writes",
+        streams[0]
+    )))
+}
+
+/// An input that has been opened, and what is known of it.
+pub(super) struct Stored<'a> {
+    pub reader: Reader<'a>,
+    pub path: &'a Path,
+    pub name: &'a str,
+    /// The codec, if the options name one.
     pub codec: Option<Codec>,
 }
 
-impl Decoding {
-    pub fn open<'a>(self, path: &Path, name: &str, stored: Reader<'a>, console: &Console) -> io::Result<Reader<'a>> {
-        let cancelled = &AtomicBool::new(false);
-        let detector = Detector { path, codec: self.codec, limit: 64 << 20, is_framed: false, cancelled };
-        let (contents, input) = detector.open(stored)?;
+impl<'a> Stored<'a> {
+    /// Only an option makes anything of the bytes.
+    pub fn raw(self, options: &SourceOptions) -> io::Result<Content<'a>> {
+        let Some(codec) = self.codec else { return Ok(Content::Stream(self.reader)) };
+        codec.reader(Lookahead::new(self.reader), options.max_line).map(Content::Stream)
+    }
+
+    pub fn decoded(self, options: &SourceOptions, console: &Console) -> io::Result<Content<'a>> {
+        let Self { reader, path, name, codec } = self;
+        let is_framed = matches!(options.format, Format::Framed(_));
+        let (contents, input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
         match contents {
-            Contents::Text => {}
-            Contents::Doubtful => {
+            Contents::SequenceFile => return sequence_file::open(name, input, options),
+            Contents::Parquet => return Err(Unreadable::ParquetStream.io_error("this is a Parquet file")),
+            Contents::Doubtful if !options.rule.separator.bytes().contains(&0) => {
                 console.warn(Unreadable::Binary.error(format!("{name} looks binary, but is read as lines of text")));
             }
-            Contents::SequenceFile => {
-                return Err(Unreadable::NeedsCommand("hadoop fs -text").io_error("this is a SequenceFile"));
-            }
-            Contents::Parquet => return Err(Unreadable::ParquetStream.io_error("this is a Parquet file")),
+            Contents::Doubtful | Contents::Text => {}
         }
-        Ok(Box::new(input))
+        Ok(Content::Stream(Box::new(input)))
     }
 }

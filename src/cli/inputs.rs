@@ -12,12 +12,12 @@ use rustix::fs::OFlags;
 
 use super::console::Console;
 use super::context::Context;
-use super::decoding::Decoding;
+use super::decoding::Stored;
 use super::process::Stream;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::format::{Content, Input, SourceOptions};
-use crate::io::{Cancellation, Reader, read_error};
+use crate::format::{Input, SourceOptions};
+use crate::io::{Cancellation, Codec, Reader, read_error};
 
 const STDIN: &str = "-";
 
@@ -102,8 +102,17 @@ impl InputFile {
     }
 
     pub fn input<'a>(&'a self, context: &'a Context, read_as: ReadAs) -> Input<'a> {
-        let open = move |_: &SourceOptions, cancellation: &Cancellation| {
-            self.open(&context.console, read_as, cancellation).map_err(|error| read_error(&self.name, error))
+        self.compressed_input(context, read_as, None)
+    }
+
+    /// With a codec, whatever the file's name is.
+    pub fn compressed_input<'a>(&'a self, context: &'a Context, read_as: ReadAs, codec: Option<Codec>) -> Input<'a> {
+        let open = move |options: &SourceOptions, cancellation: &Cancellation| {
+            let content = self.open(&context.console, cancellation).and_then(|reader| {
+                let stored = Stored { reader, path: &self.path, name: &self.name, codec };
+                if read_as == ReadAs::Raw { stored.raw(options) } else { stored.decoded(options, &context.console) }
+            });
+            content.map_err(|error| read_error(&self.name, error))
         };
         Input {
             name: self.name.clone(),
@@ -114,12 +123,7 @@ impl InputFile {
         }
     }
 
-    fn open<'a>(
-        &'a self,
-        console: &'a Console,
-        read_as: ReadAs,
-        cancellation: &Cancellation,
-    ) -> io::Result<Content<'a>> {
+    fn open<'a>(&'a self, console: &'a Console, cancellation: &Cancellation) -> io::Result<Reader<'a>> {
         let stored: Reader = match self.spool.get() {
             Some(mut spool) => spool.rewind().map(|()| Box::new(spool))?,
             None if self.is_read_again && !self.can_be_read_again() => {
@@ -131,14 +135,10 @@ impl InputFile {
             }
             None => self.open_first(console, cancellation)?,
         };
-        let counted = Box::new(Watched(stored, |bytes: &[u8]| {
+        Ok(Box::new(Watched(stored, |bytes: &[u8]| {
             console.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
             Ok(())
-        }));
-        if read_as == ReadAs::Raw {
-            return Ok(Content::Stream(counted));
-        }
-        Decoding::default().open(&self.path, &self.name, counted, console).map(Content::Stream)
+        })))
     }
 
     fn open_first(&self, console: &Console, cancellation: &Cancellation) -> io::Result<Reader<'static>> {

@@ -12,7 +12,7 @@ mod text;
 use std::fmt;
 
 pub(crate) use input::{Content, Input, Reading};
-pub(crate) use options::SourceOptions;
+pub(crate) use options::{KeyForm, SourceOptions};
 pub(crate) use text::{Dialect, Doubts, Recutter};
 
 use crate::error::Result;
@@ -55,13 +55,32 @@ pub(crate) enum Format {
 
 /// A binary form of keys and values. Its batches have whole records for lines, and one value column.
 pub(crate) trait Frames: fmt::Debug + Sync {
+    fn name(&self) -> &'static str;
+
+    /// The same form, for reading an operation's values and writing its results.
+    fn holding(&self, results: Results) -> &'static dyn Frames;
+
     fn open<'a>(&self, name: &str, reader: Reader<'a>) -> Box<dyn Chunks + 'a>;
 
     /// Writes a record, from a key as its batch gave it and a result as text.
     fn write_pair(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()>;
 
-    /// Writes a record back with some text in front of its key.
-    fn write_prefixed(&self, prefix: &[u8], record: &[u8], out: &mut Vec<u8>) -> Result<()>;
+    /// Writes a record back with its partition in front of its key.
+    fn write_tagged(&self, partition: u32, separator: &[u8], record: &[u8], out: &mut Vec<u8>);
+}
+
+/// What an operation's results are, for a form whose values have types.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Results {
+    /// One of the values, as it was read. For all the others, values are read as text.
+    Chosen,
+    Text,
+    /// A number that will be combined again, so that no digit of it may be lost.
+    Partial,
+    /// A number that is whole if the values are, as a sum is.
+    Exact,
+    /// A number that is a double even where it is whole, as a mean is.
+    Rounded,
 }
 
 impl Format {

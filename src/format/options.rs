@@ -27,6 +27,19 @@ pub(crate) struct SourceOptions {
     pub chunk_size: usize,
     /// Whether a chunk is held back until it is full, also from a pipe.
     pub fills_chunks: bool,
+    /// If not, a format that stores keys apart gives them alone, as its lines.
+    pub reads_values: bool,
+    pub key_form: KeyForm,
+}
+
+/// What a batch's `keys()` are, where a file gives its keys a type.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum KeyForm {
+    Text,
+    /// Bytes that compare as the type does, and are not for printing.
+    Ordered,
+    /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
+    Unused,
 }
 
 impl SourceOptions {
@@ -62,6 +75,8 @@ impl Default for SourceOptions {
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,
             fills_chunks: false,
+            reads_values: true,
+            key_form: KeyForm::Text,
         }
     }
 }

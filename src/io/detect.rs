@@ -5,7 +5,6 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
 
@@ -32,8 +31,6 @@ pub(crate) struct Detector<'a> {
     pub limit: usize,
     /// Whether the bytes are known to be a stream of binary records, which can look like anything.
     pub is_framed: bool,
-    /// Ends the wait for a slow producer, with `ErrorKind::Interrupted`.
-    pub cancelled: &'a AtomicBool,
 }
 
 impl Detector<'_> {
@@ -42,7 +39,7 @@ impl Detector<'_> {
         signatures::check_name(self.path)?;
         let mut input = Lookahead::new(stored);
         if let Some(codec) = self.codec.or_else(|| Codec::of_path(self.path)) {
-            let start = self.peek(&mut input, START)?;
+            let start = input.peek(START)?;
             // Some tools name a SequenceFile after the codec inside it.
             if is_sequence_file(start) {
                 return Ok((Contents::SequenceFile, input));
@@ -65,12 +62,12 @@ impl Detector<'_> {
     fn contents(self, input: &mut Lookahead) -> io::Result<Contents> {
         if self.is_framed {
             // Read as a record, a SequenceFile's start would claim more than a gigabyte.
-            let is_file = self.peek(input, 1)?.starts_with(b"S") && is_sequence_file(self.peek(input, START)?);
+            let is_file = input.peek(1)?.starts_with(b"S") && is_sequence_file(input.peek(START)?);
             return Ok(if is_file { Contents::SequenceFile } else { Contents::Text });
         }
         // Nothing can be done before the first line has come, so waiting for it holds nobody up.
         let mut len = 0;
-        while len < START && input.buffered().find_byteset("\r\n").is_none() && self.peek(input, len + 1)?.len() > len {
+        while len < START && input.buffered().find_byteset("\r\n").is_none() && input.peek(len + 1)?.len() > len {
             len = input.buffered().len();
         }
         let start = &input.buffered()[..input.buffered().len().min(START)];
@@ -79,7 +76,7 @@ impl Detector<'_> {
         }
         let may_be_compressed = |codec: Codec| codec.can_start(start) && !start[0].is_ascii_whitespace();
         let has_magic = signatures::has_magic(start) || Codec::ALL.into_iter().any(may_be_compressed);
-        let sample = if has_magic { self.peek(input, SAMPLE)? } else { input.buffered() };
+        let sample = if has_magic { input.peek(SAMPLE)? } else { input.buffered() };
         if is_sequence_file(sample) {
             return Ok(Contents::SequenceFile);
         } else if is_parquet(sample) {
@@ -107,15 +104,6 @@ impl Detector<'_> {
             },
             Err(Err(failure)) => failure,
         }
-    }
-
-    fn peek<'i>(self, input: &'i mut Lookahead, len: usize) -> io::Result<&'i [u8]> {
-        while let Err(error) = input.peek(len) {
-            if error.kind() != io::ErrorKind::Interrupted || self.cancelled.load(Ordering::Relaxed) {
-                return Err(error);
-            }
-        }
-        Ok(input.buffered())
     }
 }
 

@@ -6,7 +6,6 @@ use super::Reader;
 
 const READ_SIZE: usize = 64 << 10;
 
-/// An interrupted read loses nothing, so a parser that only takes whole records can simply start again.
 pub(crate) struct Lookahead<'a> {
     reader: Reader<'a>,
     buffer: Vec<u8>,

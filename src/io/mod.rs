@@ -10,7 +10,6 @@ pub(crate) mod detect;
 mod lookahead;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
-pub(crate) mod sequence_file;
 #[cfg(feature = "cli")]
 mod signatures;
 #[cfg(feature = "cli")]

@@ -26,6 +26,8 @@ pub(crate) enum Unreadable {
     LongRecord,
     NotFramed,
     NotSequenceFile,
+    /// A record that cannot be a line.
+    HoldsLineEnd,
     /// Only Java can read it.
     UnknownClass,
 }

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 
 use crate::error::show::{grouped, quote, size};
 use crate::error::{Error, Result};
-use crate::format::{Content, Input, SourceOptions};
-use crate::io::{Cancellation, Silent, byte_order_mark, read_error, sequence_file};
+use crate::format::{Input, SourceOptions};
+use crate::io::{Silent, byte_order_mark};
 use crate::partition::{SplitPoints, Table};
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
@@ -69,17 +69,24 @@ pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result
 }
 
 /// Reads the SequenceFile that `TotalOrderPartitioner` itself reads.
+#[cfg(feature = "cli")]
 pub(crate) fn read_hadoop_split_points(
     Input { name, open, .. }: Input,
     mut points: SplitPoints,
 ) -> Result<SplitPoints> {
-    let mut file = Vec::new();
+    use crate::format::Content;
+    use crate::io::{Cancellation, Lookahead, read_error};
+
+    let mut bytes = 0;
+    let push = |key: &[u8]| {
+        bytes += key.len() + 1;
+        if bytes > MAX_BYTES { Err(too_large()) } else { points.push(key) }
+    };
     if let Content::Stream(reader) = open(&SourceOptions::default(), &Cancellation::default())? {
-        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut file).map_err(|error| read_error(&name, error))?;
+        let read = crate::format::binary::sequence_file::read_keys(Lookahead::new(reader), MAX_BYTES, push);
+        read.map_err(|error| read_error(&name, error))?;
     }
-    let keys = if file.len() > MAX_BYTES { Err(too_large()) } else { sequence_file::text_keys(&file) };
-    let pushed = keys.and_then(|keys| keys.into_iter().try_for_each(|key| points.push(key)));
-    pushed.map(|()| points).map_err(|error| Error::data(format!("{name}: {error}")))
+    Ok(points)
 }
 
 /// Lines as a file that reads back the same, even if the first starts like a byte-order mark.

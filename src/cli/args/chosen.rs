@@ -11,7 +11,7 @@ use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::{counted, escape, path_name, quote};
 use crate::error::{Error, Result};
-use crate::io::sequence_file;
+use crate::format::binary::sequence_file;
 use crate::job::property;
 use crate::job::task::Task;
 use crate::partition::{Choice, Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted};

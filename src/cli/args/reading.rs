@@ -4,12 +4,17 @@ use clap::Args;
 
 use super::{Bytes, ColumnArgs, bytes, push_option, size};
 use crate::cli::context::Context;
+use crate::cli::decoding;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::{Error, Result};
+use crate::format::binary::Framing;
 use crate::format::{Format, SourceOptions};
-use crate::job::task::Task;
+use crate::io::Codec;
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
+
+/// None is text. Named, so that clap does not take it for an option without a value.
+type Io = Option<Framing>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Records")]
@@ -64,6 +69,14 @@ pub(in crate::cli) struct ReadingArgs {
     #[arg(long)]
     raw: bool,
 
+    /// Decompress stdin, which has no extension to go by
+    #[arg(long, value_name = "CODEC", value_parser = decoding::codec(), ignore_case = true)]
+    decompress: Option<Codec>,
+
+    /// Read and write Streaming's binary records [default: text, or the job's in a task]
+    #[arg(long, value_name = "FORMAT", value_parser = decoding::framing(), ignore_case = true)]
+    io: Option<Io>,
+
     /// Refuse longer lines; at most 1G
     #[arg(long, value_name = "SIZE", value_parser = size, default_value = "64M")]
     max_line: usize,
@@ -91,7 +104,7 @@ impl ReadingArgs {
         if let Some(task) = context.task {
             threads = Some(threads.map_or_else(|| task.vcores(), Ok)?);
             if files.iter().any(InputFile::is_stdin) {
-                self.check_task_input(task)?;
+                self.check_task_input()?;
             }
         }
         // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
@@ -99,7 +112,7 @@ impl ReadingArgs {
         let guesses = !files.iter().any(is_raw) && !self.columns.whole_line;
         let options = SourceOptions {
             isa: context.isa,
-            format: if self.columns.csv { Format::Csv } else { Format::Lines },
+            format: self.format(context, files)?,
             rule,
             selection: self.columns.selection(&self.key)?,
             skip_lines: self.columns.skip_lines.unwrap_or(0),
@@ -110,13 +123,31 @@ impl ReadingArgs {
             max_line: self.max_line,
             ..SourceOptions::default()
         };
-        let input = |file: &'a InputFile| file.input(context, if is_raw(file) { ReadAs::Raw } else { file.read_as });
+        let has_stream = !files.iter().all(InputFile::can_be_read_again);
+        let input = |file: &'a InputFile| {
+            let codec = self.decompress.filter(|_| !has_stream || !file.can_be_read_again());
+            file.compressed_input(context, if is_raw(file) { ReadAs::Raw } else { file.read_as }, codec)
+        };
         context.console.expect_bytes(files.iter().map(|file| file.size).sum());
         Ok(Pipeline { threads, ..Pipeline::new(files.iter().map(input).collect(), options, &context.console) })
     }
 
-    fn check_task_input(&self, task: Task) -> Result<()> {
-        task.check_text_streams()?;
+    fn format(&self, context: &Context, files: &[InputFile]) -> Result<Format> {
+        let task = context.task.filter(|_| files.iter().any(InputFile::is_stdin));
+        let Some(framing) = self.io.map_or_else(|| task.map_or(Ok(None), decoding::task_framing), Ok)? else {
+            return Ok(if self.columns.csv { Format::Csv } else { Format::Lines });
+        };
+        let key_fields = self.key.key_fields.map(|_| "--key-fields".to_owned());
+        match self.columns.words().into_iter().chain(key_fields).chain(self.header.then(|| "--header".into())).next() {
+            Some(option) => {
+                let name = framing.name();
+                Err(Error::usage(format!("{option} is for text, but a {name} record is just a key and a value")))
+            }
+            None => Ok(Format::Framed(framing.frames())),
+        }
+    }
+
+    fn check_task_input(&self) -> Result<()> {
         let option = match (self.header, self.columns.skip_lines) {
             (true, _) => "--header",
             (_, Some(1..)) => "--skip-lines",

@@ -28,6 +28,7 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         Unreadable::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
         Unreadable::LongRecord => "check that --io names the input's format, or raise --max-line".into(),
         Unreadable::NotFramed => "check that --io names the input's format, and that the input is whole".into(),
+        Unreadable::HoldsLineEnd => "use --io rawbytes or --io typedbytes".into(),
         Unreadable::NotSequenceFile => "name another input format".into(),
         Unreadable::UnknownClass => "with its jar in HADOOP_CLASSPATH, pipe hadoop fs -text FILE in".into(),
         Unreadable::Damaged => "copy the file again".into(),

@@ -1,12 +1,9 @@
 //! Streaming's binary records: a key and a value, each of which says how long it is.
 
-use std::io::{self, BufRead};
 use std::ops::Range;
 
 use super::Writable;
 use super::typed_bytes::{self, Flaw};
-use crate::error::show::size;
-use crate::io::{Lookahead, Unreadable};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Framing {
@@ -22,6 +19,10 @@ impl Framing {
             Self::RawBytes => "rawbytes",
             Self::TypedBytes => "typedbytes",
         }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::RawBytes, Self::TypedBytes].into_iter().find(|framing| framing.name() == name)
     }
 
     /// The class in which Hadoop holds the keys and the values.
@@ -54,47 +55,14 @@ impl Framing {
         }
     }
 
-    /// Waits until `input` holds a whole record, and gives its key and value there. None at the end.
-    /// Hadoop takes a negative length, or the code 255, for the end, and drops what follows.
-    pub(super) fn peek(self, input: &mut Lookahead, limit: usize) -> io::Result<Option<[Range<usize>; 2]>> {
-        let (name, offset) = (self.name(), input.offset());
-        let flaw = loop {
-            let held = input.buffered().len();
-            let len = match self.cut(input.buffered(), 0) {
-                Ok(pair) if pair[1].end <= limit => return Ok(Some(pair)),
-                Ok([_, value]) => value.end,
-                Err(Flaw::Needs(len)) => len,
-                Err(Flaw::Code(code)) => break format!("has the unknown type code {code}"),
-                Err(Flaw::NegativeLength) => break "has a negative length".into(),
-                Err(Flaw::TooDeep) => break "is nested too deeply".into(),
-            };
-            if len > limit {
-                let message = format!("the {name} record at byte {offset} is longer than {}", size(limit));
-                return Err(Unreadable::LongRecord.io_error(message));
+    /// The length of the whole records at the start, and why the next is not one.
+    pub(super) fn whole_records(self, bytes: &[u8]) -> (usize, Flaw) {
+        let mut whole = 0;
+        loop {
+            match self.cut(bytes, whole) {
+                Ok([_, value]) => whole = value.end,
+                Err(flaw) => return (whole, flaw),
             }
-            // A long list tells its length only bit by bit, and each try starts from its beginning.
-            let wanted = if held > 1 << 20 && len < held + 16 { (2 * held).min(limit) } else { len };
-            match input.peek(wanted.max(len))?.len() {
-                0 => return Ok(None),
-                now if now < len => break "is cut off".into(),
-                _ => {}
-            }
-        };
-        Err(Unreadable::NotFramed.io_error(format!("the {name} record at byte {offset} {flaw}")))
-    }
-
-    /// Shows each key and value of a stream, without the lengths of rawbytes.
-    pub fn for_each<E>(
-        self,
-        mut input: Lookahead,
-        limit: usize,
-        read_error: impl Fn(io::Error) -> E,
-        mut each: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        while let Some([key, value]) = self.peek(&mut input, limit).map_err(&read_error)? {
-            each(&input.buffered()[key], &input.buffered()[value.clone()])?;
-            input.consume(value.end);
         }
-        Ok(())
     }
 }

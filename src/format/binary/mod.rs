@@ -1,5 +1,7 @@
 //! The formats that are not text.
 
+mod decoded;
+mod framed;
 mod framing;
 pub(crate) mod sequence_file;
 pub(crate) mod typed_bytes;

@@ -13,7 +13,7 @@ pub(super) const LONG: u8 = 4;
 pub(super) const FLOAT: u8 = 5;
 pub(super) const DOUBLE: u8 = 6;
 pub(super) const STRING: u8 = 7;
-const VECTOR: u8 = 8;
+pub(super) const VECTOR: u8 = 8;
 const LIST: u8 = 9;
 const MAP: u8 = 10;
 /// From here to the last, the codes are for an application's own kinds of bytes.

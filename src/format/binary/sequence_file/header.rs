@@ -10,7 +10,7 @@ use crate::io::{Codec, Lookahead, Unreadable, carried};
 
 const MAGIC: &[u8] = b"SEQ";
 const VERSION: u8 = 6;
-/// The first version with blocks. Older ones have other classes too, and went out in 2006.
+/// The first version with blocks.
 const OLDEST_VERSION: u8 = 4;
 const LONGEST: usize = 1 << 20;
 

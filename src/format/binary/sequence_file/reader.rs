@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         Unpacker::new(self.header.clone(), wants_values, self.limit)
     }
 
-    fn offset(&self) -> u64 {
+    pub(super) fn offset(&self) -> u64 {
         self.base + self.input.offset()
     }
 

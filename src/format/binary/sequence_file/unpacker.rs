@@ -12,7 +12,7 @@ use crate::io::{Lookahead, Unreadable};
 pub(crate) struct Unpacker {
     header: Arc<Header>,
     wants_values: bool,
-    limit: usize,
+    pub(super) limit: usize,
     /// Key lengths, keys, value lengths and values.
     plain: [Vec<u8>; 4],
 }

@@ -1,0 +1,229 @@
+//! A SequenceFile as an input of the commands.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use super::{Reader, Unpacker, damaged};
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::format::binary::decoded::{Decoded, push_with, write_ordered};
+use crate::format::binary::{Framing, Writable};
+use crate::format::{Chunks, Content, Format, KeyForm, Scanner, SourceOptions};
+use crate::io::{Chunk, Lookahead, Unreadable, carried, read_error};
+use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, Values};
+use crate::simd::Isa;
+
+/// A record is the line that `hadoop fs -text` prints. Unless the options choose other fields of that
+/// line, its key is the file's own, with its type. For binary records, it is the key and the value.
+pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, options: &SourceOptions) -> io::Result<Content<'a>> {
+    let reader = Reader::open(input, options.max_line)?;
+    let keeps_key = keeps_key(options);
+    let value = if options.reads_values || !keeps_key { Some(reader.header.value().map_err(carried)?) } else { None };
+    let printer = Printer {
+        key: reader.header.key().map_err(carried)?,
+        value,
+        separator: options.rule.separator.bytes().to_vec(),
+    };
+    if keeps_key {
+        return Ok(Content::Chunks(Box::new(Stored { name: name.into(), reader, printer, form: options.key_form })));
+    }
+    let framing = if let Format::Framed(frames) = options.format { Framing::named(frames.name()) } else { None };
+    let (unpacker, (stored, printed, unread, fault)) = (reader.unpacker(true), Default::default());
+    Ok(Content::Stream(Box::new(Printed { reader, unpacker, printer, framing, stored, printed, unread, fault })))
+}
+
+fn keeps_key(options: &SourceOptions) -> bool {
+    let is_key = match &options.selection.key {
+        Key::Leading => true,
+        Key::Columns(columns) => match &columns[..] {
+            [only] if only.kind.is_none() => [Column::Number(0), Column::Name(b"key".into())].contains(&only.column),
+            _ => false,
+        },
+        Key::WholeLine | Key::None => false,
+    };
+    let is_plain = options.selection.values == Values::Uncut && options.selection.nulls.is_empty();
+    let has_heading = options.header || options.skip_lines > 0;
+    is_key && is_plain && !has_heading && options.rule.fields == 1 && matches!(options.format, Format::Lines)
+}
+
+#[derive(Clone)]
+struct Printer {
+    key: Writable,
+    /// None if only keys are read.
+    value: Option<Writable>,
+    separator: Vec<u8>,
+}
+
+impl Printer {
+    /// Appends a line without its end. Gives the key, and where its text ends.
+    #[inline(always)]
+    fn line<'k>(&self, key: &'k [u8], value: &[u8], offset: u64, out: &mut Vec<u8>) -> Result<(TypedValue<'k>, usize)> {
+        let (key, start) = (decode(self.key, key, offset)?, out.len());
+        self.key.write_text(key, out);
+        let key_end = out.len();
+        if let Some(class) = self.value {
+            out.extend_from_slice(&self.separator);
+            class.write_text(decode(class, value, offset)?, out);
+            if out[start..].iter().fold(false, |found, byte| found | matches!(byte, b'\n' | b'\r')) {
+                let line = quote(&out.split_off(start));
+                return Err(Unreadable::HoldsLineEnd.error(format!("the record {line} holds a line end")));
+            }
+        }
+        Ok((key, key_end))
+    }
+
+    fn framed(&self, framing: Framing, pair: [&[u8]; 2], offset: u64, out: &mut Vec<u8>) -> Result<()> {
+        let classes = [self.key, self.value.unwrap_or(Writable::Null)];
+        let values = [decode(classes[0], pair[0], offset)?, decode(classes[1], pair[1], offset)?];
+        for (class, value) in classes.into_iter().zip(values) {
+            match (framing, value) {
+                (Framing::TypedBytes, _) => class.write_typed(value, out),
+                (Framing::RawBytes, TypedValue::String(bytes)) => framing.write(bytes, out),
+                (Framing::RawBytes, TypedValue::Null) => framing.write(b"", out),
+                (Framing::RawBytes, _) => {
+                    let mut text = Vec::new();
+                    class.write_text(value, &mut text);
+                    framing.write(&text, out);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+pub(crate) fn decode(class: Writable, stored: &[u8], offset: u64) -> Result<TypedValue<'_>> {
+    class.decode(stored).ok_or_else(|| damaged(&format!("a bad {} from the record", class.class()), offset))
+}
+
+/// Each chunk is where in the file it starts, and then records as they are stored.
+struct Stored<'a> {
+    name: String,
+    reader: Reader<'a>,
+    printer: Printer,
+    form: KeyForm,
+}
+
+impl Chunks for Stored<'_> {
+    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
+        chunk.data.clear();
+        chunk.data.extend(self.reader.offset().to_le_bytes());
+        let read =
+            self.reader.read(options.chunk_size, &mut chunk.data).map_err(|error| read_error(&self.name, error))?;
+        chunk.records = 0..chunk.data.len();
+        Ok(read.is_some())
+    }
+
+    fn scanner(&self, isa: Isa) -> Box<dyn Scanner> {
+        let mut decoded = Decoded::default();
+        decoded.selected.key_columns =
+            vec![CellSpans { native: Some(self.printer.key.column_type()), ..Default::default() }];
+        let (printer, unpacker) = (self.printer.clone(), self.reader.unpacker(self.printer.value.is_some()));
+        Box::new(Decoder { isa, unpacker, printer, form: self.form, stored: Vec::new(), decoded })
+    }
+}
+
+struct Decoder {
+    isa: Isa,
+    unpacker: Unpacker,
+    printer: Printer,
+    form: KeyForm,
+    stored: Vec<u8>,
+    decoded: Decoded,
+}
+
+impl Decoder {
+    fn decode(&mut self, data: &mut Vec<u8>) -> Result<()> {
+        std::mem::swap(data, &mut self.stored);
+        data.clear();
+        let Some((offset, stored)) = self.stored.split_first_chunk() else { return Ok(()) };
+        let (offset, printer) = (u64::from_le_bytes(*offset), &self.printer);
+        let Decoded { lines, selected: Selected { keys, partition_keys, key_columns, .. }, .. } = &mut self.decoded;
+        let (cells, most) = (&mut key_columns[0].spans, self.unpacker.limit);
+        self.unpacker.for_each(stored, offset, |key, value| {
+            let start = data.len();
+            let (key, key_end) = printer.line(key, value, offset, data)?;
+            // Text may be many times as long as what is stored, and positions have 32 bits.
+            if data.len() > most.saturating_mul(8).min(u32::MAX as usize / 2) {
+                return Err(super::too_long(offset, most));
+            }
+            lines.push(start, data.len());
+            partition_keys.push(start, key_end);
+            if printer.key == Writable::Text {
+                keys.push(start, key_end);
+                cells.push(start, key_end);
+                return Ok(());
+            }
+            push_with(cells, data, |out| write_native(key, out));
+            match self.form {
+                KeyForm::Ordered => push_with(keys, data, |out| write_ordered(key, out)),
+                KeyForm::Text | KeyForm::Unused => keys.push(start, key_end),
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The form that [`ColumnType::decode`](crate::record::ColumnType::decode) reads.
+#[inline(always)]
+fn write_native(value: TypedValue, out: &mut Vec<u8>) {
+    let long = match value {
+        TypedValue::String(bytes) => return out.extend_from_slice(bytes),
+        TypedValue::Float(number) => return out.extend(number.to_le_bytes()),
+        TypedValue::Double(number) => number.to_bits() as i64,
+        TypedValue::Boolean(truth) => truth.into(),
+        TypedValue::TinyInt(number) => number.into(),
+        TypedValue::SmallInt(number) => number.into(),
+        TypedValue::Int(number) => number.into(),
+        TypedValue::BigInt(number) => number,
+        _ => 0,
+    };
+    out.extend(long.to_le_bytes());
+}
+
+impl Scanner for Decoder {
+    fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)> {
+        if self.decoded.starts(chunk) {
+            let ending = self.decode(&mut chunk.data);
+            self.decoded.finish(chunk, ending);
+        }
+        self.decoded.next(self.isa, chunk)
+    }
+}
+
+/// The records as lines, or in a framing.
+struct Printed<'a> {
+    reader: Reader<'a>,
+    unpacker: Unpacker,
+    printer: Printer,
+    framing: Option<Framing>,
+    stored: Vec<u8>,
+    printed: Vec<u8>,
+    unread: Range<usize>,
+    /// It comes after what has been printed.
+    fault: Option<Error>,
+}
+
+impl Read for Printed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.unread.is_empty() {
+            if let Some(fault) = self.fault.take() {
+                return Err(carried(fault));
+            }
+            self.stored.clear();
+            let Some(offset) = self.reader.read(64 << 10, &mut self.stored)? else { return Ok(0) };
+            let (printer, out, mut whole) = (&self.printer, &mut self.printed, 0);
+            out.clear();
+            let printed = self.unpacker.for_each(&self.stored, offset, |key, value| {
+                match self.framing {
+                    Some(framing) => printer.framed(framing, [key, value], offset, out)?,
+                    None => printer.line(key, value, offset, out).map(|_| out.push(b'\n'))?,
+                }
+                whole = out.len();
+                Ok(())
+            });
+            (self.unread, self.fault) = (0..whole, printed.err());
+        }
+        (&self.printed[self.unread.clone()]).read(buffer).inspect(|count| self.unread.start += count)
+    }
+}
