@@ -7,6 +7,8 @@ mod ordered;
 #[cfg(feature = "cli")]
 mod per_input;
 mod source;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod unordered;
 

@@ -76,7 +76,7 @@ impl Shared<'_, '_> {
                 }
                 Err(error) => {
                     self.error.offer(input, desk.number, error);
-                    // Only a stream heeds this, and while one is open no other input is.
+                    // Only a stream heeds this, and no later input is opened before a stream has ended.
                     self.source.cancellation.cancel();
                 }
             }

@@ -15,6 +15,7 @@ mod job;
 mod manual;
 mod partition;
 mod plan;
+mod reading;
 mod sample;
 mod saved_files;
 mod skew;
