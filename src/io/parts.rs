@@ -6,9 +6,10 @@ use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
 
-use super::{Codec, Encoder, StagedFolder};
+use super::{Codec, Encoder, Monitor, StagedFolder, byte_order_mark};
 use crate::error::show::grouped;
 use crate::error::{Error, Result};
+use crate::record::Fault;
 
 /// As many as five digits can name.
 pub(crate) const MAX_PARTS: u32 = 100_000;
@@ -26,12 +27,15 @@ pub(crate) struct PartFiles {
     /// The parts below this stay open; the others are opened for each write.
     open_limit: usize,
     compressed: Vec<u8>,
+    /// The first part whose first key starts like a byte-order mark.
+    first_marked: Option<usize>,
 }
 
 struct Part {
     buffer: Vec<u8>,
     file: Option<File>,
     encoder: Option<Encoder>,
+    is_started: bool,
 }
 
 impl PartFiles {
@@ -41,7 +45,7 @@ impl PartFiles {
             return Err(Error::usage(message).because(TooManyParts));
         }
         let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-        let part = |_| Part { buffer: Vec::new(), file: None, encoder: codec.map(Encoder::new) };
+        let part = |_| Part { buffer: Vec::new(), file: None, encoder: codec.map(Encoder::new), is_started: false };
         Ok(Self {
             folder: StagedFolder::create(target)?,
             codec,
@@ -49,6 +53,7 @@ impl PartFiles {
             buffer_size: (BUFFERS / parts as usize).clamp(256, LARGEST_BUFFER),
             open_limit: (descriptors / 2).saturating_sub(8).min(1024) as usize,
             compressed: Vec::new(),
+            first_marked: None,
         })
     }
 
@@ -57,7 +62,10 @@ impl PartFiles {
     }
 
     pub fn write(&mut self, part: usize, bytes: &[u8]) -> Result<()> {
-        let buffer = &mut self.parts[part].buffer;
+        let Part { buffer, is_started, .. } = &mut self.parts[part];
+        if !std::mem::replace(is_started, true) && byte_order_mark::starts(bytes) {
+            self.first_marked = self.first_marked.into_iter().chain([part]).min();
+        }
         if buffer.len() + bytes.len() > self.buffer_size {
             return self.flush(part, bytes, false);
         }
@@ -105,7 +113,11 @@ impl PartFiles {
         }
     }
 
-    pub fn publish(mut self) -> Result<()> {
+    pub fn publish(mut self, monitor: &dyn Monitor) -> Result<()> {
+        if let Some(name) = self.first_marked.map(|part| self.name(part)) {
+            let message = format!("the first key of {name} starts like a byte-order mark, which most readers drop");
+            monitor.warn(Error::data(message).because(Fault::MarkedKey));
+        }
         (0..self.len()).try_for_each(|part| self.flush(part, &[], true))?;
         self.folder.publish()
     }

@@ -25,6 +25,8 @@ pub(crate) enum Fault {
     HeadersDiffer,
     /// A later input has a column for which the output has no place.
     ExtraColumn,
+    /// A file that we wrote starts with a key that looks like a byte-order mark.
+    MarkedKey,
     /// A key of too few fields, or one that ends in a part of the separator.
     KeyFallsApart,
 }

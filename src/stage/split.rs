@@ -55,7 +55,7 @@ fn write_headers(pipeline: &mut Pipeline, parts: &mut PartFiles) -> Result<()> {
 }
 
 fn publish(pipeline: &Pipeline, parts: PartFiles) -> Result<Totals> {
-    parts.publish()?;
+    parts.publish(pipeline.monitor)?;
     Ok(Totals { read: pipeline.position.records, written: pipeline.position.records, skipped: 0 })
 }
 

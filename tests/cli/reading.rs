@@ -68,7 +68,7 @@ fn an_error_does_not_wait_for_a_slow_input() {
     shell.run("seq 400000 > ints; echo x >> ints; mkfifo closed silent short silent.gz").prints("");
     let held_open = "exec 3<> silent 4<> short 5<> silent.gz; printf '\\xef' >&4";
     for slow in ["closed", "silent", "short", "silent.gz"] {
-        for command in ["partition -n 3 -p int", "reduce --no-key"] {
+        for command in ["partition -n 3 -p int", "split -n 3 -p int -o out"] {
             let script = format!("{held_open}; timeout 60 partcomb {command} --threads 4 ints {slow} > /dev/null");
             shell.run(&script).says(3, &["ints:400001:"]);
         }

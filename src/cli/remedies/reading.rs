@@ -19,6 +19,7 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         Fault::Title(lines) => return Some(format!("if it is a title or a note, pass --skip-lines {lines}")),
         Fault::HeadersDiffer => "columns go by position, unless --by names them",
         Fault::ExtraColumn => "name first the input that has every column, or choose columns by number",
+        Fault::MarkedKey => "verify keeps it, and other commands do with --raw",
         Fault::KeyFallsApart => "change --key-fields or --separator",
     };
     Some(remedy.to_owned())
