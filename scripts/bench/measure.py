@@ -1,106 +1,131 @@
-"""Compares what commands print, and then times them."""
+"""Compares what commands print, and then times them. Everything runs in the folder of the inputs."""
 
-import json
+import contextlib
+import os
 import shlex
 import subprocess
-import sys
-from dataclasses import dataclass, field
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from race import Peer, Race
 
-@dataclass(frozen=True)
-class Peer:
-    name: str
-    command: str
-    #: False for a command that does other work and only sets the scale, such as `wc -l`.
-    same_output: bool = True
-
-
-@dataclass(frozen=True)
-class Goal:
-    """To be `faster` times as fast as the fastest of some peers, or to take at most `within` times its time."""
-
-    peers: tuple[str, ...]
-    faster: float | None = None
-    within: float | None = None
+OURS = "partcomb"
+#: A command is not run again once it has taken so many seconds in all.
+PATIENCE = 8
+#: Nor is a peer that is so many times as slow as a rival.
+HOPELESS = 1.3
 
 
-@dataclass(frozen=True)
-class Race:
-    title: str
-    #: Where it has `THREADS`, it is also timed on one thread.
-    ours: str
-    peers: list[Peer]
-    goals: list[Goal] = field(default_factory=list)
-    #: Turns a command, in place of `COMMAND`, into one that prints its result in a fixed order.
-    result: str = "COMMAND"
-    prepare: str = "true"
-    runs: int = 5
+class RaceError(Exception):
+    """A command failed, or two results differ."""
 
 
 @dataclass(frozen=True)
 class Figure:
     seconds: float
     mebibytes: float
+    #: The most bytes under `spill/` at one time, for each byte of input.
+    spill_share: float | None = None
 
 
-@dataclass(frozen=True)
-class Outcome:
-    race: Race
-    ours: Figure
-    one_thread: Figure | None
-    peers: dict[str, Figure]
-
-    def rival(self, goal: Goal) -> str:
-        return min(goal.peers, key=lambda name: self.peers[name].seconds)
+def shell(script: str) -> str:
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", script], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RaceError(f"{script}\nfailed:\n{done.stderr[-3000:]}")
+    return done.stdout
 
 
-class Stopwatch:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def shell(self, script: str) -> str:
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", script], cwd=self.folder, capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            sys.exit(f"{script}\nfailed:\n{done.stderr[-3000:]}")
-        return done.stdout
-
-    def run(self, race: Race) -> Outcome:
-        print(race.title, file=sys.stderr)
-        threads = ["", "--threads 1"] if "THREADS" in race.ours else [""]
-        ours = [Peer("partcomb", race.ours.replace("THREADS", option)) for option in threads]
-        everyone = ours + race.peers
-
-        # These runs also warm the page cache.
-        digests, memory = zip(*(self.digest_and_memory(race, peer.command) for peer in everyone), strict=True)
-        for peer, digest in zip(everyone, digests, strict=True):
-            if peer.same_output and digest != digests[0]:
-                sys.exit(f"{race.title}: the output of {peer.command} differs from ours")
-
-        figures = list(map(Figure, self.medians(race, [peer.command for peer in everyone]), memory))
-        peers = {peer.name: figure for peer, figure in zip(race.peers, figures[len(ours) :], strict=True)}
-        return Outcome(race, figures[0], figures[1] if len(ours) > 1 else None, peers)
-
-    def digest_and_memory(self, race: Race, command: str) -> tuple[str, float]:
-        watched = f"/usr/bin/time -f %M -o peak.txt {directly(command)}"
-        digest = self.shell(f"{race.prepare} && {{ {race.result.replace('COMMAND', watched)}; }} | md5sum")
-        return digest, int((self.folder / "peak.txt").read_text()) / 1024
-
-    def medians(self, race: Race, commands: list[str]) -> list[float]:
-        """The commands take turns, so that a slow spell of the machine falls on them all."""
-        rounds = min(race.runs, 20)
-        options = ["--shell=none", f"--runs={race.runs // rounds}", f"--prepare={directly(race.prepare)}"]
-        times: list[list[float]] = [[] for _ in commands]
-        for _ in range(rounds):
-            self.shell(shlex.join(["hyperfine", *options, "--export-json=times.json", *map(directly, commands)]))
-            for own, result in zip(times, json.loads((self.folder / "times.json").read_text())["results"], strict=True):
-                own.extend(result["times"])
-        return [median(own) for own in times]
-
-
-def directly(command: str) -> str:
+def words(command: str) -> list[str]:
     """The command as a program and its arguments, with a shell only if it needs one."""
-    return shlex.join(["bash", "-o", "pipefail", "-c", command]) if set(command) & set("|<>&;") else command
+    return ["bash", "-o", "pipefail", "-c", command] if set(command) & set("|<>&;*$=") else shlex.split(command)
+
+
+def spill_files() -> Iterator[Path]:
+    """They may have no name, so they are also looked for among the open files."""
+    folder = Path("spill").resolve()
+    yield from folder.rglob("*")
+    for name in Path("/proc").glob("[0-9]*/comm"):
+        if name.read_text().strip() == OURS:
+            yield from (link for link in (name.parent / "fd").iterdir() if link.readlink().is_relative_to(folder))
+
+
+def peak_spill(process: int) -> int:
+    """Watches until the process has ended, and leaves it to be waited for."""
+    peak = 0
+    while not os.waitid(os.P_PID, process, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        with contextlib.suppress(OSError):
+            sizes = {status.st_ino: status.st_blocks * 512 for status in map(os.stat, spill_files())}
+            peak = max(peak, sum(sizes.values()))
+        time.sleep(0.02)
+    return peak
+
+
+class Runner:
+    """One command of a race."""
+
+    def __init__(self, race: Race, peer: Peer) -> None:
+        self.race, self.peer = race, peer
+        self.times: list[float] = []
+        self.spill_share: float | None = None
+        has_reader = race.check or any(other.same_output for other in race.peers)
+        first_output = "output" if race.to_file or has_reader else os.devnull
+        spills = race.spills if peer.name == OURS else None
+        self.first = self.run(["/usr/bin/time", "-f%M", "-opeak.txt"], first_output, spills)
+        self.mebibytes = int(Path("peak.txt").read_text()) / 1024
+        if race.to_file and not spills:
+            self.times.append(self.first)
+
+    def run(self, wrapper: list[str], output: str, spills: str | None = None) -> float:
+        Path("output").unlink(missing_ok=True)
+        if self.race.prepare:
+            shell(self.race.prepare)
+        command = wrapper + words(self.peer.command)
+        with open(output, "wb") as stdout, open("messages.txt", "wb") as stderr, open(os.devnull, "rb") as stdin:
+            files = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, stdout, stderr])]
+            start = time.perf_counter()
+            process = os.posix_spawnp(command[0], command, os.environ, file_actions=files)
+            if spills:
+                self.spill_share = peak_spill(process) / Path(spills).stat().st_size
+            _, status = os.waitpid(process, 0)
+            seconds = time.perf_counter() - start
+        messages = Path("messages.txt").read_text(errors="replace")
+        if status:
+            raise RaceError(f"{self.peer.command}\nfailed:\n{messages[-3000:]}")
+        return float(messages.split()[-1]) if self.peer.times_itself else seconds
+
+    def run_again(self) -> None:
+        if len(self.times) < self.race.runs and max(self.first, sum(self.times)) < PATIENCE:
+            self.times.append(self.run([], "output" if self.race.to_file else os.devnull))
+
+    def figure(self) -> Figure:
+        return Figure(median(self.times or [self.first]), self.mebibytes, self.spill_share)
+
+
+def compare(race: Race) -> dict[str, Runner]:
+    """Runs each command once."""
+    output = Path("output").resolve()
+    runners = {OURS: Runner(race, Peer(OURS, race.ours))}
+    if race.check:
+        shell(f"{{ {race.check}; }} < output")
+    expected = race.digest(output) if any(peer.same_output for peer in race.peers) else None
+    for peer in race.peers:
+        runners[peer.name] = Runner(race, peer)
+        if peer.same_output and race.digest(output) != expected:
+            raise RaceError(f"the output of {peer.command} differs from ours")
+    return runners
+
+
+def measure(race: Race) -> dict[str, Figure]:
+    runners = compare(race)
+    contenders = {OURS}
+    for goal in race.goals:
+        best = min(runners[name].first for name in race.rivals(goal))
+        contenders |= {name for name in race.rivals(goal) if runners[name].first <= max(HOPELESS * best, 1)}
+    # They take turns, so that a slow spell of the machine falls on them all.
+    for _ in range(race.runs if race.goals else 0):
+        for name in sorted(contenders):
+            runners[name].run_again()
+    return {name: runner.figure() for name, runner in runners.items()}
