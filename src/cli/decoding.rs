@@ -1,5 +1,6 @@
 //! From a file's bytes to its contents, by its name, its first bytes and the options.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -67,13 +68,26 @@ impl<'a> Stored<'a> {
         codec.reader(Lookahead::new(self.reader), options.max_line).map(Content::Stream)
     }
 
-    pub fn decoded(self, options: &SourceOptions, console: &Console) -> io::Result<Content<'a>> {
+    /// `reopen` gives the input as a file in which one can seek, if it is that.
+    pub fn decoded(
+        self,
+        options: &SourceOptions,
+        console: &'a Console,
+        reopen: impl FnOnce() -> Option<io::Result<File>>,
+    ) -> io::Result<Content<'a>> {
         let Self { reader, path, name, codec } = self;
         let is_framed = matches!(options.format, Format::Framed(_));
         let (contents, input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
         match contents {
             Contents::SequenceFile => return sequence_file::open(name, input, options),
-            Contents::Parquet => return Err(Unreadable::ParquetStream.io_error("this is a Parquet file")),
+            Contents::Parquet => {
+                if options.reads_values {
+                    let message = "this is a Parquet file, which only verify, skew and plan read";
+                    return Err(Unreadable::ParquetRecords.io_error(message));
+                }
+                let in_pipe = || Unreadable::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
+                return open_parquet(name, reopen().ok_or_else(in_pipe)??, options, console);
+            }
             Contents::Doubtful if !options.rule.separator.bytes().contains(&0) => {
                 console.warn(Unreadable::Binary.error(format!("{name} looks binary, but is read as lines of text")));
             }
@@ -81,4 +95,14 @@ impl<'a> Stored<'a> {
         }
         Ok(Content::Stream(Box::new(input)))
     }
+}
+
+#[cfg(feature = "parquet")]
+fn open_parquet<'a>(name: &str, file: File, options: &SourceOptions, console: &'a Console) -> io::Result<Content<'a>> {
+    crate::format::binary::parquet::open(name, file, options, &console.bytes_read).map(Content::Chunks)
+}
+
+#[cfg(not(feature = "parquet"))]
+fn open_parquet<'a>(_: &str, _: File, _: &SourceOptions, _: &Console) -> io::Result<Content<'a>> {
+    Err(Unreadable::ParquetRecords.io_error("this is a Parquet file, and this build lacks the parquet feature"))
 }

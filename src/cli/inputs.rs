@@ -110,7 +110,11 @@ impl InputFile {
         let open = move |options: &SourceOptions, cancellation: &Cancellation| {
             let content = self.open(&context.console, cancellation).and_then(|reader| {
                 let stored = Stored { reader, path: &self.path, name: &self.name, codec };
-                if read_as == ReadAs::Raw { stored.raw(options) } else { stored.decoded(options, &context.console) }
+                if read_as == ReadAs::Raw {
+                    stored.raw(options)
+                } else {
+                    stored.decoded(options, &context.console, || self.size.map(|_| self.open_file()))
+                }
             });
             content.map_err(|error| read_error(&self.name, error))
         };
@@ -141,15 +145,17 @@ impl InputFile {
         })))
     }
 
+    fn open_file(&self) -> io::Result<File> {
+        if self.is_stdin() {
+            return Ok(io::stdin().as_fd().try_clone_to_owned()?.into());
+        }
+        // Opening a named pipe waits for its writer, and nothing can cancel that. Linux lets `Stream` wait instead.
+        let flags = if cfg!(target_os = "linux") && self.size.is_none() { OFlags::NONBLOCK } else { OFlags::empty() };
+        File::options().read(true).custom_flags(flags.bits() as i32).open(&self.path)
+    }
+
     fn open_first(&self, console: &Console, cancellation: &Cancellation) -> io::Result<Reader<'static>> {
-        let file = if self.is_stdin() {
-            io::stdin().as_fd().try_clone_to_owned()?.into()
-        } else {
-            // Opening a named pipe waits for its writer, and nothing can cancel that. Linux lets `Stream` wait instead.
-            let flags =
-                if cfg!(target_os = "linux") && self.size.is_none() { OFlags::NONBLOCK } else { OFlags::empty() };
-            File::options().read(true).custom_flags(flags.bits() as i32).open(&self.path)?
-        };
+        let file = self.open_file()?;
         if self.size.is_some() {
             return Ok(Box::new(file));
         }

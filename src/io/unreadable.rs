@@ -17,6 +17,13 @@ pub(crate) enum Unreadable {
     Avro,
     /// Parquet from a pipe or inside a compressed file, where its footer is out of reach.
     ParquetStream,
+    /// Parquet for a command that needs whole records, or in a build without it.
+    ParquetRecords,
+    /// Encryption, or a rare codec.
+    #[cfg(feature = "parquet")]
+    ParquetFeature,
+    #[cfg(feature = "parquet")]
+    NoKeyColumn,
     /// Some binary format that we do not know.
     Binary,
     Damaged,

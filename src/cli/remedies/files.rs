@@ -25,6 +25,13 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         }
         Unreadable::Avro => convert("polars; polars.read_avro(sys.argv[1]).write_parquet(sys.argv[2])"),
         Unreadable::ParquetStream => "save it as a plain file, and name that".into(),
+        Unreadable::ParquetRecords => {
+            r#"pipe it in with --csv --header: duckdb -csv -c "FROM read_parquet('FILE')" | partcomb ..."#.into()
+        }
+        #[cfg(feature = "parquet")]
+        Unreadable::ParquetFeature => "write it again with Snappy, gzip, zstd or LZ4, and no encryption".into(),
+        #[cfg(feature = "parquet")]
+        Unreadable::NoKeyColumn => "name the key's columns with --by".into(),
         Unreadable::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
         Unreadable::LongRecord => "check that --io names the input's format, or raise --max-line".into(),
         Unreadable::NotFramed => "check that --io names the input's format, and that the input is whole".into(),

@@ -3,6 +3,8 @@
 mod decoded;
 mod framed;
 mod framing;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
 pub(crate) mod sequence_file;
 pub(crate) mod typed_bytes;
 mod vint;

@@ -108,7 +108,7 @@ impl<'a> Object<'a> {
     /// `object` is what [`len`] has measured.
     #[inline(always)]
     pub fn of(object: &'a [u8]) -> Self {
-        let bits = || object[1..].iter().fold(i64::from(object[1] as i8), |bits, &byte| bits << 8 | i64::from(byte));
+        let bits = || object[2..].iter().fold(i64::from(object[1] as i8), |bits, &byte| bits << 8 | i64::from(byte));
         match object[0] {
             BOOLEAN => Self::Boolean(object[1] != 0),
             BYTE | INT | LONG => Self::Integer(bits()),

@@ -1,0 +1,141 @@
+//! Parquet files, of which only the key's columns are read.
+//!
+//! A chunk holds the number of its rows, and then for each column a null flag for each row, where each
+//! cell ends if they differ in length, and the cells in their native form.
+
+mod column;
+mod file;
+mod scanner;
+mod types;
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use parquet::file::metadata::{
+    ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+};
+
+use self::column::ColumnReader;
+use self::file::GuardedFile;
+use self::scanner::{Decoder, KeyCells};
+use self::types::Leaf;
+use crate::error::show::{counted, quote, size};
+use crate::error::{Error, Result};
+use crate::format::{Chunks, KeyForm, Scanner, SourceOptions};
+use crate::io::{Chunk, Unreadable, carried, read_error};
+use crate::record::{Header, Key};
+use crate::simd::Isa;
+
+const ROWS: usize = 2048;
+
+struct Table<'a> {
+    name: String,
+    file: Arc<GuardedFile>,
+    metadata: ParquetMetaData,
+    header: Header,
+    /// None for a column that cannot be a key, which counts as null where all columns are asked for.
+    leaves: Vec<Option<Leaf>>,
+    cells: Vec<KeyCells>,
+    separator: Vec<u8>,
+    form: KeyForm,
+    next_group: usize,
+    readers: Vec<ColumnReader>,
+    rows_left: usize,
+    bytes_read: &'a AtomicU64,
+}
+
+/// `bytes_read` gains the size of each row group as it is begun.
+pub(crate) fn open<'a>(
+    name: &str,
+    file: std::fs::File,
+    options: &SourceOptions,
+    bytes_read: &'a AtomicU64,
+) -> io::Result<Box<dyn Chunks + 'a>> {
+    let file = Arc::new(GuardedFile::new(file, options.max_line)?);
+    let skip = || ParquetStatisticsPolicy::SkipAll;
+    let sparing = ParquetMetaDataOptions::new().with_column_stats_policy(skip()).with_size_stats_policy(skip());
+    let metadata =
+        file.guard(|| ParquetMetaDataReader::new().with_metadata_options(Some(sparing)).parse_and_finish(&*file))?;
+    let schema = metadata.file_metadata().schema_descr();
+    let names: Vec<Vec<u8>> = schema.root_schema().get_fields().iter().map(|field| field.name().into()).collect();
+    let separator = options.rule.separator.bytes().to_vec();
+    let header = Header { line: names.join(&separator[..]), names };
+
+    let leaf = |index: usize| match header.names.get(index) {
+        Some(name) => Leaf::of(schema, index).ok_or_else(|| {
+            Error::usage(format!("the column {} is nested, or of a type that is never a key", quote(name)))
+                .because(Unreadable::NoKeyColumn)
+        }),
+        None => Err(Error::usage(format!("the file has only {}", counted(header.names.len() as u64, "column")))),
+    };
+    let asked: Result<Vec<_>> = match &options.selection.key {
+        Key::Leading => (0..options.rule.fields).map(|index| Ok((Some(leaf(index)?), None))).collect(),
+        Key::Columns(keys) => keys.iter().map(|key| Ok((Some(leaf(header.find(&key.column)?)?), key.kind))).collect(),
+        Key::WholeLine => Ok((0..header.names.len()).map(|index| (leaf(index).ok(), None)).collect()),
+        Key::None => Ok(Vec::new()),
+    };
+    let (leaves, cells): (Vec<_>, _) =
+        asked.map_err(carried)?.into_iter().map(|(leaf, kind)| (leaf, KeyCells::new(leaf, kind))).unzip();
+    if leaves.iter().all(Option::is_none) {
+        return Err(carried(Error::usage("no column of the file is in the key").because(Unreadable::NoKeyColumn)));
+    }
+    Ok(Box::new(Table {
+        name: name.into(),
+        file,
+        metadata,
+        header,
+        leaves,
+        cells,
+        separator,
+        form: options.key_form,
+        next_group: 0,
+        readers: Vec::new(),
+        rows_left: 0,
+        bytes_read,
+    }))
+}
+
+impl Table<'_> {
+    fn read(&mut self, out: &mut Vec<u8>) -> io::Result<bool> {
+        while self.rows_left == 0 {
+            let Some(group) = self.metadata.row_groups().get(self.next_group) else { return Ok(false) };
+            self.next_group += 1;
+            self.readers.clear();
+            self.file.guard(|| {
+                self.rows_left = group.num_rows().try_into()?;
+                self.bytes_read.fetch_add(group.compressed_size() as u64, std::sync::atomic::Ordering::Relaxed);
+                self.leaves.iter().flatten().try_for_each(|&leaf| {
+                    ColumnReader::new(&self.file, group, leaf).map(|reader| self.readers.push(reader))
+                })
+            })?;
+        }
+        let (rows, limit) = (self.rows_left.min(ROWS), self.file.limit);
+        self.rows_left -= rows;
+        out.extend((rows as u32).to_le_bytes());
+        for reader in &mut self.readers {
+            if !self.file.guard(|| reader.read(rows, limit, out))? {
+                let message = format!("the keys of {rows} rows are longer than {}", size(limit));
+                return Err(Unreadable::TooLong.io_error(message));
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Chunks for Table<'_> {
+    fn fill(&mut self, chunk: &mut Chunk, _: &SourceOptions) -> Result<bool> {
+        chunk.data.clear();
+        let has_rows = self.read(&mut chunk.data).map_err(|error| read_error(&self.name, error))?;
+        chunk.records = 0..chunk.data.len();
+        Ok(has_rows)
+    }
+
+    fn scanner(&self, isa: Isa) -> Box<dyn Scanner> {
+        Box::new(Decoder::new(isa, self.cells.clone(), self.separator.clone(), self.form))
+    }
+
+    fn header(&self) -> Option<&Header> {
+        Some(&self.header)
+    }
+}

@@ -1,0 +1,82 @@
+//! Parquet's types as ours, the way Spark reads them.
+
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
+
+use crate::record::ColumnType;
+
+/// A column that can be a key.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    /// Among the stored columns, of which a nested one has several.
+    pub index: usize,
+    pub kind: ColumnType,
+    pub is_unsigned: bool,
+    /// What a stored number is multiplied by: the nanoseconds in a timestamp's unit, or else 1.
+    pub factor: i128,
+}
+
+impl Leaf {
+    /// For one of the table's own columns, from 0.
+    pub fn of(schema: &SchemaDescriptor, column: usize) -> Option<Self> {
+        let index = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
+        let stored = &schema.columns()[index];
+        if schema.get_column_root(index).is_group() || stored.max_rep_level() > 0 {
+            return None;
+        }
+        use ConvertedType::{UINT_8, UINT_16, UINT_32, UINT_64};
+        let is_unsigned = matches!(stored.converted_type(), UINT_8 | UINT_16 | UINT_32 | UINT_64);
+        let nanos = nanos_per_unit(stored);
+        let kind = if nanos.is_some() { ColumnType::Timestamp } else { column_type(stored)? };
+        Some(Self { index, kind, is_unsigned, factor: nanos.unwrap_or(1) })
+    }
+
+    /// The length of a native cell. None for text.
+    pub fn width(self) -> Option<usize> {
+        match self.kind {
+            ColumnType::String | ColumnType::Varchar => None,
+            ColumnType::Float => Some(4),
+            ColumnType::Decimal { .. } | ColumnType::Timestamp | ColumnType::Uuid => Some(16),
+            _ => Some(8),
+        }
+    }
+}
+
+fn nanos_per_unit(stored: &ColumnDescriptor) -> Option<i128> {
+    match (stored.physical_type(), stored.logical_type_ref(), stored.converted_type()) {
+        (Type::INT64, Some(LogicalType::Timestamp(timestamp)), _) => Some(match timestamp.unit {
+            TimeUnit::MILLIS => 1_000_000,
+            TimeUnit::MICROS => 1000,
+            TimeUnit::NANOS => 1,
+        }),
+        (Type::INT64, _, ConvertedType::TIMESTAMP_MILLIS) => Some(1_000_000),
+        (Type::INT64, _, ConvertedType::TIMESTAMP_MICROS) => Some(1000),
+        (Type::INT96, ..) => Some(1),
+        _ => None,
+    }
+}
+
+fn column_type(stored: &ColumnDescriptor) -> Option<ColumnType> {
+    use ConvertedType as Marked;
+    let is_unmarked = stored.logical_type_ref().is_none();
+    Some(match (stored.physical_type(), stored.converted_type()) {
+        (Type::INT32 | Type::INT64 | Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY, Marked::DECIMAL) => {
+            let (precision, scale) = (stored.type_precision().try_into().ok()?, stored.type_scale().try_into().ok()?);
+            (precision <= ColumnType::MOST_DIGITS).then_some(ColumnType::Decimal { precision, scale })?
+        }
+        (Type::BOOLEAN, _) => ColumnType::Boolean,
+        (Type::FLOAT, _) => ColumnType::Float,
+        (Type::DOUBLE, _) => ColumnType::Double,
+        (Type::INT32, Marked::INT_8) => ColumnType::TinyInt,
+        (Type::INT32, Marked::INT_16 | Marked::UINT_8) => ColumnType::SmallInt,
+        (Type::INT32, Marked::INT_32 | Marked::UINT_16 | Marked::NONE) => ColumnType::Int,
+        (Type::INT32, Marked::DATE) => ColumnType::Date,
+        (Type::INT32, Marked::UINT_32) | (Type::INT64, Marked::INT_64) => ColumnType::BigInt,
+        (Type::INT64, Marked::NONE) if is_unmarked => ColumnType::BigInt,
+        (Type::INT64, Marked::UINT_64) => ColumnType::Decimal { precision: 20, scale: 0 },
+        (Type::BYTE_ARRAY, _) => ColumnType::String,
+        (Type::FIXED_LEN_BYTE_ARRAY, _) if stored.logical_type_ref() == Some(&LogicalType::Uuid) => ColumnType::Uuid,
+        (Type::FIXED_LEN_BYTE_ARRAY, Marked::NONE) if is_unmarked => ColumnType::String,
+        _ => return None,
+    })
+}
