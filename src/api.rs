@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{Read, Write};
 
-use crate::combine::Stage;
+use crate::combine::Form;
 use crate::error::Result;
 use crate::error::show::escape;
 use crate::format::{Input, SourceOptions};
@@ -105,7 +105,7 @@ pub fn partition(lines: Lines, partitioner: &Partitioner, mut out: impl Write + 
 /// If the options contradict each other, reading or writing fails, or a record does not fit the
 /// operations.
 pub fn combine(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
-    combiner.run(Stage::Partial, &mut lines.pipeline(), &mut out)
+    stage::group(combiner, Form::Partial, &mut lines.pipeline(), &mut out)
 }
 
 /// Writes the final result, one line for each key.
@@ -113,5 +113,5 @@ pub fn combine(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) ->
 /// # Errors
 /// As for [`combine()`], and if spilling fails or one key's values outgrow the memory.
 pub fn reduce(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
-    combiner.run(Stage::Final, &mut lines.pipeline(), &mut out)
+    stage::group(combiner, Form::Final, &mut lines.pipeline(), &mut out)
 }

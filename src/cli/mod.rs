@@ -16,11 +16,11 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::commands::{combine, explain, generate, job, partition, plan, skew, split, verify};
+use self::commands::{combine, explain, generate, job, partition, plan, skew, sort, split, verify};
 use self::context::Context;
 pub use self::ending::end_for_lack_of_memory;
 pub use self::process::keep_closed_streams_failing;
-use crate::combine::Stage;
+use crate::combine::Form;
 use crate::error::show::escape;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -48,11 +48,13 @@ struct Cli {
 enum Command {
     /// Print each line behind its partition
     Partition(partition::Args),
+    /// Print the lines in Hadoop's key order, or by --sort-key
+    Sort(sort::Args),
     /// Collapse equal keys into partial results, as a combiner
     Combine(combine::CombineArgs),
     /// Print the final result, one line for each key
     Reduce(combine::ReduceArgs),
-    /// Write a folder of part files, as a job would
+    /// Write a folder of part files, one for each partition
     Split(split::Args),
     /// Check that every record is in the right part file
     Verify(verify::Args),
@@ -100,8 +102,9 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, context: &Context) -> Result<Status> {
     match command {
         Command::Partition(args) => partition::run(&args, context)?,
-        Command::Combine(args) => combine::run(Stage::Partial, &args.into(), context)?,
-        Command::Reduce(args) => combine::run(Stage::Final, &args, context)?,
+        Command::Sort(args) => sort::run(&args, context)?,
+        Command::Combine(args) => combine::run(Form::Partial, &args.into(), context)?,
+        Command::Reduce(args) => combine::run(Form::Final, &args, context)?,
         Command::Split(args) => split::run(&args, context)?,
         Command::Verify(args) => {
             return Ok(if verify::run(&args, context)? { Status::Success } else { Status::Mismatch });

@@ -1,145 +1,116 @@
-//! An operation with its states: one dynamic call for each batch, and none for each record.
+//! The columns of a result, which together hold the states of some groups.
 
-use super::op::{BLOCK, Growth, Invalid, Operation, Stage};
+use super::column::{Column, Usage};
+use super::operation::Out;
 use crate::error::Result;
-use crate::simd::slices::{Piece, Slices};
-use crate::simd::{Isa, prefetch};
-use crate::sort::budget::release;
+use crate::error::show::quote;
+use crate::sort::Resources;
 
-/// States up to this size are in the cache anyway.
-const CACHED_BYTES: usize = 32 << 10;
-/// A state is fetched this many rows before its use. A whole batch at once would stall the processor.
-const ROWS_AHEAD: usize = 48;
+/// A state that has collected more than this is packed in pieces, so that a merge can part them.
+const PIECE: usize = 4 << 10;
 
-pub(super) trait Column: Send {
-    /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
-    fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
-
-    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
-
-    /// Adds the staged cells from `first_row` on, one to each of `groups`.
-    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
-
-    /// Starts loading the states of these groups.
-    fn prefetch(&self, groups: &[u32]);
-
-    fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()>;
-
-    /// Forgets the first `count` groups.
-    fn remove(&mut self, count: usize);
-
-    /// Forgets every group, and gives the memory back.
-    fn clear(&mut self);
-
-    fn usage(&self) -> Usage;
+#[derive(Default)]
+pub(crate) struct Columns {
+    pub(super) all: Vec<Box<dyn Column>>,
+    /// For the group that is being packed: where each column's next piece starts, if it has one.
+    next_pieces: Vec<Option<usize>>,
 }
 
-/// The memory that a column takes, and may take.
-pub(super) struct Usage {
-    pub per_group: usize,
-    pub heap: usize,
-    pub growth: Growth,
-    /// The heap of the largest state, if the operation collects.
-    pub largest: Option<usize>,
-}
-
-pub(super) fn column<O: Operation>(operation: O) -> Box<dyn Column> {
-    Box::new(States { operation, staged: Vec::new(), states: Vec::new(), heap: 0, largest: 0 })
-}
-
-struct States<O: Operation> {
-    operation: O,
-    staged: Vec<O::Value>,
-    states: Vec<O::State>,
-    heap: usize,
-    largest: usize,
-}
-
-impl<O: Operation> States<O> {
-    /// Adds a block of rows at once, if they are of one group, as most are in sorted input.
-    #[inline(always)]
-    fn add_block(&mut self, first_row: usize, groups: &[u32]) -> bool {
-        let (Some(values), Some(block)) = (self.staged[first_row..].first_chunk(), groups.first_chunk::<BLOCK>())
-        else {
-            return false;
-        };
-        block.iter().fold(0, |differences, group| differences | group ^ block[0]) == 0
-            && self.operation.add_block(&mut self.states[block[0] as usize], values)
+impl Columns {
+    pub(super) fn new(all: Vec<Box<dyn Column>>) -> Self {
+        Self { all, next_pieces: Vec::new() }
     }
 
-    /// Adds a block of rows one by one.
-    #[inline(always)]
-    fn add_each(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
-        let states = &mut self.states[..];
-        for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
-            prefetch(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
-            let state = &mut states[group as usize];
-            if !self.operation.add_in_place(state, value) {
-                self.heap -= O::heap_size(state);
-                self.operation.add(state, value, cells.get(first_row + row));
-                self.heap += O::heap_size(state);
-                if O::COLLECTS {
-                    self.largest = self.largest.max(O::heap_size(state));
+    pub fn width(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn usage(&self) -> impl Iterator<Item = Usage> {
+        self.all.iter().map(|column| column.usage())
+    }
+
+    /// No group has collected more.
+    #[inline]
+    pub fn largest_group(&self) -> usize {
+        self.usage().filter_map(|usage| usage.largest).sum()
+    }
+
+    /// Says where in the input the next rows are.
+    pub fn set_order(&mut self, order: u64) {
+        self.all.iter_mut().for_each(|column| column.set_order(order));
+    }
+
+    /// Appends a group's states, or their next piece. True if it must be called again for the rest.
+    #[inline]
+    pub fn pack(&mut self, group: usize, key_len: usize, out: &mut Vec<u8>) -> bool {
+        // Each piece repeats the key.
+        let size = PIECE.max(key_len);
+        if self.next_pieces.is_empty() {
+            for (index, column) in self.all.iter().enumerate() {
+                if let Some(next) = column.pack(group, Some(0), size, out) {
+                    self.next_pieces.resize(self.all.len(), None);
+                    self.next_pieces[index] = Some(next);
                 }
             }
+        } else {
+            let pieces = self.all.iter().zip(&mut self.next_pieces);
+            pieces.for_each(|(column, next)| *next = column.pack(group, *next, size, out));
+            if self.next_pieces.iter().all(Option::is_none) {
+                self.next_pieces.clear();
+            }
         }
+        !self.next_pieces.is_empty()
+    }
+
+    /// Merges all that was packed into `packed`. The group may be the next new one.
+    #[inline]
+    pub fn merge(&mut self, group: usize, mut packed: &[u8]) {
+        while !packed.is_empty() {
+            self.all.iter_mut().for_each(|column| column.merge(group, &mut packed));
+        }
+    }
+
+    /// Moves what the one group at hand has collected to disk, as far as its operations can.
+    pub fn spill(&mut self, resources: &Resources) -> Result<()> {
+        let collecting = self.usage().filter(|usage| usage.largest.is_some()).count();
+        let each = Resources { memory: resources.memory / collecting.max(1), ..resources.clone() };
+        self.all.iter_mut().try_for_each(|column| column.spill(0, &each))
+    }
+
+    /// Forgets the first `count` groups.
+    #[inline]
+    pub fn remove(&mut self, count: usize) {
+        self.all.iter_mut().for_each(|column| column.remove(count));
+    }
+
+    #[inline]
+    pub fn entry<'a>(&'a mut self, key: &'a [u8], group: usize) -> Entry<'a> {
+        Entry { key, columns: self, group }
     }
 }
 
-impl<O: Operation> Column for States<O> {
-    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
-        let mut all_valid = true;
-        self.staged.clear();
-        self.staged.extend(
-            keys.iter().zip(cells.iter()).map(|(key, cell)| {
-                self.operation.parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default()
-            }),
-        );
-        all_valid
+/// One group, ready to be printed or packed.
+pub(crate) struct Entry<'a> {
+    pub key: &'a [u8],
+    columns: &'a mut Columns,
+    group: usize,
+}
+
+impl Entry<'_> {
+    pub fn width(&self) -> usize {
+        self.columns.width()
     }
 
-    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
-        self.operation.parse(key, cell).map(drop)
+    /// As [`Columns::pack`].
+    #[inline]
+    pub fn pack(&mut self, out: &mut Vec<u8>) -> bool {
+        self.columns.pack(self.group, self.key.len(), out)
     }
 
-    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
-        self.states.resize_with(group_count, O::State::default);
-        self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
-        isa.vectorize(
-            #[inline(always)]
-            || {
-                for start in (0..groups.len()).step_by(BLOCK) {
-                    if !self.add_block(first_row + start, &groups[start..]) {
-                        self.add_each(cells, first_row + start, &groups[start..]);
-                    }
-                }
-            },
-        );
-    }
-
-    fn prefetch(&self, groups: &[u32]) {
-        if size_of_val(&self.states[..]) > CACHED_BYTES {
-            groups.iter().for_each(|&group| prefetch(&self.states, group as usize));
-        }
-    }
-
-    fn write(&self, group: usize, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
-        self.operation.write(&self.states[group], stage, out)
-    }
-
-    fn remove(&mut self, count: usize) {
-        self.states.drain(..count);
-        self.heap = self.states.iter().map(O::heap_size).sum();
-        self.largest = self.states.iter().map(O::heap_size).max().unwrap_or(0);
-    }
-
-    fn clear(&mut self) {
-        release(&mut self.states);
-        (self.heap, self.largest) = (0, 0);
-    }
-
-    fn usage(&self) -> Usage {
-        let largest = O::COLLECTS.then_some(self.largest);
-        Usage { per_group: size_of::<O::State>(), heap: self.heap, growth: O::GROWTH, largest }
+    /// Prints one cell.
+    #[inline]
+    pub(super) fn finish(&mut self, column: usize, out: &mut Out) -> Result<()> {
+        let result = self.columns.all[column].finish(self.group, out);
+        result.map_err(|error| error.about(format_args!("for the key {}", quote(self.key))))
     }
 }

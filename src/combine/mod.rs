@@ -1,26 +1,27 @@
 //! Folds the values of equal keys.
 //!
-//! The work goes a column at a time. A `Reader` cuts a batch into rows, a `Grouping` gives each
-//! row the number of its group, and each column then adds its cells to that group's state.
+//! The work goes a column at a time. A `Cutter` cuts a batch into rows, a `Grouping` gives each
+//! row the number of its group, and each `Column` then adds its cells to that group's state. A
+//! group leaves either packed, to be merged with others of its key, or through the `Printer`.
 
-mod adjacent;
+mod accumulator;
+mod column;
 mod columns;
-mod diagnosis;
+mod grouping;
 mod groups;
-mod key_table;
 mod op;
-mod plan;
+mod operation;
 mod printer;
-mod reader;
+mod recipe;
 mod rows;
-mod tally;
 
-pub(crate) use adjacent::Runs;
-pub(crate) use groups::{Accumulator, Entry, Grouping, Groups};
-pub(crate) use key_table::KeyTable;
+pub(crate) use accumulator::Accumulator;
+pub(crate) use columns::Entry;
+pub(crate) use grouping::{Grouping, KeyTable, Neighbours};
+pub(crate) use groups::Groups;
 pub use op::Op;
-pub(crate) use op::Stage;
-pub(crate) use plan::Plan;
-pub(crate) use printer::Printer;
-pub(crate) use rows::Partials;
-pub(crate) use tally::Tally;
+pub(crate) use op::{MARK, OpFault};
+pub(crate) use operation::Form;
+pub(crate) use printer::{Printer, Unreadable};
+pub(crate) use recipe::{Contradiction, Recipe};
+pub(crate) use rows::{RowFault, Tally};

@@ -13,7 +13,7 @@ use std::fmt;
 
 pub(crate) use input::{Content, Input, Reading};
 pub(crate) use options::{KeyForm, SourceOptions};
-pub(crate) use text::{Dialect, Doubts, Recutter};
+pub(crate) use text::{Dialect, Doubts, Recutter, line_too_long};
 
 use crate::error::Result;
 use crate::io::{Chunk, Reader};

@@ -4,7 +4,7 @@ use super::property::*;
 use super::role::Role;
 use super::settings::{Framing, Order};
 use super::task::Task;
-use crate::combine::Stage;
+use crate::combine::Form;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::partition::route::Routing;
@@ -13,19 +13,19 @@ use crate::stage::{Combiner, Group};
 
 impl Task {
     /// Sets what the options left open, and refuses what would give a wrong result in this job.
-    pub fn fit(self, combiner: &mut Combiner, stage: Stage, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
+    pub fn fit(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
         let role = Role::of_this_process(self);
         self.check_values_cross()?;
-        if self.may_have_combiner()? && (stage == Stage::Partial || role.is_combiner) {
+        if self.may_have_combiner()? && (form == Form::Partial || role.is_combiner) {
             if !has_own_separator {
                 self.check_one_separator()?;
             }
             self.check_combiner_keeps_keys()?;
         }
         let is_repeatable = combiner.routing != Some(Routing::Drop)
-            && combiner.plan.rekey.is_none()
-            && combiner.plan.ops.iter().all(|op| op.has_plain_partial());
-        if role.is_combiner && stage == Stage::Final && !is_repeatable {
+            && combiner.recipe.rekey.is_none()
+            && combiner.recipe.ops.iter().all(|op| op.has_plain_partial());
+        if role.is_combiner && form == Form::Final && !is_repeatable {
             return Err(Error::usage(
                 "this is the job's -combiner, which may run any number of times, but its output is final; \
                  use partcomb combine there",
@@ -33,27 +33,27 @@ impl Task {
         }
         if role.may_be_combiner && combiner.routing.is_none() && self.missing_router_flags()?.is_empty() {
             combiner.routing = Some(Routing::Keep);
-            combiner.plan.options.may_be_routed = true;
+            combiner.recipe.options.may_be_routed = true;
         }
-        self.fit_grouping(combiner, stage, rule, &role)?;
+        self.fit_grouping(combiner, form, rule, &role)?;
         if self.is_reduce() {
             combiner.after_key = (!has_own_separator).then(|| self.separator(REDUCE_OUTPUT_SEPARATOR));
         }
         let limit = self.number::<i64>(UNIQUE_LIMIT)?;
-        combiner.plan.options.unique_limit = limit.filter(|&limit| limit > 0).map(|limit| limit as usize);
+        combiner.recipe.options.unique_limit = limit.filter(|&limit| limit > 0).map(|limit| limit as usize);
         Ok(())
     }
 
     /// Neighbours are a whole group only where Hadoop has sorted them so. And since Hadoop never
     /// sorts a combiner's output again, that must be in the job's order.
-    fn fit_grouping(self, combiner: &mut Combiner, stage: Stage, rule: &KeyRule, role: &Role) -> Result<()> {
-        let is_reducer = self.is_reduce() && stage == Stage::Final && self.sorts_by(rule)?;
+    fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &Role) -> Result<()> {
+        let is_reducer = self.is_reduce() && form == Form::Final && self.sorts_by(rule)?;
         if !is_reducer && !role.may_be_combiner {
             return Ok(());
         }
         combiner.never_cuts = role.may_be_combiner;
         let (asked, trusts_neighbours) = (combiner.group, is_reducer && role.is_fed_by_hadoop);
-        let groups_all = asked.map_or(stage == Stage::Final, |group| group == Group::All);
+        let groups_all = asked.map_or(form == Form::Final, |group| group == Group::All);
         match self.order()? {
             Order::Bytes if trusts_neighbours => combiner.group = asked.or(Some(Group::Adjacent)),
             Order::Bytes => {}

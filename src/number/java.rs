@@ -87,7 +87,7 @@ pub(crate) fn write_double(number: f64, out: &mut Vec<u8>) {
     let (mantissa, exponent) = closest.split_once('e').unwrap_or((&closest, "0"));
     if size == 0.0 || (1e-3..1e7).contains(&size) {
         let start = out.len();
-        if let Ok(plain) = super::Decimal::parse(closest.as_bytes()) {
+        if let Ok(plain) = super::Digits::parse(closest.as_bytes()) {
             plain.write(out);
         }
         if !out[start..].contains(&b'.') {

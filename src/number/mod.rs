@@ -1,19 +1,21 @@
 //! Numbers: our exact decimals, and Java's own syntax.
 
-mod decimal;
 mod digits;
 mod integer;
 pub(crate) mod java;
+mod limbs;
 mod ordered;
-mod parse;
+pub(crate) mod round;
 mod short;
+mod sum;
+pub(crate) mod varint;
 
-pub(crate) use decimal::Decimal;
-pub(crate) use digits::{Digits, Number};
+pub(crate) use digits::{Digits, MAX_DIGITS, Number, NumberError};
 pub(crate) use integer::read_integers;
-pub(crate) use parse::{MAX_DIGITS, NumberError};
 pub(crate) use short::Short;
+pub(crate) use sum::Sum;
 
+#[inline]
 pub(crate) fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }

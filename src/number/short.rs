@@ -1,6 +1,8 @@
 //! Numbers of up to 17 digits, which is nearly all, in one machine word.
 
-use super::{Decimal, NumberError};
+use std::cmp::Ordering;
+
+use super::{Digits, NumberError, varint};
 use crate::simd::slices::Piece;
 
 const SCALE_BITS: u32 = 6;
@@ -42,18 +44,54 @@ impl Short {
         if misfits == 0 && scale != SCALE { Self(sum) } else { Self::UNFIT }
     }
 
-    /// Accepts what [`Decimal::parse`] does.
+    /// Accepts what [`Digits::parse`] does.
     #[inline(always)]
     pub fn parse(text: Piece) -> Result<Self, NumberError> {
         Self::from_word(u64::from_le_bytes(*text.head()), text.len())
             .map_or_else(|| Self::parse_longer(text.bytes()), Ok)
     }
 
-    /// `text` is what this was parsed from.
-    pub fn to_decimal(self, text: &[u8]) -> Decimal {
+    /// The number, if it fits.
+    pub fn from_digits(number: Digits) -> Option<Self> {
+        let (units, scale) = number.to_units(MOST_DIGITS as i64, 2 * MOST_DIGITS as i64)?;
+        Some(Self::new(units as i64, scale))
+    }
+
+    /// `text` is what this was parsed from. Only [`Short::UNFIT`] needs it.
+    #[inline]
+    pub fn digits<'a>(self, text: &'a [u8], buffer: &'a mut itoa::Buffer) -> Digits<'a> {
         match self.parts() {
-            Some((units, scale)) => Decimal::new(units.into(), scale),
-            None => Decimal::parse(text).expect("it was parsed before"),
+            Some((units, scale)) => Digits::of_units(units.into(), scale, buffer),
+            None => Digits::parse(text).expect("it was parsed before"),
+        }
+    }
+
+    /// None if either is unfit, or their scales are far apart.
+    #[inline(always)]
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        let ((left, left_scale), (right, right_scale)) = (self.parts()?, other.parts()?);
+        if left_scale == right_scale {
+            return Some(left.cmp(&right));
+        }
+        let aligned = |units, places| Some(i128::from(units) * i128::from(10i64.checked_pow(places)?));
+        let scale = left_scale.max(right_scale);
+        Some(aligned(left, scale - left_scale)?.cmp(&aligned(right, scale - right_scale)?))
+    }
+
+    pub fn pack(self, out: &mut Vec<u8>) {
+        varint::write_signed(self.0.into(), out);
+    }
+
+    pub fn unpack(bytes: &mut &[u8]) -> Self {
+        Self(varint::read_signed(bytes) as i64)
+    }
+
+    /// Unfit unless the square is sure to fit.
+    #[inline(always)]
+    pub fn square(self) -> Self {
+        match self.parts() {
+            Some((units, scale)) if units.abs() < 1 << 28 && scale <= 9 => Self::new(units * units, 2 * scale),
+            _ => Self::UNFIT,
         }
     }
 
@@ -72,7 +110,7 @@ impl Short {
             let scale = point.map_or(0, |fraction| unsigned.len() - fraction);
             return Ok(Self::new(if unsigned.len() < text.len() { -units } else { units }, scale as u32));
         }
-        Decimal::parse(text).map(|_| Self::UNFIT)
+        Digits::parse(text).map(|_| Self::UNFIT)
     }
 
     /// The first `len` bytes of `word`, if they are only digits, or digits
@@ -156,9 +194,13 @@ mod tests {
                 .collect()
         };
         for text in (0..300_000).map(&mut text).collect::<SliceList>().slices().iter() {
-            match (Short::parse(text), Decimal::parse(text.bytes())) {
+            match (Short::parse(text), Digits::parse(text.bytes())) {
                 (Ok(short), Ok(full)) => {
-                    assert!(short.to_decimal(text.bytes()).compare(&full).is_eq(), "{:?}", text.bytes())
+                    assert!(
+                        short.digits(text.bytes(), &mut itoa::Buffer::new()).compare(full).is_eq(),
+                        "{:?}",
+                        text.bytes()
+                    )
                 }
                 (short, full) => assert_eq!(short.err(), full.err(), "{:?}", text.bytes()),
             }

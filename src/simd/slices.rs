@@ -78,6 +78,18 @@ impl<'a> Piece<'a> {
         self.data[start..start + N].try_into().expect("the range is N long")
     }
 
+    /// A copy of a fixed size is a few instructions, where an exact one is a call and a mispredicted branch.
+    #[inline(always)]
+    pub fn append_to(self, out: &mut Vec<u8>) {
+        if self.len() <= 32 {
+            let end = out.len() + self.len();
+            out.extend_from_slice(self.head::<32>());
+            out.truncate(end);
+        } else {
+            out.extend_from_slice(self.bytes());
+        }
+    }
+
     #[inline(always)]
     pub fn skip(self, count: usize) -> Self {
         Self { start: self.start + count, ..self }

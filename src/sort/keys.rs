@@ -10,8 +10,6 @@ use crate::error::{Error, Result};
 use crate::number::Digits;
 use crate::record::Delimiter;
 use crate::record::key_spec::{self, KeySpec};
-use crate::simd::Isa;
-use crate::simd::slices::{Slices, Spans};
 
 const MISSING: [u8; 2] = [0, 0];
 /// Before the negative length of a text that ends before it starts, which Java orders by that length.
@@ -46,45 +44,17 @@ impl SortKeys {
 
     /// Appends bytes that order `text` among others. More may be appended to break ties.
     pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        self.specs.iter().try_for_each(|spec| self.encode_spec(spec, text, out))
+        self.specs.iter().try_for_each(|spec| self.locate(spec, text).encode(spec, text, out))
     }
 
-    fn encode_spec(&self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        let part = match spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0) {
+    pub(super) fn locate<'a>(&self, spec: &KeySpec, text: &'a [u8]) -> Part<'a> {
+        match spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0) {
             None => Part::Missing,
-            Some((first, last)) => match text.get(first as usize..last.saturating_add(1).max(-1) as usize) {
-                Some(bytes) => Part::Bytes(bytes),
-                None => Part::Crossed(last.wrapping_sub(first)),
-            },
-        };
-        part.encode(spec, text, out)
-    }
-
-    /// For each spec that is one whole field, finds that field in all of `texts` at once.
-    pub fn find_fields(&self, isa: Isa, texts: Slices, fields: &mut Vec<Spans>) {
-        fields.resize_with(self.specs.len(), Spans::default);
-        for (spec, found) in self.specs.iter().zip(fields) {
-            match spec.whole_fields() {
-                Some((first, Some(last))) if first == last && self.separator.len() == 1 => {
-                    self.separator.select(isa, texts, first, found)
-                }
-                _ => found.clear(),
+            Some((first, last)) if last < first - 1 => Part::Crossed(last.saturating_sub(first)),
+            Some((first, last)) => {
+                text.get(first as usize..(last as isize + 1) as usize).map_or(Part::Missing, Part::Bytes)
             }
         }
-    }
-
-    /// [`SortKeys::encode`] for one of the texts that [`SortKeys::find_fields`] was given.
-    #[inline(always)]
-    pub fn encode_found(&self, texts: Slices, fields: &[Spans], row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let text = texts.get(row).bytes();
-        for (spec, found) in self.specs.iter().zip(fields) {
-            match found.starts.get(row) {
-                None => self.encode_spec(spec, text, out)?,
-                Some(&start) if start == texts.ends[row] => Part::Missing.encode(spec, text, out)?,
-                Some(_) => Part::Bytes(found.of(texts.data).get(row).bytes()).encode(spec, text, out)?,
-            }
-        }
-        Ok(())
     }
 
     /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
@@ -110,7 +80,7 @@ impl fmt::Display for SortKeys {
 }
 
 /// What a spec picks from a text.
-enum Part<'a> {
+pub(super) enum Part<'a> {
     Missing,
     Crossed(i32),
     Bytes(&'a [u8]),
@@ -118,7 +88,7 @@ enum Part<'a> {
 
 impl Part<'_> {
     #[inline(always)]
-    fn encode(self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    pub fn encode(self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
         let start = out.len();
         match self {
             Self::Missing => out.extend(MISSING),

@@ -1,11 +1,26 @@
-//! Sorting, in memory and through the disk.
+//! Sorting: orders as plain bytes, a sort within the cache, and the shuffle that is built on it.
+//!
+//! Entries go through a `Feed` into a `Block`, which is sorted into a `Run`. A `Merge` cuts all
+//! runs into ranges of keys, and hands each range over as a sorted `Block` again.
 
+mod block;
 pub(crate) mod budget;
+mod entry;
 mod keys;
+mod merge;
 pub(crate) mod order;
-mod sorter;
+#[cfg(feature = "cli")]
+mod record_order;
+mod run;
+mod shuffle;
 mod spill;
 
+pub(crate) use block::{Block, Group};
+pub(crate) use budget::Resources;
+pub(crate) use entry::Layout;
 pub(crate) use keys::{NotPlainDecimal, SortKeys};
-pub(crate) use sorter::Sorter;
-pub(crate) use spill::Spill;
+pub(crate) use merge::Merge;
+#[cfg(feature = "cli")]
+pub(crate) use record_order::RecordOrder;
+pub(crate) use shuffle::{Feed, Shuffle};
+pub(crate) use spill::SpillFailed;

@@ -1,65 +1,307 @@
-//! Sorts keys into Hadoop's order: unsigned bytes, a prefix first.
+//! Sorts keys in memory into Hadoop's order: unsigned bytes, a prefix first. Equal keys keep their order.
+//!
+//! It sorts integers that hold a piece of the key above the key's number, so that no comparison
+//! follows a pointer. Wherever those pieces tie, it sorts again by what comes next.
 
-/// The bytes of a key that one round of sorting looks at.
-const DIGIT: usize = 11;
-/// The length that says that a key goes on past the digit.
-const MORE: u8 = DIGIT as u8 + 1;
+use std::ops::Range;
 
-/// What [`sorted`] holds for each key.
-pub(crate) const BYTES_PER_KEY: usize = size_of::<u128>();
+use crate::simd::Isa;
+use crate::simd::slices::Slices;
 
-/// The numbers below `count`, ordered by their keys. Equal keys keep their order.
-///
-/// It sorts integers that hold a piece of the key, so that a comparison follows no pointer, and
-/// sorts again by the next piece wherever those tie.
+/// What an [`Order`] holds for each key.
+pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
+
+/// A word is this many bytes of a key, and then their number, or one more if the key goes on.
+const WORD: usize = 7;
+const DIGIT_BITS: u32 = 11;
+const DIGITS: usize = 4;
+/// Below this, comparing is quicker than setting up the counts.
+const FEWEST_FOR_RADIX: usize = 768;
+/// The share of keys that may be left to a later round, to spare a pass over all of them.
+const TOLERATED_TIES: f64 = 0.03;
+
+pub(crate) trait Keys {
+    fn key(&self, number: usize) -> &[u8];
+
+    /// Words that differ order as their keys do from `depth` on.
+    #[inline(always)]
+    fn word(&self, number: usize, depth: usize) -> u64 {
+        word(&self.key(number)[depth..])
+    }
+}
+
+#[inline(always)]
+pub(crate) fn word(key: &[u8]) -> u64 {
+    match key.first_chunk() {
+        Some(&head) => u64::from_be_bytes(head) & !0xff | (WORD as u64 + 1),
+        None => key
+            .iter()
+            .zip((1..=WORD).rev())
+            .fold(key.len() as u64, |word, (&byte, at)| word | u64::from(byte) << (8 * at)),
+    }
+}
+
+/// The [`word`] of a key of `len` bytes that starts `head`, with no branch on the length.
+#[inline(always)]
+pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
+    u64::from_be_bytes(head) & !(u64::MAX >> (8 * len.min(WORD))) | len.min(WORD + 1) as u64
+}
+
+impl Keys for Slices<'_> {
+    #[inline(always)]
+    fn key(&self, number: usize) -> &[u8] {
+        self.get(number).bytes()
+    }
+
+    #[inline(always)]
+    fn word(&self, number: usize, depth: usize) -> u64 {
+        let rest = self.get(number).skip(depth);
+        padded_word(*rest.head(), rest.len())
+    }
+}
+
+/// Keys that a function looks up.
+pub(crate) struct KeysBy<'a, F: Fn(usize) -> &'a [u8]>(pub F);
+
+impl<'a, F: Fn(usize) -> &'a [u8]> Keys for KeysBy<'a, F> {
+    #[inline(always)]
+    fn key(&self, number: usize) -> &[u8] {
+        self.0(number)
+    }
+}
+
+/// Where a key came from, and whether it equals the one that it now follows.
+#[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Place(u64);
+
+impl Place {
+    const REPEATS: u64 = 1 << 63;
+
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline(always)]
+    pub fn repeats(self) -> bool {
+        self.0 & Self::REPEATS != 0
+    }
+}
+
+/// The buffers of a sort, and its result.
+pub(crate) struct Order {
+    isa: Isa,
+    places: Vec<Place>,
+    spare: Vec<Place>,
+    /// Places whose keys agree up to some depth, and are not yet in order.
+    unsorted: Vec<(Range<usize>, usize)>,
+    /// The low bits of a place that hold its key's number.
+    number_mask: u64,
+}
+
+impl Order {
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, places: Vec::new(), spare: Vec::new(), unsorted: Vec::new(), number_mask: 0 }
+    }
+
+    pub fn places(&self) -> &[Place] {
+        &self.places
+    }
+
+    /// The places of equal keys, together.
+    pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Place]> {
+        self.places.chunk_by(|_, place| place.repeats())
+    }
+
+    /// Orders the keys numbered below `count`.
+    pub fn sort(&mut self, count: usize, keys: &impl Keys) {
+        self.number_mask = count.next_power_of_two() as u64 - 1;
+        self.places.clear();
+        self.places.extend((0..count as u64).map(Place));
+        self.spare.resize(count, Place(0));
+        self.unsorted.extend((count > 1).then_some((0..count, 0)));
+        self.isa.vectorize(
+            #[inline(always)]
+            || {
+                while let Some((range, depth)) = self.unsorted.pop() {
+                    self.round(range, depth, keys);
+                }
+            },
+        );
+    }
+
+    /// The places hold nothing but numbers, before and afterwards.
+    #[inline(always)]
+    fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl Keys) {
+        let (places, words) = (&mut self.places[range.clone()], &mut self.spare[..range.len()]);
+        let (first, mut varying) = (keys.word(places[0].number(), depth), 0);
+        for (place, word) in places.iter().zip(&mut *words) {
+            *word = Place(keys.word(place.number(), depth));
+            varying |= word.0 ^ first;
+        }
+        if varying == 0 {
+            match (first as u8 as usize > WORD).then(|| shared_prefix(places, depth + WORD, keys)).flatten() {
+                Some(depth) => self.unsorted.push((range, depth)),
+                None => places[1..].iter_mut().for_each(|place| place.0 |= Place::REPEATS),
+            }
+            return;
+        }
+
+        let mut sorted_bits = !self.number_mask;
+        if places.len() < FEWEST_FOR_RADIX {
+            let pairs = places.iter_mut().zip(&*words);
+            pairs.for_each(|(place, word)| place.0 |= word.0 << varying.leading_zeros() & sorted_bits);
+            places.sort_unstable();
+        } else {
+            squeeze(places, words, varying, sorted_bits);
+            sorted_bits &= radix_sort(places, words);
+        }
+
+        let mut start = 0;
+        while start < places.len() {
+            let first = places[start].0;
+            places[start].0 &= self.number_mask;
+            let mut end = start + 1;
+            while let Some(tied) = places.get_mut(end).filter(|place| (place.0 ^ first) & sorted_bits == 0) {
+                tied.0 &= self.number_mask;
+                end += 1;
+            }
+            match &mut places[start..end] {
+                [_] => {}
+                [left, right] => order_pair(left, right, depth, keys),
+                _ => self.unsorted.push((range.start + start..range.start + end, depth)),
+            }
+            start = end;
+        }
+    }
+}
+
+#[inline(always)]
+fn order_pair(left: &mut Place, right: &mut Place, depth: usize, keys: &impl Keys) {
+    let words = [*left, *right].map(|place| keys.word(place.number(), depth));
+    let mut order = words[0].cmp(&words[1]);
+    if order.is_eq() && words[0] as u8 as usize > WORD {
+        order = keys.key(left.number())[depth..].cmp(&keys.key(right.number())[depth..]);
+    }
+    let numbers = if order.is_gt() { (right.0, left.0) } else { (left.0, right.0) };
+    (left.0, right.0) = (numbers.0, numbers.1 | if order.is_eq() { Place::REPEATS } else { 0 });
+}
+
+/// The depth to which all the keys agree, which is at least `depth`. None if they are all equal.
+#[inline(never)]
+fn shared_prefix(places: &[Place], depth: usize, keys: &impl Keys) -> Option<usize> {
+    let first = &keys.key(places[0].number())[depth..];
+    let (mut shared, mut all_equal) = (first, true);
+    for key in places[1..].iter().map(|place| &keys.key(place.number())[depth..]) {
+        if !key.starts_with(shared) {
+            shared = &shared[..shared.iter().zip(key).take_while(|(left, right)| left == right).count()];
+            if shared.is_empty() {
+                return Some(depth);
+            }
+        }
+        all_equal &= key.len() == first.len();
+    }
+    (!all_equal || shared.len() < first.len()).then_some(depth + shared.len())
+}
+
+/// Puts each word above its number, without the high bits of each byte that never vary. Text varies
+/// in few bits, so this brings more of it into reach of the same passes.
+#[inline(always)]
+fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) {
+    let mut dropped = 0;
+    let steps: [(u64, u32); 8] = std::array::from_fn(|byte| {
+        let constant_bits = varying.to_be_bytes()[byte].leading_zeros();
+        dropped += constant_bits;
+        (0xff >> constant_bits << (56 - 8 * byte), dropped.min(63))
+    });
+    for (place, word) in places.iter_mut().zip(words) {
+        place.0 |= steps.iter().fold(0, |code, (mask, shift)| code | (word.0 & mask) << shift) & room;
+    }
+}
+
+/// Sorts by as many of the top bits as tell most places apart, and returns a mask of those.
+#[inline(never)]
+fn radix_sort(places: &mut [Place], spare: &mut [Place]) -> u64 {
+    if places.is_sorted() {
+        return u64::MAX;
+    }
+    let digit =
+        |place: Place, index: usize| (place.0 >> (64 - DIGIT_BITS * (index as u32 + 1))) as usize % (1 << DIGIT_BITS);
+    let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
+    for &place in &*places {
+        counts.iter_mut().enumerate().for_each(|(index, counts)| counts[digit(place, index)] += 1);
+    }
+    let len = places.len() as f64;
+    let (mut digits, mut ties_of_each) = (0, len);
+    while digits < DIGITS && ties_of_each > TOLERATED_TIES {
+        let pairs: u64 = counts[digits].iter().map(|&count| u64::from(count).pow(2)).sum();
+        ties_of_each *= pairs as f64 / (len * len);
+        digits += 1;
+    }
+
+    let (mut from, mut to, mut is_in_spare) = (places, spare, false);
+    for (index, counts) in counts[..digits].iter_mut().enumerate().rev() {
+        if counts[digit(from[0], index)] as usize == from.len() {
+            continue;
+        }
+        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &place in &*from {
+            let next = &mut counts[digit(place, index)];
+            to[*next as usize] = place;
+            *next += 1;
+        }
+        (from, to, is_in_spare) = (to, from, !is_in_spare);
+    }
+    if is_in_spare {
+        to.copy_from_slice(from);
+    }
+    !(u64::MAX >> (DIGIT_BITS * digits as u32))
+}
+
+/// The numbers below `count`, ordered by their keys.
 pub(crate) fn sorted<'a, K>(count: usize, key: K) -> impl ExactSizeIterator<Item = u32> + use<K>
 where
     K: Fn(u32) -> &'a [u8],
 {
-    let mut entries: Vec<u128> = (0..count as u128).collect();
-    let mut unsorted = vec![(0..count, 0)];
-    while let Some((range, depth)) = unsorted.pop() {
-        let mut start = range.start;
-        let tied = &mut entries[range];
-        for entry in &mut *tied {
-            *entry = digit(&key(*entry as u32)[depth..]) | u128::from(*entry as u32);
-        }
-        tied.sort_unstable();
-        for run in tied.chunk_by(|left, right| left >> 32 == right >> 32) {
-            if run.len() > 1 && (run[0] >> 32) as u8 == MORE {
-                unsorted.push((start..start + run.len(), depth + DIGIT));
-            }
-            start += run.len();
-        }
-    }
-    entries.into_iter().map(|entry| entry as u32)
+    let mut order = Order::new(Isa::Portable);
+    order.sort(count, &KeysBy(|number| key(number as u32)));
+    order.places.into_iter().map(|place| place.number() as u32)
 }
 
-/// The first bytes and their number, above 32 free bits. Numbers that differ order as their keys.
+/// The first eleven bytes and their number. Numbers that differ order as their keys.
 #[inline]
 pub(crate) fn digit(key: &[u8]) -> u128 {
+    const DIGIT: usize = 11;
     let mut bytes = [0; 16];
     match key.first_chunk::<DIGIT>() {
         Some(head) => bytes[..DIGIT].copy_from_slice(head),
         None => bytes[..key.len()].copy_from_slice(key),
     }
-    bytes[DIGIT] = key.len().min(MORE.into()) as u8;
+    bytes[DIGIT] = key.len().min(DIGIT + 1) as u8;
     u128::from_be_bytes(bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simd::slices::SliceList;
 
     #[test]
-    fn equals_a_stable_sort() {
+    fn equals_a_stable_sort_and_marks_equal_keys() {
         let mut rng = fastrand::Rng::with_seed(4);
-        for _ in 0..50 {
-            let byte = |rng: &mut fastrand::Rng| if rng.u8(..16) == 0 { rng.u8(..3) * 127 } else { 0 };
-            let keys: Vec<Vec<u8>> = (0..500).map(|_| (0..rng.usize(..40)).map(|_| byte(&mut rng)).collect()).collect();
-            let mut expected: Vec<u32> = (0..500).collect();
-            expected.sort_by_key(|&id| &keys[id as usize]);
-            assert_eq!(sorted(500, |id| &keys[id as usize]).collect::<Vec<_>>(), expected);
+        for round in 0..120 {
+            let (count, rarity, highest) = ([0, 2, 500, 5000][round % 4], rng.u8(1..20), [1, 9, 255][round % 3]);
+            let byte = |rng: &mut fastrand::Rng| if rng.u8(..rarity) == 0 { rng.u8(..=highest) } else { 0 };
+            let keys: Vec<Vec<u8>> =
+                (0..count).map(|_| (0..rng.usize(..40)).map(|_| byte(&mut rng)).collect()).collect();
+            let mut expected: Vec<usize> = (0..count).collect();
+            expected.sort_by_key(|&number| &keys[number]);
+            assert!(sorted(count, |number| &keys[number as usize]).map(|number| number as usize).eq(expected.clone()));
+
+            let mut order = Order::new(Isa::best());
+            order.sort(count, &keys.iter().collect::<SliceList>().slices());
+            let groups = order.groups().map(|group| group.iter().map(|place| place.number()).collect::<Vec<_>>());
+            assert!(groups.eq(expected.chunk_by(|&left, &right| keys[left] == keys[right])));
         }
     }
 }

@@ -1,18 +1,20 @@
 //! Whole stages: records from a pipeline to an output.
 
-mod adjacent;
-mod combine;
-mod distinct;
+mod group;
 mod output;
 pub(crate) mod side_files;
 #[cfg(feature = "cli")]
+mod sort;
+#[cfg(feature = "cli")]
 mod split;
-mod table;
 mod tag;
 #[cfg(test)]
 mod tests;
 
-pub use combine::{Combiner, Group};
+pub use group::{Combiner, Group};
+pub(crate) use group::{GroupFault, group};
+#[cfg(feature = "cli")]
+pub(crate) use sort::{Sorting, sort};
 #[cfg(feature = "cli")]
 pub(crate) use split::{split, split_sorted};
 pub(crate) use tag::{Tag, tag};

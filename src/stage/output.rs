@@ -37,6 +37,12 @@ impl<'a> Output<'a> {
         result
     }
 
+    /// For long work, which hands over its text only if that has grown too large to hold.
+    pub fn relieve(&mut self, text: &mut Vec<u8>) -> Result<()> {
+        self.monitor.progress("merging");
+        self.drain(text)
+    }
+
     /// [`Output::drain`], once there is enough to be worth a system call.
     pub fn drain_if_full(&mut self, lines: &mut Vec<u8>) -> Result<()> {
         if lines.len() >= 128 << 10 { self.drain(lines) } else { Ok(()) }

@@ -1,16 +1,14 @@
 //! `split`: writes each line to its part file.
 
-use std::path::Path;
-
 use super::Totals;
 use super::output::copy_line;
+use super::sort::{Sorter, Sorting};
 use crate::error::Result;
 use crate::io::parts::PartFiles;
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
 use crate::simd::slices::{PADDING, Spans};
-use crate::sort::Sorter;
 
 /// Each part keeps the input's order.
 pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
@@ -25,26 +23,16 @@ pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFile
     publish(pipeline, parts)
 }
 
-/// Each part is in Hadoop's key order. Equal keys keep the input's.
+/// Each part is sorted. Records that tie keep the input's order.
 pub(crate) fn split_sorted(
+    sorting: &Sorting,
     pipeline: &mut Pipeline,
-    mut placer: Placer,
+    placer: Placer,
     mut parts: PartFiles,
-    memory: usize,
-    temp_dir: &Path,
 ) -> Result<Totals> {
+    let sorter = Sorter::new(sorting, Some(placer), pipeline)?;
     write_headers(pipeline, &mut parts)?;
-    let monitor = pipeline.monitor;
-    let mut sorter = Sorter::new(memory, temp_dir, monitor);
-    pipeline.serial(|batch, _, _| {
-        let placed = placer.place(batch);
-        for ((line, key), &partition) in placed.lines.iter().zip(batch.keys().iter()).zip(placed.partitions) {
-            sorter.push(partition, line.bytes(), key.len())?;
-        }
-        placed.fault
-    })?;
-    sorter
-        .finish(|part, key, rest| [key, rest, b"\n"].iter().try_for_each(|bytes| parts.write(part as usize, bytes)))?;
+    sorter.run(pipeline, |part, records| parts.write(part, records))?;
     publish(pipeline, parts)
 }
 

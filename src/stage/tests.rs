@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{Combiner, Group, Tag, Totals, tag};
-use crate::combine::{Op, Stage};
+use super::{Combiner, Group, Tag, Totals, group, tag};
+use crate::combine::{Form, Op};
 use crate::error::Result;
 use crate::format::{Input, SourceOptions};
 use crate::io::Silent;
@@ -156,9 +156,10 @@ fn combining_depends_only_on_the_records() {
             .group(pick(&mut rng, &[Group::Adjacent, Group::All]))
             .memory(pick(&mut rng, &[2000, 40_000, 1 << 28]))
             .skip_invalid(rng.bool());
-        let (stage, header) = (pick(&mut rng, &[Stage::Partial, Stage::Final]), rng.u8(..8) == 0);
-        let (_, result) =
-            under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| combiner.run(stage, pipeline, out));
+        let (form, header) = (pick(&mut rng, &[Form::Partial, Form::Final]), rng.u8(..8) == 0);
+        let (_, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| {
+            group(&combiner, form, pipeline, out)
+        });
         failures += usize::from(result.is_err());
     }
     assert!((20..200).contains(&failures), "{failures}");

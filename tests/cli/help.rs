@@ -2,8 +2,20 @@
 
 use crate::common::{Shell, pipe, repository};
 
-const COMMANDS: [&str; 11] =
-    ["partition", "combine", "reduce", "split", "verify", "explain", "skew", "plan", "job", "completions", "man"];
+const COMMANDS: [&str; 12] = [
+    "partition",
+    "sort",
+    "combine",
+    "reduce",
+    "split",
+    "verify",
+    "explain",
+    "skew",
+    "plan",
+    "job",
+    "completions",
+    "man",
+];
 
 #[test]
 fn each_command_has_examples_a_man_section_and_completions() {

@@ -1,15 +1,17 @@
 //! The options for combining, and for spilling.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, Command};
 
 use super::{Bytes, budget, bytes, push_option};
 use crate::cli::context::Context;
-use crate::combine::Op;
+use crate::combine::{Op, OpFault};
 use crate::error::{Error, Result};
 use crate::record::Delimiter;
+use crate::sort::Resources;
 use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
 use crate::stage::Combiner;
 
@@ -17,10 +19,10 @@ use crate::stage::Combiner;
 #[command(next_help_heading = "Operations")]
 pub(in crate::cli) struct OperationArgs {
     /// What to compute for each key; a list reads one value column, or one column each
-    #[arg(long = "op", value_name = "OP", value_delimiter = ',', value_parser = op())]
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',', value_parser = OpName)]
     pub ops: Vec<Op>,
 
-    /// What concat puts between values [default: ,]
+    /// What concat, distinct, topN and bottomN put between values [default: ,]
     #[arg(long, value_name = "TEXT", value_parser = bytes(), allow_hyphen_values = true)]
     join: Option<Bytes>,
 
@@ -29,10 +31,26 @@ pub(in crate::cli) struct OperationArgs {
     pub skip_invalid: bool,
 }
 
-fn op() -> impl TypedValueParser<Value = Op> {
-    let find =
-        |typed: String| Op::NAMES.into_iter().find(|(name, _)| *name == typed).map(|(_, op)| op).ok_or("unknown");
-    PossibleValuesParser::new(Op::NAMES.map(|(name, _)| name)).try_map(find)
+/// Reads a name, and lists the plain ones and a sample of those with a number.
+#[derive(Clone)]
+struct OpName;
+
+impl TypedValueParser for OpName {
+    type Value = Op;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, typed: &OsStr) -> Result<Op, clap::Error> {
+        let parsed = typed.to_string_lossy().parse::<Op>();
+        if parsed.is_err_and(|error| error.reason() == Some(&OpFault::UnknownName)) {
+            // This one suggests the nearest name.
+            PossibleValuesParser::new(self.possible_values().into_iter().flatten()).parse_ref(command, arg, typed)?;
+        }
+        str::parse::<Op>.parse_ref(command, arg, typed)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        let names = Op::NAMES.map(|(name, _)| name).into_iter().chain(["p95", "top3", "bottom3"]);
+        Some(Box::new(names.map(PossibleValue::new)))
+    }
 }
 
 impl OperationArgs {
@@ -40,11 +58,11 @@ impl OperationArgs {
     pub fn combiner(&self, rekey: Option<&[u8]>) -> Result<Combiner> {
         let mut combiner =
             Combiner::new(if self.ops.is_empty() { &[Op::Sum] } else { &self.ops }).skip_invalid(self.skip_invalid);
-        combiner.plan.rekey = rekey.map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
+        combiner.recipe.rekey = rekey.map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
         match &self.join {
             None => Ok(combiner),
-            Some(join) if self.ops.contains(&Op::Concat) => Ok(combiner.join(join)),
-            Some(_) => Err(Error::usage("only concat uses --join; add --op concat")),
+            Some(join) if self.ops.iter().any(|op| op.joins()) => Ok(combiner.join(join)),
+            Some(_) => Err(Error::usage("only concat, distinct, topN and bottomN use --join; add one to --op")),
         }
     }
 
@@ -60,7 +78,7 @@ impl OperationArgs {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Memory")]
 pub(in crate::cli) struct MemoryArgs {
-    /// The most memory for keys and their values [default: 256M, or 64M in a task]
+    /// The most memory for records, keys and values [default: 256M, or 64M in a task]
     #[arg(long, value_name = "SIZE", value_parser = budget)]
     pub memory: Option<usize>,
 
@@ -70,16 +88,16 @@ pub(in crate::cli) struct MemoryArgs {
 }
 
 impl MemoryArgs {
-    pub fn budget(&self, context: &Context) -> usize {
+    fn budget(&self, context: &Context) -> usize {
         if let Some(bytes @ ..=1024) = self.memory {
             context.console.caution(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));
         }
         self.memory.unwrap_or(if context.task.is_some() { TASK_BUDGET } else { DEFAULT_BUDGET })
     }
 
-    /// A task's own folder is on the disks that the cluster sets aside for this, and /tmp is not.
-    pub fn temp_dir(&self, context: &Context) -> PathBuf {
-        let in_task = context.task.is_some() && std::env::var_os("TMPDIR").is_none();
-        self.temp_dir.clone().unwrap_or_else(|| if in_task { ".".into() } else { std::env::temp_dir() })
+    /// Streaming always sets `TMPDIR`, on a cluster to a folder of the task's own.
+    pub fn resources(&self, context: &Context) -> Resources {
+        let temp_dir = self.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
+        Resources { memory: self.budget(context), temp_dir, threads: 1, isa: context.isa }
     }
 }

@@ -8,11 +8,12 @@ use crate::cli::args::{Bytes, MemoryArgs, OperationArgs, ReadingArgs, budget, by
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
-use crate::combine::Stage;
+use crate::combine::Form;
 use crate::error::Result;
 use crate::error::show::counted;
 use crate::partition::route::{self, Routing};
-use crate::stage::Group;
+use crate::sort::Resources;
+use crate::stage::{self, Group};
 
 const COMBINE_EXAMPLES: &str = "\
 Without --op it sums. The output is valid input to combine and to reduce.
@@ -103,13 +104,10 @@ impl From<CombineArgs> for ReduceArgs {
     }
 }
 
-pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) -> Result<()> {
+pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
-    let mut combiner = args
-        .operations
-        .combiner(args.rekey.as_deref())?
-        .memory(args.memory.budget(context))
-        .temp_dir(args.memory.temp_dir(context));
+    let Resources { memory, temp_dir, .. } = args.memory.resources(context);
+    let mut combiner = args.operations.combiner(args.rekey.as_deref())?.memory(memory).temp_dir(temp_dir);
     combiner.group = args.group.map(|group| match group {
         GroupName::Adjacent => Group::Adjacent,
         GroupName::All => Group::All,
@@ -120,17 +118,17 @@ pub(in crate::cli) fn run(stage: Stage, args: &ReduceArgs, context: &Context) ->
     }
     let files = InputFile::check_all(&args.files)?;
     if let Some(task) = context.task.filter(|_| files.iter().all(InputFile::is_stdin)) {
-        task.fit(&mut combiner, stage, &rule, args.reading.key.separator.is_some())?;
+        task.fit(&mut combiner, form, &rule, args.reading.key.separator.is_some())?;
     }
 
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
     // A number that is missing gets an error of its own, which says more.
     pipeline.source.options.warn_of_csv &=
-        args.operations.skip_invalid || !combiner.plan.ops.iter().any(|op| op.is_numeric());
-    let totals = combiner.run(stage, &mut pipeline, &mut Stdout::default())?;
+        args.operations.skip_invalid || !combiner.recipe.ops.iter().any(|op| op.is_numeric());
+    let totals = stage::group(&combiner, form, &mut pipeline, &mut Stdout::default())?;
     if totals.skipped > 0 {
         context.console.say(&format!("skipped {} whose value is not a number", counted(totals.skipped, "record")));
     }
-    context.console.count(if stage == Stage::Final { "reduce" } else { "combine" }, totals);
+    context.console.count(if form == Form::Final { "reduce" } else { "combine" }, totals);
     Ok(())
 }

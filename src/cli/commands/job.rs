@@ -127,7 +127,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 
 /// Finds now what would otherwise fail in every task, or worse, would not.
 fn check(args: &Args, rule: &KeyRule) -> Result<()> {
-    args.operations.combiner(args.rekey.as_deref())?.plan.check(rule)?;
+    args.operations.combiner(args.rekey.as_deref())?.recipe.check(rule)?;
     let has_ops = !args.operations.ops.is_empty();
     let PlacingArgs { partitions, partitioner, selector, .. } = &args.placing;
     let goes_by_whole_keys = selector.words().is_empty()

@@ -7,5 +7,6 @@ pub(super) mod job;
 pub(super) mod partition;
 pub(super) mod plan;
 pub(super) mod skew;
+pub(super) mod sort;
 pub(super) mod split;
 pub(super) mod verify;

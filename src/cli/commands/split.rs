@@ -9,7 +9,7 @@ use crate::cli::{decoding, ending};
 use crate::error::Result;
 use crate::io::Codec;
 use crate::io::parts::PartFiles;
-use crate::stage;
+use crate::stage::{self, Sorting};
 
 const EXAMPLES: &str = "\
 DIR appears whole or not at all, and is never overwritten.
@@ -34,7 +34,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "CODEC", value_parser = decoding::codec(), ignore_case = true)]
     compress: Option<Codec>,
 
-    /// Give each part the key order that a reducer would see
+    /// Give each part the key order that a reducer would see; --sort-key implies it
     #[arg(long)]
     sort: bool,
 
@@ -51,15 +51,16 @@ pub(in crate::cli) struct Args {
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
     let placer = args.placing.placer(context, context.task, &rule)?;
+    let order = args.placing.order.sort_keys(&rule)?;
     let files = InputFile::check_all(&args.files)?;
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
     let totals = ending::with_cleanup(
         || (),
         || {
             let parts = PartFiles::create(&args.output, placer.partitioner.partitions(), args.compress)?;
-            if args.sort {
-                let (memory, temp_dir) = (args.memory.budget(context), args.memory.temp_dir(context));
-                stage::split_sorted(&mut pipeline, placer, parts, memory, &temp_dir)
+            if args.sort || order.is_some() {
+                let sorting = Sorting { order, unique: false, resources: args.memory.resources(context) };
+                stage::split_sorted(&sorting, &mut pipeline, placer, parts)
             } else {
                 stage::split(&mut pipeline, placer, parts)
             }

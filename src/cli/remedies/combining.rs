@@ -1,7 +1,57 @@
 //! Remedies for combining and sorting.
 
+use crate::combine::{Contradiction, OpFault, RowFault, Unreadable};
 use crate::error::Error;
+use crate::error::show::escape;
+use crate::sort::{NotPlainDecimal, SpillFailed};
+use crate::stage::GroupFault;
 
-pub(super) fn remedy(_error: &Error) -> Option<String> {
-    None
+const HEADER: &str = "if it is a header or a title, pass over it with --header or --skip-lines";
+const SKIP: &str = "--skip-invalid drops such rows";
+
+pub(super) fn remedy(error: &Error) -> Option<String> {
+    error.reason().map(of_row).or_else(|| of_others(error).map(str::to_owned))
+}
+
+fn of_row(fault: &RowFault) -> String {
+    match fault {
+        RowFault::NotANumber => SKIP.to_owned(),
+        RowFault::Text => format!("{HEADER}; {SKIP}"),
+        RowFault::OtherSeparator(found) => format!("use --separator '{}' (or, {HEADER}); {SKIP}", escape(&[*found])),
+        RowFault::NoValue => format!("check --separator, use --op count to count keys, or, {HEADER}; {SKIP}"),
+        RowFault::Quoted => format!("use --csv, or, {HEADER}; {SKIP}"),
+        RowFault::ForeignPartial => "use the --op that combine was given".to_owned(),
+        RowFault::TooWide => "check --separator and the line ends".to_owned(),
+        RowFault::CannotRekey => "check --rekey".to_owned(),
+    }
+}
+
+fn of_others(error: &Error) -> Option<&'static str> {
+    let of_options = |fault: &Contradiction| match fault {
+        Contradiction::AggregateAmongOthers => "use it without other operations or --rekey",
+        Contradiction::BadJoin => "choose another --join",
+    };
+    let of_result = |fault: &OpFault| match fault {
+        OpFault::UnknownName => None,
+        OpFault::MeanTooLarge => Some("use --op sum,count"),
+        OpFault::Wraps => Some("--op sum has no such limit"),
+    };
+    let of_partial = |fault: &Unreadable| match fault {
+        Unreadable::HoldsSeparator => "choose another --separator",
+        Unreadable::TooLong => "raise --max-line, here and where it is read",
+    };
+    let of_group = |fault: &GroupFault| match fault {
+        GroupFault::Giant => "raise --memory",
+        GroupFault::NothingLeft => "check --separator, or choose a column, as in --op sum:3",
+    };
+    (error.reason().map(of_options))
+        .or_else(|| error.reason().and_then(of_result))
+        .or_else(|| error.reason().map(of_partial))
+        .or_else(|| error.reason().map(of_group))
+        .or_else(|| error.reason().map(|SpillFailed| "--temp-dir names another folder"))
+        .or_else(|| {
+            error
+                .reason()
+                .map(|NotPlainDecimal| "drop the n to order it as text, or use --header if it names the columns")
+        })
 }

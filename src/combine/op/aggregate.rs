@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::{Growth, Invalid, Operation, Options, Stage, allocation};
+use super::number::OpFault;
+use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocation};
 use crate::error::{Error, Result};
 use crate::java::unicode;
-use crate::number::{java, write_integer};
+use crate::number::{java, varint, write_integer};
 use crate::simd::slices::Piece;
 
 /// An item's share of the map while that doubles, and of the list that sorts it.
@@ -16,7 +17,10 @@ const PER_ITEM: usize = allocation(160);
 /// Decoding can turn one byte into three, and printing copies them.
 const PER_BYTE: usize = 6;
 
-pub(super) struct Aggregate(pub Options);
+pub(super) struct Aggregate {
+    pub unique_limit: Option<usize>,
+    pub may_be_routed: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Value {
@@ -36,9 +40,10 @@ pub(super) enum State {
     #[default]
     Empty,
     /// Wide, so that only a result that would wrap is an error.
-    Long(i128),
+    LongSum(i128),
+    Long(Ordering, i64),
     Double(f64),
-    String(Box<str>),
+    String(Ordering, Box<str>),
     Unique(Box<Items>),
     Histogram(Box<Items>),
 }
@@ -64,7 +69,7 @@ impl Operation for Aggregate {
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
         let (mut name, rest) = key.bytes().split_once_str(":").ok_or(Invalid::AggregateType)?;
         // No token is as long as a type's name.
-        if self.0.may_be_routed && name.len() < "LongValueSum".len() {
+        if self.may_be_routed && name.len() < "LongValueSum".len() {
             name = rest.split_once_str(":").ok_or(Invalid::AggregateType)?.0;
         }
         let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
@@ -88,73 +93,125 @@ impl Operation for Aggregate {
         })
     }
 
-    /// The key names the type, so all of a group's values are of one kind.
     fn add(&self, state: &mut State, value: Value, cell: Piece) {
-        if let State::Empty = state {
-            *state = match value {
-                Value::LongSum(_) => State::Long(0),
-                Value::Long(_, first) => State::Long(first.into()),
-                Value::DoubleSum(_) => State::Double(0.0),
-                Value::String(_) => State::String(unicode::decode(cell.bytes()).into()),
-                Value::Unique => State::Unique(Box::default()),
-                Value::Histogram(..) => State::Histogram(Box::default()),
-            };
+        let cell = cell.bytes();
+        match (&mut *state, value) {
+            (State::Unique(items), _) => items.add(&unicode::decode(cell), 0),
+            (State::Histogram(items), Value::Histogram(len, count)) => {
+                items.add(&unicode::decode(&cell[..len]), count.into())
+            }
+            (State::String(better, best), _) if java_order(&unicode::decode(cell), best) != *better => {}
+            (_, Value::LongSum(long)) => self.merge(state, State::LongSum(long.into())),
+            (_, Value::Long(better, long)) => self.merge(state, State::Long(better, long)),
+            // Java starts from zero, which turns a negative zero into a plain one.
+            (_, Value::DoubleSum(double)) => self.merge(state, State::Double(0.0 + double)),
+            (_, Value::String(better)) => *state = State::String(better, unicode::decode(cell).into()),
+            (_, Value::Unique) => *state = State::Unique(Items::of(cell, 0)),
+            (_, Value::Histogram(len, count)) => *state = State::Histogram(Items::of(&cell[..len], count)),
         }
-        match (state, value) {
-            (State::Long(sum), Value::LongSum(long)) => *sum += i128::from(long),
-            (State::Long(best), Value::Long(better, long)) if i128::from(long).cmp(best) == better => {
-                *best = long.into()
+    }
+
+    /// The key names the type, so all of a group's states are of one kind.
+    #[inline(always)]
+    fn merge(&self, state: &mut State, later: State) {
+        match (state, later) {
+            (state @ State::Empty, later) => *state = later,
+            (State::LongSum(sum), State::LongSum(later)) => *sum += later,
+            (State::Long(better, best), State::Long(_, later)) if later.cmp(best) == *better => *best = later,
+            (State::Double(sum), State::Double(later)) => *sum += later,
+            (State::String(better, best), State::String(_, later)) if java_order(&later, best) == *better => {
+                *best = later
             }
-            (State::Double(sum), Value::DoubleSum(double)) => *sum += double,
-            (State::String(best), Value::String(better)) => {
-                let text = unicode::decode(cell.bytes());
-                if java_order(&text, best) == better {
-                    *best = text.into();
-                }
+            (State::Unique(items), State::Unique(later)) | (State::Histogram(items), State::Histogram(later)) => {
+                later.counts.iter().for_each(|(item, &count)| items.add(item, count))
             }
-            (State::Unique(items), _) => items.add(cell.bytes(), 0),
-            (State::Histogram(items), Value::Histogram(len, count)) => items.add(&cell.bytes()[..len], count),
             _ => {}
         }
     }
 
-    fn write(&self, state: &State, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
+    fn finish(&self, state: &mut State, Out { form, text: out, .. }: &mut Out) -> Result<()> {
         match state {
             State::Empty => {}
-            State::Long(long) => write_integer(narrow(*long)?, out),
+            State::LongSum(sum) => write_integer(narrow(*sum)?, out),
+            State::Long(_, long) => write_integer(*long, out),
             State::Double(double) => java::write_double(*double, out),
-            State::String(text) => out.extend_from_slice(text.as_bytes()),
+            State::String(_, text) => out.extend_from_slice(text.as_bytes()),
             // Hadoop's limit is off by one.
-            State::Unique(items) if stage == Stage::Final => {
-                write_integer(
-                    items.counts.len().min(self.0.unique_limit.map_or(usize::MAX, |limit| limit.saturating_add(1))),
-                    out,
-                );
+            State::Unique(items) if *form == Form::Final => {
+                let limit = self.unique_limit.map_or(usize::MAX, |limit| limit.saturating_add(1));
+                write_integer(items.counts.len().min(limit), out);
             }
-            State::Histogram(items) if stage == Stage::Final => items.write_statistics(out)?,
+            State::Histogram(items) if *form == Form::Final => items.write_statistics(out)?,
             State::Unique(items) => items.write_lines(false, out)?,
             State::Histogram(items) => items.write_lines(true, out)?,
         }
         Ok(())
     }
 
+    /// A letter for the kind, a number, and any texts.
+    fn pack(&self, state: &State, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+        let (kind, number) = match state {
+            State::Empty => (b'-', 0),
+            State::LongSum(sum) => (b'+', *sum),
+            State::Long(better, long) => (if better.is_lt() { b'<' } else { b'>' }, (*long).into()),
+            State::Double(double) => (b'D', double.to_bits().into()),
+            State::String(better, _) => (b'S', better.is_lt().into()),
+            State::Unique(items) => (b'U', items.counts.len() as i128),
+            State::Histogram(items) => (b'H', items.counts.len() as i128),
+        };
+        out.push(kind);
+        varint::write_signed(number, out);
+        match state {
+            State::String(_, text) => varint::write_bytes(text.as_bytes(), out),
+            State::Unique(items) | State::Histogram(items) => items.counts.iter().for_each(|(item, &count)| {
+                varint::write_bytes(item.as_bytes(), out);
+                varint::write_signed(count, out);
+            }),
+            _ => {}
+        }
+        None
+    }
+
+    fn unpack(&self, bytes: &mut &[u8]) -> State {
+        let (kind, number) = (varint::read(bytes) as u8, varint::read_signed(bytes));
+        let better = |is_less| if is_less { Ordering::Less } else { Ordering::Greater };
+        match kind {
+            b'+' => State::LongSum(number),
+            b'<' | b'>' => State::Long(better(kind == b'<'), number as i64),
+            b'D' => State::Double(f64::from_bits(number as u64)),
+            b'S' => State::String(better(number == 1), unicode::decode(varint::read_bytes(bytes)).into()),
+            b'U' | b'H' => {
+                let mut items = Box::<Items>::default();
+                (0..number)
+                    .for_each(|_| items.add(&unicode::decode(varint::read_bytes(bytes)), varint::read_signed(bytes)));
+                if kind == b'U' { State::Unique(items) } else { State::Histogram(items) }
+            }
+            _ => State::Empty,
+        }
+    }
+
     fn heap_size(state: &State) -> usize {
         match state {
-            State::Empty | State::Long(_) | State::Double(_) => 0,
-            State::String(text) => allocation(text.len()),
+            State::Empty | State::LongSum(_) | State::Long(..) | State::Double(_) => 0,
+            State::String(_, text) => allocation(text.len()),
             State::Unique(items) | State::Histogram(items) => (items.counts.len() + 1) * PER_ITEM + 2 * items.bytes,
         }
     }
 }
 
 impl Items {
-    fn add(&mut self, item: &[u8], count: i64) {
-        let item = unicode::decode(item);
-        if let Some(total) = self.counts.get_mut(&*item) {
-            *total += i128::from(count);
+    fn of(item: &[u8], count: i64) -> Box<Self> {
+        let mut items = Box::<Self>::default();
+        items.add(&unicode::decode(item), count.into());
+        items
+    }
+
+    fn add(&mut self, item: &str, count: i128) {
+        if let Some(total) = self.counts.get_mut(item) {
+            *total += count;
         } else {
             self.bytes += item.len();
-            self.counts.insert(item.into(), count.into());
+            self.counts.insert(item.into(), count);
         }
     }
 
@@ -196,6 +253,6 @@ fn java_order(left: &str, right: &str) -> Ordering {
 }
 
 fn narrow(sum: i128) -> Result<i64> {
-    let wraps = |_| Error::data(format!("the sum {sum} would wrap around in a Java long; --op sum has no such limit"));
+    let wraps = |_| Error::data(format!("the sum {sum} would wrap around in a Java long")).because(OpFault::Wraps);
     sum.try_into().map_err(wraps)
 }

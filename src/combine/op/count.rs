@@ -1,8 +1,9 @@
 //! `count`. Its partial is marked, or it would be counted as one record.
 
-use super::{BLOCK, Invalid, Operation, Stage, mark};
+use super::mark;
+use crate::combine::operation::{BLOCK, Form, Invalid, Operation, Out};
 use crate::error::Result;
-use crate::number::write_integer;
+use crate::number::{varint, write_integer};
 use crate::simd::slices::Piece;
 
 pub(super) struct Count;
@@ -27,11 +28,24 @@ impl Operation for Count {
         true
     }
 
-    fn write(&self, count: &u128, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
-        if stage != Stage::Final {
-            mark::write("count", out);
+    fn merge(&self, count: &mut u128, later: u128) {
+        *count += later;
+    }
+
+    fn finish(&self, count: &mut u128, out: &mut Out) -> Result<()> {
+        if out.form == Form::Partial {
+            mark::write("count", out.text);
         }
-        write_integer(*count, out);
+        write_integer(*count, out.text);
         Ok(())
+    }
+
+    fn pack(&self, count: &u128, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+        varint::write(*count, out);
+        None
+    }
+
+    fn unpack(&self, bytes: &mut &[u8]) -> u128 {
+        varint::read(bytes)
     }
 }

@@ -1,83 +1,72 @@
-//! `count-distinct`. Its partial lists the values, sorted and percent-encoded.
+//! `count-distinct` and `distinct`. Their partials list the values, sorted and percent-encoded.
 
-use foldhash::HashSet;
-
-use super::{Growth, Invalid, Operation, Stage, allocation, mark};
+use super::bag::{Bag, Collector};
+use super::mark;
+use crate::combine::operation::{Form, Invalid, Out};
 use crate::error::Result;
 use crate::number::write_integer;
 use crate::simd::slices::Piece;
 
-const NAME: &str = "count-distinct";
 const HEX: &[u8; 16] = b"0123456789ABCDEF";
-/// A value's share of the set while that doubles, and of the list that sorts it.
-const PER_VALUE: usize = allocation(64);
 
-pub(super) struct Distinct;
-
-#[derive(Default)]
-pub(super) struct Values {
-    set: HashSet<Box<[u8]>>,
-    bytes: usize,
+pub(super) struct Distinct {
+    /// What goes between the values. Without it they are only counted.
+    pub join: Option<Vec<u8>>,
 }
 
-impl Values {
-    fn insert(&mut self, value: &[u8]) {
-        if !self.set.contains(value) {
-            self.set.insert(value.into());
-            self.bytes += value.len();
-        }
+impl Distinct {
+    fn name(&self) -> &'static str {
+        if self.join.is_some() { "distinct" } else { "count-distinct" }
     }
 }
 
-impl Operation for Distinct {
+impl Collector for Distinct {
     /// Whether the cell is a partial.
     type Value = bool;
-    type State = Values;
 
-    const GROWTH: Growth = Growth { per_cell: PER_VALUE, per_byte: PER_VALUE };
-    const COLLECTS: bool = true;
-
-    fn parse(&self, _: Piece, cell: Piece) -> Result<bool, Invalid> {
+    #[inline(always)]
+    fn parse(&self, cell: Piece) -> Result<bool, Invalid> {
         if !mark::is_marked(cell) {
             return Ok(false);
         }
-        decode(mark::fields(NAME, cell)?, |_| {}).map(|()| true).ok_or(Invalid::Mark)
+        decode(mark::fields(self.name(), cell)?, |_| {}).map(|()| true).ok_or(Invalid::Mark)
     }
 
-    fn add(&self, values: &mut Values, is_partial: bool, cell: Piece) {
+    #[inline(always)]
+    fn add(&self, bag: &mut Bag, is_partial: bool, cell: Piece) {
         if !is_partial {
-            values.insert(cell.bytes());
-        } else if let Ok(list) = mark::fields(NAME, cell) {
-            decode(list, |value| values.insert(value));
+            bag.push(cell.bytes(), 1);
+        } else if let Ok(list) = mark::fields(self.name(), cell) {
+            decode(list, |value| bag.push(value, 1));
         }
     }
 
-    fn write(&self, values: &Values, stage: Stage, out: &mut Vec<u8>) -> Result<()> {
-        if stage == Stage::Final {
-            write_integer(values.set.len(), out);
-            return Ok(());
-        }
-        let mut sorted: Vec<&[u8]> = values.set.iter().map(|value| &**value).collect();
-        sorted.sort_unstable();
-        if stage == Stage::Members {
-            for value in sorted {
-                out.extend_from_slice(value);
-                out.push(b'\n');
+    fn needed(&self, _: u128, _: u128) -> u128 {
+        1
+    }
+
+    fn finish(&self, bag: &mut Bag, out: &mut Out) -> Result<()> {
+        let mut count = 0u64;
+        match (out.form, &self.join) {
+            (Form::Partial, _) => {
+                mark::write(self.name(), out.text);
+                bag.each(out, |text, value, _| {
+                    encode(value, text);
+                    text.push(mark::SEPARATOR);
+                })?;
+                out.text.pop();
             }
-        } else {
-            mark::write(NAME, out);
-            for value in sorted {
-                encode(value, out);
-                out.push(mark::SEPARATOR);
+            (Form::Final, Some(join)) => bag.each(out, |text, value, _| {
+                text.extend_from_slice(if count > 0 { join } else { &[] });
+                text.extend_from_slice(value);
+                count += 1;
+            })?,
+            (Form::Final, None) => {
+                bag.each(out, |_, _, _| count += 1)?;
+                write_integer(count, out.text);
             }
         }
-        out.pop();
         Ok(())
-    }
-
-    /// The bytes count twice, because they are copied to be printed.
-    fn heap_size(values: &Values) -> usize {
-        values.set.len() * PER_VALUE + 2 * values.bytes
     }
 }
 
@@ -100,8 +89,7 @@ fn decode(list: &[u8], mut each: impl FnMut(&[u8])) -> Option<()> {
         while let Some(&byte) = bytes.next() {
             let mut nibble = || bytes.next().and_then(|digit| HEX.iter().position(|hex| hex == digit));
             value.push(match byte {
-                // No line, and so no value, holds a line feed.
-                b'%' => Some((nibble()? << 4 | nibble()?) as u8).filter(|&byte| byte != b'\n')?,
+                b'%' => (nibble()? << 4 | nibble()?) as u8,
                 _ if byte.is_ascii() && !byte.is_ascii_alphanumeric() => return None,
                 _ => byte,
             });

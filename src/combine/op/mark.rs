@@ -1,27 +1,28 @@
 //! Marked partials: `~partcomb1~OP~FIELD[~FIELD...]`. Users store them, so the format is fixed.
 
-use super::Invalid;
+use crate::combine::operation::Invalid;
 use crate::simd::slices::Piece;
 
-const FAMILY: &[u8] = b"~partcomb";
+/// How a partial of any version starts.
+pub(crate) const MARK: &[u8] = b"~partcomb";
 const VERSION: &[u8] = b"1~";
 pub(super) const SEPARATOR: u8 = b'~';
 
 /// Starts a partial. `name` is that of the operation.
 pub(super) fn write(name: &str, out: &mut Vec<u8>) {
-    for part in [FAMILY, VERSION, name.as_bytes(), &[SEPARATOR]] {
+    for part in [MARK, VERSION, name.as_bytes(), &[SEPARATOR]] {
         out.extend_from_slice(part);
     }
 }
 
 #[inline(always)]
 pub(in crate::combine) fn is_marked(cell: Piece) -> bool {
-    cell.head::<{ FAMILY.len() }>() == FAMILY && cell.len() >= FAMILY.len()
+    cell.head::<{ MARK.len() }>() == MARK && cell.len() >= MARK.len()
 }
 
 /// The fields of a marked cell.
 pub(super) fn fields<'a>(name: &str, cell: Piece<'a>) -> Result<&'a [u8], Invalid> {
-    let parts = [FAMILY, VERSION, name.as_bytes(), &[SEPARATOR]];
+    let parts = [MARK, VERSION, name.as_bytes(), &[SEPARATOR]];
     parts.into_iter().try_fold(cell.bytes(), |rest, part| rest.strip_prefix(part)).ok_or(Invalid::Mark)
 }
 

@@ -1,24 +1,47 @@
-//! The operations, and what each must provide.
+//! The list of operations.
 
 mod aggregate;
+mod bag;
+mod concat;
 mod count;
 mod distinct;
+mod extreme;
 mod mark;
-mod numeric;
-mod text;
+mod number;
+mod pick;
+mod ranks;
+mod spread;
+mod sum;
 
 use std::fmt;
+use std::str::FromStr;
 
 pub(super) use aggregate::id as aggregate_id;
+pub(super) use concat::LONGEST_JOIN;
+pub(crate) use mark::MARK;
 pub(super) use mark::is_marked;
-pub(super) use text::LONGEST_JOIN;
+pub(crate) use number::OpFault;
 
-use super::columns::{Column, column};
-use crate::error::Result;
-use crate::number::NumberError;
-use crate::simd::slices::Piece;
+use self::ranks::{MILLION, Ranks};
+use self::spread::Spread;
+use super::column::{Column, column};
+use crate::error::show::{grouped, quote};
+use crate::error::{Error, Result};
+use crate::number::Digits;
 
-/// What to compute for each key.
+/// The most numbers that a top or a bottom may list.
+const MOST_LISTED: u32 = 10_000;
+
+/// What to compute for each key. It parses from its name on the command line, and prints as that.
+///
+/// ```
+/// use partcomb::Op;
+///
+/// assert_eq!("count-distinct".parse::<Op>()?, Op::CountDistinct);
+/// assert_eq!("p99.9".parse::<Op>()?, Op::Percentile(999_000));
+/// assert_eq!(Op::Top(3).to_string(), "top3");
+/// # Ok::<(), partcomb::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Op {
@@ -42,6 +65,24 @@ pub enum Op {
     CountDistinct,
     /// Hadoop's aggregate package, where a key such as `LongValueSum:id` names its operation.
     Aggregate,
+    /// The exact variance of a sample, rounded to a double.
+    Var,
+    /// The exact standard deviation of a sample, rounded to a double.
+    Stddev,
+    /// The exact variance of a population, rounded to a double.
+    Pvar,
+    /// The exact standard deviation of a population, rounded to a double.
+    Pstddev,
+    /// The exact median.
+    Median,
+    /// The exact number so many millionths of the way from the smallest to the largest, linear between ranks.
+    Percentile(u32),
+    /// So many of the largest numbers, the largest first, joined.
+    Top(u32),
+    /// So many of the smallest numbers, the smallest first, joined.
+    Bottom(u32),
+    /// The different values, sorted and joined.
+    Distinct,
 }
 
 /// The options that some operations take.
@@ -55,7 +96,8 @@ pub(crate) struct Options {
 }
 
 impl Op {
-    pub(crate) const NAMES: [(&str, Self); 10] = [
+    /// Those that take no number.
+    pub(crate) const NAMES: [(&str, Self); 16] = [
         ("sum", Self::Sum),
         ("min", Self::Min),
         ("max", Self::Max),
@@ -65,108 +107,110 @@ impl Op {
         ("last", Self::Last),
         ("concat", Self::Concat),
         ("count-distinct", Self::CountDistinct),
+        ("distinct", Self::Distinct),
+        ("median", Self::Median),
+        ("var", Self::Var),
+        ("stddev", Self::Stddev),
+        ("pvar", Self::Pvar),
+        ("pstddev", Self::Pstddev),
         ("aggregate", Self::Aggregate),
     ];
 
     pub(super) fn column(self, options: &Options) -> Box<dyn Column> {
+        let join = || options.join.clone();
         match self {
-            Self::Sum => column(numeric::Sum),
-            Self::Min => column(numeric::MIN),
-            Self::Max => column(numeric::MAX),
-            Self::Mean => column(numeric::Mean),
+            Self::Sum => column(sum::Total),
+            Self::Min => column(extreme::MIN),
+            Self::Max => column(extreme::MAX),
+            Self::Mean => column(sum::Mean),
             Self::Count => column(count::Count),
-            Self::First => column(text::First),
-            Self::Last => column(text::Last),
-            Self::Concat => column(text::Concat { join: options.join.clone() }),
-            Self::CountDistinct => column(distinct::Distinct),
-            Self::Aggregate => column(aggregate::Aggregate(options.clone())),
+            Self::First => column(pick::FIRST),
+            Self::Last => column(pick::LAST),
+            Self::Concat => column(concat::Concat { join: join() }),
+            Self::CountDistinct => column(bag::Collect(distinct::Distinct { join: None })),
+            Self::Distinct => column(bag::Collect(distinct::Distinct { join: Some(join()) })),
+            Self::Aggregate => column(aggregate::Aggregate {
+                unique_limit: options.unique_limit,
+                may_be_routed: options.may_be_routed,
+            }),
+            Self::Var => column(Spread { is_of_sample: true, takes_root: false }),
+            Self::Stddev => column(Spread { is_of_sample: true, takes_root: true }),
+            Self::Pvar => column(Spread { is_of_sample: false, takes_root: false }),
+            Self::Pstddev => column(Spread { is_of_sample: false, takes_root: true }),
+            Self::Median => column(bag::Collect(Ranks::percentile(MILLION / 2))),
+            Self::Percentile(millionths) => column(bag::Collect(Ranks::percentile(millionths))),
+            Self::Top(count) => column(bag::Collect(Ranks::top(count, join()))),
+            Self::Bottom(count) => column(bag::Collect(Ranks::bottom(count, join()))),
         }
     }
 
+    /// Refuses a number that is out of range.
+    pub(super) fn check(self) -> Result<Self> {
+        match self {
+            Self::Percentile(millionths) if millionths > MILLION => Err(percentile_out_of_range()),
+            Self::Top(count) | Self::Bottom(count) if !(1..=MOST_LISTED).contains(&count) => {
+                Err(Error::usage(format!("{self} must list from 1 to {} numbers", grouped(MOST_LISTED.into()))))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// Whether every cell must be a number.
     pub(crate) fn is_numeric(self) -> bool {
-        matches!(self, Self::Sum | Self::Min | Self::Max | Self::Mean)
+        use Op::*;
+        !matches!(self, Count | First | Last | Concat | CountDistinct | Distinct | Aggregate)
     }
 
     /// Whether the result is itself a valid partial.
     pub(crate) fn has_plain_partial(self) -> bool {
         matches!(self, Self::Sum | Self::Min | Self::Max | Self::First | Self::Last | Self::Concat)
     }
+
+    /// Whether the result is a list, with a text between its items.
+    pub(crate) fn joins(self) -> bool {
+        matches!(self, Self::Concat | Self::Distinct | Self::Top(_) | Self::Bottom(_))
+    }
+
+    /// Whether a key's state grows with its values.
+    pub(crate) fn collects(self) -> bool {
+        self.joins() || matches!(self, Self::CountDistinct | Self::Median | Self::Percentile(_) | Self::Aggregate)
+    }
+}
+
+fn percentile_out_of_range() -> Error {
+    Error::usage("a percentile lies from p0 to p100, and has at most four decimals")
+}
+
+impl FromStr for Op {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let count = |prefix| name.strip_prefix(prefix).and_then(|digits| digits.parse().ok());
+        let percent = name.strip_prefix('p').and_then(|digits| Digits::parse_plain(digits.as_bytes()));
+        if let Some((_, op)) = Self::NAMES.into_iter().find(|(known, _)| *known == name) {
+            Ok(op)
+        } else if let Some(op) = count("top").map(Self::Top).or_else(|| count("bottom").map(Self::Bottom)) {
+            op.check()
+        } else if let Some(percent) = percent {
+            let millionths =
+                percent.to_units(7, 4).and_then(|(units, scale)| (units * 10i128.pow(4 - scale)).try_into().ok());
+            Self::Percentile(millionths.ok_or_else(percentile_out_of_range)?).check()
+        } else {
+            let names = Self::NAMES.map(|(name, _)| name).join(", ");
+            let message =
+                format!("{} is no operation; they are {names}, pNN, topN and bottomN", quote(name.as_bytes()));
+            Err(Error::usage(message).because(OpFault::UnknownName))
+        }
+    }
 }
 
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES.iter().find(|(_, op)| op == self).map_or("", |(name, _)| name))
+        match self {
+            Self::Percentile(millionths) => write!(f, "p{}", f64::from(*millionths) / 10_000.0),
+            Self::Top(count) => write!(f, "top{count}"),
+            Self::Bottom(count) => write!(f, "bottom{count}"),
+            _ => f.write_str(Self::NAMES.iter().find(|(_, op)| op == self).map_or("", |(name, _)| name)),
+        }
     }
-}
-
-/// What a state is printed as.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Stage {
-    /// Input for the same operation. Several lines stand for several records.
-    Partial,
-    /// For `count-distinct`, its values in order, one a line. For the others, a partial.
-    Members,
-    Final,
-}
-
-/// Why a cell cannot be read.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Invalid {
-    Number(NumberError),
-    /// A partial of another operation, or a damaged one.
-    Mark,
-    /// Not a number to Java, which names the method here.
-    JavaNumber(&'static str),
-    AggregateType,
-}
-
-/// An upper bound on the heap that adding one cell can take.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Growth {
-    pub per_cell: usize,
-    pub per_byte: usize,
-}
-
-/// The values that [`Operation::add_block`] takes at once.
-pub(super) const BLOCK: usize = 16;
-
-/// One operation. It holds the options; each key has only a `State`.
-///
-/// Adding the printed partial of some cells must equal adding those cells.
-pub(super) trait Operation: Send + 'static {
-    /// What `parse` gets out of a cell.
-    type Value: Copy + Default + Send;
-    type State: Default + Send;
-
-    const GROWTH: Growth = Growth { per_cell: 0, per_byte: 0 };
-    /// Whether a state grows without bound as cells are added.
-    const COLLECTS: bool = false;
-
-    fn parse(&self, key: Piece, cell: Piece) -> Result<Self::Value, Invalid>;
-
-    fn add(&self, state: &mut Self::State, value: Self::Value, cell: Piece);
-
-    /// A short cut to `add`, for values that leave the state's heap as it is. False if it was not taken.
-    #[inline(always)]
-    fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value) -> bool {
-        false
-    }
-
-    /// The same short cut for many values of one key. It takes all of them or none.
-    #[inline(always)]
-    fn add_block(&self, _state: &mut Self::State, _values: &[Self::Value; BLOCK]) -> bool {
-        false
-    }
-
-    fn write(&self, state: &Self::State, stage: Stage, out: &mut Vec<u8>) -> Result<()>;
-
-    /// It may depend only on the cells added, since it decides where `combine` cuts its output.
-    fn heap_size(_state: &Self::State) -> usize {
-        0
-    }
-}
-
-/// What the allocator takes for a block of `len` bytes.
-const fn allocation(len: usize) -> usize {
-    len + 32
 }

@@ -14,6 +14,7 @@ mod table;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use doubts::Doubts;
+pub(crate) use reader::line_too_long;
 pub(crate) use table::Recutter;
 
 use self::layout::Layout;

@@ -45,11 +45,7 @@ impl<'a> TextReader<'a> {
                     let problem = format!("is not closed within {}", size(options.max_line));
                     return Err(unclosed(text, at, &problem).because(Fault::LongQuote));
                 }
-                (Filled::TooLong, None) => {
-                    let (start, limit) = (quote(&text[..options.max_line.min(30)]), size(options.max_line));
-                    let message = format!("the line that starts {start} is longer than {limit}");
-                    return Err(Error::data(message).because(Fault::LongLine).at_record(0));
-                }
+                (Filled::TooLong, None) => return Err(line_too_long(text, options.max_line).at_record(0)),
             }
             let ends_in_cr = chunk.data[chunk.records.end - 1] == b'\r';
             if std::mem::replace(&mut self.after_cr, ends_in_cr) && chunk.data[chunk.records.start] == b'\n' {
@@ -73,4 +69,10 @@ fn unclosed(text: &[u8], at: usize, problem: &str) -> Error {
     Error::data(format!("the quote that opens {} {problem}", quote(cell)))
         .because(Fault::BrokenQuotes)
         .at_record(count_line_ends(&text[..at]))
+}
+
+/// `line` has at least `limit` bytes.
+pub(crate) fn line_too_long(line: &[u8], limit: usize) -> Error {
+    let (start, limit) = (quote(&line[..limit.min(30)]), size(limit));
+    Error::data(format!("the line that starts {start} is longer than {limit}")).because(Fault::LongLine)
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
-use super::groups::Grouping;
+use super::Grouping;
 use crate::simd::slices::{Piece, Slices, same_bytes, select};
 use crate::simd::{Isa, prefetch};
 use crate::sort::budget::release;
@@ -70,7 +70,7 @@ impl KeyTable {
     }
 
     /// Starts loading the keys of these groups.
-    pub(super) fn prefetch(&self, groups: &[u32]) {
+    pub fn prefetch(&self, groups: &[u32]) {
         groups.iter().for_each(|&group| prefetch(&self.entries, group as usize));
         self.prefetch_long_keys(groups.iter().copied());
     }
@@ -86,7 +86,7 @@ impl KeyTable {
     }
 
     /// Frees the index, which the next look-up rebuilds.
-    pub(super) fn release_slots(&mut self) {
+    pub fn release_slots(&mut self) {
         release(&mut self.slots);
     }
 
@@ -278,4 +278,34 @@ fn inline_number(key: Piece) -> u128 {
         masks
     };
     u128::from_le_bytes(*key.head()) & MASKS[key.len() % MASKS.len()] | (key.len() as u128) << 120
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::simd::slices::SliceList;
+
+    #[test]
+    fn numbers_keys_as_they_first_come_whatever_their_length() {
+        let mut rng = fastrand::Rng::with_seed(15);
+        for isa in Isa::available() {
+            let (mut table, mut model, mut groups) = (KeyTable::default(), HashMap::new(), Vec::new());
+            for round in 0..200 {
+                // Zeros and the byte for a long key are what an entry could take for its own.
+                let key = |_| (0..rng.usize(..20)).map(|_| [0, 0, 1, LONG][rng.usize(..4)]).collect::<Vec<u8>>();
+                let keys: Vec<_> = (0..round).map(key).collect();
+                table.assign(isa, keys.iter().collect::<SliceList>().slices(), &mut groups);
+                for (key, &group) in keys.iter().zip(&groups) {
+                    let next = model.len() as u32;
+                    assert_eq!((group, table.key(group)), (*model.entry(key.clone()).or_insert(next), &key[..]));
+                }
+                if round % 50 == 0 {
+                    table.release_slots();
+                }
+            }
+            assert!(table.len() == model.len() && table.len() > 4 * FEWEST_SLOTS);
+        }
+    }
 }

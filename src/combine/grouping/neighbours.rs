@@ -1,18 +1,18 @@
 //! Groups neighbouring rows that have the same key.
 
-use super::groups::Grouping;
+use super::Grouping;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
 /// The keys of the runs not yet printed.
 #[derive(Default)]
-pub(crate) struct Runs {
+pub(crate) struct Neighbours {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     changes: Vec<u32>,
 }
 
-impl Runs {
+impl Neighbours {
     fn start(&self, run: usize) -> usize {
         run.checked_sub(1).map_or(0, |before| self.ends[before])
     }
@@ -22,8 +22,15 @@ impl Runs {
         self.ends.push(self.bytes.len());
     }
 
+    pub fn assign_one(&mut self, key: &[u8]) -> usize {
+        if self.len() == 0 || self.key(self.len() as u32 - 1) != key {
+            self.push(key);
+        }
+        self.len() - 1
+    }
+
     /// Forgets the first `count` runs.
-    pub(super) fn remove(&mut self, count: usize) {
+    pub fn remove(&mut self, count: usize) {
         let removed = self.start(count);
         self.bytes.drain(..removed);
         self.ends.drain(..count);
@@ -31,13 +38,11 @@ impl Runs {
     }
 }
 
-impl Grouping for Runs {
+impl Grouping for Neighbours {
     const PER_KEY: usize = 0;
 
     fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>) {
-        if self.len() == 0 || self.key(self.len() as u32 - 1) != keys.get(0).bytes() {
-            self.push(keys.get(0).bytes());
-        }
+        self.assign_one(keys.get(0).bytes());
         let mut changes = std::mem::take(&mut self.changes);
         isa.find_changes(keys, &mut changes);
         groups.clear();

@@ -2,7 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::columns::Column;
+use super::column::Usage;
+use super::columns::Columns;
+use super::grouping::{Grouping, KeyTable};
 use super::op::{LONGEST_JOIN, Op, Options};
 use crate::error::{Error, Result};
 use crate::record::{Delimiter, KeyRule, is_spaces};
@@ -10,8 +12,15 @@ use crate::record::{Delimiter, KeyRule, is_spaces};
 /// Each takes memory, however short its cells are.
 pub(super) const MAX_COLUMNS: usize = 10_000;
 
+/// The reason of an error: options that cannot go together.
+#[derive(Clone, Copy)]
+pub(crate) enum Contradiction {
+    AggregateAmongOthers,
+    BadJoin,
+}
+
 #[derive(Clone, Debug)]
-pub(crate) struct Plan {
+pub(crate) struct Recipe {
     pub ops: Vec<Op>,
     pub options: Options,
     pub skip_invalid: bool,
@@ -19,26 +28,29 @@ pub(crate) struct Plan {
     pub rekey: Option<Delimiter>,
 }
 
-impl Plan {
+impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
         let options = Options { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
         Self { ops: ops.to_vec(), options, skip_invalid: false, rekey: None }
     }
 
     pub fn check(&self, rule: &KeyRule) -> Result<()> {
+        self.ops.iter().try_for_each(|op| op.check().map(drop))?;
         let (is_list, join) = (self.ops.len() > 1, &self.options.join);
-        let problem = if self.ops.is_empty() {
-            "at least one operation is needed"
+        let has_columns = is_list || self.spreads();
+        Err(if self.ops.is_empty() {
+            Error::usage("at least one operation is needed")
         } else if self.ops.contains(&Op::Aggregate) && (is_list || self.rekey.is_some()) {
-            "--op aggregate stands alone, without other operations or --rekey: each key names its own operation"
+            Error::usage("aggregate stands alone, since each key names its own operation")
+                .because(Contradiction::AggregateAmongOthers)
         } else if join.len() > LONGEST_JOIN || join.find_byteset(b"\r\n").is_some() {
-            "--join must hold no line end, and at most 1K"
-        } else if is_list && self.ops.contains(&Op::Concat) && rule.separator.find(join).is_some() {
-            "--join holds the separator, so concat's column would fall apart; choose another --join"
+            Error::usage("what joins values must hold no line end, and at most 1K").because(Contradiction::BadJoin)
+        } else if has_columns && self.ops.iter().any(|op| op.joins()) && rule.separator.find(join).is_some() {
+            Error::usage("what joins values holds the separator, so their column would fall apart")
+                .because(Contradiction::BadJoin)
         } else {
             return Ok(());
-        };
-        Err(Error::usage(problem))
+        })
     }
 
     /// A numeric operation alone applies to each value column, however many the first row has.
@@ -51,13 +63,20 @@ impl Plan {
         self.ops.len() == 1 && !self.spreads()
     }
 
-    /// Whether states have a small, fixed size and ignore order, so that threads can share the work.
-    pub fn is_parallel(&self) -> bool {
-        self.ops.iter().all(|op| op.is_numeric() || *op == Op::Count)
+    /// Whether a key's state can grow with its values.
+    pub fn collects(&self) -> bool {
+        self.ops.iter().any(|op| op.collects())
     }
 
-    pub(super) fn columns(&self, width: usize) -> Vec<Box<dyn Column>> {
-        self.ops.iter().cycle().take(width).map(|op| op.column(&self.options)).collect()
+    pub fn columns(&self, width: usize) -> Columns {
+        Columns::new(self.ops.iter().cycle().take(width).map(|op| op.column(&self.options)).collect())
+    }
+
+    /// The most memory that a table can gain from so many bytes of input, unless it collects.
+    pub fn most_growth(&self, bytes: usize) -> usize {
+        // Two bytes can make a new key, or a cell for each operation.
+        let of_cells = |usage: Usage| (usage.per_group + usage.growth.per_cell).div_ceil(2) + usage.growth.per_byte;
+        bytes * (KeyTable::PER_KEY / 2 + 1 + self.columns(self.ops.len()).usage().map(of_cells).sum::<usize>())
     }
 
     /// The output's column names, from the input's. Applying this twice changes nothing more.

@@ -1,0 +1,76 @@
+//! Folds records into groups.
+
+use super::columns::Columns;
+use super::grouping::Grouping;
+use super::groups::Groups;
+use super::recipe::Recipe;
+use super::rows::{Cutter, Tally};
+use crate::error::Result;
+use crate::record::{Batch, KeyRule};
+use crate::simd::Isa;
+use crate::sort::Feed;
+
+pub(crate) struct Accumulator<'r, G> {
+    isa: Isa,
+    cutter: Cutter<'r>,
+    pub groups: Groups<G>,
+    /// Where in the input the rows at hand are.
+    order: u64,
+}
+
+impl<'r, G: Grouping> Accumulator<'r, G> {
+    pub fn new(isa: Isa, recipe: &'r Recipe, rule: &'r KeyRule) -> Self {
+        Self { isa, cutter: Cutter::new(recipe, rule), groups: Groups::new(Columns::default()), order: 0 }
+    }
+
+    /// An empty accumulator for another thread, once a row has fixed the number of columns.
+    pub fn fork(&self) -> Option<Self> {
+        let mut groups = Groups::new(self.cutter.recipe.columns(self.groups.columns.width()));
+        groups.budget = self.groups.budget;
+        (groups.columns.width() > 0).then(|| Self { isa: self.isa, cutter: self.cutter.fork(), groups, order: 0 })
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.cutter.tally
+    }
+
+    /// Says where in the input the next records are, if threads take turns at it.
+    pub fn set_order(&mut self, order: u64) {
+        self.order = order;
+    }
+
+    fn cut(&mut self, batch: Batch) -> Result<()> {
+        let fault = self.cutter.cut(batch, &mut self.groups.columns);
+        self.groups.columns.set_order(self.order);
+        fault
+    }
+
+    /// Adds the records up to the first one at fault.
+    pub fn read(&mut self, batch: Batch, after_step: impl FnMut(&mut Groups<G>) -> Result<()>) -> Result<()> {
+        let fault = self.cut(batch);
+        self.groups.add(self.isa, &self.cutter.rows, batch.lines.data, after_step).and(fault)
+    }
+
+    /// Packs each record as a group of its own, for when looking keys up does not pay. There must be no groups.
+    pub fn pass_on(&mut self, batch: Batch, feed: &mut Feed) -> Result<()> {
+        self.cut(batch)?;
+        let (rows, columns, data) = (&self.cutter.rows, &mut self.groups.columns, batch.lines.data);
+        let numbers: Vec<u32> = (0..rows.len() as u32).collect();
+        for (column, cells) in columns.all.iter_mut().zip(rows.columns(data)) {
+            column.add(self.isa, cells, 0, &numbers, rows.len());
+        }
+        for (row, key) in rows.keys.of(data).iter().enumerate() {
+            let mut has_more = true;
+            while has_more {
+                feed.push_with(|body| {
+                    key.append_to(body);
+                    let key_end = body.len();
+                    has_more = columns.pack(row, key.len(), body);
+                    Ok(key_end)
+                })?;
+            }
+        }
+        columns.remove(rows.len());
+        Ok(())
+    }
+}

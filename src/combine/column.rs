@@ -1,0 +1,207 @@
+//! An operation with its states: one dynamic call for each batch, and none for each record.
+
+use super::operation::{BLOCK, Growth, Invalid, Operation, Out};
+use crate::error::Result;
+use crate::simd::slices::{Piece, Slices};
+use crate::simd::{Isa, prefetch};
+use crate::sort::Resources;
+use crate::sort::budget::release;
+
+/// States up to this size are in the cache anyway.
+const CACHED_BYTES: usize = 32 << 10;
+/// A state is fetched this many rows before its use. A whole batch at once would stall the processor.
+const ROWS_AHEAD: usize = 48;
+
+pub(super) trait Column: Send {
+    /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
+    fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
+
+    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
+
+    /// Adds the staged cells from `first_row` on, one to each of `groups`.
+    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
+
+    /// Starts loading the states of these groups.
+    fn prefetch(&self, groups: &[u32]);
+
+    fn set_order(&mut self, order: u64);
+
+    /// As [`Operation::pack`], from `start` on. Without that, it packs a state with no value.
+    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize>;
+
+    /// Takes a packed state off the front, and merges it into a group, which may be the next new one.
+    fn merge(&mut self, group: usize, packed: &mut &[u8]);
+
+    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()>;
+
+    fn finish(&mut self, group: usize, out: &mut Out) -> Result<()>;
+
+    /// Forgets the first `count` groups.
+    fn remove(&mut self, count: usize);
+
+    /// Forgets every group, and gives the memory back.
+    fn clear(&mut self);
+
+    fn usage(&self) -> Usage;
+}
+
+/// The memory that a column takes, and may take.
+pub(super) struct Usage {
+    pub per_group: usize,
+    pub heap: usize,
+    pub growth: Growth,
+    /// The heap of the largest state, if the operation collects.
+    pub largest: Option<usize>,
+}
+
+pub(super) fn column<O: Operation>(operation: O) -> Box<dyn Column> {
+    Box::new(States { operation, staged: Vec::new(), states: Vec::new(), heap: Heap::default() })
+}
+
+struct States<O: Operation> {
+    operation: O,
+    staged: Vec<O::Value>,
+    states: Vec<O::State>,
+    heap: Heap,
+}
+
+#[derive(Default)]
+struct Heap {
+    total: usize,
+    /// No state has more. Kept only for an operation that collects.
+    largest: usize,
+}
+
+impl Heap {
+    #[inline(always)]
+    fn track<O: Operation, T>(&mut self, state: &mut O::State, change: impl FnOnce(&mut O::State) -> T) -> T {
+        self.total -= O::heap_size(state);
+        let result = change(state);
+        self.total += O::heap_size(state);
+        if O::COLLECTS {
+            self.largest = self.largest.max(O::heap_size(state));
+        }
+        result
+    }
+}
+
+impl<O: Operation> States<O> {
+    /// It grows in small steps, since thousands of columns would each leave room unused.
+    #[inline(always)]
+    fn grow_to(&mut self, groups: usize) {
+        if groups > self.states.capacity() {
+            self.states.reserve_exact(groups + groups / 16 - self.states.len());
+        }
+        self.states.resize_with(groups, O::State::default);
+    }
+
+    /// Adds a block of rows at once, if they are of one group, as most are in sorted input.
+    #[inline(always)]
+    fn add_block(&mut self, first_row: usize, groups: &[u32]) -> bool {
+        let (Some(values), Some(block)) = (self.staged[first_row..].first_chunk(), groups.first_chunk::<BLOCK>())
+        else {
+            return false;
+        };
+        block.iter().fold(0, |differences, group| differences | group ^ block[0]) == 0
+            && self.operation.add_block(&mut self.states[block[0] as usize], values)
+    }
+
+    /// Adds a block of rows one by one.
+    #[inline(always)]
+    fn add_each(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
+        let states = &mut self.states[..];
+        for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
+            prefetch(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
+            let state = &mut states[group as usize];
+            if !self.operation.add_in_place(state, value) {
+                self.heap.track::<O, _>(state, |state| self.operation.add(state, value, cells.get(first_row + row)));
+            }
+        }
+    }
+}
+
+impl<O: Operation> Column for States<O> {
+    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
+        let mut all_valid = true;
+        self.staged.clear();
+        self.staged.extend(
+            keys.iter().zip(cells.iter()).map(|(key, cell)| {
+                self.operation.parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default()
+            }),
+        );
+        all_valid
+    }
+
+    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
+        self.operation.parse(key, cell).map(drop)
+    }
+
+    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
+        self.grow_to(group_count);
+        self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
+        isa.vectorize(
+            #[inline(always)]
+            || {
+                for start in (0..groups.len()).step_by(BLOCK) {
+                    if !self.add_block(first_row + start, &groups[start..]) {
+                        self.add_each(cells, first_row + start, &groups[start..]);
+                    }
+                }
+            },
+        );
+    }
+
+    fn prefetch(&self, groups: &[u32]) {
+        if size_of_val(&self.states[..]) > CACHED_BYTES {
+            groups.iter().for_each(|&group| prefetch(&self.states, group as usize));
+        }
+    }
+
+    fn set_order(&mut self, order: u64) {
+        self.operation.set_order(order);
+    }
+
+    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
+        match start {
+            Some(start) => self.operation.pack(&self.states[group], start, size, out),
+            None => self.operation.pack(&O::State::default(), 0, size, out),
+        }
+    }
+
+    fn merge(&mut self, group: usize, packed: &mut &[u8]) {
+        if group == self.states.len() {
+            self.grow_to(group + 1);
+        }
+        let later = self.operation.unpack(packed);
+        self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
+    }
+
+    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()> {
+        self.heap.largest = 0;
+        self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.spill(state, resources))
+    }
+
+    fn finish(&mut self, group: usize, out: &mut Out) -> Result<()> {
+        self.operation.finish(&mut self.states[group], out)
+    }
+
+    fn remove(&mut self, count: usize) {
+        self.heap = Heap::default();
+        if count == self.states.len() {
+            return self.states.clear();
+        }
+        self.states.drain(..count);
+        let sizes = self.states.iter().map(O::heap_size);
+        self.heap = Heap { total: sizes.clone().sum(), largest: sizes.max().unwrap_or(0) };
+    }
+
+    fn clear(&mut self) {
+        release(&mut self.states);
+        self.heap = Heap::default();
+    }
+
+    fn usage(&self) -> Usage {
+        let largest = O::COLLECTS.then_some(self.heap.largest);
+        Usage { per_group: size_of::<O::State>(), heap: self.heap.total, growth: O::GROWTH, largest }
+    }
+}

@@ -1,0 +1,101 @@
+//! Says what is wrong with a row.
+
+use bstr::ByteSlice;
+
+use crate::combine::operation::Invalid;
+use crate::combine::recipe::{MAX_COLUMNS, Recipe};
+use crate::error::Error;
+use crate::error::show::{counted, grouped, quote};
+use crate::number::{Digits, MAX_DIGITS, NumberError};
+use crate::record::{Delimiter, KeyRule, is_spaces};
+
+/// The reason of an error about a row.
+#[derive(Clone, Copy)]
+pub(crate) enum RowFault {
+    /// A cell is no number, and the message says all that is known. So are the next four.
+    NotANumber,
+    /// Nothing shows why, so the row may be a header.
+    Text,
+    /// The row seems to be separated by this byte.
+    OtherSeparator(u8),
+    NoValue,
+    Quoted,
+    ForeignPartial,
+    TooWide,
+    CannotRekey,
+}
+
+pub(super) fn invalid_cell(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
+    let text = quote(cell);
+    match invalid {
+        Invalid::Number(NumberError::Syntax) => {
+            let (message, fault) = not_a_number(recipe, rule, line, cell);
+            Error::data(message).because(fault)
+        }
+        Invalid::Number(NumberError::TooLong) => Error::data(format!(
+            "{text} has more than {} digits on one side of the point; round it",
+            grouped(MAX_DIGITS as u64)
+        )),
+        Invalid::Mark => Error::data(format!("{text} is a partial result that this operation cannot read"))
+            .because(RowFault::ForeignPartial),
+        Invalid::JavaNumber(method) => {
+            Error::data(format!("Java's {method} throws NumberFormatException on {text} in {}", quote(line)))
+                .because(RowFault::NotANumber)
+        }
+        Invalid::AggregateType => Error::data(format!(
+            "the key {} does not start with a type and a colon; the types are LongValueSum, LongValueMax, LongValueMin, \
+             DoubleValueSum, StringValueMax, StringValueMin, UniqValueCount and ValueHistogram",
+            quote(rule.split(line).0)
+        )),
+    }
+}
+
+fn not_a_number(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &[u8]) -> (String, RowFault) {
+    let (text, row, word) = (quote(cell), quote(line), cell.trim_ascii());
+    let is_number_without = |marks: &[&str]| {
+        let bare = marks.iter().fold(word.to_vec(), |bare, mark| bare.replace(mark, ""));
+        bare != word && Digits::parse(&bare).is_ok()
+    };
+    let is_any = |names: &[&str]| {
+        names.iter().any(|name| word.trim_start_with(|c| c == '-' || c == '+').eq_ignore_ascii_case(name.as_bytes()))
+    };
+    let message = if line.contains(&0) {
+        format!("{row} holds NUL bytes, as UTF-16 without a byte-order mark does; convert the file with iconv")
+    } else if rule.split(line).0 == line {
+        let separator = quote(rule.separator.bytes());
+        return match rule.csv_separator(line) {
+            Some(found) => (format!("{row} has no separator {separator}"), RowFault::OtherSeparator(found)),
+            None => (format!("{row} has no {separator} and value after its key"), RowFault::NoValue),
+        };
+    } else if is_spaces(cell) {
+        let hint = if recipe.ops.len() > 1 { ", or remove the separator if it only trails" } else { "" };
+        format!("{row} has an empty cell where a number is needed; fill it in{hint}")
+    } else if word.starts_with(b"\"") || word.starts_with(b"'") {
+        return (format!("{text} is quoted, and quotes are not special here"), RowFault::Quoted);
+    } else if is_number_without(&[",", ".", " ", "'", "_", "\u{a0}", "\u{202f}"]) {
+        format!("{text} has a decimal comma or thousands marks; write numbers as 1234.5")
+    } else if is_any(&["nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "\\N"]) {
+        format!("{text} stands for a missing or infinite value, not a number; replace it")
+    } else {
+        return (format!("{text} in {row} is not a number"), RowFault::Text);
+    };
+    (message, RowFault::NotANumber)
+}
+
+pub(super) fn wrong_width(recipe: &Recipe, line: &[u8], found: usize, width: usize) -> Error {
+    let needed = match recipe.ops.len() {
+        1 => format!("the first row has {width}; every row needs as many"),
+        ops => format!("there are {ops} operations; give one column for all of them, or one for each"),
+    };
+    Error::data(format!("{} has {}, but {needed}", quote(line), counted(found as u64, "value column")))
+}
+
+pub(super) fn too_wide(line: &[u8]) -> Error {
+    let most = grouped(MAX_COLUMNS as u64);
+    Error::data(format!("{} has more than {most} value columns", quote(line))).because(RowFault::TooWide)
+}
+
+pub(super) fn cannot_rekey(key: &[u8], rekey: &Delimiter) -> Error {
+    Error::data(format!("the key {} has no {} to cut at", quote(key), quote(rekey.bytes())))
+        .because(RowFault::CannotRekey)
+}

@@ -1,0 +1,11 @@
+//! Rows: a key, and one cell for each column of the result.
+
+mod cutter;
+mod diagnosis;
+mod positions;
+mod tally;
+
+pub(super) use cutter::Cutter;
+pub(crate) use diagnosis::RowFault;
+pub(super) use positions::Rows;
+pub(crate) use tally::Tally;

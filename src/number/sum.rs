@@ -1,0 +1,172 @@
+//! An exact sum: one 128-bit integer for ordinary numbers, and limbs beside it for the others.
+
+use super::limbs::Limbs;
+use super::{Digits, Number, Short, varint};
+
+/// An ordinary number has at most so many digits before and after the point: 38 fit an `i128`.
+const MOST_WHOLE: i64 = 20;
+const MOST_PLACES: u32 = 18;
+
+const POWERS_OF_TEN: [i64; MOST_PLACES as usize + 1] = {
+    let (mut powers, mut exponent) = ([1; _], 1);
+    while exponent <= MOST_PLACES as usize {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+/// `units / 10^scale`, plus the rest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sum {
+    units: Units,
+    scale: u32,
+    rest: Option<Box<Rest>>,
+}
+
+/// An `i128` that asks for no padding around it.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(Rust, packed(8))]
+struct Units(i128);
+
+#[derive(Clone, Debug, Default)]
+struct Rest {
+    outliers: Limbs,
+    /// Ordinary numbers for which the units had no room. That depends on their order, so they are
+    /// kept out of [`Sum::heap_size`]. It takes sums above 10^20.
+    overflow: Limbs,
+}
+
+impl Sum {
+    /// Adds `value` if that needs no more than the units. False if it was not added.
+    #[inline(always)]
+    pub fn add_short(&mut self, value: Short) -> bool {
+        let Some((units, scale)) = value.parts() else { return false };
+        match POWERS_OF_TEN.get(self.scale.wrapping_sub(scale) as usize) {
+            // Both fit in 64 bits, so the product is one instruction.
+            Some(&power) => self.add_aligned(i128::from(units) * i128::from(power)),
+            None => scale <= MOST_PLACES && self.add_units(units.into(), scale),
+        }
+    }
+
+    #[inline(always)]
+    fn add_aligned(&mut self, units: i128) -> bool {
+        units.checked_add(self.units.0).map(|sum| self.units = Units(sum)).is_some()
+    }
+
+    #[inline]
+    fn add_units(&mut self, units: i128, scale: u32) -> bool {
+        if scale == self.scale {
+            return self.add_aligned(units);
+        }
+        let common = scale.max(self.scale);
+        let aligned = |units: i128, scale: u32| units.checked_mul(POWERS_OF_TEN[(common - scale) as usize].into());
+        let sum = aligned(units, scale).zip(aligned(self.units.0, self.scale)).and_then(|(a, b)| a.checked_add(b));
+        sum.map(|sum| (self.units, self.scale) = (Units(sum), common)).is_some()
+    }
+
+    #[inline]
+    fn add_ordinary(&mut self, units: i128, scale: u32) {
+        if !self.add_units(units, scale) {
+            self.rest.get_or_insert_default().overflow.add(Digits::of_units(units, scale, &mut itoa::Buffer::new()));
+        }
+    }
+
+    pub fn add(&mut self, number: Digits) {
+        match number.to_units(38, MOST_PLACES.into()).filter(|_| number.point <= MOST_WHOLE) {
+            Some((units, scale)) => self.add_ordinary(units, scale),
+            None => self.rest.get_or_insert_default().outliers.add(number),
+        }
+    }
+
+    pub fn add_product(&mut self, left: Digits, right: Digits) {
+        let exponent = -left.places() - right.places();
+        let small = |number: Digits| number.iter().fold(0, |units, digit| units * 10 + u128::from(digit));
+        let mut buffer = itoa::Buffer::new();
+        let long;
+        let product = if left.len() + right.len() <= 38 {
+            buffer.format(small(left) * small(right))
+        } else {
+            long = (left.significand() * right.significand()).magnitude().to_string();
+            &long
+        };
+        self.add(Digits::new(left.negative != right.negative, product.as_bytes(), &[], exponent));
+    }
+
+    #[inline]
+    pub fn merge(&mut self, other: Self) {
+        self.add_ordinary(other.units.0, other.scale);
+        if let Some(other) = other.rest {
+            let rest = self.rest.get_or_insert_default();
+            rest.outliers.merge(&other.outliers);
+            rest.overflow.merge(&other.overflow);
+        }
+    }
+
+    pub fn total(&self) -> Number {
+        let mut buffer = itoa::Buffer::new();
+        let ordinary = Digits::of_units(self.units.0, self.scale, &mut buffer);
+        let Some(rest) = &self.rest else { return ordinary.to_number() };
+        let mut all = rest.outliers.clone();
+        all.merge(&rest.overflow);
+        all.add(ordinary);
+        all.total()
+    }
+
+    /// The sum, if it is a whole number that a machine word holds.
+    #[inline]
+    pub fn to_integer(&self) -> Option<i64> {
+        i64::try_from(self.units.0).ok().filter(|_| self.scale == 0 && self.rest.is_none())
+    }
+
+    /// Whether nothing but ordinary numbers were added, so that the sum is short.
+    pub fn is_ordinary(&self) -> bool {
+        self.rest.is_none()
+    }
+
+    /// Plainly: no exponent and no trailing zeros.
+    #[inline]
+    pub fn write(&self, out: &mut Vec<u8>) {
+        match (self.to_integer(), &self.rest) {
+            (Some(integer), _) => super::write_integer(integer, out),
+            (None, None) => Digits::of_units(self.units.0, self.scale, &mut itoa::Buffer::new()).write(out),
+            (None, Some(_)) => self.total().digits().write(out),
+        }
+    }
+
+    /// The exact quotient, rounded once to the nearest double. Infinite if no double holds it.
+    pub fn divide(&self, divisor: u128) -> f64 {
+        const EXACT: u128 = 1 << f64::MANTISSA_DIGITS;
+        if self.rest.is_none()
+            && let Some(divisor) = divisor.checked_mul(POWERS_OF_TEN[self.scale as usize] as u128)
+            && { self.units.0 }.unsigned_abs().max(divisor) <= EXACT
+        {
+            return self.units.0 as i64 as f64 / divisor as i64 as f64;
+        }
+        let (numerator, denominator) = self.total().digits().to_fraction().into_raw();
+        super::round::quotient(numerator, denominator * divisor)
+    }
+
+    /// It depends on the numbers added, and not on their order.
+    #[inline(always)]
+    pub fn heap_size(&self) -> usize {
+        self.rest.as_ref().map_or(0, |rest| rest.outliers.len().min(1) * 160 + rest.outliers.len() * 64)
+    }
+
+    #[inline(always)]
+    pub fn pack(&self, out: &mut Vec<u8>) {
+        out.push((self.scale as u8) << 1 | u8::from(self.rest.is_some()));
+        varint::write_signed(self.units.0, out);
+        if let Some(rest) = &self.rest {
+            rest.outliers.pack(out);
+            rest.overflow.pack(out);
+        }
+    }
+
+    #[inline(always)]
+    pub fn unpack(bytes: &mut &[u8]) -> Self {
+        let (head, units) = (varint::read(bytes) as u32, Units(varint::read_signed(bytes)));
+        let rest = (head & 1 == 1).then(|| Rest { outliers: Limbs::unpack(bytes), overflow: Limbs::unpack(bytes) });
+        Self { units, scale: head >> 1, rest: rest.map(Box::new) }
+    }
+}

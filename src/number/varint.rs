@@ -1,0 +1,49 @@
+//! Whole numbers in as few bytes as they need, for what goes to a temporary file and comes back.
+
+#[inline(always)]
+pub(crate) fn write(mut number: u128, out: &mut Vec<u8>) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// Takes a number off the front.
+#[inline(always)]
+pub(crate) fn read(bytes: &mut &[u8]) -> u128 {
+    let (mut number, mut shift) = (0, 0);
+    while let Some(&byte) = bytes.split_off_first() {
+        number |= u128::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            break;
+        }
+        shift += 7;
+    }
+    number
+}
+
+/// The sign goes in the lowest bit, so that a small negative number is short too.
+#[inline(always)]
+pub(crate) fn write_signed(number: i128, out: &mut Vec<u8>) {
+    write((number << 1 ^ number >> 127) as u128, out);
+}
+
+#[inline(always)]
+pub(crate) fn read_signed(bytes: &mut &[u8]) -> i128 {
+    let folded = read(bytes);
+    (folded >> 1) as i128 ^ -((folded & 1) as i128)
+}
+
+/// A length, and that many bytes.
+#[inline]
+pub(crate) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    write(bytes.len() as u128, out);
+    out.extend_from_slice(bytes);
+}
+
+#[inline]
+pub(crate) fn read_bytes<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
+    let len = read(bytes) as usize;
+    bytes.split_off(..len).unwrap_or_default()
+}

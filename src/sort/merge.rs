@@ -1,0 +1,204 @@
+//! Merges runs by cutting them into ranges of keys, each of which one thread sorts in its cache.
+//!
+//! Only the cutting goes one range at a time, and it looks at little but the first key of each page.
+
+use std::cmp::Reverse;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use super::block::Block;
+use super::budget::Shares;
+use super::entry::Layout;
+use super::order;
+use super::run::{Cursor, Run};
+use super::spill::Spill;
+use crate::error::Result;
+
+/// A run's next page. The fields are in the order in which they break ties, which makes the sort stable.
+#[derive(Default, Eq, Ord, PartialEq, PartialOrd)]
+struct Head {
+    word: u64,
+    key: Vec<u8>,
+    run: usize,
+}
+
+impl Head {
+    fn set_key(&mut self, key: &[u8]) {
+        self.word = order::word(key);
+        key.clone_into(&mut self.key);
+    }
+
+    /// Whether an entry of some run comes before this page.
+    #[inline(always)]
+    fn follows(&self, key: &[u8], run: usize) -> bool {
+        let word = order::word(key);
+        if word != self.word { word < self.word } else { (key, run) <= (&self.key, self.run) }
+    }
+}
+
+struct Cutter {
+    cursors: Vec<Cursor>,
+    heads: BinaryHeap<Reverse<Head>>,
+    spill: Arc<Spill>,
+    block_size: usize,
+    /// How many ranges were cut.
+    ranges: u64,
+}
+
+impl Cutter {
+    /// Copies the next range into `block`, unsorted. False if none is left.
+    fn cut(&mut self, block: &mut Block) -> Result<bool> {
+        block.clear(2 * self.block_size);
+        let mut size = 0;
+        while size < self.block_size
+            && let Some(mut first) = self.heads.peek_mut()
+        {
+            let cursor = &mut self.cursors[first.0.run];
+            size += cursor.enter_page();
+            match cursor.peek(&self.spill)? {
+                Some(key) => first.0.set_key(key),
+                None => _ = PeekMut::pop(first),
+            }
+        }
+        if size == 0 {
+            return Ok(false);
+        }
+        let bound = self.heads.peek();
+        for (run, cursor) in self.cursors.iter_mut().enumerate() {
+            cursor.take(|key| bound.is_none_or(|bound| bound.0.follows(key, run)), &mut block.bytes);
+        }
+        self.ranges += 1;
+        Ok(true)
+    }
+}
+
+/// All entries of a shuffle in key order, as a row of sorted blocks that are never empty.
+pub(crate) struct Merge {
+    cutter: Cutter,
+    block: Block,
+    shares: Shares,
+    layout: Layout,
+}
+
+impl Merge {
+    pub(super) fn new(runs: Vec<Run>, spill: Arc<Spill>, shares: Shares, layout: Layout) -> Result<Self> {
+        let needed: usize = runs.iter().map(Run::buffer_size).sum();
+        let spare = shares.buffers.saturating_sub(needed) / runs.len().max(1) / 2;
+        let mut cursors: Vec<_> = runs.into_iter().map(|run| Cursor::new(run, spare)).collect();
+        let mut heads = BinaryHeap::new();
+        for (run, cursor) in cursors.iter_mut().enumerate() {
+            if let Some(key) = cursor.peek(&spill)? {
+                let mut head = Head { run, ..Head::default() };
+                head.set_key(key);
+                heads.push(Reverse(head));
+            }
+        }
+        let cutter = Cutter { cursors, heads, spill, block_size: shares.block, ranges: 0 };
+        Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
+    }
+
+    /// The next block, sorted on this thread.
+    pub fn next_block(&mut self) -> Result<Option<&Block>> {
+        if !self.cutter.cut(&mut self.block)? {
+            return Ok(None);
+        }
+        self.block.index();
+        self.block.sort();
+        Ok(Some(&self.block))
+    }
+
+    /// Sorts blocks on several threads, each of which has a state of its own. There `work` sees each
+    /// block, and then `commit` does, one at a time and in order, up to and including the first
+    /// for which `work` failed.
+    pub fn run<S>(
+        self,
+        new_state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &Block) -> Result<()> + Sync,
+        commit: impl FnMut(&mut S, &Block, Result<()>) -> Result<()> + Send,
+    ) -> Result<()> {
+        let Self { cutter, shares, layout, .. } = self;
+        let cutter = Mutex::new(cutter);
+        let turns = Turns { sink: Mutex::new(Sink { commit, turn: 0, outcome: None }), changed: Condvar::new() };
+        let work_until_done = |on_more: &mut dyn FnMut()| {
+            let (mut state, mut block, _guard) = (new_state(), Block::new(shares.isa, layout), StopOnPanic(&turns));
+            loop {
+                let (ticket, cut, has_more) = {
+                    let mut cutter = lock(&cutter);
+                    let (ticket, cut) = (cutter.ranges, cutter.cut(&mut block));
+                    if cut.is_err() {
+                        cutter.heads.clear();
+                    }
+                    (ticket, cut, !cutter.heads.is_empty())
+                };
+                if has_more {
+                    on_more();
+                }
+                let worked = match cut {
+                    Ok(false) => return,
+                    Ok(true) => {
+                        block.index();
+                        block.sort();
+                        Ok(work(&mut state, &block))
+                    }
+                    Err(error) => Err(error),
+                };
+                if !turns.take(ticket, |commit| commit(&mut state, &block, worked?)) {
+                    return;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            let mut helpers = 1..shares.threads;
+            // If the system has no thread to spare, the others do the work.
+            work_until_done(&mut || {
+                for _ in &mut helpers {
+                    let _ = thread::Builder::new().spawn_scoped(scope, || work_until_done(&mut || {}));
+                }
+            });
+        });
+        lock(&turns.sink).outcome.take().unwrap_or(Ok(()))
+    }
+}
+
+struct Turns<C> {
+    sink: Mutex<Sink<C>>,
+    changed: Condvar,
+}
+
+struct Sink<C> {
+    commit: C,
+    turn: u64,
+    /// Set once the run has ended early.
+    outcome: Option<Result<()>>,
+}
+
+impl<C> Turns<C> {
+    /// Waits for the ticket's turn, and commits. False if the run has ended.
+    fn take(&self, ticket: u64, commit: impl FnOnce(&mut C) -> Result<()>) -> bool {
+        let is_early = |sink: &mut Sink<C>| sink.turn != ticket && sink.outcome.is_none();
+        let mut sink = self.changed.wait_while(lock(&self.sink), is_early).unwrap_or_else(PoisonError::into_inner);
+        if sink.outcome.is_none() && !self.sink.is_poisoned() {
+            sink.outcome = commit(&mut sink.commit).err().map(Err);
+            sink.turn += 1;
+        }
+        self.changed.notify_all();
+        sink.outcome.is_none()
+    }
+}
+
+/// Without it, the other threads would wait for ever for the turn of one that panicked.
+struct StopOnPanic<'a, C>(&'a Turns<C>);
+
+impl<C> Drop for StopOnPanic<'_, C> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            lock(&self.0.sink).outcome = Some(Ok(()));
+            self.0.changed.notify_all();
+        }
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

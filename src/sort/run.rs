@@ -1,0 +1,114 @@
+//! A sorted run, and a merge's place in it.
+
+use std::ops::Range;
+
+use super::block::BYTES_PER_ENTRY;
+use super::entry::{self, PAGE_HEADER};
+use super::spill::Spill;
+use crate::error::Result;
+use crate::simd::prefetch;
+
+/// The least that is read from the disk at once.
+const SMALLEST_READ: usize = 12 << 10;
+
+/// Pages of sorted entries: first those in memory, and then those on disk.
+#[derive(Default)]
+pub(super) struct Run {
+    pub in_memory: Vec<u8>,
+    pub on_disk: Range<u64>,
+    pub longest_page: usize,
+}
+
+impl Run {
+    /// The least memory with which it can be merged, beside what it holds already.
+    pub fn buffer_size(&self) -> usize {
+        // A page may be held while the next is looked at, whose first key is copied.
+        if self.on_disk.is_empty() { 0 } else { SMALLEST_READ + 3 * self.longest_page }
+    }
+}
+
+pub(super) struct Cursor {
+    buffer: Vec<u8>,
+    unread: Range<u64>,
+    read_size: usize,
+    /// In the buffer: the first entry that was not taken, the last page entered, and the next page.
+    taken: usize,
+    page: usize,
+    next_page: usize,
+}
+
+impl Cursor {
+    /// `spare` is the memory that it may use to read more at once.
+    pub fn new(run: Run, spare: usize) -> Self {
+        let read_size = SMALLEST_READ + spare.min(256 << 10);
+        Self { buffer: run.in_memory, unread: run.on_disk, read_size, taken: 0, page: 0, next_page: 0 }
+    }
+
+    /// The first key of the next page, if there is one.
+    pub fn peek(&mut self, spill: &Spill) -> Result<Option<&[u8]>> {
+        if self.next_page == self.buffer.len() && self.unread.is_empty() {
+            return Ok(None);
+        }
+        self.load(PAGE_HEADER, spill)?;
+        let (len, _) = entry::read_page(&self.buffer, self.next_page);
+        self.load(len, spill)?;
+        // A merge hops among too many runs for the processor to foresee.
+        prefetch(&self.buffer, self.next_page + len);
+        Ok(Some(&self.buffer[entry::read(&self.buffer, self.next_page).0]))
+    }
+
+    /// Makes sure of `len` bytes from the next page on.
+    fn load(&mut self, len: usize, spill: &Spill) -> Result<()> {
+        if self.next_page + len <= self.buffer.len() {
+            return Ok(());
+        }
+        self.forget_taken();
+        let held = self.buffer.len();
+        let wanted = (self.next_page + len - held).max(self.read_size);
+        let wanted = (self.unread.end - self.unread.start).min(wanted as u64);
+        // Only a run that gives much to one block grows, and doubling keeps that cheap.
+        if self.next_page < self.read_size {
+            self.buffer.reserve_exact(wanted as usize);
+        }
+        self.buffer.resize(held + wanted as usize, 0);
+        spill.read(self.unread.start, &mut self.buffer[held..])?;
+        self.unread.start += wanted;
+        Ok(())
+    }
+
+    fn forget_taken(&mut self) {
+        self.buffer.drain(..self.taken);
+        (self.page, self.next_page) = (self.page.saturating_sub(self.taken), self.next_page - self.taken);
+        self.taken = 0;
+    }
+
+    /// Enters the page that [`Cursor::peek`] saw, and returns what it will take in a block.
+    pub fn enter_page(&mut self) -> usize {
+        let (len, entries) = entry::read_page(&self.buffer, self.next_page);
+        (self.page, self.next_page) = (self.next_page, self.next_page + len);
+        len + entries * BYTES_PER_ENTRY
+    }
+
+    /// Moves the entries of the pages entered to `out`, up to the first that is not `wanted`. That
+    /// one must be in the last of them.
+    #[inline]
+    pub fn take(&mut self, wanted: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) {
+        let mut cut = self.page.max(self.taken);
+        while cut < self.next_page {
+            let (key, end) = entry::read(&self.buffer, cut);
+            if !wanted(&self.buffer[key]) {
+                break;
+            }
+            cut = end;
+        }
+        out.extend_from_slice(&self.buffer[self.taken..cut]);
+        self.taken = cut;
+
+        let is_spent = self.unread.is_empty() && cut == self.buffer.len();
+        let has_grown = !self.unread.is_empty() && cut > 2 * self.read_size;
+        if is_spent || has_grown {
+            self.forget_taken();
+            self.buffer.shrink_to_fit();
+        }
+    }
+}

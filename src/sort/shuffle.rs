@@ -1,0 +1,209 @@
+//! The one shuffle: a stable sort of entries by key, on any number of threads, within a budget.
+//!
+//! Each thread sorts what it is fed a block at a time, which makes a run. Runs stay in memory while
+//! that lasts, and later ones go to disk. Nothing depends on how the keys are spread, so a pipe,
+//! sorted input or one giant key takes the same way as any other.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::block::Block;
+use super::budget::{Resources, Shares};
+use super::entry::Layout;
+use super::merge::{Merge, lock};
+use super::run::Run;
+use super::spill::Spill;
+use crate::error::Result;
+
+/// Cutting a range looks at every run, so with more than this some are merged beforehand.
+const MOST_RUNS: usize = 4096;
+
+pub(crate) struct Shuffle(Arc<Store>);
+
+struct Store {
+    shares: Shares,
+    layout: Layout,
+    spill: Arc<Spill>,
+    /// Each with its place in the input.
+    runs: Mutex<Vec<(u64, Run)>>,
+    /// What is left of the share for runs.
+    room: AtomicUsize,
+}
+
+impl Shuffle {
+    pub fn new(resources: &Resources, layout: Layout) -> Self {
+        let (shares, spill) = (Shares::new(resources), Arc::new(Spill::new(resources.temp_dir.clone())));
+        Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), room: AtomicUsize::new(shares.runs) }))
+    }
+
+    /// How many feeds the memory is enough for.
+    pub fn threads(&self) -> usize {
+        self.0.shares.threads
+    }
+
+    /// How much input fits one block, even with short lines.
+    pub fn chunk_size(&self) -> usize {
+        self.0.shares.block / 5
+    }
+
+    pub fn feed(&self) -> Feed {
+        Feed::new(self.0.clone())
+    }
+
+    /// What has not been flushed from a feed by now is lost. `progress` is called during long work.
+    pub fn merge(self, progress: &mut (dyn FnMut() + Send)) -> Result<Merge> {
+        let Store { shares, layout, spill, runs, .. } = &*self.0;
+        let mut runs = std::mem::take(&mut *lock(runs));
+        runs.sort_by_key(|(order, _)| *order);
+        let mut runs: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
+
+        // Only neighbours are merged, which keeps the sort stable, and no more of them than need be.
+        let mut first = 0;
+        while let Some(excess) = Some(runs.len() - self.fan_in(&runs)).filter(|&excess| excess > 0) {
+            if first + 2 > runs.len() {
+                first = 0;
+            }
+            // With at most half of the runs at once, the disk never holds everything twice.
+            let count = self.fan_in(&runs[first..]).min(2 * excess).min(runs.len().div_ceil(2));
+            let merged = self.merge_to_disk(runs.drain(first..first + count).collect(), progress)?;
+            runs.insert(first, merged);
+            first += 1;
+        }
+        Merge::new(runs, spill.clone(), *shares, *layout)
+    }
+
+    /// How many of the first runs can be merged at once: at least two, if there are two.
+    fn fan_in(&self, runs: &[Run]) -> usize {
+        let mut needed = 0;
+        let fits = |run: &&Run| {
+            needed += run.buffer_size();
+            needed <= self.0.shares.buffers
+        };
+        runs.iter().take(MOST_RUNS).take_while(fits).count().max(runs.len().min(2))
+    }
+
+    fn merge_to_disk(&self, runs: Vec<Run>, progress: &mut (dyn FnMut() + Send)) -> Result<Run> {
+        let Store { shares, layout, spill, .. } = &*self.0;
+        let (mut merged, spent) = (Run::default(), runs.iter().map(|run| run.on_disk.clone()).collect::<Vec<_>>());
+        Merge::new(runs, spill.clone(), *shares, *layout)?.run(
+            || (Vec::new(), 0),
+            |(pages, longest), block| {
+                pages.clear();
+                *longest = block.write_pages(pages);
+                Ok(())
+            },
+            |(pages, longest), _, _| {
+                progress();
+                let written = spill.append(pages)?;
+                let start = if merged.on_disk.is_empty() { written.start } else { merged.on_disk.start };
+                (merged.on_disk, merged.longest_page) = (start..written.end, merged.longest_page.max(*longest));
+                Ok(())
+            },
+        )?;
+        spent.into_iter().filter(|bytes| !bytes.is_empty()).for_each(|bytes| spill.discard(bytes));
+        Ok(merged)
+    }
+}
+
+/// One thread's way into a [`Shuffle`].
+pub(crate) struct Feed {
+    store: Arc<Store>,
+    block: Block,
+    block_size: usize,
+    pages: Vec<u8>,
+    /// Equal keys come out by this number, and within one feed as they were pushed. Flush before
+    /// changing it, unless the order of the entries at hand does not matter.
+    pub order: u64,
+}
+
+impl Feed {
+    fn new(store: Arc<Store>) -> Self {
+        let (block, block_size) = (Block::new(store.shares.isa, store.layout), store.shares.block);
+        Self { store, block, block_size, pages: Vec::new(), order: 0 }
+    }
+
+    /// Another feed into the same shuffle.
+    pub fn fork(&self) -> Self {
+        Self::new(self.store.clone())
+    }
+
+    /// For a [`Layout`] whose payloads follow their keys.
+    #[inline]
+    pub fn push(&mut self, key: &[u8], payload: &[u8]) -> Result<()> {
+        self.push_with(|body| {
+            body.extend_from_slice(key);
+            body.extend_from_slice(payload);
+            Ok(body.len() - payload.len())
+        })
+    }
+
+    /// `write` appends an entry's body to a buffer, and returns where in that buffer the key ends.
+    #[inline(always)]
+    pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
+        self.block.push(write)?;
+        if self.block.footprint() >= self.block_size { self.flush() } else { Ok(()) }
+    }
+
+    /// Makes a run of the entries at hand.
+    #[inline(never)]
+    pub fn flush(&mut self) -> Result<()> {
+        if self.block.is_empty() {
+            return Ok(());
+        }
+        self.block.sort();
+        self.pages.clear();
+        let mut run = Run { longest_page: self.block.write_pages(&mut self.pages), ..Run::default() };
+        self.block.clear(2 * self.block_size);
+
+        let (store, len) = (&self.store, self.pages.len());
+        if store.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(len)).is_ok() {
+            run.in_memory = self.pages.clone();
+        } else {
+            run.on_disk = store.spill.append(&self.pages)?;
+        }
+        self.pages.clear();
+        self.pages.shrink_to(2 * self.block_size);
+        lock(&store.runs).push((self.order, run));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Isa;
+
+    #[test]
+    fn equals_a_stable_sort_at_any_budget_and_thread_count() {
+        let mut rng = fastrand::Rng::with_seed(14);
+        for round in 0..24 {
+            let (keys, longest) = ([1, 50, 1_000_000][round % 3], [3, 300][round / 3 % 2]);
+            let entry = |number: u32| {
+                let padding = if rng.u32(..5000) == 0 { 100_000 } else { rng.usize(..longest) };
+                (rng.u32(..keys).to_string().repeat(round % 4 * 9 + 1), format!("{number}{};", " ".repeat(padding)))
+            };
+            let mut entries: Vec<_> = (0..40_000).map(entry).collect();
+            let memory = [1, 1 << 20, 24 << 20, 1 << 30][round / 6];
+            let resources = Resources { memory, temp_dir: std::env::temp_dir(), threads: 6, isa: Isa::best() };
+            let shuffle = Shuffle::new(&resources, Layout::default());
+            for (order, entries) in entries.chunks(rng.usize(100..9000)).enumerate().rev() {
+                let mut feed = Feed { order: order as u64, ..shuffle.feed() };
+                entries.iter().for_each(|(key, payload)| feed.push(key.as_bytes(), payload.as_bytes()).unwrap());
+                feed.flush().unwrap();
+            }
+
+            let mut found = Vec::new();
+            let collect = |_: &mut (), block: &Block, _| {
+                for group in block.groups() {
+                    let payloads =
+                        group.payloads().flat_map(|joined| joined.bytes().split_inclusive(|&byte| byte == b';'));
+                    found.extend(payloads.map(|payload| (group.key().bytes().to_vec(), payload.to_vec())));
+                }
+                Ok(())
+            };
+            shuffle.merge(&mut || {}).unwrap().run(|| (), |_, _| Ok(()), collect).unwrap();
+            entries.sort_by(|left, right| left.0.cmp(&right.0));
+            assert!(entries.into_iter().map(|(key, payload)| (key.into(), payload.into())).eq(found), "round {round}");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Prints groups that come in order, as records or as packed states.
+
+use super::setup::{GroupFault, Setup};
+use crate::combine::{Form, Groups, Neighbours, Printer};
+use crate::error::show::{quote, size};
+use crate::error::{Error, Result};
+
+/// Takes finished text away. An empty text is only a sign of life.
+pub(super) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
+
+pub(super) struct Collapser<'a> {
+    setup: Setup<'a>,
+    pub printer: Printer<'a>,
+}
+
+impl<'a> Collapser<'a> {
+    pub fn new(setup: Setup<'a>) -> Self {
+        Self { setup, printer: setup.printer() }
+    }
+
+    /// Prints every group but the last, and keeps that one within its budget.
+    pub fn settle(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
+        groups.drain_closed(|group| self.printer.print_through(group, drain))?;
+        if groups.has_giant() { self.shrink_giant(groups, drain) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn shrink_giant(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
+        if self.setup.form == Form::Partial {
+            return self.close(groups, drain);
+        }
+        // The first attempt may only drop repeats.
+        for _ in 0..2 {
+            groups.columns.spill(&self.setup.resources(self.setup.combiner.memory / 8, 1))?;
+            if !groups.has_giant() {
+                return Ok(());
+            }
+        }
+        let (key, budget) = (quote(groups.last_key()), size(groups.group_budget));
+        let message =
+            format!("the values of the key {key} need more than {budget} of memory, which is the share of one group");
+        Err(Error::data(message).because(GroupFault::Giant))
+    }
+
+    pub fn merge(
+        &mut self,
+        groups: &mut Groups<Neighbours>,
+        key: &[u8],
+        packed: &[u8],
+        drain: &mut Drain,
+    ) -> Result<()> {
+        groups.merge(key, packed);
+        self.settle(groups, drain)
+    }
+
+    /// Prints the last group too.
+    pub fn close(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
+        groups.drain(|group| self.printer.print_through(group, drain))
+    }
+}

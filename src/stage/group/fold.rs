@@ -1,0 +1,93 @@
+//! Merges and prints the packed states that come out of the shuffle.
+
+use super::collapser::Collapser;
+use super::setup::Setup;
+use crate::combine::{Groups, Neighbours};
+use crate::error::Result;
+use crate::sort::{Block, Group, Merge, SortKeys};
+use crate::stage::output::Output;
+
+/// Appends the shuffle's key for a group. Under an order, that is its place there, its key, and the key's length.
+#[inline(always)]
+pub(super) fn write_key(key: &[u8], order: Option<&SortKeys>, out: &mut Vec<u8>) -> Result<()> {
+    order.map(|order| order.encode(key, out)).transpose()?;
+    out.extend_from_slice(key);
+    if order.is_some() {
+        out.extend((key.len() as u32).to_be_bytes());
+    }
+    Ok(())
+}
+
+/// Undoes [`write_key`].
+#[inline(always)]
+fn own_key<'a>(group: Group<'a>, setup: Setup) -> &'a [u8] {
+    let key = group.key().bytes();
+    match key.split_last_chunk().filter(|_| setup.combiner.order.is_some()) {
+        Some((rest, &len)) => &rest[rest.len() - u32::from_be_bytes(len) as usize..],
+        None => key,
+    }
+}
+
+/// A block's first and last groups may reach into other blocks, so they are left to the one who
+/// joins the blocks. Those between are printed by the thread that sorted them. Returns the lines written.
+pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Output) -> Result<u64> {
+    let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width) };
+    let (mut joiner, mut written) = (new_folder(), 0);
+    let merged = merge.run(
+        new_folder,
+        |folder, block| folder.print_inner(block),
+        |folder, block, printed| {
+            let mut groups = block.groups();
+            let (first, last) = (groups.next(), groups.next_back());
+            output.relieve(&mut Vec::new())?;
+            first.map(|first| joiner.merge(first, output)).transpose()?;
+            let Some(last) = last else { return Ok(()) };
+            joiner.close(output)?;
+            output.drain(&mut folder.collapser.printer.text).and(printed)?;
+            written += std::mem::take(&mut folder.collapser.printer.lines);
+            joiner.merge(last, output)
+        },
+    );
+    let closed = merged.and_then(|()| joiner.close(output));
+    output.drain(&mut joiner.collapser.printer.text).and(closed)?;
+    Ok(written + joiner.collapser.printer.lines)
+}
+
+/// Merges and prints groups of the shuffle.
+struct Folder<'a> {
+    setup: Setup<'a>,
+    collapser: Collapser<'a>,
+    groups: Groups<Neighbours>,
+}
+
+impl Folder<'_> {
+    fn merge(&mut self, group: Group, output: &mut Output) -> Result<()> {
+        let (key, drain) = (own_key(group, self.setup), &mut |text: &mut Vec<u8>| output.relieve(text));
+        group.payloads().try_for_each(|packed| self.collapser.merge(&mut self.groups, key, packed.bytes(), drain))
+    }
+
+    fn close(&mut self, output: &mut Output) -> Result<()> {
+        self.collapser.close(&mut self.groups, &mut |text| output.relieve(text))?;
+        output.drain(&mut self.collapser.printer.text)
+    }
+
+    fn print_inner(&mut self, block: &Block) -> Result<()> {
+        let mut groups = block.groups();
+        let _ends = (groups.next(), groups.next_back());
+        let Self { setup, collapser, groups: open } = self;
+        if setup.combiner.recipe.collects() {
+            for group in groups {
+                let key = own_key(group, *setup);
+                group.payloads().try_for_each(|packed| collapser.merge(open, key, packed.bytes(), &mut |_| Ok(())))?;
+            }
+            return collapser.close(open, &mut |_| Ok(()));
+        }
+        // States of a fixed size need no watching, and their key no copy.
+        groups.try_for_each(|group| {
+            group.payloads().for_each(|packed| open.columns.merge(0, packed.bytes()));
+            let printed = collapser.printer.print(open.columns.entry(own_key(group, *setup), 0));
+            open.columns.remove(1);
+            printed
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! Groups all keys with no disk: whenever the memory is full, it prints its partials and goes on.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::intake::Intake;
+use super::setup::Setup;
+use crate::combine::{Groups, KeyTable, Printer, Tally};
+use crate::error::Result;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+use crate::stage::output::Output;
+
+/// Returns the lines written, and what reading noticed.
+pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+    let (mut intake, mut tally) = fill_in_parallel(setup, pipeline)?;
+    let groups = &mut intake.accumulator.groups;
+    (groups.budget, groups.group_budget) = (setup.combiner.memory, setup.group_budget());
+    // All that is left comes after what the threads saw.
+    intake.accumulator.set_order(u64::MAX);
+
+    let mut printer = setup.printer();
+    pipeline.serial(|batch, _, _| {
+        intake.read(batch, |groups| {
+            if groups.has_giant() || groups.is_over_budget() { print(groups, &mut printer, output) } else { Ok(()) }
+        })
+    })?;
+    print(&mut intake.accumulator.groups, &mut printer, output)?;
+    tally += intake.accumulator.tally();
+    Ok((printer.lines, tally))
+}
+
+fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Output) -> Result<()> {
+    let result =
+        groups.drain_sorted(|group| printer.print(group).and_then(|()| output.drain_if_full(&mut printer.text)));
+    output.drain(&mut printer.text).and(result)
+}
+
+/// Gives each thread a table of its own while those are sure to stay within the budget together,
+/// and then merges them.
+///
+/// Up to there, one thread would not have cut its output either. The rest of the input is left to
+/// one thread, so the output is cut at the same records whatever their number.
+fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, Tally)> {
+    let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
+    let growth_per_byte = recipe.most_growth(1);
+    pipeline.thread_limit = memory / (2 * growth_per_byte * pipeline.source.options.chunk_size);
+    if recipe.collects() || pipeline.most_threads() < 2 {
+        return Ok((Intake::new(setup), Tally::default()));
+    }
+    let (held, longest_chunk) = Default::default();
+    let gate = Gate { memory, growth_per_byte, threads: pipeline.most_threads(), held, longest_chunk };
+    let mut tables = pipeline.parallel(OwnTable { intake: Intake::new(setup), gate: &gate, counted: 0 }, |_| Ok(()))?;
+
+    tables.sort_by_key(|table| Reverse(table.counted));
+    let (mut largest, mut tally) = (tables.remove(0).intake, Tally::default());
+    for OwnTable { intake, .. } in tables {
+        tally += intake.accumulator.tally();
+        largest.accumulator.groups.absorb(setup.isa, intake.accumulator.groups);
+    }
+    Ok((largest, tally))
+}
+
+struct Gate {
+    memory: usize,
+    growth_per_byte: usize,
+    threads: usize,
+    /// The most that each table has taken after a chunk, added up.
+    held: AtomicUsize,
+    longest_chunk: AtomicUsize,
+}
+
+struct OwnTable<'a, 'g> {
+    intake: Intake<'a, KeyTable>,
+    gate: &'g Gate,
+    /// Its share of what is held.
+    counted: usize,
+}
+
+impl Kernel for OwnTable<'_, '_> {
+    fn admits(&mut self, chunk_len: usize) -> bool {
+        let Gate { memory, growth_per_byte, threads, held, longest_chunk } = self.gate;
+        let under_way = threads * longest_chunk.fetch_max(chunk_len, Ordering::SeqCst).max(chunk_len);
+        // While a smaller table is merged into the largest, its keys are held twice.
+        held.load(Ordering::SeqCst) / 2 * 3 + under_way * growth_per_byte <= *memory
+    }
+
+    fn start_chunk(&mut self, order: u64) {
+        self.intake.accumulator.set_order(order);
+    }
+
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        self.intake.read(batch, |_| Ok(()))
+    }
+
+    fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
+        let gained = self.intake.accumulator.groups.memory().saturating_sub(self.counted);
+        self.gate.held.fetch_add(gained, Ordering::SeqCst);
+        self.counted += gained;
+        Ok(())
+    }
+
+    fn fork(&self) -> Option<Self> {
+        self.intake.fork().map(|intake| Self { intake, gate: self.gate, counted: 0 })
+    }
+}

@@ -1,0 +1,108 @@
+//! Groups neighbours, and holds one group at a time.
+
+use super::collapser::Collapser;
+use super::intake::Intake;
+use super::setup::Setup;
+use crate::combine::{Entry, Neighbours, Printer, Tally};
+use crate::error::Result;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+use crate::stage::output::Output;
+
+/// Returns the lines written, and what reading noticed.
+pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+    // Where a giant group is cut must not depend on chunks, so what collects has one thread.
+    if setup.combiner.recipe.collects() { serial(setup, pipeline, output) } else { parallel(setup, pipeline, output) }
+}
+
+fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+    let (mut intake, mut collapser) = (Intake::<Neighbours>::new(setup), Collapser::new(setup));
+    intake.accumulator.groups.group_budget = setup.group_budget();
+    let result = pipeline.serial(|batch, _, may_wait| {
+        intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.relieve(text)))?;
+        let text = &mut collapser.printer.text;
+        if may_wait { output.drain(text) } else { output.drain_if_full(text) }
+    });
+    let result =
+        result.and_then(|()| collapser.close(&mut intake.accumulator.groups, &mut |text| output.relieve(text)));
+    output.drain(&mut collapser.printer.text).and(result)?;
+    Ok((collapser.printer.lines, intake.accumulator.tally().clone()))
+}
+
+fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+    let (mut collapser, mut open) = (Collapser::new(setup), None);
+    let workers = pipeline.parallel(Worker::new(Intake::new(setup), setup), |worker| {
+        if worker.first.is_none() && worker.last.is_none() {
+            return Ok(());
+        }
+        let open = open.get_or_insert_with(|| setup.neighbours(worker.intake.accumulator.groups.columns.width()));
+        // Nothing here collects, so nothing needs to be drained early.
+        let drain = &mut |_: &mut Vec<u8>| Ok(());
+        let joined = worker.first.take().map_or(Ok(()), |Packed { key, states }| {
+            collapser.merge(open, &key, &states, drain).and_then(|()| collapser.close(open, drain))
+        });
+        output.drain(&mut collapser.printer.text).and(joined)?;
+        output.drain(&mut worker.printer.text)?;
+        let opened =
+            worker.last.take().map_or(Ok(()), |Packed { key, states }| collapser.merge(open, &key, &states, drain));
+        output.drain(&mut collapser.printer.text).and(opened)
+    })?;
+    let closed = open.as_mut().map_or(Ok(()), |open| collapser.close(open, &mut |_| Ok(())));
+    output.drain(&mut collapser.printer.text).and(closed)?;
+
+    let (mut written, mut tally) = (collapser.printer.lines, Tally::default());
+    for worker in workers {
+        written += worker.printer.lines;
+        tally += worker.intake.accumulator.tally();
+    }
+    Ok((written, tally))
+}
+
+/// Collapses one chunk. Its first and last groups may reach into other chunks, so they are packed
+/// for the one who joins the chunks, and only those between are printed.
+struct Worker<'a> {
+    setup: Setup<'a>,
+    intake: Intake<'a, Neighbours>,
+    /// The first group, if another followed it within the chunk.
+    first: Option<Packed>,
+    printer: Printer<'a>,
+    last: Option<Packed>,
+}
+
+struct Packed {
+    key: Vec<u8>,
+    states: Vec<u8>,
+}
+
+impl Packed {
+    fn keep_in(slot: &mut Option<Self>, mut group: Entry) -> Result<()> {
+        let packed = slot.insert(Self { key: group.key.to_vec(), states: Vec::new() });
+        while group.pack(&mut packed.states) {}
+        Ok(())
+    }
+}
+
+impl<'a> Worker<'a> {
+    fn new(intake: Intake<'a, Neighbours>, setup: Setup<'a>) -> Self {
+        Self { setup, intake, first: None, printer: setup.printer(), last: None }
+    }
+}
+
+impl Kernel for Worker<'_> {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        self.intake.read(batch, |groups| {
+            groups.drain_closed(|group| match self.first {
+                None => Packed::keep_in(&mut self.first, group),
+                Some(_) => self.printer.print(group),
+            })
+        })
+    }
+
+    fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
+        self.intake.accumulator.groups.drain(|group| Packed::keep_in(&mut self.last, group))
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::new(self.intake.fork()?, self.setup))
+    }
+}

@@ -1,0 +1,63 @@
+//! What follows from the options for one run.
+
+use super::combiner::Combiner;
+use crate::combine::{Form, Groups, Neighbours, Printer};
+use crate::format::SourceOptions;
+use crate::record::KeyRule;
+use crate::simd::Isa;
+use crate::sort::Resources;
+
+/// The reason of an error or a warning about groups.
+#[derive(Clone, Copy)]
+pub(crate) enum GroupFault {
+    /// One key's values do not fit, and their operation cannot spill.
+    Giant,
+    NothingLeft,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Setup<'a> {
+    pub combiner: &'a Combiner,
+    pub form: Form,
+    pub rule: &'a KeyRule,
+    pub isa: Isa,
+    /// The limit on a line that holds no marked partial.
+    pub max_line: usize,
+}
+
+impl<'a> Setup<'a> {
+    /// It lets the reader pass the longer lines that partials can make.
+    pub fn new(combiner: &'a Combiner, form: Form, rule: &'a KeyRule, options: &mut SourceOptions) -> Self {
+        let max_line = options.max_line;
+        if combiner.recipe.collects() {
+            options.max_line = (max_line * Printer::MARKED_LINE_FACTOR).min(SourceOptions::LARGEST_MAX_LINE);
+        }
+        Self { combiner, form, rule, isa: options.isa, max_line }
+    }
+
+    pub fn printer(self) -> Printer<'a> {
+        let after_key = self.combiner.after_key.as_deref().unwrap_or(self.rule.separator.bytes());
+        let max_line = self.max_line.max(SourceOptions::DEFAULT_MAX_LINE);
+        Printer::new(&self.combiner.recipe, self.rule, self.form, after_key, max_line)
+    }
+
+    /// Room to merge the packed states of so many columns.
+    pub fn neighbours(self, width: usize) -> Groups<Neighbours> {
+        let mut groups = Groups::new(self.combiner.recipe.columns(width));
+        groups.group_budget = self.group_budget();
+        groups
+    }
+
+    /// A group is copied on its way to the output, so it may have only a share of the memory.
+    /// A partial must also make a line that the next stage accepts.
+    pub fn group_budget(self) -> usize {
+        let share = (self.combiner.memory / 4).clamp(4 << 20, 1 << 30);
+        if self.form == Form::Partial { share.min(16 << 20) } else { share }
+    }
+
+    /// For a shuffle that may have so much of the memory.
+    pub fn resources(self, memory: usize, threads: usize) -> Resources {
+        let temp_dir = self.combiner.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
+        Resources { memory, temp_dir, threads, isa: self.isa }
+    }
+}

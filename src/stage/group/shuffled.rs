@@ -1,0 +1,162 @@
+//! Groups any number of keys through the shuffle.
+//!
+//! Each thread gathers keys in a table, and empties that into the shuffle when it is full. The
+//! shuffle brings the packed states of a key together, to be merged and printed.
+
+use std::thread;
+
+use super::fold;
+use super::intake::Intake;
+use super::setup::Setup;
+use crate::combine::{Form, Groups, KeyTable, Op, Tally};
+use crate::error::Result;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::Batch;
+use crate::sort::{Feed, Layout, Shuffle, SortKeys};
+use crate::stage::output::Output;
+
+/// A table with more keys is far out of the cache, and must show that it pays.
+const KEYS_ON_TRUST: usize = 1 << 20;
+/// The same for a table that is tried again, after so many times as many records were passed on.
+const KEYS_ON_TRIAL: usize = 1 << 15;
+const WAIT_BETWEEN_TRIALS: usize = 64;
+
+/// Returns the lines written, and what reading noticed.
+pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+    let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
+    // Java's doubles round differently in another order, so they stay in one table for as long as they can.
+    let adds_doubles = recipe.ops == [Op::Aggregate];
+    let for_tables = if adds_doubles { memory / 8 * 7 } else { memory / 2 };
+    // Where a giant group's partials are cut depends on the blocks, and so must not on the threads.
+    let is_serial = adds_doubles || setup.form == Form::Partial && recipe.collects();
+    let threads = if is_serial { 1 } else { pipeline.most_threads() };
+    let shuffle = Shuffle::new(&setup.resources(memory - for_tables, threads), Layout::default());
+    pipeline.thread_limit = shuffle.threads();
+
+    let keeps_order = recipe.ops.contains(&Op::Concat) && shuffle.threads() > 1;
+    if keeps_order {
+        (pipeline.source.options.chunk_size, pipeline.source.options.fills_chunks) = (shuffle.chunk_size(), true);
+    }
+    let mut intake = Intake::new(setup);
+    intake.accumulator.groups.budget = for_tables / shuffle.threads();
+    let may_step_aside = !is_serial && setup.combiner.order.is_none();
+    let tactics = Tactics { is_shared: shuffle.threads() > 1, keeps_order, may_step_aside };
+    let mut gatherers = pipeline.unordered(Gatherer::new(intake, shuffle.feed(), setup, tactics))?;
+    empty_all(&mut gatherers)?;
+
+    let mut tally = Tally::default();
+    gatherers.iter().for_each(|gatherer| tally += gatherer.intake.accumulator.tally());
+    let width = gatherers[0].intake.accumulator.groups.columns.width();
+    drop(gatherers);
+    let merge = shuffle.merge(&mut || pipeline.monitor.progress("merging"))?;
+    Ok((fold::print(setup, width, merge, output)?, tally))
+}
+
+#[derive(Clone, Copy)]
+struct Tactics {
+    /// Whether several threads may take turns at the input.
+    is_shared: bool,
+    /// Whether values must then reach the shuffle a chunk at a time, to stay in order.
+    keeps_order: bool,
+    may_step_aside: bool,
+}
+
+struct Gatherer<'a> {
+    setup: Setup<'a>,
+    intake: Intake<'a, KeyTable>,
+    feed: Feed,
+    tactics: Tactics,
+    /// The records that the table has taken since it was empty, and the keys at which it is next judged.
+    records: usize,
+    judged_at: usize,
+    /// The records that are still to go past the table.
+    to_pass_on: usize,
+}
+
+impl<'a> Gatherer<'a> {
+    fn new(intake: Intake<'a, KeyTable>, feed: Feed, setup: Setup<'a>, tactics: Tactics) -> Self {
+        Self { setup, intake, feed, tactics, records: 0, judged_at: KEYS_ON_TRUST, to_pass_on: 0 }
+    }
+
+    fn empty(&mut self) -> Result<()> {
+        self.records = 0;
+        drain(&mut self.intake.accumulator.groups, self.setup.combiner.order.as_ref(), &mut self.feed)
+    }
+}
+
+impl Kernel for Gatherer<'_> {
+    fn start_chunk(&mut self, order: u64) {
+        // One thread sees the input in order, and what it packs must not depend on the chunks.
+        if self.tactics.is_shared {
+            self.intake.accumulator.set_order(order);
+            self.feed.order = order;
+        }
+    }
+
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        if self.to_pass_on > 0 {
+            self.to_pass_on = self.to_pass_on.saturating_sub(batch.len());
+            return self.intake.pass_on(batch, &mut self.feed);
+        }
+        let mut drained = 0;
+        self.intake.read(batch, |groups| {
+            if !groups.is_over_budget() {
+                return Ok(());
+            }
+            drained += groups.len();
+            drain(groups, self.setup.combiner.order.as_ref(), &mut self.feed)
+        })?;
+        self.records += batch.len();
+
+        let keys = drained + self.intake.accumulator.groups.len();
+        if self.tactics.may_step_aside && (drained > 0 || keys > self.judged_at) {
+            if 2 * self.records < 3 * keys {
+                (self.to_pass_on, self.judged_at) = (WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL, KEYS_ON_TRIAL);
+                return self.empty();
+            }
+            self.judged_at = self.judged_at.max(2 * keys);
+        }
+        if drained > 0 {
+            self.records = 0;
+        }
+        Ok(())
+    }
+
+    fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
+        if self.tactics.keeps_order { self.empty().and_then(|()| self.feed.flush()) } else { Ok(()) }
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::new(self.intake.fork()?, self.feed.fork(), self.setup, self.tactics))
+    }
+}
+
+fn drain(groups: &mut Groups<KeyTable>, order: Option<&SortKeys>, feed: &mut Feed) -> Result<()> {
+    groups.drain(|mut group| {
+        let mut has_more = true;
+        while has_more {
+            feed.push_with(|body| {
+                fold::write_key(group.key, order, body)?;
+                let key_end = body.len();
+                has_more = group.pack(body);
+                Ok(key_end)
+            })?;
+        }
+        Ok(())
+    })
+}
+
+/// Each on a thread of its own, if one is to be had.
+fn empty_all(gatherers: &mut [Gatherer]) -> Result<()> {
+    let empty = |gatherer: &mut Gatherer| gatherer.empty().and_then(|()| gatherer.feed.flush());
+    let Some((first, others)) = gatherers.split_first_mut() else { return Ok(()) };
+    thread::scope(|scope| {
+        let spawn = |gatherer| thread::Builder::new().spawn_scoped(scope, move || empty(gatherer)).ok();
+        let helpers: Vec<_> = others.iter_mut().filter_map(spawn).collect();
+        empty(first)?;
+        helpers
+            .into_iter()
+            .try_for_each(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    others.iter_mut().try_for_each(empty)
+}

@@ -1,0 +1,185 @@
+//! `sort`, and the sorting of `split`: whole records through the shuffle.
+
+use std::io::Write;
+
+use super::Totals;
+use super::output::Output;
+use crate::error::Result;
+use crate::format::{Format, KeyForm, SourceOptions};
+use crate::partition::Placer;
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::{Batch, Key};
+use crate::sort::{Block, Feed, Layout, RecordOrder, Resources, Shuffle, SortKeys};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sorting {
+    /// None for the order of the keys' bytes.
+    pub order: Option<SortKeys>,
+    /// Whether only the first of the records that tie is kept.
+    pub unique: bool,
+    pub resources: Resources,
+}
+
+/// Records that tie keep the input's order.
+pub(crate) fn sort(sorting: &Sorting, pipeline: &mut Pipeline, writer: &mut (dyn Write + Send)) -> Result<Totals> {
+    let mut output = Output::new(writer, pipeline.monitor);
+    let sorter = Sorter::new(sorting, None, pipeline)?;
+    if let Some(header) = pipeline.source.header()? {
+        output.write(&[header, b"\n"].concat())?;
+    }
+    sorter.run(pipeline, |_, records| output.write(records))
+}
+
+/// Sorts by partition, if there is a placer, and then by key.
+pub(super) struct Sorter {
+    shuffle: Shuffle,
+    loader: Loader,
+    unique: bool,
+}
+
+impl Sorter {
+    /// It sets the pipeline up, so it must come before any reading.
+    pub fn new(sorting: &Sorting, placer: Option<Placer>, pipeline: &mut Pipeline) -> Result<Self> {
+        let resources = Resources { threads: pipeline.most_threads(), ..sorting.resources.clone() };
+        let options = &mut pipeline.source.options;
+        options.key_form = KeyForm::Ordered;
+        let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, options)).transpose()?;
+        let highest = placer.as_ref().map_or(0, |placer| placer.partitioner.partitions() - 1);
+        let rank_len = (u32::BITS - highest.leading_zeros()).div_ceil(8) as usize;
+        let key_starts_record = order.is_none() && keys_start_records(options);
+
+        let layout = Layout { payload_start: key_starts_record.then_some(rank_len), keeps_only_first: sorting.unique };
+        let shuffle = Shuffle::new(&resources, layout);
+        // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
+        (options.chunk_size, options.fills_chunks) = (shuffle.chunk_size(), true);
+        let shape = Shape { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
+        pipeline.thread_limit = shuffle.threads();
+        Ok(Self { loader: Loader { feed: shuffle.feed(), placer, order, shape }, shuffle, unique: sorting.unique })
+    }
+
+    /// Hands over whole records in order, each time with their partition.
+    pub fn run(
+        self,
+        pipeline: &mut Pipeline,
+        mut write: impl FnMut(usize, &[u8]) -> Result<()> + Send,
+    ) -> Result<Totals> {
+        let (monitor, rank_len) = (pipeline.monitor, self.loader.shape.rank_len);
+        pipeline.unordered(self.loader)?;
+        let (mut last_key, mut unique_records) = (None::<Vec<u8>>, 0);
+        self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
+            Gathered::default,
+            |gathered, block| {
+                gathered.fill(block, rank_len);
+                Ok(())
+            },
+            |gathered, block, _| {
+                monitor.progress("merging");
+                let mut start = 0;
+                if self.unique {
+                    // A key may go on from the block before.
+                    let repeated =
+                        block.groups().next().filter(|first| Some(first.key().bytes()) == last_key.as_deref());
+                    start = repeated.iter().flat_map(|first| first.payloads()).map(|record| record.len()).sum();
+                    unique_records += gathered.keys - u64::from(repeated.is_some());
+                    last_key = block.groups().next_back().map(|last| last.key().bytes().to_vec());
+                }
+                gathered.ends.iter().try_for_each(|&(partition, end)| {
+                    write(partition, &gathered.records[std::mem::replace(&mut start, end)..end])
+                })
+            },
+        )?;
+        let read = pipeline.position.records;
+        Ok(Totals { read, written: if self.unique { unique_records } else { read }, skipped: 0 })
+    }
+}
+
+fn keys_start_records(SourceOptions { format, selection, .. }: &SourceOptions) -> bool {
+    matches!(format, Format::Lines) && (selection.only_places || matches!(selection.key, Key::Leading | Key::WholeLine))
+}
+
+/// An entry is the partition in `rank_len` bytes, the key unless the record starts with it, and the record.
+#[derive(Clone, Copy)]
+struct Shape {
+    rank_len: usize,
+    key_starts_record: bool,
+    terminator: Option<u8>,
+}
+
+struct Loader {
+    feed: Feed,
+    placer: Option<Placer>,
+    order: Option<RecordOrder>,
+    shape: Shape,
+}
+
+impl Kernel for Loader {
+    fn start_chunk(&mut self, order: u64) {
+        self.feed.order = order;
+    }
+
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        let Shape { rank_len, key_starts_record, terminator } = self.shape;
+        let (batch, partitions, fault) = match self.placer.as_mut().map(|placer| placer.place(batch)) {
+            Some(placed) => (batch.take(placed.partitions.len()), placed.partitions, placed.fault),
+            None => (batch, &[][..], Ok(())),
+        };
+        let order = self.order.as_mut().map(|order| order.of(batch));
+        for (row, (record, key)) in batch.lines.iter().zip(batch.keys().iter()).enumerate() {
+            self.feed.push_with(|body| {
+                if rank_len > 0 {
+                    body.extend_from_slice(&(partitions[row] << (32 - 8 * rank_len)).to_be_bytes());
+                    body.truncate(body.len() - 4 + rank_len);
+                }
+                match &order {
+                    Some(order) => order.encode(row, body).map_err(|error| error.at_record(row))?,
+                    None if key_starts_record => {}
+                    None => key.append_to(body),
+                }
+                let key_end = body.len() + if key_starts_record { key.len() } else { 0 };
+                record.append_to(body);
+                if let Some(byte) = terminator {
+                    body.push(byte);
+                }
+                Ok(key_end)
+            })?;
+        }
+        fault
+    }
+
+    fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
+        self.feed.flush()
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self { feed: self.feed.fork(), placer: self.placer.clone(), order: self.order.clone(), shape: self.shape })
+    }
+}
+
+/// A block's records, in order and side by side.
+#[derive(Default)]
+struct Gathered {
+    records: Vec<u8>,
+    /// Each partition, and where its records end.
+    ends: Vec<(usize, usize)>,
+    keys: u64,
+}
+
+impl Gathered {
+    fn fill(&mut self, block: &Block, rank_len: usize) {
+        // A local vector's length can stay in a register.
+        let (mut records, mut partition) = (std::mem::take(&mut self.records), None);
+        records.clear();
+        self.ends.clear();
+        self.keys = 0;
+        for group in block.groups() {
+            let rank = (u64::from(u32::from_be_bytes(*group.key().head())) >> (32 - 8 * rank_len)) as usize;
+            if let Some(ended) = partition.replace(rank).filter(|&before| before != rank) {
+                self.ends.push((ended, records.len()));
+            }
+            group.payloads().for_each(|payload| payload.append_to(&mut records));
+            self.keys += 1;
+        }
+        self.ends.extend(partition.map(|last| (last, records.len())));
+        self.records = records;
+    }
+}
