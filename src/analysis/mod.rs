@@ -1,17 +1,30 @@
-//! What `verify`, `skew` and `plan` find out about records, in bounded memory.
+//! What `verify`, `explain`, `skew` and `plan` find out about records, in bounded memory.
 
-mod check;
-mod found;
-mod hot_keys;
-mod load;
-mod range_plan;
+mod explain;
+mod spread;
+mod verify;
+
+mod plausible;
 mod sample;
-mod table_plan;
 
-pub(crate) use check::{Checker, Fault, Problem};
-pub(crate) use found::{Found, Layout};
-pub(crate) use hot_keys::{HotKey, HotKeys};
-pub(crate) use load::Load;
-pub(crate) use range_plan::plan_ranges;
-pub(crate) use sample::Sample;
-pub(crate) use table_plan::plan_table;
+pub(crate) use explain::{Answer, Explainer};
+pub(crate) use spread::{Balance, Load, Plan, Skew, Spread, plan_ranges, plan_table};
+pub(crate) use verify::{
+    Checks, Fault, Faults, Findings, Inputs, Layout, Open, OrderName, PartFile, Parts, Problem, Scatter, Search, SetUp,
+    Verdict, Verifier, find_parts,
+};
+
+/// Why there is no report or plan. The remedy depends on the caller.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Obstacle {
+    NoPartFile,
+    NoRecord,
+    UnnamedPart,
+    NotTagged,
+    /// A temporary file cannot be written.
+    NoRoom,
+    TooManyPartitions,
+    TooFewKeys {
+        is_sampled: bool,
+    },
+}

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::java::Modulus;
 use crate::simd::Isa;
 use crate::simd::slices::{Slices, Spans};
+use crate::sort::LineOrder;
 
 /// One kind of partitioner. Only `hash` is needed, and it never depends on the number of partitions.
 pub(super) trait Family: Send + Sync {
@@ -28,6 +29,11 @@ pub(super) trait Family: Send + Sync {
 
     /// Whether it is given each whole line in place of the key.
     fn reads_lines(&self) -> bool {
+        false
+    }
+
+    /// Whether it hashes a key as its class prints it, and not the bytes that the key holds.
+    fn reads_printed_keys(&self) -> bool {
         false
     }
 
@@ -56,7 +62,8 @@ pub(super) struct Scratch {
     pub spans: Spans,
     pub more_spans: Spans,
     pub rows: Vec<u32>,
-    pub bytes: Vec<u8>,
+    pub order: Option<Box<LineOrder>>,
+    pub numbers: Vec<i64>,
 }
 
 /// How a hash becomes a partition.

@@ -4,6 +4,7 @@
 mod choice;
 mod placer;
 pub(crate) mod route;
+mod selector;
 
 mod partitioner;
 mod scheme;
@@ -25,9 +26,10 @@ pub(crate) use hadoop::range::range_order;
 pub use lookup::{Table, Unlisted};
 pub(crate) use partitioner::MAX_PARTITIONS;
 pub use partitioner::Partitioner;
-pub(crate) use placer::{Placed, Placer, Selector};
+pub(crate) use placer::{ANYWHERE, NULL_BUCKET, Placer};
 #[cfg(feature = "cli")]
 pub(crate) use reason::{Reason, Thrown};
 #[cfg(feature = "cli")]
 pub(crate) use scheme::PARTITIONERS;
 pub use scheme::Scheme;
+pub(crate) use selector::{Keys, Selector, TypedCells};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::family::{Family, Fold, Scratch};
 use super::reason::Reason;
 use super::scheme::Scheme;
-use super::typed::{Columns, TypedHash};
+use super::typed::{Columns, NullKey, TypedHash};
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::java::Modulus;
@@ -87,6 +87,25 @@ impl Partitioner {
         Ok(self.fold(typed.finish(hash, width)))
     }
 
+    /// Adds a column to a typed hash. A lone string is hashed as it would be with no null beside it.
+    #[inline(always)]
+    pub(super) fn add(&self, typed: &dyn TypedHash, hash: u32, value: TypedValue, width: usize) -> Result<u32> {
+        match value {
+            TypedValue::String(text) if typed.columns() == Columns::Joined => self.family.hash(text),
+            _ => typed.add(hash, value, width),
+        }
+    }
+
+    /// Whether its engine hashes a key's columns one by one. Otherwise they are joined into one string.
+    pub(crate) fn hashes_columns(&self) -> bool {
+        self.typed().is_some_and(|typed| typed.columns() != Columns::Joined)
+    }
+
+    /// Whether it is that of an engine around Hadoop, to which text may stand for a typed value or a null.
+    pub(crate) fn is_of_an_engine(&self) -> bool {
+        self.hashes_columns() || self.typed().is_some_and(|typed| typed.null_key() != NullKey::Hashed)
+    }
+
     pub(super) fn typed(&self) -> Option<&dyn TypedHash> {
         self.family.typed()
     }
@@ -98,7 +117,8 @@ impl Partitioner {
             _ => 1,
         };
         self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
-            let (name, columns) = (self.name, counted(width as u64, "typed column"));
+            let (name, columns) =
+                (self.name, counted(width as u64, if self.hashes_columns() { "column" } else { "typed column" }));
             Error::usage(format!("the partitioner {name} has no key of {columns}")).because(Reason::LacksColumns)
         })
     }
@@ -143,17 +163,29 @@ impl Partitioner {
         );
     }
 
-    /// The hash as its own language prints it, if the scheme has one.
-    pub(crate) fn hash(&self, key: &[u8]) -> Result<Option<i64>> {
-        Ok(match self.family.fold() {
-            Fold::Direct => None,
-            Fold::Unsigned => Some(self.family.hash(key)?.into()),
-            _ => Some((self.family.hash(key)? as i32).into()),
-        })
+    pub(crate) fn hash(&self, key: &[u8]) -> Result<u32> {
+        self.family.hash(key)
     }
 
-    pub(super) fn reads_lines(&self) -> bool {
+    /// A hash as its own language prints it, if the scheme has one.
+    pub(crate) fn shown(&self, hash: u32) -> Option<i64> {
+        match self.family.fold() {
+            Fold::Direct => None,
+            Fold::Unsigned => Some(hash.into()),
+            _ => Some((hash as i32).into()),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub(crate) fn reads_lines(&self) -> bool {
         self.family.reads_lines()
+    }
+
+    pub(super) fn reads_printed_keys(&self) -> bool {
+        self.family.reads_printed_keys()
     }
 
     pub(crate) fn hashes_a_part(&self) -> bool {

@@ -1,87 +1,141 @@
-//! Chooses the bytes of each record that a partitioner sees, and places whole batches.
+//! Places whole batches.
 
 use super::family::Scratch;
 use super::partitioner::Partitioner;
-use crate::error::show::{counted, quote};
-use crate::error::{Error, Result};
-use crate::record::{Batch, Delimiter};
-use crate::simd::slices::{Slices, Spans};
+use super::selector::{Buffers, Keys, Selector, TypedCells};
+use super::typed::NullKey;
+use crate::error::Result;
+use crate::number::read_integers;
+use crate::record::{Batch, ColumnType};
+use crate::simd::Isa;
+use crate::simd::slices::Slices;
 
-/// `--field` and `--prefix`. The default selects the key.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Selector {
-    /// A field of the line, from 0, and what separates the fields.
-    pub field: Option<(usize, Delimiter)>,
-    pub prefix: Option<Delimiter>,
-}
-
-impl Selector {
-    pub fn select<'a>(&self, key: &'a [u8], line: &'a [u8]) -> Result<&'a [u8]> {
-        let bytes = self.field(line)?.unwrap_or(key);
-        Ok(self.prefix.as_ref().and_then(|prefix| prefix.find(bytes)).map_or(bytes, |end| &bytes[..end]))
-    }
-
-    /// An empty line has an empty key whichever field that is, as in Hadoop.
-    fn field<'a>(&self, line: &'a [u8]) -> Result<Option<&'a [u8]>> {
-        let Some((index, separator)) = self.field.as_ref().filter(|_| !line.is_empty()) else { return Ok(None) };
-        separator.split(line).nth(*index).map(Some).ok_or_else(|| {
-            let fields = counted(separator.split(line).count() as u64, "field");
-            Error::data(format!("{} has {fields}, too few for --field {}; check --separator", quote(line), index + 1))
-        })
-    }
-}
+/// In place of a partition: the engine may put this key anywhere, as Kafka does a null.
+pub(crate) const ANYWHERE: u32 = u32::MAX;
+/// In place of a partition: the bucket that Iceberg keeps for null keys.
+pub(crate) const NULL_BUCKET: u32 = u32::MAX - 1;
 
 /// A selector and a partitioner, with the buffers to run them over batches.
-#[derive(Clone)]
 pub(crate) struct Placer {
     pub selector: Selector,
     pub partitioner: Partitioner,
-    fields: Spans,
-    prefix_ends: Vec<u32>,
+    /// Whether a null key with no numbered partition gets [`ANYWHERE`] or [`NULL_BUCKET`], and not an error.
+    pub admits_nulls: bool,
+    buffers: Vec<Buffers>,
     scratch: Scratch,
-    partitions: Vec<u32>,
+    hashes: Vec<u32>,
 }
 
 /// The records of a batch up to the first one at fault, with their partitions.
 pub(crate) struct Placed<'a> {
     pub lines: Slices<'a>,
-    pub selected: Slices<'a>,
+    pub keys: Keys<'a>,
     pub partitions: &'a [u32],
     pub fault: Result<()>,
 }
 
+/// As [`Placed`], but for any number of partitions.
+pub(crate) struct Hashed<'a> {
+    pub keys: Keys<'a>,
+    pub hashes: &'a mut [u32],
+    /// If the hashes of some null keys mean nothing: which those are, and what stands for their partition.
+    pub unplaced: Option<(&'a [bool], u32)>,
+    pub fault: Result<()>,
+    partitioner: &'a Partitioner,
+}
+
 impl Placer {
     pub fn new(selector: Selector, partitioner: Partitioner) -> Self {
-        let (fields, prefix_ends, scratch, partitions) = Default::default();
-        Self { selector, partitioner, fields, prefix_ends, scratch, partitions }
+        let (buffers, scratch, hashes) = Default::default();
+        Self { selector, partitioner, admits_nulls: false, buffers, scratch, hashes }
     }
 
     pub fn place<'a>(&'a mut self, batch: Batch<'a>) -> Placed<'a> {
-        let (mut selected, mut fault) = (batch.partition_keys(), Ok(()));
-        if let Some((index, separator)) = &self.selector.field {
-            separator.select(batch.isa, batch.lines, *index, &mut self.fields);
-            selected = self.fields.of(batch.lines.data);
-            let mut empty = (0..selected.len()).filter(|&at| selected.starts[at] == selected.ends[at]);
-            let missing = empty.find_map(|at| Some((at, self.selector.field(batch.lines.get(at).bytes()).err()?)));
-            if let Some((at, error)) = missing {
-                (selected, fault) = (selected.range(0..at), Err(error.at_record(at)));
+        let Hashed { keys, hashes, unplaced, fault, partitioner } = self.hash(batch);
+        partitioner.fold_all(batch.isa, hashes);
+        if let Some((nulls, mark)) = unplaced {
+            hashes.iter_mut().zip(nulls).filter(|(_, is_null)| **is_null).for_each(|(hash, _)| *hash = mark);
+        }
+        Placed { lines: batch.lines.range(0..hashes.len()), keys, partitions: hashes, fault }
+    }
+
+    pub fn hash<'a>(&'a mut self, batch: Batch<'a>) -> Hashed<'a> {
+        let Self { selector, partitioner, admits_nulls, buffers, scratch, hashes } = self;
+        let keys = match partitioner.reads_lines() {
+            true => Keys::Bytes(batch.lines),
+            false => selector.select(batch, partitioner, buffers),
+        };
+        let mut unplaced = None;
+        let fault = match &keys {
+            Keys::Bytes(keys) => partitioner.hash_all(batch.isa, *keys, scratch, hashes),
+            Keys::Typed(columns) => {
+                let mark = match partitioner.typed().map(|typed| typed.null_key()) {
+                    Some(NullKey::Anywhere) => Some(ANYWHERE),
+                    Some(NullKey::Apart) => Some(NULL_BUCKET),
+                    _ => None,
+                };
+                unplaced = mark.filter(|_| *admits_nulls).map(|mark| (columns[0].cells.nulls, mark));
+                hash_columns(batch.isa, partitioner, columns, unplaced.is_some(), &mut scratch.numbers, hashes)
+            }
+        };
+        Hashed { keys, hashes, unplaced, fault, partitioner }
+    }
+}
+
+/// The copy has buffers of its own.
+impl Clone for Placer {
+    fn clone(&self) -> Self {
+        Self { admits_nulls: self.admits_nulls, ..Self::new(self.selector.clone(), self.partitioner.clone()) }
+    }
+}
+
+/// Sets `hashes`, a column at a time. On an error they reach up to the first key at fault.
+fn hash_columns(
+    isa: Isa,
+    partitioner: &Partitioner,
+    columns: &[TypedCells],
+    skips_nulls: bool,
+    numbers: &mut Vec<i64>,
+    hashes: &mut Vec<u32>,
+) -> Result<()> {
+    hashes.clear();
+    let (typed, width, mut fault) = (partitioner.typed_for(columns.len())?, columns.len(), Ok(()));
+    hashes.resize(columns[0].cells.slices.len(), typed.start(width));
+    for &column in columns {
+        if read_all_integers(column, numbers) {
+            typed.add_integers(isa, column.kind, numbers, width, hashes);
+            continue;
+        }
+        for (row, hash) in hashes.iter_mut().enumerate() {
+            let added = match column.value(row) {
+                Ok(_) if skips_nulls && column.cells.is_null(row) => continue,
+                Ok(value) => partitioner.add(typed, *hash, value, width),
+                Err(error) => Err(error),
+            };
+            match added {
+                Ok(added) => *hash = added,
+                Err(error) => {
+                    fault = Err(error.at_record(row));
+                    hashes.truncate(row);
+                    break;
+                }
             }
         }
-        if let Some(prefix) = &self.selector.prefix {
-            prefix.find_all(batch.isa, selected, &mut self.prefix_ends);
-            selected.ends = &self.prefix_ends;
-        }
-        if self.partitioner.reads_lines() {
-            selected = batch.lines;
-        }
-        let fault = self.partitioner.hash_all(batch.isa, selected, &mut self.scratch, &mut self.partitions).and(fault);
-        self.partitioner.fold_all(batch.isa, &mut self.partitions);
-        let placed = 0..self.partitions.len();
-        Placed {
-            lines: batch.lines.range(placed.clone()),
-            selected: selected.range(placed),
-            partitions: &self.partitions,
-            fault,
-        }
     }
+    typed.finish_all(width, hashes);
+    fault
+}
+
+/// Sets `numbers`, if the column has nothing but plain ints or bigints.
+fn read_all_integers(TypedCells { cells, kind }: TypedCells, numbers: &mut Vec<i64>) -> bool {
+    if !matches!(kind, ColumnType::Int | ColumnType::BigInt) || !cells.nulls.is_empty() {
+        return false;
+    }
+    if cells.native.is_some() {
+        numbers.clear();
+        numbers.extend(cells.slices.iter().map(|cell| i64::from_le_bytes(*cell.head())));
+    } else if !read_integers(cells.slices, numbers) {
+        return false;
+    }
+    kind == ColumnType::BigInt || numbers.iter().fold(true, |fit, &number| fit & (number == i64::from(number as i32)))
 }

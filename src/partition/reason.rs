@@ -12,6 +12,7 @@ pub(crate) enum Reason {
     NeedsPartition(u32),
     UnlistedNeedsPartition(u32),
     Unlisted,
+    UnsortedPoints,
     /// The partitioner has no such type, or takes fewer columns.
     LacksType,
     LacksColumns,

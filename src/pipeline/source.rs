@@ -90,6 +90,10 @@ impl<'a> Source<'a> {
         Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation }
     }
 
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
     /// The line to write above the records. If columns go by name, later inputs are then rearranged to fit it.
     pub fn header(&mut self) -> Result<Option<&[u8]>> {
         self.fits_first_header = true;

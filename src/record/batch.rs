@@ -46,6 +46,12 @@ pub(crate) struct CellSpans {
     pub native: Option<ColumnType>,
 }
 
+impl CellSpans {
+    pub fn of<'a>(&'a self, data: &'a [u8]) -> Cells<'a> {
+        Cells { slices: self.spans.of(data), nulls: &self.nulls, native: self.native }
+    }
+}
+
 impl Cells<'_> {
     pub fn is_null(self, row: usize) -> bool {
         self.nulls.get(row) == Some(&true)

@@ -171,10 +171,18 @@ pub(crate) struct SliceList {
 
 impl SliceList {
     pub fn push(&mut self, bytes: &[u8]) {
-        let start = self.spans.ends.last().map_or(0, |&end| end as usize);
-        self.data.truncate(start);
-        self.data.extend_from_slice(bytes);
-        self.spans.push(start, self.data.len());
+        self.extend_with([bytes], |bytes, data| data.extend_from_slice(bytes));
+    }
+
+    /// Adds for each item whatever `write` appends.
+    #[inline]
+    pub fn extend_with<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(T, &mut Vec<u8>)) {
+        self.data.truncate(self.spans.ends.last().map_or(0, |&end| end as usize));
+        for item in items {
+            let start = self.data.len();
+            write(item, &mut self.data);
+            self.spans.push(start, self.data.len());
+        }
         self.data.extend_from_slice(&[0; PADDING]);
     }
 

@@ -7,9 +7,9 @@ mod block;
 pub(crate) mod budget;
 mod entry;
 mod keys;
+mod line_order;
 mod merge;
 pub(crate) mod order;
-#[cfg(feature = "cli")]
 mod record_order;
 mod run;
 mod shuffle;
@@ -19,8 +19,8 @@ pub(crate) use block::{Block, Group};
 pub(crate) use budget::Resources;
 pub(crate) use entry::Layout;
 pub(crate) use keys::{NotPlainDecimal, SortKeys};
+pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;
-#[cfg(feature = "cli")]
 pub(crate) use record_order::RecordOrder;
 pub(crate) use shuffle::{Feed, Shuffle};
 pub(crate) use spill::SpillFailed;

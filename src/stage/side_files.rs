@@ -90,9 +90,9 @@ pub(crate) fn read_hadoop_split_points(
 }
 
 /// Lines as a file that reads back the same, even if the first starts like a byte-order mark.
-pub(crate) fn to_file(lines: impl ExactSizeIterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
-    let count = lines.len() as u64;
-    let mut file: Vec<u8> = lines.flat_map(|line| line.into_iter().chain([b'\n'])).collect();
+pub(crate) fn to_file(lines: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
+    let mut count = 0;
+    let mut file: Vec<u8> = lines.inspect(|_| count += 1).flat_map(|line| line.into_iter().chain([b'\n'])).collect();
     if byte_order_mark::starts(&file) {
         file.insert(0, b'\n');
     }

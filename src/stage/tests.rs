@@ -93,8 +93,8 @@ fn partitioning_equals_one_line_at_a_time() {
             _ => Scheme::Text,
         };
         let partitioner = Partitioner::new(scheme, pick(&mut rng, &[1, 7, 64, 1000, 1 << 30])).unwrap();
-        let field = (rng.u8(..6) == 0).then(|| (rng.usize(..2), rule.separator.clone()));
-        let selector = Selector { field, prefix: (rng.u8(..4) == 0).then(|| Delimiter::new(b":", "").unwrap()) };
+        let prefix = (rng.u8(..4) == 0).then(|| Delimiter::new(b":", "").unwrap());
+        let selector = Selector { prefix: prefix.clone(), ..Selector::default() };
         let header = rng.u8(..8) == 0;
         let placer = Placer::new(selector.clone(), partitioner.clone());
         let (out, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| {
@@ -106,7 +106,9 @@ fn partitioning_equals_one_line_at_a_time() {
 
         let lines: Vec<_> = inputs.iter().flat_map(|input| lines_of(input)).collect();
         let tagged = lines.iter().map_while(|line| {
-            let partition = partitioner.partition(selector.select(rule.split(line).0, line).ok()?).ok()?;
+            let key = rule.split(line).0;
+            let end = prefix.as_ref().and_then(|prefix| prefix.find(key)).unwrap_or(key.len());
+            let partition = partitioner.partition(&key[..end]).ok()?;
             Some([partition.to_string().as_bytes(), rule.separator.bytes(), line, b"\n"].concat())
         });
         let tagged: Vec<_> = tagged.collect();

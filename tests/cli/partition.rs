@@ -62,7 +62,7 @@ fn selectors_choose_the_bytes() {
     assert_eq!(partitions("-n 10 --prefix :", "hello:a\t1\nhello\ta:b\napple::\n"), "3 3 1");
     assert_eq!(partitions("-n 10 --field 2", "a\thello\tb\nb\tapple\n"), "3 1");
     assert_eq!(partitions("-n 10 --field 2 --prefix -", "a\thello-x\n"), "3");
-    pipe("partcomb partition -n 2 --field 3", "a\tb\tc\na\tb\n").says(3, &["stdin:2:", "2 fields", "--field 3"]);
+    pipe("partcomb partition -n 2 --field 3", "a\tb\tc\na\tb\n").says(3, &["stdin:2:", "2 fields", "column 3"]);
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn every_engine_places_typed_keys_as_its_own_classes_do() {
             });
             assert_eq!(ours, theirs, "{command}: {:?}", line(row).as_bstr());
         }
-        //exchange(both).check(&shell);
+        exchange(both).check(&shell);
     }
     for Engine { name, .. } in ENGINES {
         let answers = cases.iter().filter(|(_, case)| case.set_up.name == name).flat_map(|(_, case)| &case.answers);

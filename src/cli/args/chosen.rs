@@ -6,7 +6,6 @@ use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use super::SelectorArgs;
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::{counted, escape, path_name, quote};
@@ -17,7 +16,7 @@ use crate::job::task::Task;
 use crate::partition::{Choice, Partitioner, Placer, Scheme, Selector, SplitPoints, Unlisted};
 use crate::record::KeyRule;
 use crate::record::key_spec::{self, KeySpec};
-use crate::sort::SortKeys;
+use crate::sort::LineOrder;
 use crate::stage::side_files;
 
 /// A partitioner with its files read, which lacks only the number of partitions.
@@ -34,7 +33,7 @@ impl Chosen {
         mut choice: Choice,
         job: Option<Task>,
         partitions: u32,
-        order: Option<SortKeys>,
+        order: Option<LineOrder>,
     ) -> Result<Self> {
         if let (None, Some(job)) = (choice.name, job) {
             choice.name = Some(job_partitioner(job)?);
@@ -51,7 +50,8 @@ impl Chosen {
         match &mut scheme {
             Scheme::Range(points) => {
                 let path = choice.split_points.as_ref().ok_or_else(|| needs("--split-points"))?;
-                *points = read_split_points(context, path, SplitPoints { order, ..points.clone() })?;
+                *points =
+                    read_split_points(context, path, SplitPoints { order: order.map(Box::new), ..points.clone() })?;
             }
             Scheme::Table(table, _) => {
                 let file = InputFile::check_side_file(choice.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
@@ -143,17 +143,12 @@ impl Chosen {
     }
 
     /// It warns of traps.
-    pub fn placer(
-        &self,
-        context: &Context,
-        rule: &KeyRule,
-        selector: &SelectorArgs,
-        partitions: u32,
-    ) -> Result<Placer> {
+    pub fn placer(&self, context: &Context, rule: &KeyRule, selector: Selector, partitions: u32) -> Result<Placer> {
         if self.has_order() && selector.prefix.is_some() {
             return Err(Error::usage("with --sort-key, -p range goes by the sort keys alone; drop --prefix"));
         }
-        let placer = Placer::new(selector.selector(rule)?, self.partitioner(partitions)?);
+        let placer = Placer::new(selector, self.partitioner(partitions)?);
+        placer.selector.check(&placer.partitioner)?;
         self.warn_of_traps(context, rule, &placer.selector);
         Ok(placer)
     }
@@ -205,12 +200,19 @@ impl Chosen {
                 format!("the table's key {key} starts or ends with a space or a tab, which is part of it")
             }
             Scheme::KeyField { options, separator } => {
-                let (first, fields) =
-                    (key_spec::highest_first_field(options), if selector.field.is_some() { 1 } else { rule.fields });
+                let (first, fields) = (
+                    key_spec::highest_first_field(options),
+                    if selector.types.is_empty() { rule.fields } else { selector.types.len() },
+                );
                 if separator == rule.separator.bytes() && first > fields {
+                    let remedy = if selector.types.is_empty() {
+                        format!("use --key-fields {first}")
+                    } else {
+                        "count among the columns chosen".to_owned()
+                    };
                     format!(
                         "-k asks for field {first}, but the partitioner sees only the key, which has {}; \
-                         that hashes nothing, as in Hadoop: use --key-fields {first}",
+                         that hashes nothing, as in Hadoop: {remedy}",
                         counted(fields as u64, "field")
                     )
                 } else if separator == b"\t"

@@ -23,7 +23,7 @@ pub(in crate::cli) struct ColumnArgs {
     pub by: Option<KeyColumns>,
 
     /// As --by, but --sort and --sorted still go by the first fields
-    #[arg(skip)]
+    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice")]
     pub field: Option<KeyColumns>,
 
     /// Take the whole line for the key, blank lines included

@@ -2,11 +2,14 @@
 
 use clap::Args;
 
-use super::push_option;
+use super::{ColumnArgs, push_option};
+use crate::cli::context::Context;
 use crate::error::Result;
+use crate::format::Dialect;
+use crate::partition::{Partitioner, range_order};
 use crate::record::KeyRule;
 use crate::record::key_spec::KeySpec;
-use crate::sort::SortKeys;
+use crate::sort::{LineOrder, SortKeys};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Order")]
@@ -21,6 +24,25 @@ impl SortKeyArgs {
     pub fn sort_keys(&self, rule: &KeyRule) -> Result<Option<SortKeys>> {
         let specs = self.sort_key.iter().map(|spec| KeySpec::parse(spec)).collect::<Result<_>>()?;
         SortKeys::new(specs, rule.separator.clone())
+    }
+
+    /// The same, for lines that are written as `columns` says.
+    pub fn line_order(&self, context: &Context, rule: &KeyRule, columns: &ColumnArgs) -> Result<Option<LineOrder>> {
+        let dialect = Dialect { separator: rule.separator.clone(), is_csv: columns.csv, nulls: columns.nulls.clone() };
+        self.sort_keys(rule)?.map(|keys| LineOrder::new(context.isa, keys, dialect)).transpose()
+    }
+
+    /// The part of that order by which ranges are cut.
+    pub fn range_order(&self, context: &Context, rule: &KeyRule, columns: &ColumnArgs) -> Result<Option<LineOrder>> {
+        let order = self.line_order(context, rule, columns)?;
+        order.map(|order| order.with_keys(range_order(order.keys.clone(), rule.fields))).transpose()
+    }
+
+    /// For a command that orders nothing itself.
+    pub fn check_is_for_ranges(&self, context: &Context, partitioner: &Partitioner) {
+        if !self.sort_key.is_empty() && !partitioner.reads_lines() && context.task.is_none() {
+            context.console.caution("--sort-key changes nothing here, since only -p range goes by it");
+        }
     }
 
     /// These options, to be typed again.

@@ -3,11 +3,11 @@
 use clap::Args;
 use clap::builder::RangedI64ValueParser;
 
-use super::{Bytes, Chosen, PartitionerArgs, SortKeyArgs, bytes, push_option};
+use super::{Bytes, Chosen, ColumnArgs, KeyArgs, PartitionerArgs, SortKeyArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::job::task::Task;
-use crate::partition::{MAX_PARTITIONS, Placer, Selector, range_order};
+use crate::partition::{MAX_PARTITIONS, Placer, Selector};
 use crate::record::{Delimiter, KeyRule};
 
 pub(in crate::cli) fn partition_count() -> RangedI64ValueParser<u32> {
@@ -17,27 +17,28 @@ pub(in crate::cli) fn partition_count() -> RangedI64ValueParser<u32> {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Partitioning")]
 pub(in crate::cli) struct SelectorArgs {
-    /// Partition by this field of the line, from 1, instead of the key
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub field: Option<u16>,
-
     /// Partition by what comes before the first DELIM
     #[arg(long, value_name = "DELIM", value_parser = bytes(), allow_hyphen_values = true)]
     pub prefix: Option<Bytes>,
+
+    /// Take the brackets off the keys of lines such as (84,0.5), as Spark saves pairs; needs -t ,
+    #[arg(long, requires = "separator")]
+    pub brackets: bool,
 }
 
 impl SelectorArgs {
-    pub fn selector(&self, rule: &KeyRule) -> Result<Selector> {
-        Ok(Selector {
-            field: self.field.map(|field| (usize::from(field) - 1, rule.separator.clone())),
-            prefix: self.prefix.as_ref().map(|prefix| Delimiter::new(prefix, "--prefix")).transpose()?,
-        })
+    pub fn selector(&self, columns: &ColumnArgs) -> Result<Selector> {
+        Ok(Selector::new(&columns.selection(&KeyArgs::default())?, self.prefix()?, self.brackets))
+    }
+
+    pub fn prefix(&self) -> Result<Option<Delimiter>> {
+        self.prefix.as_ref().map(|prefix| Delimiter::new(prefix, "--prefix")).transpose()
     }
 
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
-        self.field.iter().for_each(|field| push_option(&mut words, "--field", field.to_string()));
         self.prefix.iter().for_each(|prefix| push_option(&mut words, "--prefix", prefix));
+        words.extend(self.brackets.then(|| "--brackets".to_owned()));
         words
     }
 }
@@ -72,19 +73,19 @@ impl PlacingArgs {
     }
 
     /// The partitioner and its options default to those of `job`.
-    pub fn choose(&self, context: &Context, job: Option<Task>, rule: &KeyRule) -> Result<Chosen> {
-        let order = self.order.sort_keys(rule)?.map(|order| range_order(order, rule.fields));
+    pub fn choose(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Chosen> {
+        let order = self.order.range_order(context, rule, columns)?;
         Chosen::read(context, self.partitioner.choice(), job, Self::count(self.partitions, context)?, order)
     }
 
-    pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule) -> Result<Placer> {
-        let (count, choice) = (Self::count(self.partitions, context)?, self.choose(context, job, rule)?);
+    pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Placer> {
+        let (count, choice) = (Self::count(self.partitions, context)?, self.choose(context, job, rule, columns)?);
         if self.partitions.is_none() && context.task.is_none() {
             choice.check_count_is_implied()?;
-            if self.partitioner.is_given() || !self.selector.words().is_empty() {
+            if self.partitioner.is_given() || !self.selector.words().is_empty() || columns.field.is_some() {
                 context.console.caution("with one partition every key goes to 0; pass -n");
             }
         }
-        choice.placer(context, rule, &self.selector, count)
+        choice.placer(context, rule, self.selector.selector(columns)?, count)
     }
 }

@@ -16,7 +16,7 @@ use crate::record::KeyRule;
 /// None is text. Named, so that clap does not take it for an option without a value.
 type Io = Option<Framing>;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Records")]
 pub(in crate::cli) struct KeyArgs {
     /// What separates fields; \t and \xNN are read [default: a tab]

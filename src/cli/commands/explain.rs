@@ -2,22 +2,26 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::args::{Bytes, Chosen, KeyArgs, PlacingArgs, bytes};
+use crate::analysis::{Answer, Explainer};
+use crate::cli::args::{Bytes, Chosen, ColumnArgs, KeyArgs, PlacingArgs, bytes};
 use crate::cli::context::Context;
 use crate::cli::remedies::with_remedy;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
 use crate::error::show::counted;
-use crate::job::words::partitioner_words;
-use crate::job::words::shell_words;
+use crate::format::{Format, SourceOptions};
+use crate::job::words::{partitioner_words, shell_words};
 use crate::partition::{Choice, Partitioner, Reason};
+use crate::record::{Column, KeyColumn};
 
 const EXAMPLES: &str = "\
-Without -p, it shows every partitioner that needs no options.
+Without -p, it shows every partitioner that needs no options, and each type
+that the key may have.
 
 Examples:
   partcomb explain -n 10 hello 東京
   partcomb explain -n 4 -p key-field -k 2,2 'user\\t2026'
+  partcomb explain -n 4 -p spark-sql --by 1:bigint,2:date '42\\t2026-01-31'
   partcomb explain -n 12 -p kafka --json order-17";
 
 #[derive(clap::Args)]
@@ -36,76 +40,107 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     key: KeyArgs,
+
+    #[command(flatten)]
+    columns: ColumnArgs,
 }
 
-/// What one partitioner does with one key.
-struct Answer<'a> {
-    partitioner: &'a str,
-    hashed: Vec<u8>,
-    hash: Option<i64>,
-    partition: Result<u32>,
-}
+/// An answer, with the options that give it.
+type Row = (String, Answer);
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (rule, partitions) = (args.key.rule(context)?, PlacingArgs::count(args.placing.partitions, context)?);
-    let selector = args.placing.selector.selector(&rule)?;
+    let (rule, columns) = (args.key.rule_for(&args.columns, context)?, &args.columns);
+    let partitions = PlacingArgs::count(args.placing.partitions, context)?;
+    let (selector, order) =
+        (args.placing.selector.selector(columns)?, args.placing.order.range_order(context, &rule, columns)?);
     let is_one = args.placing.partitioner.is_given();
     let choices = if is_one { vec![args.placing.partitioner.choice()] } else { Choice::plain().collect() };
-    let mut partitioners = Vec::new();
+    let (mut partitioners, mut refusal) = (Vec::new(), None);
     for choice in choices {
-        let chosen = Chosen::read(context, choice.clone(), context.task.filter(|_| is_one), partitions, None)?;
+        let chosen = Chosen::read(context, choice.clone(), context.task.filter(|_| is_one), partitions, order.clone())?;
         if args.placing.partitions.is_none() && context.task.is_none() {
             chosen.check_count_is_implied()?;
         }
-        let has_specs = !is_one && chosen.scheme.name() == "key-field";
-        let label =
-            if has_specs { shell_words(&partitioner_words(&choice)[1..]) } else { chosen.scheme.name().to_owned() };
-        match chosen.partitioner(partitions) {
-            Err(error) if is_one => return Err(error),
-            made => partitioners.extend(made.map(|partitioner| (label, partitioner))),
+        match chosen.partitioner(partitions).and_then(|made| selector.check(&made).map(|()| made)) {
+            Ok(partitioner) if is_one => partitioners.push((partitioner.name().to_owned(), partitioner)),
+            Ok(partitioner) => partitioners.push((shell_words(&partitioner_words(&choice)[1..]), partitioner)),
+            Err(error) => refusal = Some(error),
         }
+    }
+    match (partitioners.first(), refusal) {
+        (Some((_, first)), _) => args.placing.order.check_is_for_ranges(context, first),
+        (None, refusal) => return refusal.map_or(Ok(()), Err),
     }
 
-    let mut explained = Vec::new();
-    for key in &args.keys {
-        let selected = selector.select(key, key)?;
-        let mut answers: Vec<_> =
-            partitioners.iter().map(|(label, partitioner)| answer(label, partitioner, selected)).collect();
-        if let Some(Answer { partition: Err(error), .. }) = answers.pop_if(|answer| is_one && answer.partition.is_err())
-        {
-            return Err(error);
-        }
-        explained.push((key, answers));
-    }
+    let (format, selection) = (if columns.csv { Format::Csv } else { Format::Lines }, columns.selection(&args.key)?);
+    let column = selection.key_columns().first().map_or(&Column::Number(0), |key| &key.column).clone();
+    let explainer =
+        Explainer::new(SourceOptions { isa: context.isa, format, rule, selection, ..Default::default() }, selector);
+    let explain = |key| {
+        rows(&explainer, key, &partitioners, &column)
+            .and_then(|rows| if is_one { only_stated(context, key, rows) } else { Ok(rows) })
+    };
+    let explained = args.keys.iter().map(|key| Ok((key, explain(key)?))).collect::<Result<Vec<_>>>()?;
     if args.placing.partitions.is_none() && partitions == 1 {
         context.console.say("with one partition every key goes to 0; pass -n");
     }
     if args.json {
-        let keys: Vec<_> = explained.iter().map(|(key, answers)| as_json(key, answers)).collect();
+        let keys: Vec<_> = explained.iter().map(|(key, rows)| as_json(key, rows)).collect();
         return context.print(report::json(&json!({ "partitions": partitions, "keys": keys })));
     }
-    context
-        .print(explained.iter().map(|(key, answers)| as_text(key, answers, partitions)).collect::<Vec<_>>().join("\n"))
+    context.print(explained.iter().map(|(key, rows)| as_text(key, rows, partitions)).collect::<Vec<_>>().join("\n"))
 }
 
-fn answer<'a>(label: &'a str, partitioner: &Partitioner, key: &[u8]) -> Answer<'a> {
-    let (hashed, hash) = (partitioner.hashed_bytes(key).into_owned(), partitioner.hash(key).ok().flatten());
-    Answer { partitioner: label, hashed, hash, partition: partitioner.partition(key) }
+/// The answers for the key as it was stated come first, and then those for each type that it may have.
+fn rows(
+    explainer: &Explainer,
+    key: &[u8],
+    partitioners: &[(String, Partitioner)],
+    column: &Column,
+) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for (label, partitioner) in partitioners {
+        for answer in explainer.answers(key, partitioner)? {
+            let by = answer.guess.map(|kind| vec![KeyColumn { column: column.clone(), kind: Some(kind) }]);
+            let options = shell_words(&ColumnArgs { by, ..ColumnArgs::default() }.words());
+            rows.push((format!("{label} {options}").trim_end().to_owned(), answer));
+        }
+    }
+    rows.sort_by_key(|(_, answer)| answer.guess.is_some());
+    Ok(rows)
 }
 
-fn as_text(key: &[u8], answers: &[Answer], partitions: u32) -> String {
+/// One partitioner gives one answer or an error. Other types are only remarked on.
+fn only_stated(context: &Context, key: &[u8], mut rows: Vec<Row>) -> Result<Vec<Row>> {
+    let others = rows.split_off(1).into_iter().filter_map(|(_, answer)| answer.guess.zip(answer.partition.ok()));
+    if let Some((_, Answer { partition: Err(error), .. })) = rows.pop_if(|(_, answer)| answer.partition.is_err()) {
+        return Err(error);
+    }
+    let others: Vec<_> = others.map(|(kind, partition)| format!("as {kind} to {partition}")).collect();
+    if !others.is_empty() {
+        let (key, others) = (clipped(key, 36), others.join(", "));
+        context.console.say(&format!("{key} is read as a string; it goes {others}: --by 1:TYPE names a type"));
+    }
+    Ok(rows)
+}
+
+fn as_text(key: &[u8], answers: &[Row], partitions: u32) -> String {
+    // The numbers take 27 columns at most, with the gaps.
+    let room = report::WIDTH.saturating_sub(27 + answers.iter().map(|(label, _)| label.len()).fold(16, usize::max));
     let mut rows = vec![row(["partitioner", "partition", "hash", "bytes hashed"])];
-    rows.extend(answers.iter().map(|answer| match &answer.partition {
+    rows.extend(answers.iter().map(|(label, answer)| match &answer.partition {
         Ok(partition) => {
             let hash = answer.hash.map_or_else(|| "-".to_owned(), |hash| hash.to_string());
-            row([answer.partitioner, &partition.to_string(), &hash, &hashed(&answer.hashed)])
+            row([label, &partition.to_string(), &hash, &hashed(answer, room)])
         }
         Err(error) => {
             let exception = match error.reason() {
                 Some(Reason::JavaThrows(thrown)) => thrown.exception(),
+                Some(Reason::NotOfType { .. }) => "not of its type",
+                Some(Reason::UnknownZone) => "depends on the zone",
                 _ => "no fixed partition",
             };
-            row([answer.partitioner, "-", "-", exception])
+            row([label, "-", "-", exception])
         }
     }));
     let title = format!(
@@ -117,18 +152,20 @@ fn as_text(key: &[u8], answers: &[Answer], partitions: u32) -> String {
     format!("{title}\n{}", report::table("<>><", &rows))
 }
 
-/// The text, and then the bytes in hex if there is room.
-fn hashed(bytes: &[u8]) -> String {
-    const ROOM: usize = 37;
-    let text = clipped(bytes, ROOM);
-    let both = bytes.iter().take(ROOM).fold(text.clone(), |both, byte| format!("{both} {byte:02x}"));
-    if both.len() <= ROOM { both } else { text }
+/// The text, and then the bytes in hex if there is room. A typed key's bytes are the engine's own affair.
+fn hashed(Answer { hashed: bytes, is_typed, .. }: &Answer, room: usize) -> String {
+    if *is_typed {
+        return format!("the value {}", clipped(bytes, room.saturating_sub(10)));
+    }
+    let text = clipped(bytes, room);
+    let both = bytes.iter().take(room).fold(text.clone(), |both, byte| format!("{both} {byte:02x}"));
+    if both.len() <= room { both } else { text }
 }
 
-fn as_json(key: &[u8], answers: &[Answer]) -> Value {
-    let results = answers.iter().map(|answer| {
+fn as_json(key: &[u8], answers: &[Row]) -> Value {
+    let results = answers.iter().map(|(label, answer)| {
         json!({
-            "partitioner": answer.partitioner,
+            "partitioner": label,
             "hashed": json_bytes(&answer.hashed),
             "hash": answer.hash,
             "partition": answer.partition.as_ref().ok(),

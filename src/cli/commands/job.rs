@@ -88,6 +88,9 @@ pub(in crate::cli) struct Args {
     placing: PlacingArgs,
 
     #[command(flatten)]
+    columns: crate::cli::args::ColumnArgs,
+
+    #[command(flatten)]
     operations: OperationArgs,
 
     #[command(flatten)]
@@ -131,6 +134,7 @@ fn check(args: &Args, rule: &KeyRule) -> Result<()> {
     let has_ops = !args.operations.ops.is_empty();
     let PlacingArgs { partitions, partitioner, selector, .. } = &args.placing;
     let goes_by_whole_keys = selector.words().is_empty()
+        && args.columns.field.is_none()
         && !matches!(partitioner.choice().name(), "key-field" | "binary" | "range" | "table");
     let problem = if [&args.mapper, &args.reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
         "--mapper and --reducer need a command"
@@ -138,7 +142,14 @@ fn check(args: &Args, rule: &KeyRule) -> Result<()> {
         "--skip-invalid needs --op"
     } else if args.rekey.is_some() && partitions.is_some_and(|count| count > 1) && goes_by_whole_keys {
         "--rekey would leave one new key in several part files; add --prefix with the same delimiter"
-    } else if has_ops && selector.field.is_some_and(|field| usize::from(field) > rule.fields) {
+    } else if has_ops
+        && args
+            .columns
+            .field
+            .iter()
+            .flatten()
+            .any(|key| !matches!(key.column, crate::record::Column::Number(index) if index < rule.fields))
+    {
         "--field lies outside the key, so one key's records would reach several reducers and --op would split its group; raise --key-fields"
     } else {
         return Ok(());
@@ -177,10 +188,11 @@ fn path_setting<'a>(option: &str, path: &'a str) -> Result<&'a str> {
 
 /// Sets up the job's partitioner. If no class of Hadoop's does the work, returns the stage that routes.
 fn place(args: &Args, context: &Context, rule: &KeyRule, command: &mut StreamingCommand) -> Result<Option<Program>> {
-    let partitions = args.placing.placer(context, None, rule)?.partitioner.partitions();
+    let partitions = args.placing.placer(context, None, rule, &args.columns)?.partitioner.partitions();
     command.option("-numReduceTasks", partitions.to_string());
-    let (mut partitioner, selector) = (args.placing.partitioner.choice(), args.placing.selector.words());
-    let choice = args.placing.choose(context, None, rule)?;
+    let (mut partitioner, selector) =
+        (args.placing.partitioner.choice(), [args.columns.words(), args.placing.selector.words()].concat());
+    let choice = args.placing.choose(context, None, rule, &args.columns)?;
     let class = match (&choice.scheme, selector.is_empty()) {
         _ if partitions == 1 => return Ok(None),
         (Scheme::Text, true) => return Ok(None),

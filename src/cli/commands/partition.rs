@@ -42,7 +42,8 @@ pub(in crate::cli) struct Args {
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
     // When routing, the job's partitioner is only the router.
-    let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule)?;
+    let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule, &args.reading.columns)?;
+    args.placing.order.check_is_for_ranges(context, &placer.partitioner);
     let partitions = placer.partitioner.partitions();
     let tag = match args.only {
         Some(only) if only >= partitions => {

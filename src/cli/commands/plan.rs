@@ -4,17 +4,15 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::analysis::{HotKeys, Load, Sample, plan_ranges, plan_table};
-use crate::cli::args::{ReadingArgs, SelectorArgs, budget, partition_count};
+use crate::analysis::{Balance, Load, Plan, plan_ranges, plan_table};
+use crate::cli::args::{ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
 use crate::error::show::{counted, grouped};
 use crate::error::{Error, Result};
 use crate::job::words::shell_words;
-use crate::partition::{Partitioner, Placer, Scheme};
-use crate::simd::slices::Slices;
-use crate::stage::side_files;
+use crate::partition::{Partitioner, Scheme};
 
 const EXAMPLES: &str = "\
 The same input gives the same plan. The load before and after goes to stderr.
@@ -22,7 +20,8 @@ The same input gives the same plan. The load before and after goes to stderr.
 Examples:
   partcomb plan table -n 32 data.tsv > table.tsv
   partcomb skew -n 32 -p table --table table.tsv --unlisted hash data.tsv
-  partcomb plan range -n 8 data.tsv > points.txt";
+  partcomb plan range -n 8 data.tsv > points.txt
+  partcomb plan range -n 8 --sort-key 2,2nr data.tsv > points.txt";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Kind {
@@ -54,79 +53,56 @@ pub(in crate::cli) struct Args {
     selector: SelectorArgs,
 
     #[command(flatten)]
+    order: SortKeyArgs,
+
+    #[command(flatten)]
     reading: ReadingArgs,
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     Load::check_size(&[args.partitions])?;
-    let hash = Partitioner::new(Scheme::Text, args.partitions)?;
-    let (before, after, options) = match args.kind {
-        Kind::Table => {
-            let mut keys = HotKeys::new(context.isa, args.memory);
-            let before = read(args, context, &hash, |selected| keys.add(selected))?;
-            (describe(&before, ""), table(context, &keys, &hash, &before)?, "-p table --table FILE --unlisted hash")
-        }
-        Kind::Range => {
-            let mut sample = Sample::new(args.memory);
-            let before =
-                read(args, context, &hash, |selected| selected.iter().for_each(|key| sample.offer(key.bytes(), 0)))?;
-            (describe(&before, ""), ranges(context, &sample, args.partitions)?, "-p range --split-points FILE")
-        }
-    };
-    let key_options = shell_words(&[args.reading.key.words(), args.selector.words()].concat());
-    let usage = format!("use it with -n {} {options} {key_options}", args.partitions);
-    for line in [format!("before: {before}")].into_iter().chain(after).chain([usage]) {
-        context.console.say(line.trim_end());
+    let (reading, hash) = (&args.reading, Partitioner::new(Scheme::Text, args.partitions)?);
+    let (rule, selector) = (reading.rule(context)?, args.selector.selector(&reading.columns)?);
+    let order = args.order.range_order(context, &rule, &reading.columns)?;
+    if selector.check(&hash).is_err() {
+        return Err(Error::usage(
+            "a plan goes by the keys' text; drop the types, and use --sort-key for numeric ranges",
+        ));
+    } else if order.is_some() && (matches!(args.kind, Kind::Table) || selector.prefix.is_some()) {
+        return Err(Error::usage("--sort-key is for plan range, which then goes by the sort keys alone"));
     }
+    let files = InputFile::check_all(&args.files)?;
+    let pipeline = &mut reading.pipeline(context, &files, rule)?;
+    let (plan, options) = match args.kind {
+        Kind::Table => (plan_table(pipeline, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
+        Kind::Range => (plan_ranges(pipeline, selector, hash, order, args.memory)?, "range --split-points FILE"),
+    };
+    context.print(&plan.file)?;
+
+    let header = reading.header.then(|| "--header".to_owned()).into_iter().collect();
+    let words = [reading.key.words(), header, reading.columns.words(), args.selector.words(), args.order.words()];
+    let usage = format!("use it with -n {} -p {options} {}", args.partitions, shell_words(&words.concat()));
+    remarks(&plan).into_iter().chain([usage]).for_each(|line| context.console.say(line.trim_end()));
     Ok(())
 }
 
-/// Shows `each` the keys, and returns their load under the default hash.
-fn read(args: &Args, context: &Context, hash: &Partitioner, mut each: impl FnMut(Slices)) -> Result<Load> {
-    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
-    let (mut placer, mut load) =
-        (Placer::new(args.selector.selector(&rule)?, hash.clone()), Load::new(args.partitions));
-    args.reading.pipeline(context, &files, rule)?.serial(|batch, _, _| {
-        let placed = placer.place(batch);
-        load.add_records(&placed);
-        each(placed.selected);
-        placed.fault
-    })?;
-    if load.total() == 0 {
-        Err(Error::data("there is no record to plan for; name files that hold some"))
-    } else {
-        Ok(load)
-    }
-}
-
-/// Prints the table, and returns what to say about it.
-fn table(context: &Context, keys: &HotKeys, hash: &Partitioner, before: &Load) -> Result<Vec<String>> {
-    let plan = plan_table(keys, hash, before)?;
-    context.print(side_files::to_file(
-        plan.entries.iter().map(|(key, partition)| [key, format!("\t{partition}").as_bytes()].concat()),
-    )?)?;
-    let mut lines = vec![format!("after:  {}", describe(&plan.load, if keys.is_exact() { "" } else { "about " }))];
-    let (best, listed) = (grouped(plan.best_possible), counted(plan.entries.len() as u64, "key"));
-    lines.push(match plan.entries.first().filter(|_| before.over_mean(plan.best_possible - 1) >= 1.0) {
-        Some((key, _)) => format!("{listed} listed; no plan gets below the {best} of {}", clipped(key, 20)),
+fn remarks(plan: &Plan) -> Vec<String> {
+    let mut lines = vec![
+        format!("before: {}", describe(&plan.before, "")),
+        format!("after:  {}", describe(&plan.after, if plan.is_exact { "" } else { "about " })),
+    ];
+    let Some(table) = &plan.table else { return lines };
+    let (best, listed) = (grouped(table.best_possible), counted(table.keys, "key"));
+    lines.push(match &table.bounding_key {
+        Some(key) => format!("{listed} listed; no plan gets below the {best} of {}", clipped(key, 20)),
         None => format!("{listed} listed; no plan gets below {best}"),
     });
-    if !keys.is_exact() && plan.load.most() as f64 > 1.05 * plan.best_possible as f64 {
+    if !plan.is_exact && plan.after.most as f64 > 1.05 * table.best_possible as f64 {
         lines.push("rare keys were forgotten; more --memory may give a better plan".to_owned());
     }
-    Ok(lines)
+    lines
 }
 
-/// Prints the split points, and returns what to say about them.
-fn ranges(context: &Context, sample: &Sample, partitions: u32) -> Result<Vec<String>> {
-    let (points, mut load) = plan_ranges(sample, partitions)?;
-    context.print(side_files::to_file(points.into_iter().map(Vec::from))?)?;
-    let scale = sample.seen() as f64 / sample.len() as f64;
-    load.0.iter_mut().for_each(|records| *records = (*records as f64 * scale) as u64);
-    Ok(vec![format!("after:  {}", describe(&load, if scale > 1.0 { "about " } else { "" }))])
-}
-
-fn describe(load: &Load, about: &str) -> String {
-    let (most, empty) = (counted(load.most(), "record"), grouped(load.empty()));
-    format!("fullest {about}{most}, {:.2} x mean; {empty} empty", load.over_mean(load.most()))
+fn describe(Balance { most, over_mean, empty }: &Balance, about: &str) -> String {
+    format!("fullest {about}{}, {over_mean:.2} x mean; {} empty", counted(*most, "record"), grouped(*empty))
 }

@@ -1,10 +1,23 @@
 //! Remedies for partitioners and checks.
 
+use crate::analysis::Obstacle;
 use crate::error::Error;
 use crate::partition::{Reason, Thrown};
 
 pub(super) fn remedy(error: &Error) -> Option<String> {
-    partitioner(*error.reason()?)
+    error.reason().map(|&obstacle| analysis(obstacle).to_owned()).or_else(|| partitioner(*error.reason()?))
+}
+
+fn analysis(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::NoPartFile => "name a job's output folder",
+        Obstacle::NoRecord => "name files that hold some",
+        Obstacle::UnnamedPart => "leave the file out, or use --tagged if each line starts with its partition",
+        Obstacle::NotTagged => "check --separator, or use --header if it names the columns",
+        Obstacle::NoRoom => "TMPDIR names another folder, and more --memory needs less of it",
+        Obstacle::TooManyPartitions | Obstacle::TooFewKeys { is_sampled: false } => "lower -n",
+        Obstacle::TooFewKeys { is_sampled: true } => "lower -n, or raise --memory",
+    }
 }
 
 fn partitioner(reason: Reason) -> Option<String> {
@@ -25,6 +38,7 @@ fn partitioner(reason: Reason) -> Option<String> {
             return Some(format!("lower --unlisted, or use -n {} or more", u64::from(partition) + 1));
         }
         Reason::Unlisted => "list it, or use --unlisted hash or --unlisted PARTITION",
+        Reason::UnsortedPoints => "sort the file with LC_ALL=C sort -u",
         Reason::LacksType => "give the column one of those in --by, or name the engine that wrote the data with -p",
         Reason::LacksColumns => "name fewer columns with --by",
         Reason::NotOfType { is_empty: true } => "use --null '' if an empty cell is missing",

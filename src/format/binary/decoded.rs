@@ -78,6 +78,23 @@ pub(crate) fn write_ordered(value: TypedValue, out: &mut Vec<u8>) {
     }
 }
 
+/// As SQL sorts: nulls come first, both zeros tie, and a string ends before any byte of a longer one.
+pub(crate) fn write_ordered_cell(value: TypedValue, out: &mut Vec<u8>) {
+    out.push((value != TypedValue::Null).into());
+    match value {
+        TypedValue::String(text) | TypedValue::Varchar(text) => {
+            for &byte in text {
+                out.push(byte);
+                out.extend((byte == 0).then_some(1));
+            }
+            out.extend([0, 0]);
+        }
+        TypedValue::Float(number) => write_ordered(TypedValue::Float(number + 0.0), out),
+        TypedValue::Double(number) => write_ordered(TypedValue::Double(number + 0.0), out),
+        _ => write_ordered(value, out),
+    }
+}
+
 /// Appends what `write` writes, and notes where that lies.
 #[inline(always)]
 pub(super) fn push_with(spans: &mut Spans, data: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {

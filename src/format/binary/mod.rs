@@ -10,6 +10,7 @@ pub(crate) mod typed_bytes;
 mod vint;
 mod writable;
 
+pub(crate) use decoded::write_ordered_cell;
 pub(crate) use framing::Framing;
 pub(crate) use writable::Writable;
 

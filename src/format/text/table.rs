@@ -78,8 +78,13 @@ pub(crate) struct Recutter {
 impl Recutter {
     /// Only the key is cut, and no values.
     pub fn new(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
-        let mut layout = Layout::new(options, header)?;
-        layout.selection.values = Values::Uncut;
+        let mut recutter = Self::with_values(isa, options, header)?;
+        recutter.scanner.layout.selection.values = Values::Uncut;
+        Ok(recutter)
+    }
+
+    pub fn with_values(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
+        let layout = Layout::new(options, header)?;
         let scanner = TableScanner { batch_cells: usize::MAX, ..TableScanner::new(isa, layout) };
         Ok(Self { scanner, chunk: Chunk::default() })
     }

@@ -41,6 +41,10 @@ impl Family for JavaString {
         Ok(())
     }
 
+    fn reads_printed_keys(&self) -> bool {
+        true
+    }
+
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
         unicode::reencode(key)
     }
@@ -98,6 +102,8 @@ impl TypedHash for Writable {
             TypedValue::BigInt(number) => number as u32,
             TypedValue::Float(number) => float_bits(number),
             TypedValue::Double(number) => double_bits(number) as u32,
+            // A `NullWritable`.
+            TypedValue::Null if self.0.is_none() => 0,
             _ => return Err(java_throws(&[], Thrown::NullKey)),
         })
     }

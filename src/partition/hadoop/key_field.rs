@@ -69,6 +69,10 @@ impl Family for KeyField {
         Ok(())
     }
 
+    fn reads_printed_keys(&self) -> bool {
+        true
+    }
+
     fn hashes_a_part(&self) -> bool {
         true
     }

@@ -9,7 +9,7 @@ use crate::partition::family::{Family, Fold, Scratch};
 use crate::partition::reason::Reason;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
-use crate::sort::SortKeys;
+use crate::sort::{LineOrder, SortKeys};
 
 /// Keys in strictly increasing byte order, one fewer than there are partitions.
 ///
@@ -28,7 +28,7 @@ pub struct SplitPoints {
     /// Whether the job has turned Hadoop's trie off.
     pub(crate) binary_search: bool,
     /// With an order, a point is the start of a line, and records are placed by their lines.
-    pub(crate) order: Option<SortKeys>,
+    pub(crate) order: Option<Box<LineOrder>>,
 }
 
 impl SplitPoints {
@@ -37,15 +37,13 @@ impl SplitPoints {
     /// # Errors
     /// If it is not above the one before.
     pub fn push(&mut self, key: &[u8]) -> Result<()> {
-        if let Some(order) = &self.order {
+        if let Some(order) = &mut self.order {
             check_in_order(order, self.keys.last().map(|last| &**last), key)?;
         } else if let Some(last) = self.keys.last().filter(|last| key <= &last[..]) {
-            return Err(Error::data(format!(
-                "the split point {} is not above {}, on which Java throws IllegalArgumentException; \
-                 sort the file with LC_ALL=C sort -u",
-                quote(key),
-                quote(last)
-            )));
+            let (key, last) = (quote(key), quote(last));
+            let message =
+                format!("the split point {key} is not above {last}, on which Java throws IllegalArgumentException");
+            return Err(Error::data(message).because(Reason::UnsortedPoints));
         }
         self.keys.push(key.into());
         Ok(())
@@ -79,31 +77,27 @@ pub(crate) fn range_order(mut order: SortKeys, key_fields: usize) -> SortKeys {
     order
 }
 
-fn encoded(order: &SortKeys, line: &[u8]) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    order.encode(line, &mut bytes).map(|()| bytes)
-}
-
-fn check_in_order(order: &SortKeys, last: Option<&[u8]>, point: &[u8]) -> Result<()> {
-    if let Some(spec) = order.specs.iter().find(|spec| spec.locate(point, &order.separator).is_none()) {
+fn check_in_order(order: &mut LineOrder, last: Option<&[u8]>, point: &[u8]) -> Result<()> {
+    if let Some(spec) = order.keys.specs.iter().find(|spec| spec.locate(point, &order.keys.separator).is_none()) {
         return Err(Error::data(format!(
             "the split point {} has nothing for the sort key {spec}; write it as a line starts, with every field up to that one",
             quote(point)
         )));
     }
-    let bytes = encoded(order, point)?;
+    let bytes = order.encode_one(point)?;
     match last {
-        Some(last) if bytes <= encoded(order, last)? => Err(Error::data(format!(
-            "the split point {} does not come after {} under {order}; put the points in that order, each once",
+        Some(last) if bytes <= order.encode_one(last)? => Err(Error::data(format!(
+            "the split point {} does not come after {} under {}; put the points in that order, each once",
             quote(point),
-            quote(last)
+            quote(last),
+            order.keys
         ))),
         _ => Ok(()),
     }
 }
 
 pub(in crate::partition) struct Range {
-    order: Option<SortKeys>,
+    order: Option<Box<LineOrder>>,
     /// As the order encodes them, if there is one.
     points: Vec<Box<[u8]>>,
     /// The points' first bytes as numbers, which settle most comparisons.
@@ -117,9 +111,9 @@ impl Range {
             points.check_count(partitions)?;
         }
         let trie = points.trip_hadoops_bug().then(|| Trie::new(&points.keys)).transpose()?;
-        let SplitPoints { mut keys, order, .. } = points;
-        if let Some(order) = &order {
-            keys = keys.iter().map(|point| Ok(encoded(order, point)?.into())).collect::<Result<_>>()?;
+        let SplitPoints { mut keys, mut order, .. } = points;
+        if let Some(order) = &mut order {
+            keys = keys.iter().map(|point| Ok(order.encode_one(point)?.into())).collect::<Result<_>>()?;
         }
         Ok(Self { order, heads: keys.iter().map(|key| head(key)).collect(), points: keys, trie })
     }
@@ -152,23 +146,19 @@ fn head(key: &[u8]) -> u128 {
 impl Family for Range {
     fn hash(&self, key: &[u8]) -> Result<u32> {
         Ok(match &self.order {
-            Some(order) => self.search(&encoded(order, key)?),
+            Some(order) => self.search(&order.clone().encode_one(key)?),
             None => self.search(key),
         })
     }
 
     fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
         hashes.clear();
-        let Some(order) = &self.order else {
-            hashes.extend(keys.iter().map(|key| self.search(key.bytes())));
-            return Ok(());
+        let (keys, fault) = match &self.order {
+            Some(order) => scratch.order.get_or_insert_with(|| order.clone()).encode(keys),
+            None => (keys, Ok(())),
         };
-        for line in keys.iter() {
-            scratch.bytes.clear();
-            order.encode(line.bytes(), &mut scratch.bytes).map_err(|error| error.at_record(hashes.len()))?;
-            hashes.push(self.search(&scratch.bytes));
-        }
-        Ok(())
+        hashes.extend(keys.iter().map(|key| self.search(key.bytes())));
+        fault
     }
 
     fn reads_lines(&self) -> bool {
@@ -180,7 +170,7 @@ impl Family for Range {
     }
 
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
-        let Some(order) = &self.order else { return Cow::Borrowed(key) };
+        let Some(order) = self.order.as_ref().map(|order| &order.keys) else { return Cow::Borrowed(key) };
         let spans = order.specs.iter().filter_map(|spec| spec.locate(key, &order.separator));
         let parts: Vec<_> = spans.filter_map(|(first, last)| key.get(first as usize..=last as usize)).collect();
         Cow::Owned(parts.join(order.separator.bytes()))

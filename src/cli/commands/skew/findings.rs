@@ -3,65 +3,35 @@
 use serde_json::json;
 
 use super::chart::chart;
-use crate::analysis::{HotKey, Load};
+use crate::analysis::{Skew, Spread};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
 use crate::error::show::{counted, grouped};
 
 const KEY_WIDTH: usize = 40;
 
-pub(super) struct Findings<'a> {
+pub(super) struct Findings {
     pub partitioner: &'static str,
-    /// One for each number of partitions, and at least one.
-    pub spreads: Vec<Spread>,
-    /// The hottest first.
-    pub hot: Vec<HotKey<'a>>,
-    pub shown: usize,
-    /// Known only if no key was forgotten.
-    pub distinct_keys: Option<u64>,
+    pub skew: Skew,
 }
 
-/// How the records fall on one number of partitions.
-pub(super) struct Spread {
-    pub records: Load,
-    pub bytes: Load,
-    /// Where each hot key goes.
-    pub hot_partitions: Vec<u32>,
-}
-
-impl Spread {
-    fn partitions(&self) -> u64 {
-        self.records.0.len() as u64
-    }
-
-    fn fullest_over_mean(&self) -> f64 {
-        self.records.over_mean(self.records.most())
-    }
-}
-
-impl Findings<'_> {
+impl Findings {
     fn records(&self) -> u64 {
-        self.spreads[0].records.total()
-    }
-
-    /// The key that stands out from the others, is too much for any partition, and is most of what is wrong.
-    fn dominant_key(&self, Spread { records: load, .. }: &Spread) -> Option<&HotKey<'_>> {
-        self.hot.first().filter(|hot| {
-            let stands_out =
-                self.distinct_keys.is_none_or(|keys| hot.records as f64 * keys as f64 >= 1.5 * load.total() as f64);
-            let overfills = load.over_mean(hot.records) > 1.1 && 2 * hot.records >= load.most();
-            hot.records > 1 && (stands_out && overfills || 2 * hot.records > load.total())
-        })
+        self.skew.spreads[0].records.total()
     }
 
     pub fn text(&self) -> String {
-        let (records, bytes) = (counted(self.records(), "record"), counted(self.spreads[0].bytes.total(), "byte"));
-        let keys = self.distinct_keys.map(|keys| format!(", {}", counted(keys, "key"))).unwrap_or_default();
+        let (records, bytes) = (counted(self.records(), "record"), counted(self.skew.spreads[0].bytes.total(), "byte"));
+        let keys = self.skew.distinct_keys.map(|keys| format!(", {}", counted(keys, "key"))).unwrap_or_default();
         let mut sections = vec![paragraph(&format!("{records}, {bytes}{keys}, placed by {}", self.partitioner))];
         if self.records() > 0 {
-            if let [spread] = &self.spreads[..] {
+            if let [spread] = &self.skew.spreads[..] {
                 sections.push(chart(&spread.records, &spread.bytes));
             }
             sections.extend([self.summary(), self.hot_keys(), self.causes()]);
+        }
+        if self.skew.unplaced > 0 {
+            let records = counted(self.skew.unplaced, "record");
+            sections.push(paragraph(&format!("Left out: {records} with a null key, which has no numbered partition.")));
         }
         sections.retain(|section| !section.is_empty());
         sections.join("\n")
@@ -69,7 +39,7 @@ impl Findings<'_> {
 
     fn summary(&self) -> String {
         let mut rows = vec![row(["partitions", "used", "empty", "fullest", "its records", "fullest/mean", "by bytes"])];
-        rows.extend(self.spreads.iter().map(|spread @ Spread { records, bytes, .. }| {
+        rows.extend(self.skew.spreads.iter().map(|spread @ Spread { records, bytes, .. }| {
             let counts = [spread.partitions(), spread.partitions() - records.empty(), records.empty()].map(grouped);
             let ratios = [spread.fullest_over_mean(), bytes.over_mean(bytes.most())].map(|ratio| format!("{ratio:.2}"));
             [&counts[..], &[records.fullest().to_string(), grouped(records.most())], &ratios].concat()
@@ -79,17 +49,25 @@ impl Findings<'_> {
 
     fn hot_keys(&self) -> String {
         // A key that came once is not hot, however few others there are.
-        let shown: Vec<_> = self.hot.iter().take(self.shown).take_while(|hot| hot.records > 1).collect();
+        let shown: Vec<_> = self.skew.hot.iter().take_while(|hot| hot.records > 1).collect();
         if shown.is_empty() {
             return String::new();
         }
         let mut rows =
-            vec![row(["hot key", "records", "share", if self.spreads.len() == 1 { "partition" } else { "" }])];
+            vec![row(["hot key", "records", "share", if self.skew.spreads.len() == 1 { "partition" } else { "" }])];
         for (index, hot) in shown.iter().enumerate() {
             let records = format!("{}{}", if hot.margin > 0 { "~" } else { "" }, grouped(hot.records));
-            let partition =
-                if let [spread] = &self.spreads[..] { spread.hot_partitions[index].to_string() } else { String::new() };
-            rows.push(row([&clipped(hot.key, KEY_WIDTH), &records, &percent(hot.records, self.records()), &partition]));
+            let partition = if let [spread] = &self.skew.spreads[..] {
+                spread.hot_partitions[index].to_string()
+            } else {
+                String::new()
+            };
+            rows.push(row([
+                &clipped(&hot.key, KEY_WIDTH),
+                &records,
+                &percent(hot.records, self.records()),
+                &partition,
+            ]));
         }
         let margin = shown.iter().map(|hot| hot.margin).max().filter(|&margin| margin > 0);
         let note = margin.map(|margin| {
@@ -100,11 +78,15 @@ impl Findings<'_> {
 
     fn causes(&self) -> String {
         let mut text = String::new();
-        let dominated: Vec<_> =
-            self.spreads.iter().filter_map(|spread| Some((spread.partitions(), self.dominant_key(spread)?))).collect();
+        let dominated: Vec<_> = self
+            .skew
+            .spreads
+            .iter()
+            .filter_map(|spread| Some((spread.partitions(), spread.dominant_key.as_ref()?)))
+            .collect();
         if let Some((fewest, hot)) = dominated.iter().min_by_key(|(partitions, _)| partitions) {
-            let (key, share) = (clipped(hot.key, KEY_WIDTH), percent(hot.records, self.records()));
-            let effect = if dominated.len() == self.spreads.len() {
+            let (key, share) = (clipped(&hot.key, KEY_WIDTH), percent(hot.records, self.records()));
+            let effect = if dominated.len() == self.skew.spreads.len() {
                 "no N can fix that".to_owned()
             } else {
                 format!("from N = {fewest} on, it overfills its partition")
@@ -118,7 +100,7 @@ impl Findings<'_> {
             matches!(self.partitioner, "text" | "string" | "binary" | "key-field" | "spark-rdd" | "hive-v1");
         let is_trapped =
             |spread: &&Spread| multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0;
-        if let Some(spread) = self.spreads.iter().find(is_trapped) {
+        if let Some(spread) = self.skew.spreads.iter().find(is_trapped) {
             let count = spread.partitions();
             text += &paragraph(&format!(
                 "N = {count} shares the factor 31 with the hash, which spreads short keys badly; try another N."
@@ -128,17 +110,17 @@ impl Findings<'_> {
     }
 
     pub fn json(&self) -> String {
-        let hot_keys = self.hot.iter().take(self.shown).enumerate().map(|(index, hot)| {
-            let partitions: Vec<_> = self.spreads.iter().map(|spread| spread.hot_partitions[index]).collect();
-            json!({ "key": json_bytes(hot.key), "records": hot.records, "margin": hot.margin, "partitions": partitions })
+        let hot_keys = self.skew.hot.iter().enumerate().map(|(index, hot)| {
+            let partitions: Vec<_> = self.skew.spreads.iter().map(|spread| spread.hot_partitions[index]).collect();
+            json!({ "key": json_bytes(&hot.key), "records": hot.records, "margin": hot.margin, "partitions": partitions })
         });
-        let loads = self.spreads.iter().map(|spread| {
+        let loads = self.skew.spreads.iter().map(|spread| {
             json!({
                 "partitions": spread.partitions(),
                 "empty": spread.records.empty(),
                 "fullest": spread.records.fullest(),
                 "fullest_over_mean": spread.fullest_over_mean(),
-                "dominant_key": self.dominant_key(spread).map(|hot| json_bytes(hot.key)),
+                "dominant_key": spread.dominant_key.as_ref().map(|hot| json_bytes(&hot.key)),
                 "records": spread.records.0,
                 "bytes": spread.bytes.0,
             })
@@ -146,10 +128,11 @@ impl Findings<'_> {
         report::json(&json!({
             "partitioner": self.partitioner.to_string(),
             "records": self.records(),
-            "bytes": self.spreads[0].bytes.total(),
-            "distinct_keys": self.distinct_keys,
+            "bytes": self.skew.spreads[0].bytes.total(),
+            "distinct_keys": self.skew.distinct_keys,
             "loads": loads.collect::<Vec<_>>(),
             "hot_keys": hot_keys.collect::<Vec<_>>(),
+            "unplaced": self.skew.unplaced,
         }))
     }
 }

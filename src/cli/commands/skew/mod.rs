@@ -5,19 +5,20 @@ mod findings;
 
 use std::path::PathBuf;
 
-use self::findings::{Findings, Spread};
-use crate::analysis::{HotKeys, Load};
-use crate::cli::args::{Chosen, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, budget, partition_count};
+use self::findings::Findings;
+use crate::analysis::{Load, Skew};
+use crate::cli::args::{
+    Chosen, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count,
+};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
-use crate::error::{Error, Result};
-use crate::partition::{Partitioner, Placer, Scheme};
-use crate::simd::slices::SliceList;
+use crate::error::Result;
 
 const EXAMPLES: &str = "\
 Examples:
   partcomb skew -n 32 data.tsv
   partcomb skew -n 16,31,32 data.tsv              compare counts in one pass
+  partcomb skew -n 200 -p spark-sql --by user sales/*.parquet
   partcomb skew -n 12 -p kafka --top 3 --json keys.txt";
 
 #[derive(clap::Args)]
@@ -50,6 +51,9 @@ pub(in crate::cli) struct Args {
     selector: SelectorArgs,
 
     #[command(flatten)]
+    order: SortKeyArgs,
+
+    #[command(flatten)]
     reading: ReadingArgs,
 }
 
@@ -58,50 +62,17 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let counts =
         if args.partitions.is_empty() { vec![PlacingArgs::count(None, context)?] } else { args.partitions.clone() };
     Load::check_size(&counts)?;
-    let choice = Chosen::read(context, args.partitioner.choice(), context.task, counts[0], None)?;
-    let first = choice.placer(context, &rule, &args.selector, counts[0])?;
-    let mut runs = Vec::new();
-    for &count in &counts {
-        let placer = Placer::new(first.selector.clone(), choice.partitioner(count)?);
-        runs.push((placer, Spread { records: Load::new(count), bytes: Load::new(count), hot_partitions: Vec::new() }));
-    }
+    let columns = &args.reading.columns;
+    let order = args.order.range_order(context, &rule, columns)?;
+    let choice = Chosen::read(context, args.partitioner.choice(), context.task, counts[0], order)?;
+    let placer = choice.placer(context, &rule, args.selector.selector(columns)?, counts[0])?;
+    args.order.check_is_for_ranges(context, &placer.partitioner);
+    let partitioners = counts.iter().map(|&count| choice.partitioner(count)).collect::<Result<Vec<_>>>()?;
 
-    // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
-    let partial_scheme = first
-        .partitioner
-        .hashes_a_part()
-        .then(|| if choice.scheme.name() == "binary" { Scheme::Text } else { Scheme::HiveV1 });
-    let (mut keys, mut hashed) = (HotKeys::new(context.isa, args.memory), SliceList::default());
     let files = InputFile::check_all(&args.files)?;
-    args.reading.pipeline(context, &files, rule)?.serial(|batch, _, _| {
-        runs.iter_mut().enumerate().try_for_each(|(index, (placer, spread))| {
-            let placed = placer.place(batch);
-            spread.records.add_records(&placed);
-            spread.bytes.add_bytes(&placed);
-            if index == 0 && partial_scheme.is_some() {
-                hashed.clear();
-                placed.selected.iter().for_each(|key| hashed.push(&first.partitioner.hashed_bytes(key.bytes())));
-                keys.add(hashed.slices());
-            } else if index == 0 {
-                keys.add(placed.selected);
-            }
-            placed.fault
-        })
-    })?;
-
-    let hot: Vec<_> = keys.ranked().take(usize::from(args.top).max(1)).collect();
-    let with_hot_keys = |(placer, spread): (Placer, Spread)| {
-        let count = placer.partitioner.partitions();
-        let partitioner =
-            partial_scheme.clone().map_or(Ok(placer.partitioner), |scheme| Partitioner::new(scheme, count))?;
-        Ok::<_, Error>(Spread {
-            hot_partitions: hot.iter().map(|hot| partitioner.partition(hot.key)).collect::<Result<_>>()?,
-            ..spread
-        })
-    };
-    let spreads = runs.into_iter().map(with_hot_keys).collect::<Result<_>>()?;
-    let distinct_keys = keys.is_exact().then(|| keys.len() as u64);
-    let findings = Findings { partitioner: choice.scheme.name(), spreads, hot, shown: args.top.into(), distinct_keys };
+    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
+    let skew = Skew::measure(&mut pipeline, placer, &partitioners, args.top.into(), args.memory)?;
+    let findings = Findings { partitioner: choice.scheme.name(), skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");
     }

@@ -1,26 +1,22 @@
 //! `partcomb verify`.
 
-mod detect;
-mod parts;
 mod verdict;
+mod words;
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use self::detect::{Detection, Evidence, Open, SetUp};
-use self::verdict::{Scope, Search, Verdict};
-use crate::analysis::{Checker, Found, Layout, Sample};
-use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, partition_count};
+use self::verdict::Report;
+use crate::analysis::{Checks, Inputs, Layout, Obstacle, Open, PartFile, Parts, SetUp, Verifier, find_parts};
+use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::partition::Placer;
-use crate::record::KeyRule;
-
-/// Some thousands of records, which is plenty to tell set-ups apart.
-const SAMPLE_BYTES: usize = 256 << 10;
+use crate::format::Format;
+use crate::partition::NULL_BUCKET;
+use crate::pipeline::Pipeline;
+use crate::record::{Column, Key, KeyColumn, KeyRule};
 
 const EXAMPLES: &str = "\
 It exits with 1 if a check fails. It needs a reducer that kept its keys.
@@ -28,30 +24,35 @@ It exits with 1 if a check fails. It needs a reducer that kept its keys.
 Examples:
   partcomb verify --sorted output/
   partcomb verify --detect warehouse/sales/
+  partcomb verify -p spark-sql --by user,day warehouse/sales/
   partcomb verify --tagged -n 12 -p kafka partitions-and-keys.tsv";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     /// A job's folders or part files; with --tagged, any files, or stdin
-    #[arg(value_name = "PATH", required_unless_present = "tagged")]
+    #[arg(value_name = "PATH", required_unless_present_any = ["tagged", "detect"])]
     paths: Vec<PathBuf>,
 
     /// Read lines of a partition, a tab and a key, instead of going by the files' names
     #[arg(long)]
     tagged: bool,
 
-    /// Check too that each part is in Hadoop's key order
+    /// Check too that each part is in key order; --sort-key names another order
     #[arg(long)]
     sorted: bool,
 
-    /// Find the partitioners, key fields and N that explain the data
+    /// Find the partitioners, columns, types and N that explain the data
     #[arg(long, conflicts_with_all = ["PartitionerArgs", "SelectorArgs"])]
     detect: bool,
 
     /// How many records to show of each kind of fault
     #[arg(long, value_name = "N", default_value_t = 5)]
     show: u16,
+
+    /// The most memory for checking the order of tagged lines; the rest waits in $TMPDIR
+    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
+    memory: usize,
 
     /// Print the report as JSON
     #[arg(long)]
@@ -68,170 +69,138 @@ pub(in crate::cli) struct Args {
     selector: SelectorArgs,
 
     #[command(flatten)]
+    order: SortKeyArgs,
+
+    #[command(flatten)]
     reading: ReadingArgs,
+}
+
+struct Files<'a> {
+    reading: &'a ReadingArgs,
+    context: &'a Context,
+    files: &'a [InputFile],
+    rule: &'a KeyRule,
+}
+
+impl Inputs for Files<'_> {
+    fn open(&self) -> Result<Pipeline<'_>> {
+        self.reading.pipeline(self.context, self.files, self.rule.clone())
+    }
 }
 
 /// Whether every check passed.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
-    let data = Data::open(args, context)?;
-    let survey = data.needs_survey.then(|| data.scan(|_| Ok(()))).transpose()?;
-    let highest = match &data.layout {
-        Layout::Parts(parts) => parts.iter().copied().max(),
-        Layout::Tagged => survey.as_ref().map(|survey| survey.highest),
+    let paths = find_parts(&args.paths)?;
+    let files = InputFile::check_all(&paths)?;
+    if args.tagged {
+        return verify(args, context, files, None);
+    }
+    let column = match args.reading.columns.by.as_deref() {
+        Some([KeyColumn { column: Column::Name(name), .. }]) => Some(&name[..]),
+        _ => None,
     };
-    let partitions = args.partitions.unwrap_or(highest.unwrap_or(0) + 1);
-    let missing = data.warn_of_doubts(partitions);
-    let set_up = SetUp {
-        partitions,
-        rule: data.rule.clone(),
+    let mut named: Vec<_> = paths.iter().map(|path| PartFile::of(path, column)).collect();
+    if !args.detect || named.iter().any(Result::is_ok) {
+        return verify(args, context, files, Some(named.into_iter().collect::<Result<_>>()?));
+    }
+    // If no name gives a partition, the lines may.
+    verify(args, context, files, None).map_err(|error| match (error.reason(), error.line(), named.pop()) {
+        (Some(Obstacle::NotTagged), Some(1), Some(Err(unnamed))) => unnamed,
+        _ => error,
+    })
+}
+
+/// Without `parts`, the lines are tagged.
+fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Option<Vec<PartFile>>) -> Result<bool> {
+    let (reading, is_tagged) = (&args.reading, parts.is_none());
+    let is_read_again = args.detect || is_tagged && args.partitions.is_none();
+    for file in &mut files {
+        file.is_read_again = is_read_again;
+        file.read_as = if is_tagged || reading.header { ReadAs::Text } else { ReadAs::Part };
+    }
+    let rule = reading.rule(context)?;
+    let inputs = Files { reading, context, files: &files, rule: &rule };
+    let mut set_up = SetUp {
+        partitions: 0,
         partitioner: args.partitioner.choice(),
-        selector: args.selector.clone(),
+        options: inputs.open()?.source.options,
+        prefix: args.selector.prefix()?,
+        has_brackets: args.selector.brackets,
     };
+    if let (Some(parts), false) = (&parts, args.detect) {
+        assume_iceberg(args, &files, parts, &mut set_up);
+    }
+    let order = args.order.line_order(context, &rule, &reading.columns)?;
+    if order.is_some() && matches!(set_up.options.format, Format::Framed(_)) {
+        return Err(Error::usage("binary records have no fields, so they can only be sorted by their whole keys"));
+    }
 
-    let verdict = match survey.filter(|_| args.detect) {
-        Some(survey) => {
-            let (search, checked) = data.search(&set_up, &evidence(&survey.sample))?;
-            Verdict { records: survey.sample.seen(), set_up, checked, search: Some(search) }
-        }
-        None => data.check(set_up)?,
+    let parts = Parts {
+        layout: parts.map_or(Layout::Tagged, |parts| Layout::Parts(parts.iter().map(|part| part.partition).collect())),
+        inputs: &inputs,
+        can_be_read_again: is_read_again || files.iter().all(InputFile::can_be_read_again),
     };
-    let scope = Scope { files: data.files.len() as u64, missing, is_inferred: args.partitions.is_none() };
-    context.print(if args.json { verdict.json(&scope) } else { verdict.text(&scope, args.detect) })?;
-    Ok(verdict.passed())
+    let partitions = args.partitions.map_or_else(|| Ok::<_, Error>(parts.highest(&set_up.options)? + 1), Ok)?;
+    set_up.partitions = partitions;
+    let missing = warn_of_doubts(args, context, &parts.layout, partitions);
+    let verifier = Verifier {
+        parts,
+        checks: Checks {
+            is_sorted: args.sorted,
+            order,
+            shown: args.show.into(),
+            memory: args.memory,
+            temp_dir: std::env::temp_dir(),
+        },
+        open: Open {
+            key_fields: reading.key.key_fields.is_none(),
+            partitions: args.partitions.is_none(),
+            columns: !args.detect || set_up.options.selection.key_columns().is_empty(),
+            separator: reading.key.separator.is_none() && !reading.columns.csv,
+        },
+    };
+    let verdict = if args.detect {
+        verifier.detect(&set_up)?
+    } else {
+        let ranges = args.order.range_order(context, &rule, &reading.columns)?;
+        let chosen = Chosen::read(context, set_up.partitioner.clone(), None, partitions, ranges)?;
+        verifier.check(set_up.clone(), chosen.placer(context, &rule, set_up.selector(), partitions)?)?
+    };
+    let report = Report { args, verdict, given: set_up, files: files.len() as u64, missing };
+    context.print(if args.json { report.json() } else { report.text() })?;
+    Ok(report.verdict.passed())
 }
 
-/// The records to verify, which may be read several times.
-struct Data<'a> {
-    args: &'a Args,
-    context: &'a Context,
-    rule: KeyRule,
-    files: Vec<InputFile>,
-    layout: Layout,
-    /// Whether they must be read once before there is anything to check them against.
-    needs_survey: bool,
-    was_read: Cell<bool>,
-}
-
-struct Survey {
-    highest: u32,
-    sample: Sample,
-}
-
-impl<'a> Data<'a> {
-    fn open(args: &'a Args, context: &'a Context) -> Result<Self> {
-        let paths = parts::find_files(&args.paths)?;
-        if paths.is_empty() && !args.paths.is_empty() {
-            return Err(Error::data("there is no part file to check; name a job's output folder"));
-        }
-        let mut files = InputFile::check_all(&paths)?;
-        let parts = || paths.iter().map(|path| parts::partition_of(path)).collect::<Result<_>>();
-        let layout = if args.tagged { Layout::Tagged } else { Layout::Parts(parts()?) };
-        let needs_survey = args.detect || args.tagged && args.partitions.is_none();
-        for file in &mut files {
-            file.is_read_again = needs_survey;
-            file.read_as = if args.tagged || args.reading.header { ReadAs::Text } else { ReadAs::Part };
-        }
-        Ok(Self {
-            args,
-            context,
-            rule: args.reading.rule(context)?,
-            files,
-            layout,
-            needs_survey,
-            was_read: Cell::new(false),
-        })
+/// Iceberg's folders name the partitioner, and Parquet files know the column by the same name.
+fn assume_iceberg(args: &Args, files: &[InputFile], parts: &[PartFile], set_up: &mut SetUp) {
+    let column = parts.first().and_then(|part| part.bucket_column.as_ref());
+    let Some(column) = column.filter(|_| parts.iter().all(|part| part.bucket_column.as_ref() == column)) else {
+        return;
+    };
+    if !args.partitioner.is_given() {
+        set_up.partitioner.name = Some("iceberg");
     }
-
-    /// Returns how many partitions have no file, if files stand for partitions.
-    fn warn_of_doubts(&self, partitions: u32) -> Option<u64> {
-        let console = &self.context.console;
-        if partitions == 1 && self.args.partitions.is_none() {
-            console.caution("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
-        }
-        let Layout::Parts(parts) = &self.layout else { return None };
-        let present: BTreeSet<_> = parts.iter().copied().collect();
-        let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
-        if let Some(beyond) = present.range(partitions..).next() {
-            console.caution(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
-        } else if let Some(first) = (0..partitions).find(|partition| !present.contains(partition)) {
-            let missing = counted(missing, "partition");
-            let doubt = if self.args.partitions.is_none() { "; if the last ones are missing too, pass -n" } else { "" };
-            console.caution(&format!("there is no file for {missing}, the first being {first}{doubt}"));
-        }
-        Some(missing)
-    }
-
-    fn scan(&self, mut each: impl FnMut(Found) -> Result<()>) -> Result<Survey> {
-        let mut pipeline = self.args.reading.pipeline(self.context, &self.files, self.rule.clone())?;
-        pipeline.source.options.warn_of_csv &= !self.was_read.replace(true);
-        let mut survey = Survey { highest: 0, sample: Sample::new(SAMPLE_BYTES) };
-        self.layout.read(&mut pipeline, |found| {
-            for (line, &partition) in found.lines.iter().zip(found.partitions) {
-                survey.highest = survey.highest.max(partition);
-                survey.sample.offer(line.bytes(), partition);
-            }
-            each(found)
-        })?;
-        if survey.sample.seen() == 0 {
-            return Err(Error::data("there is no record to check, which is not a pass; name files that hold some"));
-        }
-        Ok(survey)
-    }
-
-    fn checker(&self, set_up: &SetUp, placer: Placer) -> Checker {
-        Checker::new(set_up.rule.clone(), placer, self.args.sorted, self.args.show.into())
-    }
-
-    /// Checks the set-up that was asked for, and looks for a better one if records are misplaced.
-    fn check(&self, set_up: SetUp) -> Result<Verdict> {
-        let choice = Chosen::read(self.context, set_up.partitioner.clone(), None, set_up.partitions, None)?;
-        let mut checker =
-            self.checker(&set_up, choice.placer(self.context, &self.rule, &set_up.selector, set_up.partitions)?);
-        let sample = self.scan(|found| checker.check(found))?.sample;
-        let mut search = None;
-        if checker.misplaced > 0 {
-            let mut evidence = evidence(&sample);
-            checker.faults.iter().for_each(|fault| evidence.push(&fault.line, fault.found));
-            search = Some(self.search(&set_up, &evidence)?.0);
-        }
-        Ok(Verdict { records: sample.seen(), checked: Some((set_up.clone(), checker)), set_up, search })
-    }
-
-    /// Tries the set-ups that fit the evidence on all the records. Also returns the best one's check.
-    fn search(&self, start: &SetUp, evidence: &Evidence) -> Result<(Search, Option<(SetUp, Checker)>)> {
-        let open =
-            Open { key_fields: self.args.reading.key.key_fields.is_none(), partitions: self.args.partitions.is_none() };
-        let Detection { mut set_ups, is_exact, is_conclusive } = evidence.detect(self.context, start, open)?;
-        let is_confirmed = self.needs_survey || self.files.iter().all(InputFile::can_be_read_again);
-        let mut search = Search {
-            passing: Vec::new(),
-            is_confirmed,
-            is_conclusive,
-            is_in_ranges: evidence.is_in_ranges(&self.rule),
-        };
-        if !is_exact && !self.args.detect {
-            set_ups.clear();
-        }
-        if set_ups.is_empty() || !is_confirmed {
-            return Ok((Search { passing: set_ups, ..search }, None));
-        }
-
-        let with_checker = |set_up: SetUp| Ok((self.checker(&set_up, set_up.placer(self.context)?), set_up));
-        let mut runners = set_ups.into_iter().map(with_checker).collect::<Result<Vec<_>>>()?;
-        self.scan(|found| {
-            runners.retain_mut(|(checker, _)| checker.check(found).is_ok());
-            Ok(())
-        })?;
-        search
-            .passing
-            .extend(runners.iter().filter(|(checker, _)| checker.misplaced == 0).map(|(_, set_up)| set_up.clone()));
-        let best = runners.into_iter().min_by_key(|(checker, _)| checker.misplaced);
-        Ok((search, best.map(|(checker, set_up)| (set_up, checker))))
+    let key = &mut set_up.options.selection.key;
+    if *key == Key::Leading && files.iter().all(|file| file.name.ends_with(".parquet")) {
+        *key = Key::Columns(vec![KeyColumn { column: Column::Name(column.clone().into_bytes()), kind: None }]);
     }
 }
 
-fn evidence(sample: &Sample) -> Evidence {
-    let mut evidence = Evidence::default();
-    sample.iter().for_each(|(line, partition)| evidence.push(line, partition));
-    evidence
+/// Returns how many partitions have no file, if files stand for partitions.
+fn warn_of_doubts(args: &Args, context: &Context, layout: &Layout, partitions: u32) -> Option<u64> {
+    let console = &context.console;
+    if partitions == 1 && args.partitions.is_none() {
+        console.caution("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
+    }
+    let Layout::Parts(parts) = layout else { return None };
+    let present: BTreeSet<_> = parts.iter().copied().filter(|&partition| partition != NULL_BUCKET).collect();
+    let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
+    if let Some(beyond) = present.range(partitions..).next() {
+        console.caution(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
+    } else if let Some(first) = (0..partitions).find(|partition| !present.contains(partition)) {
+        let missing = counted(missing, "partition");
+        let doubt = if args.partitions.is_none() { "; if the last ones are missing too, pass -n" } else { "" };
+        console.caution(&format!("there is no file for {missing}, the first being {first}{doubt}"));
+    }
+    Some(missing)
 }

@@ -1,162 +1,227 @@
 //! What `verify` found, as text and as JSON.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::detect::SetUp;
-use crate::analysis::{Checker, Fault, Problem};
+use super::Args;
+use super::words::{key_words, words};
+use crate::analysis::{Fault, Faults, Findings, OrderName, Problem, Scatter, Search, SetUp, Verdict};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
 use crate::error::show::{counted, grouped};
 use crate::job::words::shell_words;
+use crate::partition::NULL_BUCKET;
 
 const KEY_WIDTH: usize = 40;
+const MOST_LISTED: usize = 12;
 
-pub(super) struct Verdict {
-    pub records: u64,
+pub(super) struct Report<'a> {
+    pub args: &'a Args,
+    pub verdict: Verdict,
     /// As asked for, or as the search began.
-    pub set_up: SetUp,
-    /// The set-up that was asked for, or the best one detected, with its findings.
-    pub checked: Option<(SetUp, Checker)>,
-    pub search: Option<Search>,
-}
-
-/// What was read.
-pub(super) struct Scope {
+    pub given: SetUp,
     pub files: u64,
     /// How many partitions have no file.
     pub missing: Option<u64>,
-    /// Whether the number of partitions came from the data.
-    pub is_inferred: bool,
 }
 
-/// The outcome of looking for set-ups under which no record is misplaced.
-pub(super) struct Search {
-    pub passing: Vec<SetUp>,
-    /// Whether they were tried on all records, and not only on a sample.
-    pub is_confirmed: bool,
-    pub is_conclusive: bool,
-    pub is_in_ranges: bool,
-}
-
-impl Verdict {
-    pub fn passed(&self) -> bool {
-        self.checked.as_ref().is_some_and(|(_, checker)| checker.passed())
-    }
-
-    pub fn text(&self, scope: &Scope, detecting: bool) -> String {
-        let (records, files, partitions) =
-            (counted(self.records, "record"), counted(scope.files, "file"), self.set_up.partitions);
-        let source = if scope.is_inferred {
-            format!("Inferred -n {partitions}: the highest partition found is {}.\n", partitions - 1)
-        } else {
-            String::new()
-        };
-        let opening = format!("Read {records} in {files}.\n{source}");
-        let check = self.checked.as_ref().map(|(set_up, checker)| self.check_text(set_up, checker));
-        let search = self.search.as_ref().map(|search| search.text(detecting, self.checked.is_some()));
-        let sections = if detecting { [Some(opening), search, check] } else { [Some(opening), check, search] };
+impl Report<'_> {
+    pub fn text(&self) -> String {
+        let Verdict { records, checked, search } = &self.verdict;
+        let mut opening = format!("Read {} in {}.\n", counted(*records, "record"), counted(self.files, "file"));
+        if self.args.partitions.is_none() {
+            let partitions = self.given.partitions;
+            opening += &format!("Inferred -n {partitions}: the highest partition found is {}.\n", partitions - 1);
+        }
+        let check = checked.as_ref().map(|(set_up, findings)| self.check_text(set_up, findings));
+        let search = search.as_ref().map(|search| self.search_text(search));
+        let sections = if self.args.detect { [Some(opening), search, check] } else { [Some(opening), check, search] };
         sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
-    fn check_text(&self, set_up: &SetUp, checker: &Checker) -> String {
-        let options = shell_words(&set_up.words());
-        if checker.passed() {
-            let order = if checker.out_of_order.is_some() { ", and in key order" } else { "" };
-            return paragraph(&format!("OK: every record is where {options} puts it{order}."));
-        }
-        let mut text = String::new();
-        for (count, is_misplaced) in [(checker.misplaced, true), (checker.out_of_order.unwrap_or(0), false)] {
-            if count > 0 {
-                let problem =
-                    if is_misplaced { format!("misplaced under {options}") } else { "out of key order".to_owned() };
-                text += &paragraph(&format!(
-                    "FAILED: {} ({}) {problem}.",
-                    counted(count, "record"),
-                    percent(count, self.records)
-                ));
-                let faults = checker
-                    .faults
-                    .iter()
-                    .filter(|fault| matches!(fault.problem, Problem::Misplaced { .. }) == is_misplaced);
-                text.extend(faults.clone().map(fault_line));
-                text.extend(
-                    Some(count - faults.count() as u64)
-                        .filter(|&rest| rest > 0)
-                        .map(|rest| format!("  and {} more\n", grouped(rest))),
-                );
-            }
+    fn options(&self, set_up: &SetUp) -> String {
+        shell_words(&words(set_up, &self.given))
+    }
+
+    fn check_text(&self, set_up: &SetUp, findings: &Findings) -> String {
+        let options = self.options(set_up);
+        let order = findings.order.as_ref().map(|(name, faults)| {
+            let name = match name {
+                OrderName::Keys if findings.had_choice_of_order => "key order, as bytes".to_owned(),
+                OrderName::Keys => "key order".to_owned(),
+                OrderName::Values if matches!(set_up.partitioner.name(), "int" | "long") => {
+                    "key order, as numbers".to_owned()
+                }
+                OrderName::Values => "key order, as values".to_owned(),
+                OrderName::SortKeys => format!("the order of {}", shell_words(&self.args.order.words())),
+            };
+            (name, faults)
+        });
+        let mut text = if findings.passed() {
+            let order = order.map(|(name, _)| format!(", and in {name}")).unwrap_or_default();
+            let which = if findings.unpredictable > 0 { "every record with a key" } else { "every record" };
+            paragraph(&format!("OK: {which} is where {options} puts it{order}."))
+        } else {
+            let misplaced = self.faults_text(&findings.misplaced, &format!("misplaced under {options}"));
+            misplaced
+                + &order.map(|(name, faults)| self.faults_text(faults, &format!("out of {name}"))).unwrap_or_default()
+        };
+        if findings.unpredictable > 0 {
+            let records = counted(findings.unpredictable, "record");
+            text += &paragraph(&format!("Not checked: {records} with a null key, which has no fixed partition."));
         }
         text
     }
 
-    pub fn json(&self, scope: &Scope) -> String {
-        let (set_up, checker) = self.checked.as_ref().map(|(set_up, checker)| (set_up, checker)).unzip();
-        let faults = checker.iter().flat_map(|checker| &checker.faults).map(|fault| {
-            let (problem, expected, after) = match &fault.problem {
-                Problem::Misplaced { expected } => ("misplaced", Some(expected), None),
-                Problem::OutOfOrder { after } => ("out_of_order", None, Some(json_bytes(after))),
-            };
+    fn shown<'f>(&self, faults: &'f Faults) -> &'f [Fault] {
+        &faults.first[..faults.first.len().min(self.args.show.into())]
+    }
+
+    fn faults_text(&self, faults: &Faults, problem: &str) -> String {
+        if faults.count == 0 {
+            return String::new();
+        }
+        let (records, share) = (counted(faults.count, "record"), percent(faults.count, self.verdict.records));
+        let mut text = paragraph(&format!("FAILED: {records} ({share}) {problem}."));
+        text.extend(self.shown(faults).iter().map(fault_line));
+        text + &and_more(faults.count - self.shown(faults).len() as u64)
+    }
+
+    fn search_text(&self, search: &Search) -> String {
+        if search.passing.is_empty() {
+            return self.failed_search_text(search);
+        }
+        let scope = if search.is_confirmed { "every record" } else { "a sample of the records" };
+        let mut text = paragraph(&match search.passing.len() {
+            1 => format!("This set-up explains {scope}:"),
+            _ => format!("These set-ups each explain {scope}; the keys do not tell them apart:"),
+        });
+        text.extend(search.passing.iter().take(MOST_LISTED).map(|set_up| format!("  {}\n", self.options(set_up))));
+        text += &and_more(search.passing.len().saturating_sub(MOST_LISTED) as u64);
+        if !search.is_conclusive {
+            text += &paragraph("There are too few keys to tell: this may be chance.");
+        } else if !self.args.detect && search.passing.iter().any(has_more_than_text) {
+            text += &paragraph("An engine hashes typed, composite and null keys otherwise than their text.");
+        }
+        text
+    }
+
+    fn failed_search_text(&self, search: &Search) -> String {
+        let hint = if self.args.detect && self.verdict.checked.is_some() {
+            "The closest follows."
+        } else if search.is_in_ranges {
+            "The parts hold rising ranges of keys, as with -p range --split-points FILE."
+        } else {
+            "The keys may be typed, composite or null, which --by COLUMN:TYPE,... and --null can state. \
+             Or records were moved, placed by a table, or given other keys by the reducer."
+        };
+        let scatter = search.scatter.as_ref().map(|(set_up, scatter)| scatter_text(set_up, scatter));
+        paragraph(&format!("No set-up that was tried explains every record. {hint}")) + &scatter.unwrap_or_default()
+    }
+
+    pub fn json(&self) -> String {
+        let Verdict { records, checked, search } = &self.verdict;
+        let (set_up, findings) = checked.as_ref().map(|(set_up, findings)| (set_up, findings)).unzip();
+        let (order, out_of_order) =
+            findings.and_then(|findings| findings.order.as_ref()).map(|(name, faults)| (name, faults)).unzip();
+        let misplaced = findings.map(|findings| &findings.misplaced);
+        let faults = misplaced.into_iter().chain(out_of_order).flat_map(|faults| self.shown(faults)).map(fault_json);
+        let search = search.as_ref().map(|search| {
             json!({
-                "problem": problem, "file": fault.file, "line": fault.line_number, "key": json_bytes(&fault.key),
-                "found": fault.found, "expected": expected, "after": after,
+                "passing": search.passing.iter().map(|set_up| words(set_up, &self.given)).collect::<Vec<_>>(),
+                "confirmed": search.is_confirmed,
+                "conclusive": search.is_conclusive,
+                "scattered": search.scatter.as_ref().map(|(_, scatter)| scatter_json(scatter)),
             })
         });
-        let search = self.search.as_ref().map(|search| {
-            let passing: Vec<_> = search.passing.iter().map(SetUp::words).collect();
-            json!({ "passing": passing, "confirmed": search.is_confirmed, "conclusive": search.is_conclusive })
-        });
         report::json(&json!({
-            "ok": self.passed(),
-            "records": self.records,
-            "files": scope.files,
-            "partitions": set_up.unwrap_or(&self.set_up).partitions,
-            "partitions_inferred": scope.is_inferred,
-            "partitions_without_file": scope.missing,
-            "options": set_up.map(SetUp::words),
-            "misplaced": checker.map(|checker| checker.misplaced),
-            "out_of_order": checker.and_then(|checker| checker.out_of_order),
+            "ok": self.verdict.passed(),
+            "records": records,
+            "files": self.files,
+            "partitions": set_up.unwrap_or(&self.given).partitions,
+            "partitions_inferred": self.args.partitions.is_none(),
+            "partitions_without_file": self.missing,
+            "options": set_up.map(|set_up| words(set_up, &self.given)),
+            "misplaced": misplaced.map(|faults| faults.count),
+            "out_of_order": out_of_order.map(|faults| faults.count),
             "faults": faults.collect::<Vec<_>>(),
             "search": search,
+            "unpredictable": findings.map(|findings| findings.unpredictable),
+            "order": order.map(|name| match name {
+                OrderName::Keys => "keys",
+                OrderName::Values => "values",
+                OrderName::SortKeys => "sort_keys",
+            }),
         }))
     }
 }
 
+fn has_more_than_text(set_up: &SetUp) -> bool {
+    let (columns, nulls) = (set_up.options.selection.key_columns(), &set_up.options.selection.nulls);
+    columns.len() > 1 || columns.iter().any(|column| column.kind.is_some()) || !nulls.is_empty()
+}
+
+fn and_more(rest: u64) -> String {
+    if rest > 0 { format!("  and {} more\n", grouped(rest)) } else { String::new() }
+}
+
+/// None for Iceberg's bucket of null keys.
+fn number(partition: u32) -> Option<u32> {
+    (partition != NULL_BUCKET).then_some(partition)
+}
+
+fn name(partition: u32) -> String {
+    number(partition).map_or_else(|| "null".to_owned(), |number| number.to_string())
+}
+
 fn fault_line(fault: &Fault) -> String {
     let problem = match &fault.problem {
-        Problem::Misplaced { expected } => format!("found in {}, expected in {expected}", fault.found),
+        Problem::Misplaced { expected, .. } => {
+            format!("found in {}, expected in {}", name(fault.found), name(*expected))
+        }
         Problem::OutOfOrder { after } => format!("comes after {}", clipped(after, KEY_WIDTH)),
     };
     format!("  {}:{}: {} {problem}\n", fault.file, fault.line_number, clipped(&fault.key, KEY_WIDTH))
 }
 
-impl Search {
-    fn text(&self, detecting: bool, has_closest: bool) -> String {
-        const MOST_LISTED: usize = 12;
-        if self.passing.is_empty() {
-            let hint = match (self.is_in_ranges, detecting && has_closest) {
-                (_, true) => "The closest follows.",
-                (true, _) => "The parts hold rising ranges of keys, as with -p range --split-points FILE.",
-                _ => "Records may have been moved, placed by a table, or given other keys by the reducer.",
-            };
-            return paragraph(&format!("No set-up that was tried explains every record. {hint}"));
+fn fault_json(fault: &Fault) -> Value {
+    let (problem, expected, after) = match &fault.problem {
+        Problem::Misplaced { expected, .. } => ("misplaced", number(*expected), None),
+        Problem::OutOfOrder { after } => ("out_of_order", None, Some(json_bytes(after))),
+    };
+    json!({
+        "problem": problem, "file": fault.file, "line": fault.line_number, "key": json_bytes(&fault.key),
+        "found": number(fault.found), "expected": expected, "after": after,
+    })
+}
+
+fn scatter_text(set_up: &SetUp, scatter: &Scatter) -> String {
+    let key = match (shell_words(&key_words(set_up)), set_up.options.rule.fields) {
+        (options, _) if !options.is_empty() => format!("With {options}"),
+        (_, 1) => "Taking the first column for the key".to_owned(),
+        (_, fields) => format!("Taking the first {fields} columns for the key"),
+    };
+    let keys = format!("{}{}", counted(scatter.keys, "key"), if scatter.is_complete { "" } else { " in a sample" });
+    paragraph(&match &scatter.example {
+        None => {
+            format!("{key}, none of the {keys} is in more than one part, so some partitioner may have placed them.")
         }
-        let scope = if self.is_confirmed { "every record" } else { "a sample of the records" };
-        let mut text = paragraph(&match self.passing.len() {
-            1 => format!("This set-up explains {scope}:"),
-            _ => format!("These set-ups each explain {scope}; the keys do not tell them apart:"),
-        });
-        text.extend(
-            self.passing.iter().take(MOST_LISTED).map(|set_up| format!("  {}\n", shell_words(&set_up.words()))),
-        );
-        text.extend(
-            self.passing
-                .len()
-                .checked_sub(MOST_LISTED)
-                .filter(|&rest| rest > 0)
-                .map(|rest| format!("  and {rest} more\n")),
-        );
-        if !self.is_conclusive {
-            text += &paragraph("There are too few keys to tell: this may be chance.");
-        }
-        text
-    }
+        Some((example, [lowest, highest])) => format!(
+            "{key}, {} of the {keys} {} in more than one part, such as {} in {} and {}. \
+             No partitioner does that: if this is the key, it is a real fault.",
+            grouped(scatter.scattered),
+            if scatter.scattered == 1 { "is" } else { "are" },
+            clipped(example, KEY_WIDTH),
+            name(*lowest),
+            name(*highest),
+        ),
+    })
+}
+
+fn scatter_json(scatter: &Scatter) -> Value {
+    let example = scatter.example.as_ref();
+    json!({
+        "keys": scatter.scattered,
+        "of": scatter.keys,
+        "complete": scatter.is_complete,
+        "example": example.map(|(key, partitions)| json!({ "key": json_bytes(key), "found": partitions.map(number) })),
+    })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::Leaf;
 use crate::error::{Error, Result};
-use crate::format::binary::decoded::{Decoded, push_with, write_ordered};
+use crate::format::binary::decoded::{Decoded, push_with, write_ordered_cell};
 use crate::format::{KeyForm, Scanner};
 use crate::io::Chunk;
 use crate::record::{Batch, CellSpans, ColumnType, Selected, TypedValue};
@@ -119,23 +119,6 @@ impl Decoder {
         }
         data.extend_from_slice(made);
         Ok(())
-    }
-}
-
-/// As SQL sorts: nulls come first, both zeros tie, and a string ends before any byte of a longer one.
-fn write_ordered_cell(value: TypedValue, out: &mut Vec<u8>) {
-    out.push((value != TypedValue::Null).into());
-    match value {
-        TypedValue::String(text) => {
-            for &byte in text {
-                out.push(byte);
-                out.extend((byte == 0).then_some(1));
-            }
-            out.extend([0, 0]);
-        }
-        TypedValue::Float(number) => write_ordered(TypedValue::Float(number + 0.0), out),
-        TypedValue::Double(number) => write_ordered(TypedValue::Double(number + 0.0), out),
-        _ => write_ordered(value, out),
     }
 }
 

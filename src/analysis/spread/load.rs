@@ -1,14 +1,13 @@
 //! How much each partition gets.
 
+use crate::analysis::Obstacle;
 use crate::error::show::grouped;
 use crate::error::{Error, Result};
-use crate::partition::Placed;
 
 /// Each has its own counters.
 const MAX_PARTITIONS: u64 = 1_000_000;
 
 /// An amount for each partition.
-#[derive(Clone)]
 pub(crate) struct Load(pub Vec<u64>);
 
 impl Load {
@@ -17,25 +16,24 @@ impl Load {
         if counts.iter().copied().map(u64::from).sum::<u64>() <= MAX_PARTITIONS {
             return Ok(());
         }
-        Err(Error::usage(format!(
-            "the load can be counted for at most {} partitions in all; lower -n",
-            grouped(MAX_PARTITIONS)
-        )))
+        let message = format!("the load can be counted for at most {} partitions in all", grouped(MAX_PARTITIONS));
+        Err(Error::usage(message).because(Obstacle::TooManyPartitions))
     }
 
     pub fn new(partitions: u32) -> Self {
         Self(vec![0; partitions as usize])
     }
 
-    pub fn add_records(&mut self, placed: &Placed) {
-        placed.partitions.iter().for_each(|&partition| self.0[partition as usize] += 1);
+    pub fn add_records(&mut self, partitions: &[u32]) {
+        self.add(partitions, std::iter::repeat(1));
     }
 
-    /// Each line counts with one byte for its end.
-    pub fn add_bytes(&mut self, placed: &Placed) {
-        for (line, &partition) in placed.lines.iter().zip(placed.partitions) {
-            self.0[partition as usize] += line.len() as u64 + 1;
-        }
+    pub fn add(&mut self, partitions: &[u32], amounts: impl Iterator<Item = u64>) {
+        partitions.iter().zip(amounts).for_each(|(&partition, amount)| self.0[partition as usize] += amount);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(amount, more)| *amount += more);
     }
 
     pub fn total(&self) -> u64 {

@@ -1,0 +1,92 @@
+//! What partitioners make of single keys.
+
+use super::plausible::plausible_types;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::format::{Format, Recutter, SourceOptions};
+use crate::partition::{Keys, Partitioner, Placer, Selector};
+use crate::record::{Batch, Column, ColumnType, Key, Selection};
+use crate::simd::slices::SliceList;
+
+/// What one partitioner does with one key.
+pub(crate) struct Answer {
+    /// The type as which the key was read, if that is a guess.
+    pub guess: Option<ColumnType>,
+    /// The bytes, or a typed key's values as text.
+    pub hashed: Vec<u8>,
+    pub is_typed: bool,
+    pub hash: Option<i64>,
+    pub partition: Result<u32>,
+}
+
+pub(crate) struct Explainer {
+    options: SourceOptions,
+    selector: Selector,
+}
+
+impl Explainer {
+    /// No header says where a named column is, so it is taken to be where it was named.
+    pub fn new(mut options: SourceOptions, selector: Selector) -> Self {
+        if let Key::Columns(columns) = &mut options.selection.key {
+            let named = columns.iter_mut().enumerate().filter(|(_, key)| matches!(key.column, Column::Name(_)));
+            named.for_each(|(index, key)| key.column = Column::Number(index));
+        }
+        Self { options, selector }
+    }
+
+    /// The answer for the key as it was stated. If that was with no type, those for each that it may have follow.
+    pub fn answers(&self, key: &[u8], partitioner: &Partitioner) -> Result<Vec<Answer>> {
+        self.with_batch(key, |batch| {
+            let stated = self.answer(batch, self.selector.clone(), partitioner);
+            let is_open = matches!(self.selector.types[..], [] | [None]) && !stated.is_typed;
+            // Hadoop's classes have partitioners of their own, and small integers are seldom keys.
+            let is_common = |kind: &ColumnType| match kind {
+                ColumnType::TinyInt | ColumnType::SmallInt | ColumnType::Decimal { scale: 0, .. } => false,
+                _ => is_open && partitioner.is_of_an_engine(),
+            };
+            let kinds = plausible_types([&stated.hashed[..]].into_iter());
+            let guessed = kinds.into_iter().filter(is_common).filter_map(|kind| {
+                let selector = Selector { types: vec![Some(kind)], ..self.selector.clone() };
+                selector.check(partitioner).ok()?;
+                Some(Answer { guess: Some(kind), ..self.answer(batch, selector, partitioner) })
+            });
+            [stated].into_iter().chain(guessed).collect()
+        })
+    }
+
+    /// The argument is all key, unless columns are chosen from it.
+    fn with_batch<T>(&self, key: &[u8], each: impl FnOnce(Batch) -> T) -> Result<T> {
+        let (options, lines) = (&self.options, SliceList::from_iter([key]));
+        if options.selection == Selection::default() && matches!(options.format, Format::Lines) {
+            return Ok(each(Batch::of_lines(options.isa, lines.slices(), lines.slices().ends)));
+        }
+        let mut recutter = Recutter::new(options.isa, options, None)?;
+        let (batch, fault) = recutter.cut(lines.slices());
+        fault?;
+        if batch.len() != 1 || batch.lines.get(0).len() != key.len() {
+            return Err(Error::data(format!("{} is not one record, so it has no columns", quote(key))));
+        }
+        Ok(each(batch))
+    }
+
+    fn answer(&self, batch: Batch, selector: Selector, partitioner: &Partitioner) -> Answer {
+        let mut placer = Placer::new(selector, partitioner.clone());
+        let hashed = placer.hash(batch);
+        if let Keys::Bytes(keys) = hashed.keys {
+            let key = keys.get(0).bytes();
+            let hash = partitioner.hash(key).ok().and_then(|hash| partitioner.shown(hash));
+            let (hashed, partition) = (partitioner.hashed_bytes(key).into_owned(), partitioner.partition(key));
+            return Answer { guess: None, hashed, is_typed: false, hash, partition };
+        }
+        let mut text = Vec::new();
+        hashed.keys.write(0, &self.options.rule.separator, &mut text);
+        let hash = hashed.fault.map(|()| hashed.hashes[0]);
+        Answer {
+            guess: None,
+            hashed: text,
+            is_typed: true,
+            hash: hash.as_ref().ok().and_then(|&hash| partitioner.shown(hash)),
+            partition: hash.map(|hash| partitioner.fold(hash)),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Counts loads and keys on several threads, with the result that one thread would get.
+//!
+//! Which keys are forgotten depends on their order. So a thread only totals the keys of its chunk,
+//! and the chunks are added to the one count in input order.
+
+use super::hot_keys::{Counted, HotKeys};
+use super::load::Load;
+use crate::combine::{Grouping, KeyTable};
+use crate::error::Result;
+use crate::partition::{Keys, Partitioner, Placer};
+use crate::pipeline::{Kernel, Pipeline};
+use crate::record::{Batch, Delimiter};
+use crate::simd::slices::{SliceList, Slices};
+
+/// In a larger chunk more keys repeat, which leaves less to do in order.
+const CHUNK_SIZES: std::ops::RangeInclusive<usize> = 64 << 10..=1 << 20;
+/// What a thread may hold for each byte of its chunk.
+const HELD_PER_BYTE: usize = 8;
+/// How many chunks go untotalled after one in which that did not pay.
+const PAUSE: u32 = 15;
+
+pub(super) struct Census {
+    /// For each number of partitions: the records, and then the bytes if those are counted.
+    pub loads: Vec<Vec<Load>>,
+    pub keys: HotKeys,
+    /// Records with a null key that has no numbered partition.
+    pub unplaced: u64,
+}
+
+impl Census {
+    /// `folds` are the placer's scheme with each number of partitions, of which the placer has the highest.
+    pub fn take(
+        pipeline: &mut Pipeline,
+        placer: Placer,
+        folds: &[Partitioner],
+        counts_bytes: bool,
+        memory: usize,
+    ) -> Result<Self> {
+        let options = &mut pipeline.source.options;
+        options.chunk_size = (memory / 128).clamp(*CHUNK_SIZES.start(), *CHUNK_SIZES.end());
+        options.fills_chunks = true;
+        let kinds = 1 + usize::from(counts_bytes);
+        let loads = folds.iter().map(|fold| fold.partitions() as usize * kinds * size_of::<u64>()).sum::<usize>();
+        let mut keys = HotKeys::new(options.isa, memory.saturating_sub(loads).max(memory / 4));
+        let counter = Counter::new(placer, folds, kinds, options.rule.separator.clone());
+        pipeline.thread_limit = (memory / 4).max(4 << 20) / (loads + HELD_PER_BYTE * options.chunk_size);
+
+        let mut counters = pipeline.parallel(counter, |counter| {
+            counter.chunk.move_to(&mut keys);
+            Ok(())
+        })?;
+        let Counter { mut loads, mut unplaced, .. } = counters.swap_remove(0);
+        for other in counters {
+            loads.iter_mut().flatten().zip(other.loads.iter().flatten()).for_each(|(load, more)| load.merge(more));
+            unplaced += other.unplaced;
+        }
+        Ok(Self { loads, keys, unplaced })
+    }
+}
+
+struct Counter<'a> {
+    placer: Placer,
+    folds: &'a [Partitioner],
+    separator: Delimiter,
+    loads: Vec<Vec<Load>>,
+    unplaced: u64,
+    chunk: ChunkKeys,
+    /// For the batch at hand.
+    texts: SliceList,
+    hashes: Vec<u32>,
+    partitions: Vec<u32>,
+}
+
+impl<'a> Counter<'a> {
+    fn new(placer: Placer, folds: &'a [Partitioner], kinds: usize, separator: Delimiter) -> Self {
+        let loads = folds.iter().map(|fold| (0..kinds).map(|_| Load::new(fold.partitions())).collect()).collect();
+        let (chunk, texts, hashes, partitions) = Default::default();
+        Self { placer, folds, separator, loads, unplaced: 0, chunk, texts, hashes, partitions }
+    }
+}
+
+impl Kernel for Counter<'_> {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        let (hashed, partitioner) = (self.placer.hash(batch), &self.folds[0]);
+        let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
+        let rows = (0..hashed.hashes.len()).filter(|&row| nulls.get(row) != Some(&true));
+        self.hashes.clear();
+        self.hashes.extend(rows.clone().map(|row| hashed.hashes[row]));
+        self.unplaced += (hashed.hashes.len() - self.hashes.len()) as u64;
+
+        for (fold, loads) in self.folds.iter().zip(&mut self.loads) {
+            self.partitions.clone_from(&self.hashes);
+            fold.fold_all(batch.isa, &mut self.partitions);
+            loads[0].add_records(&self.partitions);
+            if let Some(bytes) = loads.get_mut(1) {
+                // Each line counts with one byte for its end.
+                bytes.add(&self.partitions, rows.clone().map(|row| batch.lines.get(row).len() as u64 + 1));
+            }
+        }
+
+        self.texts.clear();
+        match &hashed.keys {
+            Keys::Bytes(keys) if !partitioner.hashes_a_part() => {
+                self.chunk.add(batch, keys.range(0..self.hashes.len()), &self.hashes);
+                return hashed.fault;
+            }
+            // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
+            Keys::Bytes(keys) => self.texts.extend_with(rows, |row, out| {
+                out.extend_from_slice(&partitioner.hashed_bytes(keys.get(row).bytes()));
+            }),
+            typed => self.texts.extend_with(rows, |row, out| typed.write(row, &self.separator, out)),
+        }
+        self.chunk.add(batch, self.texts.slices(), &self.hashes);
+        hashed.fault
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::new(self.placer.clone(), self.folds, self.loads[0].len(), self.separator.clone()))
+    }
+}
+
+/// The keys of one chunk: each once with its total, or during a pause as they came.
+#[derive(Default)]
+struct ChunkKeys {
+    keys: SliceList,
+    hashes: Vec<u32>,
+    totals: Vec<u32>,
+    /// For each record, the number of its key.
+    sequence: Vec<u32>,
+    table: KeyTable,
+    numbers: Vec<u32>,
+    pause: u32,
+}
+
+impl ChunkKeys {
+    fn add(&mut self, batch: Batch, keys: Slices, hashes: &[u32]) {
+        let copy = |row: usize, out: &mut Vec<u8>| out.extend_from_slice(keys.get(row).bytes());
+        if self.pause > 0 {
+            self.keys.extend_with(0..keys.len(), copy);
+            return self.hashes.extend_from_slice(hashes);
+        }
+        self.table.assign(batch.isa, keys, &mut self.numbers);
+        self.totals.resize(self.table.len(), 0);
+        let firsts = self.numbers.iter().enumerate().filter_map(|(row, &number)| {
+            self.totals[number as usize] += 1;
+            (number as usize == self.hashes.len()).then(|| self.hashes.push(hashes[row])).map(|()| row)
+        });
+        self.keys.extend_with(firsts, copy);
+        self.sequence.extend_from_slice(&self.numbers);
+    }
+
+    fn move_to(&mut self, hot: &mut HotKeys) {
+        let (keys, hashes) = (self.keys.slices(), &self.hashes[..]);
+        if self.pause > 0 {
+            hot.add(keys, hashes);
+            self.pause -= 1;
+        } else {
+            hot.add_counted(Counted { keys, hashes, totals: &self.totals, sequence: &self.sequence });
+            self.pause = if 4 * keys.len() > 3 * self.sequence.len() { PAUSE } else { 0 };
+        }
+        self.keys.clear();
+        self.table.clear();
+        [&mut self.hashes, &mut self.totals, &mut self.sequence].into_iter().for_each(Vec::clear);
+    }
+}

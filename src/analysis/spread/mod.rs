@@ -1,0 +1,49 @@
+//! How records spread over partitions, and plans that spread them better.
+
+mod range_plan;
+mod skew;
+mod table_plan;
+
+mod census;
+mod hot_keys;
+mod load;
+
+pub(crate) use load::Load;
+pub(crate) use range_plan::plan_ranges;
+pub(crate) use skew::{Skew, Spread};
+pub(crate) use table_plan::plan_table;
+
+use super::Obstacle;
+use crate::error::{Error, Result};
+
+/// A table or split points.
+pub(crate) struct Plan {
+    pub file: Vec<u8>,
+    /// Under the default hash, and under the plan.
+    pub before: Balance,
+    pub after: Balance,
+    /// Whether `after` is a count, and no estimate.
+    pub is_exact: bool,
+    pub table: Option<table_plan::Listing>,
+}
+
+/// What matters about a load.
+pub(crate) struct Balance {
+    pub most: u64,
+    pub over_mean: f64,
+    pub empty: u64,
+}
+
+impl Balance {
+    fn of(load: &Load) -> Result<Self> {
+        if load.total() == 0 {
+            return Err(Error::data("there is no record to plan for").because(Obstacle::NoRecord));
+        }
+        Ok(Self { most: load.most(), over_mean: load.over_mean(load.most()), empty: load.empty() })
+    }
+}
+
+/// Whether a key can stand in a file of lines.
+fn fits_a_line(key: &[u8]) -> bool {
+    memchr::memchr2(b'\n', b'\r', key).is_none()
+}

@@ -1,0 +1,96 @@
+//! The load on each partition, and the keys that cause it.
+
+use super::census::Census;
+use super::hot_keys::Known;
+use super::load::Load;
+use crate::error::Result;
+use crate::partition::{Partitioner, Placer};
+use crate::pipeline::Pipeline;
+
+pub(crate) struct Skew {
+    /// One for each number of partitions.
+    pub spreads: Vec<Spread>,
+    /// The hottest first.
+    pub hot: Vec<HotKey>,
+    /// Known only if no key was forgotten.
+    pub distinct_keys: Option<u64>,
+    /// Records that are in no load, since their key is null and has no numbered partition.
+    pub unplaced: u64,
+}
+
+/// How the records fall on one number of partitions.
+pub(crate) struct Spread {
+    pub records: Load,
+    pub bytes: Load,
+    /// Where each hot key goes.
+    pub hot_partitions: Vec<u32>,
+    /// The key that is most of what is wrong with the fullest partition, if there is one.
+    pub dominant_key: Option<HotKey>,
+}
+
+/// A key that has from `records` to `records + margin` records.
+pub(crate) struct HotKey {
+    pub key: Vec<u8>,
+    pub records: u64,
+    pub margin: u64,
+}
+
+impl Spread {
+    pub fn partitions(&self) -> u64 {
+        self.records.0.len() as u64
+    }
+
+    pub fn fullest_over_mean(&self) -> f64 {
+        self.records.over_mean(self.records.most())
+    }
+}
+
+impl From<Known<'_>> for HotKey {
+    fn from(Known { key, records, margin, .. }: Known) -> Self {
+        Self { key: key.to_vec(), records, margin }
+    }
+}
+
+impl Skew {
+    /// `partitioners` are the placer's scheme, each with a number of partitions.
+    pub fn measure(
+        pipeline: &mut Pipeline,
+        mut placer: Placer,
+        partitioners: &[Partitioner],
+        top: usize,
+        memory: usize,
+    ) -> Result<Self> {
+        // One hash serves for any number of partitions, but with only one nothing is hashed.
+        if let Some(widest) = partitioners.iter().max_by_key(|partitioner| partitioner.partitions()) {
+            placer.partitioner = widest.clone();
+        }
+        placer.admits_nulls = true;
+        pipeline.source.options.reads_values = placer.partitioner.reads_lines();
+        let Census { loads, keys, unplaced } = Census::take(pipeline, placer, partitioners, true, memory)?;
+
+        let (ranks, distinct_keys) = (keys.ranks(), keys.is_exact().then(|| keys.len() as u64));
+        let ranked = || ranks.iter().map(|&number| keys.get(number));
+        let spread = |(mut loads, partitioner): (Vec<Load>, &Partitioner)| {
+            let (bytes, records) = (loads.remove(1), loads.remove(0));
+            let most = records.most();
+            let hottest_there = ranked().find(|key| records.0[partitioner.fold(key.hash) as usize] == most);
+            Spread {
+                dominant_key: hottest_there
+                    .filter(|key| dominates(key.records, &records, distinct_keys))
+                    .map(Into::into),
+                hot_partitions: ranked().take(top).map(|key| partitioner.fold(key.hash)).collect(),
+                records,
+                bytes,
+            }
+        };
+        let spreads = loads.into_iter().zip(partitioners).map(spread).collect();
+        Ok(Self { spreads, hot: ranked().take(top).map(Into::into).collect(), distinct_keys, unplaced })
+    }
+}
+
+/// Whether a key of the fullest partition stands out from the others, is too much for any, and is most of its own.
+fn dominates(records: u64, load: &Load, distinct_keys: Option<u64>) -> bool {
+    let stands_out = distinct_keys.is_none_or(|keys| records as f64 * keys as f64 >= 1.5 * load.total() as f64);
+    let overfills = load.over_mean(records) > 1.1 && 2 * records >= load.most();
+    records > 1 && (stands_out && overfills || 2 * records > load.total())
+}

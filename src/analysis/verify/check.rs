@@ -1,0 +1,154 @@
+//! Compares where records were found with where they belong.
+
+use super::Checks;
+use super::faults::{Fault, Faults, Problem};
+use super::found::Found;
+use super::order::{Order, OrderCheck, OrderName};
+use super::set_up::SetUp;
+use crate::error::{ErrorKind, Result};
+use crate::partition::{ANYWHERE, Placer};
+use crate::record::{ColumnType, Delimiter};
+
+/// A search learns from misplaced records, even if none is to be shown.
+const FEWEST_KEPT: usize = 5;
+
+#[derive(Clone)]
+pub(crate) struct Findings {
+    pub records: u64,
+    pub misplaced: Faults,
+    /// Records whose key the engine may put anywhere.
+    pub unpredictable: u64,
+    /// If order was checked: the one that fits best, and what is out of it.
+    pub order: Option<(OrderName, Faults)>,
+    /// Whether the records would have been taken in another order too.
+    pub had_choice_of_order: bool,
+    /// In a search: the first record that the set-up cannot place, with its input and its partition.
+    pub(super) refused: Option<(usize, Vec<u8>, u32)>,
+}
+
+impl Findings {
+    pub fn passed(&self) -> bool {
+        self.misplaced.count == 0 && self.order.as_ref().is_none_or(|(_, faults)| faults.count == 0)
+    }
+}
+
+pub(super) struct Checker<'a> {
+    placer: Placer,
+    separator: Delimiter,
+    memory: usize,
+    findings: Findings,
+    /// Any one of them will do.
+    orders: Vec<OrderCheck<'a>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(mut placer: Placer, set_up: &SetUp, checks: &'a Checks) -> Self {
+        placer.admits_nulls = true;
+        let orders = match &checks.order {
+            Some(order) => vec![Order::SortKeys(Box::new(order.clone()))],
+            None if checks.is_sorted => [Order::Keys].into_iter().chain(by_values(&placer, set_up)).collect(),
+            None => Vec::new(),
+        };
+        let findings = Findings {
+            records: 0,
+            misplaced: Faults::new(checks.shown.max(FEWEST_KEPT)),
+            unpredictable: 0,
+            order: None,
+            had_choice_of_order: orders.len() > 1,
+            refused: None,
+        };
+        let (separator, memory) = (set_up.options.rule.separator.clone(), checks.memory / orders.len().max(1));
+        let orders = orders.into_iter().map(|order| OrderCheck::new(order, separator.clone(), checks)).collect();
+        Self { placer, separator, memory, findings, orders }
+    }
+
+    pub fn needs_text(&self) -> bool {
+        self.placer.selector.needs_text(&self.placer.partitioner)
+    }
+
+    pub fn check(&mut self, found: Found) -> Result<()> {
+        let (placed, Findings { records, misplaced, unpredictable, .. }) =
+            (self.placer.place(found.batch), &mut self.findings);
+        *records += found.batch.len() as u64;
+        if placed.partitions != found.partitions {
+            for (row, (&expected, &partition)) in placed.partitions.iter().zip(found.partitions).enumerate() {
+                let is_misplaced = expected != partition && expected != ANYWHERE;
+                *unpredictable += u64::from(expected == ANYWHERE);
+                misplaced.count += u64::from(is_misplaced);
+                if is_misplaced && misplaced.has_room(found.input, found.first_line + row as u64) {
+                    let mut key = Vec::new();
+                    placed.keys.write(row, &self.separator, &mut key);
+                    misplaced.keep(Fault {
+                        input: found.input,
+                        file: found.name.to_owned(),
+                        line_number: found.line_number(row),
+                        key,
+                        found: partition,
+                        problem: Problem::Misplaced { expected, line: placed.lines.get(row).bytes().to_vec() },
+                    });
+                }
+            }
+        }
+        let found = Found { batch: found.batch.take(placed.partitions.len()), ..found };
+        let memory = self.memory / found.threads;
+        self.orders.iter_mut().try_for_each(|order| order.check(found, &placed.keys, memory)).and(placed.fault)
+    }
+
+    /// As [`Checker::check`] for a set-up that may be wrong, and is dropped at the first record that it refuses.
+    pub fn try_out(&mut self, found: Found) -> Result<()> {
+        if self.findings.refused.is_none()
+            && let Err(error) = self.check(found)
+        {
+            let Some(row) = error.record().filter(|_| error.kind() == ErrorKind::Data) else { return Err(error) };
+            self.findings.refused =
+                Some((found.input, found.batch.lines.get(row).bytes().to_vec(), found.partitions[row]));
+        }
+        Ok(())
+    }
+
+    /// What the checkers of all threads have found.
+    pub fn findings(checkers: impl IntoIterator<Item = Self>) -> Result<Findings> {
+        let mut checkers = checkers.into_iter();
+        let Self { mut findings, mut orders, .. } = checkers.next().expect("there is always one thread");
+        orders.iter_mut().try_for_each(OrderCheck::finish)?;
+        for other in checkers {
+            findings.records += other.findings.records;
+            findings.misplaced.merge(other.findings.misplaced);
+            findings.unpredictable += other.findings.unpredictable;
+            findings.refused = findings.refused.into_iter().chain(other.findings.refused).min();
+            for (order, mut more) in orders.iter_mut().zip(other.orders) {
+                more.finish()?;
+                order.faults.merge(more.faults);
+            }
+        }
+        let best = orders.into_iter().min_by_key(|order| order.faults.count);
+        Ok(Findings { order: best.map(|best| (best.order.name(), best.faults)), ..findings })
+    }
+}
+
+/// For another thread, before any record is checked.
+impl Clone for Checker<'_> {
+    fn clone(&self) -> Self {
+        Self {
+            placer: self.placer.clone(),
+            separator: self.separator.clone(),
+            memory: self.memory,
+            findings: self.findings.clone(),
+            orders: self.orders.iter().map(OrderCheck::fresh).collect(),
+        }
+    }
+}
+
+/// A job whose keys have types sorts them by value, though our own commands write them in byte order.
+fn by_values(placer: &Placer, set_up: &SetUp) -> Option<Order> {
+    let (selector, selection) = (&placer.selector, &set_up.options.selection);
+    if selection.only_places || selector.prefix.is_some() {
+        return None;
+    }
+    let has_columns = placer.partitioner.hashes_columns() && (selector.types.len() > 1 || !selection.nulls.is_empty());
+    let has_types = selector.types.iter().flatten().any(|kind| !kind.is_text());
+    match placer.partitioner.name() {
+        "int" | "long" => Some(Order::Values(ColumnType::BigInt)),
+        _ => (has_columns || has_types).then_some(Order::Values(ColumnType::String)),
+    }
+}

@@ -1,0 +1,54 @@
+//! The records that fail a check.
+
+/// One record that failed a check.
+#[derive(Clone)]
+pub(crate) struct Fault {
+    pub input: usize,
+    pub file: String,
+    pub line_number: u64,
+    pub key: Vec<u8>,
+    pub found: u32,
+    pub problem: Problem,
+}
+
+#[derive(Clone)]
+pub(crate) enum Problem {
+    Misplaced { expected: u32, line: Vec<u8> },
+    OutOfOrder { after: Vec<u8> },
+}
+
+/// The number of faults of one kind, and the first few in input order, in whatever order they are met.
+#[derive(Clone)]
+pub(crate) struct Faults {
+    pub count: u64,
+    pub first: Vec<Fault>,
+    kept: usize,
+}
+
+impl Faults {
+    pub(super) fn new(kept: usize) -> Self {
+        Self { count: 0, first: Vec::new(), kept }
+    }
+
+    /// Whether a fault on this line or a later one could be among the first.
+    pub(super) fn has_room(&self, input: usize, line_number: u64) -> bool {
+        self.first.len() < self.kept || self.first.last().is_some_and(|last| (input, line_number) < last.place())
+    }
+
+    /// The caller has counted it.
+    pub(super) fn keep(&mut self, fault: Fault) {
+        self.first.insert(self.first.partition_point(|other| other.place() < fault.place()), fault);
+        self.first.truncate(self.kept);
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        other.first.into_iter().for_each(|fault| self.keep(fault));
+    }
+}
+
+impl Fault {
+    fn place(&self) -> (usize, u64) {
+        (self.input, self.line_number)
+    }
+}

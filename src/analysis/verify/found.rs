@@ -1,0 +1,223 @@
+//! Records together with the partitions in which they were found.
+
+use bstr::ByteSlice;
+
+use super::set_up::quiet;
+use crate::analysis::Obstacle;
+use crate::error::show::quote;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Format, Recutter, SourceOptions};
+use crate::partition::MAX_PARTITIONS;
+use crate::pipeline::Pipeline;
+use crate::record::{Batch, Delimiter, Header, Selection};
+use crate::simd::slices::{Slices, Spans};
+
+/// What Kafka's console consumer may print before the partition, and between that and the key.
+const BEFORE_TAG: [&[u8]; 3] = [b"CreateTime:", b"LogAppendTime:", b"NO_TIMESTAMP"];
+const TAG: &[u8] = b"Partition:";
+const AFTER_TAG: [&[u8]; 4] = [b"Offset:", b"Delivery:", b"Epoch:", b"NO_HEADERS"];
+
+/// What says which partition a record is in.
+pub(crate) enum Layout {
+    /// Its input does; these are their partitions.
+    Parts(Vec<u32>),
+    /// The start of its line does.
+    Tagged,
+}
+
+pub(crate) trait Inputs: Sync {
+    /// Starts a pass over them.
+    fn open(&self) -> Result<Pipeline<'_>>;
+}
+
+/// The records to verify.
+pub(crate) struct Parts<'a> {
+    pub layout: Layout,
+    pub inputs: &'a dyn Inputs,
+    pub can_be_read_again: bool,
+}
+
+/// Consecutive records of one input.
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    /// Without their tags.
+    pub batch: Batch<'a>,
+    pub partitions: &'a [u32],
+    pub input: usize,
+    pub name: &'a str,
+    pub first_line: u64,
+    /// Whether more than a partition was taken off their lines.
+    pub had_offsets: bool,
+    /// How many threads may be reading.
+    pub threads: usize,
+}
+
+impl Found<'_> {
+    pub fn line_number(self, row: usize) -> u64 {
+        self.first_line + self.batch.lines_before(row) as u64
+    }
+}
+
+impl Parts<'_> {
+    /// The highest partition that has a file or a tag.
+    pub fn highest(&self, options: &SourceOptions) -> Result<u32> {
+        let partitions = match &self.layout {
+            Layout::Parts(parts) => parts.clone(),
+            Layout::Tagged => {
+                let note = |highest: &mut u32, found: Found| {
+                    *highest = found.partitions.iter().copied().fold(*highest, u32::max);
+                    Ok(())
+                };
+                self.read(options.clone(), || 0, note)?.0
+            }
+        };
+        Ok(partitions.into_iter().filter(|&partition| partition < MAX_PARTITIONS).max().unwrap_or(0))
+    }
+
+    /// The first input's header, without the name of a tag.
+    pub(super) fn header(&self, options: &SourceOptions) -> Result<Option<Header>> {
+        self.header_of(&self.start(&quiet(options.clone()))?)
+    }
+
+    fn header_of(&self, pipeline: &Pipeline) -> Result<Option<Header>> {
+        let mut header = pipeline.source.first_header()?.cloned();
+        if let (Layout::Tagged, Some(header)) = (&self.layout, &mut header) {
+            header.names.drain(..header.names.len().min(1));
+        }
+        Ok(header)
+    }
+
+    pub(super) fn start(&self, options: &SourceOptions) -> Result<Pipeline<'_>> {
+        let mut pipeline = self.inputs.open()?;
+        pipeline.source.options = options.clone();
+        if let Layout::Tagged = self.layout {
+            (pipeline.source.options.selection, pipeline.source.options.rule.fields) = (Selection::default(), 1);
+        }
+        Ok(pipeline)
+    }
+
+    /// Reads several inputs at once, each thread with a state of its own. Also gives the number of records.
+    pub(super) fn read<S: Send>(
+        &self,
+        options: SourceOptions,
+        new_state: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, Found) -> Result<()> + Sync,
+    ) -> Result<(Vec<S>, u64)> {
+        let (mut pipeline, layout) = (self.start(&options)?, &self.layout);
+        let (header, threads) = (self.header_of(&pipeline)?, pipeline.most_threads());
+        let threads = if pipeline.source.input_count() == 1 { 1 } else { threads };
+        let new_state = || (new_state(), Untagger::default(), 0);
+        let states = pipeline.each_input(new_state, |(state, untagger, records), batch, position| {
+            let (input, name, first_line) = (position.input, &position.name[..], position.line);
+            let found = Found { batch, partitions: &[], input, name, first_line, had_offsets: false, threads };
+            let mut each = |found: Found| {
+                *records += found.batch.len() as u64;
+                each(state, found)
+            };
+            let Layout::Parts(parts) = layout else { return untagger.untag(found, &options, header.as_ref(), each) };
+            untagger.partitions.clear();
+            untagger.partitions.resize(batch.len(), parts[input]);
+            each(Found { partitions: &untagger.partitions, ..found })
+        })?;
+        match states.iter().map(|(.., records)| records).sum() {
+            0 => Err(Error::data("there is no record to check, which is not a pass").because(Obstacle::NoRecord)),
+            records => Ok((states.into_iter().map(|(state, ..)| state).collect(), records)),
+        }
+    }
+}
+
+/// None if the records cannot be read in the way that was only being tried.
+pub(super) fn unless_misread<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(error) if error.kind() != ErrorKind::Io => Ok(None),
+        _ => read.map(Some),
+    }
+}
+
+#[derive(Default)]
+struct Untagger {
+    partitions: Vec<u32>,
+    starts: Vec<u32>,
+    last_key_fields: Spans,
+    recutter: Option<Recutter>,
+}
+
+impl Untagger {
+    fn untag(
+        &mut self,
+        tagged: Found,
+        options: &SourceOptions,
+        header: Option<&Header>,
+        mut each: impl FnMut(Found) -> Result<()>,
+    ) -> Result<()> {
+        let (isa, mut first) = (tagged.batch.isa, 0);
+        let is_plain = options.selection == Selection::default() && matches!(options.format, Format::Lines);
+        if !is_plain && self.recutter.is_none() {
+            self.recutter = Some(Recutter::new(isa, options, header)?);
+        }
+        while first < tagged.batch.len() {
+            let lines = tagged.batch.lines.range(first..tagged.batch.len());
+            let (had_offsets, tag_fault) = self.read_tags(options, lines);
+            let lines = Slices { starts: &self.starts, ..lines.range(0..self.starts.len()) };
+            let (batch, cut_fault) = match &mut self.recutter {
+                Some(recutter) => recutter.cut(lines),
+                None => {
+                    options.rule.separator.select(isa, lines, options.rule.fields - 1, &mut self.last_key_fields);
+                    (Batch::of_lines(isa, lines, &self.last_key_fields.ends), Ok(()))
+                }
+            };
+            let (partitions, first_line) = (&self.partitions[..batch.len()], tagged.line_number(first));
+            let done = each(Found { batch, partitions, first_line, had_offsets, ..tagged });
+            done.and(cut_fault).and(tag_fault).map_err(|error| error.after_records(first))?;
+            // Tags stop at a blank line.
+            first += lines.len() + 1;
+        }
+        Ok(())
+    }
+
+    /// Reads up to the first line that has no tag, and notes where each record starts.
+    fn read_tags(&mut self, options: &SourceOptions, lines: Slices) -> (bool, Result<()>) {
+        let (rule, mut had_offsets) = (&options.rule, false);
+        self.partitions.clear();
+        self.starts.clear();
+        for line in lines.iter() {
+            // A field that only places has always been counted from the one after the partition.
+            match read_tag(&rule.separator, line.bytes(), options.selection.only_places, &mut had_offsets) {
+                Some((partition, record)) => {
+                    self.partitions.push(partition);
+                    self.starts.push((line.end - record.len()) as u32);
+                }
+                None if rule.is_blank(line.bytes()) => break,
+                None => {
+                    let (line, separator) = (quote(line.bytes()), quote(rule.separator.bytes()));
+                    let error = Error::data(format!("{line} is not a partition, {separator} and a key"));
+                    return (had_offsets, Err(error.because(Obstacle::NotTagged).at_record(self.starts.len())));
+                }
+            }
+        }
+        (had_offsets, Ok(()))
+    }
+}
+
+fn read_tag<'a>(
+    separator: &Delimiter,
+    line: &'a [u8],
+    keeps_offset: bool,
+    had_offset: &mut bool,
+) -> Option<(u32, &'a [u8])> {
+    let (mut tag, mut record) = separator.split_once(line)?;
+    if BEFORE_TAG.iter().any(|label| tag.starts_with(label)) {
+        (tag, record) = separator.split_once(record)?;
+    }
+    if let Some(digits) = tag.strip_prefix(TAG) {
+        tag = digits;
+        for label in AFTER_TAG.iter().filter(|_| !keeps_offset) {
+            if let Some((_, rest)) = separator.split_once(record).filter(|(field, _)| field.starts_with(label)) {
+                (record, *had_offset) = (rest, true);
+            }
+        }
+    }
+    let digits = tag.trim_ascii();
+    let digits = digits.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(digits);
+    Some((digits.to_str().ok()?.parse().ok().filter(|&partition| partition < MAX_PARTITIONS)?, record))
+}

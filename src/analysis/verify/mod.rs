@@ -1,0 +1,189 @@
+//! Checks that records are where a set-up puts them, and looks for the set-ups that do.
+//!
+//! A search tries many set-ups on a sample, which is its evidence, and then confirms the few that
+//! fit on all the records. A record that refutes them joins the evidence for another round.
+
+mod scatter;
+mod search;
+
+mod readings;
+mod steps;
+
+mod evidence;
+mod trial;
+
+mod check;
+mod last_keys;
+mod order;
+
+mod faults;
+mod found;
+mod part_names;
+mod set_up;
+
+use std::path::PathBuf;
+
+pub(crate) use check::Findings;
+pub(crate) use faults::{Fault, Faults, Problem};
+pub(crate) use found::{Inputs, Layout, Parts};
+pub(crate) use order::OrderName;
+pub(crate) use part_names::{PartFile, find_parts};
+pub(crate) use scatter::Scatter;
+pub(crate) use search::Open;
+pub(crate) use set_up::SetUp;
+
+use self::check::Checker;
+use self::evidence::Survey;
+use self::search::Searcher;
+use crate::error::Result;
+use crate::format::{KeyForm, SourceOptions};
+use crate::partition::Placer;
+use crate::sort::LineOrder;
+
+const MOST_ROUNDS: usize = 4;
+/// Each way to read the records takes a pass over them.
+const MOST_PASSES: usize = 16;
+
+/// What is checked besides the partitions, and with what means.
+pub(crate) struct Checks {
+    pub is_sorted: bool,
+    /// If not, sorted means by the keys.
+    pub order: Option<LineOrder>,
+    /// How many faults of each kind to keep.
+    pub shown: usize,
+    pub memory: usize,
+    pub temp_dir: PathBuf,
+}
+
+pub(crate) struct Verifier<'a> {
+    pub parts: Parts<'a>,
+    pub checks: Checks,
+    pub open: Open,
+}
+
+pub(crate) struct Verdict {
+    pub records: u64,
+    /// The set-up that was asked for, or the best one detected, with its findings.
+    pub checked: Option<(SetUp, Findings)>,
+    pub search: Option<Search>,
+}
+
+/// The outcome of looking for set-ups under which no record is misplaced.
+pub(crate) struct Search {
+    pub passing: Vec<SetUp>,
+    /// Whether they were tried on all records, and not only on a sample.
+    pub is_confirmed: bool,
+    /// Whether there are enough keys to rule chance out.
+    pub is_conclusive: bool,
+    /// Whether each partition's keys lie below the next one's.
+    pub is_in_ranges: bool,
+    /// Looked for only if nothing passes. The set-up says what was taken for the key.
+    pub scatter: Option<(SetUp, Scatter)>,
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        self.checked.as_ref().is_some_and(|(_, findings)| findings.passed())
+    }
+}
+
+impl Verifier<'_> {
+    /// Checks the set-up that was asked for, and looks for a better one if records are misplaced.
+    pub fn check(&self, set_up: SetUp, placer: Placer) -> Result<Verdict> {
+        let checker = Checker::new(placer, &set_up, &self.checks);
+        // A stream cannot be surveyed later, when it is known that there is a need.
+        let new_state = || (checker.clone(), (!self.parts.can_be_read_again).then(Survey::default));
+        let (states, records) = self.parts.read(self.reading(&set_up, [&checker]), new_state, |state, found| {
+            state.1.iter_mut().for_each(|survey| survey.add(found));
+            state.0.check(found)
+        })?;
+        let (checkers, surveys): (Vec<_>, Vec<_>) = states.into_iter().unzip();
+        let (findings, mut search) = (Checker::findings(checkers)?, None);
+        if findings.misplaced.count > 0 {
+            let survey = Survey::merge(surveys.into_iter().flatten());
+            let mut searcher = Searcher::new(&self.parts, &set_up, self.open, survey)?;
+            searcher.learn(&findings);
+            search = Some(self.search(searcher, false)?.0);
+        }
+        Ok(Verdict { records, checked: Some((set_up, findings)), search })
+    }
+
+    /// Finds the set-ups that explain the records, and checks the best.
+    pub fn detect(&self, start: &SetUp) -> Result<Verdict> {
+        let searcher = Searcher::new(&self.parts, start, self.open, None)?;
+        let records = searcher.records();
+        let (search, checked) = self.search(searcher, true)?;
+        // A header that was found is no record.
+        let records = checked.as_ref().map_or(records, |(_, findings)| findings.records);
+        Ok(Verdict { records, checked, search: Some(search) })
+    }
+
+    fn search(&self, mut searcher: Searcher, wants_closest: bool) -> Result<(Search, Option<(SetUp, Findings)>)> {
+        let mut search = Search {
+            passing: Vec::new(),
+            is_confirmed: self.parts.can_be_read_again,
+            is_conclusive: false,
+            is_in_ranges: searcher.is_in_ranges(),
+            scatter: None,
+        };
+        let mut best: Option<(SetUp, Findings)> = None;
+        for _ in 0..MOST_ROUNDS {
+            let Some(fits) = searcher.best_fits()? else { break };
+            search.is_conclusive = fits.is_conclusive;
+            if !search.is_confirmed && fits.is_exact {
+                search.passing = SetUp::distinct(fits.set_ups);
+                break;
+            } else if !fits.is_exact && (!wants_closest || best.is_some()) {
+                break;
+            }
+            let (mut checked, mut has_learned) = (Vec::new(), false);
+            for (set_up, findings) in self.confirm(fits.set_ups)? {
+                has_learned |= searcher.learn(&findings);
+                checked.extend(findings.refused.is_none().then_some((set_up, findings)));
+            }
+            let passing = checked.iter().filter(|(_, findings)| findings.misplaced.count == 0);
+            search.passing = SetUp::distinct(passing.map(|(set_up, _)| set_up.clone()).collect());
+            best = best.into_iter().chain(checked).min_by_key(|(_, findings)| findings.misplaced.count);
+            if !search.passing.is_empty() || !fits.is_exact || !has_learned {
+                break;
+            }
+        }
+        if search.passing.is_empty() && search.is_confirmed && !(wants_closest && best.is_some()) {
+            let set_up = searcher.likeliest_key();
+            search.scatter = Scatter::find(&self.parts, &set_up)?.map(|scatter| (set_up, scatter));
+        }
+        Ok((search, best))
+    }
+
+    /// Checks set-ups on all the records. Those that read them alike share a pass.
+    fn confirm(&self, set_ups: Vec<SetUp>) -> Result<Vec<(SetUp, Findings)>> {
+        let mut checked = Vec::new();
+        for alike in set_ups.chunk_by(SetUp::reads_as).take(MOST_PASSES) {
+            let checker = |set_up: &SetUp| Ok(Checker::new(set_up.placer()?, set_up, &self.checks));
+            let checkers = alike.iter().map(checker).collect::<Result<Vec<_>>>()?;
+            let read = self.parts.read(
+                set_up::quiet(self.reading(&alike[0], &checkers)),
+                || checkers.clone(),
+                |checkers, found| checkers.iter_mut().try_for_each(|checker| checker.try_out(found)),
+            );
+            let Some((mut states, _)) = found::unless_misread(read)? else { continue };
+            for set_up in alike {
+                let findings = Checker::findings(states.iter_mut().map(|checkers| checkers.remove(0)))?;
+                checked.push((set_up.clone(), findings));
+            }
+        }
+        Ok(checked)
+    }
+
+    /// Where keys are stored apart, no more is read or printed than these checkers look at.
+    fn reading<'c>(&self, set_up: &SetUp, checkers: impl IntoIterator<Item = &'c Checker<'c>>) -> SourceOptions {
+        let mut options = set_up.options.clone();
+        options.reads_values = self.checks.order.is_some() || matches!(self.parts.layout, Layout::Tagged);
+        options.key_form = match self.checks.is_sorted {
+            true => KeyForm::Ordered,
+            false if checkers.into_iter().any(Checker::needs_text) => KeyForm::Text,
+            false => KeyForm::Unused,
+        };
+        options
+    }
+}

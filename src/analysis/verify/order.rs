@@ -1,0 +1,158 @@
+//! Checks that the records of each partition are in order, within each input.
+
+use super::Checks;
+use super::faults::{Fault, Faults, Problem};
+use super::found::Found;
+use super::last_keys::{Key, LastKeys, Run};
+use crate::error::Result;
+use crate::format::binary::write_ordered_cell;
+use crate::partition::Keys;
+use crate::record::{ColumnType, Delimiter, TypedValue};
+use crate::simd::slices::SliceList;
+use crate::sort::LineOrder;
+
+/// No more of a key is kept to be shown.
+const LONGEST_SHOWN: usize = 1 << 10;
+
+/// What records are ordered by.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum OrderName {
+    /// Their keys: as bytes, or as their own type where a file gives them one.
+    Keys,
+    /// The values that their keys stand for, with nulls first.
+    Values,
+    SortKeys,
+}
+
+#[derive(Clone)]
+pub(super) enum Order {
+    Keys,
+    /// A key that the placer takes for bytes has this type.
+    Values(ColumnType),
+    SortKeys(Box<LineOrder>),
+}
+
+pub(super) struct OrderCheck<'a> {
+    pub order: Order,
+    pub faults: Faults,
+    checks: &'a Checks,
+    separator: Delimiter,
+    encoded: SliceList,
+    input: Option<Input<'a>>,
+}
+
+/// The input at hand.
+struct Input<'a> {
+    number: usize,
+    name: String,
+    last_keys: LastKeys<'a>,
+}
+
+impl Order {
+    pub fn name(&self) -> OrderName {
+        match self {
+            Self::Keys => OrderName::Keys,
+            Self::Values(_) => OrderName::Values,
+            Self::SortKeys(_) => OrderName::SortKeys,
+        }
+    }
+}
+
+impl<'a> OrderCheck<'a> {
+    pub fn new(order: Order, separator: Delimiter, checks: &'a Checks) -> Self {
+        Self { order, faults: Faults::new(checks.shown), checks, separator, encoded: SliceList::default(), input: None }
+    }
+
+    /// One that has seen nothing.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.order.clone(), self.separator.clone(), self.checks)
+    }
+
+    /// `keys` are what the placer saw of the records, and `memory` is for this check alone.
+    pub fn check(&mut self, found: Found, keys: &Keys, memory: usize) -> Result<()> {
+        if self.input.as_ref().is_some_and(|input| input.number != found.input) {
+            self.finish()?;
+        }
+        let Self { order, faults, checks, separator, encoded, input } = self;
+        let Input { number, name, last_keys } = input.get_or_insert_with(|| Input {
+            number: found.input,
+            name: found.name.to_owned(),
+            last_keys: LastKeys::new(memory, &checks.temp_dir),
+        });
+        let (batch, order_name) = (found.batch, order.name());
+        let (ordered, fault) = match order {
+            Order::Keys => (batch.keys(), Ok(())),
+            Order::SortKeys(order) => order.encode(batch.lines),
+            Order::Values(kind) => {
+                encoded.clear();
+                encoded.extend_with(0..batch.len(), |row, out| write_values(keys, row, *kind, out));
+                (encoded.slices(), Ok(()))
+            }
+        };
+        let is_text = batch.key_columns().all(|cells| cells.native.is_none());
+        let show = |row: usize, out: &mut Vec<u8>| {
+            out.clear();
+            match order_name {
+                OrderName::SortKeys => out.extend(batch.lines.get(row).bytes().iter().take(LONGEST_SHOWN)),
+                OrderName::Keys if is_text => out.extend_from_slice(ordered.get(row).bytes()),
+                _ => keys.write(row, separator, out),
+            }
+        };
+
+        let (mut first, mut shown) = (0, [Vec::new(), Vec::new()]);
+        for run in found.partitions[..ordered.len()].chunk_by(|left, right| left == right) {
+            let (partition, last) = (run[0], first + run.len() - 1);
+            for row in (first + 1..=last).filter(|&row| ordered.get(row).bytes() < ordered.get(row - 1).bytes()) {
+                faults.count += 1;
+                if faults.has_room(*number, found.first_line + row as u64) {
+                    [row, row - 1].into_iter().zip(&mut shown).for_each(|(row, out)| show(row, out));
+                    faults.keep(out_of_order(*number, name, found.line_number(row), partition, &shown[0], &shown[1]));
+                }
+            }
+            [first, last].into_iter().zip(&mut shown).for_each(|(row, out)| show(row, out));
+            let [first_key, last_key] =
+                [0, 1].map(|end| Key { ordered: ordered.get([first, last][end]).bytes(), shown: &shown[end] });
+            let run = Run { partition, first_line: found.line_number(first), first: first_key, last: last_key };
+            last_keys.add(run, &mut |run, after| note_fall(faults, *number, name, run, after))?;
+            first = last + 1;
+        }
+        fault
+    }
+
+    /// Ends the input at hand.
+    pub fn finish(&mut self) -> Result<()> {
+        let Some(Input { number, name, last_keys }) = self.input.take() else { return Ok(()) };
+        last_keys.finish(&mut |run, after| note_fall(&mut self.faults, number, &name, run, after))
+    }
+}
+
+fn write_values(keys: &Keys, row: usize, kind: ColumnType, out: &mut Vec<u8>) {
+    match keys {
+        Keys::Bytes(keys) => {
+            let key = keys.get(row).bytes();
+            write_ordered_cell(kind.parse(key).unwrap_or(TypedValue::String(key)), out);
+        }
+        Keys::Typed(columns) => {
+            let values = columns.iter().map(|column| column.value(row).unwrap_or(TypedValue::Null));
+            values.for_each(|value| write_ordered_cell(in_utc(value), out));
+        }
+    }
+}
+
+/// Printed times may have different offsets, as they do around a change to summer time.
+fn in_utc(value: TypedValue) -> TypedValue {
+    let TypedValue::Timestamp { nanos, offset: Some(offset) } = value else { return value };
+    TypedValue::Timestamp { nanos: nanos - i128::from(offset) * 1_000_000_000, offset: Some(0) }
+}
+
+fn note_fall(faults: &mut Faults, input: usize, name: &str, run: Run, after: Key) {
+    faults.count += 1;
+    if faults.has_room(input, run.first_line) {
+        faults.keep(out_of_order(input, name, run.first_line, run.partition, run.first.shown, after.shown));
+    }
+}
+
+fn out_of_order(input: usize, name: &str, line_number: u64, found: u32, key: &[u8], after: &[u8]) -> Fault {
+    let problem = Problem::OutOfOrder { after: after.to_vec() };
+    Fault { input, file: name.to_owned(), line_number, key: key.to_vec(), found, problem }
+}

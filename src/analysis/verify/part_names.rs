@@ -1,0 +1,137 @@
+//! Finds a job's part files, and reads their partitions from their names.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::analysis::Obstacle;
+use crate::error::show::path_name;
+use crate::error::{Error, Result};
+use crate::io::read_error;
+use crate::partition::{MAX_PARTITIONS, NULL_BUCKET};
+
+/// What a file's path says of its records.
+pub(crate) struct PartFile {
+    pub partition: u32,
+    /// If it is one of Iceberg's folders that gives the partition: the column that it is named for.
+    pub bucket_column: Option<String>,
+}
+
+/// The files among and under `paths`. Names that start with `_` or `.` are passed over, as in Hadoop.
+pub(crate) fn find_parts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    add_files(paths, &mut files)?;
+    if files.is_empty() && !paths.is_empty() {
+        return Err(Error::data("there is no part file to check").because(Obstacle::NoPartFile));
+    }
+    Ok(files)
+}
+
+fn add_files(paths: &[PathBuf], files: &mut Vec<PathBuf>) -> Result<()> {
+    for path in paths {
+        // A pattern such as out/* takes them in too, but one that is named alone is meant.
+        if paths.len() > 1 && holds_no_records(path) && path.exists() {
+            continue;
+        }
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.map_err(|error| read_error(&path_name(path), error))?;
+        paths.retain(|path| !holds_no_records(path));
+        paths.sort();
+        add_files(&paths, files)?;
+    }
+    Ok(())
+}
+
+/// Whether it is hidden, or an Iceberg table's metadata.
+fn holds_no_records(path: &Path) -> bool {
+    match path.file_name().map(|name| name.as_encoded_bytes()) {
+        Some([b'_' | b'.', ..]) => true,
+        Some(b"metadata") => path.is_dir() && path.with_file_name("data").is_dir(),
+        _ => false,
+    }
+}
+
+impl PartFile {
+    /// Of several bucket folders, that of `column` counts, or else the last.
+    pub fn of(path: &Path, column: Option<&[u8]>) -> Result<Self> {
+        if let Some(partition) = path.file_name().and_then(|name| partition_in(&name.to_string_lossy())) {
+            return Ok(Self { partition, bucket_column: None });
+        }
+        let buckets = path.ancestors().skip(1).filter_map(|folder| bucket_in(folder.file_name()?.to_str()?));
+        let is_asked_for =
+            |(name, _): &(&str, u32)| column.is_some_and(|column| column.eq_ignore_ascii_case(name.as_bytes()));
+        match buckets.clone().find(is_asked_for).or_else(|| buckets.clone().next()) {
+            Some((name, partition)) => Ok(Self { partition, bucket_column: Some(name.to_owned()) }),
+            None => Err(Error::usage(format!(
+                "the name of {} gives no partition, as part-00003, part-r-00003, 000003_0 or id_bucket=3/ would",
+                path_name(path)
+            ))
+            .because(Obstacle::UnnamedPart)),
+        }
+    }
+}
+
+/// `id_bucket=3`, or `id_bucket_16=3` if the bucket was added to the table later.
+fn bucket_in(folder: &str) -> Option<(&str, u32)> {
+    let (field, value) = folder.split_once('=')?;
+    let column =
+        field.trim_end_matches(|last: char| last.is_ascii_digit()).trim_end_matches('_').strip_suffix("_bucket")?;
+    let number = value.parse().ok().filter(|&bucket| bucket < MAX_PARTITIONS);
+    Some((column, number.or((value == "null").then_some(NULL_BUCKET))?))
+}
+
+/// The number with which a text starts, and what follows. Every engine pads it to five digits or six.
+fn padded_number(text: &str) -> Option<(u32, &str)> {
+    let (digits, rest) = text.split_at(text.find(|next: char| !next.is_ascii_digit()).unwrap_or(text.len()));
+    let partition = digits.parse().ok().filter(|&partition| digits.len() >= 5 && partition < MAX_PARTITIONS)?;
+    (!rest.starts_with(|next: char| next.is_alphanumeric())).then_some((partition, rest))
+}
+
+fn partition_in(name: &str) -> Option<u32> {
+    let is_end = |rest: &str| rest.is_empty() || rest.starts_with('.');
+    let after = |mark: &'static str| {
+        name.rmatch_indices(mark).filter_map(move |(at, _)| padded_number(&name[at + mark.len()..]))
+    };
+    let task = after("part-").next();
+    // Spark puts the task first, then an identifier, and the bucket last.
+    let spark = || {
+        let identifier = task?.1.strip_prefix('-')?.split('.').next()?;
+        padded_number(identifier.rsplit_once('_')?.1).filter(|(_, rest)| rest.is_empty())
+    };
+    let hadoop = || after("-r-").chain(after("-m-")).find(|(_, rest)| is_end(rest));
+    // A date or a time may start a name too, but has more digits than Hive's bucket and attempt.
+    let hive = || {
+        let (bucket, rest) = padded_number(name).filter(|&(bucket, _)| bucket < 10_000_000 && task.is_none())?;
+        rest.starts_with('_').then_some((bucket, rest))
+    };
+    let transactional = || padded_number(name.strip_prefix("bucket_")?);
+    spark().or_else(hadoop).or(task).or_else(hive).or_else(transactional).map(|(partition, _)| partition)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_give_their_partitions() {
+        let uuid = "6f1a2b3c-0d4e-4f5a-8b6c-123456789012";
+        let names = format!(
+            "part-00007 part-r-00007.gz errors-m-00007 example.com-r-00007 a-r-00001.b-r-00007.bz2 000007_0 \
+             000007_0_copy_2.gz bucket_00007 bucket_00007_1 20240101_part-00007 202401_1_part-00007 part-00007_20240101 \
+             2024.01.01-part-00007.csv part-00007-{uuid}-c000.csv part-00001-{uuid}_00007.c000.csv \
+             00007_0_part-00001-{uuid}_00007.c000 id_bucket=7/00001-2-{uuid}-00001.parquet \
+             id_bucket_16=7/day=1/data.parquet age_bucket=3/part-00007"
+        );
+        for name in names.split(' ') {
+            assert_eq!(PartFile::of(Path::new(name), None).map(|file| file.partition).ok(), Some(7), "{name}");
+        }
+        for name in
+            ["data.tsv", "part-7", "part-0000x", "2026_12", "part-99999999999", "20240101_1200.log", "bucket=3/a"]
+        {
+            assert!(PartFile::of(Path::new(name), None).is_err(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Gathers the evidence for each way to read the records, and runs the steps of a search on it.
+
+use super::check::Findings;
+use super::evidence::{Evidence, Survey, stored_names};
+use super::faults::Problem;
+use super::found::{Layout, Parts, unless_misread};
+use super::readings::other_readings;
+use super::set_up::SetUp;
+use super::steps::Steps;
+use super::trial::{Candidate, Fits, Trial};
+use crate::error::Result;
+use crate::format::Format;
+use crate::record::Key;
+
+/// What the user left out, so that a search may vary it.
+#[derive(Clone, Copy)]
+pub(crate) struct Open {
+    pub key_fields: bool,
+    pub partitions: bool,
+    pub columns: bool,
+    pub separator: bool,
+}
+
+pub(super) struct Searcher<'a> {
+    parts: &'a Parts<'a>,
+    start: &'a SetUp,
+    open: Open,
+    survey: Survey,
+    /// The first is as the options have it. Each other has its evidence gathered when its turn comes.
+    readings: Vec<(SetUp, Option<Evidence>)>,
+    gathered: usize,
+    /// Records that have refuted a set-up, with their partitions.
+    lessons: Vec<(Vec<u8>, u32)>,
+}
+
+impl<'a> Searcher<'a> {
+    /// A stream comes with its survey.
+    pub fn new(parts: &'a Parts<'a>, start: &'a SetUp, open: Open, survey: Option<Survey>) -> Result<Self> {
+        let mut first = SetUp { prefix: None, ..start.clone() };
+        (first.options.selection.key, first.options.selection.only_places) = (Key::Leading, false);
+        let (survey, header) = match (survey, &parts.layout) {
+            (Some(survey), _) => (survey, None),
+            (None, Layout::Parts(_)) if let Some(names) = stored_names(parts, &first.options)? => {
+                let mut options = first.options.clone();
+                options.selection.key = Key::WholeLine;
+                (Survey::take(parts, &options)?, Some(names))
+            }
+            (None, _) => (Survey::take(parts, &first.options)?, parts.header(&first.options)?),
+        };
+        let evidence = Evidence::new(&survey, header);
+        let has_parts = parts.can_be_read_again && matches!(parts.layout, Layout::Parts(_));
+        let others = match has_parts && matches!(first.options.format, Format::Lines | Format::Csv) {
+            true => other_readings(&first, &evidence, survey.common_first_line(), open.separator),
+            false => Vec::new(),
+        };
+        let readings = [(first, Some(evidence))].into_iter().chain(others.into_iter().map(|other| (other, None)));
+        Ok(Self { parts, start, open, survey, readings: readings.collect(), gathered: 1, lessons: Vec::new() })
+    }
+
+    pub fn records(&self) -> u64 {
+        self.survey.records
+    }
+
+    pub fn is_in_ranges(&self) -> bool {
+        self.readings[0].1.as_ref().is_some_and(|evidence| evidence.is_in_ranges(&self.start.options))
+    }
+
+    /// The key that was named, or else the first field as the lines seem to be written.
+    pub fn likeliest_key(&self) -> SetUp {
+        let is_named = self.start.options.selection.key != Key::Leading || self.start.prefix.is_some();
+        let other = self.readings[1..].iter().find(|(_, evidence)| !is_named && evidence.is_some());
+        other.map_or(self.start, |(reading, _)| reading).clone()
+    }
+
+    /// Adds the records that a set-up got wrong to the evidence. False if it held them all.
+    pub fn learn(&mut self, findings: &Findings) -> bool {
+        let misplaced = findings.misplaced.first.iter().filter_map(|fault| match &fault.problem {
+            Problem::Misplaced { line, .. } => Some((line.clone(), fault.found)),
+            Problem::OutOfOrder { .. } => None,
+        });
+        let refused = findings.refused.clone().map(|(_, line, partition)| (line, partition));
+        let mut has_learned = false;
+        for (line, partition) in refused.into_iter().chain(misplaced.take(8)) {
+            let gathered = self.readings.iter_mut().filter_map(|(_, evidence)| evidence.as_mut());
+            gathered.for_each(|evidence| has_learned |= evidence.push(&line, partition));
+            self.lessons.push((line, partition));
+        }
+        has_learned
+    }
+
+    /// Stops at the first step that has a sure fit.
+    pub fn best_fits(&mut self) -> Result<Option<Fits>> {
+        let (mut trial, candidates) = (Trial::default(), Candidate::all(self.start.partitions));
+        for index in 0..self.readings.len() {
+            self.gather(index)?;
+            if let Some(fits) = self.steps(index).and_then(|steps| steps.run(&mut trial, &candidates)) {
+                return Ok(Some(fits));
+            }
+        }
+        if self.open.partitions {
+            let candidates = Candidate::all_above(self.start.partitions);
+            let mut all_steps = (0..self.readings.len()).filter_map(|index| self.steps(index));
+            if let Some(fits) = all_steps.find_map(|steps| steps.run_short(&mut trial, &candidates)) {
+                return Ok(Some(fits));
+            }
+        }
+        Ok(trial.end())
+    }
+
+    fn gather(&mut self, index: usize) -> Result<()> {
+        if index < self.gathered {
+            return Ok(());
+        }
+        self.gathered += 1;
+        let (SetUp { options, .. }, slot) = &mut self.readings[index];
+        if let Some(survey) = unless_misread(Survey::take(self.parts, options))? {
+            let evidence = slot.insert(Evidence::new(&survey, self.parts.header(options)?));
+            self.lessons.iter().for_each(|(line, partition)| _ = evidence.push(line, *partition));
+        }
+        Ok(())
+    }
+
+    fn steps(&self, index: usize) -> Option<Steps<'_>> {
+        let (reading, evidence) = &self.readings[index];
+        Some(Steps {
+            reading,
+            evidence: evidence.as_ref()?,
+            named: Some(&self.start.options).filter(|_| !self.open.columns),
+            is_given: index == 0,
+            varies_key_fields: self.open.key_fields,
+            had_offsets: self.survey.had_offsets,
+        })
+    }
+}

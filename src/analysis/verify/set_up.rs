@@ -1,0 +1,65 @@
+//! All that decides where a record belongs.
+
+use crate::error::Result;
+use crate::format::{Format, SourceOptions};
+use crate::partition::{Choice, Partitioner, Placer, Selector};
+use crate::record::{Delimiter, KeyColumn};
+
+#[derive(Clone)]
+pub(crate) struct SetUp {
+    pub partitions: u32,
+    pub partitioner: Choice,
+    /// How records are read, and which columns make the key.
+    pub options: SourceOptions,
+    pub prefix: Option<Delimiter>,
+    pub has_brackets: bool,
+}
+
+impl SetUp {
+    pub fn is_csv(&self) -> bool {
+        matches!(self.options.format, Format::Csv)
+    }
+
+    pub fn selector(&self) -> Selector {
+        Selector::new(&self.options.selection, self.prefix.clone(), self.has_brackets)
+    }
+
+    /// For a partitioner that needs no file.
+    pub(super) fn placer(&self) -> Result<Placer> {
+        Ok(Placer::new(self.selector(), Partitioner::new(self.partitioner.scheme()?, self.partitions)?))
+    }
+
+    /// Whether the reader cuts the same cells for both.
+    pub(super) fn reads_as(&self, other: &Self) -> bool {
+        let (own, others) = (&self.options, &other.options);
+        let columns = |options: &SourceOptions| {
+            options.selection.key_columns().iter().map(|KeyColumn { column, .. }| column.clone()).collect::<Vec<_>>()
+        };
+        (self.is_csv(), own.header, own.rule.fields) == (other.is_csv(), others.header, others.rule.fields)
+            && own.rule.separator.bytes() == others.rule.separator.bytes()
+            && own.selection.only_places == others.selection.only_places
+            && own.selection.nulls == others.selection.nulls
+            && columns(own) == columns(others)
+    }
+
+    /// Leaves out each that differs from an earlier one only in a type: many hash an int as they do a bigint.
+    pub(super) fn distinct(set_ups: Vec<Self>) -> Vec<Self> {
+        let is_typed = |set_up: &Self| set_up.options.selection.key_columns().iter().any(|key| key.kind.is_some());
+        let mut kept: Vec<Self> = Vec::new();
+        for set_up in set_ups {
+            let is_alike = |other: &Self| {
+                (other.partitions, other.partitioner.name) == (set_up.partitions, set_up.partitioner.name)
+                    && other.reads_as(&set_up)
+            };
+            if !is_typed(&set_up) || !kept.iter().any(is_alike) {
+                kept.push(set_up);
+            }
+        }
+        kept
+    }
+}
+
+/// A search reads records in ways that may be wrong, and has nothing to warn of in that.
+pub(super) fn quiet(options: SourceOptions) -> SourceOptions {
+    SourceOptions { warn_of_csv: false, warn_of_quotes: false, ..options }
+}

@@ -1,0 +1,211 @@
+//! The set-ups that a search tries under one reading of the records, the simplest first.
+
+use super::evidence::{Evidence, Records};
+use super::set_up::SetUp;
+use super::trial::{Candidate, Fits, Trial, Typing};
+use crate::analysis::plausible::plausible_types;
+use crate::format::SourceOptions;
+use crate::partition::Choice;
+use crate::record::{Batch, Column, ColumnType, Delimiter, Key, KeyColumn};
+
+const MOST_FIELDS: usize = 4;
+const MOST_COLUMNS: usize = 256;
+const MOST_PAIRED_COLUMNS: usize = 24;
+/// A key that was named may have many columns, each with several types.
+const MOST_TYPINGS: usize = 4096;
+const PREFIX_ENDS: &[u8] = b":.-_/|#@, ";
+/// As Spark's CSV, Hive's text and the JVM print a null.
+const NULL_TEXTS: [&[u8]; 4] = [b"", br"\N", b"null", b"NULL"];
+/// A fit among Hadoop's few plain set-ups is told even if it may be chance. Any other must beat the odds by this many bits.
+const ANY_MARGIN: f64 = f64::NEG_INFINITY;
+const FAIR_MARGIN: f64 = 3.0;
+
+pub(super) struct Steps<'a> {
+    pub reading: &'a SetUp,
+    pub evidence: &'a Evidence,
+    /// The options, if they name the key's columns for good.
+    pub named: Option<&'a SourceOptions>,
+    pub is_given: bool,
+    pub varies_key_fields: bool,
+    pub had_offsets: bool,
+}
+
+/// What the evidence shows of one column.
+struct Shape {
+    column: Column,
+    /// With no null, and then with each text that may stand for one: the types that the other cells may have.
+    types: Vec<(Option<&'static [u8]>, Vec<Option<ColumnType>>)>,
+}
+
+impl Steps<'_> {
+    pub fn run(&self, trial: &mut Trial, candidates: &[Candidate]) -> Option<Fits> {
+        if self.named.is_some() {
+            return self.run_short(trial, candidates);
+        }
+        let margin = if self.is_given { ANY_MARGIN } else { FAIR_MARGIN };
+        trial.try_key(self.evidence, self.reading, &[Vec::new()], candidates.iter());
+        let step = |trial: &mut Trial, margin: f64, run: &dyn Fn(&mut Trial)| {
+            run(trial);
+            trial.end_step(margin)
+        };
+        trial
+            .end_step(margin)
+            .or_else(|| step(trial, margin, &|trial| self.try_longer_keys(trial, candidates)))
+            .or_else(|| step(trial, margin, &|trial| self.try_fields_and_prefixes(trial, candidates)))
+            .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_columns(trial, candidates)))
+            .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_pairs(trial, candidates)))
+    }
+
+    /// Only the key as it is, and then single columns; or only the columns that were named.
+    pub fn run_short(&self, trial: &mut Trial, candidates: &[Candidate]) -> Option<Fits> {
+        let margin = if self.is_given { ANY_MARGIN } else { FAIR_MARGIN };
+        if let Some(options) = self.named {
+            let shape = |KeyColumn { column, kind }: &KeyColumn| {
+                let mut shape = self.shape(column.clone())?;
+                shape.types.iter_mut().filter(|_| kind.is_some()).for_each(|(_, types)| *types = vec![*kind]);
+                Some(shape)
+            };
+            let shapes: Vec<_> = options.selection.key_columns().iter().map(shape).collect::<Option<_>>()?;
+            self.try_together(trial, &shapes.iter().collect::<Vec<_>>(), candidates);
+            return trial.end_step(margin);
+        }
+        trial.try_key(self.evidence, self.reading, &[Vec::new()], candidates.iter());
+        trial.end_step(margin).or_else(|| {
+            self.try_columns(trial, candidates);
+            trial.end_step(FAIR_MARGIN)
+        })
+    }
+
+    fn width(&self) -> usize {
+        let separator = &self.reading.options.rule.separator;
+        match &self.evidence.records {
+            Records::Stored(table) => table.columns.len().min(MOST_COLUMNS),
+            Records::Lines(_) => {
+                self.evidence.lines().map(|line| separator.split(line).take(MOST_COLUMNS).count()).max().unwrap_or(1)
+            }
+        }
+    }
+
+    fn is_stored(&self) -> bool {
+        matches!(self.evidence.records, Records::Stored(_))
+    }
+
+    fn try_longer_keys(&self, trial: &mut Trial, candidates: &[Candidate]) {
+        let (rule, partitions) = (&self.reading.options.rule, self.reading.partitions);
+        let lengths =
+            if self.varies_key_fields { 2..=self.width().min(MOST_FIELDS) } else { rule.fields..=rule.fields };
+        for fields in lengths.filter(|_| !self.is_stored() && !self.reading.has_brackets) {
+            let (mut base, most) = (self.reading.clone(), fields.min(MOST_FIELDS));
+            base.options.rule.fields = fields;
+            let specs = (1..=most).flat_map(|first| (first..=most).map(move |last| format!("{first},{last}")));
+            let by_spec: Vec<_> = specs
+                .filter_map(|spec| {
+                    Candidate::new(Choice::key_field(&spec, rule.separator.bytes()), partitions..=partitions)
+                })
+                .collect();
+            trial.try_key(self.evidence, &base, &[Vec::new()], candidates.iter().chain(&by_spec));
+        }
+    }
+
+    /// One of the first fields in place of the key, or the start of the key.
+    fn try_fields_and_prefixes(&self, trial: &mut Trial, candidates: &[Candidate]) {
+        let has_fields = self.is_given && !self.is_stored() && !self.had_offsets && !self.reading.options.header;
+        for index in (1..self.width().min(MOST_FIELDS)).filter(|_| has_fields) {
+            let mut base = self.keyed_by([Column::Number(index)], None);
+            base.options.selection.only_places = true;
+            trial.try_key(self.evidence, &base, &[vec![None]], candidates.iter());
+        }
+        let ends_in_keys = |batch: Batch| -> Vec<u8> {
+            let is_there = |end: &u8| batch.keys().iter().any(|key| key.bytes().contains(end));
+            PREFIX_ENDS.iter().copied().filter(is_there).collect()
+        };
+        for end in self.evidence.cut(&self.reading.options, ends_in_keys).unwrap_or_default() {
+            let base = SetUp { prefix: Delimiter::new(&[end], "").ok(), ..self.reading.clone() };
+            trial.try_key(self.evidence, &base, &[Vec::new()], candidates.iter());
+        }
+    }
+
+    fn try_columns(&self, trial: &mut Trial, candidates: &[Candidate]) {
+        let most = if self.reading.has_brackets { 1 } else { MOST_COLUMNS };
+        self.shapes(most).iter().for_each(|shape| self.try_together(trial, &[shape], candidates));
+    }
+
+    fn try_pairs(&self, trial: &mut Trial, candidates: &[Candidate]) {
+        if self.reading.has_brackets {
+            // Brackets are part of the cells at both ends of a tuple, so the types must be guessed blindly.
+            let types = [None, Some(ColumnType::Int), Some(ColumnType::BigInt), Some(ColumnType::Double)].to_vec();
+            let types = vec![(None, types.clone()), (Some(&b"null"[..]), types)];
+            let [first, second] = [0, 1].map(|index| Shape { column: Column::Number(index), types: types.clone() });
+            return self.try_together(trial, &[&first, &second], candidates);
+        }
+        let shapes = self.shapes(MOST_PAIRED_COLUMNS);
+        for (first, second) in shapes.iter().flat_map(|first| shapes.iter().map(move |second| (first, second))) {
+            if first.column != second.column {
+                self.try_together(trial, &[first, second], candidates);
+            }
+        }
+    }
+
+    /// Tries some columns as the key, with each text for a null and each mix of their types.
+    fn try_together(&self, trial: &mut Trial, shapes: &[&Shape], candidates: &[Candidate]) {
+        let is_seen = |text: &&[u8]| shapes.iter().any(|shape| shape.types.iter().any(|(null, _)| *null == Some(text)));
+        for null in [None].into_iter().chain(NULL_TEXTS.into_iter().filter(is_seen).map(Some)) {
+            let mut typings: Vec<Typing> = vec![Vec::new()];
+            for shape in shapes {
+                let (_, types) = shape.types.iter().find(|(own, _)| *own == null).unwrap_or(&shape.types[0]);
+                let longer = typings.iter().flat_map(|start| types.iter().map(|&kind| [&start[..], &[kind]].concat()));
+                typings = longer.take(MOST_TYPINGS).collect();
+            }
+            // Stored columns are never joined, and to Hadoop no text is missing.
+            let takes_part = |candidate: &&Candidate| match &candidate.partitioners[0] {
+                partitioner if self.is_stored() => shapes.len() == 1 || partitioner.hashes_columns(),
+                partitioner => null.is_none() || partitioner.is_of_an_engine(),
+            };
+            let base = self.keyed_by(shapes.iter().map(|shape| shape.column.clone()), null);
+            trial.try_key(self.evidence, &base, &typings, candidates.iter().filter(takes_part));
+        }
+    }
+
+    fn keyed_by(&self, columns: impl IntoIterator<Item = Column>, null: Option<&[u8]>) -> SetUp {
+        let mut set_up = self.reading.clone();
+        let selection = &mut set_up.options.selection;
+        selection.key = Key::Columns(columns.into_iter().map(|column| KeyColumn { column, kind: None }).collect());
+        selection.only_places = !self.varies_key_fields || self.named.is_some_and(|named| named.selection.only_places);
+        selection.nulls.extend(null.map(Vec::from));
+        set_up
+    }
+
+    /// Columns go by name where they have one of their own.
+    fn shapes(&self, most: usize) -> Vec<Shape> {
+        let name = |index: usize| {
+            let header = self.evidence.header.as_ref()?;
+            header.names.get(index).filter(|name| !name.trim_ascii().is_empty() && header.matches(name) == [index])
+        };
+        let column = |index| name(index).map_or(Column::Number(index), |name| Column::Name(name.clone()));
+        (0..self.width().min(most)).filter_map(|index| self.shape(column(index))).collect()
+    }
+
+    fn shape(&self, column: Column) -> Option<Shape> {
+        let options = self.keyed_by([column.clone()], None).options;
+        let types = self.evidence.cut(&options, |batch| {
+            let cells = batch.key_columns().next()?;
+            let varchar = Some(ColumnType::Varchar);
+            if let Some(native) = cells.native {
+                // Only a name can ask a stored column for another type.
+                let may_be_varchar = native.is_text() && self.evidence.header.is_some();
+                return Some(vec![(None, if may_be_varchar { vec![None, varchar] } else { vec![None] })]);
+            }
+            let texts = (0..batch.len()).filter(|&row| !cells.is_null(row)).map(|row| cells.slices.get(row).bytes());
+            let texts = texts.map(|text| text.strip_prefix(b"(").filter(|_| self.reading.has_brackets).unwrap_or(text));
+            let nulls = NULL_TEXTS
+                .into_iter()
+                .filter(|null| options.selection.nulls.is_empty() && texts.clone().any(|text| text == *null));
+            let with_types = |null: Option<&'static [u8]>| {
+                let kinds = plausible_types(texts.clone().filter(move |&text| Some(text) != null));
+                (null, [None].into_iter().chain(kinds.into_iter().map(Some)).chain([varchar]).collect())
+            };
+            Some([None].into_iter().chain(nulls.map(Some)).map(with_types).collect())
+        });
+        Some(Shape { column, types: types?? })
+    }
+}

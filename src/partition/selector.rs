@@ -1,0 +1,197 @@
+//! Turns a batch's key columns into what a partitioner sees: plain bytes, or columns with types.
+
+use super::partitioner::Partitioner;
+use super::reason::Reason;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::record::{Batch, Cells, ColumnType, Delimiter, Selection, TypedValue};
+use crate::simd::slices::{SliceList, Slices, Spans};
+
+/// What is made of the key that the reader has cut. The default takes it as it is.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selector {
+    /// For each column that was chosen, the type that was asked for.
+    pub types: Vec<Option<ColumnType>>,
+    /// The key ends before the first of these.
+    pub prefix: Option<Delimiter>,
+    /// If lines are Scala's pairs, such as `(84,0.5)`: the texts that are null once the brackets are off.
+    pub brackets: Option<Vec<Vec<u8>>>,
+    /// Whether a file's own types are passed over, as a table or a range passes them over.
+    pub is_untyped: bool,
+}
+
+/// The keys of a batch.
+pub(crate) enum Keys<'a> {
+    Bytes(Slices<'a>),
+    Typed(Vec<TypedCells<'a>>),
+}
+
+/// A column, and the type as which it is read.
+#[derive(Clone, Copy)]
+pub(crate) struct TypedCells<'a> {
+    pub cells: Cells<'a>,
+    pub kind: ColumnType,
+}
+
+/// What one column needs if its cells must be changed.
+#[derive(Default)]
+pub(super) struct Buffers {
+    texts: SliceList,
+    spans: Spans,
+    nulls: Vec<bool>,
+}
+
+impl Selector {
+    pub fn new(selection: &Selection, prefix: Option<Delimiter>, has_brackets: bool) -> Self {
+        let types = selection.key_columns().iter().map(|column| column.kind).collect();
+        Self { types, prefix, brackets: has_brackets.then(|| selection.nulls.clone()), is_untyped: false }
+    }
+
+    /// Refuses a key that the partitioner's engine cannot have.
+    pub fn check(&self, partitioner: &Partitioner) -> Result<()> {
+        self.types.iter().flatten().try_for_each(|&kind| partitioner.check_type(kind))?;
+        let is_typed = self.types.iter().flatten().any(|&kind| kind != ColumnType::String);
+        if self.types.len() < 2 || !is_typed && !partitioner.hashes_columns() {
+            return Ok(());
+        }
+        partitioner.typed_for(self.types.len())?;
+        match self.prefix {
+            Some(_) => Err(Error::usage("a key of several columns has no prefix").because(Reason::LacksColumns)),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether [`Selector::select`] may look at the key as the reader joined and printed it.
+    pub fn needs_text(&self, partitioner: &Partitioner) -> bool {
+        self.is_untyped || partitioner.typed().is_none() || self.types.len() > 1 && !partitioner.hashes_columns()
+    }
+
+    pub(super) fn select<'a>(
+        &self,
+        batch: Batch<'a>,
+        partitioner: &Partitioner,
+        buffers: &'a mut Vec<Buffers>,
+    ) -> Keys<'a> {
+        let width = batch.key_columns().len();
+        buffers.resize_with(width, Buffers::default);
+        let Some(typed) = partitioner.typed().filter(|_| !self.needs_text(partitioner)) else {
+            // Only a class that holds bytes is other than it prints.
+            let stored = batch.key_columns().find(|cells| width == 1 && cells.native == Some(ColumnType::String));
+            let slices = stored.filter(|_| !partitioner.reads_printed_keys()).map(|cells| cells.slices);
+            let cells = Cells { slices: slices.unwrap_or(batch.partition_keys()), nulls: &[], native: None };
+            let Buffers { spans, nulls, .. } = &mut buffers[0];
+            return Keys::Bytes(self.cut(batch, cells, [true, true], spans, nulls).slices);
+        };
+        let column = |((index, mut cells), buffers): ((usize, Cells<'a>), &'a mut Buffers)| {
+            let Buffers { texts, spans, nulls } = buffers;
+            let own = cells.native.filter(|&native| typed.has_native(native) && self.prefix.is_none());
+            let kind = self.types.get(index).copied().flatten().or(own).unwrap_or_default();
+            match cells.native {
+                // To Hadoop no text is missing.
+                None if !partitioner.is_of_an_engine() => cells.nulls = &[],
+                Some(native) if !native.is_text() && own != Some(kind) => cells = printed(cells, native, texts),
+                Some(native) if native.is_text() => cells.native = None,
+                _ => {}
+            }
+            TypedCells { cells: self.cut(batch, cells, [index == 0, index + 1 == width], spans, nulls), kind }
+        };
+        let columns: Vec<_> = batch.key_columns().enumerate().zip(buffers).map(column).collect();
+        match columns[..] {
+            [TypedCells { cells, kind: ColumnType::String }] if cells.nulls.is_empty() => Keys::Bytes(cells.slices),
+            _ => Keys::Typed(columns),
+        }
+    }
+
+    /// Takes off the brackets, and then all but the prefix.
+    fn cut<'a>(
+        &self,
+        batch: Batch,
+        mut cells: Cells<'a>,
+        [is_first, is_last]: [bool; 2],
+        spans: &'a mut Spans,
+        nulls: &'a mut Vec<bool>,
+    ) -> Cells<'a> {
+        if self.brackets.is_none() && self.prefix.is_none() || cells.native.is_some() {
+            return cells;
+        }
+        spans.set(cells.slices);
+        if let Some(null_texts) = &self.brackets {
+            // A key of several columns is a tuple, with brackets of its own.
+            let is_tuple = self.types.len() > 1;
+            let opening: &[u8] = if is_tuple { b"((" } else { b"(" };
+            for (cell, (start, end)) in cells.slices.iter().zip(spans.starts.iter_mut().zip(&mut spans.ends)) {
+                *start += u32::from(is_first && cell.bytes().starts_with(opening)) * opening.len() as u32;
+                *end -= u32::from(is_last && is_tuple && cell.bytes().ends_with(b")"));
+            }
+            nulls.clear();
+            nulls.extend(spans.of(cells.slices.data).iter().map(|cell| null_texts.iter().any(|n| n == cell.bytes())));
+            cells.nulls = if nulls.contains(&true) { nulls } else { &[] };
+        }
+        if let Some(prefix) = &self.prefix {
+            let whole = Slices { starts: &spans.starts, ..cells.slices };
+            prefix.find_all(batch.isa, whole, &mut spans.ends);
+        }
+        Cells { slices: spans.of(cells.slices.data), ..cells }
+    }
+}
+
+/// A column of a file's own type as text, to be read again as another.
+fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -> Cells<'a> {
+    let (column, mut text) = (TypedCells { cells, kind: native }, Vec::new());
+    texts.clear();
+    for row in 0..cells.slices.len() {
+        text.clear();
+        column.write(row, &mut text);
+        texts.push(&text);
+    }
+    Cells { slices: texts.slices(), nulls: cells.nulls, native: None }
+}
+
+impl<'a> TypedCells<'a> {
+    #[inline(always)]
+    pub fn value(self, row: usize) -> Result<TypedValue<'a>> {
+        let cell = self.cells.slices.get(row).bytes();
+        let value = match self.cells.native {
+            _ if self.cells.is_null(row) => Some(TypedValue::Null),
+            Some(_) => self.kind.decode(cell),
+            None => self.kind.parse(cell),
+        };
+        value.ok_or_else(|| not_of_type(cell, self.kind).at_record(row))
+    }
+
+    pub fn write(self, row: usize, out: &mut Vec<u8>) {
+        match self.value(row) {
+            Ok(value) => value.write(out),
+            Err(_) => out.extend_from_slice(self.cells.slices.get(row).bytes()),
+        }
+    }
+}
+
+#[cold]
+fn not_of_type(cell: &[u8], kind: ColumnType) -> Error {
+    let article = if kind == ColumnType::Int { "an" } else { "a" };
+    Error::data(format!("{} is not {article} {kind}", quote(cell)))
+        .because(Reason::NotOfType { is_empty: cell.is_empty() })
+}
+
+impl Keys<'_> {
+    /// Appends a key as text. Keys that are equal to the engine, such as `1` and `01`, get the same.
+    #[inline]
+    pub fn write(&self, row: usize, separator: &Delimiter, out: &mut Vec<u8>) {
+        let columns = match self {
+            Self::Bytes(keys) => return out.extend_from_slice(keys.get(row).bytes()),
+            Self::Typed(columns) => columns,
+        };
+        for (index, column) in columns.iter().enumerate() {
+            if index > 0 {
+                out.extend_from_slice(separator.bytes());
+            }
+            let start = out.len();
+            column.write(row, out);
+            if columns.len() > 1 && separator.find(&out[start..]).is_some() {
+                out.insert(start, b'"');
+                out.push(b'"');
+            }
+        }
+    }
+}

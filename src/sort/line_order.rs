@@ -1,0 +1,84 @@
+//! Sort keys, applied to lines that were read for another purpose or stand in a split-point file.
+
+use super::keys::SortKeys;
+use super::record_order::RecordOrder;
+use crate::error::Result;
+use crate::format::{Dialect, Format, Recutter, SourceOptions};
+use crate::record::{Batch, KeyRule, Values};
+use crate::simd::Isa;
+use crate::simd::slices::{SliceList, Slices};
+
+pub(crate) struct LineOrder {
+    pub keys: SortKeys,
+    dialect: Dialect,
+    isa: Isa,
+    order: RecordOrder,
+    /// Only if cells may be quoted or missing.
+    recutter: Option<Recutter>,
+    encoded: SliceList,
+}
+
+impl LineOrder {
+    pub fn new(isa: Isa, keys: SortKeys, dialect: Dialect) -> Result<Self> {
+        let mut options = SourceOptions {
+            format: if dialect.is_csv { Format::Csv } else { Format::Lines },
+            rule: KeyRule { separator: dialect.separator.clone(), fields: 1 },
+            ..SourceOptions::default()
+        };
+        options.selection.nulls.clone_from(&dialect.nulls);
+        let order = RecordOrder::new(keys.clone(), &mut options)?;
+        let recutter = (options.selection.values != Values::Uncut).then(|| Recutter::with_values(isa, &options, None));
+        Ok(Self { keys, dialect, isa, order, recutter: recutter.transpose()?, encoded: SliceList::default() })
+    }
+
+    pub fn with_keys(&self, keys: SortKeys) -> Result<Self> {
+        Self::new(self.isa, keys, self.dialect.clone())
+    }
+
+    /// Bytes that compare plainly, for the lines up to the first at fault.
+    pub fn encode(&mut self, lines: Slices) -> (Slices<'_>, Result<()>) {
+        let (batch, mut fault) = match &mut self.recutter {
+            Some(recutter) => recutter.cut(lines),
+            None => (Batch::of_lines(self.isa, lines, lines.ends), Ok(())),
+        };
+        let (order, mut count) = (self.order.of(batch), batch.len());
+        self.encoded.clear();
+        self.encoded.extend_with(0..batch.len(), |row, out| {
+            if row < count
+                && let Err(error) = order.encode(row, out)
+            {
+                (count, fault) = (row, Err(error.at_record(row)));
+            }
+        });
+        (self.encoded.slices().range(0..count), fault)
+    }
+
+    pub fn encode_one(&mut self, line: &[u8]) -> Result<Vec<u8>> {
+        let lines = SliceList::from_iter([line]);
+        let (encoded, fault) = self.encode(lines.slices());
+        fault.map(|()| encoded.iter().flat_map(|key| key.bytes()).copied().collect())
+    }
+
+    /// The start of a line that sorts as all of it does. None if the line has nothing for some sort key.
+    pub fn split_point<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
+        let SortKeys { specs, separator } = &self.keys;
+        let has_all = |text: &&[u8]| specs.iter().all(|spec| spec.locate(text, separator).is_some());
+        let last_field = specs.iter().try_fold(0, |last, spec| Some(last.max(spec.whole_fields()?.1?)));
+        let is_plain = |start: &&[u8]| separator.len() == 1 && !(self.dialect.is_csv && start.contains(&b'"'));
+        let start = last_field.and_then(|last| separator.positions(line).nth(last)).map(|end| &line[..end]);
+        start.filter(is_plain).filter(has_all).or(Some(line).filter(has_all))
+    }
+}
+
+/// The copy has buffers of its own.
+impl Clone for LineOrder {
+    fn clone(&self) -> Self {
+        self.with_keys(self.keys.clone()).expect("the same keys were accepted before")
+    }
+}
+
+impl std::fmt::Debug for LineOrder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LineOrder").field("keys", &self.keys).finish_non_exhaustive()
+    }
+}
