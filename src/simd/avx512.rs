@@ -66,6 +66,7 @@ fn matches(block: &[u8; 64], byte: u8) -> u64 {
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi1,popcnt")]
 fn write_positions(bits: u64, base: u32, out: &mut [u32]) -> usize {
+    debug_assert!(out.len() >= 64, "any block may be full");
     let count = bits.count_ones() as usize;
     if count > 16 {
         return write_many_positions(bits, base, out);

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::slices::debug_check_range;
 use super::{BlockWork, Isa};
 
 /// Follows quotes from block to block.
@@ -77,6 +78,7 @@ impl CsvCutter {
     /// The length of the whole records in `text`, and where a quote opened if one is still open.
     /// `text` starts with that of the last call.
     pub fn cut(&mut self, isa: Isa, text: &[u8]) -> (usize, Option<usize>) {
+        debug_assert!(self.at.is_multiple_of(64) && self.at <= text.len(), "the text has shrunk");
         let (blocks, rest) = text[self.at..].as_chunks::<64>();
         isa.run_on_blocks(Cutting { cutter: self, blocks });
         // The rest is seen again once it has grown to a block.
@@ -140,6 +142,7 @@ impl CellIndex {
     /// Indexes the whole records at the start of `data[range]`, which padding follows, until they have
     /// `enough` cells. The flags may also be set by the record after the last.
     pub fn fill(&mut self, isa: Isa, data: &[u8], range: Range<usize>, separator: u8, is_csv: bool, enough: usize) {
+        debug_check_range(data, range.start, range.end);
         if is_csv {
             isa.run_on_blocks(Indexing::<true> { index: self, data, range, separator, enough });
         } else {

@@ -1,5 +1,7 @@
 //! Finds the ends of lines and of their first fields, 64 bytes a step, with no branch on a line.
 
+use super::slices::debug_check_range;
+
 /// Enough lines to spread the cost of a call, few enough to stay in the first-level cache.
 const BATCH: usize = 512;
 /// The last block of a batch adds up to 64 lines, and positions are written in whole groups.
@@ -48,6 +50,7 @@ impl LineIndex {
         classify: impl Fn(&[u8; 64]) -> Masks,
         write_positions: impl Fn(u64, u32, &mut [u32]) -> usize,
     ) {
+        debug_check_range(data, start, end);
         let (mut lines, mut fields, mut any_cr) = (0, 0, 0);
         let (mut after_cr, mut seeking_field_end) = (0, 1);
         let mut at = start;
@@ -73,6 +76,7 @@ impl LineIndex {
         }
         self.len = lines;
         self.has_cr = any_cr != 0;
+        debug_assert!(fields >= lines && self.field_ends().iter().zip(self.ends()).all(|(field, line)| field <= line));
     }
 }
 

@@ -8,6 +8,9 @@ mod avx2;
 mod avx512;
 mod cells;
 mod lines;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon;
 mod portable;
 pub(crate) mod slices;
 
@@ -15,6 +18,10 @@ pub(crate) use cells::{CellIndex, CsvCutter};
 pub(crate) use lines::LineIndex;
 
 use self::slices::Slices;
+
+/// 31 is odd, so wrapping arithmetic can divide by it. That takes the padding out of a hash again.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+const INVERSE_OF_31: i32 = 0xbdef_7bdf_u32 as i32;
 
 /// Work on blocks of 64 bytes, written once for all instruction sets. `run` must be inlined.
 trait BlockWork {
@@ -28,6 +35,8 @@ pub(crate) enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
     X86(avx2::Avx2, Option<avx512::Avx512>),
+    #[cfg(target_arch = "aarch64")]
+    Arm(neon::Neon),
 }
 
 impl Isa {
@@ -36,6 +45,10 @@ impl Isa {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = avx2::Avx2::detect() {
             return Self::X86(avx2, avx512::Avx512::detect());
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(neon) = neon::Neon::detect() {
+            return Self::Arm(neon);
         }
         Self::Portable
     }
@@ -49,6 +62,8 @@ impl Isa {
             best @ Self::X86(_, None) => vec![Self::Portable, best],
             #[cfg(target_arch = "x86_64")]
             best @ Self::X86(avx2, Some(_)) => vec![Self::Portable, Self::X86(avx2, None), best],
+            #[cfg(target_arch = "aarch64")]
+            best @ Self::Arm(_) => vec![Self::Portable, best],
         }
     }
 
@@ -62,6 +77,8 @@ impl Isa {
             Self::X86(avx2, None) => avx2.index_lines(data, start, end, separator, index),
             #[cfg(target_arch = "x86_64")]
             Self::X86(_, Some(avx512)) => avx512.index_lines(data, start, end, separator, index),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.index_lines(data, start, end, separator, index),
         }
     }
 
@@ -72,47 +89,62 @@ impl Isa {
             Self::X86(avx2, None) => avx2.run_on_blocks(work),
             #[cfg(target_arch = "x86_64")]
             Self::X86(_, Some(avx512)) => avx512.run_on_blocks(work),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.run_on_blocks(work),
         }
     }
 
     /// The position of the first `byte` in each slice, or else its end.
     pub fn find(self, slices: Slices, byte: u8, positions: &mut Vec<u32>) {
+        slices.debug_check();
         positions.resize(slices.len(), 0);
         match self {
             Self::Portable => portable::find(slices, byte, positions),
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.find(slices, byte, positions),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.find(slices, byte, positions),
         }
     }
 
     /// Sets `rows` to those whose slice differs from the one before. There is at least one slice.
     pub fn find_changes(self, slices: Slices, rows: &mut Vec<u32>) {
+        slices.debug_check();
+        debug_assert!(slices.len() > 0, "no slice to compare with");
         rows.clear();
         match self {
             Self::Portable => portable::find_changes(slices, rows),
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.find_changes(slices, rows),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.find_changes(slices, rows),
         }
     }
 
     /// [`hash31`](crate::java::hash31) of each slice.
     pub fn hash31(self, seed: i32, slices: Slices, hashes: &mut Vec<u32>) {
+        slices.debug_check();
         hashes.resize(slices.len(), 0);
         match self {
             Self::Portable => portable::hash31(seed, slices, hashes),
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.hash31(seed, slices, hashes),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.hash31(seed, slices, hashes),
         }
     }
 
     /// [`string_hash`](crate::java::unicode::string_hash) of each slice.
     pub fn string_hash(self, slices: Slices, scratch: &mut Vec<u32>, hashes: &mut Vec<u32>) {
+        slices.debug_check();
         hashes.resize(slices.len(), 0);
         scratch.resize(slices.len(), 0);
         match self {
             Self::Portable => portable::string_hash(slices, hashes),
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.string_hash(slices, scratch, hashes),
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(neon) => neon.string_hash(slices, hashes),
         }
     }
 
@@ -123,6 +155,9 @@ impl Isa {
             Self::Portable => work(),
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.vectorize(work),
+            // The compiler may use NEON anywhere.
+            #[cfg(target_arch = "aarch64")]
+            Self::Arm(_) => work(),
         }
     }
 }
@@ -133,74 +168,9 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let _address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     avx2::prefetch(_address);
+    #[cfg(target_arch = "aarch64")]
+    neon::prefetch(_address);
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::simd::slices::SliceList;
-
-    #[test]
-    fn kernels_equal_their_scalar_twins() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        let mut found = Vec::new();
-        for _ in 0..2000 {
-            let (longest, highest) = (rng.usize(1..200), if rng.bool() { 255 } else { 128 });
-            let keys: Vec<Vec<u8>> =
-                (0..rng.usize(..40)).map(|_| (0..rng.usize(..longest)).map(|_| rng.u8(..=highest)).collect()).collect();
-            let list: SliceList = keys.iter().collect();
-            let (slices, seed, byte) = (list.slices(), rng.i32(..), rng.u8(..));
-            let find = |key: &[u8]| key.iter().position(|&other| other == byte).unwrap_or(key.len());
-            let positions: Vec<u32> = slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect();
-            let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
-            let hashes: Vec<u32> = keys.iter().map(|key| key.iter().fold(seed, step) as u32).collect();
-            for isa in Isa::available() {
-                isa.hash31(seed, slices, &mut found);
-                assert_eq!(found, hashes, "{isa:?}");
-                isa.find(slices, byte, &mut found);
-                assert_eq!(found, positions, "{isa:?}");
-            }
-        }
-    }
-
-    #[test]
-    fn a_change_in_any_byte_or_in_length_is_found() {
-        let (mut rng, mut key, mut expected) = (fastrand::Rng::with_seed(9), vec![0; 100], Vec::new());
-        let (mut list, mut len, mut found) = (SliceList::from_iter([b""]), 0, Vec::new());
-        for row in 1..20_000 {
-            let before = key[..len].to_vec();
-            match rng.u8(..3) {
-                0 => key[rng.usize(..100)] ^= 1,
-                1 => len = rng.usize(..100),
-                _ => {}
-            }
-            list.push(&key[..len]);
-            expected.extend((key[..len] != before).then_some(row));
-        }
-        for isa in Isa::available() {
-            isa.find_changes(list.slices(), &mut found);
-            assert!(found == expected, "{isa:?}");
-        }
-    }
-
-    #[test]
-    fn the_string_hash_equals_its_scalar_twin_also_on_invalid_text() {
-        const EDGES: &[u8] = b"a\x7f\x80\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf4\xff";
-        let mut rng = fastrand::Rng::with_seed(8);
-        let mut key = |index: usize| {
-            let highest = &['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][..=index % 4];
-            let character = |_| highest.get(rng.usize(..4)).map_or('a', |&highest| rng.char(..=highest));
-            let mut key = (0..index % 41).map(character).collect::<String>().into_bytes();
-            let at = rng.usize(..=key.len());
-            key.splice(at..at, (0..rng.usize(..4)).map(|_| EDGES[rng.usize(..EDGES.len())]).collect::<Vec<_>>());
-            key
-        };
-        let keys: Vec<_> = (0..200_003).map(&mut key).collect();
-        let expected: Vec<_> = keys.iter().map(|key| crate::java::unicode::string_hash(key) as u32).collect();
-        let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
-        for isa in Isa::available() {
-            isa.string_hash(list.slices(), &mut Vec::new(), &mut hashes);
-            assert!(hashes == expected, "{isa:?}");
-        }
-    }
-}
+mod tests;

@@ -18,6 +18,13 @@ impl<'a> Slices<'a> {
         self.starts.len()
     }
 
+    /// What every kernel relies on. Without this, a breach would show on some processors and some lengths only.
+    pub(super) fn debug_check(self) {
+        debug_assert_eq!(self.starts.len(), self.ends.len());
+        debug_assert!(self.iter().all(|piece| piece.start <= piece.end), "a slice ends before its start");
+        debug_assert!(self.iter().all(|piece| piece.end + PADDING <= self.data.len()), "a slice lacks its padding");
+    }
+
     #[inline(always)]
     pub fn get(self, index: usize) -> Piece<'a> {
         Piece { data: self.data, start: self.starts[index] as usize, end: self.ends[index] as usize }
@@ -48,6 +55,12 @@ impl<'a> Slices<'a> {
         simdutf8::basic::from_utf8(self.extent()).is_ok()
             && self.starts.iter().zip(self.ends).all(|(start, end)| is_boundary(start) && is_boundary(end))
     }
+}
+
+/// What a scanner of whole blocks relies on.
+pub(super) fn debug_check_range(data: &[u8], start: usize, end: usize) {
+    debug_assert!(start <= end && end + PADDING <= data.len(), "the text lacks its padding");
+    debug_assert!(u32::try_from(end + PADDING).is_ok(), "positions have 32 bits");
 }
 
 /// One of the [`Slices`].

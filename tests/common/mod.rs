@@ -24,7 +24,9 @@ pub struct Shell {
 
 impl Shell {
     pub fn new() -> Self {
-        let executable = Path::new(env!("CARGO_BIN_EXE_partcomb"));
+        // tests/arm names a script that starts an emulator.
+        let executable = std::env::var_os("PARTCOMB_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_partcomb").into());
+        let executable = Path::new(&executable);
         Self { folder: TempDir::new().unwrap(), path: vec![executable.parent().unwrap().to_owned()] }
     }
 

@@ -4,10 +4,11 @@ use std::arch::x86_64::*;
 
 use super::{load, matches};
 use crate::java::{self, unicode};
+use crate::simd::INVERSE_OF_31;
 use crate::simd::slices::{Piece, Slices};
 
-/// Hashes each key as if zeros padded it to whole vectors, then divides the zeros out again:
-/// 31 is odd, so it has an inverse in wrapping arithmetic. `note` hears whether each row is ASCII.
+/// Hashes each key as if zeros padded it to whole vectors, then divides the zeros out again.
+/// `note` hears whether each row is ASCII.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32], mut note: impl FnMut(usize, bool)) {
     let seed_lanes = _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, seed.wrapping_mul(power(32)));
@@ -52,7 +53,6 @@ struct Tail {
 
 /// For each length of the last vector.
 static TAILS: [Tail; 33] = {
-    const INVERSE_OF_31: i32 = 0xbdef_7bdf_u32 as i32;
     let (mut tails, mut index) = ([Tail { pair_factors: [0; 32], weights: [0; 8] }; 33], 0);
     while index < 33 * 32 {
         let (len, at) = (index / 32, index % 32);

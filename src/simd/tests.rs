@@ -1,0 +1,127 @@
+//! Holds each kernel, on each instruction set, to plain scalar code.
+
+use super::*;
+use crate::simd::slices::{PADDING, SliceList};
+
+#[test]
+fn kernels_equal_their_scalar_twins() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut found = Vec::new();
+    for _ in 0..2000 {
+        let (longest, highest) = (rng.usize(1..200), if rng.bool() { 255 } else { 128 });
+        let keys: Vec<Vec<u8>> =
+            (0..rng.usize(..40)).map(|_| (0..rng.usize(..longest)).map(|_| rng.u8(..=highest)).collect()).collect();
+        let list: SliceList = keys.iter().collect();
+        let (slices, seed, byte) = (list.slices(), rng.i32(..), rng.u8(..));
+        let find = |key: &[u8]| key.iter().position(|&other| other == byte).unwrap_or(key.len());
+        let positions: Vec<u32> = slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect();
+        let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
+        let hashes: Vec<u32> = keys.iter().map(|key| key.iter().fold(seed, step) as u32).collect();
+        for isa in Isa::available() {
+            isa.hash31(seed, slices, &mut found);
+            assert_eq!(found, hashes, "{isa:?}");
+            isa.find(slices, byte, &mut found);
+            assert_eq!(found, positions, "{isa:?}");
+        }
+    }
+}
+
+#[test]
+fn a_change_in_any_byte_or_in_length_is_found() {
+    let (mut rng, mut key, mut expected) = (fastrand::Rng::with_seed(9), vec![0; 100], Vec::new());
+    let (mut list, mut len, mut found) = (SliceList::from_iter([b""]), 0, Vec::new());
+    for row in 1..20_000 {
+        let before = key[..len].to_vec();
+        match rng.u8(..3) {
+            0 => key[rng.usize(..100)] ^= 1,
+            1 => len = rng.usize(..100),
+            _ => {}
+        }
+        list.push(&key[..len]);
+        expected.extend((key[..len] != before).then_some(row));
+    }
+    for isa in Isa::available() {
+        isa.find_changes(list.slices(), &mut found);
+        assert!(found == expected, "{isa:?}");
+    }
+}
+
+#[test]
+fn the_string_hash_equals_its_scalar_twin_also_on_invalid_text() {
+    const EDGES: &[u8] = b"a\x7f\x80\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf4\xff";
+    let mut rng = fastrand::Rng::with_seed(8);
+    let mut key = |index: usize| {
+        let highest = &['\x7f', '\u{7ff}', '\u{ffff}', char::MAX][..=index % 4];
+        let character = |_| highest.get(rng.usize(..4)).map_or('a', |&highest| rng.char(..=highest));
+        let mut key = (0..index % 41).map(character).collect::<String>().into_bytes();
+        let at = rng.usize(..=key.len());
+        key.splice(at..at, (0..rng.usize(..4)).map(|_| EDGES[rng.usize(..EDGES.len())]).collect::<Vec<_>>());
+        key
+    };
+    let keys: Vec<_> = (0..200_003).map(&mut key).collect();
+    let expected: Vec<_> = keys.iter().map(|key| crate::java::unicode::string_hash(key) as u32).collect();
+    let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
+    for isa in Isa::available() {
+        isa.string_hash(list.slices(), &mut Vec::new(), &mut hashes);
+        assert!(hashes == expected, "{isa:?}");
+    }
+}
+
+#[test]
+fn the_vector_kernels_are_among_those_tested() {
+    #[cfg(target_arch = "x86_64")]
+    let has_vectors = is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vectors = cfg!(target_arch = "aarch64");
+    assert_eq!(Isa::available().len() > 1, has_vectors);
+}
+
+#[test]
+fn each_place_of_a_byte_in_a_block_is_found() {
+    struct Compare([u8; 64], u8);
+    impl BlockWork for Compare {
+        fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write: impl Fn(u64, u32, &mut [u32]) -> usize) {
+            let expected: Vec<u32> = (7..).zip(self.0).filter(|&(_, byte)| byte == self.1).map(|(at, _)| at).collect();
+            let mut positions = [0; 64];
+            let count = write(matches(&self.0, self.1), 7, &mut positions);
+            assert_eq!(positions[..count], expected);
+        }
+    }
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..5000 {
+        let (wanted, spread) = (rng.u8(..), rng.u8(..20));
+        let block = std::array::from_fn(|_| wanted.wrapping_add(rng.u8(..=spread)));
+        Isa::available().into_iter().for_each(|isa| isa.run_on_blocks(Compare(block, wanted)));
+    }
+}
+
+#[test]
+fn lines_and_their_first_fields_end_where_a_plain_loop_says() {
+    let (mut rng, mut index) = (fastrand::Rng::with_seed(4), LineIndex::new());
+    for _ in 0..2000 {
+        let (rarity, end) = (rng.usize(3..150), rng.usize(1..500));
+        // The padding is as full of line ends as the text.
+        let mut data: Vec<u8> =
+            (0..end + PADDING).map(|_| *b"\r\n\t".get(rng.usize(..rarity)).unwrap_or(&0x8a)).collect();
+        data[end - 1] = b'\n';
+        let (mut expected, mut start) = (Vec::new(), 0);
+        while start < end {
+            let first_of = |bytes: &[u8]| (start..).find(|&at| bytes.contains(&data[at])).unwrap();
+            let line_end = first_of(b"\r\n");
+            expected.push((first_of(b"\r\n\t") as u32, line_end as u32));
+            start = line_end + 1 + usize::from(data[line_end..].starts_with(b"\r\n"));
+        }
+        for isa in Isa::available() {
+            isa.index_lines(&data, 0, end, b'\t', &mut index);
+            let found: Vec<_> = index.field_ends().iter().copied().zip(index.ends().iter().copied()).collect();
+            assert_eq!(found, expected, "{isa:?}");
+        }
+    }
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic = "padding"]
+fn a_slice_without_padding_is_caught() {
+    Isa::Portable.hash31(0, Slices { data: b"key", starts: &[0], ends: &[3] }, &mut Vec::new());
+}
