@@ -10,7 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::remedies::with_remedy;
 use crate::error::Error;
+use crate::error::show::escape;
 use crate::io::Monitor;
+use crate::job::local::Progress;
 use crate::job::reporter;
 use crate::job::task::Task;
 use crate::stage::Totals;
@@ -97,8 +99,7 @@ impl State {
                 Some(_) => "{msg:8} {wide_bar} {bytes}/{total_bytes}",
                 None => "{msg:8} {spinner} {bytes}",
             };
-            let style = ProgressStyle::with_template(template).expect("the template is valid");
-            ProgressBar::new(self.total_bytes.unwrap_or(0)).with_style(style)
+            new_bar(template, self.total_bytes.unwrap_or(0))
         });
         bar.set_position(bytes_read);
         bar.set_message(activity);
@@ -131,6 +132,34 @@ impl Monitor for Console {
     fn warn(&self, warning: Error) {
         self.caution(&with_remedy(&warning));
     }
+}
+
+impl Progress for Console {
+    fn show(&self, activity: &'static str, done: usize, total: usize) {
+        let (mut state, elapsed) = (self.state(), self.started.elapsed());
+        if state.due.is_some_and(|due| elapsed >= due) {
+            state.due = io::stderr().is_terminal().then(|| {
+                let bar = state.bar.get_or_insert_with(|| new_bar("{msg:8} {wide_bar} {pos}/{len} tasks, {elapsed}", 0));
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
+                bar.set_message(activity);
+                elapsed + BAR_INTERVAL
+            });
+        }
+    }
+
+    fn log(&self, line: &[u8]) {
+        self.clear();
+        write_line(&line.split(|&byte| byte == b'\t').map(escape).collect::<Vec<_>>().join("\t").replace(r"\\", r"\"));
+    }
+
+    fn warn(&self, warning: Error) {
+        Monitor::warn(self, warning);
+    }
+}
+
+fn new_bar(template: &str, len: u64) -> ProgressBar {
+    ProgressBar::new(len).with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }
 
 /// One write, so that the stages of a pipeline do not mix their lines. A closed stderr is no error.

@@ -16,13 +16,14 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::commands::{combine, explain, generate, job, partition, plan, skew, sort, split, verify};
+use self::commands::{combine, explain, generate, job, partition, plan, run, skew, sort, split, streaming, verify};
 use self::context::Context;
 pub use self::ending::end_for_lack_of_memory;
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Form;
 use crate::error::show::escape;
 use crate::error::{Error, ErrorKind, Result};
+use crate::job::local::Fault;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -32,7 +33,8 @@ Examples:
   partcomb verify output/                 check a job's part files
 
 Exit status:
-  0 success, 1 verify found a mismatch, 2 usage, 3 bad data, 4 I/O";
+  0 success, 1 verify or --check found a mismatch, 2 usage, 3 bad data, 4 I/O,
+  5 a task's command failed";
 
 /// Partition and combine key/value lines exactly as Hadoop's Java does
 #[derive(Parser)]
@@ -66,6 +68,10 @@ enum Command {
     Plan(plan::Args),
     /// Print a Hadoop Streaming command; it submits nothing
     Job(job::Args),
+    /// Run that job on this machine
+    Run(run::Args),
+    /// Run the arguments of mapred streaming on this machine, with no JVM
+    Streaming(streaming::Args),
     /// Print a completion script for a shell
     Completions(generate::CompletionsArgs),
     /// Print the man page
@@ -80,6 +86,7 @@ enum Status {
     Usage = 2,
     BadData = 3,
     Io = 4,
+    TaskFailed = 5,
 }
 
 /// Runs the command that the process's arguments name.
@@ -91,6 +98,8 @@ pub fn run() -> ExitCode {
         process::end_if_reader_left(&error);
         context.console.say(&remedies::with_remedy(&error));
         match error.kind() {
+            _ if error.reason() == Some(&Fault::Unreliable) => Status::Mismatch,
+            _ if error.reason() == Some(&Fault::Command) => Status::TaskFailed,
             ErrorKind::Usage => Status::Usage,
             ErrorKind::Data => Status::BadData,
             ErrorKind::Io => Status::Io,
@@ -113,6 +122,8 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Skew(args) => skew::run(&args, context)?,
         Command::Plan(args) => plan::run(&args, context)?,
         Command::Job(args) => job::run(&args, context)?,
+        Command::Run(args) => run::run(args, context)?,
+        Command::Streaming(args) => streaming::run(args, context)?,
         Command::Completions(args) => generate::completions(&args, Cli::command(), context)?,
         Command::Man(_) => generate::man(Cli::command(), context)?,
     }

@@ -68,6 +68,11 @@ impl Recipe {
         self.ops.iter().any(|op| op.collects())
     }
 
+    /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
+    pub fn may_spill_a_group(&self) -> bool {
+        self.ops.iter().any(|op| matches!(op, Op::CountDistinct | Op::Distinct | Op::Median | Op::Percentile(_)))
+    }
+
     pub fn columns(&self, width: usize) -> Columns {
         Columns::new(self.ops.iter().cycle().take(width).map(|op| op.column(&self.options)).collect())
     }

@@ -17,6 +17,8 @@ pub(crate) struct SourceOptions {
     /// The lines to pass over at the start of each input.
     pub skip_lines: u64,
     pub header: bool,
+    /// If not, the output has no header. In a task, Hadoop would take it for a record.
+    pub passes_header_on: bool,
     /// Whether the output's reader takes bytes as they are, so that no first key can mislead it.
     pub raw_output: bool,
     /// Whether to warn if the lines seem to have another separator.
@@ -69,6 +71,7 @@ impl Default for SourceOptions {
             selection: Selection::default(),
             skip_lines: 0,
             header: false,
+            passes_header_on: true,
             raw_output: false,
             warn_of_csv: false,
             warn_of_quotes: false,

@@ -23,6 +23,8 @@ fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, Option<File>)>> {
 pub(crate) struct StagedFolder {
     target: PathBuf,
     hidden: PathBuf,
+    /// Whether it gets a `_SUCCESS` file.
+    pub marks_success: bool,
 }
 
 impl StagedFolder {
@@ -43,7 +45,7 @@ impl StagedFolder {
         let hidden = fs::create_dir_all(parent).and_then(|()| builder.tempdir_in(parent));
         let hidden = hidden.map_err(|error| Error::io(format_args!("create {name}"), error))?.keep();
         unfinished.push((hidden.clone(), File::open(&hidden).ok()));
-        Ok(Self { target: target.to_owned(), hidden })
+        Ok(Self { target: target.to_owned(), hidden, marks_success: true })
     }
 
     /// Where to write until the folder is published.
@@ -59,7 +61,7 @@ impl StagedFolder {
     /// Gives the folder its name. `_SUCCESS` comes last, so that what a kill leaves has none.
     pub fn publish(self) -> Result<()> {
         let mut unfinished = unfinished();
-        File::create(self.hidden.join("_SUCCESS"))
+        self.marks_success.then(|| File::create(self.hidden.join("_SUCCESS"))).transpose()
             .and_then(|_| rename_if_absent(&self.hidden, &self.target))
             .map_err(|error| Error::io(format_args!("create {}", path_name(&self.target)), error))?;
         unfinished.retain(|(hidden, _)| *hidden != self.hidden);

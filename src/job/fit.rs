@@ -1,5 +1,6 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
+use super::conflict::Conflict;
 use super::property::*;
 use super::role::Role;
 use super::settings::{Framing, Order};
@@ -26,12 +27,10 @@ impl Task {
             && combiner.recipe.rekey.is_none()
             && combiner.recipe.ops.iter().all(|op| op.has_plain_partial());
         if role.is_combiner && form == Form::Final && !is_repeatable {
-            return Err(Error::usage(
-                "this is the job's -combiner, which may run any number of times, but its output is final; \
-                 use partcomb combine there",
-            ));
+            let problem = "this is the job's -combiner, which may run any number of times, but its output is final";
+            return Err(Error::usage(problem).because(Conflict::FinalInCombiner));
         }
-        if role.may_be_combiner && combiner.routing.is_none() && self.missing_router_flags()?.is_empty() {
+        if role.may_be_combiner && combiner.routing.is_none() && self.is_routed()? {
             combiner.routing = Some(Routing::Keep);
             combiner.recipe.options.may_be_routed = true;
         }
@@ -39,8 +38,7 @@ impl Task {
         if self.is_reduce() {
             combiner.after_key = (!has_own_separator).then(|| self.separator(REDUCE_OUTPUT_SEPARATOR));
         }
-        let limit = self.number::<i64>(UNIQUE_LIMIT)?;
-        combiner.recipe.options.unique_limit = limit.filter(|&limit| limit > 0).map(|limit| limit as usize);
+        combiner.recipe.options.unique_limit = self.unique_limit()?;
         Ok(())
     }
 
@@ -52,7 +50,8 @@ impl Task {
             return Ok(());
         }
         combiner.never_cuts = role.may_be_combiner;
-        let (asked, trusts_neighbours) = (combiner.group, is_reducer && role.is_fed_by_hadoop);
+        let asked = combiner.group;
+        let trusts_neighbours = is_reducer && role.is_fed_by_hadoop && !combiner.recipe.may_spill_a_group();
         let groups_all = asked.map_or(form == Form::Final, |group| group == Group::All);
         match self.order()? {
             Order::Bytes if trusts_neighbours => combiner.group = asked.or(Some(Group::Adjacent)),
@@ -69,15 +68,13 @@ impl Task {
             }
             Order::Fields(keys) if asked.is_none() => {
                 return Err(Error::usage(format!(
-                    "the job's comparator, with {keys}, sees the routing token, so equal keys may not be neighbours; \
-                     let partcomb job --sort-key set the order, or pass --group all for byte order"
-                )));
+                    "the job's comparator, with {keys}, sees the routing token, so equal keys may not be neighbours"
+                ))
+                .because(Conflict::ComparatorSeesTokens));
             }
             Order::Unknown(class) if groups_all && (asked.is_none() || role.may_be_combiner) => {
-                let or_all = if role.may_be_combiner { "" } else { " if it tells all keys apart, or else --group all" };
-                return Err(Error::usage(format!(
-                    "the job's comparator, {class}, is not one that partcomb knows; pass --group adjacent{or_all}"
-                )));
+                return Err(Error::usage(format!("the job's comparator, {class}, is not one that partcomb knows"))
+                    .because(Conflict::UnknownComparator(role.may_be_combiner)));
             }
             Order::Fields(_) | Order::Unknown(_) => {}
         }
@@ -118,10 +115,10 @@ impl Task {
         }
         let settings = properties.map(|property| format!("{property} is {}", quote(&self.separator(property))));
         Err(Error::usage(format!(
-            "the separator depends on whether this is the mapper or the combiner, which Hadoop does not say: {}; \
-             set all three alike, or pass --separator",
+            "the separator depends on whether this is the mapper or the combiner, which Hadoop does not say: {}",
             settings.join(", ")
-        )))
+        ))
+        .because(Conflict::AmbiguousSeparator))
     }
 
     /// Hadoop cuts a combiner's keys by the reduce side's count, and never sorts them again.

@@ -1,5 +1,7 @@
 //! Hadoop's names for the job settings that we read and write, and for its classes.
 
+use crate::partition::route::Tokens;
+
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
 pub(crate) const FILE_SYSTEM: &str = "fs.defaultFS";
 pub(crate) const REPORTER_PREFIX: &str = "stream.stderr.reporter.prefix";
@@ -13,6 +15,28 @@ pub(crate) const TASK_INDEX: &str = "mapreduce.task.partition";
 pub(crate) const MAPPER: &str = "stream.map.streamprocessor";
 pub(crate) const COMBINER: &str = "stream.combine.streamprocessor";
 pub(crate) const REDUCER: &str = "stream.reduce.streamprocessor";
+
+// The Java classes that run in their place.
+pub(crate) const MAPPER_CLASS: &str = "mapred.mapper.class";
+pub(crate) const COMBINER_CLASS: &str = "mapred.combiner.class";
+pub(crate) const REDUCER_CLASS: &str = "mapred.reducer.class";
+pub(crate) const AGGREGATE_COMBINER: &str = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorCombiner";
+pub(crate) const AGGREGATE_REDUCER: &str = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorReducer";
+
+pub(crate) const INPUTS: &str = "mapreduce.input.fileinputformat.inputdir";
+pub(crate) const LEAST_SPLIT: &str = "mapreduce.input.fileinputformat.split.minsize";
+/// As the [`LEAST_SPLIT`], it gives each map a whole file.
+pub(crate) const WHOLE_FILES: i64 = i64::MAX;
+pub(crate) const OUTPUT: &str = "mapreduce.output.fileoutputformat.outputdir";
+pub(crate) const INPUT_FORMAT: &str = "mapred.input.format.class";
+pub(crate) const OUTPUT_FORMAT: &str = "mapred.output.format.class";
+/// Under `-lazyOutput`, the format that does the writing.
+pub(crate) const LAZY_OUTPUT_FORMAT: &str = "mapreduce.output.lazyoutputformat.outputformat";
+pub(crate) const LAZY_CLASS: &str = "org.apache.hadoop.mapred.lib.LazyOutputFormat";
+pub(crate) const SHIPPED_FILES: &str = "tmpfiles";
+pub(crate) const CACHED_FILES: &str = "mapreduce.job.cache.files";
+/// The values of `-cmdenv`, with spaces between.
+pub(crate) const ADDED_ENVIRONMENT: &str = "stream.addenvironment";
 
 // How records are framed on each of a task's streams. A combiner uses the reducer's.
 pub(crate) const MAP_INPUT: &str = "stream.map.input";
@@ -56,8 +80,12 @@ pub(crate) const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 /// Where `TotalOrderPartitioner` looks by default, in the task's folder.
 pub(crate) const DEFAULT_SPLIT_POINTS: &str = "_partition.lst";
 
-/// With [`KEY_FIELD_CLASS`], these make Hadoop hash a routing token and nothing else.
-pub(crate) const ROUTER: [(&str, &str); 2] = [(KEY_SPEC_SEPARATOR, ":"), (KEY_SPECS, "-k1,1")];
+/// With [`KEY_FIELD_CLASS`], these make Hadoop hash a routing token and nothing else. Where tokens
+/// for so many reducers go on with an order, only their first bytes are to count.
+pub(crate) fn router(ordered: Option<u32>) -> [(&'static str, String); 2] {
+    let spec = ordered.map_or_else(|| "-k1,1".into(), |reducers| format!("-k1.1,1.{}", Tokens::new(reducers).width));
+    [(KEY_SPEC_SEPARATOR, ":".into()), (KEY_SPECS, spec)]
+}
 
 /// Each old name and the one that replaced it, as tests/java's `OldNames` prints them.
 fn renamings() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -67,6 +95,10 @@ fn renamings() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// The name under which Hadoop keeps a setting.
 pub(crate) fn current_name(name: &str) -> &str {
     renamings().find(|(old, _)| *old == name).map_or(name, |(_, current)| current)
+}
+
+pub(crate) fn old_names(name: &str) -> impl Iterator<Item = &str> {
+    renamings().filter(move |(_, current)| *current == name).map(|(old, _)| old)
 }
 
 /// The name of the environment variable that holds a setting in a task.

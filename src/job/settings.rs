@@ -1,11 +1,13 @@
 //! A job's settings: the one place where they are read.
 
+use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStringExt;
 
 use bstr::ByteSlice;
 
+use super::conflict::Conflict;
 use super::property::{self, *};
-use crate::error::show::{escape, quote};
+use crate::error::show::{counted, escape, quote};
 use crate::error::{Error, Result};
 use crate::java::unicode;
 use crate::record::Delimiter;
@@ -15,6 +17,8 @@ use crate::sort::SortKeys;
 pub(crate) enum Settings {
     /// What Streaming hands to each command, always under the current names.
     Environment,
+    /// By their current names, with any `${name}` still in the values.
+    Given(BTreeMap<String, String>),
 }
 
 impl Settings {
@@ -22,8 +26,16 @@ impl Settings {
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
         let value = match self {
             Self::Environment => std::env::var_os(property::variable(name)).map(OsStringExt::into_vec),
+            Self::Given(values) => values.get(name).map(|value| expanded(value, values).into_bytes()),
         };
         value.filter(|value| !value.is_empty())
+    }
+
+    /// Each that was given, with its value.
+    pub fn all(&self) -> impl Iterator<Item = (String, String)> {
+        let given = if let Self::Given(values) = self { Some(values) } else { None };
+        let all = given.into_iter().flat_map(|values| values.iter().map(|(name, value)| (name.clone(), expanded(value, values))));
+        all.filter(|(_, value)| !value.is_empty())
     }
 
     /// A name, such as a class's, which Hadoop trims.
@@ -46,7 +58,11 @@ impl Settings {
     }
 
     pub fn is_false(&self, name: &str) -> bool {
-        self.word(name).is_some_and(|value| value.eq_ignore_ascii_case("false"))
+        self.flag(name) == Some(false)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.word(name)?.to_ascii_lowercase().parse().ok()
     }
 
     /// Zero in a map-only job.
@@ -76,6 +92,11 @@ impl Settings {
             b"typedbytes" => Framing::TypedBytes,
             _ => Framing::Text,
         }
+    }
+
+    /// The most values that the aggregate package counts as unique.
+    pub fn unique_limit(&self) -> Result<Option<usize>> {
+        Ok(self.number::<i64>(UNIQUE_LIMIT)?.filter(|&limit| limit > 0).map(|limit| limit as usize))
     }
 
     /// What starts a counter or status line on stderr.
@@ -108,10 +129,34 @@ impl Settings {
         })
     }
 
-    /// The flags that the job lacks to honour routing tokens.
-    pub fn missing_router_flags(&self) -> Result<Vec<String>> {
+    /// A warning, if the comparator will not do what it seems to on keys of so many fields.
+    pub fn doubt_about_order(&self, separator: &[u8], fields: usize) -> Result<Option<Error>> {
+        if self.get(COMPARATOR_OPTIONS).is_some() && self.get(COMPARATOR).is_none() {
+            let class = KEY_FIELD_COMPARATORS[0];
+            return Ok(Some(Error::usage(format!("{COMPARATOR_OPTIONS} does nothing without -D {COMPARATOR}={class}"))));
+        }
+        let Order::Fields(keys) = self.order()? else { return Ok(None) };
+        let outside = keys.specs.iter().find(|spec| spec.first_field as usize > fields);
+        Ok(outside.filter(|_| keys.separator.bytes() == separator).map(|spec| {
+            let (field, fields) = (spec.first_field, counted(fields as u64, "field"));
+            Error::usage(format!("the comparator asks for field {field}, but it sees only the key, which has {fields}"))
+                .because(Conflict::ComparatorOutsideKey(*spec))
+        }))
+    }
+
+    pub fn is_routed(&self) -> Result<bool> {
+        Ok(self.missing_router_flags(false)?.is_empty() || self.has_ordered_tokens()?)
+    }
+
+    /// Whether it hashes only a token's first bytes, and so leaves room for an order.
+    pub fn has_ordered_tokens(&self) -> Result<bool> {
+        Ok(self.missing_router_flags(true)?.is_empty())
+    }
+
+    /// The flags that the job lacks to honour routing tokens, which may carry an order.
+    pub fn missing_router_flags(&self, is_ordered: bool) -> Result<Vec<String>> {
         let mut missing = Vec::new();
-        for (property, wanted) in ROUTER {
+        for (property, wanted) in router(is_ordered.then_some(self.reducers()?.max(1))) {
             let found = match property {
                 KEY_SPECS => self.key_specs()?.replace([' ', 'n', 'r'], "").into_bytes(),
                 _ => self.separator(property),
@@ -119,7 +164,7 @@ impl Settings {
             if found != wanted.as_bytes() {
                 let overridden = property == KEY_SPECS && self.get(KEY_SPEC_FIELDS).is_some();
                 missing.push(if overridden {
-                    format!("-D {KEY_SPEC_FIELDS}=1")
+                    format!("-D {property}={wanted} in place of {KEY_SPEC_FIELDS}")
                 } else {
                     format!("-D {property}={wanted}")
                 });
@@ -130,6 +175,20 @@ impl Settings {
         }
         Ok(missing)
     }
+}
+
+/// Puts each setting's value in place of its `${name}`, and gives up on a circle as Hadoop does.
+fn expanded(value: &str, values: &BTreeMap<String, String>) -> String {
+    const DEEPEST: usize = 20;
+    let mut text = value.to_owned();
+    for _ in 0..DEEPEST {
+        let name = text.split("${").skip(1).find_map(|rest| Some(rest.split_once('}')?.0));
+        match name.and_then(|name| Some((name, values.get(current_name(name))?))) {
+            Some((name, inner)) => text = text.replacen(&format!("${{{name}}}"), inner, 1),
+            None => break,
+        }
+    }
+    text
 }
 
 /// How Hadoop sorts a job's keys.

@@ -3,7 +3,9 @@
 use std::ops::Deref;
 use std::time::Duration;
 
+use super::conflict::Conflict;
 use super::property::*;
+use super::role::Role;
 use super::settings::{Framing, Settings};
 use crate::error::{Error, Result};
 use crate::record::KeyRule;
@@ -42,27 +44,19 @@ impl Task {
         Duration::from_millis(timeout.map_or(10_000, |millis: u64| (millis / 10).min(10_000)))
     }
 
-    /// Refuses a job whose streams are not lines.
-    pub fn check_text_streams(self) -> Result<()> {
-        // A map task may be running the combiner, which uses the reducer's streams.
-        for stream in &STREAMS[if self.is_reduce() { 2 } else { 0 }..] {
-            let format = match self.framing(stream) {
-                Framing::RawBytes => "rawbytes",
-                Framing::TypedBytes => "typedbytes",
-                Framing::Text | Framing::KeyOnly => continue,
-            };
-            return Err(Error::usage(format!(
-                "the job's {stream} is {format}, but partcomb reads and writes lines of text; drop -io {format}"
-            )));
-        }
-        Ok(())
+    /// Whether this process is sure to be given a file from its first line, and is not the combiner.
+    pub fn reads_a_whole_file(self) -> Result<bool> {
+        Ok(!self.is_reduce()
+            && self.number(LEAST_SPLIT)? == Some(WHOLE_FILES)
+            && self.word(INPUT_FORMAT).is_none_or(|class| class.ends_with("TextInputFormat"))
+            && !Role::of_this_process(self).may_be_combiner)
     }
 
     /// Whether Hadoop takes each of the mapper's lines for a key, and places it by all of its bytes.
     pub(super) fn places_whole_lines(self) -> Result<bool> {
         Ok(self.framing(MAP_OUTPUT) == Framing::KeyOnly
             && self.reducers()? > 0
-            && !self.missing_router_flags()?.is_empty())
+            && !self.is_routed()?)
     }
 
     /// The rule for the lines that this task's commands read. A flag beats the job's setting.
@@ -83,11 +77,12 @@ impl Task {
     }
 
     /// Refuses to print tokens that would not bring records to their reducers.
-    pub fn check_routing(self, partitions: u32) -> Result<()> {
+    pub fn check_routing(self, partitions: u32, is_ordered: bool) -> Result<()> {
         if self.is_reduce() {
-            return Err(Error::usage("nothing partitions a reducer's output; use --route in the mapper"));
+            return Err(Error::usage("nothing partitions a reducer's output").because(Conflict::RoutedInReducer));
         }
-        let mut missing = if partitions > 1 { self.missing_router_flags()? } else { Vec::new() };
+        let is_placed = partitions == 1 || !is_ordered && self.is_routed()?;
+        let mut missing = if is_placed { Vec::new() } else { self.missing_router_flags(is_ordered)? };
         let reducers = self.reducers()?;
         if reducers != partitions {
             missing.push(format!("-numReduceTasks {partitions} (it has {reducers})"));
@@ -95,9 +90,7 @@ impl Task {
         if missing.is_empty() {
             return Ok(());
         }
-        Err(Error::usage(format!(
-            "the job would not honour routing tokens; it needs {}, as partcomb job prints",
-            missing.join(" ")
-        )))
+        let problem = format!("the job would not honour routing tokens; it needs {}", missing.join(" "));
+        Err(Error::usage(problem).because(Conflict::Unrouted))
     }
 }

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use crate::error::show::escape;
 use crate::partition::Choice;
+use crate::record::{Column, KeyColumn};
 
 /// One stage of a task's pipeline.
 pub(crate) enum Program {
@@ -89,6 +90,26 @@ pub(crate) fn partitioner_words(choice: &Choice) -> Vec<String> {
         }
     }
     words
+}
+
+pub(crate) fn key_columns_word(columns: &[KeyColumn]) -> String {
+    let word = |KeyColumn { column, kind }: &KeyColumn| {
+        column_word(column) + &kind.map(|kind| format!(":{kind}")).unwrap_or_default()
+    };
+    columns.iter().map(word).collect::<Vec<_>>().join(",")
+}
+
+/// What is read back as the same column, also within a list.
+pub(crate) fn column_word(column: &Column) -> String {
+    let name = match column {
+        Column::Number(index) => return (index + 1).to_string(),
+        Column::Name(name) => name,
+    };
+    let escaped = |(at, byte): (usize, &u8)| {
+        let is_special = b",:()".contains(byte) || at == 0 && b"0123456789+- ".contains(byte);
+        if is_special { format!("\\x{byte:02x}") } else { option_value(&[*byte]) }
+    };
+    name.iter().enumerate().map(escaped).collect()
 }
 
 fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {

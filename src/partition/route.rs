@@ -3,6 +3,8 @@
 //! A token is a number in base 31, written with the bytes `A` to `_`. Its 31-hash is that of all
 //! `A`s plus the number, so consecutive numbers reach consecutive reducers. Users store routed
 //! lines, so the format is fixed.
+//!
+//! A token may go on with bytes to sort by, each as two of the letters `A` to `P`.
 
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -10,6 +12,7 @@ use crate::java::hash31;
 use crate::record::{Batch, KeyRule};
 
 const DIGITS: std::ops::RangeInclusive<u8> = b'A'..=b'_';
+const HALVES: std::ops::RangeInclusive<u8> = b'A'..=b'P';
 pub(crate) const END: u8 = b':';
 /// In place of a token, before a header.
 pub(crate) const HEADER_TAG: &[u8] = b"route:";
@@ -19,7 +22,7 @@ const WIDEST: u32 = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tokens {
-    width: u32,
+    pub width: u32,
     modulus: i64,
     zero_hash: i64,
 }
@@ -35,6 +38,15 @@ impl Tokens {
     pub fn write(self, partition: u32, out: &mut Vec<u8>) {
         let number = (i64::from(partition) - self.zero_hash).rem_euclid(self.modulus);
         out.extend((0..self.width).rev().map(|place| DIGITS.start() + (number / 31i64.pow(place) % 31) as u8));
+        out.push(END);
+    }
+
+    /// The same, with `place` before the colon. A colon is below every letter, so a prefix sorts first.
+    #[cfg(feature = "cli")]
+    pub fn write_ordered(self, partition: u32, place: &[u8], out: &mut Vec<u8>) {
+        self.write(partition, out);
+        out.pop();
+        out.extend(place.iter().flat_map(|byte| [byte >> 4, byte & 15].map(|half| HALVES.start() + half)));
         out.push(END);
     }
 }
@@ -79,7 +91,9 @@ impl Unrouter {
         let mut fault = Ok(());
         for (line, key) in batch.lines.iter().zip(batch.keys().iter()) {
             let width = key.bytes().iter().take_while(|byte| DIGITS.contains(byte)).count();
-            let has_token = (1..=WIDEST as usize).contains(&width) && key.bytes().get(width) == Some(&END);
+            let has_token = width > 0
+                && key.bytes().get(width) == Some(&END)
+                && key.bytes()[..width].iter().skip(WIDEST as usize).all(|byte| HALVES.contains(byte));
             if has_token && (self.routing == Routing::Drop || self.rule.is_blank(line.skip(width + 1).bytes())) {
                 self.starts.push((key.start + width + 1) as u32);
             } else if self.routing == Routing::Keep || self.rule.is_blank(line.bytes()) {

@@ -97,7 +97,7 @@ impl<'a> Source<'a> {
     /// The line to write above the records. If columns go by name, later inputs are then rearranged to fit it.
     pub fn header(&mut self) -> Result<Option<&[u8]>> {
         self.fits_first_header = true;
-        Ok(self.first_header()?.map(|header| &header.line[..]))
+        Ok(self.first_header()?.filter(|_| self.options.passes_header_on).map(|header| &header.line[..]))
     }
 
     /// The first input's header, if they have headers and are not all blank.

@@ -2,6 +2,8 @@
 
 mod group;
 mod output;
+#[cfg(feature = "cli")]
+mod route;
 pub(crate) mod side_files;
 #[cfg(feature = "cli")]
 mod sort;
@@ -15,6 +17,8 @@ pub use group::{Combiner, Group};
 pub(crate) use group::{GroupFault, group};
 #[cfg(feature = "cli")]
 pub(crate) use sort::{Sorting, sort};
+#[cfg(feature = "cli")]
+pub(crate) use route::route_in_order;
 #[cfg(feature = "cli")]
 pub(crate) use split::{split, split_sorted};
 pub(crate) use tag::{Tag, tag};

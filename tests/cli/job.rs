@@ -43,14 +43,53 @@ fn the_reducer_is_told_how_to_group_where_its_default_would_not_do() {
 fn what_cannot_work_is_refused() {
     let cases = [
         ("--file 'my mapper.py'", "-files cannot take"),
-        ("--file a/x --file b/x", "both be called x"),
+        ("--file a/x --file b/x", r#"both be called "x""#),
         (r"-t '\x01'", "cannot be given"),
         ("-i '${user.name}'", "cannot be given"),
         ("-n 3 --op sum --field 2", "outside the key"),
         ("-n 3 --op sum --rekey :", "add --prefix"),
         ("-D mapreduce.job.reduces=3", "already sets"),
+        ("-D mapred.reduce.tasks=3", "already sets mapreduce.job.reduces"),
+        ("-- -jobconf mapred.reduce.tasks=3", "already sets mapreduce.job.reduces"),
+        ("-- -numReduceTasks 3", "already sets"),
+        ("-- -reducer NONE", "already sets"),
+        ("-- -mapper tac", "already sets -mapper"),
+        ("-n 2 -p key-field -k 1,1 -D mapred.text.key.partitioner.options=-k2,2", "already sets"),
+        ("-n 2 -p key-field -k 1,1 -D num.key.fields.for.partition=2", "already sets"),
+        ("-n 2 -p string -D mapred.text.key.partitioner.options=-k2,2", "already sets"),
+        ("-n 2 -p length -D map.output.key.field.separator=.", "already sets"),
+        ("-n 2 -p length -- -partitioner com.example.Mine", "already sets"),
+        ("-n 2 -p binary -D mapred.binary.partitioner.left.offset=1", "already sets"),
+        ("-t , -D 'mapred.textoutputformat.separator=;'", "already sets"),
+        ("--header -D mapred.min.split.size=1", "already sets"),
+        ("--file side/a:b.txt", "-files cannot take"),
+        ("-- -io typedbytes", "cannot be typedbytes"),
+        ("--op sum -D stream.map.output=keyonlytext", "cannot be keyonlytext"),
+        ("--op sum -D mapred.output.key.comparator.class=com.example.Order", "--sort-key"),
+        ("-n 2 -p length -D mapred.output.key.comparator.class=com.example.Order", "would see a token"),
+        ("--op sum --sort-key 2,2n", "outside the key"),
+        ("--op sum --by 3 --sort-key 1,1", "outside the key"),
+        ("--op sum --csv --combiner hadoop", "--combiner in-mapper"),
     ];
     for (options, message) in cases {
         pipe(&format!("partcomb job -i in -o out --executable tool {options}"), "").says(2, &[message]);
     }
+}
+
+#[test]
+fn a_comparator_that_will_not_do_what_it_seems_to_gets_a_warning() {
+    let options = "-D mapreduce.partition.keycomparator.options=-k2,2nr";
+    let class = "-D mapreduce.job.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator";
+    let shell = Shell::new();
+    let job = |more: &str| shell.run(&format!("partcomb job -i in -o out --executable tool {options} {more}"));
+    job("").says(0, &["does nothing without"]);
+    job(class).says(0, &["asks for field 2", "--sort-key 2,2nr"]);
+    job(&format!("{class} --key-fields 2 >/dev/null")).prints("");
+    let local = format!("partcomb streaming {options} {class} -input in -output out -mapper cat");
+    shell.write("in", "a\t1\n").run(&local).says(0, &["asks for field 2"]);
+}
+
+#[test]
+fn an_executable_that_is_not_static_gets_a_warning() {
+    pipe("partcomb job -i in -o out --executable /bin/bash", "").says(0, &["/bin/bash is not static"]);
 }

@@ -12,6 +12,7 @@ mod faults;
 mod help;
 mod in_task;
 mod job;
+mod local;
 mod manual;
 mod partition;
 mod plan;

@@ -83,8 +83,13 @@ impl Client {
 #[track_caller]
 pub fn counter(job: &Outcome, name: &str) -> usize {
     job.succeeds();
-    let value = job.stderr.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix('='));
-    value.unwrap_or_else(|| panic!("there is no counter {name}:\n{}", job.stderr)).parse().unwrap()
+    counter_in(&job.stderr, name)
+}
+
+#[track_caller]
+pub fn counter_in(log: &str, name: &str) -> usize {
+    let value = log.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix('='));
+    value.unwrap_or_else(|| panic!("there is no counter {name}:\n{log}")).parse().unwrap()
 }
 
 /// Checks that a task exited with `status` and a message that holds `words`, and that the job failed.

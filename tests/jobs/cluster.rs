@@ -39,6 +39,7 @@ fn a_routed_job_runs_on_yarn_and_reports_our_counters() {
 
     client.run("hadoop fs -put records.tsv in").succeeds();
     let job = client.job("-n 3 -p table --table side/table.tsv --op sum --combiner both -D mapreduce.job.maps=1");
+    assert!(!client.run("partcomb job -i in -o out").stderr.contains("not static"));
     job.says(0, &["Running job: job_", "HDFS: Number of bytes written"]);
     assert_eq!(counter(&job, "Launched reduce tasks"), 3);
     // The mapper's `combine` reads the records, and Hadoop's combiner reads what that left.

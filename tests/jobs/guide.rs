@@ -1,19 +1,32 @@
-//! Runs the commands of docs/hadoop.md, which must print what the page shows.
+//! Runs each job of the manual in Hadoop and on this machine, which must give the same folder.
 
 use std::fs;
 
 use crate::client::Client;
 use crate::common::repository;
+use crate::oracle::Oracle;
 
-/// Where the page has the reader install the executable.
+/// Where the manual has the reader install the executable.
 const INSTALLED: &str = "/usr/local/bin/partcomb";
 
-fn page() -> String {
-    fs::read_to_string(repository("docs/hadoop.md")).unwrap()
+/// Makes a step write down the arguments of its job, and run none.
+const NOTE_ARGUMENTS: &str = r#"
+mkdir -p .noting && printf '#!/bin/sh\nshift; printf "%%s\\0" "$@" >.arguments\n' >.noting/mapred && chmod +x .noting/mapred
+PATH=$PWD/.noting:$PATH
+partcomb() {
+    local word words=()
+    for word in "${@:2}"; do [[ $word == --check ]] || words+=("$word"); done
+    case $1 in
+        run) command partcomb job "${words[@]}" | sh; exit ;;
+        streaming) mapred streaming "${words[@]}"; exit ;;
+        *) command partcomb "$@" ;;
+    esac
 }
+"#;
 
-/// Each command of the `console` blocks, with its output. A final backslash continues a command.
-fn transcript(text: &str) -> Vec<(String, String)> {
+/// Each command of a page's `console` blocks, with its output. A final backslash continues a command.
+fn transcript(page: &str) -> Vec<(String, String)> {
+    let text = fs::read_to_string(repository(page)).unwrap().replace("cargo run -q --release --", "partcomb");
     let blocks = text.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut steps: Vec<(String, String)> = Vec::new();
     for line in blocks.flat_map(|block| block.split_inclusive('\n')) {
@@ -27,44 +40,59 @@ fn transcript(text: &str) -> Vec<(String, String)> {
     steps
 }
 
-fn follow(heading: &str) {
-    let (page, client) = (page(), Client::new());
-    let section = page.split("\n## ").find(|section| section.starts_with(&format!("{heading}\n"))).unwrap();
-    assert!(
-        client.shell.command(r#"cp -R "$0"/. ."#).arg(repository("docs/examples/hadoop")).status().unwrap().success()
-    );
-    let executable = client.shell.path("bin/partcomb").canonicalize().unwrap();
+fn runs_a_job(command: &str) -> bool {
+    ["partcomb run ", "partcomb streaming ", "mapred streaming "].iter().any(|start| command.contains(start))
+        || command.trim_end().ends_with("| sh")
+}
 
-    let steps = transcript(section);
-    assert!(steps.iter().any(|(_, shown)| !shown.is_empty()), "{heading} shows no output");
-    for (command, shown) in steps {
-        let output = client.run(&command).succeeds().to_string();
-        assert_eq!(output.replace(executable.to_str().unwrap(), INSTALLED), shown, "{command}");
+fn compare_job(oracle: &mut Oracle, command: &str) {
+    let _ = oracle.client.run(&format!("rm -f .arguments\n{NOTE_ARGUMENTS}{command}"));
+    let noted = oracle.client.shell.read(".arguments").to_string();
+    let mut words: Vec<_> = noted.split_terminator('\0').map(str::to_owned).collect();
+    let output = words.iter().position(|word| word == "-output").unwrap() + 1;
+    words[output] = "out".to_owned();
+    // Hadoop keeps no order of a key's values.
+    let only_sorts = words.ends_with(&["-reducer", "cut -d: -f2-"].map(str::to_owned))
+        && !words.iter().any(|word| word.ends_with("keyonlytext"));
+    oracle.agrees(&words, only_sorts.then_some(b'\t'));
+}
+
+#[test]
+fn the_pages_on_jobs_show_what_their_commands_print() {
+    let client = Client::new();
+    let copied = client.shell.command(r#"cp -R "$0"/. ."#).arg(repository("docs/examples/hadoop")).status().unwrap();
+    assert!(copied.success());
+    let executable = client.shell.path("bin/partcomb").canonicalize().unwrap();
+    let mut oracle = Oracle::start(client);
+    for page in ["docs/hadoop.md", "docs/local.md"] {
+        let steps = transcript(page);
+        assert!(steps.iter().filter(|(command, _)| runs_a_job(command)).count() > 1, "{page}");
+        for (command, shown) in steps {
+            if runs_a_job(&command) {
+                compare_job(&mut oracle, &command);
+            }
+            let outcome = oracle.client.run(&command);
+            match shown.starts_with("partcomb: ") {
+                true => outcome.says(1, &[&shown]),
+                false => assert_eq!(outcome.succeeds().to_string().replace(executable.to_str().unwrap(), INSTALLED), shown),
+            }
+        }
+        oracle.client.run("rm -r counts").succeeds();
     }
 }
 
-macro_rules! sections {
-    ($($test:ident: $heading:literal,)*) => {
-        $(
-            #[test]
-            fn $test() {
-                follow($heading);
+/// The tests of the command line hold these pages to their output.
+#[test]
+fn the_jobs_of_other_pages_are_hadoops_too() {
+    for steps in ["README.md", "docs/recipes.md", "docs/tables.md"].map(transcript) {
+        let Some(last) = steps.iter().rposition(|(command, _)| runs_a_job(command)) else { continue };
+        let mut oracle = Oracle::start(Client::new());
+        std::os::unix::fs::symlink(repository("docs"), oracle.client.shell.path("docs")).unwrap();
+        for (command, _) in &steps[..=last] {
+            if runs_a_job(command) {
+                compare_job(&mut oracle, command);
             }
-        )*
-
-        #[test]
-        fn every_section_with_commands_is_followed() {
-            let page = page();
-            let sections = page.split("\n## ").filter(|section| !transcript(section).is_empty());
-            assert_eq!(sections.map(|section| section.lines().next().unwrap()).collect::<Vec<_>>(), [$($heading),*]);
+            let _ = oracle.client.run(command);
         }
-    };
-}
-
-sections! {
-    word_count: "Word count",
-    provinces: "One file for each province",
-    key_length: "Partition by key length",
-    inverted_index: "An inverted index",
-    routing: "Routing",
+    }
 }

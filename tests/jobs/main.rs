@@ -8,14 +8,19 @@ mod common;
 
 mod client;
 mod data;
+mod oracle;
 
 // Tests start in the order of their names, and this is the slowest.
 mod cluster;
+mod columns;
 mod combining;
 mod guide;
 mod inspecting;
+mod local;
+mod order;
 mod quoting;
 mod records;
 mod refusals;
 mod routing;
+mod statistics;
 mod stock_classes;

@@ -9,7 +9,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use super::values::unescape;
 use super::{Bytes, KeyArgs, push_option};
 use crate::error::{Error, Result};
-use crate::job::words::option_value;
+use crate::job::words::key_columns_word;
 use crate::record::{Column, ColumnType, Key, KeyColumn, Selection};
 
 /// Named, so that clap takes it for one value and not for a list.
@@ -72,10 +72,7 @@ impl ColumnArgs {
         let mut words = Vec::new();
         for (name, columns) in [("--by", &self.by), ("--field", &self.field)] {
             let Some(columns) = columns else { continue };
-            let word = |KeyColumn { column, kind }: &KeyColumn| {
-                column_word(column) + &kind.map(|kind| format!(":{kind}")).unwrap_or_default()
-            };
-            words.extend([name.to_owned(), columns.iter().map(word).collect::<Vec<_>>().join(",")]);
+            words.extend([name.to_owned(), key_columns_word(columns)]);
         }
         let flags = [("--whole-line", self.whole_line), ("--no-key", self.no_key), ("--csv", self.csv)];
         words.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()));
@@ -126,17 +123,4 @@ pub(super) fn column(text: &[u8]) -> Result<Column> {
     }
     let index = digits.to_str_lossy().parse::<u16>().ok().and_then(|number| number.checked_sub(1));
     index.map(|index| Column::Number(index.into())).ok_or_else(|| Error::usage("columns are numbered from 1 to 65,535"))
-}
-
-/// What [`column`] reads back as the same column, also within a list.
-pub(super) fn column_word(column: &Column) -> String {
-    let name = match column {
-        Column::Number(index) => return (index + 1).to_string(),
-        Column::Name(name) => name,
-    };
-    let escaped = |(at, byte): (usize, &u8)| {
-        let is_special = b",:()".contains(byte) || at == 0 && b"0123456789+- ".contains(byte);
-        if is_special { format!("\\x{byte:02x}") } else { option_value(&[*byte]) }
-    };
-    name.iter().enumerate().map(escaped).collect()
 }

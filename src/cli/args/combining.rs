@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Command};
 
-use super::{Bytes, budget, bytes, push_option};
+use super::{Bytes, budget, bytes};
 use crate::cli::context::Context;
 use crate::combine::{Op, OpFault};
 use crate::error::{Error, Result};
@@ -64,14 +64,6 @@ impl OperationArgs {
             Some(join) if self.ops.iter().any(|op| op.joins()) => Ok(combiner.join(join)),
             Some(_) => Err(Error::usage("only concat, distinct, topN and bottomN use --join; add one to --op")),
         }
-    }
-
-    pub fn words(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        push_option(&mut words, "--op", self.ops.iter().map(Op::to_string).collect::<Vec<_>>().join(","));
-        self.join.iter().for_each(|join| push_option(&mut words, "--join", join));
-        words.extend(self.skip_invalid.then(|| "--skip-invalid".to_owned()));
-        words
     }
 }
 

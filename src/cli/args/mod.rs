@@ -3,6 +3,8 @@
 mod chosen;
 mod columns;
 mod combining;
+mod job;
+mod local;
 mod ordering;
 mod partitioner;
 mod placing;
@@ -12,6 +14,8 @@ mod values;
 pub(super) use chosen::Chosen;
 pub(super) use columns::ColumnArgs;
 pub(super) use combining::{MemoryArgs, OperationArgs};
+pub(super) use job::JobArgs;
+pub(super) use local::LocalArgs;
 pub(super) use ordering::SortKeyArgs;
 pub(super) use partitioner::PartitionerArgs;
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};

@@ -103,7 +103,7 @@ impl ReadingArgs {
         let mut threads = self.threads.map(usize::from);
         if let Some(task) = context.task {
             threads = Some(threads.map_or_else(|| task.vcores(), Ok)?);
-            if files.iter().any(InputFile::is_stdin) {
+            if files.iter().any(InputFile::is_stdin) && !task.reads_a_whole_file()? {
                 self.check_task_input()?;
             }
         }
@@ -117,6 +117,7 @@ impl ReadingArgs {
             selection: self.columns.selection(&self.key)?,
             skip_lines: self.columns.skip_lines.unwrap_or(0),
             header: self.header,
+            passes_header_on: context.task.is_none() || !files.iter().any(InputFile::is_stdin),
             raw_output: self.raw || context.task.is_some(),
             warn_of_csv: guesses && self.key.separator.is_none(),
             warn_of_quotes: guesses && !self.columns.csv,
@@ -154,7 +155,8 @@ impl ReadingArgs {
             _ => return Ok(()),
         };
         Err(Error::usage(format!(
-            "a task reads only a part of the data, so {option} would drop a record; filter such lines out in the mapper"
+            "a task reads only a part of the data, so {option} would drop a record; filter such lines out in the mapper, \
+             or give {option} to partcomb job"
         )))
     }
 }

@@ -43,8 +43,13 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
     // When routing, the job's partitioner is only the router.
     let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule, &args.reading.columns)?;
-    args.placing.order.check_is_for_ranges(context, &placer.partitioner);
+    if !args.route {
+        args.placing.order.check_is_for_ranges(context, &placer.partitioner);
+    }
     let partitions = placer.partitioner.partitions();
+    let order = args.placing.order.sort_keys(&rule)?;
+    let is_ordered =
+        args.route && (order.is_some() || context.task.map_or(Ok(false), |task| task.has_ordered_tokens())?);
     let tag = match args.only {
         Some(only) if only >= partitions => {
             return Err(Error::usage(format!("with -n {partitions} there is no partition {only}; they count from 0")));
@@ -52,13 +57,17 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         Some(only) => Tag::Only(only),
         None if args.route => {
             route::check_separator(&rule)?;
-            context.task.map(|task| task.check_routing(partitions)).transpose()?;
+            context.task.map(|task| task.check_routing(partitions, is_ordered)).transpose()?;
             Tag::Route
         }
         None => Tag::Number,
     };
     let files = InputFile::check_all(&args.files)?;
-    let totals = stage::tag(&mut args.reading.pipeline(context, &files, rule)?, placer, tag, &mut Stdout::default())?;
+    let (mut pipeline, mut stdout) = (args.reading.pipeline(context, &files, rule)?, Stdout::default());
+    let totals = match is_ordered {
+        true => stage::route_in_order(&mut pipeline, placer, order, &mut stdout)?,
+        false => stage::tag(&mut pipeline, placer, tag, &mut stdout)?,
+    };
     context.console.count("partition", totals);
     Ok(())
 }

@@ -1,0 +1,38 @@
+//! The options for running a job on this machine.
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use super::MemoryArgs;
+use crate::cli::context::Context;
+use crate::cli::ending::with_cleanup;
+use crate::error::Result;
+use crate::job::local::{self, Children, Machine};
+use crate::sort::Resources;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub(in crate::cli) struct LocalArgs {
+    /// Also run the job in the other ways that Hadoop may, and exit 1 if the result differs
+    #[arg(long)]
+    pub check: bool,
+
+    /// The most tasks to run at once; it never changes a result [default: the cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+}
+
+impl LocalArgs {
+    pub fn run(&self, words: &[String], memory: &MemoryArgs, context: &Context) -> Result<()> {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let resources = Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
+        let children = Arc::new(Children::default());
+        let (machine, stoppable) = (Machine { resources, children: &children, progress: &context.console }, children.clone());
+        let counters = with_cleanup(move || stoppable.stop(), || local::run(words, &machine, self.check))?;
+        context.console.say(&counters.report());
+        if self.check {
+            context.console.say("the result is the same in every way that was tried");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! `partcomb streaming`.
+
+use clap::{Args as _, FromArgMatches};
+
+use crate::cli::args::{LocalArgs, MemoryArgs};
+use crate::cli::context::Context;
+use crate::error::show::escape;
+use crate::error::{Error, Result};
+
+const EXAMPLES: &str = "\
+Streaming's options:
+  -input PATH, -output DIR, -mapper CMD, -combiner CMD, -reducer CMD, -numReduceTasks N,
+  -partitioner CLASS, -inputformat CLASS, -outputformat CLASS, -io FRAMING, -file FILE,
+  -cmdenv NAME=VALUE, -lazyOutput; and before those, -D NAME=VALUE, -conf FILE, -files LIST
+
+Examples:
+  partcomb streaming -input books -output counts -mapper ./map.py -reducer ./reduce.py
+  partcomb streaming --check -files map.py -input books -output counts \\
+      -mapper map.py -reducer aggregate -numReduceTasks 4";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// The arguments of mapred streaming
+    #[arg(value_name = "ARG", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<String>,
+
+    #[command(flatten)]
+    local: LocalArgs,
+
+    #[command(flatten)]
+    memory: MemoryArgs,
+}
+
+pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
+    // Our own options may also stand among Hadoop's, where clap has stopped looking for them.
+    let command = MemoryArgs::augment_args(LocalArgs::augment_args(clap::Command::new("partcomb streaming")));
+    let (mut own, mut hadoops, mut words) = (Vec::new(), Vec::new(), args.words.into_iter());
+    while let Some(word) = words.next() {
+        let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
+        match command.get_arguments().find(|option| name.is_some() && option.get_long() == name) {
+            Some(option) => {
+                let value = (option.get_action().takes_values() && !word.contains('=')).then(|| words.next());
+                own.extend([word].into_iter().chain(value.flatten()));
+            }
+            None => hadoops.push(word),
+        }
+    }
+    let wrong = |error: clap::Error| {
+        let text = error.to_string();
+        Error::usage(escape(text.lines().next().unwrap_or_default().trim_start_matches("error: ").as_bytes()))
+    };
+    let late = command.no_binary_name(true).try_get_matches_from(own).map_err(wrong)?;
+    let (mut local, mut memory) = (args.local, args.memory);
+    let was_checked = local.check;
+    local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(wrong)?;
+    local.check |= was_checked;
+    local.run(&hadoops, &memory, context)
+}

@@ -1,0 +1,235 @@
+//! Records on their way from maps to reducers, through the one shuffle.
+//!
+//! A shuffle gives one sorted stream. So that reducers can run side by side, partitions are dealt
+//! out in turn to a few lanes, each a shuffle of its own. An entry is:
+//!
+//! ```text
+//! key       the partition's turn in its lane, then the record's key or its place in the job's order
+//! payload   the record's key, unless the above holds it, and its value, each behind its length
+//! ```
+
+use std::ops::Range;
+
+use super::stream::Emit;
+use crate::error::Result;
+use crate::record::Delimiter;
+use crate::sort::{Feed, Layout, Merge, Resources, Shuffle, SortKeys};
+
+/// A lane with less memory would do little but spill.
+const SMALLEST_LANE: usize = 2 << 20;
+const SMALLEST_RUN: usize = 32 << 10;
+/// About what a shuffle keeps beside each entry while it sorts.
+const ENTRY_OVERHEAD: usize = 24;
+/// Before a length that takes four bytes.
+const LONG: u8 = u8::MAX;
+
+#[derive(Clone, Default)]
+pub(super) struct Ordering {
+    pub keys: Option<SortKeys>,
+    /// Whether records that tie come last to first.
+    pub reverses_ties: bool,
+    /// Whether the records are taken to be sorted already, as Hadoop takes a combiner's.
+    pub only_merges: bool,
+}
+
+#[derive(Clone)]
+struct Shape {
+    ordering: Ordering,
+    lanes: u32,
+    /// The bytes that a partition's turn takes.
+    turn_len: usize,
+}
+
+impl Shape {
+    fn has_key_in_payload(&self) -> bool {
+        self.ordering.keys.is_some() || self.ordering.only_merges
+    }
+}
+
+pub(super) struct Exchange {
+    shape: Shape,
+    lanes: Vec<Shuffle>,
+    /// What each sender may hold for one lane.
+    quota: usize,
+}
+
+impl Exchange {
+    /// `resources` has as many threads as there are senders.
+    pub fn new(resources: &Resources, partitions: u32, readers: usize, mut ordering: Ordering) -> Result<Self> {
+        let lanes = readers.min(partitions as usize).min(resources.memory / SMALLEST_LANE).max(1);
+        let last_turn = (partitions - 1) / lanes as u32;
+        let turn_len = (u32::BITS - last_turn.leading_zeros()).div_ceil(8) as usize;
+        if ordering.reverses_ties && ordering.keys.is_none() {
+            // The same order, in a form to which more can be appended.
+            ordering.keys = SortKeys::from_options("-k1", Delimiter::tab())?;
+        }
+        let share = Resources { memory: resources.memory / lanes, ..resources.clone() };
+        Ok(Self {
+            shape: Shape { ordering, lanes: lanes as u32, turn_len },
+            lanes: (0..lanes).map(|_| Shuffle::new(&share, Layout::default())).collect(),
+            quota: (share.memory / (8 * share.threads)).max(SMALLEST_RUN),
+        })
+    }
+
+    /// Takes the records of the map with this index. Where they are only merged, gives the first
+    /// key that came after a higher one.
+    pub fn fill(&self, map: usize, send: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<Option<Vec<u8>>> {
+        let feed = |lane: &Shuffle| {
+            let mut feed = lane.feed();
+            feed.order = map as u64;
+            (feed, 0)
+        };
+        let feeds = self.lanes.iter().map(feed).collect();
+        let mut outbox = Outbox { exchange: self, feeds, sent: (map as u64) << 40, highest: None, first_disorder: None };
+        send(&mut outbox)?;
+        outbox.feeds.iter_mut().try_for_each(|(feed, _)| feed.flush())?;
+        Ok(outbox.first_disorder)
+    }
+
+    pub fn lanes(self) -> Vec<Lane> {
+        let shape = self.shape;
+        (0..).zip(self.lanes).map(|(index, shuffle)| Lane { shape: shape.clone(), index, shuffle }).collect()
+    }
+}
+
+pub(super) struct Outbox<'a> {
+    exchange: &'a Exchange,
+    /// One for each lane, with the bytes that it holds.
+    feeds: Vec<(Feed, usize)>,
+    /// Rises from record to record, and from map to map.
+    sent: u64,
+    /// The partition at hand, and its highest place so far.
+    highest: Option<(u32, Vec<u8>)>,
+    first_disorder: Option<Vec<u8>>,
+}
+
+impl Outbox<'_> {
+    #[inline]
+    pub fn send(&mut self, partition: u32, key: &[u8], value: &[u8]) -> Result<()> {
+        let Exchange { shape, quota, .. } = self.exchange;
+        let (feed, held) = &mut self.feeds[(partition % shape.lanes) as usize];
+        feed.push_with(|entry| {
+            let start = entry.len();
+            entry.extend((0..shape.turn_len).rev().map(|byte| ((partition / shape.lanes) >> (8 * byte)) as u8));
+            let place = entry.len();
+            match &shape.ordering.keys {
+                Some(keys) => keys.encode(key, entry)?,
+                None => entry.extend_from_slice(key),
+            }
+            if shape.ordering.only_merges {
+                // A merge takes a record that is out of order as soon as it has taken the one before.
+                match &mut self.highest {
+                    Some((own, highest)) if *own == partition && entry[place..] < highest[..] => {
+                        entry.splice(place.., highest.iter().copied());
+                        self.first_disorder.get_or_insert_with(|| key.to_vec());
+                    }
+                    Some((own, highest)) if *own == partition => entry[place..].clone_into(highest),
+                    highest => *highest = Some((partition, entry[place..].to_vec())),
+                }
+            }
+            if shape.ordering.reverses_ties {
+                self.sent += 1;
+                entry.extend((!self.sent).to_be_bytes());
+            }
+            let key_end = entry.len();
+            if shape.has_key_in_payload() {
+                write_piece(key, entry);
+            }
+            write_piece(value, entry);
+            *held += entry.len() - start + ENTRY_OVERHEAD;
+            Ok(key_end)
+        })?;
+        if *held >= *quota {
+            *held = 0;
+            feed.flush()?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Lane {
+    shape: Shape,
+    index: u32,
+    shuffle: Shuffle,
+}
+
+impl Lane {
+    /// Those that this lane carries, of so many.
+    pub fn partitions(&self, count: u32) -> impl Iterator<Item = u32> + use<> {
+        (self.index..count).step_by(self.shape.lanes as usize)
+    }
+
+    pub fn open(self, progress: &mut (dyn FnMut() + Send)) -> Result<Inbox> {
+        let merge = self.shuffle.merge(progress)?;
+        Ok(Inbox { shape: self.shape, lane: self.index, merge, bytes: Vec::new(), groups: Vec::new(), next: 0 })
+    }
+}
+
+/// A lane's records in order. It keeps a copy of one block, since a partition may end within one.
+pub(super) struct Inbox {
+    shape: Shape,
+    lane: u32,
+    merge: Merge,
+    bytes: Vec<u8>,
+    /// For each key: its partition, where it lies in `bytes`, and where the payloads after it end.
+    groups: Vec<(u32, Range<usize>, usize)>,
+    next: usize,
+}
+
+impl Inbox {
+    /// The next that has records.
+    pub fn next_partition(&mut self) -> Result<Option<u32>> {
+        if self.next == self.groups.len() {
+            self.next = 0;
+            self.groups.clear();
+            self.bytes.clear();
+            for group in self.merge.next_block()?.into_iter().flat_map(|block| block.groups()) {
+                let (turn, place) = group.key().bytes().split_at(self.shape.turn_len);
+                let turn = turn.iter().fold(0, |turn, &byte| turn << 8 | u32::from(byte));
+                let key = self.bytes.len()..self.bytes.len() + place.len();
+                self.bytes.extend_from_slice(place);
+                group.payloads().for_each(|payloads| self.bytes.extend_from_slice(payloads.bytes()));
+                self.groups.push((turn * self.shape.lanes + self.lane, key, self.bytes.len()));
+            }
+        }
+        Ok(self.groups.get(self.next).map(|(partition, ..)| *partition))
+    }
+
+    /// Hands over all of a partition's records. The partitions before it must have been read.
+    pub fn read(&mut self, partition: u32, emit: &mut Emit) -> Result<()> {
+        while self.next_partition()? == Some(partition) {
+            let (_, key, end) = self.groups[self.next].clone();
+            let (mut payloads, mut key) = (&self.bytes[key.end..end], &self.bytes[key]);
+            self.next += 1;
+            while !payloads.is_empty() {
+                if self.shape.has_key_in_payload() {
+                    key = take_piece(&mut payloads);
+                }
+                emit(key, take_piece(&mut payloads))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn write_piece(piece: &[u8], out: &mut Vec<u8>) {
+    if piece.len() < LONG.into() {
+        out.push(piece.len() as u8);
+    } else {
+        out.push(LONG);
+        out.extend((piece.len() as u32).to_le_bytes());
+    }
+    out.extend_from_slice(piece);
+}
+
+#[inline(always)]
+fn take_piece<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
+    let (len, rest) = match **bytes {
+        [LONG, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]) as usize, rest),
+        _ => (bytes[0].into(), &bytes[1..]),
+    };
+    let (piece, rest) = rest.split_at(len);
+    *bytes = rest;
+    piece
+}

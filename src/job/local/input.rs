@@ -1,0 +1,153 @@
+//! Hadoop's input formats: how files are cut into splits, and a split into records.
+
+use std::fs::File;
+use std::io::{BufReader, Seek, SeekFrom};
+use std::path::Path;
+
+use super::fault::unknown_class;
+use super::lines::{LONGEST_LINE, Lines};
+use super::paths::InputFile;
+use super::stream::{Class, Classes, Emit};
+use crate::error::show::path_name;
+use crate::error::{Error, Result};
+use crate::io::{Codec, Lookahead, Reader, read_error};
+use crate::job::property::{INPUT_FORMAT, LEAST_SPLIT};
+use crate::job::settings::Settings;
+
+const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
+/// The last split of a file may be this much longer than the others.
+const SLOP: f64 = 1.1;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Kind {
+    /// The key is the line's offset.
+    Text,
+    /// The key ends at this byte.
+    KeyValue(u8),
+    /// As text, with so many lines in each split.
+    NLine(u64),
+}
+
+pub(super) struct InputFormat {
+    pub kind: Kind,
+    least_split: u64,
+    block_size: u64,
+    /// In place of line ends.
+    delimiter: Option<Vec<u8>>,
+    /// Lines of this size, with their end, are dropped.
+    too_long: u64,
+}
+
+/// A map's share of the input: the lines that begin after `start`, up to and at `start + len`.
+#[derive(Clone, Copy)]
+pub(super) struct Split<'a> {
+    pub path: &'a Path,
+    pub start: u64,
+    pub len: u64,
+}
+
+impl InputFormat {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let class = settings.word(INPUT_FORMAT).unwrap_or_default();
+        let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
+            Some("TextInputFormat") => Kind::Text,
+            Some("KeyValueTextInputFormat") => {
+                Kind::KeyValue(settings.separator("mapreduce.input.keyvaluelinerecordreader.key.value.separator")[0])
+            }
+            Some("lib.NLineInputFormat") => {
+                Kind::NLine(settings.number("mapreduce.input.lineinputformat.linespermap")?.unwrap_or(1))
+            }
+            _ => return Err(unknown_class("input format", &class)),
+        };
+        Ok(Self {
+            kind,
+            least_split: settings.number(LEAST_SPLIT)?.unwrap_or(1).max(1),
+            block_size: settings.number("fs.local.block.size")?.unwrap_or(LOCAL_BLOCK_SIZE),
+            delimiter: settings.get("textinputformat.record.delimiter").filter(|_| kind == Kind::Text),
+            too_long: settings.number("mapreduce.input.linerecordreader.line.maxlength")?.unwrap_or(u64::MAX),
+        })
+    }
+
+    pub fn classes(&self) -> Classes {
+        let key = if let Kind::KeyValue(_) = self.kind { Class::Text } else { Class::Long };
+        Classes { key, value: Class::Text }
+    }
+
+    /// In the order of the maps, which is the longest first. `wanted` gives each file's split size
+    /// in place of the block size, within what the job allows.
+    pub fn splits<'a>(&self, files: &'a [InputFile], wanted: Option<&dyn Fn(u64) -> u64>) -> Result<Vec<Split<'a>>> {
+        let mut splits = Vec::new();
+        for &InputFile { ref path, len } in files {
+            let is_whole = Codec::of_path(path).is_some();
+            if let Kind::NLine(lines) = self.kind {
+                if is_whole {
+                    let name = path_name(path);
+                    return Err(Error::usage(format!("NLineInputFormat cannot count the lines of {name}; decompress it")));
+                }
+                split_by_lines(path, lines, &mut splits).map_err(|error| read_error(&path_name(path), error))?;
+                continue;
+            }
+            let size = wanted.map_or(self.block_size, |wanted| wanted(len)).max(self.least_split);
+            let mut start = 0;
+            while !is_whole && (len - start) as f64 / size as f64 > SLOP {
+                splits.push(Split { path, start, len: size });
+                start += size;
+            }
+            splits.push(Split { path, start, len: len - start });
+        }
+        splits.sort_by_key(|split| std::cmp::Reverse(split.len));
+        Ok(splits)
+    }
+
+    pub fn read(&self, split: Split, emit: &mut Emit) -> Result<()> {
+        let failed = |error| read_error(&path_name(split.path), error);
+        let mut file = File::open(split.path).map_err(failed)?;
+        file.seek(SeekFrom::Start(split.start)).map_err(failed)?;
+        let (reader, end): (Reader, _) = match Codec::of_path(split.path) {
+            Some(codec) => (codec.reader(Lookahead::new(Box::new(file)), LONGEST_LINE).map_err(failed)?, u64::MAX),
+            // The next split cannot see a delimiter that begins in this one.
+            None => (Box::new(file), split.start + split.len + self.delimiter.as_ref().map_or(1, Vec::len) as u64),
+        };
+        let mut lines = Lines::new(BufReader::with_capacity(64 << 10, reader), self.delimiter.as_deref(), split.start);
+        if split.start > 0 {
+            lines.advance().map_err(failed)?;
+        }
+        let mut digits = itoa::Buffer::new();
+        loop {
+            let offset = lines.offset;
+            if offset >= end || !lines.advance().map_err(failed)? {
+                return Ok(());
+            }
+            let mut line = &lines.line[..];
+            let mut size = lines.offset - offset;
+            if offset == 0 && line.starts_with(BYTE_ORDER_MARK) {
+                (line, size) = (&line[BYTE_ORDER_MARK.len()..], size - BYTE_ORDER_MARK.len() as u64);
+            }
+            match self.kind {
+                _ if size == 0 || size >= self.too_long => {}
+                Kind::KeyValue(separator) => match memchr::memchr(separator, line) {
+                    Some(at) => emit(&line[..at], &line[at + 1..])?,
+                    None => emit(line, &[])?,
+                },
+                Kind::Text | Kind::NLine(_) => emit(digits.format(offset).as_bytes(), line)?,
+            }
+        }
+    }
+}
+
+fn split_by_lines<'a>(path: &'a Path, per_split: u64, splits: &mut Vec<Split<'a>>) -> std::io::Result<()> {
+    let mut lines = Lines::new(BufReader::new(File::open(path)?), None, 0);
+    loop {
+        let (first, mut count) = (lines.offset, 0);
+        while (count < per_split || per_split == 0) && lines.advance()? {
+            count += 1;
+        }
+        if count == 0 {
+            return Ok(());
+        }
+        // A split starts in the end of the line before its first, and stops short of the next.
+        let start = first.saturating_sub(1);
+        splits.push(Split { path, start, len: lines.offset - 1 - start });
+    }
+}

@@ -1,0 +1,92 @@
+//! What a local job has to work with.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::children::Children;
+use crate::error::{Error, Result};
+use crate::sort::Resources;
+
+/// How far a job has come, in tasks.
+pub(crate) trait Progress: Sync {
+    /// Called often while work goes on.
+    fn show(&self, activity: &'static str, done: usize, total: usize);
+
+    /// A line of a command's stderr.
+    fn log(&self, line: &[u8]);
+
+    fn warn(&self, warning: Error);
+}
+
+pub(crate) struct Machine<'a> {
+    /// Its threads are the tasks that run at once.
+    pub resources: Resources,
+    pub children: &'a Children,
+    pub progress: &'a dyn Progress,
+}
+
+/// Of the errors or findings of several tasks, that of the first.
+#[derive(Default)]
+pub(super) struct Earliest(Mutex<Option<(usize, Error)>>);
+
+impl Earliest {
+    pub fn offer(&self, task: usize, error: Error) {
+        let mut earliest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if earliest.as_ref().is_none_or(|(first, _)| task < *first) {
+            *earliest = Some((task, error));
+        }
+    }
+
+    pub fn take(&self) -> Option<Error> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map(|(_, error)| error)
+    }
+}
+
+/// The maps or the reduces of a job, and how many of them are done.
+pub(super) struct Phase<'a> {
+    machine: &'a Machine<'a>,
+    activity: &'static str,
+    done: AtomicUsize,
+    total: usize,
+    /// Whether a failure ends the other tasks. If not, which one is reported does not depend on timing.
+    is_hasty: bool,
+    failure: Earliest,
+}
+
+impl<'a> Phase<'a> {
+    pub fn new(machine: &'a Machine<'a>, activity: &'static str, total: usize, is_hasty: bool) -> Self {
+        Self { machine, activity, done: AtomicUsize::new(0), total, is_hasty, failure: Earliest::default() }
+    }
+
+    /// Does the work for each item, several at once. That work hands its results to [`Phase::end_task`].
+    pub fn each<T: Send>(&self, items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) -> Result<()> {
+        let (threads, items) = (self.machine.resources.threads.min(items.len()), Mutex::new(items));
+        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| self.go_on().is_ok());
+        let worker = || std::iter::from_fn(next).for_each(&work);
+        thread::scope(|scope| {
+            // If the system has no thread to spare, the others do the work.
+            (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
+            worker();
+        });
+        self.failure.take().map_or_else(|| self.go_on(), Err)
+    }
+
+    /// Shows progress, and gives up if the job has ended.
+    pub fn go_on(&self) -> Result<()> {
+        self.machine.progress.show(self.activity, self.done.load(Ordering::Relaxed), self.total);
+        if self.machine.children.are_stopped() { Err(Error::usage("the job was stopped")) } else { Ok(()) }
+    }
+
+    /// Whether the task has succeeded.
+    pub fn end_task(&self, index: usize, result: Result<()>) -> bool {
+        self.done.fetch_add(1, Ordering::Relaxed);
+        let Err(error) = result else { return true };
+        // A task that fails only because the job has ended must not hide the cause.
+        self.failure.offer(if self.is_hasty { 0 } else { index }, error);
+        if self.is_hasty {
+            self.machine.children.stop();
+        }
+        false
+    }
+}
