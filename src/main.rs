@@ -22,7 +22,9 @@ struct Checked;
 static ALLOCATOR: Checked = Checked;
 
 #[inline(always)]
-fn checked(memory: *mut u8, size: usize) -> *mut u8 {
+fn checked(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    partcomb::cli::check_allocation(size);
+    let memory = allocate();
     if memory.is_null() { partcomb::cli::end_for_lack_of_memory(size) } else { memory }
 }
 
@@ -31,17 +33,17 @@ fn checked(memory: *mut u8, size: usize) -> *mut u8 {
 unsafe impl GlobalAlloc for Checked {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: The caller keeps the same contract.
-        checked(unsafe { System.alloc(layout) }, layout.size())
+        checked(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: The caller keeps the same contract.
-        checked(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        checked(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: The caller keeps the same contract.
-        checked(unsafe { System.realloc(memory, layout, size) }, size)
+        checked(size, || unsafe { System.realloc(memory, layout, size) })
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

@@ -99,6 +99,7 @@ impl<'a> Stored<'a> {
 
 #[cfg(feature = "parquet")]
 fn open_parquet<'a>(name: &str, file: File, options: &SourceOptions, console: &'a Console) -> io::Result<Content<'a>> {
+    super::ending::blame_parquet_files_for_panics();
     crate::format::binary::parquet::open(name, file, options, &console.bytes_read).map(Content::Chunks)
 }
 

@@ -1,4 +1,5 @@
-//! Cleans up when the process ends without returning from `main`: by a signal, or for lack of memory.
+//! Cleans up when the process ends without returning from `main`: by a signal, for lack of memory,
+//! or on a Parquet file that has led the parquet crate astray.
 
 use std::cell::Cell;
 use std::fs;
@@ -10,6 +11,8 @@ use signal_hook::low_level::{emulate_default_handler, exit};
 
 use super::Status;
 use crate::error::{Error, Result};
+#[cfg(feature = "parquet")]
+use crate::format::binary::parquet;
 use crate::io::StagedFolder;
 
 /// What a terminal, a scheduler or a limit sends to end a process.
@@ -65,6 +68,38 @@ pub fn end_for_lack_of_memory(bytes: usize) -> ! {
     let message = ["partcomb: out of memory, for ", digits.format(bytes), remedy];
     let _ = rustix::io::writev(rustix::stdio::stderr(), &message.map(|part| std::io::IoSlice::new(part.as_bytes())));
     exit(Status::Io as i32)
+}
+
+/// Called before each allocation.
+#[inline(always)]
+pub fn check_allocation(_bytes: usize) {
+    #[cfg(feature = "parquet")]
+    if let Some(error) = parquet::blame_allocation(_bytes) {
+        end_with_bad_data(&error);
+    }
+}
+
+#[cfg(feature = "parquet")]
+pub(super) fn blame_parquet_files_for_panics() {
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            match parquet::blame_panic(panic.payload_as_str().unwrap_or_default()) {
+                Some(error) => end_with_bad_data(&error),
+                None => report(panic),
+            }
+        }));
+    });
+}
+
+#[cfg(feature = "parquet")]
+#[cold]
+fn end_with_bad_data(error: &Error) -> ! {
+    clean_up();
+    let message = format!("partcomb: {}\n", super::remedies::with_remedy(error));
+    let _ = rustix::io::write(rustix::stdio::stderr(), message.as_bytes());
+    exit(Status::BadData as i32)
 }
 
 fn clean_up() {

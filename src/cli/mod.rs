@@ -11,6 +11,7 @@ mod process;
 mod remedies;
 mod report;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
@@ -18,7 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{combine, explain, generate, job, partition, plan, run, skew, sort, split, streaming, verify};
 use self::context::Context;
-pub use self::ending::end_for_lack_of_memory;
+pub use self::ending::{check_allocation, end_for_lack_of_memory};
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Form;
 use crate::error::show::escape;
@@ -91,8 +92,13 @@ enum Status {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
+    run_with(std::env::args_os())
+}
+
+/// Runs the command that these words name, of which the first is the program's.
+pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let context = Context::from_environment();
-    let result = Cli::try_parse().map_or_else(answer_without_running, |cli| dispatch(cli.command, &context));
+    let result = Cli::try_parse_from(words).map_or_else(answer_without_running, |cli| dispatch(cli.command, &context));
     context.console.clear();
     let status = result.unwrap_or_else(|error| {
         process::end_if_reader_left(&error);

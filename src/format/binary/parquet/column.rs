@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{self, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{DataType, Int96};
 use parquet::errors::{ParquetError, Result};
@@ -24,12 +23,8 @@ pub(super) struct ColumnReader {
 impl ColumnReader {
     pub fn new(file: &Arc<GuardedFile>, group: &RowGroupMetaData, leaf: Leaf) -> Result<Self> {
         let stored = group.columns().get(leaf.index).ok_or_else(|| damaged("a column is missing"))?;
-        if stored.dictionary_page_offset().unwrap_or(0).min(stored.data_page_offset()).min(stored.compressed_size()) < 0
-        {
-            return Err(damaged("a column has a negative place or length"));
-        }
         let pages = SerializedPageReader::new(file.clone(), stored, group.num_rows().try_into()?, None)?;
-        let reader = get_column_reader(stored.column_descr_ptr(), Box::new(CheckedPages(pages)));
+        let reader = get_column_reader(stored.column_descr_ptr(), Box::new(pages));
         Ok(Self { reader, cells: Cells { leaf, levels: Vec::new() } })
     }
 
@@ -129,6 +124,7 @@ impl Cells {
             if out.len() + end > limit {
                 return Ok(false);
             }
+            out.reserve_exact(end);
             values.iter().for_each(|value| out.extend_from_slice(data(value)));
             return Ok(true);
         }
@@ -150,34 +146,4 @@ fn nanos(time: &Int96) -> i128 {
 
 fn damaged(what: &str) -> ParquetError {
     ParquetError::General(what.into())
-}
-
-/// The crate makes room for as many entries as a dictionary claims, before it reads any.
-struct CheckedPages(SerializedPageReader<GuardedFile>);
-
-impl PageReader for CheckedPages {
-    fn get_next_page(&mut self) -> Result<Option<Page>> {
-        match self.0.get_next_page()? {
-            Some(Page::DictionaryPage { buf, num_values, .. }) if num_values as usize > buf.len() => {
-                Err(damaged("a dictionary has more entries than bytes"))
-            }
-            page => Ok(page),
-        }
-    }
-
-    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        self.0.peek_next_page()
-    }
-
-    fn skip_next_page(&mut self) -> Result<()> {
-        self.0.skip_next_page()
-    }
-}
-
-impl Iterator for CheckedPages {
-    type Item = Result<Page>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.get_next_page().transpose()
-    }
 }

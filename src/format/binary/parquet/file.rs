@@ -1,5 +1,9 @@
-//! A file as the parquet crate reads it, but with a limit on the lengths that the crate would trust.
+//! A file as the parquet crate reads it.
+//!
+//! The crate trusts a file: on a damaged one it may panic, or allocate whatever a length claims. Neither can
+//! be caught, so the process's panic hook and allocator ask [`blame_panic`] and [`blame_allocation`].
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::unix::fs::FileExt;
@@ -9,16 +13,42 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytes::Bytes;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length};
+use rustix::buffer::spare_capacity;
 
+use crate::error::Error;
 use crate::error::show::{escape, size};
 use crate::io::{Unreadable, carried};
 
-/// So that a low limit on lines does not refuse the usual pages.
-const LOWEST_LIMIT: usize = 8 << 20;
+/// So that a low limit on lines does not refuse the usual pages and dictionaries.
+const LOWEST_LIMIT: usize = 16 << 20;
 /// Enough for most page headers.
 const HEADER_BUFFER: usize = 512;
 
+thread_local! {
+    /// The file on which the crate is at work.
+    static GUARDED: RefCell<Option<Arc<GuardedFile>>> = const { RefCell::new(None) };
+}
+
+/// What is wrong with the file, if it is the crate that is panicking.
+pub(crate) fn blame_panic(message: &str) -> Option<Error> {
+    guarded().map(|file| file.damaged(message).about(&file.name))
+}
+
+/// What is wrong with the file, if it is the crate that wants so much memory, and it may not have it.
+#[inline(always)]
+pub(crate) fn blame_allocation(len: usize) -> Option<Error> {
+    if len <= LOWEST_LIMIT {
+        return None;
+    }
+    guarded().filter(|file| len > file.limit).map(|file| file.too_long().about(&file.name))
+}
+
+fn guarded() -> Option<Arc<GuardedFile>> {
+    GUARDED.try_with(|file| file.borrow().clone()).ok()?
+}
+
 pub(super) struct GuardedFile {
+    pub name: String,
     file: Arc<File>,
     len: u64,
     pub limit: usize,
@@ -27,40 +57,37 @@ pub(super) struct GuardedFile {
 }
 
 impl GuardedFile {
-    pub fn new(file: File, limit: usize) -> io::Result<Self> {
+    pub fn new(name: &str, file: File, limit: usize) -> io::Result<Self> {
         let (len, limit) = (file.metadata()?.len(), limit.max(LOWEST_LIMIT));
-        Ok(Self { file: Arc::new(file), len, limit, offset: AtomicU64::new(0) })
+        Ok(Self { name: name.into(), file: Arc::new(file), len, limit, offset: AtomicU64::new(0) })
     }
 
     /// Calls the crate, and gives its complaints our form.
-    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> io::Result<T> {
-        work().map_err(|error| {
-            let error = match error {
-                ParquetError::External(cause) => {
-                    match cause.downcast::<crate::Error>().map_err(|cause| cause.downcast::<io::Error>()) {
-                        Ok(own) => return carried(*own),
-                        Err(Ok(failure)) if failure.raw_os_error().is_some() => return *failure,
-                        Err(Ok(failure)) => failure.to_string(),
-                        Err(Err(cause)) => cause.to_string(),
-                    }
-                }
-                error => error.to_string(),
-            };
-            let (offset, cause) = (self.offset.load(Ordering::Relaxed), escape(error.as_bytes()));
-            if cause.contains("encrypt") || cause.contains("Disabled feature") || cause.starts_with("NYI") {
-                return Unreadable::ParquetFeature.io_error(format!("the Parquet file cannot be read ({cause})"));
-            }
-            Unreadable::Damaged.io_error(format!("the Parquet file is cut off or damaged at byte {offset} ({cause})"))
+    pub fn guard<T>(self: &Arc<Self>, work: impl FnOnce() -> Result<T>) -> io::Result<T> {
+        GUARDED.set(Some(self.clone()));
+        let result = work();
+        GUARDED.set(None);
+        result.map_err(|error| match error {
+            ParquetError::External(cause) => match cause.downcast::<io::Error>() {
+                Ok(failure) if failure.raw_os_error().is_some() => *failure,
+                Ok(failure) => carried(self.damaged(&failure.to_string())),
+                Err(cause) => carried(self.damaged(&cause.to_string())),
+            },
+            error => carried(self.damaged(&error.to_string())),
         })
     }
 
-    fn check_len(&self, len: u64) -> Result<()> {
-        if len <= self.limit as u64 {
-            return Ok(());
+    fn damaged(&self, cause: &str) -> Error {
+        let (offset, cause) = (self.offset.load(Ordering::Relaxed), escape(cause.as_bytes()));
+        if ["encrypt", "Disabled feature", "NYI"].iter().any(|words| cause.contains(words)) {
+            return Unreadable::ParquetFeature.error(format!("the Parquet file cannot be read ({cause})"));
         }
+        Unreadable::Damaged.error(format!("the Parquet file is cut off or damaged at byte {offset} ({cause})"))
+    }
+
+    pub fn too_long(&self) -> Error {
         let (offset, limit) = (self.offset.load(Ordering::Relaxed), size(self.limit));
-        let message = format!("the Parquet page or footer at byte {offset} is longer than {limit}");
-        Err(ParquetError::External(Box::new(Unreadable::TooLong.error(message))))
+        Unreadable::TooLong.error(format!("the Parquet data at byte {offset} is longer than {limit}"))
     }
 }
 
@@ -73,44 +100,27 @@ impl Length for GuardedFile {
 impl ChunkReader for GuardedFile {
     type T = BufReader<ReaderAt>;
 
-    /// The crate reads each page's header through this.
     fn get_read(&self, start: u64) -> Result<Self::T> {
-        use io::BufRead;
         self.offset.store(start, Ordering::Relaxed);
-        let mut reader = BufReader::with_capacity(HEADER_BUFFER, ReaderAt(self.file.clone(), start));
-        let is_end_of_footer = self.len.saturating_sub(start) <= 8;
-        if !is_end_of_footer {
-            self.check_len(plain_len(reader.fill_buf()?).ok_or_else(|| ParquetError::General("no page".into()))?)?;
-        }
-        Ok(reader)
+        Ok(BufReader::with_capacity(HEADER_BUFFER, ReaderAt(self.file.clone(), start)))
     }
 
     fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes> {
         self.offset.store(start, Ordering::Relaxed);
+        let too_short = || ParquetError::EOF("the file ends too soon".into());
         if start.saturating_add(len as u64) > self.len {
-            return Err(ParquetError::EOF("the file ends too soon".into()));
+            return Err(too_short());
         }
-        self.check_len(len as u64)?;
         let mut bytes = Vec::with_capacity(len);
         while bytes.len() < len {
             let at = start + bytes.len() as u64;
-            if rustix::io::pread(&self.file, rustix::buffer::spare_capacity(&mut bytes), at).map_err(io::Error::from)?
-                == 0
-            {
-                return Err(ParquetError::EOF("the file has shrunk".into()));
+            if rustix::io::pread(&self.file, spare_capacity(&mut bytes), at).map_err(io::Error::from)? == 0 {
+                return Err(too_short());
             }
         }
         bytes.truncate(len);
         Ok(bytes.into())
     }
-}
-
-/// A page's header starts with two of Thrift's 32-bit numbers: its type and its length once decompressed.
-fn plain_len(header: &[u8]) -> Option<u64> {
-    const NEXT_FIELD: u8 = 0x15;
-    let [NEXT_FIELD, _kind, NEXT_FIELD, number @ ..] = header else { return None };
-    let digits = &number[..=number.iter().take(5).position(|byte| byte & 0x80 == 0)?];
-    Some(digits.iter().rev().fold(0, |zigzag, byte| zigzag << 7 | u64::from(byte & 0x7f)) >> 1)
 }
 
 /// It has a position of its own, since columns take turns.

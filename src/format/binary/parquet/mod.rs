@@ -18,9 +18,10 @@ use parquet::file::metadata::{
 
 use self::column::ColumnReader;
 use self::file::GuardedFile;
+pub(crate) use self::file::{blame_allocation, blame_panic};
 use self::scanner::{Decoder, KeyCells};
 use self::types::Leaf;
-use crate::error::show::{counted, quote, size};
+use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::format::{Chunks, KeyForm, Scanner, SourceOptions};
 use crate::io::{Chunk, Unreadable, carried, read_error};
@@ -30,7 +31,6 @@ use crate::simd::Isa;
 const ROWS: usize = 2048;
 
 struct Table<'a> {
-    name: String,
     file: Arc<GuardedFile>,
     metadata: ParquetMetaData,
     header: Header,
@@ -52,7 +52,7 @@ pub(crate) fn open<'a>(
     options: &SourceOptions,
     bytes_read: &'a AtomicU64,
 ) -> io::Result<Box<dyn Chunks + 'a>> {
-    let file = Arc::new(GuardedFile::new(file, options.max_line)?);
+    let file = Arc::new(GuardedFile::new(name, file, options.max_line)?);
     let skip = || ParquetStatisticsPolicy::SkipAll;
     let sparing = ParquetMetaDataOptions::new().with_column_stats_policy(skip()).with_size_stats_policy(skip());
     let metadata =
@@ -81,7 +81,6 @@ pub(crate) fn open<'a>(
         return Err(carried(Error::usage("no column of the file is in the key").because(Unreadable::NoKeyColumn)));
     }
     Ok(Box::new(Table {
-        name: name.into(),
         file,
         metadata,
         header,
@@ -115,8 +114,7 @@ impl Table<'_> {
         out.extend((rows as u32).to_le_bytes());
         for reader in &mut self.readers {
             if !self.file.guard(|| reader.read(rows, limit, out))? {
-                let message = format!("the keys of {rows} rows are longer than {}", size(limit));
-                return Err(Unreadable::TooLong.io_error(message));
+                return Err(carried(self.file.too_long()));
             }
         }
         Ok(true)
@@ -126,7 +124,7 @@ impl Table<'_> {
 impl Chunks for Table<'_> {
     fn fill(&mut self, chunk: &mut Chunk, _: &SourceOptions) -> Result<bool> {
         chunk.data.clear();
-        let has_rows = self.read(&mut chunk.data).map_err(|error| read_error(&self.name, error))?;
+        let has_rows = self.read(&mut chunk.data).map_err(|error| read_error(&self.file.name, error))?;
         chunk.records = 0..chunk.data.len();
         Ok(has_rows)
     }

@@ -1,0 +1,151 @@
+//! Parquet tables that Spark bucketed and sorted. tests/data/spark/make.py writes them.
+
+use bstr::ByteSlice;
+use parquet::basic::Compression;
+use parquet::data_type::{ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type};
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+
+use crate::common::{Shell, repository};
+
+const EVERY_TYPE: &str = "big,name,flag,tiny,small,number,single,wide,price,total,huge,day,moment,clock,bytes";
+const TABLES: [(&str, &str); 4] =
+    [("bigint", "big"), ("string", "name"), ("legacy", "price,total,moment"), ("every-type", EVERY_TYPE)];
+const VERIFY: &str = "partcomb verify -p spark-sql -n 3";
+
+fn spark() -> Shell {
+    let shell = Shell::new();
+    assert!(shell.command(r#"cp -r "$0"/*/ ."#).arg(repository("tests/data/spark")).status().unwrap().success());
+    shell
+}
+
+#[test]
+fn names_and_types_come_from_the_file() {
+    let shell = spark();
+    for (table, key) in TABLES {
+        let report = shell.run(&format!("{VERIFY} --sorted --json --by {key} {table}")).json(0);
+        assert_eq!(report["records"], 48, "{table}");
+    }
+    shell.run(&format!("{VERIFY} --by 3 bigint")).succeeds();
+    shell.run(&format!("{VERIFY} --by BIG:bigint bigint")).succeeds();
+}
+
+#[test]
+fn another_key_or_type_does_not_fit() {
+    let shell = spark();
+    for key in ["value", "big:string", "big,value"] {
+        let report = shell.run(&format!("{VERIFY} --json --by {key} bigint")).json(1);
+        assert!(report["misplaced"].as_u64() > Some(10), "{key}");
+    }
+    let report = shell.run(&format!("{VERIFY} --show 48 --by value bigint")).exits(1);
+    assert!(report.contains_str(".parquet:1: "), "{report}");
+}
+
+#[test]
+fn the_key_is_detected() {
+    for (table, key) in &TABLES[..2] {
+        let report = spark().run(&format!("partcomb verify --detect {table}")).succeeds();
+        assert!(report.contains_str("spark-sql") && report.contains_str(key), "{report}");
+    }
+}
+
+#[test]
+fn skew_and_plan_see_the_keys_as_text() {
+    let shell = spark();
+    shell.run("seq 0 47 > values").prints("");
+    for command in ["skew -n 3 --json", "plan range -n 4"] {
+        let expected = shell.run(&format!("partcomb {command} values")).succeeds();
+        let printed = shell.run(&format!("partcomb {command} --by value:string bigint/*.parquet")).succeeds();
+        let without_sizes =
+            |report: &[u8]| report.lines().filter(|line| !line.contains_str("bytes")).collect::<Vec<_>>().concat();
+        assert_eq!(without_sizes(&printed).as_bstr(), without_sizes(&expected).as_bstr(), "{command}");
+    }
+    shell.run("partcomb plan table -n 4 --by value bigint/*.parquet").succeeds();
+}
+
+#[test]
+fn what_cannot_be_read_is_named() {
+    let shell = spark();
+    shell.run("cp bigint/*_00000.* part-00000 && gzip -k part-00000").prints("");
+    let cases: [(_, _, &[_]); 7] = [
+        ("verify part-00000", 2, &["tags", "nested", "--by"]),
+        ("verify --by pair part-00000", 2, &["pair", "nested"]),
+        ("verify --by user part-00000", 2, &["user", "big"]),
+        ("verify --by 9 part-00000", 2, &["only 4 columns"]),
+        ("reduce part-00000", 3, &["only verify, skew and plan", "duckdb"]),
+        ("skew --by big <(cat part-00000)", 3, &["pipe", "plain file"]),
+        ("skew --by big part-00000.gz", 3, &["compressed", "plain file"]),
+    ];
+    for (arguments, status, words) in cases {
+        shell.run(&format!("partcomb {arguments}")).says(status, words);
+    }
+}
+
+#[test]
+fn a_cut_off_file_is_an_error() {
+    let shell = spark();
+    let whole = shell.run("cat bigint/*_00000.*").succeeds();
+    for len in [100, whole.len() - 1] {
+        let outcome = shell.write("part-00000", &whole[..len]).run(&format!("{VERIFY} --by big part-00000"));
+        outcome.says(3, &["part-00000", "cut off or damaged at byte"]);
+    }
+}
+
+/// A file of one column, with a row group for each list of values.
+fn write_column<T: DataType>(column: &str, groups: &[&[T::T]]) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message table {{ required {column}; }}")).unwrap();
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into()).unwrap();
+    for values in groups {
+        let mut group = file.next_row_group().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<T>().write_batch(values, None, None).unwrap();
+        column.close().and_then(|()| group.close()).unwrap();
+    }
+    file.into_inner().unwrap()
+}
+
+#[test]
+fn types_that_spark_does_not_write_are_read() {
+    let longs = |column, value| write_column::<Int64Type>(column, &[&[value; 3000], &[], &[value]]);
+    let uuid = [(0..16).collect::<Vec<u8>>().into()];
+    let cases = [
+        (write_column::<Int32Type>("int32 key (INTEGER(32,false))", &[&[-1; 3001]]), "4294967295"),
+        (longs("int64 key (INTEGER(64,false))", -1), "18446744073709551615"),
+        (longs("int64 key (TIMESTAMP(MILLIS,true))", 1500), "1970-01-01 00:00:01.5"),
+        (longs("int64 key (TIMESTAMP(NANOS,true))", -1), "1969-12-31 23:59:59.999999999"),
+        (
+            write_column::<FixedLenByteArrayType>("fixed_len_byte_array(16) key (UUID)", &[&vec![uuid; 3001].concat()]),
+            "00010203-0405-0607-0809-0a0b0c0d0e0f",
+        ),
+    ];
+    for (file, key) in cases {
+        let report = Shell::new().write("data", file).run("partcomb skew -n 2 --json data").json(0);
+        assert!(report["records"] == 3001 && report.to_string().contains(key), "{key}: {report}");
+    }
+}
+
+#[test]
+fn a_page_may_not_claim_more_than_a_line() {
+    let shell = Shell::new();
+    shell.write("part-00000", write_column::<ByteArrayType>("binary key", &[&[vec![b'a'; 17 << 20].into()]]));
+    let words = ["part-00000: the Parquet data at byte", "longer than 16M", "raise --max-line"];
+    shell.run("partcomb verify --max-line 16M part-00000").says(3, &words);
+    shell.run("partcomb verify --max-line 64M part-00000").succeeds();
+}
+
+#[test]
+fn no_damage_makes_it_crash() {
+    let (shell, mut rng) = (spark(), fastrand::Rng::with_seed(3));
+    let whole = shell.run("cat every-type/*_00000.*").succeeds();
+    for _ in 0..150 {
+        let mut file = whole.clone();
+        for _ in 0..3 {
+            file[rng.usize(8..whole.len())] = rng.u8(..);
+        }
+        let outcome =
+            shell.write("part-00000", file).run(&format!("ulimit -v 500000; {VERIFY} --by {EVERY_TYPE} part-00000"));
+        assert!(matches!(outcome.status, Some(0..=3)) && !outcome.stderr.contains("panicked"), "{}", outcome.stderr);
+    }
+}
