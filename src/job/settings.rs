@@ -9,6 +9,7 @@ use super::conflict::Conflict;
 use super::property::{self, *};
 use crate::error::show::{counted, escape, quote};
 use crate::error::{Error, Result};
+use crate::format::binary;
 use crate::java::unicode;
 use crate::record::Delimiter;
 use crate::sort::SortKeys;
@@ -34,7 +35,9 @@ impl Settings {
     /// Each that was given, with its value.
     pub fn all(&self) -> impl Iterator<Item = (String, String)> {
         let given = if let Self::Given(values) = self { Some(values) } else { None };
-        let all = given.into_iter().flat_map(|values| values.iter().map(|(name, value)| (name.clone(), expanded(value, values))));
+        let all = given
+            .into_iter()
+            .flat_map(|values| values.iter().map(|(name, value)| (name.clone(), expanded(value, values))));
         all.filter(|(_, value)| !value.is_empty())
     }
 
@@ -88,8 +91,8 @@ impl Settings {
     pub fn framing(&self, stream: &str) -> Framing {
         match &self.get(stream).unwrap_or_default().to_ascii_lowercase()[..] {
             b"keyonlytext" => Framing::KeyOnly,
-            b"rawbytes" => Framing::RawBytes,
-            b"typedbytes" => Framing::TypedBytes,
+            b"rawbytes" => Framing::Binary(binary::Framing::RawBytes),
+            b"typedbytes" => Framing::Binary(binary::Framing::TypedBytes),
             _ => Framing::Text,
         }
     }
@@ -133,7 +136,9 @@ impl Settings {
     pub fn doubt_about_order(&self, separator: &[u8], fields: usize) -> Result<Option<Error>> {
         if self.get(COMPARATOR_OPTIONS).is_some() && self.get(COMPARATOR).is_none() {
             let class = KEY_FIELD_COMPARATORS[0];
-            return Ok(Some(Error::usage(format!("{COMPARATOR_OPTIONS} does nothing without -D {COMPARATOR}={class}"))));
+            return Ok(Some(Error::usage(format!(
+                "{COMPARATOR_OPTIONS} does nothing without -D {COMPARATOR}={class}"
+            ))));
         }
         let Order::Fields(keys) = self.order()? else { return Ok(None) };
         let outside = keys.specs.iter().find(|spec| spec.first_field as usize > fields);
@@ -205,6 +210,5 @@ pub(crate) enum Framing {
     Text,
     /// Each line is a key, and there are no values.
     KeyOnly,
-    RawBytes,
-    TypedBytes,
+    Binary(binary::Framing),
 }

@@ -106,6 +106,12 @@ impl Partitioner {
         self.hashes_columns() || self.typed().is_some_and(|typed| typed.null_key() != NullKey::Hashed)
     }
 
+    /// The partition of a key whose class a file has given it.
+    pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {
+        let typed = self.typed_for(1)?;
+        Ok(self.fold(typed.finish(self.add(typed, typed.start(1), key, 1)?, 1)))
+    }
+
     pub(super) fn typed(&self) -> Option<&dyn TypedHash> {
         self.family.typed()
     }
@@ -184,7 +190,7 @@ impl Partitioner {
         self.family.reads_lines()
     }
 
-    pub(super) fn reads_printed_keys(&self) -> bool {
+    pub(crate) fn reads_printed_keys(&self) -> bool {
         self.family.reads_printed_keys()
     }
 

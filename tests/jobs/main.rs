@@ -14,6 +14,7 @@ mod oracle;
 mod cluster;
 mod columns;
 mod combining;
+mod formats;
 mod guide;
 mod inspecting;
 mod local;

@@ -121,11 +121,27 @@ pub fn take_folder(client: &Client, name: &str) -> Folder {
     let contents = |file: &str| match file.contains('.') {
         // With one partition this prints each line as it is.
         true => shell.run(&format!("partcomb partition --only 0 '{name}/{file}'")).succeeds(),
-        false => shell.read(&format!("{name}/{file}")),
+        false => without_chance(client, &format!("{name}/{file}")),
     };
     let folder = files.map(|file| (file.clone(), contents(&file))).collect();
     fs::remove_dir_all(shell.path(name)).unwrap();
     folder
+}
+
+/// A file's bytes. A SequenceFile's marker is random, and so is left out. A compressed one gives its
+/// header and its records, since no two compressors agree.
+fn without_chance(client: &Client, path: &str) -> BString {
+    let file = client.shell.read(path);
+    if !file.starts_with(b"SEQ\x06") {
+        return file;
+    }
+    let after_name = |at: usize| at + 1 + usize::from(file[at]);
+    let flags = after_name(after_name(4));
+    if file[flags] == 0 {
+        return file.replace(&file[flags + 6..][..16], "").into();
+    }
+    let records = client.run(&format!("partcomb partition --only 0 --io typedbytes '{path}'")).succeeds();
+    [&file[..after_name(flags + 2)], &records].concat().into()
 }
 
 /// Sorts each run of lines with one key, since Hadoop keeps no order of values.

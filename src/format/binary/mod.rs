@@ -6,7 +6,7 @@ mod framing;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 pub(crate) mod sequence_file;
-pub(crate) mod typed_bytes;
+mod typed_bytes;
 mod vint;
 mod writable;
 

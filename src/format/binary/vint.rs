@@ -25,13 +25,20 @@ pub(super) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     bytes.split_off(..len)
 }
 
-pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
-    if len < 0x80 {
-        return out.push(len as u8);
+#[inline]
+pub(super) fn write(number: i64, out: &mut Vec<u8>) {
+    if (-112..=127).contains(&number) {
+        return out.push(number as u8);
     }
-    let unused = (len as u64).leading_zeros() as u8 / 8;
-    out.push(0x88 + unused);
-    out.extend_from_slice(&(len as u64).to_be_bytes()[unused.into()..]);
+    let (magnitude, longest) = if number < 0 { (!number, 0x80) } else { (number, 0x88) };
+    let unused = magnitude.leading_zeros() as u8 / 8;
+    out.push(longest + unused);
+    out.extend_from_slice(&magnitude.to_be_bytes()[unused.into()..]);
+}
+
+#[inline]
+pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
+    write(len as i64, out);
 }
 
 pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {

@@ -85,12 +85,22 @@ impl Writable {
         })
     }
 
-    /// Serialises the bytes that an object of this class holds.
-    pub fn encode(self, bytes: &[u8], out: &mut Vec<u8>) {
-        match self {
-            Self::Text => vint::write_bytes(bytes, out),
-            Self::Bytes | Self::TypedBytes => super::write_sized(bytes, out),
-            _ => out.extend_from_slice(bytes),
+    /// Undoes [`decode`](Self::decode).
+    #[inline]
+    pub fn encode(self, value: TypedValue, out: &mut Vec<u8>) {
+        match (self, value) {
+            (Self::Text, TypedValue::String(text)) => vint::write_bytes(text, out),
+            (_, TypedValue::String(bytes)) => super::write_sized(bytes, out),
+            (Self::VInt, TypedValue::Int(number)) => vint::write(number.into(), out),
+            (Self::VLong, TypedValue::BigInt(number)) => vint::write(number, out),
+            (_, TypedValue::Boolean(truth)) => out.push(truth.into()),
+            (_, TypedValue::TinyInt(number)) => out.extend(number.to_be_bytes()),
+            (_, TypedValue::SmallInt(number)) => out.extend(number.to_be_bytes()),
+            (_, TypedValue::Int(number)) => out.extend(number.to_be_bytes()),
+            (_, TypedValue::BigInt(number)) => out.extend(number.to_be_bytes()),
+            (_, TypedValue::Float(number)) => out.extend(number.to_be_bytes()),
+            (_, TypedValue::Double(number)) => out.extend(number.to_be_bytes()),
+            _ => {}
         }
     }
 

@@ -55,7 +55,8 @@ impl Additions {
         let mut keys = match settings.order()? {
             Order::Bytes => return Ok(None),
             _ if crossing.order.is_some() => {
-                return Err(Error::usage(format!("the job has both sort keys and {COMPARATOR}")).because(Conflict::NeedsSortKeys));
+                return Err(Error::usage(format!("the job has both sort keys and {COMPARATOR}"))
+                    .because(Conflict::NeedsSortKeys));
             }
             _ if !is_routed => return Ok(None),
             Order::Fields(keys) if !crossing.keeps_lines_whole() => keys,
@@ -64,9 +65,12 @@ impl Additions {
         };
         // Whoever knows of the token takes the key for the second field.
         if fields == 1 && keys.specs.iter().all(|spec| spec.first_field == 2) {
-            keys.specs.iter_mut().for_each(|spec| (spec.first_field, spec.last_field) = (1, (spec.last_field - 1).max(0)));
+            keys.specs
+                .iter_mut()
+                .for_each(|spec| (spec.first_field, spec.last_field) = (1, (spec.last_field - 1).max(0)));
         }
-        let is_ordering = |name: &str| [COMPARATOR, COMPARATOR_OPTIONS, KEY_SPEC_SEPARATOR].contains(&current_name(name));
+        let is_ordering =
+            |name: &str| [COMPARATOR, COMPARATOR_OPTIONS, KEY_SPEC_SEPARATOR].contains(&current_name(name));
         self.properties.retain(|property| !property.split('=').next().is_some_and(is_ordering));
         let counts_our_fields = keys.separator == rule.separator && fields == rule.fields;
         let lies_outside = keys.specs.iter().any(|spec| spec.first_field as usize > fields);
@@ -102,7 +106,7 @@ impl Additions {
                 Framing::Text => true,
                 Framing::KeyOnly if stream == REDUCE_OUTPUT => own.first("combiner").is_none(),
                 Framing::KeyOnly => stream == MAP_INPUT || !has_operations && !is_routed,
-                Framing::RawBytes | Framing::TypedBytes => has_only_the_users_commands && !has_operations,
+                Framing::Binary(_) => has_only_the_users_commands && !has_operations,
             };
             if !is_harmless {
                 let framing = escape(&added.get(stream).unwrap_or_default());

@@ -4,15 +4,18 @@ use std::fs::File;
 use std::io::{BufReader, Seek, SeekFrom};
 use std::path::Path;
 
+use super::class::{Classes, hold_long};
 use super::fault::unknown_class;
 use super::lines::{LONGEST_LINE, Lines};
 use super::paths::InputFile;
-use super::stream::{Class, Classes, Emit};
+use super::sequence_input::{self, Sequence};
+use super::stream::Emit;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
+use crate::format::binary::Writable;
 use crate::io::{Codec, Lookahead, Reader, read_error};
 use crate::job::property::{INPUT_FORMAT, LEAST_SPLIT};
-use crate::job::settings::Settings;
+use crate::job::settings::{Framing, Settings};
 
 const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
 /// The last split of a file may be this much longer than the others.
@@ -27,6 +30,7 @@ pub(super) enum Kind {
     KeyValue(u8),
     /// As text, with so many lines in each split.
     NLine(u64),
+    Sequence(Sequence),
 }
 
 pub(super) struct InputFormat {
@@ -48,7 +52,8 @@ pub(super) struct Split<'a> {
 }
 
 impl InputFormat {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    /// `command` is how the mapper reads, if it is a command.
+    pub fn new(settings: &Settings, command: Option<Framing>, files: &[InputFile]) -> Result<Self> {
         let class = settings.word(INPUT_FORMAT).unwrap_or_default();
         let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
             Some("TextInputFormat") => Kind::Text,
@@ -58,11 +63,18 @@ impl InputFormat {
             Some("lib.NLineInputFormat") => {
                 Kind::NLine(settings.number("mapreduce.input.lineinputformat.linespermap")?.unwrap_or(1))
             }
+            Some("SequenceFileInputFormat") => Kind::Sequence(match command {
+                Some(framing) => Sequence::ForCommand(framing),
+                None => Sequence::objects(files)?,
+            }),
+            Some("SequenceFileAsTextInputFormat") => Kind::Sequence(Sequence::AsText),
+            Some("SequenceFileAsBinaryInputFormat") => Kind::Sequence(Sequence::AsBinary),
             _ => return Err(unknown_class("input format", &class)),
         };
+        let least_split = if let Kind::Sequence(_) = kind { sequence_input::LEAST_SPLIT } else { 1 };
         Ok(Self {
             kind,
-            least_split: settings.number(LEAST_SPLIT)?.unwrap_or(1).max(1),
+            least_split: settings.number(LEAST_SPLIT)?.unwrap_or(1).max(least_split),
             block_size: settings.number("fs.local.block.size")?.unwrap_or(LOCAL_BLOCK_SIZE),
             delimiter: settings.get("textinputformat.record.delimiter").filter(|_| kind == Kind::Text),
             too_long: settings.number("mapreduce.input.linerecordreader.line.maxlength")?.unwrap_or(u64::MAX),
@@ -70,8 +82,11 @@ impl InputFormat {
     }
 
     pub fn classes(&self) -> Classes {
-        let key = if let Kind::KeyValue(_) = self.kind { Class::Text } else { Class::Long };
-        Classes { key, value: Class::Text }
+        match self.kind {
+            Kind::Text | Kind::NLine(_) => Classes { key: Writable::Long, value: Writable::Text },
+            Kind::KeyValue(_) => Classes::TEXT,
+            Kind::Sequence(form) => form.classes(),
+        }
     }
 
     /// In the order of the maps, which is the longest first. `wanted` gives each file's split size
@@ -79,11 +94,13 @@ impl InputFormat {
     pub fn splits<'a>(&self, files: &'a [InputFile], wanted: Option<&dyn Fn(u64) -> u64>) -> Result<Vec<Split<'a>>> {
         let mut splits = Vec::new();
         for &InputFile { ref path, len } in files {
-            let is_whole = Codec::of_path(path).is_some();
+            let is_whole = Codec::of_path(path).is_some() && !matches!(self.kind, Kind::Sequence(_));
             if let Kind::NLine(lines) = self.kind {
                 if is_whole {
                     let name = path_name(path);
-                    return Err(Error::usage(format!("NLineInputFormat cannot count the lines of {name}; decompress it")));
+                    return Err(Error::usage(format!(
+                        "NLineInputFormat cannot count the lines of {name}; decompress it"
+                    )));
                 }
                 split_by_lines(path, lines, &mut splits).map_err(|error| read_error(&path_name(path), error))?;
                 continue;
@@ -101,6 +118,9 @@ impl InputFormat {
     }
 
     pub fn read(&self, split: Split, emit: &mut Emit) -> Result<()> {
+        if let Kind::Sequence(form) = self.kind {
+            return form.read(split.path, split.start..split.start + split.len, emit);
+        }
         let failed = |error| read_error(&path_name(split.path), error);
         let mut file = File::open(split.path).map_err(failed)?;
         file.seek(SeekFrom::Start(split.start)).map_err(failed)?;
@@ -113,7 +133,6 @@ impl InputFormat {
         if split.start > 0 {
             lines.advance().map_err(failed)?;
         }
-        let mut digits = itoa::Buffer::new();
         loop {
             let offset = lines.offset;
             if offset >= end || !lines.advance().map_err(failed)? {
@@ -130,7 +149,7 @@ impl InputFormat {
                     Some(at) => emit(&line[..at], &line[at + 1..])?,
                     None => emit(line, &[])?,
                 },
-                Kind::Text | Kind::NLine(_) => emit(digits.format(offset).as_bytes(), line)?,
+                _ => emit(&hold_long(offset as i64), line)?,
             }
         }
     }

@@ -9,6 +9,7 @@
 
 mod check;
 mod children;
+mod class;
 mod counters;
 mod exchange;
 mod fault;
@@ -20,6 +21,7 @@ mod output;
 mod paths;
 mod plan;
 mod run;
+mod sequence_input;
 mod stream;
 mod task;
 mod watch;
@@ -50,7 +52,10 @@ pub(crate) fn run(words: &[String], machine: &Machine, is_checked: bool) -> Resu
     }
     let mut submission = Submission::new(&arguments)?;
     let given = submission.settings();
-    let (plan, files) = (Plan::new(&given)?, paths::input_files(&given)?);
+    let files = paths::input_files(&given);
+    // What cannot run here at all matters more than a missing input.
+    let plan = Plan::new(&given, files.as_deref().unwrap_or_default())?;
+    let files = files?;
     if let Some(doubt) = plan.doubt(&given)? {
         machine.progress.warn(doubt);
     }

@@ -3,20 +3,25 @@
 use std::fs::File;
 use std::io::{self, Write};
 
+use super::class::{Classes, value_of};
 use super::fault::unknown_class;
-use super::stream::{Class, Classes};
-use crate::error::Result;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::format::binary::Writable;
+use crate::format::binary::sequence_file::{Layout, Writer};
 use crate::io::{Codec, Encoder, StagedFolder};
 use crate::job::property::{LAZY_CLASS, LAZY_OUTPUT_FORMAT, OUTPUT_FORMAT, PART_FILE_SEPARATOR};
 use crate::job::settings::Settings;
 
 const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
 const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
+const LAYOUT: &str = "mapreduce.output.fileoutputformat.compress.type";
 const PIECE: usize = 256 << 10;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Kind {
     Text,
+    Sequence(Layout),
     /// No file at all.
     Null,
 }
@@ -32,36 +37,77 @@ pub(super) struct OutputFormat {
 
 impl OutputFormat {
     pub fn new(settings: &Settings, classes: Classes) -> Result<Self> {
-        let is_lazy = settings.word(OUTPUT_FORMAT).is_some_and(|class| class == LAZY_CLASS);
-        let class = settings.word(if is_lazy { LAZY_OUTPUT_FORMAT } else { OUTPUT_FORMAT }).unwrap_or_default();
-        let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
-            Some("TextOutputFormat") => Kind::Text,
-            Some("lib.NullOutputFormat") => Kind::Null,
-            _ => return Err(unknown_class("output format", &class)),
-        };
         let codec = match settings.word(CODEC) {
             _ if settings.flag(COMPRESS) != Some(true) => None,
             Some(class) => Some(Codec::of_class(class.as_bytes()).ok_or_else(|| unknown_class("codec", &class))?),
             None => Some(Codec::Deflate),
         };
+        let is_lazy = settings.word(OUTPUT_FORMAT).is_some_and(|class| class == LAZY_CLASS);
+        let class = settings.word(if is_lazy { LAZY_OUTPUT_FORMAT } else { OUTPUT_FORMAT }).unwrap_or_default();
+        let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
+            Some("TextOutputFormat") => Kind::Text,
+            Some("SequenceFileOutputFormat") if codec.is_none() => Kind::Sequence(Layout::Plain),
+            Some("SequenceFileOutputFormat") => Kind::Sequence(layout(settings)?),
+            Some("lib.NullOutputFormat") => Kind::Null,
+            _ => return Err(unknown_class("output format", &class)),
+        };
         Ok(Self { kind, classes, separator: settings.separator(PART_FILE_SEPARATOR), codec, is_lazy })
     }
 
-    /// A record as a text part holds it, without the line end.
+    /// Whether its files name the job's classes, which the records must then have.
+    pub fn states_classes(&self) -> bool {
+        matches!(self.kind, Kind::Sequence(_))
+    }
+
+    /// Appends a record as a text part holds it, without the line end. Gives where its key ends.
     #[inline]
-    pub fn write_line(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
-        out.extend_from_slice(key);
-        if self.classes.value != Class::Null {
-            out.extend_from_slice(&self.separator);
-            out.extend_from_slice(value);
+    pub fn write_line(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> usize {
+        let Classes { key: key_class, value: value_class } = self.classes;
+        if key_class != Writable::Null {
+            key_class.write_text(value_of(key_class, key), out);
         }
+        let key_end = out.len();
+        if value_class != Writable::Null {
+            out.extend_from_slice(if key_class == Writable::Null { b"" } else { &self.separator });
+            value_class.write_text(value_of(value_class, value), out);
+        }
+        key_end
     }
 
     pub fn part<'a>(&'a self, folder: &'a StagedFolder, index: usize) -> Part<'a> {
-        let extension = self.codec.map_or_else(String::new, |codec| format!(".{}", codec.extension()));
-        let (name, encoder) = (format!("part-{index:05}{extension}"), self.codec.map(Encoder::new));
-        Part { format: self, folder, name, file: None, encoder, plain: Vec::new() }
+        let (mut name, mut pending) = (format!("part-{index:05}"), Vec::new());
+        let packing = match (self.kind, self.codec) {
+            (Kind::Sequence(layout), codec) => {
+                let classes = [self.classes.key, self.classes.value].map(|class| class.class().as_bytes());
+                let writer = Writer::start(classes, layout, codec.unwrap_or(Codec::Deflate), &mut pending);
+                Packing::Sequence(Box::new(writer), Vec::new())
+            }
+            (_, Some(codec)) => {
+                name += &format!(".{}", codec.extension());
+                Packing::Compressed(Encoder::new(codec))
+            }
+            (_, None) => Packing::Plain,
+        };
+        Part { format: self, folder, name, file: None, packing, pending, is_empty: true }
     }
+}
+
+fn layout(settings: &Settings) -> Result<Layout> {
+    match settings.get(LAYOUT).as_deref() {
+        None | Some(b"RECORD") => Ok(Layout::Record),
+        Some(b"BLOCK") => Ok(Layout::Block),
+        Some(b"NONE") => Ok(Layout::Plain),
+        Some(other) => {
+            Err(Error::usage(format!("the job's {LAYOUT} is {}; set it to RECORD, BLOCK or NONE", quote(other))))
+        }
+    }
+}
+
+enum Packing {
+    Plain,
+    Compressed(Encoder),
+    /// With room for a serialised record.
+    Sequence(Box<Writer>, Vec<u8>),
 }
 
 pub(super) struct Part<'a> {
@@ -69,41 +115,58 @@ pub(super) struct Part<'a> {
     folder: &'a StagedFolder,
     name: String,
     file: Option<File>,
-    encoder: Option<Encoder>,
-    plain: Vec<u8>,
+    packing: Packing,
+    pending: Vec<u8>,
+    is_empty: bool,
 }
 
 impl Part<'_> {
     #[inline]
     pub fn write(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.format.kind == Kind::Null {
-            return Ok(());
-        }
-        self.format.write_line(key, value, &mut self.plain);
-        self.plain.push(b'\n');
-        if self.plain.len() < PIECE {
-            return Ok(());
-        }
-        self.flush(false).map_err(|error| self.folder.write_error(&self.name, error))
+        self.append(key, value).map_err(|error| self.folder.write_error(&self.name, error))
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let is_empty = self.file.is_none() && self.plain.is_empty();
-        if self.format.kind == Kind::Null || self.format.is_lazy && is_empty {
+        if self.format.kind == Kind::Null || self.format.is_lazy && self.is_empty {
             return Ok(());
         }
         self.flush(true).map_err(|error| self.folder.write_error(&self.name, error))
     }
 
+    #[inline]
+    fn append(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
+        let classes = self.format.classes;
+        self.is_empty = false;
+        if let Packing::Sequence(writer, record) = &mut self.packing {
+            record.clear();
+            classes.key.encode(value_of(classes.key, key), record);
+            let key_end = record.len();
+            classes.value.encode(value_of(classes.value, value), record);
+            writer.append(&record[..key_end], &record[key_end..], &mut self.pending)?;
+        } else if self.format.kind == Kind::Text && [classes.key, classes.value] != [Writable::Null; 2] {
+            self.format.write_line(key, value, &mut self.pending);
+            self.pending.push(b'\n');
+        }
+        if self.pending.len() < PIECE { Ok(()) } else { self.flush(false) }
+    }
+
     fn flush(&mut self, is_last: bool) -> io::Result<()> {
         let mut packed = Vec::new();
-        if let Some(encoder) = &mut self.encoder {
-            encoder.push(&self.plain, &mut packed)?;
-            is_last.then(|| encoder.finish(&mut packed)).transpose()?;
-        }
+        let bytes = match &mut self.packing {
+            Packing::Compressed(encoder) => {
+                encoder.push(&self.pending, &mut packed)?;
+                is_last.then(|| encoder.finish(&mut packed)).transpose()?;
+                &packed
+            }
+            Packing::Sequence(writer, _) if is_last => {
+                writer.finish(&mut self.pending)?;
+                &self.pending
+            }
+            _ => &self.pending,
+        };
         let file = self.file.take().map_or_else(|| File::create(self.folder.path().join(&self.name)), Ok)?;
-        self.file.insert(file).write_all(if self.encoder.is_some() { &packed } else { &self.plain })?;
-        self.plain.clear();
+        self.file.insert(file).write_all(bytes)?;
+        self.pending.clear();
         Ok(())
     }
 }

@@ -3,23 +3,25 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::class::{Classes, value_of};
 use super::fault::{only_in_hadoop, unknown_class};
 use super::folder::{self, Shipped};
 use super::input::{InputFormat, Kind};
 use super::output::OutputFormat;
-use super::paths;
-use super::stream::{Class, Classes, Inlet, Outlet};
+use super::paths::{self, InputFile};
+use super::stream::{Inlet, Outlet};
 use crate::combine::Form;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::format::Input;
+use crate::format::binary::Writable;
 use crate::io::Codec;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
 use crate::job::submission::pipe_class;
 use crate::partition::{Partitioner, Scheme};
-use crate::record::{Delimiter, KeyRule};
+use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
 
@@ -89,13 +91,14 @@ pub(super) struct Plan {
 /// All that comes after the mapper.
 pub(super) struct Reduction {
     pub partitioner: Partitioner,
+    key_class: Writable,
     pub order: Option<SortKeys>,
     pub combiner: Option<Step>,
     pub reducer: Step,
 }
 
 impl Plan {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings, files: &[InputFile]) -> Result<Self> {
         for (name, harmless) in FOR_HADOOP_ONLY {
             if let Some(value) = settings.word(name).filter(|value| !harmless.contains(&value.as_str())) {
                 let value = quote(value.as_bytes());
@@ -108,14 +111,15 @@ impl Plan {
                 return Err(unknown_class("codec", class));
             }
         }
-        if let Some(stream) = STREAMS.iter().find(|stream| !matches!(settings.framing(stream), Framing::Text | Framing::KeyOnly)) {
-            return Err(only_in_hadoop(format!("the job's {stream} is not text")));
-        }
-        let (shipped, input) = (folder::shipped_files(settings)?, InputFormat::new(settings)?);
-        let mapper = mapper(settings, &input)?;
+        let shipped = folder::shipped_files(settings)?;
+        let (input, mapper) = mapper(settings, files)?;
         let reduction = (settings.reducers()? > 0).then(|| Reduction::new(settings, &mapper, &shipped)).transpose()?;
         let last = reduction.as_ref().map_or(&mapper, |reduction| &reduction.reducer);
-        Ok(Self { output: OutputFormat::new(settings, last.classes())?, shipped, input, mapper, reduction })
+        let output = OutputFormat::new(settings, last.classes())?;
+        if output.states_classes() {
+            check_classes(last, &output_classes(settings, &mapper, reduction.is_none()))?;
+        }
+        Ok(Self { output, shipped, input, mapper, reduction })
     }
 
     /// A warning, if the job will not be sorted as it seems to ask.
@@ -145,15 +149,18 @@ fn outlet(settings: &Settings, stream: &str, separator: &str, key_fields: &str) 
     Ok(Outlet { framing: settings.framing(stream), rule: rule.map_err(|error| error.about(separator))? })
 }
 
-fn mapper(settings: &Settings, input: &InputFormat) -> Result<Step> {
+fn mapper(settings: &Settings, files: &[InputFile]) -> Result<(InputFormat, Step)> {
+    let program = program(settings, "mapper", MAPPER, MAPPER_CLASS)?.unwrap_or(Program::Identity);
+    let framing = settings.framing(MAP_INPUT);
+    let input = InputFormat::new(settings, matches!(program, Program::Command(_)).then_some(framing), files)?;
     let inlet = Inlet {
-        framing: settings.framing(MAP_INPUT),
+        framing,
         classes: input.classes(),
         separator: settings.separator("stream.map.input.field.separator"),
         drops_keys: settings.flag("stream.map.input.ignoreKey").unwrap_or(input.kind == Kind::Text),
     };
-    let program = program(settings, "mapper", MAPPER, MAPPER_CLASS)?.unwrap_or(Program::Identity);
-    Ok(Step { name: "mapper", program, inlet, outlet: outlet(settings, MAP_OUTPUT, MAP_OUTPUT_SEPARATOR, MAP_KEY_FIELDS)? })
+    let outlet = outlet(settings, MAP_OUTPUT, MAP_OUTPUT_SEPARATOR, MAP_KEY_FIELDS)?;
+    Ok((input, Step { name: "mapper", program, inlet, outlet }))
 }
 
 /// A combiner has no settings of its own, and goes by the reducer's.
@@ -161,70 +168,108 @@ fn after_sort(settings: &Settings, name: &'static str, program: Program, mapper:
     let (mut framing, mut separator) = (settings.framing(REDUCE_INPUT), settings.separator(REDUCE_INPUT_SEPARATOR));
     let mut outlet = outlet(settings, REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS)?;
     if let Program::Aggregate(_) = program {
+        check_classes(mapper, &[Writable::Text; 2].map(|class| class.class().to_owned()))?;
         // Java's classes get whole records, so ours must find each key where the mapper left it.
         (framing, separator) = (Framing::Text, mapper.outlet.rule.separator.bytes().to_vec());
         outlet = Outlet { framing, rule: mapper.outlet.rule.clone() };
     }
-    Ok(Step { name, program, inlet: Inlet { framing, classes: mapper.classes(), separator, drops_keys: false }, outlet })
+    Ok(Step {
+        name,
+        program,
+        inlet: Inlet { framing, classes: mapper.classes(), separator, drops_keys: false },
+        outlet,
+    })
 }
 
 impl Reduction {
     fn new(settings: &Settings, mapper: &Step, shipped: &[Shipped]) -> Result<Self> {
         let step = |name, program| after_sort(settings, name, program, mapper);
-        let combiner = program(settings, "combiner", COMBINER, COMBINER_CLASS)?.map(|program| step("combiner", program));
+        let combiner =
+            program(settings, "combiner", COMBINER, COMBINER_CLASS)?.map(|program| step("combiner", program));
         let reducer = program(settings, "reducer", REDUCER, REDUCER_CLASS)?.unwrap_or(Program::Identity);
         let (combiner, reducer) = (combiner.transpose()?, step("reducer", reducer)?);
-        let sorted = sorted_classes(settings, mapper, &reducer);
+        let sorted = sorted_classes(settings, mapper);
         for step in [mapper].into_iter().chain(&combiner) {
             check_classes(step, &sorted)?;
         }
 
-        let has_offsets = mapper.classes().key == Class::Long;
+        let key_class = mapper.classes().key;
         let order = match settings.order()? {
-            Order::Bytes if has_offsets => SortKeys::from_options("-n", Delimiter::tab())?,
-            Order::Bytes => None,
-            Order::Fields(_) if has_offsets => return Err(only_in_hadoop("the comparator would get byte offsets".into())),
-            Order::Fields(keys) => Some(keys),
             Order::Unknown(class) => return Err(unknown_class("comparator", &class)),
+            _ if key_class != Writable::Text && settings.get(COMPARATOR).is_some() => {
+                return Err(only_in_hadoop(format!("the comparator would take {} for text", key_class.class())));
+            }
+            Order::Bytes => None,
+            Order::Fields(keys) => Some(keys),
         };
-        Ok(Self { partitioner: partitioner(settings, has_offsets, shipped)?, order, combiner, reducer })
+        Ok(Self { partitioner: partitioner(settings, key_class, shipped)?, key_class, order, combiner, reducer })
+    }
+
+    #[inline]
+    pub fn partition(&self, key: &[u8]) -> Result<u32> {
+        match value_of(self.key_class, key) {
+            _ if self.key_class == Writable::Text => self.partitioner.partition(key),
+            key if self.partitioner.reads_printed_keys() => {
+                let mut text = Vec::new();
+                self.key_class.write_text(key, &mut text);
+                self.partitioner.partition(&text)
+            }
+            TypedValue::String(bytes) => self.partitioner.partition(bytes),
+            number => self.partitioner.partition_native(number),
+        }
     }
 }
 
-/// The classes of key and value that the job tells Hadoop's sort to expect.
-fn sorted_classes(settings: &Settings, mapper: &Step, reducer: &Step) -> [String; 2] {
-    let framed = [(mapper, MAP_OUTPUT), (reducer, REDUCE_OUTPUT)].map(|(step, stream)| {
-        let is_set = matches!(step.program, Program::Command(_)) || settings.get(stream).is_some();
-        is_set.then(|| Classes::of(settings.framing(stream)))
-    });
-    let class = |part: &str, of: fn(Classes) -> Class, default: Class| {
-        let declared = framed.iter().zip(["map", "job"]).find_map(|(framed, scope)| match framed {
-            Some(classes) => Some(of(*classes).name().to_owned()),
-            None => settings.word(&format!("mapreduce.{scope}.output.{part}.class")),
-        });
-        declared.unwrap_or_else(|| default.name().to_owned())
-    };
-    [class("key", |classes| classes.key, Class::Long), class("value", |classes| classes.value, Class::Text)]
+/// The names of a key's class and a value's: those of a stream, or else the job's in some scope.
+fn declared(settings: &Settings, stream: Option<Classes>, scope: &str, defaults: [String; 2]) -> [String; 2] {
+    if let Some(Classes { key, value }) = stream {
+        return [key, value].map(|class| class.class().to_owned());
+    }
+    let [key, value] = defaults;
+    [("key", key), ("value", value)]
+        .map(|(part, default)| settings.word(&format!("mapreduce.{scope}.output.{part}.class")).unwrap_or(default))
+}
+
+/// Streaming declares the classes of a stream that a command writes, or that the job names.
+fn stream_classes(settings: &Settings, stream: &str, is_command: bool) -> Option<Classes> {
+    (is_command || settings.get(stream).is_some()).then(|| Classes::of(settings.framing(stream)))
+}
+
+fn output_classes(settings: &Settings, mapper: &Step, is_map_only: bool) -> [String; 2] {
+    let has_command = settings.word(REDUCER_CLASS).is_some_and(|class| class == pipe_class(REDUCER_CLASS));
+    let mapped = stream_classes(settings, MAP_OUTPUT, matches!(mapper.program, Program::Command(_)));
+    let stream = stream_classes(settings, REDUCE_OUTPUT, has_command).or(mapped.filter(|_| is_map_only));
+    declared(settings, stream, "job", [Writable::Long, Writable::Text].map(|class| class.class().to_owned()))
+}
+
+/// What the job tells Hadoop's sort to expect.
+fn sorted_classes(settings: &Settings, mapper: &Step) -> [String; 2] {
+    let stream = stream_classes(settings, MAP_OUTPUT, matches!(mapper.program, Program::Command(_)));
+    declared(settings, stream, "map", output_classes(settings, mapper, false))
 }
 
 fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
     let Classes { key, value } = step.classes();
-    let Some((found, expected)) = [key, value].into_iter().zip(expected).find(|(found, own)| found.name() != *own) else {
+    let Some((found, expected)) = [key, value].into_iter().zip(expected).find(|(found, own)| found.class() != *own)
+    else {
         return Ok(());
     };
     let remedy = match step.program {
+        Program::Identity | Program::Aggregate(_) if step.name == "reducer" => {
+            "name the classes in mapreduce.job.output.key.class and mapreduce.job.output.value.class"
+        }
         Program::Identity => "without -mapper the keys are those of the input format, so add -mapper cat",
         _ => "set stream.map.output and stream.reduce.output alike",
     };
     Err(Error::usage(format!(
         "Hadoop would fail this job, since its {} gives {} where {} is expected; {remedy}",
         step.name,
-        found.name(),
+        found.class(),
         quote(expected.as_bytes())
     )))
 }
 
-fn partitioner(settings: &Settings, has_offsets: bool, shipped: &[Shipped]) -> Result<Partitioner> {
+fn partitioner(settings: &Settings, key_class: Writable, shipped: &[Shipped]) -> Result<Partitioner> {
     let reducers = settings.reducers()?;
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));
@@ -232,13 +277,12 @@ fn partitioner(settings: &Settings, has_offsets: bool, shipped: &[Shipped]) -> R
     let scheme = match settings.partitioner_class().as_str() {
         // Hadoop does not even set it up.
         HASH_CLASS | KEY_FIELD_CLASS | BINARY_CLASS | RANGE_CLASS if reducers == 1 => Scheme::Text,
-        HASH_CLASS if has_offsets => Scheme::Long,
         HASH_CLASS => Scheme::Text,
         KEY_FIELD_CLASS => {
             Scheme::KeyField { options: settings.key_specs()?, separator: settings.separator(KEY_SPEC_SEPARATOR) }
         }
-        BINARY_CLASS | RANGE_CLASS if has_offsets => {
-            return Err(only_in_hadoop("the partitioner would get byte offsets".into()));
+        BINARY_CLASS | RANGE_CLASS if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) => {
+            return Err(only_in_hadoop(format!("the partitioner would get keys of {}", key_class.class())));
         }
         BINARY_CLASS => Scheme::Binary {
             left_offset: settings.number(LEFT_OFFSET)?.unwrap_or(0),
@@ -246,8 +290,10 @@ fn partitioner(settings: &Settings, has_offsets: bool, shipped: &[Shipped]) -> R
         },
         RANGE_CLASS => {
             let path = split_points_path(settings, shipped)?;
-            let file = File::open(&path).map_err(|error| Error::io(format_args!("read {}", path_name(&path)), error))?;
-            let mut points = side_files::read_hadoop_split_points(Input::from_reader(&path_name(&path), file), Default::default())?;
+            let file =
+                File::open(&path).map_err(|error| Error::io(format_args!("read {}", path_name(&path)), error))?;
+            let mut points =
+                side_files::read_hadoop_split_points(Input::from_reader(&path_name(&path), file), Default::default())?;
             points.binary_search = settings.is_false(NATURAL_ORDER);
             Scheme::Range(points)
         }

@@ -71,8 +71,15 @@ impl Run<'_> {
             None => folder::new_folder(self.scratch)?,
         };
         let (counters, logs) = (Counters::default(), self.output.is_some());
-        let shared =
-            Shared { machine, settings, folder: &folder, output: &output, maps: splits.len(), counters: &counters, logs };
+        let shared = Shared {
+            machine,
+            settings,
+            folder: &folder,
+            output: &output,
+            maps: splits.len(),
+            counters: &counters,
+            logs,
+        };
 
         let phase = |activity, total| Phase::new(machine, if logs { activity } else { "checking" }, total, logs);
         let maps = phase("mapping", splits.len());
@@ -92,7 +99,8 @@ impl Run<'_> {
     }
 
     fn map(&self, task: &Task, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
-        let source = |emit: &mut Emit| task.split.iter().try_for_each(|&split: &Split| self.plan.input.read(split, emit));
+        let source =
+            |emit: &mut Emit| task.split.iter().try_for_each(|&split: &Split| self.plan.input.read(split, emit));
         task.run(&self.plan.mapper, source, sink).map(|counts| count(task, "Map", counts))
     }
 
@@ -120,7 +128,7 @@ impl Run<'_> {
             let mut watch = Watch::new(self.way.watches_combiner && combiner.is_some());
             let place = |outbox: &mut Outbox| {
                 self.map(task, |key, value| {
-                    let partition = reduction.partitioner.partition(key)?;
+                    let partition = reduction.partition(key)?;
                     watch.mapper_prints(partition, key);
                     outbox.send(partition, key, value)
                 })
@@ -177,8 +185,8 @@ impl Run<'_> {
         fill(&mut |key, value| {
             if let Some(tap) = self.tap {
                 line.clear();
-                format.write_line(key, value, &mut line);
-                tap(key.len(), &line)?;
+                let key_end = format.write_line(key, value, &mut line);
+                tap(key_end, &line)?;
             }
             part.as_mut().map_or(Ok(()), |part| part.write(key, value))
         })?;

@@ -2,58 +2,23 @@
 
 use std::io::{self, Read, Write};
 
+use super::class::{Classes, value_of, write_for_command};
 use super::lines::LONGEST_LINE;
 use crate::error::{Error, Result};
-use crate::format::{Input, SourceOptions};
+use crate::format::binary::Framing as Binary;
+use crate::format::{Format, Input, SourceOptions};
 use crate::io::Silent;
 use crate::job::settings::Framing;
 use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
 
-/// Takes a key and a value.
+/// Takes a key and a value, as they are [held](super::class).
 pub(super) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
 
 /// As much as a pipe holds.
 const PIECE: usize = 64 << 10;
 /// Hadoop buffers this much for a command, and so never notices if less is left unread.
 const UNNOTICED: u64 = 128 << 10;
-
-/// What a key or a value is to Java.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Class {
-    Text,
-    /// Held in decimal.
-    Long,
-    Null,
-}
-
-impl Class {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "org.apache.hadoop.io.Text",
-            Self::Long => "org.apache.hadoop.io.LongWritable",
-            Self::Null => "org.apache.hadoop.io.NullWritable",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) struct Classes {
-    pub key: Class,
-    pub value: Class,
-}
-
-impl Classes {
-    pub const TEXT: Self = Self { key: Class::Text, value: Class::Text };
-
-    /// Of what a command prints.
-    pub fn of(framing: Framing) -> Self {
-        match framing {
-            Framing::KeyOnly => Self { key: Class::Text, value: Class::Null },
-            _ => Self::TEXT,
-        }
-    }
-}
 
 /// How records are written to a command.
 pub(super) struct Inlet {
@@ -88,13 +53,33 @@ impl Inlet {
 
     #[inline]
     fn append(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
-        let value = if self.classes.value == Class::Null { b"(null)" } else { value };
+        let (key, value) = ((self.classes.key, key), (self.classes.value, value));
+        let write =
+            |(class, held), out: &mut Vec<u8>| write_for_command(self.framing, class, value_of(class, held), out);
         match self.framing {
-            Framing::KeyOnly => out.extend_from_slice(key),
-            _ if self.drops_keys => out.extend_from_slice(value),
-            _ => [key, &self.separator, value].iter().for_each(|part| out.extend_from_slice(part)),
+            Framing::Binary(Binary::TypedBytes) => [key, value].into_iter().for_each(|item| write(item, out)),
+            Framing::Binary(Binary::RawBytes) => {
+                for item in [key, value] {
+                    out.extend([0; 4]);
+                    let start = out.len();
+                    write(item, out);
+                    let len = (out.len() - start) as u32;
+                    out[start - 4..start].copy_from_slice(&len.to_be_bytes());
+                }
+            }
+            Framing::KeyOnly => {
+                write(key, out);
+                out.push(b'\n');
+            }
+            Framing::Text => {
+                if !self.drops_keys {
+                    write(key, out);
+                    out.extend_from_slice(&self.separator);
+                }
+                write(value, out);
+                out.push(b'\n');
+            }
         }
-        out.push(b'\n');
     }
 }
 
@@ -108,6 +93,10 @@ impl Outlet {
     pub fn read(&self, stdout: impl Read + Send, emit: &mut Emit) -> Result<()> {
         let separator = self.rule.separator.len();
         self.pipeline(stdout).serial(|batch, _, _| {
+            if let Some(values) = batch.value_columns().next() {
+                let mut records = batch.keys().iter().zip(values.slices.iter());
+                return records.try_for_each(|(key, value)| emit(key.bytes(), value.bytes()));
+            }
             let records = batch.lines.iter().zip(batch.keys().iter());
             records.map(|(line, key)| (line.bytes(), key.bytes())).try_for_each(|(line, key)| match self.framing {
                 Framing::KeyOnly => emit(line, &[]),
@@ -117,7 +106,15 @@ impl Outlet {
     }
 
     pub fn pipeline<'a>(&self, stdout: impl Read + Send + 'a) -> Pipeline<'a> {
-        let options = SourceOptions { rule: self.rule.clone(), raw_output: true, max_line: LONGEST_LINE, ..Default::default() };
+        let format =
+            if let Framing::Binary(binary) = self.framing { Format::Framed(binary.frames()) } else { Format::Lines };
+        let options = SourceOptions {
+            format,
+            rule: self.rule.clone(),
+            raw_output: true,
+            max_line: LONGEST_LINE,
+            ..Default::default()
+        };
         Pipeline::new(vec![Input { raw: true, ..Input::from_reader("its output", stdout) }], options, &Silent)
     }
 }

@@ -139,7 +139,7 @@ impl Decoder {
         let Some((offset, stored)) = self.stored.split_first_chunk() else { return Ok(()) };
         let (offset, printer) = (u64::from_le_bytes(*offset), &self.printer);
         let Decoded { lines, selected: Selected { keys, partition_keys, key_columns, .. }, .. } = &mut self.decoded;
-        let (cells, most) = (&mut key_columns[0].spans, self.unpacker.limit);
+        let (CellSpans { spans: cells, nulls, .. }, most) = (&mut key_columns[0], self.unpacker.limit);
         self.unpacker.for_each(stored, offset, |key, value| {
             let start = data.len();
             let (key, key_end) = printer.line(key, value, offset, data)?;
@@ -154,6 +154,7 @@ impl Decoder {
                 cells.push(start, key_end);
                 return Ok(());
             }
+            nulls.extend((printer.key == Writable::Null).then_some(true));
             push_with(cells, data, |out| write_native(key, out));
             match self.form {
                 KeyForm::Ordered => push_with(keys, data, |out| write_ordered(key, out)),

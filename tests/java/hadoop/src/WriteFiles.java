@@ -37,7 +37,8 @@ import org.apache.hadoop.typedbytes.TypedBytesWritable;
  * Writes files with Hadoop's own classes, into the working folder.
  *
  * <p>Each folder in sequence/ holds the partitioned and sorted parts of one key class, and NAME.txt
- * beside it their records as text. streams/ holds plain.txt in each codec.
+ * beside it their records as text. streams/ holds plain.txt in each codec. With the argument
+ * {@code classes}, it writes only the uncompressed folder of each class.
  */
 public final class WriteFiles {
   private static final int PARTS = 3;
@@ -79,6 +80,9 @@ public final class WriteFiles {
     for (int at = 0; at < classes.size(); at++) {
       String name = classes.get(at).get().getClass().getSimpleName();
       write(name, 2000, classes.get(at), classes.get((at + 1) % classes.size()), CompressionType.NONE, "default");
+    }
+    if (List.of(args).contains("classes")) {
+      return;
     }
     for (String codec : CODECS) {
       write("record-" + codec, 300, text, ints, CompressionType.RECORD, codec);

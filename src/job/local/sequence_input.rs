@@ -1,0 +1,112 @@
+//! Hadoop's three input formats for SequenceFiles.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use super::class::{Classes, hold, write_for_command};
+use super::fault::only_in_hadoop;
+use super::lines::LONGEST_LINE;
+use super::paths::InputFile;
+use super::stream::Emit;
+use crate::error::Result;
+use crate::error::show::path_name;
+use crate::format::binary::Writable;
+use crate::format::binary::sequence_file::{Header, Reader, decode};
+use crate::io::{Lookahead, read_error};
+use crate::java::unicode;
+use crate::job::settings::Framing;
+
+/// The least size of a split, which is the distance between sync points.
+pub(super) const LEAST_SPLIT: u64 = 100 << 10;
+const PIECE: usize = 64 << 10;
+
+/// The form in which keys and values go on.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Sequence {
+    /// As objects of these classes, which every file must have.
+    Objects(Classes),
+    /// As a command gets them, so that each file may have classes of its own.
+    ForCommand(Framing),
+    /// As their `toString`.
+    AsText,
+    /// As they are stored, whatever their class.
+    AsBinary,
+}
+
+impl Sequence {
+    /// With the classes of the first file.
+    pub fn objects(files: &[InputFile]) -> Result<Self> {
+        let Some(InputFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
+        let header = open_at(path, 0).and_then(|mut input| Header::read(&mut input));
+        classes_of(&header.map_err(|error| read_error(&path_name(path), error))?, path).map(Self::Objects)
+    }
+
+    pub fn classes(self) -> Classes {
+        match self {
+            Self::Objects(classes) => classes,
+            Self::ForCommand(Framing::KeyOnly) | Self::AsText => Classes::TEXT,
+            Self::ForCommand(framing) => Classes::of(framing),
+            Self::AsBinary => Classes { key: Writable::Bytes, value: Writable::Bytes },
+        }
+    }
+
+    pub fn read(self, path: &Path, split: Range<u64>, emit: &mut Emit) -> Result<()> {
+        let failed = |error| read_error(&path_name(path), error);
+        let mut reader = open_at(path, 0).and_then(|input| Reader::open(input, LONGEST_LINE)).map_err(failed)?;
+        reader.narrow(split, |start| open_at(path, start)).map_err(failed)?;
+        let own = if self == Self::AsBinary { self.classes() } else { classes_of(&reader.header, path)? };
+        if matches!(self, Self::Objects(first) if first != own) {
+            let name = path_name(path);
+            return Err(only_in_hadoop(format!(
+                "{name} has other classes than the first input, and no command maps it"
+            )));
+        }
+        let (mut unpacker, mut stored) = (reader.unpacker(true), Vec::new());
+        let [mut key_room, mut value_room] = [Room::default(), Room::default()];
+        while let Some(offset) = reader.read(PIECE, &mut stored).map_err(failed)? {
+            unpacker.for_each(&stored, offset, |key, value| {
+                let key = self.convert(own.key, key, offset, &mut key_room)?;
+                emit(key, self.convert(own.value, value, offset, &mut value_room)?)
+            })?;
+            stored.clear();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn convert<'a>(self, class: Writable, stored: &'a [u8], offset: u64, room: &'a mut Room) -> Result<&'a [u8]> {
+        let value = || decode(class, stored, offset);
+        room.bytes.clear();
+        match self {
+            Self::AsBinary => return Ok(stored),
+            Self::Objects(_) => return Ok(hold(value()?, &mut room.number)),
+            Self::ForCommand(framing) => write_for_command(framing, class, value()?, &mut room.bytes),
+            Self::AsText => {
+                class.write_text(value()?, &mut room.bytes);
+                if let std::borrow::Cow::Owned(repaired) = unicode::reencode(&room.bytes) {
+                    room.bytes = repaired;
+                }
+            }
+        }
+        Ok(&room.bytes)
+    }
+}
+
+#[derive(Default)]
+struct Room {
+    number: [u8; 8],
+    bytes: Vec<u8>,
+}
+
+fn open_at(path: &Path, start: u64) -> io::Result<Lookahead<'static>> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(start))?;
+    Ok(Lookahead::new(Box::new(file)))
+}
+
+fn classes_of(header: &Header, path: &Path) -> Result<Classes> {
+    let classes = header.key().and_then(|key| Ok(Classes { key, value: header.value()? }));
+    classes.map_err(|error| only_in_hadoop(error.about(path_name(path)).to_string()))
+}
