@@ -3,7 +3,7 @@
 
 use partcomb::{Combiner, Group, KeyRule, Lines, Op};
 
-const OPS: [&[Op]; 12] = [
+const OPS: [&[Op]; 19] = [
     &[Op::Sum],
     &[Op::Min],
     &[Op::Mean],
@@ -13,6 +13,13 @@ const OPS: [&[Op]; 12] = [
     &[Op::Concat],
     &[Op::CountDistinct],
     &[Op::Aggregate],
+    &[Op::Var],
+    &[Op::Pstddev],
+    &[Op::Median],
+    &[Op::Top(2)],
+    &[Op::Distinct],
+    &[Op::Percentile(999_000), Op::Bottom(1), Op::Stddev],
+    &[Op::Distinct, Op::Count],
     &[Op::Count, Op::Mean],
     &[Op::First, Op::Max, Op::Last],
     &[Op::Concat, Op::CountDistinct],

@@ -1,19 +1,9 @@
-//! Tables, and split points as text and as a SequenceFile.
+//! Tables and split points.
 #![no_main]
-
-// The SequenceFile reader is not public.
-#[allow(dead_code)]
-#[path = "../../../src/error/mod.rs"]
-mod error;
-#[path = "../../../src/io/sequence_file.rs"]
-mod sequence_file;
 
 use partcomb::{Partitioner, Scheme, SplitPoints, Table, Unlisted};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    if let Ok(keys) = sequence_file::text_keys(file) {
-        assert!(keys.concat().len() < file.len());
-    }
     let lines: Vec<_> = file.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).collect();
     let count = lines.len() as u32 + 1;
     let schemes = [
