@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
+import races_formats
 import races_shuffle
 import races_stream
 import races_tables
@@ -21,6 +22,7 @@ MODULES = [
     races_shuffle,
     races_tables,
     races_stream,
+    races_formats,
 ]
 SECTIONS: dict[str, list[Race]] = {section.__name__: section() for module in MODULES for section in module.SECTIONS}
 INPUTS: dict[str, str] = {name: recipe for module in MODULES for name, recipe in module.INPUTS.items()}

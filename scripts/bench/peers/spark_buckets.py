@@ -1,5 +1,6 @@
-"""spark_buckets.py write|check DIR: 50 million rows of Parquet, bucketed by a bigint, in local Spark."""
+"""spark_buckets.py write DIR ROWS | check DIR: a Parquet table that is bucketed by a bigint, in local Spark."""
 
+import json
 import os
 import sys
 import tempfile
@@ -9,12 +10,12 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-ROWS, BUCKETS = 50_000_000, 16
+BUCKETS = 16
 
 
-def write(spark: SparkSession, folder: Path) -> None:
+def write(spark: SparkSession, folder: Path, count: int) -> None:
     columns = ["pmod(xxhash64(id), 1000000000000) as user", "int(id % 1000) as amount", "concat('c', id % 50) as city"]
-    rows = spark.range(0, ROWS, 1, 1).selectExpr(*columns).repartition(BUCKETS, "user")
+    rows = spark.range(0, count, 1, 1).selectExpr(*columns).repartition(BUCKETS, "user")
     rows.write.bucketBy(BUCKETS, "user").option("path", str(folder)).saveAsTable("buckets")
 
 
@@ -42,14 +43,17 @@ def main() -> None:
         }
         spark = SparkSession.builder.master("local[*]").config(map={**settings}).getOrCreate()
         if sys.argv[1] == "write":
-            write(spark, folder)
-        else:
-            # The first run compiles the query and warms the JVM up.
-            check(spark, folder)
-            start = time.perf_counter()
-            print(check(spark, folder))
-            print(time.perf_counter() - start, file=sys.stderr)
+            write(spark, folder, int(sys.argv[3]))
+            spark.stop()
+            return
+        # The first run compiles the query and warms the JVM up.
+        check(spark, folder)
+        start = time.perf_counter()
+        misplaced = check(spark, folder)
+        seconds = time.perf_counter() - start
+        print(json.dumps({"records": spark.read.parquet(str(folder)).count(), "misplaced": misplaced}))
         spark.stop()
+        print(seconds, file=sys.stderr)
 
 
 if __name__ == "__main__":
