@@ -4,6 +4,7 @@
 mod common;
 
 mod binary_files;
+mod binary_records;
 mod cleanup;
 mod codecs;
 mod combine;
@@ -14,6 +15,8 @@ mod in_task;
 mod job;
 mod local;
 mod manual;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod partition;
 mod plan;
 mod reading;
