@@ -1,7 +1,8 @@
-//! Partitions and combines key/value lines exactly as Hadoop's Java does.
+//! Partitions, sorts and combines key/value lines exactly as Hadoop's Java does.
 //!
-//! A [`Partitioner`] gives one key's partition. [`partition()`], [`combine()`] and [`reduce`] run
-//! over the [`Lines`] of any reader, as the commands of the same names do.
+//! A [`Partitioner`] gives one key's partition. [`partition()`], [`sort()`], [`combine()`] and [`reduce`] run
+//! over the [`Lines`] of any reader, as the commands of the same names do. A mapper or a reducer of your own reads
+//! [`Records`] and writes to an [`Output`], both of which it gets from its [`Job`].
 //!
 //! ```
 //! use partcomb::{Combiner, Lines, Op};
@@ -30,7 +31,6 @@ pub mod cli;
 
 mod api;
 
-#[cfg(feature = "cli")]
 mod job;
 
 #[cfg(feature = "cli")]
@@ -59,7 +59,7 @@ mod java;
 
 mod error;
 
-pub use api::{Lines, combine, partition, reduce};
+pub use api::{Emitter, Job, Lines, Output, Record, Records, Sorter, Values, combine, partition, reduce, sort};
 pub use combine::Op;
 pub use error::{Error, ErrorKind, Result};
 pub use partition::{Partitioner, Scheme, SplitPoints, Table, Unlisted};

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import races_formats
+import races_library
 import races_shuffle
 import races_stream
 import races_tables
@@ -23,6 +24,7 @@ MODULES = [
     races_tables,
     races_stream,
     races_formats,
+    races_library,
 ]
 SECTIONS: dict[str, list[Race]] = {section.__name__: section() for module in MODULES for section in module.SECTIONS}
 INPUTS: dict[str, str] = {name: recipe for module in MODULES for name, recipe in module.INPUTS.items()}

@@ -6,6 +6,7 @@ mod console;
 mod context;
 mod decoding;
 mod ending;
+mod help;
 mod inputs;
 mod process;
 mod remedies;
@@ -14,7 +15,6 @@ mod report;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{combine, explain, generate, job, partition, plan, run, skew, sort, split, streaming, verify};
@@ -22,7 +22,6 @@ use self::context::Context;
 pub use self::ending::{check_allocation, end_for_lack_of_memory};
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Form;
-use crate::error::show::escape;
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::local::Fault;
 
@@ -75,12 +74,12 @@ enum Command {
     Streaming(streaming::Args),
     /// Print a completion script for a shell
     Completions(generate::CompletionsArgs),
-    /// Print the man page
+    /// Print a man page, or install them all
     Man(generate::ManArgs),
 }
 
 /// How the process ends.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum Status {
     Success = 0,
     Mismatch = 1,
@@ -131,21 +130,18 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Run(args) => run::run(args, context)?,
         Command::Streaming(args) => streaming::run(args, context)?,
         Command::Completions(args) => generate::completions(&args, Cli::command(), context)?,
-        Command::Man(_) => generate::man(Cli::command(), context)?,
+        Command::Man(args) => generate::man(&args, Cli::command(), context)?,
     }
     Ok(Status::Success)
 }
 
 /// Prints the help, the version, or what is wrong with the arguments.
 fn answer_without_running(mut answer: clap::Error) -> Result<Status> {
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
-        if let Some(ContextValue::String(typed)) = answer.get(kind).cloned()
-            && typed.contains(char::is_control)
-        {
-            answer.insert(kind, ContextValue::String(escape(typed.as_bytes())));
-            answer.remove(ContextKind::Suggested);
-        }
+    if answer.kind() == clap::error::ErrorKind::DisplayHelp {
+        let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        return help::print(&words, Cli::command()).map(|()| Status::Success).map_err(Error::output);
     }
+    help::improve(&mut answer, &Cli::command());
     match (answer.print(), answer.use_stderr()) {
         (_, true) => Ok(Status::Usage),
         (printed, false) => printed.map(|()| Status::Success).map_err(Error::output),

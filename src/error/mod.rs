@@ -1,6 +1,7 @@
 //! The one error type.
 
 pub(crate) mod show;
+pub(crate) mod suggest;
 
 use std::any::Any;
 use std::{fmt, io};
@@ -21,10 +22,8 @@ pub enum ErrorKind {
 }
 
 /// A failure. It prints as one line: the input and line number, what is wrong, and the text at fault.
-#[derive(Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -33,7 +32,6 @@ struct Details {
     reason: Option<Box<dyn Any + Send + Sync>>,
 }
 
-#[derive(Debug)]
 enum Place {
     Nowhere,
     /// An index into the records at hand. Only the pipeline knows which line that is.
@@ -61,7 +59,7 @@ impl Error {
     }
 
     #[cold]
-    fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
         Self(Box::new(Details { kind, message, place: Place::Nowhere, io, reason: None }))
     }
 
@@ -130,6 +128,13 @@ impl fmt::Display for Error {
             write!(f, "{input}:{line}: ")?;
         }
         f.write_str(&self.0.message)
+    }
+}
+
+/// The same line, since that is what `main` prints when it returns an error.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -15,6 +15,7 @@ mod length;
 mod lookup;
 
 mod family;
+mod function;
 mod reason;
 mod typed;
 

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::family::{Family, Fold, Scratch};
+use super::function::Function;
 use super::reason::Reason;
 use super::scheme::Scheme;
 use super::typed::{Columns, NullKey, TypedHash};
@@ -45,6 +46,21 @@ impl Partitioner {
             return Err(Error::usage(format!("the number of partitions must be from 1 to {MAX_PARTITIONS}")));
         }
         Ok(Self { name: scheme.name(), family: scheme.family(partitions)?, partitions: Modulus::new(partitions) })
+    }
+
+    /// Places each key by a function of your own. A result that is not below `partitions` is bad data.
+    ///
+    /// ```
+    /// let by_initial = partcomb::Partitioner::from_fn(2, |key| (key >= b"n".as_slice()).into())?;
+    /// assert_eq!(by_initial.partition(b"oslo")?, 1);
+    /// # Ok::<(), partcomb::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the number is out of range.
+    pub fn from_fn(partitions: u32, function: impl Fn(&[u8]) -> u32 + Send + Sync + 'static) -> Result<Self> {
+        let family = Arc::new(Function { function, partitions });
+        Ok(Self { name: "function", family, ..Self::new(Scheme::Text, partitions)? })
     }
 
     /// The number of partitions.

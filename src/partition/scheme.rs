@@ -1,5 +1,6 @@
 //! The list of partitioners. A new one is a file with a [`Family`], and its lines here.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use super::engines::{flink, hive, iceberg, kafka, spark_rdd, spark_sql};
@@ -8,9 +9,18 @@ use super::hadoop::range::SplitPoints;
 use super::hadoop::{binary, hash, key_field, range};
 use super::length;
 use super::lookup::{self, Table, Unlisted};
-use crate::error::Result;
+use crate::error::show::quote;
+use crate::error::suggest::choices;
+use crate::error::{Error, Result};
 
 /// A way to choose partitions, with its options.
+///
+/// It parses from its name on the command line, with Hadoop's defaults. A range and a table need their data, and do not.
+///
+/// ```
+/// assert!(matches!("spark-sql".parse()?, partcomb::Scheme::SparkSql));
+/// # Ok::<(), partcomb::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Scheme {
@@ -88,6 +98,23 @@ pub(crate) const PARTITIONERS: &[Listing] = &[
     ("iceberg", "Iceberg's bucket transform", || Scheme::Iceberg),
     ("flink", "Flink's keyBy on JVM keys", || Scheme::Flink { max_parallelism: None }),
 ];
+
+impl FromStr for Scheme {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match PARTITIONERS.iter().find(|(known, ..)| *known == name).map(|(.., scheme)| scheme()) {
+            Some(Self::Range(_) | Self::Table(..)) => {
+                Err(Error::usage(format!("the partitioner {name} needs its data")))
+            }
+            Some(scheme) => Ok(scheme),
+            None => {
+                let choices = choices(name, PARTITIONERS.iter().map(|(name, ..)| *name));
+                Err(Error::usage(format!("{} is not a partitioner; {choices}", quote(name.as_bytes()))))
+            }
+        }
+    }
+}
 
 impl Scheme {
     pub(crate) fn name(&self) -> &'static str {

@@ -2,6 +2,7 @@
 //!
 //! However it is run, the error that comes out is the first in input order.
 
+mod cursor;
 mod kernel;
 mod ordered;
 #[cfg(feature = "cli")]
@@ -14,6 +15,7 @@ mod unordered;
 
 use std::thread;
 
+pub(crate) use cursor::Cursor;
 pub(crate) use kernel::Kernel;
 pub(crate) use source::Source;
 

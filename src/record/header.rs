@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Column, Fault};
+use super::{Column, ColumnType, Fault};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 
@@ -37,7 +37,15 @@ impl Header {
         };
         match self.matches(name)[..] {
             [index] => Ok(index),
-            [] => Err(Error::usage(format!("no column is named {}; the names are {}", quote(name), self.list()))),
+            [] => {
+                // A name may hold a colon, so a mistyped type has been taken for a part of it.
+                if let Some((known, kind)) = name.rsplit_once_str(":")
+                    && !self.matches(known).is_empty()
+                {
+                    kind.to_str_lossy().parse::<ColumnType>()?;
+                }
+                Err(Error::usage(format!("no column is named {}; the names are {}", quote(name), self.list())))
+            }
             [first, second, ..] => {
                 let message = format!("columns {} and {} are both named {}", first + 1, second + 1, quote(name));
                 Err(Error::usage(message).because(Fault::AmbiguousName))

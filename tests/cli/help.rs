@@ -1,35 +1,98 @@
 //! Help, completions, the man page, and what only a terminal is shown.
 
+use bstr::ByteSlice;
+
 use crate::common::{Shell, pipe, repository};
 
-const COMMANDS: [&str; 12] = [
-    "partition",
-    "sort",
-    "combine",
-    "reduce",
-    "split",
-    "verify",
-    "explain",
-    "skew",
-    "plan",
-    "job",
-    "completions",
-    "man",
-];
+fn printed(script: &str) -> String {
+    pipe(script, "").succeeds().to_string()
+}
+
+fn commands() -> Vec<String> {
+    let listed = printed(r"partcomb -h | sed -n '/^Commands:/,/^$/ s/^  \([a-z]\+\) .*/\1/p' | grep -vx help");
+    assert!(listed.lines().count() > 10);
+    listed.lines().map(str::to_owned).collect()
+}
+
+fn options(command: &str) -> String {
+    printed(&format!("partcomb {command} --help | grep -oP '^ {{2,6}}(-., )?\\K--[a-z-]+'"))
+}
 
 #[test]
-fn each_command_has_examples_a_man_section_and_completions() {
-    let (page, completions) =
-        (pipe("partcomb man", "").succeeds().to_string(), pipe("partcomb completions bash", "").succeeds().to_string());
-    for command in COMMANDS {
-        assert!(
-            pipe(&format!("partcomb {command} --help"), "").succeeds().to_string().contains("Examples:\n"),
-            "{command}"
-        );
-        assert!(page.contains(&format!(".SH \"PARTCOMB {}\"", command.to_uppercase())), "{command}");
-        assert!(completions.contains(&format!("partcomb,{command})")), "{command}");
+fn short_help_fits_a_screen_and_starts_with_the_commonest() {
+    for command in commands().iter().map(String::as_str).chain([""]) {
+        let help = printed(&format!("COLUMNS=80 partcomb {command} -h"));
+        crate::assert_fits_a_terminal(help.as_bytes());
+        assert!(help.lines().count() <= 36 && help.contains("Examples:\n"), "{help}");
     }
-    pipe("source <(partcomb completions bash) && complete -p partcomb > /dev/null", "").prints("");
+    let help = printed("partcomb reduce -h");
+    assert!(help.find("Operations:").unwrap() < help.find("Columns:").unwrap() && !help.contains("--max-line"));
+    assert_eq!(printed("partcomb help reduce"), printed("partcomb reduce --help"));
+}
+
+#[test]
+fn each_command_has_a_man_page_with_all_its_options() {
+    let shell = Shell::new();
+    shell.run("partcomb man --output man/man1").prints("");
+    assert_eq!(shell.list("man/man1").len(), commands().len() + 1);
+    let overview = shell.read("man/man1/partcomb.1").to_string();
+    for command in commands() {
+        let file = format!("man/man1/partcomb-{command}.1");
+        shell.run(&format!("partcomb man {command} | cmp - {file} && groff -man -k -Tutf8 -ww -z {file}")).prints("");
+        let page = shell.run(&format!("groff -man -k -Tutf8 -P-cbou {file}")).succeeds();
+        let headings: Vec<_> = page.lines().filter(|line| line.first().is_some_and(u8::is_ascii_uppercase)).collect();
+        assert_eq!(headings[1..].join(&b','), b"NAME,SYNOPSIS,DESCRIPTION,OPTIONS,EXAMPLES,EXIT STATUS,SEE ALSO");
+        options(&command).lines().for_each(|option| assert!(page.contains_str(option), "{command} {option}"));
+        assert_eq!(page.contains_str("found a mismatch"), ["verify", "run", "streaming"].contains(&&*command));
+        assert!(overview.contains(&format!("partcomb\\-{command}(1)")));
+    }
+}
+
+#[test]
+fn a_wrong_guess_gets_the_right_name() {
+    for (arguments, right) in [
+        ("uniq", "'reduce'"),
+        ("partiton", "'partition'"),
+        ("man check", "mean verify?"),
+        ("partition -p hash", "'text'"),
+        ("partition -p Spark_SQL", "'spark-sql'"),
+        ("reduce --op count,avg", "'mean'"),
+        ("reduce --op stdev", "'stddev'"),
+        ("partition --by 1:integer", "mean int?"),
+        ("partition --header --by user:long", "mean bigint?"),
+        ("sort --decompress zstandard", "'zst'"),
+        ("split -o parts --compress snapy", "'snappy'"),
+    ] {
+        pipe(&format!("partcomb {arguments}"), "user\tpage\n").says(2, &[right]);
+    }
+}
+
+#[test]
+fn bash_completes_commands_partitioners_operations_and_types() {
+    // Bash ends a word at a colon, but not at a comma.
+    for (before, word, expected) in [
+        ("", "ver", "verify"),
+        ("partition -p ", "spark", "spark-rdd spark-sql"),
+        ("reduce --op ", "me", "mean median"),
+        ("reduce --op ", "count,st", "count,stddev"),
+        ("verify --by user:", "d", "double date decimal"),
+    ] {
+        let script = format!(
+            r#"source <(partcomb completions bash)
+            COMP_LINE='partcomb {before}{word}' && COMP_POINT=${{#COMP_LINE}} && COMP_WORDS=($COMP_LINE)
+            COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            $(complete -p partcomb | grep -o '_partcomb[a-z_]*') partcomb {word} "${{COMP_WORDS[-2]}}"
+            echo "${{COMPREPLY[@]}}""#
+        );
+        pipe(&script, "").prints(format!("{expected}\n"));
+    }
+}
+
+#[test]
+fn zsh_and_fish_are_given_the_same_names() {
+    let (zsh, fish) = (printed("partcomb completions zsh"), printed("partcomb completions fish"));
+    assert!(["spark-sql", "compadd string varchar", r#"compadd -S "" sum min"#].iter().all(|text| zsh.contains(text)));
+    assert!(["spark-sql", "string,varchar", "count-distinct"].iter().all(|text| fish.contains(text)));
 }
 
 #[test]
@@ -37,9 +100,8 @@ fn the_manual_has_every_option() {
     let pages = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let reference: String = pages.map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    for command in COMMANDS {
-        let options = pipe(&format!("partcomb {command} -h | grep -oP '^ +(-., )?\\K--[a-z-]+'"), "").succeeds();
-        for option in options.to_string().lines() {
+    for command in commands() {
+        for option in options(&command).lines().filter(|&option| option != "--help") {
             assert!(reference.contains(option), "{command} {option}");
         }
     }

@@ -74,7 +74,9 @@ fn the_pages_on_jobs_show_what_their_commands_print() {
             let outcome = oracle.client.run(&command);
             match shown.starts_with("partcomb: ") {
                 true => outcome.says(1, &[&shown]),
-                false => assert_eq!(outcome.succeeds().to_string().replace(executable.to_str().unwrap(), INSTALLED), shown),
+                false => {
+                    assert_eq!(outcome.succeeds().to_string().replace(executable.to_str().unwrap(), INSTALLED), shown)
+                }
             }
         }
         oracle.client.run("rm -r counts").succeeds();
@@ -94,5 +96,25 @@ fn the_jobs_of_other_pages_are_hadoops_too() {
             }
             let _ = oracle.client.run(command);
         }
+    }
+}
+
+#[test]
+fn the_librarys_examples_run_here_and_in_hadoop() {
+    let client = Client::new();
+    let build = ["build", "--quiet", "--locked", "--examples"];
+    assert!(std::process::Command::new(env!("CARGO")).args(build).status().unwrap().success());
+    let built = std::path::Path::new(env!("CARGO_BIN_EXE_partcomb")).parent().unwrap();
+    let link = r#"mkdir target && ln -s "$0" target/release && ln -s "$1" docs"#;
+    assert!(client.shell.command(link).args([built, &repository("docs")]).status().unwrap().success());
+    let mut oracle = Oracle::start(client);
+    for (command, shown) in transcript("docs/library.md") {
+        if runs_a_job(&command) {
+            compare_job(&mut oracle, &command);
+        }
+        if command.contains("word_count map") {
+            assert_eq!(oracle.last_counter("words"), 8);
+        }
+        assert_eq!(oracle.client.run(&command).succeeds(), shown);
     }
 }

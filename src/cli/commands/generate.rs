@@ -1,47 +1,65 @@
-//! `partcomb completions` and `partcomb man`, both made from the argument definitions.
+//! `partcomb completions` and `partcomb man`.
+
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use clap::Command;
 use clap_complete::Shell;
-use clap_mangen::Man;
 
 use crate::cli::context::Context;
+use crate::cli::help;
+use crate::error::show::{escape, quote};
+use crate::error::suggest::choices;
 use crate::error::{Error, Result};
 
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(partcomb completions bash)
+  partcomb completions zsh > ~/.zfunc/_partcomb
+  partcomb completions fish > ~/.config/fish/completions/partcomb.fish";
+
+const MAN_EXAMPLES: &str = "\
+Examples:
+  partcomb man reduce | man -l -
+  partcomb man --output ~/.local/share/man/man1";
+
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  source <(partcomb completions bash)\n  partcomb completions zsh > ~/.zfunc/_partcomb"
-)]
+#[command(after_help = COMPLETIONS_EXAMPLES)]
 pub(in crate::cli) struct CompletionsArgs {
     /// The shell to complete for
     shell: Shell,
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  partcomb man | man -l -\n  partcomb man > ~/.local/share/man/man1/partcomb.1")]
-pub(in crate::cli) struct ManArgs {}
+#[command(after_help = MAN_EXAMPLES)]
+pub(in crate::cli) struct ManArgs {
+    /// The command whose page to print [default: the overview]
+    command: Option<String>,
 
-pub(in crate::cli) fn completions(args: &CompletionsArgs, mut command: Command, context: &Context) -> Result<()> {
-    let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, "partcomb", &mut script);
-    context.print(script)
+    /// Write every page into this folder instead
+    #[arg(short, long, value_name = "DIR", conflicts_with = "command")]
+    output: Option<PathBuf>,
 }
 
-/// One page, with a section for each command.
-pub(in crate::cli) fn man(command: Command, context: &Context) -> Result<()> {
-    let mut command = command.disable_help_subcommand(true).term_width(72);
-    command.build();
-    let (mut page, top) = (Vec::new(), Man::new(command.clone()));
-    let head = [Man::render_title, Man::render_name_section, Man::render_synopsis_section];
-    head.iter().try_for_each(|render| render(&top, &mut page)).map_err(Error::output)?;
-    section(&mut page, "DESCRIPTION", &mut command);
-    for subcommand in command.get_subcommands_mut() {
-        section(&mut page, &format!("PARTCOMB {}", subcommand.get_name().to_uppercase()), subcommand);
+pub(in crate::cli) fn completions(args: &CompletionsArgs, top: Command, context: &Context) -> Result<()> {
+    context.print(help::completions::script(args.shell, top))
+}
+
+pub(in crate::cli) fn man(args: &ManArgs, top: Command, context: &Context) -> Result<()> {
+    let top = help::arranged(top.disable_help_subcommand(true));
+    if let Some(folder) = &args.output {
+        let write =
+            |command| fs::write(folder.join(format!("{}.1", help::man::title(command))), help::man::page(command)?);
+        let written = fs::create_dir_all(folder).and_then(|()| top.get_subcommands().chain([&top]).try_for_each(write));
+        return written
+            .map_err(|error| Error::io(format!("write into {}", escape(folder.as_os_str().as_bytes())), error));
     }
-    context.print(page)
-}
-
-fn section(page: &mut Vec<u8>, title: &str, command: &mut Command) {
-    let help = command.render_long_help().to_string().replace('\\', r"\e").replace('-', r"\-").replace('\'', r"\(aq");
-    let lines: String = help.lines().map(|line| format!("\\&{line}\n")).collect();
-    page.extend(format!(".SH \"{title}\"\n.nf\n{lines}.fi\n").bytes());
+    let unknown = |name: &str| {
+        let names: Vec<_> = top.get_subcommands().map(Command::get_name).collect();
+        Error::usage(format!("{} is not a command; {}", quote(name.as_bytes()), choices(name, names)))
+    };
+    let command =
+        args.command.as_ref().map_or(Ok(&top), |name| top.find_subcommand(name).ok_or_else(|| unknown(name)))?;
+    context.print(help::man::page(command).map_err(Error::output)?)
 }

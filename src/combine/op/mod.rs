@@ -26,6 +26,7 @@ use self::ranks::{MILLION, Ranks};
 use self::spread::Spread;
 use super::column::{Column, column};
 use crate::error::show::{grouped, quote};
+use crate::error::suggest::choices;
 use crate::error::{Error, Result};
 use crate::number::Digits;
 
@@ -196,9 +197,9 @@ impl FromStr for Op {
                 percent.to_units(7, 4).and_then(|(units, scale)| (units * 10i128.pow(4 - scale)).try_into().ok());
             Self::Percentile(millionths.ok_or_else(percentile_out_of_range)?).check()
         } else {
-            let names = Self::NAMES.map(|(name, _)| name).join(", ");
-            let message =
-                format!("{} is no operation; they are {names}, pNN, topN and bottomN", quote(name.as_bytes()));
+            let choices =
+                choices(name, Self::NAMES.map(|(name, _)| name).into_iter().chain(["p95", "top3", "bottom3"]));
+            let message = format!("{} is no operation; {choices}", quote(name.as_bytes()));
             Err(Error::usage(message).because(OpFault::UnknownName))
         }
     }

@@ -9,6 +9,7 @@ use std::str::FromStr;
 pub use value::TypedValue;
 
 use crate::error::show::quote;
+use crate::error::suggest::choices;
 use crate::error::{Error, Result};
 
 /// A column's type, under its name in SQL.
@@ -79,8 +80,8 @@ impl FromStr for ColumnType {
             });
         }
         Self::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind).ok_or_else(|| {
-            let names = Self::NAMED.map(|(name, _)| name).join(", ");
-            Error::usage(format!("{shown} is not a type; the types are {names} and decimal(P,S)"))
+            let choices = choices(text, Self::NAMED.map(|(name, _)| name).into_iter().chain(["decimal(P,S)"]));
+            Error::usage(format!("{shown} is not a type; {choices}"))
         })
     }
 }

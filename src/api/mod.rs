@@ -1,7 +1,18 @@
-//! The library's entry points for whole readers.
+//! The library's entry points: for whole readers here, and for writing a task in the other files.
+
+mod job;
+mod output;
+mod records;
+mod relay;
+mod sorter;
 
 use std::fmt;
 use std::io::{Read, Write};
+
+pub use job::Job;
+pub use output::{Emitter, Output};
+pub use records::{Record, Records, Values};
+pub use sorter::{Sorter, sort};
 
 use crate::combine::Form;
 use crate::error::Result;
@@ -69,6 +80,11 @@ impl<'a> Lines<'a> {
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self
+    }
+
+    /// For going through them one by one, on this thread. A header is passed over.
+    pub fn records(self) -> Records<'a> {
+        Records::new(self)
     }
 
     fn pipeline(self) -> Pipeline<'a> {

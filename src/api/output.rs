@@ -1,0 +1,196 @@
+//! Writing a task's records, perhaps combined and routed.
+
+use std::fmt;
+use std::io::Write;
+
+use super::Lines;
+use super::relay::{Outlet, relay};
+use crate::combine::Form;
+use crate::error::show::{counted, quote};
+use crate::error::{Error, Result};
+use crate::job::task::Task;
+use crate::partition::{Partitioner, Placer, Selector, route};
+use crate::record::KeyRule;
+use crate::stage::{self, Combiner, Group, Tag};
+
+const BUFFER_SIZE: usize = 128 << 10;
+
+/// Where records go, and what is done to them on the way. Combining and routing each take a thread.
+///
+/// ```
+/// use partcomb::{Combiner, Op, Output};
+///
+/// let mut lines = Vec::new();
+/// Output::new(&mut lines).combine(Combiner::new(&[Op::Sum])).write(|out| {
+///     "to be or not to be".split(' ').try_for_each(|word| out.emit(word, "1"))
+/// })?;
+/// assert_eq!(lines, b"be\t2\nnot\t1\nor\t1\nto\t2\n");
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+pub struct Output<'a> {
+    writer: Box<dyn Write + Send + 'a>,
+    rule: KeyRule,
+    combiner: Option<Combiner>,
+    partitioner: Option<Partitioner>,
+    pub(super) task: Option<Task>,
+}
+
+impl<'a> Output<'a> {
+    /// The writer needs no buffer of its own.
+    pub fn new(writer: impl Write + Send + 'a) -> Self {
+        Self { writer: Box::new(writer), rule: KeyRule::default(), combiner: None, partitioner: None, task: None }
+    }
+
+    /// The separator, and how many fields each key has; a tab and one by default.
+    #[must_use]
+    pub fn key_rule(mut self, rule: KeyRule) -> Self {
+        self.rule = rule;
+        self
+    }
+
+    /// Writes partial results, as [`combine`](crate::combine()) does. Unless the combiner says otherwise, it
+    /// takes keys in any order, and writes them whenever its memory is full.
+    #[must_use]
+    pub fn combine(mut self, mut combiner: Combiner) -> Self {
+        combiner.group.get_or_insert(Group::All);
+        self.combiner = Some(combiner);
+        self
+    }
+
+    /// Puts a token before each line, by which a Streaming job sends it to the partitioner's choice of reducer.
+    /// That reducer calls [`Records::unroute`](crate::Records::unroute).
+    ///
+    /// ```
+    /// use partcomb::{Output, Partitioner};
+    ///
+    /// let by_case = Partitioner::from_fn(2, |key| key.iter().any(u8::is_ascii_uppercase).into())?;
+    /// let mut lines = Vec::new();
+    /// Output::new(&mut lines).route(by_case).write(|out| out.emit("Oslo", "1"))?;
+    /// assert_eq!(lines, b"A:Oslo\t1\n");
+    /// # Ok::<(), partcomb::Error>(())
+    /// ```
+    #[must_use]
+    pub fn route(mut self, partitioner: Partitioner) -> Self {
+        self.partitioner = Some(partitioner);
+        self
+    }
+
+    /// Runs `task`, and then writes and flushes all that it has emitted.
+    ///
+    /// # Errors
+    /// The task's own error, or else if writing fails, a value does not fit the combiner's operations, a key has
+    /// no partition, or the [`Job`](crate::Job) is not set up for routing. The output is then incomplete.
+    pub fn write<E: From<Error>>(self, task: impl FnOnce(&mut Emitter) -> Result<(), E>) -> Result<(), E> {
+        let Self { mut writer, rule, combiner, partitioner, task: in_task } = self;
+        let lines = |outlet: Outlet| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).pipeline();
+        let emit = |writer: &mut (dyn Write + Send)| {
+            let mut emitter = Emitter::new(writer, &rule);
+            task(&mut emitter)?;
+            Ok(emitter.finish()?)
+        };
+        let combine = |writer: &mut (dyn Write + Send)| match &combiner {
+            Some(combiner) => {
+                relay(emit, |outlet| stage::group(combiner, Form::Partial, &mut lines(outlet), writer).map(drop))
+            }
+            None => emit(writer),
+        };
+        let Some(partitioner) = partitioner else { return combine(&mut writer) };
+        route::check_separator(&rule)?;
+        in_task.map(|task| task.check_routing(partitioner.partitions(), false)).transpose()?;
+        let placer = Placer::new(Selector::default(), partitioner);
+        relay(combine, |outlet| stage::tag(&mut lines(outlet), placer, Tag::Route, &mut writer).map(drop))
+    }
+}
+
+/// Takes records, within [`Output::write`].
+///
+/// ```
+/// let mut lines = Vec::new();
+/// partcomb::Output::new(&mut lines).write(|out| out.emit(b"answer", 42.to_string()))?;
+/// assert_eq!(lines, b"answer\t42\n");
+/// # Ok::<(), partcomb::Error>(())
+/// ```
+pub struct Emitter<'a> {
+    writer: &'a mut (dyn Write + Send),
+    rule: &'a KeyRule,
+    lines: Vec<u8>,
+    /// Records are lost, so no later call may succeed.
+    has_failed: bool,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(writer: &'a mut (dyn Write + Send), rule: &'a KeyRule) -> Self {
+        Self { writer, rule, lines: Vec::new(), has_failed: false }
+    }
+
+    /// Adds a line of the key, the separator and the value.
+    ///
+    /// # Errors
+    /// If writing fails. Also if the line would be read back as something else, because it holds a line end or
+    /// the key has the wrong number of fields; only that record is then left out.
+    #[inline]
+    pub fn emit(&mut self, key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) -> Result<()> {
+        let (key, value, separator) = (key.as_ref(), value.as_ref(), self.rule.separator.bytes());
+        let start = self.lines.len();
+        self.lines.extend_from_slice(key);
+        let is_plain = if let &[separator] = separator {
+            self.lines.push(separator);
+            self.rule.fields == 1 && !holds(key, separator) && !holds(value, b'\n')
+        } else {
+            self.lines.extend_from_slice(separator);
+            false
+        };
+        self.lines.extend_from_slice(value);
+        if !is_plain {
+            check(self.rule, key, &self.lines[start..]).inspect_err(|_| self.lines.truncate(start))?;
+        }
+        self.lines.push(b'\n');
+        if self.lines.len() >= BUFFER_SIZE { self.drain() } else { Ok(()) }
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        let earlier = || Err(std::io::Error::other("an earlier write has failed"));
+        let written = if self.has_failed { earlier() } else { self.writer.write_all(&self.lines) };
+        self.has_failed = written.is_err();
+        self.lines.clear();
+        written.map_err(Error::output)
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.drain()?;
+        self.writer.flush().map_err(Error::output)
+    }
+}
+
+/// Whether there is such a byte, or a line end. Most keys are too short for a vector search to pay.
+#[inline]
+fn holds(bytes: &[u8], wanted: u8) -> bool {
+    if bytes.len() >= 16 {
+        return memchr::memchr3(wanted, b'\n', b'\r', bytes).is_some();
+    }
+    bytes.iter().any(|&byte| byte == wanted || byte == b'\n' || byte == b'\r')
+}
+
+fn check(rule: &KeyRule, key: &[u8], line: &[u8]) -> Result<()> {
+    if holds(line, b'\n') {
+        Err(Error::data(format!("the record {} holds a line end, which would make two of it", quote(line))))
+    } else if rule.split(line).0 != key {
+        let (key, fields) = (quote(key), counted(rule.fields as u64, "whole field"));
+        Err(Error::data(format!("the key {key} is not {fields}, so it would be read back as another")))
+    } else {
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Output<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Output");
+        fields.field("combiner", &self.combiner).field("partitioner", &self.partitioner).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Emitter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Emitter").finish_non_exhaustive()
+    }
+}

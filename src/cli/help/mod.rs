@@ -1,0 +1,149 @@
+//! Help, man pages and completions, all made from the argument definitions.
+//!
+//! Those are arranged only once help is asked for, so that a command which runs pays nothing for it.
+
+pub(super) mod completions;
+pub(super) mod man;
+mod pages;
+
+use clap::builder::{PossibleValue, StyledStr};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Arg, Command};
+
+use self::pages::{OPERATIONS, Page};
+use crate::error::show::escape;
+use crate::error::suggest::nearest;
+use crate::record::ColumnType;
+
+/// How many examples `-h` shows.
+const BRIEF_EXAMPLES: usize = 2;
+
+/// With every command's description, and its options in order.
+pub(super) fn arranged(mut top: Command) -> Command {
+    top.build();
+    arrange(top).mut_subcommands(arrange)
+}
+
+fn arrange(command: Command) -> Command {
+    let Some(page) = Page::of(command.get_name()) else { return command };
+    let about = format!("{}\n\n{}", text(command.get_about()), page.description);
+    let mut arguments: Vec<_> = command.get_arguments().cloned().collect();
+    // A group stands where its first option does, and positionals must keep their places.
+    arguments.sort_by_key(
+        |argument| if argument.is_positional() { Some(0) } else { rank(page, argument).or(Some(usize::MAX)) },
+    );
+    let mut in_order =
+        arguments.into_iter().enumerate().map(|(place, argument)| explained(argument).display_order(place));
+    command.long_about(about).mut_args(|unchanged| in_order.next().unwrap_or(unchanged))
+}
+
+/// Adds what only the long help has room for.
+fn explained(option: Arg) -> Arg {
+    match option.get_long() {
+        Some("op") => {
+            let meaning = |value: &PossibleValue| OPERATIONS.iter().find(|(name, _)| *name == value.get_name());
+            let with_meaning = |value| meaning(&value).into_iter().fold(value, |value, (_, text)| value.help(text));
+            let values: Vec<_> = option.get_possible_values().into_iter().map(with_meaning).collect();
+            option.value_parser(values)
+        }
+        Some("by") => {
+            let types = ColumnType::NAMED.map(|(name, _)| name).join(", ");
+            let help = format!("{}. The types are {types} and decimal(P,S)", text(option.get_help()));
+            option.long_help(help)
+        }
+        _ => option,
+    }
+}
+
+fn text(styled: Option<&StyledStr>) -> String {
+    styled.map(StyledStr::to_string).unwrap_or_default()
+}
+
+fn rank(page: &Page, option: &Arg) -> Option<usize> {
+    page.commonest
+        .split(' ')
+        .position(|name| name.strip_prefix("--").is_some_and(|name| Some(name) == option.get_long()))
+}
+
+/// Prints the help that these words, the process's arguments, ask for.
+pub(super) fn print(words: &[String], top: Command) -> std::io::Result<()> {
+    let top = arranged(top);
+    let name = words.get(usize::from(words.first().is_some_and(|word| word == "help")));
+    let mut command = name.and_then(|name| top.find_subcommand(name)).unwrap_or(&top).clone();
+    match Page::of(command.get_name()).filter(|_| words.iter().any(|word| word == "-h")) {
+        Some(_) if command.has_subcommands() => command.print_help(),
+        Some(page) => brief(command, page).print_help(),
+        None => command.print_long_help(),
+    }
+}
+
+/// What fits a screen: the commonest options without their asides, and the first examples.
+fn brief(command: Command, page: &Page) -> Command {
+    let after_help = text(command.get_after_help());
+    let mut started = 0;
+    let examples = after_help.lines().skip_while(|line| *line != "Examples:").take_while(|line| {
+        started += usize::from(line.starts_with("  ") && !line.starts_with("   "));
+        started <= BRIEF_EXAMPLES
+    });
+    let examples = examples.collect::<Vec<_>>().join("\n");
+    let ending = format!("{examples}\n\nFor all options, see: partcomb {} --help", page.command);
+    command.after_help(ending).mut_args(|argument| {
+        let help = text(argument.get_help());
+        let is_rare = argument.is_last_set() || !argument.is_positional() && rank(page, &argument).is_none();
+        argument.hide(is_rare).help(without_asides(&help))
+    })
+}
+
+/// Drops what follows a semicolon, and every default but the first.
+fn without_asides(help: &str) -> String {
+    let (help, default) = help.split_once(" [default: ").unwrap_or((help, ""));
+    let help = help.split("; ").next().unwrap_or(help);
+    match default.split(", or ").next().unwrap_or(default).trim_end_matches(']') {
+        "" => help.to_owned(),
+        default => format!("{help} [default: {default}]"),
+    }
+}
+
+/// Makes clap's complaint safe to print, and has it suggest our name for what other tools call otherwise.
+pub(super) fn improve(complaint: &mut clap::Error, top: &Command) {
+    let commands = || top.get_subcommands().map(|command| command.get_name().to_owned()).collect();
+    let guess = match (complaint.kind(), complaint.get(ContextKind::ValidValue)) {
+        (ErrorKind::InvalidSubcommand, _) => {
+            Some((ContextKind::InvalidSubcommand, ContextKind::SuggestedSubcommand, commands()))
+        }
+        (ErrorKind::InvalidValue, Some(ContextValue::Strings(names))) => {
+            Some((ContextKind::InvalidValue, ContextKind::SuggestedValue, names.clone()))
+        }
+        _ => None,
+    };
+    if let Some((wrong, suggested, names)) = guess
+        && let Some(ContextValue::String(typed)) = complaint.get(wrong)
+        && let Some(name) = nearest(typed, names.iter().map(String::as_str))
+    {
+        complaint.insert(suggested, ContextValue::String(name.to_owned()));
+    }
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(typed)) = complaint.get(kind).cloned()
+            && typed.contains(char::is_control)
+        {
+            complaint.insert(kind, ContextValue::String(escape(typed.as_bytes())));
+            complaint.remove(ContextKind::Suggested);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn each_command_has_a_page_that_names_only_its_own_options() {
+        for command in arranged(crate::cli::Cli::command().disable_help_subcommand(true)).get_subcommands() {
+            let page = Page::of(command.get_name()).unwrap();
+            let ranked = command.get_arguments().filter_map(|option| rank(page, option));
+            assert!(ranked.eq(0..page.commonest.split_whitespace().count()), "{}", page.command);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! What the help says of each command, beyond its arguments and examples.
+
+use crate::cli::Status::{self, *};
+
+pub(super) struct Page {
+    pub command: &'static str,
+    /// The options that `-h` shows, the commonest first. `--help` and the man page go on with the rest.
+    pub commonest: &'static str,
+    /// Those besides success, wrong options and a failure to read or write.
+    pub statuses: &'static [Status],
+    pub description: &'static str,
+}
+
+pub(super) const PAGES: &[Page] = &[
+    Page {
+        command: "partcomb",
+        commonest: "",
+        statuses: &[Mismatch, BadData, TaskFailed],
+        description: "partcomb is Hadoop's shuffle as a Unix tool. It partitions, sorts and combines key/value \
+            records, runs whole Streaming jobs on one machine, and checks where data sits.\n\n\
+            A record is a line, and its key is what comes before the first tab. Keys are bytes, and no locale \
+            changes a result. Inside a Streaming task, the job's settings are the defaults.",
+    },
+    Page {
+        command: "partition",
+        commonest: "--partitions --partitioner --only --route --by --csv --separator --header",
+        statuses: &[BadData],
+        description: "Gives each record the partition that the chosen engine would, and prints that number, the \
+            separator and the line. The order of the lines is kept.\n\n\
+            Hadoop would hash such a number again. To steer a job's records from its mapper, use --route.",
+    },
+    Page {
+        command: "sort",
+        commonest: "--sort-key --unique --by --csv --separator --header --memory",
+        statuses: &[BadData],
+        description: "Orders records by the bytes of their keys, as Hadoop does, or by fields of the line, as its \
+            KeyFieldBasedComparator does. Records that tie keep the input's order.\n\n\
+            What does not fit the memory goes to disk. The output never depends on that, or on the threads.",
+    },
+    Page {
+        command: "combine",
+        commonest: "--op --group --by --csv --separator --header --memory",
+        statuses: &[BadData],
+        description: "Replaces the records of a key by a partial result. It reads its own output and never changes a \
+            key, so it may run any number of times on any part of the data before reduce finishes the work.\n\n\
+            In a job it gains most behind the mapper, in a pipe, with --group all.",
+    },
+    Page {
+        command: "reduce",
+        commonest: "--op --by --whole-line --csv --null --separator --header --memory",
+        statuses: &[BadData],
+        description: "Groups records by key and prints each key with its results, in Hadoop's key order. The input \
+            may be in any order, and may mix records with the partial results of combine.\n\n\
+            Results are exact until their final rounding. What does not fit the memory goes to disk.",
+    },
+    Page {
+        command: "split",
+        commonest: "--output --sort --compress --partitions --partitioner --by --csv --header",
+        statuses: &[BadData],
+        description: "Writes each record to the part file of its partition, in a new folder with the file names of a \
+            job's output. Without --sort, each part keeps the input's order.",
+    },
+    Page {
+        command: "verify",
+        commonest: "--detect --sorted --json --partitions --partitioner --by --csv",
+        statuses: &[Mismatch, BadData],
+        description: "Takes each file's partition from its name, works out where each of its records belongs, and \
+            reports those that are elsewhere. If the partitioner is not known, --detect looks for it.",
+    },
+    Page {
+        command: "explain",
+        commonest: "--partitions --partitioner --by --json",
+        statuses: &[BadData],
+        description: "For each key, shows the bytes that a partitioner hashes, the hash as that engine prints it, and \
+            the partition. It helps when two systems disagree about a key.",
+    },
+    Page {
+        command: "skew",
+        commonest: "--partitions --partitioner --top --json --by --csv --header",
+        statuses: &[BadData],
+        description: "Counts the records that each partition would get, finds the commonest keys, and says what \
+            unbalances the load. The plan command can then even it out.",
+    },
+    Page {
+        command: "plan",
+        commonest: "--partitions --sort-key --by --csv --header --memory",
+        statuses: &[BadData],
+        description: "Reads data and prints a file that spreads it evenly: a table that places the hot keys, for \
+            -p table, or split points that keep the keys in order across partitions, for -p range.",
+    },
+    Page {
+        command: "job",
+        commonest: "--input --output --mapper --reducer --file --partitions --op --sort-key",
+        statuses: &[BadData],
+        description: "Prints the mapred streaming command for a job, with every setting that its partitioner, order \
+            and operations need. Pipe it to sh to submit it, or give run the same options to try it here.\n\n\
+            The job ships this executable to each task, so use a static build for the nodes' processor.",
+    },
+    Page {
+        command: "run",
+        commonest: "--input --output --mapper --reducer --file --partitions --op --sort-key",
+        statuses: &[Mismatch, BadData, TaskFailed],
+        description: "Runs a whole MapReduce job on this machine, with no JVM, and writes the folder of part files \
+            that Hadoop would. The mapper and the reducer are shell commands, and both are optional.",
+    },
+    Page {
+        command: "streaming",
+        commonest: "--check --memory",
+        statuses: &[Mismatch, BadData, TaskFailed],
+        description: "Takes the arguments of mapred streaming and runs that job on this machine, with no JVM. Each \
+            command gets the records and the environment that Hadoop would give it.",
+    },
+    Page {
+        command: "completions",
+        commonest: "",
+        statuses: &[],
+        description: "Prints a script that completes commands and options. For bash, zsh and fish it also completes \
+            partitioners, operations, types and codecs.",
+    },
+    Page {
+        command: "man",
+        commonest: "--output",
+        statuses: &[],
+        description: "Prints the page of one command, or the overview, in roff. With --output it installs them all.",
+    },
+];
+
+/// What each value of `--op` computes. A name with a number stands for all such.
+pub(super) const OPERATIONS: &[(&str, &str)] = &[
+    ("sum", "The sum"),
+    ("min", "The smallest number"),
+    ("max", "The largest number"),
+    ("mean", "The mean"),
+    ("count", "The number of records"),
+    ("first", "The first value"),
+    ("last", "The last value"),
+    ("concat", "All the values, joined"),
+    ("count-distinct", "The number of different values"),
+    ("distinct", "The different values, sorted and joined"),
+    ("median", "The median"),
+    ("var", "The variance of a sample"),
+    ("stddev", "The standard deviation of a sample"),
+    ("pvar", "The variance of a population"),
+    ("pstddev", "The standard deviation of a population"),
+    ("aggregate", "Hadoop's aggregate package, for keys such as LongValueSum:id"),
+    ("p95", "Any percentile, such as p99.9, linear between ranks"),
+    ("top3", "Any count of the largest numbers, joined"),
+    ("bottom3", "Any count of the smallest numbers, joined"),
+];
+
+impl Page {
+    pub fn of(command: &str) -> Option<&'static Self> {
+        PAGES.iter().find(|page| page.command == command)
+    }
+
+    /// Each with its meaning, in order.
+    pub fn statuses(&self) -> impl Iterator<Item = (u8, &'static str)> {
+        let all = [
+            (Success, "Success."),
+            (Mismatch, "A check found a mismatch."),
+            (Usage, "Wrong options, or job settings that cannot work."),
+            (BadData, "Bad data, a key on which Java throws included."),
+            (Io, "Reading or writing failed."),
+            (TaskFailed, "A task's command failed."),
+        ];
+        let applies = |status| matches!(status, Success | Usage | Io) || self.statuses.contains(&status);
+        all.into_iter().filter(move |&(status, _)| applies(status)).map(|(status, meaning)| (status as u8, meaning))
+    }
+}
