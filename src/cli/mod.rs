@@ -36,7 +36,7 @@ Exit status:
   0 success, 1 verify or --check found a mismatch, 2 usage, 3 bad data, 4 I/O,
   5 a task's command failed";
 
-/// Partition and combine key/value lines exactly as Hadoop's Java does
+/// Partition, sort and combine key/value lines exactly as Hadoop's Java does
 #[derive(Parser)]
 #[command(name = "partcomb", version, after_help = AFTER_HELP, max_term_width = 100)]
 struct Cli {
@@ -68,7 +68,7 @@ enum Command {
     Plan(plan::Args),
     /// Print a Hadoop Streaming command; it submits nothing
     Job(job::Args),
-    /// Run that job on this machine
+    /// Run a whole job on this machine, from the options that job takes
     Run(run::Args),
     /// Run the arguments of mapred streaming on this machine, with no JVM
     Streaming(streaming::Args),

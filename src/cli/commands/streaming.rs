@@ -14,7 +14,7 @@ Streaming's options:
   -cmdenv NAME=VALUE, -lazyOutput; and before those, -D NAME=VALUE, -conf FILE, -files LIST
 
 Examples:
-  partcomb streaming -input books -output counts -mapper ./map.py -reducer ./reduce.py
+  partcomb streaming -input in -output out -mapper ./map.py -reducer ./sum.py
   partcomb streaming --check -files map.py -input books -output counts \\
       -mapper map.py -reducer aggregate -numReduceTasks 4";
 
