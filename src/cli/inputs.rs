@@ -122,6 +122,7 @@ impl InputFile {
             name: self.name.clone(),
             // Stdin may be named twice, and then both share one position in the file.
             size: self.size.filter(|_| !self.is_stdin()),
+            is_compressed: codec.is_some() || read_as != ReadAs::Raw && Codec::of_path(&self.path).is_some(),
             raw: read_as != ReadAs::Text,
             open: Box::new(open),
         }

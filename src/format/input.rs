@@ -16,6 +16,7 @@ pub(crate) struct Input<'a> {
     pub name: String,
     /// Only a regular file has one. Reading that never waits, so it may be read before its turn.
     pub size: Option<u64>,
+    pub is_compressed: bool,
     /// Takes a byte-order mark for part of the first key.
     pub raw: bool,
     pub open: Open<'a>,
@@ -43,7 +44,7 @@ pub(crate) struct Reading<'r, 'a> {
 impl<'a> Input<'a> {
     pub fn from_reader(name: &str, reader: impl Read + Send + 'a) -> Self {
         let open: Open = Box::new(|_, cancellation| Ok(Content::Stream(cancellation.watch(reader))));
-        Self { name: escape(name.as_bytes()), size: None, raw: false, open }
+        Self { name: escape(name.as_bytes()), size: None, is_compressed: false, raw: false, open }
     }
 
     pub fn into_chunks(self, reading: Reading<'_, 'a>) -> Result<Box<dyn Chunks + 'a>> {

@@ -84,6 +84,10 @@ pub(crate) enum Results {
 }
 
 impl Format {
+    pub fn frames(self) -> Option<&'static dyn Frames> {
+        if let Self::Framed(frames) = self { Some(frames) } else { None }
+    }
+
     /// What follows a record that is written back.
     pub fn terminator(self) -> &'static [u8] {
         if matches!(self, Self::Framed(_)) { b"" } else { b"\n" }

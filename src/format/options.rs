@@ -25,6 +25,8 @@ pub(crate) struct SourceOptions {
     pub warn_of_csv: bool,
     /// Whether to warn if cells seem to be quoted.
     pub warn_of_quotes: bool,
+    /// Whether a CSV cell that holds a line end is an error.
+    pub needs_single_lines: bool,
     pub max_line: usize,
     pub chunk_size: usize,
     /// Whether a chunk is held back until it is full, also from a pipe.
@@ -75,6 +77,7 @@ impl Default for SourceOptions {
             raw_output: false,
             warn_of_csv: false,
             warn_of_quotes: false,
+            needs_single_lines: false,
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,
             fills_chunks: false,

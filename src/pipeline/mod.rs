@@ -43,14 +43,19 @@ pub(crate) struct Pipeline<'a> {
     pub threads: Option<usize>,
     /// A further bound, for a stage whose threads each need much memory.
     pub thread_limit: usize,
+    /// The memory in which [`Pipeline::parallel`] may decompress later files before their turn.
+    pub read_ahead: usize,
     pub position: Position,
 }
 
 impl<'a> Pipeline<'a> {
+    /// A `read_ahead` for a stage that has no budget to keep to.
+    pub const READ_AHEAD: usize = 64 << 20;
+
     /// It starts with one thread.
     pub fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
         let source = Source::new(inputs, options, monitor);
-        Self { source, monitor, threads: Some(1), thread_limit: usize::MAX, position: Position::default() }
+        Self { source, monitor, threads: Some(1), thread_limit: usize::MAX, read_ahead: 0, position: Position::default() }
     }
 
     /// The most threads that a run will have.

@@ -1,8 +1,9 @@
 //! Each thread reads a chunk, works on it, waits for its turn and commits it.
 //!
-//! A chunk never changes cores, so it stays in one cache from the read to the write.
+//! A chunk stays in one core's cache from the read to the write. Only one thread can decompress a
+//! file, so those that would wait for it decompress the next files, as far as memory allows.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -11,24 +12,24 @@ use super::threads::{Helpers, OnPanic, lock, lock_eagerly, yield_until};
 use super::{Kernel, Pipeline};
 use crate::error::Result;
 
+/// Each file that is read ahead stays open until its turn has come.
+const MOST_FILES_AHEAD: usize = 16;
 /// In place of a turn, once a thread has panicked and may never take its own.
 const ABANDONED: u64 = u64::MAX;
 
 struct Shared<'s, 'a, C> {
     source: &'s Source<'a>,
-    next: Mutex<Next>,
+    /// The ticket of the next chunk to read.
+    next_ticket: Mutex<u64>,
+    /// The input whose turn it is. It changes only under the lock on `next_ticket`.
+    input: AtomicUsize,
+    read_ahead: usize,
     /// No more chunks are to be read.
     stopped: AtomicBool,
     /// The ticket of the next chunk to commit. It changes only under the lock on `sink`.
     turn: AtomicU64,
     turn_changed: Condvar,
     sink: Mutex<Sink<C>>,
-}
-
-#[derive(Default)]
-struct Next {
-    input: usize,
-    ticket: u64,
 }
 
 struct Sink<C> {
@@ -43,9 +44,12 @@ where
     K: Kernel,
     C: FnMut(&mut K) -> Result<()> + Send,
 {
+    pipeline.source.first_header()?;
     let shared = Shared {
         source: &pipeline.source,
-        next: Mutex::default(),
+        next_ticket: Mutex::new(0),
+        input: AtomicUsize::new(0),
+        read_ahead: pipeline.read_ahead,
         stopped: AtomicBool::new(false),
         turn: AtomicU64::new(0),
         turn_changed: Condvar::new(),
@@ -93,19 +97,33 @@ impl<C> Shared<'_, '_, C> {
     }
 
     fn read(&self, kernel: &mut impl Kernel, desk: &mut Desk) -> Option<(u64, Result<()>)> {
-        let mut next = lock_eagerly(&self.next);
-        while next.input < self.source.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
-            match self.source.take(next.input, desk, |chunk_len| kernel.admits(chunk_len)) {
-                Taken::Ended => next.input += 1,
+        let mut next_ticket = self.lock_or_read_ahead();
+        let input = || self.input.load(Ordering::Relaxed);
+        while input() < self.source.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
+            match self.source.take(input(), desk, |chunk_len| kernel.admits(chunk_len)) {
+                Taken::Ended => self.input.store(input() + 1, Ordering::Relaxed),
                 Taken::Refused => self.stopped.store(true, Ordering::Relaxed),
                 Taken::Chunk(taken) => {
                     self.stopped.fetch_or(taken.is_err(), Ordering::Relaxed);
-                    next.ticket += 1;
-                    return Some((next.ticket - 1, taken));
+                    *next_ticket += 1;
+                    return Some((*next_ticket - 1, taken));
                 }
             }
         }
         None
+    }
+
+    fn lock_or_read_ahead(&self) -> MutexGuard<'_, u64> {
+        while self.read_ahead > 0 && !self.stopped.load(Ordering::Relaxed) {
+            if let Ok(next_ticket) = self.next_ticket.try_lock() {
+                return next_ticket;
+            }
+            let later = (self.input.load(Ordering::Relaxed) + 1..).take(MOST_FILES_AHEAD);
+            if !self.source.read_ahead(later, self.read_ahead) {
+                break;
+            }
+        }
+        lock_eagerly(&self.next_ticket)
     }
 
     /// Whatever is still being read comes after the failure, so nobody need wait for it.

@@ -1,6 +1,7 @@
 //! The one reader: a list of inputs, as numbered chunks of whole records.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::threads::{lock, lock_eagerly};
@@ -18,12 +19,15 @@ pub(crate) struct Source<'a> {
     fits_first_header: bool,
     doubts: Doubts,
     pub(super) cancellation: Cancellation,
+    /// The memory of the chunks that inputs hold.
+    held_bytes: AtomicUsize,
 }
 
 /// One input, and how far it has got.
 pub(super) struct Feed<'a> {
     pub name: String,
     pub size: Option<u64>,
+    is_compressed: bool,
     reader: Mutex<Reader<'a>>,
     lines: Mutex<Lines>,
 }
@@ -31,8 +35,8 @@ pub(super) struct Feed<'a> {
 struct Reader<'a> {
     state: State<'a>,
     next_number: u64,
-    /// A chunk that was read, and turned away.
-    held: Option<Chunk>,
+    /// Chunks that were read before their turn or turned away, each with what its reading returned.
+    held: VecDeque<(Chunk, Result<bool>)>,
 }
 
 enum State<'a> {
@@ -82,12 +86,13 @@ impl<'a> Source<'a> {
         let feed = |input: Input<'a>| Feed {
             name: input.name.clone(),
             size: input.size,
-            reader: Mutex::new(Reader { state: State::Waiting(input), next_number: 0, held: None }),
+            is_compressed: input.is_compressed,
+            reader: Mutex::new(Reader { state: State::Waiting(input), next_number: 0, held: VecDeque::new() }),
             lines: Mutex::default(),
         };
-        let (header, doubts, cancellation) = Default::default();
+        let (header, doubts, cancellation, held_bytes) = Default::default();
         let inputs = inputs.into_iter().map(feed).collect();
-        Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation }
+        Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation, held_bytes }
     }
 
     pub fn input_count(&self) -> usize {
@@ -129,23 +134,50 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
+    /// False at the end of the input.
+    fn read(&self, feed: &Feed, state: &mut State<'a>, chunk: &mut Chunk) -> Result<bool> {
+        self.open(feed, state)?;
+        if let State::Open(chunks) = state { chunks.fill(chunk, &self.options) } else { Ok(false) }
+    }
+
+    /// Decompresses a chunk of one of these inputs before its turn, unless each is busy or done, or `budget` is used up.
+    pub(super) fn read_ahead(&self, inputs: impl Iterator<Item = usize>, budget: usize) -> bool {
+        let feeds = inputs.map_while(|input| self.inputs.get(input));
+        for feed in feeds.filter(|feed| feed.is_compressed && feed.size.is_some()) {
+            let Ok(mut reader) = feed.reader.try_lock() else { continue };
+            let Reader { state, held, .. } = &mut *reader;
+            let has_more = !matches!(state, State::Ended) && held.back().is_none_or(|last| matches!(last.1, Ok(true)));
+            if has_more && self.held_bytes.load(Ordering::Relaxed) < budget {
+                let mut chunk = Chunk::default();
+                let filled = self.read(feed, state, &mut chunk);
+                self.held_bytes.fetch_add(chunk.data.len(), Ordering::Relaxed);
+                held.push_back((chunk, filled));
+                return true;
+            }
+        }
+        false
+    }
+
     /// Puts an input's next chunk on the desk, if `admits` takes its length. An input ends with its first error.
     pub(super) fn take(&self, input: usize, desk: &mut Desk, admits: impl FnOnce(usize) -> bool) -> Taken {
         let feed = &self.inputs[input];
         let Reader { state, next_number, held } = &mut *lock_eagerly(&feed.reader);
         (desk.input, desk.number) = (input, *next_number);
-        if let Err(error) = self.open(feed, state) {
-            return Taken::Chunk(Err(error));
-        }
-        let State::Open(chunks) = state else { return Taken::Ended };
-        if let Some(chunk) = held.take() {
-            desk.chunk = chunk;
-        } else if let ending @ (Ok(false) | Err(_)) = chunks.fill(&mut desk.chunk, &self.options) {
+        let filled = match held.pop_front() {
+            Some((chunk, filled)) => {
+                self.held_bytes.fetch_sub(chunk.data.len(), Ordering::Relaxed);
+                desk.chunk = chunk;
+                filled
+            }
+            None => self.read(feed, state, &mut desk.chunk),
+        };
+        let (Ok(true), State::Open(chunks)) = (&filled, &*state) else {
             *state = State::Ended;
-            return ending.map_or_else(|error| Taken::Chunk(Err(error)), |_| Taken::Ended);
-        }
+            return filled.map_or_else(|error| Taken::Chunk(Err(error)), |_| Taken::Ended);
+        };
         if !admits(desk.chunk.records.len()) {
-            *held = Some(std::mem::take(&mut desk.chunk));
+            self.held_bytes.fetch_add(desk.chunk.data.len(), Ordering::Relaxed);
+            held.push_front((std::mem::take(&mut desk.chunk), filled));
             return Taken::Refused;
         }
         if desk.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {

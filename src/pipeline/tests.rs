@@ -1,6 +1,6 @@
 //! However inputs are cut into chunks and shared among threads, the records and the first error are the same.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bstr::BString;
@@ -65,10 +65,13 @@ fn read(texts: &[Vec<u8>], options: SourceOptions, way: Way, threads: usize) -> 
     let inputs = texts.iter().enumerate().map(|(index, text)| Input {
         name: index.to_string(),
         size: Some(text.len() as u64),
+        is_compressed: index != 2,
         raw: false,
         open: Box::new(|_, _| Ok(Content::Stream(Box::new(&text[..])))),
     });
-    let mut pipeline = Pipeline { threads: Some(threads), ..Pipeline::new(inputs.collect(), options, &Silent) };
+    let read_ahead = 40 * options.chunk_size;
+    let mut pipeline = Pipeline::new(inputs.collect(), options, &Silent);
+    (pipeline.threads, pipeline.read_ahead) = (Some(threads), read_ahead);
     let kernels = match way {
         Way::Parallel => pipeline.parallel(Collector::default(), |_| Ok(())),
         Way::Unordered => pipeline.unordered(Collector::default()),
@@ -180,6 +183,37 @@ fn an_error_counts_the_lines_within_quotes() {
     let text = ["a,\"1\r\n2\n3\"\n".repeat(5000), "b,!\n".into()].concat().into_bytes();
     let texts = [b"a,1\n".to_vec(), text, b"!\n".to_vec()];
     assert_eq!(read_in_every_way(&texts, &csv(Selection::default()), 100), Err("1:15001: bad".into()));
+}
+
+/// The first file's reader stands still until the second has been read from.
+#[test]
+fn a_later_compressed_file_is_read_while_an_earlier_one_keeps_its_thread_busy() {
+    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+    struct Step<F>(F);
+    impl<F: FnMut()> Read for Step<F> {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            self.0();
+            Ok(0)
+        }
+    }
+
+    let text = "a\t1\n".repeat(1000);
+    for way in [Way::Parallel, Way::Unordered] {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let mut receiver = Some(receiver);
+        let wait = Step(move || receiver.take().into_iter().for_each(|once| once.recv_timeout(PATIENCE).unwrap()));
+        let first = Input::from_reader("first", text.as_bytes().chain(wait));
+        let second = Input::from_reader("second", Step(move || _ = sender.send(())).chain(&b"b\t1\n!\n"[..]));
+        let inputs = [first, second].map(|input| Input { size: Some(4000), is_compressed: true, ..input });
+        let options = SourceOptions { chunk_size: 100, ..SourceOptions::default() };
+        let mut pipeline = Pipeline::new(inputs.into(), options, &Silent);
+        (pipeline.threads, pipeline.read_ahead) = (Some(2), 1000);
+        let kernels = match way {
+            Way::Parallel => pipeline.parallel(Collector::default(), |_| Ok(())),
+            _ => pipeline.unordered(Collector::default()),
+        };
+        assert_eq!(kernels.err().unwrap().to_string(), "second:2: bad");
+    }
 }
 
 #[test]

@@ -8,6 +8,8 @@ pub(crate) enum Fault {
     LongQuote,
     /// A quote is open at the end of the input, or text follows a closing one.
     BrokenQuotes,
+    /// A quoted cell holds a line end, where each record must be one line.
+    LineEndInCell,
     /// Cells seem to be quoted, but quotes are read as any other byte.
     Quoted,
     /// This byte seems to separate the cells.

@@ -5,6 +5,7 @@ use std::io::Write;
 use super::Totals;
 use super::output::{Output, copy_line};
 use crate::error::Result;
+use crate::format::Frames;
 use crate::number::write_integer;
 use crate::partition::Placer;
 use crate::partition::route;
@@ -42,7 +43,9 @@ pub(crate) fn tag(
         output.write(&[&name, header, b"\n"].concat())?;
     }
     let tags = Tags { tag, separator: separator.bytes(), tokens: route::Tokens::new(placer.partitioner.partitions()) };
-    let tagger = Tagger { placer, tags, rendered: Vec::new(), seen: 0, out: Vec::new(), len: 0, written: 0 };
+    let frames = pipeline.source.options.format.frames();
+    let tagger = Tagger { placer, tags, frames, rendered: Vec::new(), seen: 0, out: Vec::new(), len: 0, written: 0 };
+    pipeline.read_ahead = Pipeline::READ_AHEAD;
     let taggers = pipeline.parallel(tagger, |tagger| output.write(&tagger.out[..std::mem::take(&mut tagger.len)]))?;
     Ok(Totals {
         read: pipeline.position.records,
@@ -92,6 +95,8 @@ impl Tags<'_> {
 struct Tagger<'a> {
     placer: Placer,
     tags: Tags<'a>,
+    /// The form of the records, unless they are lines.
+    frames: Option<&'static dyn Frames>,
     rendered: Vec<[u8; 8]>,
     seen: u64,
     /// The chunk's output is the first `len` bytes.
@@ -100,8 +105,25 @@ struct Tagger<'a> {
     written: u64,
 }
 
-impl Kernel for Tagger<'_> {
-    fn process(&mut self, batch: Batch) -> Result<()> {
+impl Tagger<'_> {
+    fn tag_frames(&mut self, frames: &dyn Frames, batch: Batch) -> Result<()> {
+        let placed = self.placer.place(batch);
+        self.out.truncate(self.len);
+        for (record, &partition) in placed.lines.iter().zip(placed.partitions) {
+            match self.tags.tag {
+                Tag::Only(wanted) if partition != wanted => continue,
+                Tag::Only(_) => self.out.extend_from_slice(record.bytes()),
+                Tag::Number | Tag::Route => {
+                    frames.write_tagged(partition, self.tags.separator, record.bytes(), &mut self.out)
+                }
+            }
+            self.written += 1;
+        }
+        self.len = self.out.len();
+        placed.fault
+    }
+
+    fn tag_lines(&mut self, batch: Batch) -> Result<()> {
         // Rendering them all pays once there have been as many records as partitions.
         let partitions = self.placer.partitioner.partitions();
         if partitions <= MOST_RENDERED && (self.seen + 1..=self.seen + batch.len() as u64).contains(&partitions.into())
@@ -147,6 +169,15 @@ impl Kernel for Tagger<'_> {
         }
         self.len = at;
         placed.fault
+    }
+}
+
+impl Kernel for Tagger<'_> {
+    fn process(&mut self, batch: Batch) -> Result<()> {
+        match self.frames {
+            Some(frames) => self.tag_frames(frames, batch),
+            None => self.tag_lines(batch),
+        }
     }
 
     fn fork(&self) -> Option<Self> {

@@ -10,6 +10,7 @@ mod codecs;
 mod combine;
 mod explain;
 mod faults;
+mod framed;
 mod help;
 mod in_task;
 mod job;

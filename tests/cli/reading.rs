@@ -17,6 +17,26 @@ fn a_task_drops_no_lines_from_its_share() {
 }
 
 #[test]
+fn a_cell_with_a_line_end_cannot_cross_streaming() {
+    let outcome = pipe("mapreduce_task_ismap=true partcomb partition -n 2 --csv", "\"a,b\",1\nc,\"2\n3\"\n");
+    outcome.says(3, &["stdin:2:", "line end", "Streaming"]);
+}
+
+#[test]
+fn compressed_files_keep_their_order_on_any_number_of_threads() {
+    let (shell, text) = (Shell::new(), crate::zipf_records(200_000, 1000));
+    shell.write("all", &text).run("split -n l/5 all part- && gzip -1 part-*").prints("");
+    let expected = shell.run("partcomb partition -n 9 all all").succeeds();
+    for threads in [1, 2, 40] {
+        let command = format!("partcomb partition -n 9 --threads {threads}");
+        shell.run(&format!("{command} part-* part-*")).prints(&expected);
+        let outcome = shell.run(&format!("head -c 100 part-aa.gz > cut.gz; {command} part-* cut.gz all"));
+        outcome.says(3, &["cut.gz", "cut off"]);
+        assert!(expected.starts_with(&outcome.stdout) && 2 * outcome.stdout.len() >= expected.len());
+    }
+}
+
+#[test]
 fn a_part_that_starts_like_a_byte_order_mark_is_read_as_bytes() {
     for (mark, sort) in [(&b"\xef\xbb\xbf"[..], ""), (b"\xff\xfe", ""), (b"\xef\xbb\xbf", "--sort")] {
         let shell = Shell::new();

@@ -121,6 +121,7 @@ impl ReadingArgs {
             raw_output: self.raw || context.task.is_some(),
             warn_of_csv: guesses && self.key.separator.is_none(),
             warn_of_quotes: guesses && !self.columns.csv,
+            needs_single_lines: context.task.is_some(),
             max_line: self.max_line,
             ..SourceOptions::default()
         };

@@ -9,6 +9,7 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         Fault::LongLine => "if this is text, raise --max-line",
         Fault::LongQuote => "close it, or raise --max-line if the cell is that long",
         Fault::BrokenQuotes => "close the quote and double any inside it, or drop --csv if quotes are only text",
+        Fault::LineEndInCell => "replace such line ends first, or run partcomb on the files outside a job",
         Fault::Quoted => "use --csv, with the same --separator, or --raw if quotes are only text",
         Fault::OtherSeparator(b',') => "use --csv, or --separator ',' if no cell is quoted",
         Fault::OtherSeparator(found) => return Some(format!("use --separator '{}'", escape(&[found]))),

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
 use crate::format::SourceOptions;
-use crate::record::{Column, Fault, Header, Key, KeyRule, Selection, Values};
+use crate::record::{Column, Fault, Header, Key, KeyRule, Selection, Values, count_line_ends};
 
 /// The most cells of a row that are all cut out. Each takes memory, however short it is.
 const MOST_CELLS: usize = 1 << 16;
@@ -23,6 +23,7 @@ pub(crate) struct Layout {
     last_needed: Option<(usize, Column)>,
     /// If columns go by name, a row may have no more cells than there are names.
     named_width: Option<usize>,
+    needs_single_lines: bool,
 }
 
 impl Layout {
@@ -51,7 +52,8 @@ impl Layout {
         }
         let last_needed = needed.into_iter().max_by_key(|(index, _)| *index);
         let named_width = header.filter(|_| selection.names().next().is_some()).map(|header| header.names.len());
-        Ok(Self { dialect, rule, selection, key, values, last_needed, named_width })
+        let needs_single_lines = options.needs_single_lines;
+        Ok(Self { dialect, rule, selection, key, values, last_needed, named_width, needs_single_lines })
     }
 
     /// If no cells need cutting: the rule, or None if each line is all key.
@@ -67,8 +69,15 @@ impl Layout {
         }
     }
 
+    /// Whether all of a grid's rows are surely right, so that none need be checked.
+    pub(super) fn fits_all(&self, grid: &Grid) -> bool {
+        let has_doubtful_quotes =
+            grid.index.has_trailing_text || self.needs_single_lines && grid.index.has_quoted_line_ends;
+        !has_doubtful_quotes && grid.common_width.is_some_and(|width| self.fits(width))
+    }
+
     /// Whether a row of this many cells is surely right.
-    pub fn fits(&self, width: usize) -> bool {
+    fn fits(&self, width: usize) -> bool {
         self.last_needed.as_ref().is_none_or(|(index, _)| *index < width)
             && width <= self.named_width.unwrap_or(MOST_CELLS).min(MOST_CELLS)
     }
@@ -81,6 +90,10 @@ impl Layout {
             return Err(error);
         }
         let (width, line) = (grid.width(row), grid.rows(data).get(row));
+        if self.needs_single_lines && grid.index.has_quoted_line_ends && count_line_ends(line.bytes()) > 0 {
+            let message = format!("a cell of {} holds a line end, which cannot cross Streaming", quote(line.bytes()));
+            return Err(Error::data(message).because(Fault::LineEndInCell).at_record(0));
+        }
         if self.fits(width) {
             return Ok(());
         }

@@ -36,7 +36,7 @@ impl TableScanner {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
         self.rows_left.start = rows.end;
-        if !grid.index.has_trailing_text && grid.common_width.is_some_and(|width| self.layout.fits(width)) {
+        if self.layout.fits_all(grid) {
             return (rows, Ok(()));
         }
         match rows.clone().find_map(|row| Some((row, self.layout.check_row(grid, data, row).err()?))) {
