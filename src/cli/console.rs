@@ -139,7 +139,8 @@ impl Progress for Console {
         let (mut state, elapsed) = (self.state(), self.started.elapsed());
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
-                let bar = state.bar.get_or_insert_with(|| new_bar("{msg:8} {wide_bar} {pos}/{len} tasks, {elapsed}", 0));
+                let bar =
+                    state.bar.get_or_insert_with(|| new_bar("{msg:8} {wide_bar} {pos}/{len} tasks, {elapsed}", 0));
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
                 bar.set_message(activity);

@@ -5,8 +5,9 @@ use super::grouping::Grouping;
 use super::groups::Groups;
 use super::recipe::Recipe;
 use super::rows::{Cutter, Tally};
+use super::shape::Shape;
 use crate::error::Result;
-use crate::record::{Batch, KeyRule};
+use crate::record::Batch;
 use crate::simd::Isa;
 use crate::sort::Feed;
 
@@ -19,8 +20,8 @@ pub(crate) struct Accumulator<'r, G> {
 }
 
 impl<'r, G: Grouping> Accumulator<'r, G> {
-    pub fn new(isa: Isa, recipe: &'r Recipe, rule: &'r KeyRule) -> Self {
-        Self { isa, cutter: Cutter::new(recipe, rule), groups: Groups::new(Columns::default()), order: 0 }
+    pub fn new(isa: Isa, recipe: &'r Recipe, shape: &'r Shape) -> Self {
+        Self { isa, cutter: Cutter::new(recipe, shape), groups: Groups::new(Columns::default()), order: 0 }
     }
 
     /// An empty accumulator for another thread, once a row has fixed the number of columns.

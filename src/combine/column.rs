@@ -13,6 +13,9 @@ const CACHED_BYTES: usize = 32 << 10;
 const ROWS_AHEAD: usize = 48;
 
 pub(super) trait Column: Send {
+    /// Says which of the cells to be staged next are missing. Only a `Nullable` is ever told of one.
+    fn set_missing(&mut self, _missing: &[bool]) {}
+
     /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
     fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
 
@@ -33,6 +36,11 @@ pub(super) trait Column: Send {
     fn merge(&mut self, group: usize, packed: &mut &[u8]);
 
     fn spill(&mut self, group: usize, resources: &Resources) -> Result<()>;
+
+    /// False if all of a group's cells were missing, and then it cannot be finished.
+    fn has_value(&self, _group: usize) -> bool {
+        true
+    }
 
     fn finish(&mut self, group: usize, out: &mut Out) -> Result<()>;
 

@@ -107,6 +107,10 @@ impl Entry<'_> {
         self.columns.pack(self.group, self.key.len(), out)
     }
 
+    pub(super) fn has_value(&self, column: usize) -> bool {
+        self.columns.all[column].has_value(self.group)
+    }
+
     /// Prints one cell.
     #[inline]
     pub(super) fn finish(&mut self, column: usize, out: &mut Out) -> Result<()> {

@@ -9,11 +9,13 @@ mod column;
 mod columns;
 mod grouping;
 mod groups;
+mod nullable;
 mod op;
 mod operation;
 mod printer;
 mod recipe;
 mod rows;
+mod shape;
 
 pub(crate) use accumulator::Accumulator;
 pub(crate) use columns::Entry;
@@ -25,3 +27,4 @@ pub(crate) use operation::Form;
 pub(crate) use printer::{Printer, Unreadable};
 pub(crate) use recipe::{Contradiction, Recipe};
 pub(crate) use rows::{RowFault, Tally};
+pub(crate) use shape::Shape;

@@ -1,14 +1,17 @@
-//! Prints groups as lines.
+//! Prints groups as records.
 
 use bstr::ByteSlice;
 
 use super::columns::Entry;
+use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::Recipe;
+use super::shape::{Cut, Shape};
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
-use crate::record::KeyRule;
+use crate::format::{Dialect, Frames};
+use crate::record::Key;
 
 /// A line is handed on unfinished only once it is this long.
 const GIANT_LINE: usize = 1 << 20;
@@ -17,18 +20,25 @@ const GIANT_LINE: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub(crate) enum Unreadable {
     HoldsSeparator,
+    IsNull,
     TooLong,
 }
 
-/// Collects whole lines in `text`, which its owner empties.
+type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
+
+/// Collects whole records in `text`, which its owner empties.
 #[derive(Clone)]
 pub(crate) struct Printer<'r> {
     recipe: &'r Recipe,
-    rule: &'r KeyRule,
+    shape: &'r Shape,
+    /// For keys, which are grouped by their text whether that stands for a missing cell or not.
+    key_dialect: Dialect,
     form: Form,
     after_key: &'r [u8],
     /// The longest line that the next stage is sure to take.
     max_line: usize,
+    /// A result on its way into quotes or a frame.
+    value: Vec<u8>,
     pub text: Vec<u8>,
     pub lines: u64,
 }
@@ -37,8 +47,9 @@ impl<'r> Printer<'r> {
     /// A line with a marked partial may be this many times as long as others, since escapes triple a value.
     pub const MARKED_LINE_FACTOR: usize = 4;
 
-    pub fn new(recipe: &'r Recipe, rule: &'r KeyRule, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
-        Self { recipe, rule, form, after_key, max_line, text: Vec::new(), lines: 0 }
+    pub fn new(recipe: &'r Recipe, shape: &'r Shape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
+        let key_dialect = shape.dialect.without_nulls();
+        Self { recipe, shape, key_dialect, form, after_key, max_line, value: Vec::new(), text: Vec::new(), lines: 0 }
     }
 
     /// On an error, nothing of the group is left in the text.
@@ -49,13 +60,12 @@ impl<'r> Printer<'r> {
 
     /// For a group that may have spilled. During long work `drain` gets the text, or else an empty one.
     #[inline]
-    pub fn print_through(
-        &mut self,
-        mut group: Entry,
-        drain: &mut (dyn FnMut(&mut Vec<u8>) -> Result<()> + Send),
-    ) -> Result<()> {
-        if self.recipe.ops == [Op::Aggregate] {
-            return self.print_aggregate(group);
+    pub fn print_through(&mut self, mut group: Entry, drain: &mut Drain) -> Result<()> {
+        match self.shape.frames {
+            Some(frames) => return self.print_framed(frames, group, drain),
+            None if self.shape.cut != Cut::AfterKey => return self.print_row(group, drain),
+            None if self.recipe.ops == [Op::Aggregate] => return self.print_aggregate(group),
+            None => {}
         }
         let mut start = self.text.len();
         self.write_key(group.key);
@@ -69,11 +79,93 @@ impl<'r> Printer<'r> {
         let mut out = Out { form: self.form, text: &mut self.text, relieve: &mut relieve };
         let written = (0..group.width()).try_for_each(|column| {
             if column > 0 {
-                out.text.extend_from_slice(self.rule.separator.bytes());
+                out.text.extend_from_slice(self.shape.rule.separator.bytes());
             }
             group.finish(column, &mut out)
         });
         self.end_line(group.key, group.width(), start, written)
+    }
+
+    /// A frame starts with its length, so even a giant result is held whole.
+    fn print_framed(&mut self, frames: &dyn Frames, mut group: Entry, drain: &mut Drain) -> Result<()> {
+        self.value.clear();
+        group
+            .finish(0, &mut Out { form: self.form, text: &mut self.value, relieve: &mut |_| drain(&mut Vec::new()) })?;
+        if self.form == Form::Partial && self.is_too_long(&self.value) {
+            return Err(self.too_long(&self.value));
+        }
+        frames.write_pair(group.key, &self.value, &mut self.text).map(|()| self.lines += 1)
+    }
+
+    /// For a table, whose key may be of any columns, and whose cells may be quoted or missing.
+    fn print_row(&mut self, mut group: Entry, drain: &mut Drain) -> Result<()> {
+        let (shape, mut start) = (self.shape, self.text.len());
+        match shape.key {
+            Key::None => {}
+            Key::Leading | Key::Columns(_) if shape.dialect.is_csv => {
+                self.key_dialect.write_key(group.key, shape.rule.fields, &mut self.text);
+                self.text.extend_from_slice(self.after_key);
+            }
+            _ => self.write_key(group.key),
+        }
+        let written = (0..group.width()).try_for_each(|column| {
+            self.text.extend_from_slice(if column > 0 { shape.rule.separator.bytes() } else { b"" });
+            if group.has_value(column) {
+                return self.write_result(&mut group, column, &mut start, drain);
+            }
+            self.text.extend_from_slice(match (self.form, self.recipe.op(column)) {
+                (Form::Partial, _) => NO_VALUE,
+                (Form::Final, Op::Count | Op::CountDistinct) => b"0",
+                (Form::Final, _) => &shape.dialect.nulls[0],
+            });
+            Ok(())
+        });
+        self.end_line(group.key, group.width(), start, written)
+    }
+
+    /// A giant cell leaves in pieces, before it is known whether it needs quotes. So in CSV it always has them.
+    fn write_result(&mut self, group: &mut Entry, column: usize, start: &mut usize, drain: &mut Drain) -> Result<()> {
+        let Self { shape, text, value, .. } = self;
+        let (dialect, mut has_begun) = (&shape.dialect, false);
+        let may_quote = dialect.is_csv && !shape.is_written && shape.cut != Cut::WholeLine;
+        let mut write_piece = |piece: &mut Vec<u8>, text: &mut Vec<u8>| {
+            if may_quote {
+                text.extend_from_slice(if std::mem::replace(&mut has_begun, true) { b"" } else { b"\"" });
+                Dialect::write_within_quotes(piece, text);
+            } else {
+                text.extend_from_slice(piece);
+            }
+            piece.clear();
+        };
+        let mut is_giant = false;
+        let mut relieve = |piece: &mut Vec<u8>| {
+            if piece.len() < GIANT_LINE {
+                return drain(&mut Vec::new());
+            }
+            write_piece(piece, text);
+            (*start, is_giant) = (0, true);
+            drain(text)
+        };
+        value.clear();
+        group.finish(column, &mut Out { form: self.form, text: value, relieve: &mut relieve })?;
+
+        if is_giant || value.len() >= GIANT_LINE {
+            write_piece(value, text);
+            text.extend_from_slice(if may_quote { b"\"" } else { b"" });
+        } else if may_quote {
+            dialect.write_cell(value, text);
+        } else {
+            // Spaces do not change a number, but keep it from being read back as a missing cell.
+            while self.form == Form::Partial && dialect.is_null(value) {
+                if !self.recipe.op(column).is_numeric() {
+                    let message = format!("the partial result {} would be read back as a missing cell", quote(value));
+                    return Err(Error::data(message).because(Unreadable::IsNull));
+                }
+                value.push(b' ');
+            }
+            text.extend_from_slice(value);
+        }
+        Ok(())
     }
 
     /// Its partial has a line for each item, and its result has the id for a key.
@@ -118,26 +210,41 @@ impl<'r> Printer<'r> {
     /// A partial must read back as the row that it is. With tabs, only a blank or giant one would not.
     #[inline(always)]
     fn check_partial(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
-        let is_plain =
-            || self.rule.separator.bytes() == b"\t" && !matches!(line[0], b' ' | b'\t') && line.len() <= self.max_line;
+        let is_plain = || {
+            let starts_with_text = line.first().is_some_and(|first| !b" \t\"".contains(first));
+            self.shape.rule.separator.bytes() == b"\t" && starts_with_text && line.len() <= self.max_line
+        };
         if self.form == Form::Final || is_plain() { Ok(()) } else { self.check_reads_back(key, width, line) }
     }
 
     fn check_reads_back(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
-        let (rule, separator) = (self.rule, &self.rule.separator);
-        rule.check_key_survives(key, line)?;
+        let Shape { rule, dialect, cut, .. } = self.shape;
         let problem = |problem: &str| Error::data(format!("the partial result {} {problem}", quote(line)));
-        let may_be_longer = || self.recipe.collects() && line.contains_str(MARK);
-        if rule.is_blank(line) {
+        // Quotes keep cells apart, and a whole line's count is found from its end.
+        let is_split = !dialect.is_csv && *cut != Cut::WholeLine;
+        let has_key = self.shape.key != Key::None;
+        if is_split && has_key {
+            rule.check_key_survives(key, line)?;
+        }
+        let cells = || rule.separator.count_overlapping(if has_key { rule.split(line).1 } else { line }) + 1;
+        if dialect.is_blank(line) {
             Err(problem("is blank, so it would be passed over; give these records a key"))
-        } else if !self.recipe.reads_whole_value() && separator.count_overlapping(rule.split(line).1) + 1 != width {
+        } else if is_split && !self.recipe.reads_whole_value() && cells() != width {
             Err(problem("holds the separator inside a value").because(Unreadable::HoldsSeparator))
-        } else if line.len() > self.max_line
-            && (line.len() > Self::MARKED_LINE_FACTOR * self.max_line || !may_be_longer())
-        {
-            Err(problem(&format!("is longer than {}", size(self.max_line))).because(Unreadable::TooLong))
+        } else if self.is_too_long(line) {
+            Err(self.too_long(line))
         } else {
             Ok(())
         }
+    }
+
+    fn is_too_long(&self, partial: &[u8]) -> bool {
+        let may_be_longer = || self.recipe.collects() && partial.contains_str(MARK);
+        partial.len() > self.max_line && (partial.len() > Self::MARKED_LINE_FACTOR * self.max_line || !may_be_longer())
+    }
+
+    fn too_long(&self, partial: &[u8]) -> Error {
+        Error::data(format!("the partial result {} is longer than {}", quote(partial), size(self.max_line)))
+            .because(Unreadable::TooLong)
     }
 }

@@ -5,9 +5,10 @@ use bstr::ByteSlice;
 use super::column::Usage;
 use super::columns::Columns;
 use super::grouping::{Grouping, KeyTable};
+use super::nullable::Nullable;
 use super::op::{LONGEST_JOIN, Op, Options};
 use crate::error::{Error, Result};
-use crate::record::{Delimiter, KeyRule, is_spaces};
+use crate::record::{Column, Delimiter, KeyRule};
 
 /// Each takes memory, however short its cells are.
 pub(super) const MAX_COLUMNS: usize = 10_000;
@@ -17,11 +18,20 @@ pub(super) const MAX_COLUMNS: usize = 10_000;
 pub(crate) enum Contradiction {
     AggregateAmongOthers,
     BadJoin,
+    /// Other operations name their columns, and this one does not.
+    NoColumn(Op),
+    WholeLine,
+    NeedsPlainLines,
+    OneValue,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
     pub ops: Vec<Op>,
+    /// The column that each operation reads. Empty if none names one.
+    pub read: Vec<Option<Column>>,
+    /// Whether cells may be missing, so that a group may have no value.
+    pub has_nulls: bool,
     pub options: Options,
     pub skip_invalid: bool,
     /// Moves what follows this in a key to the front of the result.
@@ -31,21 +41,31 @@ pub(crate) struct Recipe {
 impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
         let options = Options { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
-        Self { ops: ops.to_vec(), options, skip_invalid: false, rekey: None }
+        Self { ops: ops.to_vec(), read: Vec::new(), has_nulls: false, options, skip_invalid: false, rekey: None }
     }
 
     pub fn check(&self, rule: &KeyRule) -> Result<()> {
+        self.check_options(Some(rule))
+    }
+
+    /// There is no rule where a result may hold the separator, as it may in quotes.
+    pub(super) fn check_options(&self, rule: Option<&KeyRule>) -> Result<()> {
         self.ops.iter().try_for_each(|op| op.check().map(drop))?;
         let (is_list, join) = (self.ops.len() > 1, &self.options.join);
         let has_columns = is_list || self.spreads();
+        let holds_separator = rule.is_some_and(|rule| rule.separator.find(join).is_some());
+        let unplaced = self.ops.iter().zip(&self.read).find(|(op, column)| **op != Op::Count && column.is_none());
         Err(if self.ops.is_empty() {
             Error::usage("at least one operation is needed")
+        } else if let Some((&op, _)) = unplaced {
+            Error::usage(format!("{op} needs a column, since other operations name theirs"))
+                .because(Contradiction::NoColumn(op))
         } else if self.ops.contains(&Op::Aggregate) && (is_list || self.rekey.is_some()) {
             Error::usage("aggregate stands alone, since each key names its own operation")
                 .because(Contradiction::AggregateAmongOthers)
         } else if join.len() > LONGEST_JOIN || join.find_byteset(b"\r\n").is_some() {
             Error::usage("what joins values must hold no line end, and at most 1K").because(Contradiction::BadJoin)
-        } else if has_columns && self.ops.iter().any(|op| op.joins()) && rule.separator.find(join).is_some() {
+        } else if has_columns && self.ops.iter().any(|op| op.joins()) && holds_separator {
             Error::usage("what joins values holds the separator, so their column would fall apart")
                 .because(Contradiction::BadJoin)
         } else {
@@ -74,7 +94,13 @@ impl Recipe {
     }
 
     pub fn columns(&self, width: usize) -> Columns {
-        Columns::new(self.ops.iter().cycle().take(width).map(|op| op.column(&self.options)).collect())
+        let plain = self.ops.iter().cycle().take(width).map(|op| op.column(&self.options));
+        Columns::new(if self.has_nulls { plain.map(Nullable::around).collect() } else { plain.collect() })
+    }
+
+    /// The operation of a column of the result.
+    pub(super) fn op(&self, column: usize) -> Op {
+        self.ops[column % self.ops.len()]
     }
 
     /// The most memory that a table can gain from so many bytes of input, unless it collects.
@@ -82,21 +108,5 @@ impl Recipe {
         // Two bytes can make a new key, or a cell for each operation.
         let of_cells = |usage: Usage| (usage.per_group + usage.growth.per_cell).div_ceil(2) + usage.growth.per_byte;
         bytes * (KeyTable::PER_KEY / 2 + 1 + self.columns(self.ops.len()).usage().map(of_cells).sum::<usize>())
-    }
-
-    /// The output's column names, from the input's. Applying this twice changes nothing more.
-    pub fn header(&self, rule: &KeyRule, line: &[u8]) -> Vec<u8> {
-        let (key, value) = rule.split(line);
-        let mut names: Vec<Vec<u8>> = rule.separator.split(value).map(Vec::from).collect();
-        while names.pop_if(|name| is_spaces(name)).is_some() {}
-        match (&self.ops[..], &names[..]) {
-            ([Op::Count], _) | (_, []) => names = self.ops.iter().map(|op| op.to_string().into()).collect(),
-            ([_, _, ..], [name]) => {
-                names = self.ops.iter().map(|op| [name, format!("_{op}").as_bytes()].concat()).collect()
-            }
-            _ => {}
-        }
-        names.insert(0, key.to_vec());
-        names.join(rule.separator.bytes())
     }
 }

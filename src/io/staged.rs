@@ -61,7 +61,9 @@ impl StagedFolder {
     /// Gives the folder its name. `_SUCCESS` comes last, so that what a kill leaves has none.
     pub fn publish(self) -> Result<()> {
         let mut unfinished = unfinished();
-        self.marks_success.then(|| File::create(self.hidden.join("_SUCCESS"))).transpose()
+        self.marks_success
+            .then(|| File::create(self.hidden.join("_SUCCESS")))
+            .transpose()
             .and_then(|_| rename_if_absent(&self.hidden, &self.target))
             .map_err(|error| Error::io(format_args!("create {}", path_name(&self.target)), error))?;
         unfinished.retain(|(hidden, _)| *hidden != self.hidden);

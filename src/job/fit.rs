@@ -13,6 +13,10 @@ use crate::record::KeyRule;
 use crate::stage::{Combiner, Group};
 
 impl Task {
+    pub fn runs_us_as_combiner(self) -> bool {
+        Role::of_this_process(self).is_combiner
+    }
+
     /// Sets what the options left open, and refuses what would give a wrong result in this job.
     pub fn fit(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
         let role = Role::of_this_process(self);

@@ -139,7 +139,9 @@ impl Submission {
         let program = command.split(' ').next().unwrap_or(command);
         let is_program = |file: &str| Path::new(file).canonicalize().ok() == Path::new(program).canonicalize().ok();
         let command = match program.rfind('/') {
-            Some(slash) if Path::new(program).is_file() && arguments.all("file").any(is_program) => &command[slash + 1..],
+            Some(slash) if Path::new(program).is_file() && arguments.all("file").any(is_program) => {
+                &command[slash + 1..]
+            }
             _ => command,
         };
         self.set(command_setting, &form_urlencoded::byte_serialize(command.as_bytes()).collect::<String>());

@@ -54,9 +54,7 @@ impl Task {
 
     /// Whether Hadoop takes each of the mapper's lines for a key, and places it by all of its bytes.
     pub(super) fn places_whole_lines(self) -> Result<bool> {
-        Ok(self.framing(MAP_OUTPUT) == Framing::KeyOnly
-            && self.reducers()? > 0
-            && !self.is_routed()?)
+        Ok(self.framing(MAP_OUTPUT) == Framing::KeyOnly && self.reducers()? > 0 && !self.is_routed()?)
     }
 
     /// The rule for the lines that this task's commands read. A flag beats the job's setting.

@@ -55,7 +55,14 @@ impl<'a> Pipeline<'a> {
     /// It starts with one thread.
     pub fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
         let source = Source::new(inputs, options, monitor);
-        Self { source, monitor, threads: Some(1), thread_limit: usize::MAX, read_ahead: 0, position: Position::default() }
+        Self {
+            source,
+            monitor,
+            threads: Some(1),
+            thread_limit: usize::MAX,
+            read_ahead: 0,
+            position: Position::default(),
+        }
     }
 
     /// The most threads that a run will have.

@@ -105,6 +105,13 @@ impl<'a> Source<'a> {
         Ok(self.first_header()?.filter(|_| self.options.passes_header_on).map(|header| &header.line[..]))
     }
 
+    /// The first header, for a stage that reads only the selected cells. Later inputs are rearranged to
+    /// fit it only if one of those is found by its position.
+    pub fn header_of_cells(&mut self) -> Result<Option<&Header>> {
+        self.fits_first_header = self.options.selection.has_positions();
+        self.first_header()
+    }
+
     /// The first input's header, if they have headers and are not all blank.
     pub fn first_header(&self) -> Result<Option<&Header>> {
         for feed in self.inputs.iter().take_while(|_| self.options.header && self.header.get().is_none()) {

@@ -40,6 +40,8 @@ pub(crate) enum Values {
     Each,
     /// One column, of all the value cells as they would be written.
     Joined,
+    /// The same, except that a lone value cell gives what it holds, without its quotes.
+    Content,
     /// These columns. None stands for the value cell with the same index, or an empty one if there is no such.
     Columns(Vec<Option<Column>>),
 }
@@ -61,6 +63,18 @@ impl Selection {
             Key::Columns(columns) => columns,
             _ => &[],
         }
+    }
+
+    /// Whether a cell that matters is found by its position in the row.
+    pub fn has_positions(&self) -> bool {
+        let is_number = |column: &Column| matches!(column, Column::Number(_));
+        let in_values = match &self.values {
+            Values::Columns(columns) => columns.iter().flatten().any(is_number),
+            _ => true,
+        };
+        in_values
+            || matches!(self.key, Key::Leading | Key::WholeLine)
+            || self.key_columns().iter().any(|key| is_number(&key.column))
     }
 
     /// The names that a header must hold.

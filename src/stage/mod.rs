@@ -16,9 +16,9 @@ mod tests;
 pub use group::{Combiner, Group};
 pub(crate) use group::{GroupFault, group};
 #[cfg(feature = "cli")]
-pub(crate) use sort::{Sorting, sort};
-#[cfg(feature = "cli")]
 pub(crate) use route::route_in_order;
+#[cfg(feature = "cli")]
+pub(crate) use sort::{Sorting, sort};
 #[cfg(feature = "cli")]
 pub(crate) use split::{split, split_sorted};
 pub(crate) use tag::{Tag, tag};

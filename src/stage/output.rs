@@ -9,13 +9,13 @@ use crate::simd::slices::{PADDING, Piece};
 pub(super) struct Output<'a> {
     writer: &'a mut (dyn Write + Send),
     monitor: &'a dyn Monitor,
-    /// The next stage would take a first key that starts like a byte-order mark for one.
-    pub guards_first_key: bool,
+    /// A line to put before a first key that starts like a byte-order mark, since the next stage would take it for one.
+    pub guard: Option<Vec<u8>>,
 }
 
 impl<'a> Output<'a> {
     pub fn new(writer: &'a mut (dyn Write + Send), monitor: &'a dyn Monitor) -> Self {
-        Self { writer, monitor, guards_first_key: false }
+        Self { writer, monitor, guard: None }
     }
 
     /// Writes whole lines and flushes, so that a slow producer's records go on at once.
@@ -23,8 +23,8 @@ impl<'a> Output<'a> {
         if lines.is_empty() {
             return Ok(());
         }
-        if std::mem::take(&mut self.guards_first_key) && byte_order_mark::starts(lines) {
-            self.writer.write_all(b"\n").map_err(Error::output)?;
+        if let Some(guard) = self.guard.take().filter(|_| byte_order_mark::starts(lines)) {
+            self.writer.write_all(&guard).map_err(Error::output)?;
         }
         self.monitor.progress("writing");
         self.writer.write_all(lines).and_then(|()| self.writer.flush()).map_err(Error::output)

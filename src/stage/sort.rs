@@ -43,6 +43,8 @@ impl Sorter {
         let resources = Resources { threads: pipeline.most_threads(), ..sorting.resources.clone() };
         let options = &mut pipeline.source.options;
         options.key_form = KeyForm::Ordered;
+        // With nothing to place, columns can only have been chosen for the order.
+        options.selection.only_places &= placer.is_some();
         let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, options)).transpose()?;
         let highest = placer.as_ref().map_or(0, |placer| placer.partitioner.partitions() - 1);
         let rank_len = (u32::BITS - highest.leading_zeros()).div_ceil(8) as usize;

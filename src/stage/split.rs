@@ -13,7 +13,9 @@ use crate::simd::slices::{PADDING, Spans};
 /// Each part keeps the input's order.
 pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
     write_headers(pipeline, &mut parts)?;
-    pipeline.parallel(Scatter::new(placer), |scatter| {
+    pipeline.read_ahead = Pipeline::READ_AHEAD;
+    let terminator_len = pipeline.source.options.format.terminator().len();
+    pipeline.parallel(Scatter::new(placer, terminator_len), |scatter| {
         for (part, start) in scatter.used.drain(..) {
             let end = std::mem::take(&mut scatter.cursors[part]);
             parts.write(part, &scatter.out[start..end])?;
@@ -50,6 +52,8 @@ fn publish(pipeline: &Pipeline, parts: PartFiles) -> Result<Totals> {
 /// Brings together each partition's lines of a chunk, so that committing it takes few copies.
 struct Scatter {
     placer: Placer,
+    /// Zero for binary records, which need no line feed.
+    terminator_len: usize,
     lines: Spans,
     partitions: Vec<u32>,
     /// For each partition: first the size of its lines, and then where they end in `out`.
@@ -60,9 +64,17 @@ struct Scatter {
 }
 
 impl Scatter {
-    fn new(placer: Placer) -> Self {
+    fn new(placer: Placer, terminator_len: usize) -> Self {
         let cursors = vec![0; placer.partitioner.partitions() as usize];
-        Self { placer, lines: Spans::default(), partitions: Vec::new(), cursors, used: Vec::new(), out: Vec::new() }
+        Self {
+            placer,
+            terminator_len,
+            lines: Spans::default(),
+            partitions: Vec::new(),
+            cursors,
+            used: Vec::new(),
+            out: Vec::new(),
+        }
     }
 }
 
@@ -74,7 +86,7 @@ impl Kernel for Scatter {
             if *size == 0 {
                 self.used.push((partition as usize, 0));
             }
-            *size += line.len() + 1;
+            *size += line.len() + self.terminator_len;
         }
         self.lines.extend(placed.lines);
         self.partitions.extend_from_slice(placed.partitions);
@@ -93,7 +105,7 @@ impl Kernel for Scatter {
         let (out, cursors) = (&mut self.out[..], &mut self.cursors[..]);
         for (line, &partition) in self.lines.of(data).iter().zip(&self.partitions) {
             let cursor = &mut cursors[partition as usize];
-            *cursor = copy_line(line, out, *cursor);
+            *cursor = copy_line(line, out, *cursor) - 1 + self.terminator_len;
         }
         self.lines.clear();
         self.partitions.clear();
@@ -101,6 +113,6 @@ impl Kernel for Scatter {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self::new(self.placer.clone()))
+        Some(Self::new(self.placer.clone(), self.terminator_len))
     }
 }

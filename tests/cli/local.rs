@@ -16,15 +16,20 @@ fn streaming(options: &str) -> String {
 
 /// A script that fails unless the process whose id is in a file is gone, or is only a zombie.
 fn is_gone(file: &str) -> String {
-    format!("for _ in {{1..100}}; do grep -qs '^State:.[RS]' /proc/$(<{file})/status || exit 0; sleep 0.05; done; exit 1")
+    format!(
+        "for _ in {{1..100}}; do grep -qs '^State:.[RS]' /proc/$(<{file})/status || exit 0; sleep 0.05; done; exit 1"
+    )
 }
 
 #[test]
 fn run_does_the_job_and_shows_its_counters() {
     let shell = shell();
-    let job = shell.run("partcomb run -n 2 --op sum -i in -o out -m 'echo reporter:counter:mine,maps,+1 >&2; echo note >&2; cat'");
+    let job = shell
+        .run("partcomb run -n 2 --op sum -i in -o out -m 'echo reporter:counter:mine,maps,+1 >&2; echo note >&2; cat'");
     job.says(0, &["note\n", "\tmine\n\t\tmaps=2\n", "Map input records=6", "reduce records out=2"]);
-    shell.run("ls -A . out; cat out/part-*").prints(".:\nin\nout\n\nout:\n_SUCCESS\npart-00000\npart-00001\na\t12\nb\t9\n");
+    shell
+        .run("ls -A . out; cat out/part-*")
+        .prints(".:\nin\nout\n\nout:\n_SUCCESS\npart-00000\npart-00001\na\t12\nb\t9\n");
 }
 
 #[test]
@@ -39,7 +44,9 @@ fn a_command_finds_the_starting_folders_files_and_those_above() {
 fn a_failing_command_is_named_and_leaves_nothing() {
     let shell = shell();
     shell.write("map", "case $map_input_file in *a) sleep 600 & echo $! >pid; wait;; esac\nuntil [ -s pid ]; do sleep 0.01; done; echo oops >&2; exit 7");
-    shell.run(&streaming("-mapper 'sh map' --threads 2")).says(5, &["map 1, on bytes 0 to 8 of in/b", "status 7", "\n  oops"]);
+    shell
+        .run(&streaming("-mapper 'sh map' --threads 2"))
+        .says(5, &["map 1, on bytes 0 to 8 of in/b", "status 7", "\n  oops"]);
     shell.run(&is_gone("pid")).succeeds();
     shell.run(&streaming("-mapper cat -reducer nowhere")).says(5, &["reduce 0", "\"nowhere\" cannot be started"]);
     shell.run(&streaming("-mapper cat -combiner 'sh -c \"kill -9 $$\"'")).says(5, &["the combiner", "signal 9"]);
@@ -66,7 +73,9 @@ fn no_full_pipe_blocks_a_job_and_no_budget_changes_it() {
     shell.run("mkdir in; seq 100000 >in/a; seq 50000 >in/b").succeeds();
     let job = "partcomb streaming -input in -mapper 'sh map' -combiner cat -reducer 'uniq -c' -numReduceTasks 3";
     shell.run(&format!("{job} -output out --threads 1 && {job} -output small --memory=1M --threads 7")).succeeds();
-    shell.run("diff -r out small && cat out/part-* | awk '{ sum += $1 } END { print NR, sum }'").prints("100000 230000\n");
+    shell
+        .run("diff -r out small && cat out/part-* | awk '{ sum += $1 } END { print NR, sum }'")
+        .prints("100000 230000\n");
 }
 
 #[test]
@@ -108,7 +117,10 @@ fn a_check_passes_a_sound_job() {
 fn a_check_names_the_cause_and_a_key() {
     let cases = [
         ("-mapper cat -combiner 'awk -f mean' -reducer 'awk -f mean'", r#"without its combiner: for the key "b""#),
-        ("-mapper cat -reducer 'partcomb reduce --op first'", r#"another order: for the key "a", "a\t1" becomes "a\t3""#),
+        (
+            "-mapper cat -reducer 'partcomb reduce --op first'",
+            r#"another order: for the key "a", "a\t1" becomes "a\t3""#,
+        ),
         ("-mapper 'tail -n+2' SUM", r#"with small splits: for the key "a""#),
         ("-mapper cat -combiner 'grep .' SUM", "fails with the combiner applied repeatedly"),
         ("-mapper cat -combiner 'tr a c' SUM", r#"the key "c", which it was not given"#),

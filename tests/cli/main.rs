@@ -8,6 +8,7 @@ mod binary_records;
 mod cleanup;
 mod codecs;
 mod combine;
+mod csv;
 mod explain;
 mod faults;
 mod framed;
@@ -25,6 +26,7 @@ mod sample;
 mod saved_files;
 mod skew;
 mod split;
+mod tables;
 mod verify;
 
 /// Lines of a key and a 1, whose keys fall off in frequency as Zipf's law has it.

@@ -37,10 +37,18 @@ fn client() -> Client {
         client.shell.write(&format!("{fields}/_hidden"), "x\n").write(&format!("{fields}/.hidden"), "x\n");
         client.run(&format!("cd {fields} && gzip -n d && mv d.gz d.GZ && bzip2 e")).succeeds();
     }
-    let rough = b"solo\n\n\t=1\nlast\t\na\x01\t=2\na\t=3\n\xff\xfe\t=4\na::b:::c\t=5\n\0\t=6\n\xef\xbb\xbfa\t=7\nj\r\r\n";
-    client.shell.write("rough/a", rough).write("rough/empty", "").write("tree/a/b/c", "x\t=1\n").write("tree/d", "y\t=22\n");
+    let rough =
+        b"solo\n\n\t=1\nlast\t\na\x01\t=2\na\t=3\n\xff\xfe\t=4\na::b:::c\t=5\n\0\t=6\n\xef\xbb\xbfa\t=7\nj\r\r\n";
+    client
+        .shell
+        .write("rough/a", rough)
+        .write("rough/empty", "")
+        .write("tree/a/b/c", "x\t=1\n")
+        .write("tree/d", "y\t=22\n");
     client.shell.write("side/count", COUNT).write("side/plain", "tr a-e A-E\n").write("side/words.txt", "one\ntwo\n");
-    client.shell.write("side/points", std::fs::read(crate::common::repository("tests/compat/inputs/points.seq")).unwrap());
+    client
+        .shell
+        .write("side/points", std::fs::read(crate::common::repository("tests/compat/inputs/points.seq")).unwrap());
     client
 }
 
@@ -106,7 +114,8 @@ fn draw(seed: u64) -> (String, Option<u8>) {
     if !is_rough && separator.len() == 1 && job.sometimes(2) {
         let class = format!("{LIB}.KeyFieldBasedComparator");
         job.define(&["mapreduce.job.output.key.comparator.class", "mapred.output.key.comparator.class"], class);
-        let options = job.one(if fields == 1 { &["-r", "-k1.1,1.1r -k1,1"] } else { &["-k2,2nr -k1,1", "-k1,1r -k2n"] });
+        let options =
+            job.one(if fields == 1 { &["-r", "-k1.1,1.1r -k1,1"] } else { &["-k2,2nr -k1,1", "-k1,1r -k2n"] });
         job.define(&["mapreduce.partition.keycomparator.options", "mapred.text.key.comparator.options"], options);
     }
     job.generic.push("-files side/count".into());
@@ -143,7 +152,10 @@ fn draw_partitioner(job: &mut Draw, reducers: u32, is_rough: bool) {
             KEY_FIELD_CLASS.to_owned()
         }
         2 if !is_rough => {
-            job.define(&["mapreduce.partition.binarypartitioner.right.offset", "mapred.binary.partitioner.right.offset"], 2);
+            job.define(
+                &["mapreduce.partition.binarypartitioner.right.offset", "mapred.binary.partitioner.right.offset"],
+                2,
+            );
             format!("{LIB}.BinaryPartitioner")
         }
         3 if reducers == 3 => {

@@ -96,14 +96,17 @@ fn comparators(oracle: &mut Oracle) {
 fn sort_keys(oracle: &mut Oracle) {
     // No two lines tie, and some end early.
     let mut rng = Rng::with_seed(4);
-    let mut lines: Vec<_> = (0..300).map(|at| format!("{}\t{}.{at}1\tx:{at}\n", rng.i32(-9..30), rng.i32(-20..200))).collect();
+    let mut lines: Vec<_> =
+        (0..300).map(|at| format!("{}\t{}.{at}1\tx:{at}\n", rng.i32(-9..30), rng.i32(-20..200))).collect();
     lines.extend(["7\n", "8\t-0.5\n", "9\t1000\t\n"].map(str::to_owned));
     rng.shuffle(&mut lines);
     let (first, second) = lines.split_at(140);
     let shell = &oracle.client.shell;
     shell.write("in/a", first.concat()).write("in/b", second.concat()).write("side/points", "-2\n10\n");
 
-    for placing in ["-n 3", "-n 1", "-n 33 -p kafka", "-n 3 -p key-field -k 1,1", "-n 3 -p binary", "-n 4 --field 1 -p int"] {
+    for placing in
+        ["-n 3", "-n 1", "-n 33 -p kafka", "-n 3 -p key-field -k 1,1", "-n 3 -p binary", "-n 4 --field 1 -p int"]
+    {
         oracle.equals_split(&format!("{placing} --sort-key 1,1 --sort-key 2,2nr"), "", "cat");
     }
     let range = "-n 3 -p range --split-points side/points --sort-key 1,1n";
@@ -113,7 +116,11 @@ fn sort_keys(oracle: &mut Oracle) {
     }
     let long = r"-n 2 -t '||' --sort-key 1,1nr";
     let mapper = r"sed 's/\t/||/g'";
-    oracle.equals_split(long, &format!("--op count --combiner hadoop -m \"{mapper}\""), &format!("f() {{ {mapper} \"$@\" | partcomb reduce -t '||' --op count; }}; f"));
+    oracle.equals_split(
+        long,
+        &format!("--op count --combiner hadoop -m \"{mapper}\""),
+        &format!("f() {{ {mapper} \"$@\" | partcomb reduce -t '||' --op count; }}; f"),
+    );
 
     oracle.each_map_reads("LongValueSum:a\t1\n\nLongValueSum:b\t2\n");
     assert_eq!(oracle.parts_of_job("--op aggregate --combiner hadoop --sort-key 1r"), ["b\t4\na\t2\n"]);

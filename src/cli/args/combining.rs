@@ -1,16 +1,18 @@
 //! The options for combining, and for spilling.
 
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Command};
 
+use super::columns::column;
 use super::{Bytes, budget, bytes};
 use crate::cli::context::Context;
 use crate::combine::{Op, OpFault};
 use crate::error::{Error, Result};
-use crate::record::Delimiter;
+use crate::record::{Column, Delimiter};
 use crate::sort::Resources;
 use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
 use crate::stage::Combiner;
@@ -18,9 +20,9 @@ use crate::stage::Combiner;
 #[derive(Args)]
 #[command(next_help_heading = "Operations")]
 pub(in crate::cli) struct OperationArgs {
-    /// What to compute for each key; a list reads one value column, or one column each
+    /// What to compute for each key, each perhaps as OP:COLUMN; otherwise a list reads one value column, or one each
     #[arg(long = "op", value_name = "OP", value_delimiter = ',', value_parser = OpName)]
-    pub ops: Vec<Op>,
+    pub ops: Vec<(Op, Option<Column>)>,
 
     /// What concat, distinct, topN and bottomN put between values [default: ,]
     #[arg(long, value_name = "TEXT", value_parser = bytes(), allow_hyphen_values = true)]
@@ -31,20 +33,24 @@ pub(in crate::cli) struct OperationArgs {
     pub skip_invalid: bool,
 }
 
-/// Reads a name, and lists the plain ones and a sample of those with a number.
+/// Reads a name and perhaps a column, and lists the plain names and a sample of those with a number.
 #[derive(Clone)]
 struct OpName;
 
 impl TypedValueParser for OpName {
-    type Value = Op;
+    type Value = (Op, Option<Column>);
 
-    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, typed: &OsStr) -> Result<Op, clap::Error> {
-        let parsed = typed.to_string_lossy().parse::<Op>();
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, typed: &OsStr) -> Result<Self::Value, clap::Error> {
+        let mut parts = typed.as_bytes().splitn(2, |&byte| byte == b':').map(OsStr::from_bytes);
+        let name = parts.next().unwrap_or_default();
+        let parsed = name.to_string_lossy().parse::<Op>();
         if parsed.is_err_and(|error| error.reason() == Some(&OpFault::UnknownName)) {
             // This one suggests the nearest name.
-            PossibleValuesParser::new(self.possible_values().into_iter().flatten()).parse_ref(command, arg, typed)?;
+            PossibleValuesParser::new(self.possible_values().into_iter().flatten()).parse_ref(command, arg, name)?;
         }
-        str::parse::<Op>.parse_ref(command, arg, typed)
+        let op = str::parse::<Op>.parse_ref(command, arg, name)?;
+        let column = OsStringValueParser::new().try_map(|text| column(text.as_bytes()));
+        Ok((op, parts.next().map(|text| column.parse_ref(command, arg, text)).transpose()?))
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
@@ -56,12 +62,16 @@ impl TypedValueParser for OpName {
 impl OperationArgs {
     /// Without `--op`, it sums.
     pub fn combiner(&self, rekey: Option<&[u8]>) -> Result<Combiner> {
+        let ops: Vec<_> = self.ops.iter().map(|(op, _)| *op).collect();
         let mut combiner =
-            Combiner::new(if self.ops.is_empty() { &[Op::Sum] } else { &self.ops }).skip_invalid(self.skip_invalid);
+            Combiner::new(if ops.is_empty() { &[Op::Sum] } else { &ops }).skip_invalid(self.skip_invalid);
+        if self.ops.iter().any(|(_, column)| column.is_some()) {
+            combiner.recipe.read = self.ops.iter().map(|(_, column)| column.clone()).collect();
+        }
         combiner.recipe.rekey = rekey.map(|rekey| Delimiter::new(rekey, "--rekey")).transpose()?;
         match &self.join {
             None => Ok(combiner),
-            Some(join) if self.ops.iter().any(|op| op.joins()) => Ok(combiner.join(join)),
+            Some(join) if ops.iter().any(|op| op.joins()) => Ok(combiner.join(join)),
             Some(_) => Err(Error::usage("only concat, distinct, topN and bottomN use --join; add one to --op")),
         }
     }

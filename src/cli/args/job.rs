@@ -128,7 +128,6 @@ impl JobArgs {
         let combining = self.combiner.unwrap_or(Combining::InMapper);
         Ok(Operations {
             recipe: self.operations.combiner(self.rekey.as_deref())?.recipe,
-            columns: Vec::new(),
             memory: self.memory,
             in_mapper: matches!(combining, Combining::InMapper | Combining::Both),
             as_combiner: matches!(combining, Combining::Hadoop | Combining::Both),

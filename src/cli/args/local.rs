@@ -25,9 +25,11 @@ pub(in crate::cli) struct LocalArgs {
 impl LocalArgs {
     pub fn run(&self, words: &[String], memory: &MemoryArgs, context: &Context) -> Result<()> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let resources = Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
+        let resources =
+            Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let children = Arc::new(Children::default());
-        let (machine, stoppable) = (Machine { resources, children: &children, progress: &context.console }, children.clone());
+        let (machine, stoppable) =
+            (Machine { resources, children: &children, progress: &context.console }, children.clone());
         let counters = with_cleanup(move || stoppable.stop(), || local::run(words, &machine, self.check))?;
         context.console.say(&counters.report());
         if self.check {

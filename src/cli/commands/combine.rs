@@ -9,9 +9,10 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
 use crate::combine::Form;
-use crate::error::Result;
 use crate::error::show::counted;
+use crate::error::{Error, Result};
 use crate::partition::route::{self, Routing};
+use crate::record::Key;
 use crate::sort::Resources;
 use crate::stage::{self, Group};
 
@@ -27,8 +28,9 @@ Without --op it sums. Numbers are exact decimals.
 
 Examples:
   partcomb reduce data.tsv
-  partcomb reduce --op count words.txt            like sort | uniq -c
-  partcomb reduce -t , --header --op min,mean,max sales.csv
+  partcomb reduce --whole-line --op count log.txt       like sort | uniq -c
+  partcomb reduce --by 3,1 --op count,sum:4 orders.tsv
+  partcomb reduce --csv --header --by city --op median:price,top3:price orders.csv
   partcomb reduce --rekey : counts.tsv | partcomb reduce --op concat";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -116,8 +118,24 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
         route::check_separator(&rule)?;
         combiner.routing = Some(Routing::Drop);
     }
+    let columns = &args.reading.columns;
+    let chooses_key = columns.selection(&args.reading.key)?.key != Key::Leading;
+    if chooses_key && args.reading.key.key_fields.is_some() {
+        return Err(Error::usage("the key is chosen twice; drop --key-fields"));
+    }
     let files = InputFile::check_all(&args.files)?;
     if let Some(task) = context.task.filter(|_| files.iter().all(InputFile::is_stdin)) {
+        let chooses_columns = columns.by.is_some() || columns.field.is_some() || !combiner.recipe.read.is_empty();
+        if chooses_columns && task.runs_us_as_combiner() {
+            return Err(Error::usage(
+                "this is the job's -combiner, which reads its own output and may not change a key, so it cannot \
+                 choose columns; choose them in the mapper, as partcomb job does",
+            ));
+        }
+        // Hadoop has sorted the lines by how they start, which brings no other key together.
+        if form == Form::Final && (chooses_key || columns.csv) {
+            combiner.group.get_or_insert(Group::All);
+        }
         task.fit(&mut combiner, form, &rule, args.reading.key.separator.is_some())?;
     }
 

@@ -10,27 +10,39 @@ const HEADER: &str = "if it is a header or a title, pass over it with --header o
 const SKIP: &str = "--skip-invalid drops such rows";
 
 pub(super) fn remedy(error: &Error) -> Option<String> {
-    error.reason().map(of_row).or_else(|| of_others(error).map(str::to_owned))
+    (error.reason().map(of_row))
+        .or_else(|| error.reason().map(of_options))
+        .or_else(|| of_others(error).map(str::to_owned))
 }
 
 fn of_row(fault: &RowFault) -> String {
     match fault {
         RowFault::NotANumber => SKIP.to_owned(),
-        RowFault::Text => format!("{HEADER}; {SKIP}"),
+        RowFault::Text => format!("{HEADER}; --op OP:COLUMN chooses a column; {SKIP}"),
+        RowFault::Empty => format!("--null '' passes over such cells, and {SKIP}"),
+        RowFault::Missing => format!("name it with --null to pass over such cells; {SKIP}"),
         RowFault::OtherSeparator(found) => format!("use --separator '{}' (or, {HEADER}); {SKIP}", escape(&[*found])),
         RowFault::NoValue => format!("check --separator, use --op count to count keys, or, {HEADER}; {SKIP}"),
         RowFault::Quoted => format!("use --csv, or, {HEADER}; {SKIP}"),
-        RowFault::ForeignPartial => "use the --op that combine was given".to_owned(),
+        RowFault::ForeignPartial => "use the --op and the --null that combine was given".to_owned(),
         RowFault::TooWide => "check --separator and the line ends".to_owned(),
         RowFault::CannotRekey => "check --rekey".to_owned(),
     }
 }
 
-fn of_others(error: &Error) -> Option<&'static str> {
-    let of_options = |fault: &Contradiction| match fault {
+fn of_options(contradiction: &Contradiction) -> String {
+    let remedy = match contradiction {
         Contradiction::AggregateAmongOthers => "use it without other operations or --rekey",
         Contradiction::BadJoin => "choose another --join",
+        Contradiction::NoColumn(op) => return format!("write {op}:COLUMN"),
+        Contradiction::WholeLine => "use --op count, or choose the key with --by",
+        Contradiction::NeedsPlainLines => "drop --csv, --io, or the options that choose columns or name missing cells",
+        Contradiction::OneValue => "give one --op, without a column",
     };
+    remedy.to_owned()
+}
+
+fn of_others(error: &Error) -> Option<&'static str> {
     let of_result = |fault: &OpFault| match fault {
         OpFault::UnknownName => None,
         OpFault::MeanTooLarge => Some("use --op sum,count"),
@@ -38,14 +50,17 @@ fn of_others(error: &Error) -> Option<&'static str> {
     };
     let of_partial = |fault: &Unreadable| match fault {
         Unreadable::HoldsSeparator => "choose another --separator",
+        Unreadable::IsNull => "choose another --null or --join",
         Unreadable::TooLong => "raise --max-line, here and where it is read",
     };
     let of_group = |fault: &GroupFault| match fault {
         GroupFault::Giant => "raise --memory",
+        GroupFault::StrayPartial => {
+            "partials are read without --by or columns, and with --key-fields or --no-key to match"
+        }
         GroupFault::NothingLeft => "check --separator, or choose a column, as in --op sum:3",
     };
-    (error.reason().map(of_options))
-        .or_else(|| error.reason().and_then(of_result))
+    (error.reason().and_then(of_result))
         .or_else(|| error.reason().map(of_partial))
         .or_else(|| error.reason().map(of_group))
         .or_else(|| error.reason().map(|SpillFailed| "--temp-dir names another folder"))

@@ -9,7 +9,7 @@ const VERSION: &[u8] = b"1~";
 pub(super) const SEPARATOR: u8 = b'~';
 
 /// Starts a partial. `name` is that of the operation.
-pub(super) fn write(name: &str, out: &mut Vec<u8>) {
+pub(in crate::combine) fn write(name: &str, out: &mut Vec<u8>) {
     for part in [MARK, VERSION, name.as_bytes(), &[SEPARATOR]] {
         out.extend_from_slice(part);
     }

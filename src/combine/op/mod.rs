@@ -19,7 +19,7 @@ use std::str::FromStr;
 pub(super) use aggregate::id as aggregate_id;
 pub(super) use concat::LONGEST_JOIN;
 pub(crate) use mark::MARK;
-pub(super) use mark::is_marked;
+pub(super) use mark::{is_marked, write as write_mark};
 pub(crate) use number::OpFault;
 
 use self::ranks::{MILLION, Ranks};

@@ -1,20 +1,22 @@
 //! Cuts records into rows, and has the columns parse them.
 
-use super::diagnosis;
 use super::positions::Rows;
 use super::tally::Tally;
+use super::{diagnosis, whole_lines};
 use crate::combine::columns::Columns;
-use crate::combine::op::is_marked;
+use crate::combine::nullable::NO_VALUE;
+use crate::combine::op::{MARK, Op, is_marked};
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
+use crate::combine::shape::{Cut, Shape};
 use crate::error::Result;
 use crate::number::NumberError;
-use crate::record::{Batch, KeyRule, is_spaces};
+use crate::record::{Batch, Key, KeyRule, is_spaces};
 use crate::simd::slices::{Piece, Slices};
 
 pub(in crate::combine) struct Cutter<'r> {
     pub recipe: &'r Recipe,
-    rule: &'r KeyRule,
+    shape: &'r Shape,
     pub rows: Rows,
     pub tally: Tally,
     /// Whether the first row had a value for each operation, so that an empty cell is a missing one.
@@ -22,43 +24,56 @@ pub(in crate::combine) struct Cutter<'r> {
     positions: Vec<u32>,
 }
 
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    text: Piece<'a>,
+    is_null: bool,
+}
+
 impl<'r> Cutter<'r> {
-    pub fn new(recipe: &'r Recipe, rule: &'r KeyRule) -> Self {
-        Self {
-            recipe,
-            rule,
-            rows: Rows::default(),
-            tally: Tally::default(),
-            expects_value_each: false,
-            positions: Vec::new(),
-        }
+    pub fn new(recipe: &'r Recipe, shape: &'r Shape) -> Self {
+        let is_scattered = shape.dialect.is_csv || matches!(shape.cut, Cut::PerOp | Cut::Each);
+        let rows = Rows { is_scattered, ..Rows::default() };
+        Self { recipe, shape, rows, tally: Tally::default(), expects_value_each: false, positions: Vec::new() }
     }
 
     /// For another thread, which must read rows by what the first one showed.
     pub fn fork(&self) -> Self {
-        Self { expects_value_each: self.expects_value_each, ..Self::new(self.recipe, self.rule) }
+        Self { expects_value_each: self.expects_value_each, ..Self::new(self.recipe, self.shape) }
     }
 
     /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
     pub fn cut(&mut self, batch: Batch, columns: &mut Columns) -> Result<()> {
-        let data = batch.lines.data;
-        if columns.width() > 0 && self.cut_regular(batch, columns.width()) && stage(columns, &self.rows, data) {
+        let (data, width) = (batch.lines.data, columns.width());
+        let is_regular = match self.shape.cut {
+            Cut::WholeLine => {
+                if width == 0 {
+                    *columns = self.recipe.columns(1);
+                }
+                whole_lines::cut(batch, &self.shape.count_mark(), &mut self.rows);
+                true
+            }
+            Cut::AfterKey => width > 0 && self.cut_regular(batch, width),
+            Cut::PerOp | Cut::Each => width > 0 && self.take_regular(batch, width),
+        };
+        if is_regular && stage(columns, &self.rows, data) {
             self.note_forms(data);
             return Ok(());
         }
         self.rows.clear(columns.width());
         let mut cells = Vec::new();
-        let mut records = batch.lines.iter().zip(batch.keys().iter()).enumerate();
-        let result = records.try_for_each(|(index, (line, key))| {
-            self.cut_row(line, key, &mut cells, columns).map_err(|error| error.at_record(index))
-        });
+        let result = (0..batch.len())
+            .try_for_each(|row| self.cut_row(batch, row, &mut cells, columns).map_err(|error| error.at_record(row)));
         stage(columns, &self.rows, data);
         self.note_forms(data);
         result
     }
 
     fn note_forms(&mut self, data: &[u8]) {
-        let ([_, _, ..], [first, second, ..]) = (&self.recipe.ops[..], &self.rows.cells[..]) else { return };
+        let ([_, _, ..], [first, second, ..], []) = (&self.recipe.ops[..], &self.rows.cells[..], &self.recipe.read[..])
+        else {
+            return;
+        };
         let marked = self.recipe.ops.iter().position(|op| !op.has_plain_partial());
         for (row, (first, second)) in first.starts.iter().zip(&second.starts).enumerate() {
             if first == second {
@@ -70,12 +85,54 @@ impl<'r> Cutter<'r> {
         }
     }
 
-    /// Cuts all rows at once. False unless they are all alike and need no tidying.
+    /// Takes all rows at once, as the reader cut them. False unless they are all alike and need no tidying.
+    fn take_regular(&mut self, batch: Batch, width: usize) -> bool {
+        let (cut, shape) = (batch.value_columns(), self.shape);
+        let shares_one_cell = shape.cut == Cut::Each && cut.len() == 1 && self.recipe.ops.len() > 1;
+        let separator = shape.rule.separator.bytes()[0];
+        // A quote may be that of an empty cell. All bytes that no blank line starts with are ruled out at once.
+        let may_be_blank = |line: Piece| {
+            let [first, second] = *line.head();
+            (first <= b' ') | (first == separator) | (first == b'"') & (second == b'"')
+        };
+        let has_blank = || batch.lines.iter().any(|line| may_be_blank(line) && shape.dialect.is_blank(line.bytes()));
+        let has_short_key = || batch.keys().ends.iter().zip(batch.lines.ends).any(|(key, line)| key == line);
+        if cut.len() != width && !shares_one_cell
+            || shape.frames.is_none() && has_blank()
+            || self.keys_may_be_short() && (shape.rule.fields > 1 || shape.rule.separator.len() > 1) && has_short_key()
+            || !self.can_rekey(batch)
+        {
+            return false;
+        }
+        self.rows.clear(width);
+        self.rows.keys.set(batch.keys());
+        for (column, cells) in cut.cycle().take(width).enumerate() {
+            self.rows.cells[column].set(cells.slices);
+            if self.recipe.has_nulls {
+                let cells =
+                    cells.slices.iter().enumerate().map(|(row, text)| Cell { text, is_null: cells.is_null(row) });
+                self.rows.missing[column].extend(cells.map(is_missing(self.recipe, column)));
+            }
+        }
+        true
+    }
+
+    /// Hadoop's rule takes all of a line that has too few fields for the key.
+    fn keys_may_be_short(&self) -> bool {
+        self.shape.key == Key::Leading && self.shape.keys_start_lines()
+    }
+
+    fn can_rekey(&mut self, batch: Batch) -> bool {
+        self.recipe.rekey.as_ref().is_none_or(|rekey| {
+            rekey.find_all(batch.isa, batch.keys(), &mut self.positions);
+            none_end_at(&self.positions, batch.keys().ends)
+        })
+    }
+
+    /// Cuts all rows out of plain lines at once. False unless they are all alike and need no tidying.
     fn cut_regular(&mut self, batch: Batch, width: usize) -> bool {
-        let Self { recipe, rule: KeyRule { separator, fields: key_fields }, rows, positions, .. } = self;
-        let (isa, lines) = (batch.isa, batch.lines);
-        let none_end_at =
-            |ends: &[u32], others: &[u32]| ends.iter().zip(others).fold(true, |all, (a, b)| all & (a != b));
+        let (recipe, rule, isa, lines) = (self.recipe, &self.shape.rule, batch.isa, batch.lines);
+        let KeyRule { separator, fields: key_fields } = rule;
 
         // A row whose every cell is a number is neither blank nor short, if no number holds a separator.
         let numbers_tell = recipe.spreads() && matches!(separator.bytes(), b"\t" | b"," | b";");
@@ -87,16 +144,14 @@ impl<'r> Cutter<'r> {
         {
             return false;
         }
-        if let Some(rekey) = &recipe.rekey {
-            rekey.find_all(isa, batch.keys(), positions);
-            if !none_end_at(positions, batch.keys().ends) {
-                return false;
-            }
+        if !self.can_rekey(batch) {
+            return false;
         }
 
+        let rows = &mut self.rows;
         rows.clear(width);
         rows.keys.set(batch.keys());
-        let shares_one_cell = recipe.ops.len() > 1 && separator.find(self.rule.split(lines.get(0).bytes()).1).is_none();
+        let shares_one_cell = recipe.ops.len() > 1 && separator.find(rule.split(lines.get(0).bytes()).1).is_none();
         let (cut, shared) = rows.cells.split_at_mut(if shares_one_cell { 1 } else { width });
         let (mut previous_ends, last) = (batch.keys().ends, cut.len() - 1);
         for (column, cells) in cut.iter_mut().enumerate() {
@@ -118,50 +173,40 @@ impl<'r> Cutter<'r> {
     /// Adds one record's row, unless it is blank or to be skipped.
     fn cut_row<'a>(
         &mut self,
-        line: Piece<'a>,
-        key: Piece,
-        cells: &mut Vec<Piece<'a>>,
+        batch: Batch<'a>,
+        row: usize,
+        cells: &mut Vec<Cell<'a>>,
         columns: &mut Columns,
     ) -> Result<()> {
-        let (recipe, rule) = (self.recipe, self.rule);
-        if rule.is_blank(line.bytes()) {
+        let (recipe, shape, line, key) = (self.recipe, self.shape, batch.lines.get(row), batch.keys().get(row));
+        if shape.frames.is_none() && shape.dialect.is_blank(line.bytes()) {
             return Ok(());
         }
-        let value = Piece { start: (key.end + rule.separator.len()).min(line.end), ..line };
-        cells.clear();
-        if recipe.reads_whole_value() {
-            cells.push(value);
-        } else {
-            let mut start = value.start;
-            for cell in rule.separator.split(value.bytes()) {
-                if cells.len() < MAX_COLUMNS {
-                    cells.push(Piece { start, end: start + cell.len(), ..line });
-                } else if !is_spaces(cell) {
-                    return Err(diagnosis::too_wide(line.bytes()));
-                }
-                start += cell.len() + rule.separator.len();
-            }
+        self.find_cells(batch, row, cells)?;
+        if shape.cut != Cut::PerOp && !recipe.reads_whole_value() {
             self.fit(cells, columns.width())
                 .map_err(|found| diagnosis::wrong_width(recipe, line.bytes(), found, columns.width()))?;
         }
 
         let new_columns = (columns.width() == 0).then(|| recipe.columns(cells.len()));
-        let mut checks = new_columns.as_ref().unwrap_or(columns).all.iter().zip(&*cells).enumerate();
-        match checks.find_map(|(index, (column, &cell))| Some((column.check(key, cell).err()?, index, cell))) {
+        let checks = new_columns.as_ref().unwrap_or(columns).all.iter().zip(&*cells).enumerate();
+        let mut checks = checks.filter(|&(index, (_, &cell))| !is_missing(recipe, index)(cell));
+        match checks.find_map(|(index, (column, cell))| Some((column.check(key, cell.text).err()?, index, cell.text))) {
             Some((Invalid::Number(NumberError::Syntax) | Invalid::JavaNumber(_), index, cell))
                 if recipe.skip_invalid =>
             {
                 // Operations may share the first value.
-                self.tally.skip(if cell.start == cells[0].start { 0 } else { index });
+                let is_shared = recipe.read.is_empty() && cell.start == cells[0].text.start;
+                self.tally.skip(if is_shared { 0 } else { index });
                 return Ok(());
             }
             Some((invalid, _, cell)) => {
-                return Err(diagnosis::invalid_cell(recipe, rule, line.bytes(), cell.bytes(), invalid));
+                return Err(diagnosis::invalid_cell(recipe, shape, line.bytes(), cell.bytes(), invalid));
             }
             None => {}
         }
-        if key.end == line.end {
-            rule.check_key_survives(key.bytes(), &[key.bytes(), rule.separator.bytes()].concat())?;
+        if self.keys_may_be_short() && key.end == line.end {
+            shape.rule.check_key_survives(key.bytes(), &[key.bytes(), shape.rule.separator.bytes()].concat())?;
         }
         if let Some(rekey) = recipe.rekey.as_ref().filter(|rekey| rekey.find(key.bytes()).is_none()) {
             return Err(diagnosis::cannot_rekey(key.bytes(), rekey));
@@ -169,26 +214,64 @@ impl<'r> Cutter<'r> {
 
         if let Some(new_columns) = new_columns {
             *columns = new_columns;
-            self.expects_value_each = cells.get(1).is_some_and(|second| second.start != cells[0].start);
+            self.expects_value_each = cells.get(1).is_some_and(|second| second.text.start != cells[0].text.start);
+            self.tally.has_stray_partial = shape.rule.separator.split(line.bytes()).any(|cell| cell.starts_with(MARK))
+                && !cells.iter().any(|cell| cell.text.bytes().starts_with(MARK));
             self.rows.clear(columns.width());
         }
         self.rows.keys.push(key.start, key.end);
-        self.rows.cells.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell.start, cell.end));
+        for (column, &cell) in cells.iter().enumerate() {
+            self.rows.cells[column].push(cell.text.start, cell.text.end);
+            self.rows.missing[column].extend(recipe.has_nulls.then(|| is_missing(recipe, column)(cell)));
+        }
+        Ok(())
+    }
+
+    /// A record's value cells. It has at least an empty one.
+    fn find_cells<'a>(&self, batch: Batch<'a>, row: usize, cells: &mut Vec<Cell<'a>>) -> Result<()> {
+        let (line, separator) = (batch.lines.get(row), &self.shape.rule.separator);
+        cells.clear();
+        let mut push = |text: Piece<'a>, is_null| {
+            if cells.len() < MAX_COLUMNS {
+                cells.push(Cell { text, is_null });
+            } else if !is_spaces(text.bytes()) {
+                return Err(diagnosis::too_wide(line.bytes()));
+            }
+            Ok(())
+        };
+        if self.shape.cut != Cut::AfterKey {
+            return match batch.value_columns() {
+                cut if cut.len() == 0 => push(line.skip(line.len()), self.shape.dialect.is_null(b"")),
+                mut cut => cut.try_for_each(|cut| push(cut.slices.get(row), cut.is_null(row))),
+            };
+        }
+        let value = Piece { start: (batch.keys().get(row).end + separator.len()).min(line.end), ..line };
+        if self.recipe.reads_whole_value() {
+            return push(value, false);
+        }
+        let mut start = value.start;
+        for cell in separator.split(value.bytes()) {
+            push(Piece { start, end: start + cell.len(), ..line }, false)?;
+            start += cell.len() + separator.len();
+        }
         Ok(())
     }
 
     /// Leaves one cell for each column, or else gives the number of values. Trailing separators
-    /// do not count. `width` is zero before the first row.
-    fn fit(&self, cells: &mut Vec<Piece>, width: usize) -> Result<(), usize> {
-        let values = cells.iter().rposition(|cell| !is_spaces(cell.bytes())).map_or(0, |last| last + 1);
+    /// do not count, unless an empty cell is a missing one. `width` is zero before the first row.
+    fn fit(&self, cells: &mut Vec<Cell>, width: usize) -> Result<(), usize> {
+        let up_to_last = |is_it: fn(&Cell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
+        let (values, nulls) = (up_to_last(|cell| !is_spaces(cell.text.bytes())), up_to_last(|cell| cell.is_null));
         let width = match width {
             _ if !self.recipe.spreads() => self.recipe.ops.len(),
-            0 => values.max(1),
+            0 => values.max(nulls).max(1),
             known => known,
         };
         // No partial has an empty number, so in a file of single values such a cell only trails.
-        let only_trails =
-            values == 1 && !self.expects_value_each && self.recipe.ops[1..].iter().any(|op| op.is_numeric());
+        let only_trails = values == 1
+            && nulls < width
+            && !self.expects_value_each
+            && self.recipe.ops[1..].iter().any(|op| op.is_numeric());
         if (values..=cells.len()).contains(&width) && !only_trails {
             cells.truncate(width);
         } else if values == 0 || values == 1 && !self.recipe.spreads() {
@@ -200,6 +283,19 @@ impl<'r> Cutter<'r> {
     }
 }
 
+/// Tells whether a column passes over a cell. A count that names no column counts records, whatever they hold.
+fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(Cell) -> bool {
+    let (has_nulls, heeds_nulls) = (recipe.has_nulls, recipe.op(column) != Op::Count || !recipe.read.is_empty());
+    move |Cell { text, is_null }| has_nulls && (is_null && heeds_nulls || is_marked(text) && text.bytes() == NO_VALUE)
+}
+
+fn none_end_at(ends: &[u32], others: &[u32]) -> bool {
+    ends.iter().zip(others).fold(true, |all, (end, other)| all & (end != other))
+}
+
 fn stage(columns: &mut Columns, rows: &Rows, data: &[u8]) -> bool {
-    columns.all.iter_mut().zip(rows.columns(data)).all(|(column, cells)| column.stage(rows.keys.of(data), cells))
+    columns.all.iter_mut().zip(rows.columns(data)).zip(&rows.missing).all(|((column, cells), missing)| {
+        column.set_missing(missing);
+        column.stage(rows.keys.of(data), cells)
+    })
 }

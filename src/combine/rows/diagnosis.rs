@@ -4,32 +4,39 @@ use bstr::ByteSlice;
 
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
+use crate::combine::shape::Shape;
 use crate::error::Error;
 use crate::error::show::{counted, grouped, quote};
 use crate::number::{Digits, MAX_DIGITS, NumberError};
-use crate::record::{Delimiter, KeyRule, is_spaces};
+use crate::record::{Delimiter, Key, is_spaces};
 
 /// The reason of an error about a row.
 #[derive(Clone, Copy)]
 pub(crate) enum RowFault {
-    /// A cell is no number, and the message says all that is known. So are the next four.
+    /// A cell is no number, and the message says all that is known. So are the next six.
     NotANumber,
     /// Nothing shows why, so the row may be a header.
     Text,
     /// The row seems to be separated by this byte.
     OtherSeparator(u8),
     NoValue,
+    Empty,
+    /// It is a word such as NA.
+    Missing,
     Quoted,
     ForeignPartial,
     TooWide,
     CannotRekey,
 }
 
-pub(super) fn invalid_cell(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
+pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
     let text = quote(cell);
     match invalid {
+        Invalid::Number(NumberError::Syntax) if shape.frames.is_some() => {
+            Error::data(format!("the value {text} is not a number")).because(RowFault::NotANumber)
+        }
         Invalid::Number(NumberError::Syntax) => {
-            let (message, fault) = not_a_number(recipe, rule, line, cell);
+            let (message, fault) = not_a_number(recipe, shape, line, cell);
             Error::data(message).because(fault)
         }
         Invalid::Number(NumberError::TooLong) => Error::data(format!(
@@ -45,13 +52,13 @@ pub(super) fn invalid_cell(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &
         Invalid::AggregateType => Error::data(format!(
             "the key {} does not start with a type and a colon; the types are LongValueSum, LongValueMax, LongValueMin, \
              DoubleValueSum, StringValueMax, StringValueMin, UniqValueCount and ValueHistogram",
-            quote(rule.split(line).0)
+            quote(shape.rule.split(line).0)
         )),
     }
 }
 
-fn not_a_number(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &[u8]) -> (String, RowFault) {
-    let (text, row, word) = (quote(cell), quote(line), cell.trim_ascii());
+fn not_a_number(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8]) -> (String, RowFault) {
+    let (rule, text, row, word) = (&shape.rule, quote(cell), quote(line), cell.trim_ascii());
     let is_number_without = |marks: &[&str]| {
         let bare = marks.iter().fold(word.to_vec(), |bare, mark| bare.replace(mark, ""));
         bare != word && Digits::parse(&bare).is_ok()
@@ -61,21 +68,22 @@ fn not_a_number(recipe: &Recipe, rule: &KeyRule, line: &[u8], cell: &[u8]) -> (S
     };
     let message = if line.contains(&0) {
         format!("{row} holds NUL bytes, as UTF-16 without a byte-order mark does; convert the file with iconv")
-    } else if rule.split(line).0 == line {
+    } else if shape.key != Key::None && cell.is_empty() && rule.split(line).0 == line {
         let separator = quote(rule.separator.bytes());
         return match rule.csv_separator(line) {
             Some(found) => (format!("{row} has no separator {separator}"), RowFault::OtherSeparator(found)),
             None => (format!("{row} has no {separator} and value after its key"), RowFault::NoValue),
         };
     } else if is_spaces(cell) {
-        let hint = if recipe.ops.len() > 1 { ", or remove the separator if it only trails" } else { "" };
-        format!("{row} has an empty cell where a number is needed; fill it in{hint}")
-    } else if word.starts_with(b"\"") || word.starts_with(b"'") {
+        let may_trail = recipe.ops.len() > 1 && recipe.read.is_empty();
+        let hint = if may_trail { ", or remove the separator if it only trails" } else { "" };
+        return (format!("{row} has an empty cell where a number is needed; fill it in{hint}"), RowFault::Empty);
+    } else if !shape.dialect.is_csv && (word.starts_with(b"\"") || word.starts_with(b"'")) {
         return (format!("{text} is quoted, and quotes are not special here"), RowFault::Quoted);
     } else if is_number_without(&[",", ".", " ", "'", "_", "\u{a0}", "\u{202f}"]) {
         format!("{text} has a decimal comma or thousands marks; write numbers as 1234.5")
     } else if is_any(&["nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "\\N"]) {
-        format!("{text} stands for a missing or infinite value, not a number; replace it")
+        return (format!("{text} stands for a missing or infinite value, not a number"), RowFault::Missing);
     } else {
         return (format!("{text} in {row} is not a number"), RowFault::Text);
     };

@@ -4,6 +4,7 @@ mod cutter;
 mod diagnosis;
 mod positions;
 mod tally;
+mod whole_lines;
 
 pub(super) use cutter::Cutter;
 pub(crate) use diagnosis::RowFault;

@@ -12,6 +12,8 @@ pub(crate) struct Tally {
     pub(super) has_shared_value: bool,
     /// Whether a row had a value for each, and was not marked as a partial.
     pub(super) has_value_each: bool,
+    /// Whether the first row holds a marked partial that no operation reads as one.
+    pub has_stray_partial: bool,
 }
 
 impl Tally {
@@ -39,5 +41,6 @@ impl AddAssign<&Self> for Tally {
         other.skipped.iter().for_each(|(&column, rows)| *self.skipped.entry(column).or_default() += rows);
         self.has_shared_value |= other.has_shared_value;
         self.has_value_each |= other.has_value_each;
+        self.has_stray_partial |= other.has_stray_partial;
     }
 }

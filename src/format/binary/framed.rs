@@ -86,6 +86,10 @@ impl Frames for Framed {
 
 /// None if it does not fit. What is no number, such as a marked partial, is a string.
 fn write_number(results: Results, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    if text == b"NaN" {
+        out.extend([typed_bytes::DOUBLE].into_iter().chain(f64::NAN.to_be_bytes()));
+        return Some(());
+    }
     let is_number = text.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.')) && !text.is_empty();
     let digits = text.to_str().ok().filter(|_| is_number).unwrap_or_default();
     let is_whole = is_number && !text.contains(&b'.') && results != Results::Rounded;

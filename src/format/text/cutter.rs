@@ -68,10 +68,20 @@ impl Cutter<'_> {
                 let width = if self.rows.is_empty() { 0 } else { self.grid.width(self.rows.start) };
                 self.cut_columns(layout.value_cells(width), values);
             }
-            Values::Joined => {
+            joined @ (Values::Joined | Values::Content) => {
+                let unquotes = *joined == Values::Content;
+                let lone = self.grid.common_width.map(|width| layout.value_cells(width));
+                if let Some(lone) = lone.filter(|cells| cells.clone().count() == 1)
+                    && (unquotes || !self.grid.index.has_quotes)
+                {
+                    return self.cut_columns(lone, values);
+                }
                 values.resize_with(1, CellSpans::default);
                 self.cut_as_written(|width| layout.value_cells(width), &mut values[0].spans);
                 self.flag_nulls(&mut values[0]);
+                if unquotes && self.grid.index.has_quotes {
+                    self.unquote_lone_cells(&mut values[0].spans);
+                }
             }
             Values::Columns(asked) => {
                 self.cut_columns(layout.values.iter().copied(), values);
@@ -98,7 +108,7 @@ impl Cutter<'_> {
     fn flag_nulls(&self, CellSpans { spans, nulls, .. }: &mut CellSpans) {
         let dialect = &self.layout.dialect;
         nulls.clear();
-        if !dialect.nulls.is_empty() {
+        if !dialect.nulls.is_empty() && !self.scratch.has_overflowed() {
             nulls.extend(spans.of(self.scratch.data).iter().map(|cell| dialect.is_null(cell.bytes())));
         }
         if !nulls.contains(&true) {
@@ -131,6 +141,20 @@ impl Cutter<'_> {
                 cells.starts[row] = self.scratch.end as u32;
                 self.scratch.push(&content);
                 cells.ends[row] = self.scratch.end as u32;
+            }
+        }
+    }
+
+    fn unquote_lone_cells(&mut self, values: &mut Spans) {
+        let mut content = Vec::new();
+        for (at, row) in self.rows.clone().enumerate() {
+            let written = values.of(self.scratch.data).get(at);
+            if !self.scratch.has_overflowed() && self.layout.value_cells(self.grid.width(row)).count() == 1 {
+                content.clear();
+                self.layout.dialect.read_cell(written.bytes(), &mut content);
+                values.starts[at] = self.scratch.end as u32;
+                self.scratch.push(&content);
+                values.ends[at] = self.scratch.end as u32;
             }
         }
     }

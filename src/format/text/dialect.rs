@@ -14,6 +14,10 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
+    pub fn without_nulls(&self) -> Self {
+        Self { nulls: Vec::new(), ..self.clone() }
+    }
+
     /// Whether a cell, as it is written, stands for a missing one.
     pub fn is_null(&self, written: &[u8]) -> bool {
         self.nulls.iter().any(|null| null == written) && !self.is_quoted(written)
@@ -48,11 +52,16 @@ impl Dialect {
             return out.extend_from_slice(content);
         }
         out.push(b'"');
+        Self::write_within_quotes(content, out);
+        out.push(b'"');
+    }
+
+    /// Appends all or a part of a quoted cell's content.
+    pub fn write_within_quotes(content: &[u8], out: &mut Vec<u8>) {
         let start = out.len();
         out.resize(start + 2 * content.len(), 0);
         let (_, _, len) = quote(content, &mut out[start..], b'"', b'\\', true);
         out.truncate(start + len);
-        out.push(b'"');
     }
 
     /// Whether the joined cells of a CSV key hold a separator of their own, and so need a [`key_suffix`].

@@ -59,7 +59,7 @@ impl Layout {
     /// If no cells need cutting: the rule, or None if each line is all key.
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
         let Selection { key, values, nulls, .. } = &self.selection;
-        if self.dialect.is_csv || *values != Values::Uncut || !nulls.is_empty() {
+        if self.dialect.is_csv || *values != Values::Uncut || !nulls.is_empty() && *key != Key::WholeLine {
             return None;
         }
         match key {

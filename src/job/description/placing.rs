@@ -88,7 +88,9 @@ impl Placing {
         }
         let mut words = if let Scheme::Text = choice.scheme()? { Vec::new() } else { partitioner_words(&choice) };
         words.extend(match &crossing.selection.key {
-            Key::Columns(columns) if crossing.selection.only_places => vec!["--field".into(), key_columns_word(columns)],
+            Key::Columns(columns) if crossing.selection.only_places => {
+                vec!["--field".into(), key_columns_word(columns)]
+            }
             key => key_words(key),
         });
         if self.strips_brackets {

@@ -10,8 +10,6 @@ use crate::record::{Column, Key};
 
 pub(crate) struct Operations {
     pub recipe: Recipe,
-    /// For each operation, the column that it reads, if one was chosen.
-    pub columns: Vec<Option<Column>>,
     /// Of each stage, if not a task's default.
     pub memory: Option<usize>,
     pub in_mapper: bool,
@@ -58,7 +56,8 @@ impl Description {
         // Combining first leaves fewer records to route, but a whole line is no key once it has a count.
         let own = if crossing.keys == Keys::WholeLine { [router, combine] } else { [combine, router] };
         let mut top = self.reading.top_words();
-        let own = own.into_iter().flatten().map(|(name, options)| self.stage(name, &[options, std::mem::take(&mut top)]));
+        let own =
+            own.into_iter().flatten().map(|(name, options)| self.stage(name, &[options, std::mem::take(&mut top)]));
         command.option("-mapper", pipeline(self.mapper.clone().map(Program::Shell).into_iter().chain(own)));
 
         let mut stages = Vec::new();
@@ -83,13 +82,13 @@ impl Description {
             Keys::WholeLine if reading.is_csv => return None,
             Keys::WholeLine => false,
             _ => {
-                let selects = reading.makes_key() || operations.columns.iter().any(Option::is_some);
+                let selects = reading.makes_key() || !operations.recipe.read.is_empty();
                 // It also writes each key in one way, however that was quoted or marked as missing.
                 selects || reading.needs_whole_files() || !reading.dialect_words().is_empty()
             }
         };
         let key = if reading.makes_key() { &reading.selection.key } else { &Key::Leading };
-        let options = [operations.words(&operations.columns), key_words(key)].concat();
+        let options = [operations.words(&operations.recipe.read), key_words(key)].concat();
         let name = if operations.in_mapper { "combine --group all" } else { "combine" };
         (operations.in_mapper || is_needed).then_some((name, options))
     }

@@ -71,9 +71,8 @@ impl Children {
             let collector = serve(scope, group, || collect(stdout))?;
             let listener = serve(scope, group, || listen(stderr))?;
             // The leader stays a zombie, so that its number is not given to a stranger's group.
-            let ended = rustix::io::retry_on_intr(|| {
-                waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
-            });
+            let ended =
+                rustix::io::retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
             if !may_fail && !ended.ok().flatten().is_some_and(|status| status.exit_status() == Some(0)) {
                 kill(group);
             }

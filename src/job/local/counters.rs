@@ -87,7 +87,9 @@ impl Counters {
         let amounts = self.amounts();
         let problem = if amounts.len() > most {
             format!("the job has more than {most} counters, which fails it in Hadoop; use fewer names")
-        } else if amounts.len() > MOST_GROUPS && BTreeSet::from_iter(amounts.keys().map(|(group, _)| group)).len() > MOST_GROUPS {
+        } else if amounts.len() > MOST_GROUPS
+            && BTreeSet::from_iter(amounts.keys().map(|(group, _)| group)).len() > MOST_GROUPS
+        {
             format!("the job has more than {MOST_GROUPS} groups of counters, which fails it in Hadoop; use fewer")
         } else {
             return Ok(());

@@ -80,7 +80,8 @@ impl Exchange {
             (feed, 0)
         };
         let feeds = self.lanes.iter().map(feed).collect();
-        let mut outbox = Outbox { exchange: self, feeds, sent: (map as u64) << 40, highest: None, first_disorder: None };
+        let mut outbox =
+            Outbox { exchange: self, feeds, sent: (map as u64) << 40, highest: None, first_disorder: None };
         send(&mut outbox)?;
         outbox.feeds.iter_mut().try_for_each(|(feed, _)| feed.flush())?;
         Ok(outbox.first_disorder)

@@ -26,7 +26,8 @@ pub(super) fn shipped_files(settings: &Settings) -> Result<Vec<Shipped>> {
         let path = Path::new(paths::local(uri)?);
         path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
         let name = rename.map_or(path.file_name(), |name| Some(name.as_ref()));
-        let name = name.filter(|&name| Path::new(name).file_name() == Some(name) && !has_colon(name.as_ref()) && !has_colon(path));
+        let name = name
+            .filter(|&name| Path::new(name).file_name() == Some(name) && !has_colon(name.as_ref()) && !has_colon(path));
         let name = name.ok_or_else(|| {
             Error::usage(format!("Hadoop cannot ship {}; give it a plain name, with no colon", quote(entry.as_bytes())))
         })?;
@@ -34,7 +35,9 @@ pub(super) fn shipped_files(settings: &Settings) -> Result<Vec<Shipped>> {
             Some(first) if is_same_file(&first.path, path) => {}
             Some(_) => {
                 let name = path_name(name.as_ref());
-                return Err(Error::usage(format!("two shipped files would both be called {name} in a task; rename one")));
+                return Err(Error::usage(format!(
+                    "two shipped files would both be called {name} in a task; rename one"
+                )));
             }
             None => files.push(Shipped { path: path.to_owned(), name: name.to_owned() }),
         }
@@ -48,7 +51,12 @@ fn has_colon(path: &Path) -> bool {
 
 /// The starting folder, if all that is shipped is there already. Otherwise a new one in `scratch`,
 /// with links to the shipped files and, unless it is to hold `only_shipped` ones, to the starting folder's.
-pub(super) fn task_folder(settings: &Settings, shipped: &[Shipped], only_shipped: bool, scratch: &Path) -> Result<PathBuf> {
+pub(super) fn task_folder(
+    settings: &Settings,
+    shipped: &[Shipped],
+    only_shipped: bool,
+    scratch: &Path,
+) -> Result<PathBuf> {
     let start = std::env::current_dir().map_err(not_set_up)?;
     let is_in_place = |file: &Shipped| is_same_file(&file.path, file.name.as_ref()) && !lacks_permission(&file.path);
     if !only_shipped && shipped.iter().all(is_in_place) {

@@ -61,7 +61,11 @@ pub(super) fn input_files(settings: &Settings) -> Result<Vec<InputFile>> {
         let is_only_hidden = !found.is_empty();
         found.retain(|path| !is_hidden(path));
         if found.is_empty() {
-            let why = if is_only_hidden { "Hadoop passes over names that start with _ or ." } else { "there is no such file" };
+            let why = if is_only_hidden {
+                "Hadoop passes over names that start with _ or ."
+            } else {
+                "there is no such file"
+            };
             let error = std::io::Error::new(std::io::ErrorKind::NotFound, why);
             return Err(Error::io(format_args!("read {}", quote(input.as_bytes())), error));
         }

@@ -133,11 +133,16 @@ impl Task<'_> {
         let (name, arguments) = words.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
         let program = folder::find_program(self.job.folder, name)?;
         let start = |command: &mut Command| {
-            self.job.machine.children.start(command.args(arguments).current_dir(self.job.folder).envs(self.environment()))
+            self.job
+                .machine
+                .children
+                .start(command.args(arguments).current_dir(self.job.folder).envs(self.environment()))
         };
         match start(&mut Command::new(&program)) {
             // Java hands a script without `#!` to the shell.
-            Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => start(Command::new("/bin/sh").arg(program)),
+            Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
+                start(Command::new("/bin/sh").arg(program))
+            }
             started => started,
         }
     }
@@ -172,7 +177,8 @@ impl Task<'_> {
         let exported = exported.map(|(name, value)| (property::variable(&name), value.chars().take(longest).collect()));
 
         let added = settings.word(ADDED_ENVIRONMENT).unwrap_or_default();
-        let added = added.split(' ').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.into(), value.into()));
+        let added =
+            added.split(' ').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.into(), value.into()));
         let temp_dir = std::path::absolute(&machine.resources.temp_dir).unwrap_or_default();
         exported.chain(added).chain([("TMPDIR".into(), temp_dir.display().to_string())]).collect()
     }
@@ -185,7 +191,8 @@ impl Task<'_> {
         source: impl FnOnce(&mut Emit) -> Result<()> + Send,
         sink: &mut Emit,
     ) -> Result<()> {
-        let mut combiner = Combiner::new(&[Op::Aggregate]).group(Group::Adjacent).memory(self.job.machine.resources.memory);
+        let mut combiner =
+            Combiner::new(&[Op::Aggregate]).group(Group::Adjacent).memory(self.job.machine.resources.memory);
         combiner.recipe.options.unique_limit = self.job.settings.unique_limit()?;
         // The operation passes over a blank line, on which Java throws.
         let typed = |emit: &mut Emit| {

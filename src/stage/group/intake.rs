@@ -18,9 +18,9 @@ pub(super) struct Intake<'a, G> {
 
 impl<'a, G: Grouping> Intake<'a, G> {
     pub fn new(setup: Setup<'a>) -> Self {
-        let Setup { combiner, rule, isa, .. } = setup;
-        let unrouter = combiner.routing.map(|routing| Unrouter::new(routing, rule.clone()));
-        Self { accumulator: Accumulator::new(isa, &combiner.recipe, rule), setup, unrouter }
+        let Setup { combiner, shape, isa, .. } = setup;
+        let unrouter = combiner.routing.map(|routing| Unrouter::new(routing, shape.rule.clone()));
+        Self { accumulator: Accumulator::new(isa, &combiner.recipe, shape), setup, unrouter }
     }
 
     pub fn fork(&self) -> Option<Self> {

@@ -17,7 +17,7 @@ pub(crate) use setup::GroupFault;
 use self::setup::Setup;
 use super::Totals;
 use super::output::Output;
-use crate::combine::{Form, Tally};
+use crate::combine::{Contradiction, Form, Recipe, Shape, Tally};
 use crate::error::{Error, Result};
 use crate::partition::route::{self, Routing};
 use crate::pipeline::Pipeline;
@@ -28,27 +28,40 @@ pub(crate) fn group(
     pipeline: &mut Pipeline,
     writer: &mut (dyn Write + Send),
 ) -> Result<Totals> {
-    let rule = pipeline.source.options.rule.clone();
-    combiner.recipe.check(&rule)?;
-    let setup = Setup::new(combiner, form, &rule, &mut pipeline.source.options);
+    let shape = Shape::new(&combiner.recipe, form, &mut pipeline.source.options)?;
+    let combiner = &fitted(combiner, &shape)?;
+    let setup = Setup::new(combiner, form, &shape, &mut pipeline.source.options);
     let mut output = Output::new(writer, pipeline.monitor);
-    output.guards_first_key = form == Form::Partial && !pipeline.source.options.raw_output;
+    output.guard = shape.idle_line().filter(|_| form == Form::Partial && !pipeline.source.options.raw_output);
 
     let way = match combiner.group.unwrap_or(if form == Form::Final { Group::All } else { Group::Adjacent }) {
         Group::Adjacent => neighbours::run,
         Group::All if form == Form::Partial && !combiner.never_cuts && combiner.order.is_none() => in_memory::run,
         Group::All => shuffled::run,
     };
-    if let Some(header) = pipeline.source.header()? {
-        let unrouted = header.strip_prefix(route::HEADER_TAG).filter(|_| combiner.routing == Some(Routing::Drop));
-        output.write(&[&combiner.recipe.header(&rule, unrouted.unwrap_or(header))[..], b"\n"].concat())?;
+    if let Some(mut header) = pipeline.source.header_of_cells()?.cloned() {
+        if let Some(first) = header.names.first_mut().filter(|_| combiner.routing == Some(Routing::Drop)) {
+            *first = first.strip_prefix(route::HEADER_TAG).unwrap_or(first).to_vec();
+        }
+        output.write(&[&shape.header(&combiner.recipe, &header)?[..], b"\n"].concat())?;
     }
     let (written, tally) = way(setup, pipeline, &mut output)?;
-    warnings(&tally, written).for_each(|warning| pipeline.monitor.warn(warning));
+    warnings(&combiner.recipe, &tally, written).for_each(|warning| pipeline.monitor.warn(warning));
     Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped() })
 }
 
-fn warnings(tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
+/// The options, with what follows from the shape of the records.
+fn fitted(combiner: &Combiner, shape: &Shape) -> Result<Combiner> {
+    let mut combiner = combiner.clone();
+    combiner.recipe.has_nulls = shape.has_nulls();
+    if !shape.keys_start_lines() && combiner.routing.take() == Some(Routing::Drop) {
+        let message = "a routing token can be dropped only from a plain key that starts its line";
+        return Err(Error::usage(message).because(Contradiction::NeedsPlainLines));
+    }
+    Ok(combiner)
+}
+
+fn warnings(recipe: &Recipe, tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
     let mixed = tally.mixes_forms().then(|| {
         Error::data(
             "some rows have one value, which went to every operation, and others have one for each; \
@@ -56,8 +69,16 @@ fn warnings(tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
         )
     });
     let emptied = tally.worst_column().filter(|_| written == 0).map(|column| {
-        Error::data(format!("nothing is left, since every record was dropped: value column {} is at fault", column + 1))
+        let column = match recipe.read.get(column) {
+            Some(Some(named)) => named.to_string(),
+            _ => format!("value column {}", column + 1),
+        };
+        Error::data(format!("nothing is left, since every record was dropped: {column} is at fault"))
             .because(GroupFault::NothingLeft)
     });
-    mixed.into_iter().chain(emptied)
+    let stray = tally.has_stray_partial.then(|| {
+        Error::data("the first record holds a partial result, but not where an operation reads it")
+            .because(GroupFault::StrayPartial)
+    });
+    mixed.into_iter().chain(emptied).chain(stray)
 }

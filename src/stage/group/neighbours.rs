@@ -31,6 +31,7 @@ fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<
 
 fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
     let (mut collapser, mut open) = (Collapser::new(setup), None);
+    pipeline.read_ahead = Pipeline::READ_AHEAD.min(setup.combiner.memory / 2);
     let workers = pipeline.parallel(Worker::new(Intake::new(setup), setup), |worker| {
         if worker.first.is_none() && worker.last.is_none() {
             return Ok(());

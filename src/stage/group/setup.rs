@@ -1,9 +1,8 @@
 //! What follows from the options for one run.
 
 use super::combiner::Combiner;
-use crate::combine::{Form, Groups, Neighbours, Printer};
+use crate::combine::{Form, Groups, Neighbours, Printer, Shape};
 use crate::format::SourceOptions;
-use crate::record::KeyRule;
 use crate::simd::Isa;
 use crate::sort::Resources;
 
@@ -13,13 +12,14 @@ pub(crate) enum GroupFault {
     /// One key's values do not fit, and their operation cannot spill.
     Giant,
     NothingLeft,
+    StrayPartial,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Setup<'a> {
     pub combiner: &'a Combiner,
     pub form: Form,
-    pub rule: &'a KeyRule,
+    pub shape: &'a Shape,
     pub isa: Isa,
     /// The limit on a line that holds no marked partial.
     pub max_line: usize,
@@ -27,18 +27,18 @@ pub(super) struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     /// It lets the reader pass the longer lines that partials can make.
-    pub fn new(combiner: &'a Combiner, form: Form, rule: &'a KeyRule, options: &mut SourceOptions) -> Self {
+    pub fn new(combiner: &'a Combiner, form: Form, shape: &'a Shape, options: &mut SourceOptions) -> Self {
         let max_line = options.max_line;
         if combiner.recipe.collects() {
             options.max_line = (max_line * Printer::MARKED_LINE_FACTOR).min(SourceOptions::LARGEST_MAX_LINE);
         }
-        Self { combiner, form, rule, isa: options.isa, max_line }
+        Self { combiner, form, shape, isa: options.isa, max_line }
     }
 
     pub fn printer(self) -> Printer<'a> {
-        let after_key = self.combiner.after_key.as_deref().unwrap_or(self.rule.separator.bytes());
+        let after_key = self.combiner.after_key.as_deref().unwrap_or(self.shape.rule.separator.bytes());
         let max_line = self.max_line.max(SourceOptions::DEFAULT_MAX_LINE);
-        Printer::new(&self.combiner.recipe, self.rule, self.form, after_key, max_line)
+        Printer::new(&self.combiner.recipe, self.shape, self.form, after_key, max_line)
     }
 
     /// Room to merge the packed states of so many columns.

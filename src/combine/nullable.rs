@@ -1,0 +1,117 @@
+//! A column that passes over missing cells, and knows which groups have had no other.
+
+use super::column::{Column, Usage};
+use super::operation::{Invalid, Out};
+use crate::error::Result;
+use crate::simd::Isa;
+use crate::simd::slices::{Piece, Slices, Spans, select};
+use crate::sort::Resources;
+use crate::sort::budget::release;
+
+/// The partial of any operation that has had no value. Users store it, so the format is fixed.
+pub(super) const NO_VALUE: &[u8] = b"~partcomb1~none";
+
+pub(super) struct Nullable {
+    inner: Box<dyn Column>,
+    has_value: Vec<bool>,
+    /// The rows whose cells are there, unless that is all of them. Only those are staged in `inner`.
+    present: Option<Vec<u32>>,
+    keys: Spans,
+    cells: Spans,
+    groups: Vec<u32>,
+}
+
+impl Nullable {
+    pub fn around(inner: Box<dyn Column>) -> Box<dyn Column> {
+        let (has_value, present, keys, cells, groups) = Default::default();
+        Box::new(Self { inner, has_value, present, keys, cells, groups })
+    }
+}
+
+impl Column for Nullable {
+    fn set_missing(&mut self, missing: &[bool]) {
+        if !missing.contains(&true) {
+            return self.present = None;
+        }
+        select(self.present.get_or_insert_default(), missing.iter().map(|missing| !missing));
+    }
+
+    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
+        let Some(present) = &self.present else { return self.inner.stage(keys, cells) };
+        for (all, kept) in [(keys, &mut self.keys), (cells, &mut self.cells)] {
+            kept.clear();
+            kept.starts.extend(present.iter().map(|&row| all.starts[row as usize]));
+            kept.ends.extend(present.iter().map(|&row| all.ends[row as usize]));
+        }
+        self.inner.stage(self.keys.of(keys.data), self.cells.of(cells.data))
+    }
+
+    fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
+        self.inner.check(key, cell)
+    }
+
+    fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
+        let (cells, first, groups) = match &self.present {
+            None => (cells, first_row, groups),
+            Some(present) => {
+                let before = |row: usize| present.partition_point(|&present| (present as usize) < row);
+                let staged = before(first_row)..before(first_row + groups.len());
+                self.groups.clear();
+                self.groups.extend(present[staged.clone()].iter().map(|&row| groups[row as usize - first_row]));
+                (self.cells.of(cells.data), staged.start, &self.groups[..])
+            }
+        };
+        self.has_value.resize(group_count, false);
+        groups.iter().for_each(|&group| self.has_value[group as usize] = true);
+        self.inner.add(isa, cells, first, groups, group_count);
+    }
+
+    fn prefetch(&self, groups: &[u32]) {
+        self.inner.prefetch(groups);
+    }
+
+    fn set_order(&mut self, order: u64) {
+        self.inner.set_order(order);
+    }
+
+    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
+        out.push(self.has_value[group].into());
+        self.inner.pack(group, start, size, out)
+    }
+
+    fn merge(&mut self, group: usize, packed: &mut &[u8]) {
+        if group == self.has_value.len() {
+            self.has_value.push(false);
+        }
+        self.has_value[group] |= packed.split_off_first() == Some(&1);
+        self.inner.merge(group, packed);
+    }
+
+    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()> {
+        self.inner.spill(group, resources)
+    }
+
+    fn has_value(&self, group: usize) -> bool {
+        self.has_value[group]
+    }
+
+    fn finish(&mut self, group: usize, out: &mut Out) -> Result<()> {
+        self.inner.finish(group, out)
+    }
+
+    fn remove(&mut self, count: usize) {
+        self.has_value.drain(..count);
+        self.inner.remove(count);
+    }
+
+    fn clear(&mut self) {
+        release(&mut self.has_value);
+        self.inner.clear();
+    }
+
+    fn usage(&self) -> Usage {
+        let inner = self.inner.usage();
+        // The flags grow by doubling.
+        Usage { per_group: inner.per_group + 2, ..inner }
+    }
+}

@@ -1,0 +1,150 @@
+//! Where a recipe finds its key and its cells in a record, and how its results are laid out.
+
+use super::op::Op;
+use super::operation::Form;
+use super::recipe::{Contradiction, Recipe};
+use crate::error::{Error, Result};
+use crate::format::{Dialect, Format, Frames, Results, SourceOptions};
+use crate::record::{Column, Header, Key, KeyRule, Values, is_spaces};
+
+/// Who cuts the cells out of a record.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Cut {
+    /// They follow the key in a plain line, and the reader leaves them to us.
+    AfterKey,
+    /// There is none, unless a partial count ends the line.
+    WholeLine,
+    /// The reader gives one for each operation.
+    PerOp,
+    /// The reader gives all that are not in the key.
+    Each,
+}
+
+pub(crate) struct Shape {
+    /// That of the output, which starts with the key's columns however they were chosen.
+    pub rule: KeyRule,
+    pub(super) key: Key,
+    pub(super) cut: Cut,
+    pub(super) dialect: Dialect,
+    pub(super) frames: Option<&'static dyn Frames>,
+    /// Whether the one value is several CSV cells as they were written, so that it needs no more quotes.
+    pub(super) is_written: bool,
+}
+
+impl Shape {
+    /// It asks the reader for the cells that the recipe needs, so it must come before any reading.
+    pub fn new(recipe: &Recipe, form: Form, options: &mut SourceOptions) -> Result<Self> {
+        let (dialect, key) = (options.dialect(), options.selection.key.clone());
+        let fields = if let Key::Columns(columns) = &key { columns.len() } else { options.rule.fields };
+        let rule = KeyRule { fields, ..options.rule.clone() };
+        let frames =
+            options.format.frames().zip(recipe.ops.first()).map(|(frames, &op)| frames.holding(results(op, form)));
+        let is_plain = key == Key::Leading && !dialect.is_csv && dialect.nulls.is_empty() && recipe.read.is_empty();
+        let (cut, values) = match recipe.ops[..] {
+            _ if frames.is_some() => (Cut::PerOp, Values::Uncut),
+            _ if is_plain => (Cut::AfterKey, Values::Uncut),
+            _ if key == Key::WholeLine => (Cut::WholeLine, Values::Uncut),
+            _ if !recipe.read.is_empty() => (Cut::PerOp, Values::Columns(recipe.read.clone())),
+            // It looks at a cell only to see whether that is a partial.
+            [Op::Count] => (Cut::PerOp, Values::Columns(vec![None])),
+            [Op::First | Op::Last] => (Cut::PerOp, Values::Joined),
+            _ if recipe.reads_whole_value() => (Cut::PerOp, Values::Content),
+            _ => (Cut::Each, Values::Each),
+        };
+        let shape = Self { rule, key, cut, dialect, frames, is_written: values == Values::Joined };
+        shape.check(recipe)?;
+        (options.selection.values, options.selection.only_places) = (values, false);
+        options.format = frames.map_or(options.format, Format::Framed);
+        Ok(shape)
+    }
+
+    fn check(&self, recipe: &Recipe) -> Result<()> {
+        recipe.check_options(Some(&self.rule).filter(|_| !self.dialect.is_csv && self.frames.is_none()))?;
+        let (message, contradiction) = if self.key == Key::WholeLine
+            && (recipe.ops != [Op::Count] || !recipe.read.is_empty())
+        {
+            ("a whole line leaves no value, so it can only be counted".into(), Contradiction::WholeLine)
+        } else if recipe.ops == [Op::Aggregate] && self.cut != Cut::AfterKey {
+            ("aggregate reads plain lines of a key and a value".into(), Contradiction::NeedsPlainLines)
+        } else if recipe.rekey.is_some() && (!self.has_plain_keys() || self.key == Key::WholeLine) {
+            ("only a key of plain fields can be cut in two".into(), Contradiction::NeedsPlainLines)
+        } else if let Some(frames) = self.frames.filter(|_| recipe.ops.len() > 1 || !recipe.read.is_empty()) {
+            (format!("a {} record has one value, and no columns as text has", frames.name()), Contradiction::OneValue)
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(message).because(contradiction))
+    }
+
+    fn has_plain_keys(&self) -> bool {
+        !self.dialect.is_csv && self.frames.is_none() && self.key != Key::None
+    }
+
+    /// Whether each key is the start of its line, as a routing token needs it to be.
+    pub fn keys_start_lines(&self) -> bool {
+        self.has_plain_keys() && !matches!(self.key, Key::Columns(_))
+    }
+
+    /// Whether a cell may be missing, so that a group may have no value.
+    pub fn has_nulls(&self) -> bool {
+        !self.dialect.nulls.is_empty() && self.cut != Cut::WholeLine
+    }
+
+    /// A line that the next stage passes over, if its input has lines.
+    pub fn idle_line(&self) -> Option<Vec<u8>> {
+        match self.cut {
+            Cut::WholeLine => Some([&self.count_mark(), &b"0\n"[..]].concat()),
+            _ => self.frames.is_none().then(|| b"\n".to_vec()),
+        }
+    }
+
+    /// What stands between a whole line and its partial count.
+    pub(super) fn count_mark(&self) -> Vec<u8> {
+        let mut mark = self.rule.separator.bytes().to_vec();
+        super::op::write_mark("count", &mut mark);
+        mark
+    }
+
+    /// The output's header, from the input's. That of partials comes out as it went in, unless the key is the whole line.
+    pub fn header(&self, recipe: &Recipe, header: &Header) -> Result<Vec<u8>> {
+        let name = |index: usize| header.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string().into());
+        let key: Vec<usize> = match &self.key {
+            Key::Leading => (0..self.rule.fields.min(header.names.len())).collect(),
+            Key::Columns(columns) => columns.iter().map(|key| header.find(&key.column)).collect::<Result<_>>()?,
+            Key::WholeLine => (0..header.names.len()).collect(),
+            Key::None => Vec::new(),
+        };
+        let mut values: Vec<_> = (0..header.names.len()).filter(|index| !key.contains(index)).map(name).collect();
+        while values.pop_if(|name| is_spaces(name)).is_some() {}
+        let with_op = |name: &[u8], op: &Op| [name, format!("_{op}").as_bytes()].concat();
+        let results = match (&recipe.ops[..], &recipe.read[..], &values[..]) {
+            ([Op::Count], ..) | (_, [], []) => recipe.ops.iter().map(|op| op.to_string().into()).collect(),
+            ([_, _, ..], [], [only]) => recipe.ops.iter().map(|op| with_op(only, op)).collect(),
+            (_, [], _) => values,
+            (_, [Some(column)], _) => vec![name(header.find(column)?)],
+            (ops, columns, _) => {
+                let of_op = |(op, column): (&Op, &Option<Column>)| match column {
+                    Some(column) => Ok(with_op(&name(header.find(column)?), op)),
+                    None => Ok(op.to_string().into()),
+                };
+                ops.iter().zip(columns).map(of_op).collect::<Result<_>>()?
+            }
+        };
+        let (dialect, mut line) = (self.dialect.without_nulls(), Vec::new());
+        for (index, name) in key.into_iter().map(name).chain(results).enumerate() {
+            line.extend_from_slice(if index > 0 { dialect.separator.bytes() } else { b"" });
+            dialect.write_cell(&name, &mut line);
+        }
+        Ok(line)
+    }
+}
+
+fn results(op: Op, form: Form) -> Results {
+    match op {
+        Op::First | Op::Last => Results::Chosen,
+        _ if op.joins() => Results::Text,
+        _ if form == Form::Partial => Results::Partial,
+        Op::Sum | Op::Min | Op::Max | Op::Count | Op::CountDistinct => Results::Exact,
+        _ => Results::Rounded,
+    }
+}
