@@ -148,9 +148,11 @@ fn random_records(rng: &mut Rng, rule: &KeyRule, columns: usize) -> Vec<u8> {
 #[test]
 fn combining_depends_only_on_the_records() {
     let (mut rng, mut failures) = (Rng::with_seed(7), 0);
+    let named = Op::NAMES.into_iter().map(|(_, op)| op).filter(|&op| op != Op::Aggregate);
+    let choices: Vec<_> = named.chain([Op::Percentile(950_000), Op::Top(3)]).collect();
     for _ in 0..400 {
         let rule = random_rule(&mut rng);
-        let ops: Vec<_> = (0..pick(&mut rng, &[1, 1, 2, 3])).map(|_| pick(&mut rng, &Op::NAMES[..9]).1).collect();
+        let ops: Vec<_> = (0..pick(&mut rng, &[1, 1, 2, 3])).map(|_| pick(&mut rng, &choices)).collect();
         let columns = if ops.len() == 1 { rng.usize(1..3) } else { pick(&mut rng, &[1, ops.len()]) };
         let inputs: Vec<_> = (0..rng.usize(1..3)).map(|_| random_records(&mut rng, &rule, columns)).collect();
         let combiner = Combiner::new(&ops)

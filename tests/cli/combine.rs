@@ -166,7 +166,7 @@ fn a_partial_that_would_read_back_as_another_row_is_refused() {
 
 #[test]
 fn contradictory_options_are_usage_errors() {
-    for options in ["--join x", "--op aggregate,sum", r"--op sum,concat --join '\t'", "--memory 0", "--op median"] {
+    for options in ["--join x", "--op aggregate,sum", r"--op sum,concat --join '\t'", "--memory 0", "--op mode"] {
         pipe(&format!("partcomb reduce {options}"), "a\t1\n").exits(2);
     }
 }

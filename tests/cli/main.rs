@@ -15,6 +15,7 @@ mod framed;
 mod help;
 mod in_task;
 mod job;
+mod limits;
 mod local;
 mod manual;
 #[cfg(feature = "parquet")]
@@ -25,8 +26,10 @@ mod reading;
 mod sample;
 mod saved_files;
 mod skew;
+mod sort;
 mod split;
 mod tables;
+mod statistics;
 mod verify;
 
 /// Lines of a key and a 1, whose keys fall off in frequency as Zipf's law has it.

@@ -4,17 +4,25 @@
 mod model;
 
 use fastrand::Rng;
-use model::{Number, Record};
+use model::{Record, numbers};
 use partcomb::{Combiner, Group, Lines, Op};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-const OPS: [Op; 9] =
-    [Op::Sum, Op::Min, Op::Max, Op::Mean, Op::Count, Op::First, Op::Last, Op::Concat, Op::CountDistinct];
+const OPS: &str = "sum min max mean count first last concat count-distinct distinct \
+                   var stddev pvar pstddev median p0 p12.3456 p95 p100 top1 top3 bottom2 bottom900";
+
+fn all_ops() -> Vec<Op> {
+    OPS.split(' ').map(|name| name.parse().unwrap()).collect()
+}
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-fn random_key(rng: &mut Rng, keys: usize) -> Vec<u8> {
+fn key(number: usize) -> Vec<u8> {
     const STARTS: [&[u8]; 8] = [
         b"",
         b"a",
@@ -25,23 +33,22 @@ fn random_key(rng: &mut Rng, keys: usize) -> Vec<u8> {
         "東京".as_bytes(),
         b"a key that is too long to be inline",
     ];
-    let number = rng.usize(..keys);
     let ending = if number < STARTS.len() { String::new() } else { number.to_string() };
     [STARTS[number % STARTS.len()], ending.as_bytes()].concat()
 }
 
-fn random_records(rng: &mut Rng, columns: usize) -> Vec<Record> {
-    let (keys, digits) = (pick(rng, &[1, 4, 30, 2000]), pick(rng, &[1, 7, 19, 39, 60]));
-    let mut records: Vec<_> = (0..rng.usize(..600))
-        .map(|_| Record {
-            key: random_key(rng, keys),
-            values: (0..columns).map(|_| Number::random(rng, digits)).collect(),
+/// Half of the lists are sorted by key.
+fn records(columns: usize) -> impl Strategy<Value = Vec<Record>> {
+    let shapes = (select(&[1usize, 4, 30, 2000]), select(&[1, 7, 19, 39, 60]), any::<bool>());
+    shapes.prop_flat_map(move |(keys, digits, sorts)| {
+        let record = ((0..keys).prop_map(key), vec(numbers(digits), columns));
+        vec(record.prop_map(|(key, values)| Record { key, values }), 0..400).prop_map(move |mut records| {
+            if sorts {
+                records.sort_by(|left, right| left.key.cmp(&right.key));
+            }
+            records
         })
-        .collect();
-    if rng.bool() {
-        records.sort_by(|left, right| left.key.cmp(&right.key));
-    }
-    records
+    })
 }
 
 fn random_combiner(rng: &mut Rng, ops: &[Op]) -> Combiner {
@@ -67,53 +74,53 @@ fn combine_somehow(rng: &mut Rng, ops: &[Op], mut text: Vec<u8>) -> Vec<u8> {
     text
 }
 
-fn check_law(rng: &mut Rng, ops: &[Op], records: &[Record]) {
-    let text = combine_somehow(rng, ops, records.iter().flat_map(Record::line).collect());
-    let mut combiner = random_combiner(rng, ops);
-    if records.is_sorted_by_key(|record| &record.key) && rng.bool() {
-        combiner = combiner.group(Group::Adjacent);
-    }
-    let mut result = Vec::new();
-    partcomb::reduce(Lines::new(&text[..]).raw(true), &combiner, &mut result).unwrap();
-    assert_eq!(bstr::BString::new(result), bstr::BString::new(model::reduce(ops, records)), "{ops:?}");
+/// A failing case is shrunk to few records. The seed decides how they are cut and combined.
+fn check_law(cases: u32, jobs: impl Strategy<Value = (Vec<Op>, Vec<Record>)>) {
+    let config = Config { cases, rng_seed: RngSeed::Fixed(10), failure_persistence: None, ..Config::default() };
+    let holds = |((ops, records), seed): ((Vec<Op>, Vec<Record>), u64)| {
+        let rng = &mut Rng::with_seed(seed);
+        let text = combine_somehow(rng, &ops, records.iter().flat_map(Record::line).collect());
+        let mut combiner = random_combiner(rng, &ops);
+        if records.is_sorted_by_key(|record| &record.key) && rng.bool() {
+            combiner = combiner.group(Group::Adjacent);
+        }
+        let mut result = Vec::new();
+        partcomb::reduce(Lines::new(&text[..]).raw(true), &combiner, &mut result)?;
+        prop_assert_eq!(bstr::BString::new(result), bstr::BString::new(model::reduce(&ops, &records)));
+        Ok(())
+    };
+    TestRunner::new(config).run(&(jobs, any::<u64>().no_shrink()), holds).unwrap_or_else(|error| panic!("{error}"));
 }
 
 #[test]
 fn holds_for_each_operation_alone() {
-    let mut rng = Rng::with_seed(10);
-    for op in OPS.into_iter().cycle().take(60 * OPS.len()) {
-        let columns = rng.usize(1..4);
-        let records = random_records(&mut rng, columns);
-        check_law(&mut rng, &[op], &records);
+    for op in all_ops() {
+        check_law(24, (Just(vec![op]), (1..4usize).prop_flat_map(records)));
     }
 }
 
 /// Runs of one key and one scale are added a block at a time.
 #[test]
 fn holds_for_long_runs_with_a_rare_odd_value() {
-    let mut rng = Rng::with_seed(13);
-    for op in [Op::Sum, Op::Min, Op::Max, Op::Mean, Op::Count].into_iter().cycle().take(200) {
-        let digits = pick(&mut rng, &[1, 7, 17]);
-        let (usual, mut key) = (Number::random(&mut rng, digits), 100);
-        let record = |_| {
-            key += usize::from(rng.u8(..60) == 0);
-            let value = if rng.u8(..40) == 0 { Number::random(&mut rng, 19) } else { usual.clone() };
-            Record { key: key.to_string().into_bytes(), values: vec![value] }
+    let rows = vec((prop::bool::weighted(0.02), prop::option::weighted(0.025, numbers(19))), 0..900);
+    let records = (select(&[1, 7, 17]).prop_flat_map(numbers), rows).prop_map(|(usual, rows)| {
+        let mut key = 1000;
+        let record = |(is_new_key, odd): (bool, Option<_>)| {
+            key += usize::from(is_new_key);
+            Record { key: key.to_string().into_bytes(), values: vec![odd.unwrap_or_else(|| usual.clone())] }
         };
-        let records: Vec<_> = (0..700).map(record).collect();
-        check_law(&mut rng, &[op], &records);
-    }
+        rows.into_iter().map(record).collect()
+    });
+    check_law(150, (vec(select(&[Op::Sum, Op::Min, Op::Max, Op::Mean, Op::Count, Op::Var]), 1), records));
 }
 
 #[test]
 fn holds_for_lists_of_operations() {
-    let mut rng = Rng::with_seed(11);
-    for _ in 0..300 {
-        let ops: Vec<_> = (0..rng.usize(2..5)).map(|_| pick(&mut rng, &OPS)).collect();
-        let columns = pick(&mut rng, &[1, ops.len()]);
-        let records = random_records(&mut rng, columns);
-        check_law(&mut rng, &ops, &records);
-    }
+    let lists = (vec(select(all_ops()), 2..5), any::<bool>());
+    check_law(
+        150,
+        lists.prop_flat_map(|(ops, shares)| (Just(ops.clone()), records(if shares { 1 } else { ops.len() }))),
+    );
 }
 
 /// The parity tests hold the result itself to Hadoop's classes.

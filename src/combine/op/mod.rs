@@ -12,6 +12,8 @@ mod pick;
 mod ranks;
 mod spread;
 mod sum;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::str::FromStr;

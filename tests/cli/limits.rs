@@ -1,0 +1,62 @@
+//! Extreme values and keys give the right answer, whatever the threads. The benchmark has their time and memory.
+
+use crate::common::{Shell, pipe};
+
+#[test]
+fn a_long_value_survives_its_escapes() {
+    let script = "partcomb combine --op count-distinct | partcomb reduce --op count-distinct";
+    pipe(script, format!("k\t{}\n", ".".repeat(23_000_000))).prints("k\t1\n");
+}
+
+#[test]
+fn huge_numbers_add_up_alike_on_any_number_of_threads() {
+    let shell = Shell::new();
+    shell.write("data", ("b\t1\n".repeat(1999) + "a\t9e9999\n").repeat(400));
+    let expected = format!("a\t3600{}\nb\t799600\n", "0".repeat(9999));
+    for stages in ["reduce data", "combine --group all data", "combine data | partcomb reduce"] {
+        for threads in [1, 2, 48] {
+            let stages = stages.replacen(' ', &format!(" --threads {threads} "), 1);
+            assert!(shell.run(&format!("partcomb {stages}")).succeeds() == expected, "{stages}");
+        }
+    }
+    assert!(shell.run("partcomb combine --group all data | partcomb reduce").succeeds() == expected);
+}
+
+/// Rows after the tiny number must not work on its 9,999 digits, or this would take minutes.
+#[test]
+fn one_tiny_number_does_not_widen_the_rest() {
+    let (input, tiny) = (format!("k\t1e-9999\n{}", "k\t1\n".repeat(1_000_000)), format!("{}1", "0".repeat(9998)));
+    pipe("partcomb reduce --op sum,min,max", input).prints(format!("k\t1000000.{tiny}\t0.{tiny}\t1\n"));
+}
+
+#[test]
+fn many_huge_numbers_fit_a_small_memory() {
+    let script = "seq 3000 | sed 's/$/\\t1e9999/' | partcomb reduce --memory 1M | cut -f2 | uniq -c | sed 's/^ *//'";
+    pipe(script, "").prints(format!("3000 1{}\n", "0".repeat(9999)));
+}
+
+#[test]
+fn a_long_key_is_not_spilled_again_with_each_value() {
+    let (shell, values) = (Shell::new(), (0..40_000).map(|value| format!("~{value}")).collect::<String>());
+    shell.write("data", format!("{}\t~partcomb1~count-distinct{values}\n", "k".repeat(40_000)));
+    shell.run("ulimit -f 1000; partcomb reduce --op count-distinct --memory 1M data | cut -f2").prints("40000\n");
+}
+
+#[test]
+fn dropping_every_record_is_pointed_out() {
+    pipe("partcomb reduce --skip-invalid", "a\t1\tx\nb\t2\ty\n").says(0, &["nothing is left", "column 2"]);
+}
+
+#[test]
+fn no_operation_depends_on_threads_or_memory() {
+    let (shell, mut rng) = (Shell::new(), fastrand::Rng::with_seed(22));
+    let line = |_| format!("k{}\t{}\n", 200_000f64.powf(rng.f64()) as u32, rng.i32(-999..9999));
+    shell.write("data", (0..300_000).map(line).collect::<String>());
+    for ops in ["sum,count,min,stddev", "first,last", "concat", "median,top2,count-distinct"] {
+        let run = |resources| shell.run(&format!("partcomb reduce --op {ops} {resources} data")).succeeds();
+        let expected = run("--threads 1");
+        for resources in ["--threads 2", "--threads 64 --memory 2G", "--threads 3 --memory 24M", "--memory 2M"] {
+            assert!(run(resources) == expected, "{ops} {resources}");
+        }
+    }
+}
