@@ -85,22 +85,26 @@ impl Heap {
     fn track<O: Operation, T>(&mut self, state: &mut O::State, change: impl FnOnce(&mut O::State) -> T) -> T {
         self.total -= O::heap_size(state);
         let result = change(state);
+        self.count::<O>(state);
+        result
+    }
+
+    #[inline(always)]
+    fn count<O: Operation>(&mut self, state: &O::State) {
         self.total += O::heap_size(state);
         if O::COLLECTS {
             self.largest = self.largest.max(O::heap_size(state));
         }
-        result
     }
 }
 
 impl<O: Operation> States<O> {
     /// It grows in small steps, since thousands of columns would each leave room unused.
     #[inline(always)]
-    fn grow_to(&mut self, groups: usize) {
+    fn reserve_for(&mut self, groups: usize) {
         if groups > self.states.capacity() {
             self.states.reserve_exact(groups + groups / 16 - self.states.len());
         }
-        self.states.resize_with(groups, O::State::default);
     }
 
     /// Adds a block of rows at once, if they are of one group, as most are in sorted input.
@@ -119,12 +123,21 @@ impl<O: Operation> States<O> {
     fn add_each(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
         let states = &mut self.states[..];
         for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
-            prefetch(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
+            prefetch_whole(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
             let state = &mut states[group as usize];
             if !self.operation.add_in_place(state, value) {
                 self.heap.track::<O, _>(state, |state| self.operation.add(state, value, cells.get(first_row + row)));
             }
         }
+    }
+}
+
+/// A state may lie across two cache lines.
+#[inline(always)]
+fn prefetch_whole<S>(states: &[S], group: usize) {
+    prefetch(states, group);
+    if size_of::<S>() > 16 {
+        prefetch(states, group + 1);
     }
 }
 
@@ -145,7 +158,8 @@ impl<O: Operation> Column for States<O> {
     }
 
     fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
-        self.grow_to(group_count);
+        self.reserve_for(group_count);
+        self.states.resize_with(group_count, O::State::default);
         self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
         isa.vectorize(
             #[inline(always)]
@@ -161,7 +175,7 @@ impl<O: Operation> Column for States<O> {
 
     fn prefetch(&self, groups: &[u32]) {
         if size_of_val(&self.states[..]) > CACHED_BYTES {
-            groups.iter().for_each(|&group| prefetch(&self.states, group as usize));
+            groups.iter().for_each(|&group| prefetch_whole(&self.states, group as usize));
         }
     }
 
@@ -177,10 +191,12 @@ impl<O: Operation> Column for States<O> {
     }
 
     fn merge(&mut self, group: usize, packed: &mut &[u8]) {
-        if group == self.states.len() {
-            self.grow_to(group + 1);
-        }
         let later = self.operation.unpack(packed);
+        if group == self.states.len() {
+            self.reserve_for(group + 1);
+            self.states.push(later);
+            return self.heap.count::<O>(&self.states[group]);
+        }
         self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Digits, NumberError, varint};
 use crate::simd::slices::Piece;
 
-const SCALE_BITS: u32 = 6;
+pub(super) const SCALE_BITS: u32 = 6;
 const MOST_DIGITS: usize = 17;
 
 /// The units, above the scale. Or else [`Short::UNFIT`].

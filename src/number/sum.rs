@@ -1,9 +1,11 @@
 //! An exact sum: one 128-bit integer for ordinary numbers, and limbs beside it for the others.
 
 use super::limbs::Limbs;
+use super::short::SCALE_BITS;
 use super::{Digits, Number, Short, varint};
 
-/// An ordinary number has at most so many digits before and after the point: 38 fit an `i128`.
+/// An ordinary number has at most so many digits: in all, before the point and after it.
+const MOST_DIGITS: i64 = 36;
 const MOST_WHOLE: i64 = 20;
 const MOST_PLACES: u32 = 18;
 
@@ -16,24 +18,34 @@ const POWERS_OF_TEN: [i64; MOST_PLACES as usize + 1] = {
     powers
 };
 
-/// `units / 10^scale`, plus the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sum {
-    units: Units,
-    scale: u32,
+    ordinary: Wide,
     rest: Option<Box<Rest>>,
 }
 
-/// An `i128` that asks for no padding around it.
+/// Units above a scale, as in a [`Short`]. It asks for no padding around it.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(Rust, packed(8))]
-struct Units(i128);
+struct Wide(i128);
+
+impl Wide {
+    #[inline(always)]
+    fn units(self) -> i128 {
+        self.0 >> SCALE_BITS
+    }
+
+    #[inline(always)]
+    fn scale(self) -> u32 {
+        self.0 as u32 % (1 << SCALE_BITS)
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 struct Rest {
     outliers: Limbs,
     /// Ordinary numbers for which the units had no room. That depends on their order, so they are
-    /// kept out of [`Sum::heap_size`]. It takes sums above 10^20.
+    /// kept out of [`Sum::heap_size`]. It takes sums above 10^18.
     overflow: Limbs,
 }
 
@@ -42,27 +54,32 @@ impl Sum {
     #[inline(always)]
     pub fn add_short(&mut self, value: Short) -> bool {
         let Some((units, scale)) = value.parts() else { return false };
-        match POWERS_OF_TEN.get(self.scale.wrapping_sub(scale) as usize) {
+        match POWERS_OF_TEN.get(self.ordinary.scale().wrapping_sub(scale) as usize) {
             // Both fit in 64 bits, so the product is one instruction.
-            Some(&power) => self.add_aligned(i128::from(units) * i128::from(power)),
+            Some(&power) => self.add_shifted(i128::from(units << SCALE_BITS) * i128::from(power)),
             None => scale <= MOST_PLACES && self.add_units(units.into(), scale),
         }
     }
 
+    /// Adds units of the sum's own scale, which have been shifted past it.
     #[inline(always)]
-    fn add_aligned(&mut self, units: i128) -> bool {
-        units.checked_add(self.units.0).map(|sum| self.units = Units(sum)).is_some()
+    fn add_shifted(&mut self, units: i128) -> bool {
+        units.checked_add(self.ordinary.0).map(|sum| self.ordinary = Wide(sum)).is_some()
     }
 
     #[inline]
     fn add_units(&mut self, units: i128, scale: u32) -> bool {
-        if scale == self.scale {
-            return self.add_aligned(units);
+        if scale == self.ordinary.scale() {
+            return self.add_shifted(units << SCALE_BITS);
         }
-        let common = scale.max(self.scale);
-        let aligned = |units: i128, scale: u32| units.checked_mul(POWERS_OF_TEN[(common - scale) as usize].into());
-        let sum = aligned(units, scale).zip(aligned(self.units.0, self.scale)).and_then(|(a, b)| a.checked_add(b));
-        sum.map(|sum| (self.units, self.scale) = (Units(sum), common)).is_some()
+        let common = scale.max(self.ordinary.scale());
+        let aligned = |units: i128, scale: u32| {
+            (units << SCALE_BITS).checked_mul(POWERS_OF_TEN[(common - scale) as usize].into())
+        };
+        let sum = aligned(units, scale)
+            .zip(aligned(self.ordinary.units(), self.ordinary.scale()))
+            .and_then(|(a, b)| a.checked_add(b));
+        sum.map(|sum| self.ordinary = Wide(sum | i128::from(common))).is_some()
     }
 
     #[inline]
@@ -73,7 +90,7 @@ impl Sum {
     }
 
     pub fn add(&mut self, number: Digits) {
-        match number.to_units(38, MOST_PLACES.into()).filter(|_| number.point <= MOST_WHOLE) {
+        match number.to_units(MOST_DIGITS, MOST_PLACES.into()).filter(|_| number.point <= MOST_WHOLE) {
             Some((units, scale)) => self.add_ordinary(units, scale),
             None => self.rest.get_or_insert_default().outliers.add(number),
         }
@@ -95,7 +112,7 @@ impl Sum {
 
     #[inline]
     pub fn merge(&mut self, other: Self) {
-        self.add_ordinary(other.units.0, other.scale);
+        self.add_ordinary(other.ordinary.units(), other.ordinary.scale());
         if let Some(other) = other.rest {
             let rest = self.rest.get_or_insert_default();
             rest.outliers.merge(&other.outliers);
@@ -105,7 +122,7 @@ impl Sum {
 
     pub fn total(&self) -> Number {
         let mut buffer = itoa::Buffer::new();
-        let ordinary = Digits::of_units(self.units.0, self.scale, &mut buffer);
+        let ordinary = Digits::of_units(self.ordinary.units(), self.ordinary.scale(), &mut buffer);
         let Some(rest) = &self.rest else { return ordinary.to_number() };
         let mut all = rest.outliers.clone();
         all.merge(&rest.overflow);
@@ -116,7 +133,7 @@ impl Sum {
     /// The sum, if it is a whole number that a machine word holds.
     #[inline]
     pub fn to_integer(&self) -> Option<i64> {
-        i64::try_from(self.units.0).ok().filter(|_| self.scale == 0 && self.rest.is_none())
+        i64::try_from(self.ordinary.units()).ok().filter(|_| self.ordinary.scale() == 0 && self.rest.is_none())
     }
 
     /// Whether nothing but ordinary numbers were added, so that the sum is short.
@@ -129,7 +146,9 @@ impl Sum {
     pub fn write(&self, out: &mut Vec<u8>) {
         match (self.to_integer(), &self.rest) {
             (Some(integer), _) => super::write_integer(integer, out),
-            (None, None) => Digits::of_units(self.units.0, self.scale, &mut itoa::Buffer::new()).write(out),
+            (None, None) => {
+                Digits::of_units(self.ordinary.units(), self.ordinary.scale(), &mut itoa::Buffer::new()).write(out)
+            }
             (None, Some(_)) => self.total().digits().write(out),
         }
     }
@@ -138,10 +157,10 @@ impl Sum {
     pub fn divide(&self, divisor: u128) -> f64 {
         const EXACT: u128 = 1 << f64::MANTISSA_DIGITS;
         if self.rest.is_none()
-            && let Some(divisor) = divisor.checked_mul(POWERS_OF_TEN[self.scale as usize] as u128)
-            && { self.units.0 }.unsigned_abs().max(divisor) <= EXACT
+            && let Some(divisor) = divisor.checked_mul(POWERS_OF_TEN[self.ordinary.scale() as usize] as u128)
+            && self.ordinary.units().unsigned_abs().max(divisor) <= EXACT
         {
-            return self.units.0 as i64 as f64 / divisor as i64 as f64;
+            return self.ordinary.units() as i64 as f64 / divisor as i64 as f64;
         }
         let (numerator, denominator) = self.total().digits().to_fraction().into_raw();
         super::round::quotient(numerator, denominator * divisor)
@@ -155,8 +174,8 @@ impl Sum {
 
     #[inline(always)]
     pub fn pack(&self, out: &mut Vec<u8>) {
-        out.push((self.scale as u8) << 1 | u8::from(self.rest.is_some()));
-        varint::write_signed(self.units.0, out);
+        out.push((self.ordinary.scale() as u8) << 1 | u8::from(self.rest.is_some()));
+        varint::write_signed(self.ordinary.units(), out);
         if let Some(rest) = &self.rest {
             rest.outliers.pack(out);
             rest.overflow.pack(out);
@@ -165,8 +184,8 @@ impl Sum {
 
     #[inline(always)]
     pub fn unpack(bytes: &mut &[u8]) -> Self {
-        let (head, units) = (varint::read(bytes) as u32, Units(varint::read_signed(bytes)));
+        let (head, units) = (varint::read(bytes) as u32, varint::read_signed(bytes));
         let rest = (head & 1 == 1).then(|| Rest { outliers: Limbs::unpack(bytes), overflow: Limbs::unpack(bytes) });
-        Self { units, scale: head >> 1, rest: rest.map(Box::new) }
+        Self { ordinary: Wide(units << SCALE_BITS | i128::from(head >> 1)), rest: rest.map(Box::new) }
     }
 }

@@ -1,7 +1,18 @@
 //! Whole numbers in as few bytes as they need, for what goes to a temporary file and comes back.
 
 #[inline(always)]
-pub(crate) fn write(mut number: u128, out: &mut Vec<u8>) {
+pub(crate) fn write(number: u128, out: &mut Vec<u8>) {
+    if number >= 1 << 14 {
+        return write_long(number, out);
+    }
+    // Whether it takes one byte or two is hard to foresee, so there is no branch on that.
+    let (number, has_two) = (number as u16, number >= 0x80);
+    let end = out.len() + 1 + usize::from(has_two);
+    out.extend_from_slice(&[number as u8 & 0x7f | u8::from(has_two) << 7, (number >> 7) as u8]);
+    out.truncate(end);
+}
+
+fn write_long(mut number: u128, out: &mut Vec<u8>) {
     while number >= 0x80 {
         out.push(number as u8 | 0x80);
         number >>= 7;
@@ -12,6 +23,16 @@ pub(crate) fn write(mut number: u128, out: &mut Vec<u8>) {
 /// Takes a number off the front.
 #[inline(always)]
 pub(crate) fn read(bytes: &mut &[u8]) -> u128 {
+    let last = usize::from(bytes[0] >> 7);
+    if bytes[last] >= 0x80 {
+        return read_long(bytes);
+    }
+    let number = usize::from(bytes[0] & 0x7f) | usize::from(bytes[last]) << (7 * last);
+    *bytes = &bytes[last + 1..];
+    number as u128
+}
+
+fn read_long(bytes: &mut &[u8]) -> u128 {
     let (mut number, mut shift) = (0, 0);
     while let Some(&byte) = bytes.split_off_first() {
         number |= u128::from(byte & 0x7f) << shift;

@@ -1,63 +1,139 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
-use super::entry::{self, Layout, PAGE_SIZE, Pager, SHORT_HEADER};
-use super::order::{self, Order, Place};
+use super::entry::{self, Layout, Lengths, PAGE_SIZE, Pager, SHORT_HEADER};
+use super::order::{self, Keys, Order, Place};
 use crate::error::Result;
-use crate::simd::Isa;
-use crate::simd::slices::{PADDING, Piece, Spans};
+use crate::simd::slices::{PADDING, Piece};
+use crate::simd::{Isa, prefetch};
 
 /// What a block holds for each entry, beside its bytes.
-pub(super) const BYTES_PER_ENTRY: usize = 2 * size_of::<u32>() + order::BYTES_PER_KEY;
+pub(super) const BYTES_PER_ENTRY: usize = order::BYTES_PER_KEY;
 /// Payloads of one key are joined up to this length, so that a merge can still part them.
 const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
+/// In key order, entries lie all over the block. Each is fetched this many places before its use.
+const PLACES_AHEAD: usize = 16;
+const CACHE_LINE: usize = 64;
 
 pub(crate) struct Block {
     layout: Layout,
     pub(super) bytes: Vec<u8>,
-    keys: Spans,
     order: Order,
+}
+
+/// Entries, numbered by where their bodies start.
+#[derive(Clone, Copy)]
+struct Entries<'a> {
+    bytes: &'a [u8],
+    layout: Layout,
+}
+
+impl<'a> Entries<'a> {
+    #[inline(always)]
+    fn key_at(self, start: usize) -> Piece<'a> {
+        Piece { data: self.bytes, start, end: start + entry::lengths(self.bytes, start).key }
+    }
+
+    #[inline(always)]
+    fn payload_at(self, start: usize) -> Piece<'a> {
+        let Lengths { key, body, .. } = entry::lengths(self.bytes, start);
+        Piece { data: self.bytes, start: start + self.layout.payload_start.unwrap_or(key), end: start + body }
+    }
+}
+
+impl Keys for Entries<'_> {
+    #[inline(always)]
+    fn key(&self, start: usize) -> &[u8] {
+        self.key_at(start).bytes()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, start: usize) {
+        prefetch(self.bytes, start);
+    }
+
+    #[inline(always)]
+    fn word(&self, start: usize, depth: usize) -> u64 {
+        let rest = self.key_at(start).skip(depth);
+        order::padded_word(*rest.head(), rest.len())
+    }
 }
 
 /// Entries with one key, in the order in which they came. More of them may be in the next block.
 #[derive(Clone, Copy)]
 pub(crate) struct Group<'a> {
-    block: &'a Block,
+    entries: Entries<'a>,
     places: &'a [Place],
+}
+
+struct Groups<'a> {
+    entries: Entries<'a>,
+    places: &'a [Place],
+    /// How many cache lines a usual entry has after its first.
+    more_lines: usize,
+}
+
+impl<'a> Iterator for Groups<'a> {
+    type Item = Group<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Group<'a>> {
+        let mut len = 0;
+        while self.places.get(len).is_some_and(|place| len == 0 || place.repeats()) {
+            if let Some(ahead) = self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD) {
+                for line in 0..self.more_lines + 1 {
+                    prefetch(self.entries.bytes, ahead.number() + line * CACHE_LINE);
+                }
+            }
+            len += 1;
+        }
+        let places = self.places.split_off(..len).filter(|_| len > 0)?;
+        Some(Group { entries: self.entries, places })
+    }
+}
+
+impl DoubleEndedIterator for Groups<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let first = self.places.iter().rposition(|place| !place.repeats())?;
+        Some(Group { entries: self.entries, places: self.places.split_off(first..)? })
+    }
 }
 
 impl<'a> Group<'a> {
     #[inline(always)]
     pub fn key(self) -> Piece<'a> {
-        self.block.key(self.places[0])
+        self.entries.key_at(self.places[0].number())
     }
 
     #[inline(always)]
     pub fn payloads(self) -> impl Iterator<Item = Piece<'a>> {
-        let kept = if self.block.layout.keeps_only_first { &self.places[..1] } else { self.places };
-        kept.iter().map(move |&place| self.block.payload(place))
+        let kept = if self.entries.layout.keeps_only_first { &self.places[..1] } else { self.places };
+        kept.iter().map(
+            #[inline(always)]
+            move |place| self.entries.payload_at(place.number()),
+        )
     }
 }
 
 impl Block {
     pub(super) fn new(isa: Isa, layout: Layout) -> Self {
-        Self { layout, bytes: Vec::new(), keys: Spans::default(), order: Order::new(isa) }
+        Self { layout, bytes: Vec::new(), order: Order::new(isa) }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.keys.starts.is_empty()
+        self.order.places().is_empty()
     }
 
     /// The memory that it will have taken once it is sorted.
     #[inline(always)]
     pub(super) fn footprint(&self) -> usize {
-        self.bytes.len() + self.keys.starts.len() * BYTES_PER_ENTRY
+        self.bytes.len() + self.order.places().len() * BYTES_PER_ENTRY
     }
 
     /// Keeps up to `capacity` bytes for the next entries, but not the room that a giant one took.
     pub(super) fn clear(&mut self, capacity: usize) {
         self.bytes.clear();
         self.bytes.shrink_to(capacity);
-        self.keys.clear();
+        self.order.clear();
     }
 
     /// Adds the body that `write` appends. That returns where in the buffer the key ends.
@@ -65,44 +141,33 @@ impl Block {
     pub(super) fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
         self.bytes.extend_from_slice(&[0; SHORT_HEADER]);
         let start = self.bytes.len();
-        let key_len = write(&mut self.bytes).inspect_err(|_| self.bytes.truncate(start - SHORT_HEADER))? - start;
-        let start = entry::complete_header(start, key_len, &mut self.bytes);
-        self.keys.push(start, start + key_len);
+        let written =
+            write(&mut self.bytes).and_then(|key_end| entry::complete_header(start, key_end - start, &mut self.bytes));
+        self.order.push(written.inspect_err(|_| self.bytes.truncate(start - SHORT_HEADER))?);
         Ok(())
     }
 
     /// Finds the entries in bytes that were copied from runs.
     pub(super) fn index(&mut self) {
-        let (bytes, mut keys, mut at) = (&self.bytes[..], std::mem::take(&mut self.keys), 0);
-        while at < bytes.len() {
-            let (key, end) = entry::read(bytes, at);
-            keys.push(key.start, key.end);
+        let mut at = 0;
+        while at < self.bytes.len() {
+            let (key, end) = entry::read(&self.bytes, at);
+            self.order.push(key.start);
             at = end;
         }
-        self.keys = keys;
     }
 
     pub(super) fn sort(&mut self) {
         self.bytes.extend_from_slice(&[0; PADDING]);
-        self.order.sort(self.keys.starts.len(), &self.keys.of(&self.bytes));
-    }
-
-    #[inline(always)]
-    fn key(&self, place: Place) -> Piece<'_> {
-        self.keys.of(&self.bytes).get(place.number())
-    }
-
-    #[inline(always)]
-    fn payload(&self, place: Place) -> Piece<'_> {
-        let key = self.key(place);
-        let start = self.layout.payload_start.map_or(key.end, |offset| key.start + offset);
-        Piece { start, end: entry::around(&self.bytes, key.start).end, ..key }
+        self.order.sort(&Entries { bytes: &self.bytes, layout: self.layout });
     }
 
     /// In key order.
     #[inline(always)]
     pub fn groups(&self) -> impl DoubleEndedIterator<Item = Group<'_>> {
-        self.order.groups().map(|places| Group { block: self, places })
+        let places = self.order.places();
+        let more_lines = ((self.bytes.len() / places.len().max(1) + CACHE_LINE / 2) / CACHE_LINE).min(4);
+        Groups { entries: Entries { bytes: &self.bytes, layout: self.layout }, places, more_lines }
     }
 
     /// Appends the sorted entries as pages of a run, and returns the length of the longest page.
@@ -110,29 +175,28 @@ impl Block {
         // A local vector's length can stay in a register.
         let (mut out, mut pager) = (std::mem::take(run), Pager::new());
         out.reserve(self.bytes.len() + self.bytes.len() / 32);
-        for mut places in self.order.groups() {
-            if places.len() == 1 || self.layout.keeps_only_first {
-                let whole = entry::around(&self.bytes, self.keys.starts[places[0].number()] as usize);
-                pager.admit(whole.len(), &mut out);
-                Piece { data: &self.bytes, start: whole.start, end: whole.end }.append_to(&mut out);
-                continue;
-            }
-            while let [first, others @ ..] = places {
-                let key = self.key(*first);
-                let body = Piece { end: self.payload(*first).end, ..key };
-                let (mut len, mut joined) = (body.len(), 0);
-                for &place in others {
-                    let longer = len + self.payload(place).len();
-                    if longer > LONGEST_JOINED + 2 * key.len() {
+        for Group { entries, mut places } in self.groups() {
+            while let Some(start) = places.split_off_first().map(|first| first.number()) {
+                let Lengths { header, key, body } = entry::lengths(entries.bytes, start);
+                if places.is_empty() || self.layout.keeps_only_first {
+                    pager.admit(header + body, &mut out);
+                    Piece { data: entries.bytes, start: start - header, end: start + body }.append_to(&mut out);
+                    break;
+                }
+                let (mut len, mut joined) = (body, 0);
+                for place in places {
+                    let longer = len + entries.payload_at(place.number()).len();
+                    if longer > LONGEST_JOINED + 2 * key {
                         break;
                     }
                     (len, joined) = (longer, joined + 1);
                 }
                 pager.admit(len, &mut out);
-                entry::write_header(key.len(), len, &mut out);
-                body.append_to(&mut out);
-                others[..joined].iter().for_each(|&place| self.payload(place).append_to(&mut out));
-                places = &others[joined..];
+                entry::write_header(key, len, &mut out);
+                Piece { data: entries.bytes, start, end: start + body }.append_to(&mut out);
+                for place in places.split_off(..joined).unwrap_or_default() {
+                    entries.payload_at(place.number()).append_to(&mut out);
+                }
             }
         }
         pager.close(&mut out);

@@ -11,10 +11,14 @@
 
 use std::ops::Range;
 
+use crate::error::{Error, Result};
+
 const PAGE: u8 = 0xfe;
 const LONG: u8 = 0xff;
 pub(super) const SHORT_HEADER: usize = 2;
 const LONG_HEADER: usize = 10;
+/// Positions in a block have 32 bits.
+const LONGEST_BODY: usize = 3 << 30;
 pub(super) const PAGE_HEADER: usize = 7;
 /// A page ends once it has this many bytes. A longer entry has a page to itself.
 pub(super) const PAGE_SIZE: usize = 1 << 10;
@@ -41,14 +45,17 @@ pub(super) fn write_header(key_len: usize, body_len: usize, out: &mut Vec<u8>) {
 
 /// Fills in the [`SHORT_HEADER`] bytes before a body that ends `out`. Returns where the body is then.
 #[inline(always)]
-pub(super) fn complete_header(start: usize, key_len: usize, out: &mut Vec<u8>) -> usize {
+pub(super) fn complete_header(start: usize, key_len: usize, out: &mut Vec<u8>) -> Result<usize> {
     let body_len = out.len() - start;
     if body_len < usize::from(PAGE) {
         out[start - SHORT_HEADER..start].copy_from_slice(&[key_len as u8, body_len as u8]);
-        return start;
+        return Ok(start);
+    }
+    if body_len > LONGEST_BODY {
+        return Err(Error::data("a record and its sort keys take more than 3G together; use fewer sort keys"));
     }
     out.splice(start - SHORT_HEADER..start, long_header(key_len, body_len));
-    start + LONG_HEADER - SHORT_HEADER
+    Ok(start + LONG_HEADER - SHORT_HEADER)
 }
 
 fn long_header(key_len: usize, body_len: usize) -> [u8; LONG_HEADER] {
@@ -59,15 +66,23 @@ fn long_header(key_len: usize, body_len: usize) -> [u8; LONG_HEADER] {
 }
 
 fn length_at(bytes: &[u8], at: usize) -> usize {
-    u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index])) as usize
+    u32::from_le_bytes(bytes[at..at + 4].try_into().expect("the range is four long")) as usize
 }
 
-/// The whole entry, header and body, whose body is at `start`.
+/// The lengths of an entry's parts.
+#[derive(Clone, Copy)]
+pub(super) struct Lengths {
+    pub header: usize,
+    pub key: usize,
+    pub body: usize,
+}
+
+/// Of the entry whose body is at `start`.
 #[inline(always)]
-pub(super) fn around(bytes: &[u8], start: usize) -> Range<usize> {
-    match bytes[start - 1] {
-        LONG => start - LONG_HEADER..start + length_at(bytes, start - 5),
-        body_len => start - SHORT_HEADER..start + usize::from(body_len),
+pub(super) fn lengths(bytes: &[u8], start: usize) -> Lengths {
+    match bytes[start - SHORT_HEADER..start] {
+        [key, body] if body != LONG => Lengths { header: SHORT_HEADER, key: key.into(), body: body.into() },
+        _ => Lengths { header: LONG_HEADER, key: length_at(bytes, start - 9), body: length_at(bytes, start - 5) },
     }
 }
 

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::simd::Isa;
-use crate::simd::slices::Slices;
+use crate::simd::slices::same_bytes;
 
 /// What an [`Order`] holds for each key.
 pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
@@ -19,9 +19,15 @@ const DIGITS: usize = 4;
 const FEWEST_FOR_RADIX: usize = 768;
 /// The share of keys that may be left to a later round, to spare a pass over all of them.
 const TOLERATED_TIES: f64 = 0.03;
+/// The keys of a group of ties are fetched this many groups before their turn.
+const TIES_AHEAD: usize = 6;
 
+/// A key's number may be where it lies in a buffer, which spares a table of positions.
 pub(crate) trait Keys {
     fn key(&self, number: usize) -> &[u8];
+
+    #[inline(always)]
+    fn prefetch(&self, _number: usize) {}
 
     /// Words that differ order as their keys do from `depth` on.
     #[inline(always)]
@@ -47,21 +53,8 @@ pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
     u64::from_be_bytes(head) & !(u64::MAX >> (8 * len.min(WORD))) | len.min(WORD + 1) as u64
 }
 
-impl Keys for Slices<'_> {
-    #[inline(always)]
-    fn key(&self, number: usize) -> &[u8] {
-        self.get(number).bytes()
-    }
-
-    #[inline(always)]
-    fn word(&self, number: usize, depth: usize) -> u64 {
-        let rest = self.get(number).skip(depth);
-        padded_word(*rest.head(), rest.len())
-    }
-}
-
 /// Keys that a function looks up.
-pub(crate) struct KeysBy<'a, F: Fn(usize) -> &'a [u8]>(pub F);
+struct KeysBy<'a, F: Fn(usize) -> &'a [u8]>(F);
 
 impl<'a, F: Fn(usize) -> &'a [u8]> Keys for KeysBy<'a, F> {
     #[inline(always)]
@@ -79,7 +72,7 @@ impl Place {
 
     #[inline(always)]
     pub fn number(self) -> usize {
-        self.0 as u32 as usize
+        (self.0 & !Self::REPEATS) as usize
     }
 
     #[inline(always)]
@@ -108,23 +101,41 @@ impl Order {
         &self.places
     }
 
+    pub fn clear(&mut self) {
+        self.places.clear();
+    }
+
+    pub fn reserve(&mut self, keys: usize) {
+        self.places.reserve_exact(keys);
+    }
+
+    /// Adds a key. Numbers must rise.
+    #[inline(always)]
+    pub fn push(&mut self, number: usize) {
+        self.places.push(Place(number as u64));
+    }
+
     /// The places of equal keys, together.
     pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Place]> {
         self.places.chunk_by(|_, place| place.repeats())
     }
 
-    /// Orders the keys numbered below `count`.
-    pub fn sort(&mut self, count: usize, keys: &impl Keys) {
-        self.number_mask = count.next_power_of_two() as u64 - 1;
-        self.places.clear();
-        self.places.extend((0..count as u64).map(Place));
-        self.spare.resize(count, Place(0));
-        self.unsorted.extend((count > 1).then_some((0..count, 0)));
+    pub fn sort(&mut self, keys: &impl Keys) {
+        let [_, .., last] = self.places[..] else { return };
+        self.number_mask = (last.0 + 1).next_power_of_two() - 1;
+        self.spare.resize(self.places.len(), Place(0));
+        self.unsorted.push((0..self.places.len(), 0));
         self.isa.vectorize(
             #[inline(always)]
             || {
                 while let Some((range, depth)) = self.unsorted.pop() {
-                    self.round(range, depth, keys);
+                    if let Some((ahead, _)) = self.unsorted.get(self.unsorted.len().wrapping_sub(TIES_AHEAD)) {
+                        [ahead.start, ahead.start + 1, ahead.end - 1].map(|at| keys.prefetch(self.places[at].number()));
+                    }
+                    match &mut self.places[range.clone()] {
+                        [left, right] => order_pair(left, right, depth, keys),
+                        _ => self.round(range, depth, keys),
+                    }
                 }
             },
         );
@@ -140,9 +151,9 @@ impl Order {
             varying |= word.0 ^ first;
         }
         if varying == 0 {
-            match (first as u8 as usize > WORD).then(|| shared_prefix(places, depth + WORD, keys)).flatten() {
+            match goes_on(first).then(|| shared_prefix(places, depth + WORD, keys)).flatten() {
                 Some(depth) => self.unsorted.push((range, depth)),
-                None => places[1..].iter_mut().for_each(|place| place.0 |= Place::REPEATS),
+                None => mark_equal(places),
             }
             return;
         }
@@ -152,6 +163,9 @@ impl Order {
             let pairs = places.iter_mut().zip(&*words);
             pairs.for_each(|(place, word)| place.0 |= word.0 << varying.leading_zeros() & sorted_bits);
             places.sort_unstable();
+        } else if let shared @ 2.. = shared_bytes(first, varying) {
+            // Reading the words again costs less than the ties that these bytes would leave.
+            return self.unsorted.push((range, depth + shared));
         } else {
             squeeze(places, words, varying, sorted_bits);
             sorted_bits &= radix_sort(places, words);
@@ -166,21 +180,42 @@ impl Order {
                 tied.0 &= self.number_mask;
                 end += 1;
             }
-            match &mut places[start..end] {
-                [_] => {}
-                [left, right] => order_pair(left, right, depth, keys),
-                _ => self.unsorted.push((range.start + start..range.start + end, depth)),
+            if end > start + 1 {
+                self.unsorted.push((range.start + start..range.start + end, depth));
             }
             start = end;
         }
     }
 }
 
+/// Whether a word's key has more bytes.
+#[inline(always)]
+fn goes_on(word: u64) -> bool {
+    word as u8 as usize > WORD
+}
+
+/// How many bytes all the words start with. A zero does not count, as it may be padding.
+#[inline(always)]
+fn shared_bytes(word: u64, varying: u64) -> usize {
+    let bytes = word.to_be_bytes().into_iter().zip(varying.to_be_bytes()).take(WORD);
+    bytes.take_while(|&(byte, varying)| byte != 0 && varying == 0).count()
+}
+
+#[inline(always)]
+fn mark_equal(places: &mut [Place]) {
+    places[1..].iter_mut().for_each(|place| place.0 |= Place::REPEATS);
+}
+
 #[inline(always)]
 fn order_pair(left: &mut Place, right: &mut Place, depth: usize, keys: &impl Keys) {
-    let words = [*left, *right].map(|place| keys.word(place.number(), depth));
+    let words_at = |depth| [keys.word(left.number(), depth), keys.word(right.number(), depth)];
+    let is_open = |words: [u64; 2]| words[0] == words[1] && goes_on(words[0]);
+    let mut words = words_at(depth);
+    if is_open(words) {
+        words = words_at(depth + WORD);
+    }
     let mut order = words[0].cmp(&words[1]);
-    if order.is_eq() && words[0] as u8 as usize > WORD {
+    if is_open(words) {
         order = keys.key(left.number())[depth..].cmp(&keys.key(right.number())[depth..]);
     }
     let numbers = if order.is_gt() { (right.0, left.0) } else { (left.0, right.0) };
@@ -193,7 +228,7 @@ fn shared_prefix(places: &[Place], depth: usize, keys: &impl Keys) -> Option<usi
     let first = &keys.key(places[0].number())[depth..];
     let (mut shared, mut all_equal) = (first, true);
     for key in places[1..].iter().map(|place| &keys.key(place.number())[depth..]) {
-        if !key.starts_with(shared) {
+        if !key.get(..shared.len()).is_some_and(|start| same_bytes(start, shared)) {
             shared = &shared[..shared.iter().zip(key).take_while(|(left, right)| left == right).count()];
             if shared.is_empty() {
                 return Some(depth);
@@ -264,7 +299,8 @@ where
     K: Fn(u32) -> &'a [u8],
 {
     let mut order = Order::new(Isa::Portable);
-    order.sort(count, &KeysBy(|number| key(number as u32)));
+    order.places.extend((0..count as u64).map(Place));
+    order.sort(&KeysBy(|number| key(number as u32)));
     order.places.into_iter().map(|place| place.number() as u32)
 }
 
@@ -284,7 +320,6 @@ pub(crate) fn digit(key: &[u8]) -> u128 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::slices::SliceList;
 
     #[test]
     fn equals_a_stable_sort_and_marks_equal_keys() {
@@ -299,7 +334,8 @@ mod tests {
             assert!(sorted(count, |number| &keys[number as usize]).map(|number| number as usize).eq(expected.clone()));
 
             let mut order = Order::new(Isa::best());
-            order.sort(count, &keys.iter().collect::<SliceList>().slices());
+            (0..count).for_each(|number| order.push(number));
+            order.sort(&KeysBy(|number| &keys[number]));
             let groups = order.groups().map(|group| group.iter().map(|place| place.number()).collect::<Vec<_>>());
             assert!(groups.eq(expected.chunk_by(|&left, &right| keys[left] == keys[right])));
         }

@@ -157,7 +157,8 @@ impl Feed {
 
         let (store, len) = (&self.store, self.pages.len());
         if store.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(len)).is_ok() {
-            run.in_memory = self.pages.clone();
+            run.in_memory = std::mem::take(&mut self.pages);
+            run.in_memory.shrink_to_fit();
         } else {
             run.on_disk = store.spill.append(&self.pages)?;
         }

@@ -178,7 +178,9 @@ impl Gathered {
             if let Some(ended) = partition.replace(rank).filter(|&before| before != rank) {
                 self.ends.push((ended, records.len()));
             }
-            group.payloads().for_each(|payload| payload.append_to(&mut records));
+            for payload in group.payloads() {
+                payload.append_to(&mut records);
+            }
             self.keys += 1;
         }
         self.ends.extend(partition.map(|last| (last, records.len())));

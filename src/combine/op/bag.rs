@@ -12,7 +12,7 @@ use crate::sort::order::{self, Keys, Order};
 use crate::sort::{Feed, Layout, Resources, Shuffle};
 
 /// What sorting takes for each member.
-const PER_MEMBER: usize = size_of::<usize>() + order::BYTES_PER_KEY;
+const PER_MEMBER: usize = order::BYTES_PER_KEY;
 /// A smaller bag is never tidied.
 const SMALLEST_UNTIDY: usize = 4 << 10;
 
@@ -92,9 +92,10 @@ impl Bag {
         if self.len <= 1 {
             return self.iter().try_for_each(|(_, member, count)| each(member, count));
         }
-        let members = Members { bytes: &self.members, starts: self.iter().map(|(at, ..)| at).collect() };
-        let mut order = Order::new(Isa::Portable);
-        order.sort(self.len, &members);
+        let (members, mut order) = (Members(&self.members), Order::new(Isa::Portable));
+        order.reserve(self.len);
+        self.iter().for_each(|(at, ..)| order.push(at));
+        order.sort(&members);
         order.groups().try_for_each(|places| {
             let count = places.iter().map(|place| members.get(place.number()).1).sum();
             each(members.key(places[0].number()), count)
@@ -179,15 +180,13 @@ fn read<'a>(bytes: &mut &'a [u8]) -> (&'a [u8], u128) {
     (member, if head & 1 == 1 { varint::read(bytes) } else { 1 })
 }
 
-struct Members<'a> {
-    bytes: &'a [u8],
-    starts: Vec<usize>,
-}
+/// They are numbered by where they start.
+struct Members<'a>(&'a [u8]);
 
 impl Members<'_> {
     #[inline(always)]
     fn get(&self, number: usize) -> (&[u8], u128) {
-        read(&mut &self.bytes[self.starts[number]..])
+        read(&mut &self.0[number..])
     }
 }
 
@@ -200,7 +199,7 @@ impl Keys for Members<'_> {
     /// Later members serve as padding for all but the last few.
     #[inline(always)]
     fn word(&self, number: usize, depth: usize) -> u64 {
-        let mut rest = &self.bytes[self.starts[number]..];
+        let mut rest = &self.0[number..];
         let len = varint::read(&mut rest) as usize >> 1;
         rest[depth..]
             .first_chunk()

@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::sort::{Block, Group, Merge, SortKeys};
 use crate::stage::output::Output;
 
+/// Forgetting states takes a call for each column, so it is done for so many at once.
+const STATES_HELD: usize = 64;
+
 /// Appends the shuffle's key for a group. Under an order, that is its place there, its key, and the key's length.
 #[inline(always)]
 pub(super) fn write_key(key: &[u8], order: Option<&SortKeys>, out: &mut Vec<u8>) -> Result<()> {
@@ -83,11 +86,19 @@ impl Folder<'_> {
             return collapser.close(open, &mut |_| Ok(()));
         }
         // States of a fixed size need no watching, and their key no copy.
-        groups.try_for_each(|group| {
-            group.payloads().for_each(|packed| open.columns.merge(0, packed.bytes()));
-            let printed = collapser.printer.print(open.columns.entry(own_key(group, *setup), 0));
-            open.columns.remove(1);
-            printed
-        })
+        let mut held = 0;
+        for group in groups {
+            for packed in group.payloads() {
+                open.columns.merge(held, packed.bytes());
+            }
+            held += 1;
+            let printed = collapser.printer.print(open.columns.entry(own_key(group, *setup), held - 1));
+            if held * open.columns.width() >= STATES_HELD || printed.is_err() {
+                open.columns.remove(std::mem::take(&mut held));
+            }
+            printed?;
+        }
+        open.columns.remove(held);
+        Ok(())
     }
 }
