@@ -94,7 +94,8 @@ fn a_spill_that_fails_is_an_error_and_leaves_nothing() {
     let shell = Shell::new();
     shell.write("data", table(200_000, |rng, _| rng.u32(..).to_string()));
     for command in ["sort", "split --sort -o out", "reduce --op median"] {
-        let outcome = shell.run(&format!("ulimit -f 500; partcomb {command} --memory 1M --temp-dir . data"));
+        let outcome =
+            shell.run(&format!("trap '' XFSZ; ulimit -f 500; partcomb {command} --memory 1M --temp-dir . data"));
         outcome.says(4, &["temporary file", "--temp-dir"]);
         assert_eq!((outcome.stdout.len(), shell.list(".")), (0, vec!["data".into()]));
     }
