@@ -6,7 +6,19 @@ use super::{Digits, NumberError, varint};
 use crate::simd::slices::Piece;
 
 pub(super) const SCALE_BITS: u32 = 6;
+const HIGHEST_SCALE: i64 = (1 << SCALE_BITS) - 1;
 const MOST_DIGITS: usize = 17;
+const DIGIT_BITS: u32 = i64::BITS - 1 - SCALE_BITS;
+
+/// All that a word holds.
+pub(super) const POWERS_OF_TEN: [i64; 19] = {
+    let (mut powers, mut exponent) = ([1; _], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
 
 /// The units, above the scale. Or else [`Short::UNFIT`].
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -78,12 +90,54 @@ impl Short {
         Some(aligned(left, scale - left_scale)?.cmp(&aligned(right, scale - right_scale)?))
     }
 
+    /// A word that compares as the number does: its size, above its digits padded to the full length.
+    #[inline(always)]
+    pub fn rank(self) -> i64 {
+        let Some((units, scale)) = self.parts().filter(|&(units, _)| units != 0) else { return 0 };
+        let padding = MOST_DIGITS as u32 - 1 - units.abs().ilog10();
+        let size = HIGHEST_SCALE - i64::from(scale + padding);
+        units.signum() * (size << DIGIT_BITS | (units.abs() * POWERS_OF_TEN[padding as usize]))
+    }
+
+    /// Undoes [`Short::rank`].
+    pub fn from_rank(rank: i64) -> Self {
+        let (size, digits) = (rank.abs() >> DIGIT_BITS, rank.abs() % (1 << DIGIT_BITS));
+        if rank == 0 { Self::default() } else { Self::new(rank.signum() * digits, (HIGHEST_SCALE - size) as u32) }
+    }
+
+    #[inline(always)]
     pub fn pack(self, out: &mut Vec<u8>) {
         varint::write_signed(self.0.into(), out);
     }
 
+    #[inline(always)]
     pub fn unpack(bytes: &mut &[u8]) -> Self {
         Self(varint::read_signed(bytes) as i64)
+    }
+
+    /// Each in as many bytes as the longest needs, which spares a branch for each.
+    pub fn pack_all(values: &[Self], out: &mut Vec<u8>) {
+        let used_bits = values.iter().fold(0, |bits, value| bits | value.0 ^ value.0 << 1);
+        let width = (i64::BITS - used_bits.leading_zeros()).div_ceil(8).max(1) as usize;
+        out.push(width as u8);
+        let start = out.len();
+        out.resize(start + values.len() * width + size_of::<Self>(), 0);
+        for (index, value) in values.iter().enumerate() {
+            out[start + index * width..][..size_of::<Self>()].copy_from_slice(&value.0.to_le_bytes());
+        }
+        out.truncate(start + values.len() * width);
+    }
+
+    pub fn unpack_all(count: usize, bytes: &mut &[u8]) -> Vec<Self> {
+        let width = usize::from(bytes[0]);
+        let packed = &bytes.split_off(..1 + count * width).unwrap_or_default()[1..];
+        // The highest byte has the sign.
+        let number = |bytes: &[u8]| {
+            bytes[..width - 1]
+                .iter()
+                .rfold(i64::from(bytes[width - 1] as i8), |high, &byte| high << 8 | i64::from(byte))
+        };
+        packed.chunks_exact(width).map(|bytes| Self(number(bytes))).collect()
     }
 
     /// Unfit unless the square is sure to fit.
@@ -181,6 +235,18 @@ mod tests {
         }
         assert!(fitted > 25_000, "{fitted}");
         assert!(Short::sum(&[Short::UNFIT; 16]).parts().is_none());
+    }
+
+    #[test]
+    fn ranks_order_as_the_numbers_and_give_them_back() {
+        let rising =
+            "-99999999999999999 -10 -9.99 -1e-34 0 1e-34 99999999999999999e-34 .09 .1 1 1.0000000000000001 1e16";
+        let shorts: Vec<_> = rising.split(' ').map(|text| Digits::parse(text.as_bytes()).unwrap()).collect();
+        let ranks: Vec<_> = shorts.iter().map(|&number| Short::from_digits(number).unwrap().rank()).collect();
+        assert!(ranks.is_sorted_by(|lower, higher| lower < higher));
+        for (number, rank) in shorts.into_iter().zip(ranks) {
+            assert!(Short::from_rank(rank).digits(&[], &mut itoa::Buffer::new()).compare(number).is_eq());
+        }
     }
 
     #[test]

@@ -1,22 +1,13 @@
 //! An exact sum: one 128-bit integer for ordinary numbers, and limbs beside it for the others.
 
 use super::limbs::Limbs;
-use super::short::SCALE_BITS;
+use super::short::{POWERS_OF_TEN, SCALE_BITS};
 use super::{Digits, Number, Short, varint};
 
 /// An ordinary number has at most so many digits: in all, before the point and after it.
 const MOST_DIGITS: i64 = 36;
 const MOST_WHOLE: i64 = 20;
 const MOST_PLACES: u32 = 18;
-
-const POWERS_OF_TEN: [i64; MOST_PLACES as usize + 1] = {
-    let (mut powers, mut exponent) = ([1; _], 1);
-    while exponent <= MOST_PLACES as usize {
-        powers[exponent] = powers[exponent - 1] * 10;
-        exponent += 1;
-    }
-    powers
-};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sum {

@@ -12,6 +12,7 @@ pub(crate) fn write(number: u128, out: &mut Vec<u8>) {
     out.truncate(end);
 }
 
+#[inline]
 fn write_long(mut number: u128, out: &mut Vec<u8>) {
     while number >= 0x80 {
         out.push(number as u8 | 0x80);
@@ -32,6 +33,7 @@ pub(crate) fn read(bytes: &mut &[u8]) -> u128 {
     number as u128
 }
 
+#[inline]
 fn read_long(bytes: &mut &[u8]) -> u128 {
     let (mut number, mut shift) = (0, 0);
     while let Some(&byte) = bytes.split_off_first() {

@@ -10,6 +10,7 @@ mod mark;
 mod number;
 mod pick;
 mod ranks;
+mod short_ranks;
 mod spread;
 mod sum;
 #[cfg(test)]
@@ -121,6 +122,7 @@ impl Op {
 
     pub(super) fn column(self, options: &Options) -> Box<dyn Column> {
         let join = || options.join.clone();
+        let ranked = |ranks| column(short_ranks::ShortRanks(bag::Collect(ranks)));
         match self {
             Self::Sum => column(sum::Total),
             Self::Min => column(extreme::MIN),
@@ -140,10 +142,10 @@ impl Op {
             Self::Stddev => column(Spread { is_of_sample: true, takes_root: true }),
             Self::Pvar => column(Spread { is_of_sample: false, takes_root: false }),
             Self::Pstddev => column(Spread { is_of_sample: false, takes_root: true }),
-            Self::Median => column(bag::Collect(Ranks::percentile(MILLION / 2))),
-            Self::Percentile(millionths) => column(bag::Collect(Ranks::percentile(millionths))),
-            Self::Top(count) => column(bag::Collect(Ranks::top(count, join()))),
-            Self::Bottom(count) => column(bag::Collect(Ranks::bottom(count, join()))),
+            Self::Median => ranked(Ranks::percentile(MILLION / 2)),
+            Self::Percentile(millionths) => ranked(Ranks::percentile(millionths)),
+            Self::Top(count) => ranked(Ranks::top(count, join())),
+            Self::Bottom(count) => ranked(Ranks::bottom(count, join())),
         }
     }
 

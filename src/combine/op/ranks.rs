@@ -17,7 +17,7 @@ pub(super) struct Ranks {
     /// That of the partial.
     name: String,
     /// Whether the bag holds each number's negative, so that the largest come first.
-    is_flipped: bool,
+    pub is_flipped: bool,
     wanted: Wanted,
 }
 
@@ -37,6 +37,21 @@ impl Ranks {
 
     pub fn bottom(count: u32, join: Vec<u8>) -> Self {
         Self { name: format!("bottom{count}"), is_flipped: false, wanted: Wanted::First { count, join } }
+    }
+
+    /// How many numbers it lists, unless it is a percentile.
+    #[inline(always)]
+    pub fn listed(&self) -> Option<usize> {
+        if let Wanted::First { count, .. } = self.wanted { Some(count as usize) } else { None }
+    }
+
+    pub fn millionths(&self) -> Option<u32> {
+        if let Wanted::Percentile { millionths } = self.wanted { Some(millionths) } else { None }
+    }
+
+    #[inline]
+    pub fn push(&self, bag: &mut Bag, number: Digits, count: u64) {
+        bag.push_with(count.into(), |out| self.flipped(number).write_ordered(out));
     }
 
     #[inline(always)]
@@ -77,12 +92,9 @@ impl Collector for Ranks {
         }
     }
 
-    #[inline(always)]
     fn add(&self, bag: &mut Bag, value: Short, cell: Piece) {
-        let mut push =
-            |number: Digits, count: u64| bag.push_with(count.into(), |out| self.flipped(number).write_ordered(out));
-        if value != Short::UNFIT || self.read_partial(cell, &mut push).is_err() {
-            push(value.digits(cell.bytes(), &mut itoa::Buffer::new()), 1);
+        if self.read_partial(cell, |number, count| self.push(bag, number, count)).is_err() {
+            self.push(bag, value.digits(cell.bytes(), &mut itoa::Buffer::new()), 1);
         }
     }
 
@@ -122,18 +134,22 @@ impl Collector for Ranks {
     }
 }
 
-/// The weighted mean of the numbers at two ranks. The weights are decimals, so nothing is rounded.
+/// A percentile is the weighted mean of the numbers at two ranks. These are they, with weights in millionths.
+pub(super) fn weights(count: u128, millionths: u32) -> [(u128, u128); 2] {
+    let (position, million) = ((count - 1) * u128::from(millionths), u128::from(MILLION));
+    [(position / million, million - position % million), (position / million + 1, position % million)]
+}
+
+/// A weight is a decimal, so nothing is rounded.
+pub(super) fn add_weighted(sum: &mut Sum, number: Digits, weight: u128) {
+    sum.add_product(number, Digits::of_units(weight as i128, MILLION.ilog10(), &mut itoa::Buffer::new()));
+}
+
 fn percentile(bag: &mut Bag, millionths: u32, out: &mut Out) -> Result<()> {
-    let (position, million) = ((bag.total() - 1) * u128::from(millionths), u128::from(MILLION));
-    let weights = [(position / million, million - position % million), (position / million + 1, position % million)];
-    let (mut result, mut lower) = (Sum::default(), 0);
+    let (weights, mut result, mut lower) = (weights(bag.total(), millionths), Sum::default(), 0);
     bag.each(out, |_, member, count| {
-        for (_, weight) in weights.iter().filter(|(rank, _)| (lower..lower + count).contains(rank)) {
-            let mut buffer = itoa::Buffer::new();
-            result.add_product(
-                Number::from_ordered(member).digits(),
-                Digits::of_units(*weight as i128, MILLION.ilog10(), &mut buffer),
-            );
+        for &(_, weight) in weights.iter().filter(|(rank, _)| (lower..lower + count).contains(rank)) {
+            add_weighted(&mut result, Number::from_ordered(member).digits(), weight);
         }
         lower += count;
     })?;
