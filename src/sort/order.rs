@@ -130,7 +130,9 @@ impl Order {
             || {
                 while let Some((range, depth)) = self.unsorted.pop() {
                     if let Some((ahead, _)) = self.unsorted.get(self.unsorted.len().wrapping_sub(TIES_AHEAD)) {
-                        [ahead.start, ahead.start + 1, ahead.end - 1].map(|at| keys.prefetch(self.places[at].number()));
+                        for at in [ahead.start, ahead.start + 1, ahead.end - 1] {
+                            keys.prefetch(self.places[at].number());
+                        }
                     }
                     match &mut self.places[range.clone()] {
                         [left, right] => order_pair(left, right, depth, keys),
@@ -302,19 +304,6 @@ where
     order.places.extend((0..count as u64).map(Place));
     order.sort(&KeysBy(|number| key(number as u32)));
     order.places.into_iter().map(|place| place.number() as u32)
-}
-
-/// The first eleven bytes and their number. Numbers that differ order as their keys.
-#[inline]
-pub(crate) fn digit(key: &[u8]) -> u128 {
-    const DIGIT: usize = 11;
-    let mut bytes = [0; 16];
-    match key.first_chunk::<DIGIT>() {
-        Some(head) => bytes[..DIGIT].copy_from_slice(head),
-        None => bytes[..key.len()].copy_from_slice(key),
-    }
-    bytes[DIGIT] = key.len().min(DIGIT + 1) as u8;
-    u128::from_be_bytes(bytes)
 }
 
 #[cfg(test)]
