@@ -9,6 +9,7 @@ mod cleanup;
 mod codecs;
 mod combine;
 mod csv;
+mod detect;
 mod explain;
 mod faults;
 mod framed;
@@ -28,8 +29,9 @@ mod saved_files;
 mod skew;
 mod sort;
 mod split;
-mod tables;
 mod statistics;
+mod tables;
+mod typed_keys;
 mod verify;
 
 /// Lines of a key and a 1, whose keys fall off in frequency as Zipf's law has it.

@@ -58,6 +58,12 @@ fn a_key_spec_past_the_key_hashes_nothing_and_says_why() {
 }
 
 #[test]
+fn a_key_spec_that_orders_says_that_it_only_hashes() {
+    let split = "partcomb split -n 4 --key-fields 2 -p key-field -k 1,1 -k 2,2nr --sort -o out";
+    pipe(split, "a\t1\n").says(0, &["warning", "orders nothing", "--sort-key 2,2nr"]);
+}
+
+#[test]
 fn selectors_choose_the_bytes() {
     assert_eq!(partitions("-n 10 --prefix :", "hello:a\t1\nhello\ta:b\napple::\n"), "3 3 1");
     assert_eq!(partitions("-n 10 --field 2", "a\thello\tb\nb\tapple\n"), "3 1");

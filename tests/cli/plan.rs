@@ -50,6 +50,7 @@ fn a_plan_is_the_same_however_the_input_arrives() {
             shell.run(&format!("dd bs=1000 status=none < data | partcomb plan {kind} -n 8 --memory 64K")).succeeds(),
             plan
         );
+        assert_eq!(shell.run(&format!("partcomb plan {kind} -n 8 --memory 64K --threads 9 data")).succeeds(), plan);
     }
 }
 
@@ -72,4 +73,28 @@ fn odd_keys_are_read_back_from_a_table() {
 #[test]
 fn the_advice_repeats_what_makes_the_key() {
     pipe("partcomb plan table -n 2 -t , --key-fields 2", "a,b,1\n").says(0, &["hash -t , --key-fields 2\n"]);
+}
+
+#[test]
+fn ranges_under_sort_keys_make_one_order_across_the_parts() {
+    let rows = |format: fn(i64) -> String| (0..2000).map(|row| format(row * 7919 % 2000 - 500)).collect::<String>();
+    let tables = [("", rows(|n| format!("k\t{n}\tx\n"))), ("--csv", rows(|n| format!("\"k,{}\",\"{n}\",x\n", n & 7)))];
+    for (dialect, data) in tables {
+        let (shell, options) = (with_data(data), format!("-n 4 --sort-key 2,2nr {dialect}"));
+        shell.run(&format!("partcomb plan range {options} data >points")).says(0, &["fullest 500", "--sort-key 2,2nr"]);
+        let ranges = format!("-p range --split-points points {options}");
+        shell.run(&format!("partcomb split {ranges} -o out data && partcomb verify {ranges} out")).succeeds();
+        shell.run(&format!("partcomb sort -k 2,2nr {dialect} data | cmp - <(cat out/part-*)")).prints("");
+        assert_eq!(fullest_and_hottest(&shell, &ranges).0, 500);
+    }
+    assert_eq!(pipe("partcomb plan range -n 2 --sort-key 2,2n", "a\t10\tx\nb\t9\ty\n").succeeds(), "a\t10\n");
+    pipe("partcomb plan table -n 2 --sort-key 2,2n", "").says(2, &["plan range"]);
+    pipe("partcomb partition -n 2 --sort-key 2,2n", "").says(0, &["only -p range"]);
+}
+
+#[test]
+fn a_key_with_a_line_end_is_never_written_into_a_plan() {
+    let shell = with_data("a\n\"m\nm\"\n\"m\nm\"\n\"m\nm\"\nz\n".into());
+    assert_eq!(shell.run("partcomb plan range -n 2 --csv data").succeeds(), "z\n");
+    shell.run("partcomb plan table -n 2 --csv data >table; partcomb skew -n 2 --csv -p table --table table --unlisted hash data").succeeds();
 }

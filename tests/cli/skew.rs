@@ -27,7 +27,7 @@ fn the_json_report_has_every_finding() {
         "records": [3, 1], "bytes": [8, 2],
     });
     let hot_keys = json!([{ "key": "a", "records": 3, "margin": 0, "partitions": [0] }]);
-    let expected = json!({ "partitioner": "text", "records": 4, "bytes": 10, "distinct_keys": 2, "loads": [load], "hot_keys": hot_keys });
+    let expected = json!({ "partitioner": "text", "records": 4, "bytes": 10, "distinct_keys": 2, "loads": [load], "hot_keys": hot_keys, "unplaced": 0 });
     assert_eq!(pipe("partcomb skew -n 2 --top 1 --json", "a\t1\na\na\nb\n").json(0), expected);
     assert_eq!(pipe("partcomb skew -n 2 --json", "").json(0)["records"], 0);
 }
@@ -62,4 +62,27 @@ fn the_chart_fits_a_terminal_at_any_count() {
         assert!(report.to_string().lines().count() < 70);
     }
     pipe("partcomb skew -n 1000001", "").says(2, &["at most 1,000,000"]);
+}
+
+#[test]
+fn only_a_key_of_the_fullest_partition_is_blamed_for_it() {
+    let records =
+        |keys: &[(&str, usize)]| keys.iter().map(|(key, count)| format!("{key}\n").repeat(*count)).collect::<String>();
+    let dominant = |input: String| {
+        let input = input + &(1000..1040).map(|key| format!("{key}\n")).collect::<String>();
+        pipe("partcomb skew -n 8 -p int --json", input).json(0)["loads"][0]["dominant_key"].clone()
+    };
+    assert_eq!(dominant(records(&[("1", 100), ("2", 40), ("10", 40), ("18", 40)])), json!(null));
+    assert_eq!(dominant(records(&[("1", 100), ("2", 90), ("10", 20)])), json!("2"));
+}
+
+#[test]
+fn approximate_counts_do_not_depend_on_the_threads() {
+    let input = zipf_records(120_000, 1_000_000);
+    let report = |threads| {
+        pipe(&format!("partcomb skew -n 5,1 --top 900 --memory 1M --json --threads {threads}"), &input).json(0)
+    };
+    let alone = report(1);
+    assert_eq!(json!([alone["distinct_keys"], alone["records"]]), json!([null, 120_000]));
+    assert_eq!(alone, report(9));
 }

@@ -48,7 +48,8 @@ fn the_json_report_has_every_finding() {
         "ok": false, "records": 2, "files": 1, "partitions": 10, "partitions_inferred": false,
         "options": ["-n", "10", "-p", "text"], "misplaced": 1, "out_of_order": 1, "faults": faults,
         "partitions_without_file": null,
-        "search": { "passing": [], "confirmed": false, "conclusive": false },
+        "search": { "passing": [], "confirmed": false, "conclusive": false, "scattered": null },
+        "unpredictable": 0, "order": "keys",
     });
     assert_eq!(report, expected);
 }
@@ -80,7 +81,7 @@ fn detection_finds_a_count_above_the_parts_that_are_there() {
     let report = shell.run("rm out/part-00010; partcomb verify --detect --json out").json(0);
     assert_eq!(
         report["search"],
-        json!({ "passing": [["-n", "11", "-p", "kafka"]], "confirmed": true, "conclusive": true })
+        json!({ "passing": [["-n", "11", "-p", "kafka"]], "confirmed": true, "conclusive": true, "scattered": null })
     );
 }
 
@@ -116,4 +117,78 @@ fn checking_nothing_is_no_pass() {
     shell.write("out/part-00000", "a\n").run("partcomb verify out").says(0, &["no record can be misplaced"]);
     shell.write("out/part-00003", "").run("partcomb verify out").says(0, &["no file for 2 partitions"]);
     assert_eq!(shell.run("partcomb verify --json out").json(0)["partitions_without_file"], 2);
+}
+
+#[test]
+fn a_date_or_a_dot_in_a_name_hides_no_partition() {
+    let shell = with_parts("-n 4");
+    let names = ["example.com-r-00000", "bucket_00001", "part-00002_20240101", "20240101_part-00003"];
+    for (part, name) in names.iter().enumerate() {
+        shell.run(&format!("mv out/part-0000{part} out/{name}")).prints("");
+    }
+    assert_eq!(shell.run("partcomb verify --json out").json(0)["partitions"], 4);
+}
+
+#[test]
+fn a_part_is_bytes_even_if_it_starts_like_a_byte_order_mark() {
+    pipe("partcomb split -n 4 -o out 2>/dev/null && partcomb verify -n 4 out", "b\t1\n\u{feff}b\t1\n").succeeds();
+}
+
+#[test]
+fn typed_keys_may_be_sorted_as_bytes_or_by_value_but_all_in_one_way() {
+    let (shell, verify) = (Shell::new(), "partcomb verify -n 2 -p int --sorted iw");
+    let says = |status, command: &str, words: &str| {
+        let report = shell.run(command).exits(status).to_string().replace('\n', " ");
+        assert!(report.contains(words), "{report}");
+    };
+    shell.write("iw/part-r-00000", "2\t1\n10\t1\n");
+    says(0, verify, "in key order, as numbers.");
+    shell.write("iw/part-r-00001", "11\t1\n3\t1\n");
+    says(1, verify, "1 record (25%) out of key order");
+    shell.write("iw/part-r-00000", "10\t1\n2\t1\n");
+    says(0, verify, "in key order, as bytes.");
+    shell.write("part-00000", "b,\nb,-5\nb,9\nb,10\nb!,1\n");
+    says(0, "partcomb verify -n 1 -p spark-sql --csv --null '' --by 1,2:int --sorted part-00000", "as values.");
+}
+
+#[test]
+fn sort_keys_are_checked_in_parts_tagged_lines_and_csv() {
+    let (shell, order) = (Shell::new(), "--sort-key 1,1 --sort-key 2,2nr");
+    let data: String = (0..3000).map(|row| format!("u{}\t{}\n", row % 11, row * 7 % 1000)).collect();
+    shell.pipe(&format!("partcomb split -n 3 {order} -o out"), data).prints("");
+    assert_eq!(shell.run(&format!("partcomb verify {order} --json out")).json(0)["order"], "sort_keys");
+    shell.run("partcomb verify --sort-key 1,1 --sort-key 2,2r out").exits(1);
+
+    let report =
+        pipe("partcomb verify --tagged -n 1 --csv --sort-key 2,2n --json", "0,\"a,\n9\",\"2\"\n0,b,10\n0,c,9\n")
+            .json(1);
+    let fault = &report["faults"][0];
+    assert_eq!(json!([report["out_of_order"], fault["line"], fault["after"]]), json!([1, 4, "b,10"]));
+    pipe("partcomb verify --tagged -n 1 --sort-key 2,2n", "0\ta\t1\n0\tb\t1e3\n").says(3, &["stdin:2:", "1e3"]);
+}
+
+#[test]
+fn the_order_of_more_partitions_than_fit_the_memory_is_still_checked() {
+    let shell = Shell::new();
+    // Each key is its own partition, and the second round is below the first in every thousandth.
+    let tags =
+        r#"for round in 1 2; do seq 20000 | awk -v r=$round '{ print $1 "\t" $1 "\t" ($1 % 1000 ? r : -r) }'; done"#;
+    shell.run(&format!("{tags} >tagged")).prints("");
+    let verify = "partcomb verify --tagged -n 2147483647 -p int --sort-key 2,2n --json tagged";
+    let report = shell.run(verify).json(1);
+    assert_eq!(
+        json!([report["misplaced"], report["out_of_order"], report["faults"][4]["line"]]),
+        json!([0, 20, 25_000])
+    );
+    assert_eq!(shell.run(&format!("{verify} --memory 32K")).json(1), report);
+    shell.run(&format!("TMPDIR=nowhere {verify} --memory 32K")).says(4, &["nowhere", "TMPDIR"]);
+}
+
+#[test]
+fn the_report_does_not_depend_on_the_threads() {
+    let shell = Shell::new();
+    shell.run("seq -f 'a-key-of-some-length-%g' 60000 | partcomb split -n 16 -p kafka -o out").prints("");
+    shell.run("mv out/part-00003 out/x; mv out/part-00009 out/part-00003; mv out/x out/part-00009").prints("");
+    let report = |threads| shell.run(&format!("partcomb verify -p kafka --sorted --threads {threads} out")).exits(1);
+    assert_eq!(report(1), report(9));
 }

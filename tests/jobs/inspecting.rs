@@ -44,3 +44,24 @@ fn detect_names_a_partitioner_that_is_not_the_default() {
     let search = &client.run("partcomb verify --detect --json out").json(0)["search"];
     assert_eq!(search["passing"][0], json!(["-n", "5", "-p", "string"]));
 }
+
+#[test]
+fn sort_keys_check_and_repeat_a_real_secondary_sort() {
+    // Hadoop leaves ties in no fixed order, so there is none.
+    let line = |row: i32| format!("user{}\t{}.{}\tvalue\n", row % 37, row * 7919 % 3001 - 1500, row % 10);
+    let client = Client::with_input(&(0..3000).map(line).collect::<String>());
+    let job = format!(
+        "-D stream.num.map.output.key.fields=2 -D mapreduce.partition.keypartitioner.options=-k1,1 \
+         -D mapreduce.job.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator \
+         -D 'mapreduce.partition.keycomparator.options=-k1,1r -k2,2nr' \
+         -numReduceTasks 4 -partitioner {KEY_FIELD_CLASS} -mapper cat -reducer cat"
+    );
+    client.streaming(&job).succeeds();
+
+    let placing = "-n 4 --key-fields 2 -p key-field -k 1,1 --sort-key 1,1r";
+    client.run(&format!("partcomb verify {placing} --sort-key 2,2nr out")).succeeds();
+    let report = client.run(&format!("partcomb verify {placing} --sort-key 2,2n --json out")).json(1);
+    assert_eq!([&report["misplaced"], &report["out_of_order"]], [0, 3000 - 37]);
+    let split = format!("partcomb split {placing} --sort-key 2,2nr -o ours in/*");
+    client.run(&format!("{split} && diff -r -x '.*.crc' out ours")).prints("");
+}

@@ -14,6 +14,7 @@ mod oracle;
 mod set_up;
 
 mod aggregate;
+mod comparator;
 mod files;
 mod partitioners;
 mod routing;

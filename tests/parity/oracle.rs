@@ -1,5 +1,6 @@
 //! Asks the real classes.
 
+use std::cmp::Ordering;
 use std::sync::Once;
 
 use bstr::{BString, ByteSlice};
@@ -57,6 +58,29 @@ pub fn partition(questions: Vec<Question>) -> Vec<Case> {
         Case { set_up, refusal, answers }
     };
     questions.into_iter().map(answer).collect()
+}
+
+/// Pairs of keys for a `KeyFieldBasedComparator`.
+pub struct Comparison {
+    pub options: String,
+    pub separator: &'static str,
+    pub pairs: Vec<[Vec<u8>; 2]>,
+}
+
+pub fn compare(comparisons: impl IntoIterator<Item = Comparison>) -> Vec<Vec<Ordering>> {
+    let (mut input, mut counts) = (Vec::new(), Vec::new());
+    for Comparison { options, separator, pairs } in comparisons {
+        input.push(b'=');
+        for [left, right] in [[options.into(), separator.into()]].iter().chain(&pairs) {
+            input.extend(hex(left).chain([b' ']).chain(hex(right)).chain([b'\n']));
+        }
+        counts.push(pairs.len());
+    }
+    let output = java().pipe("run ComparatorOracle", input).succeeds();
+    assert_eq!(output.lines().count(), counts.iter().sum());
+    // `<`, `=` and `>` are in that order in ASCII too.
+    let mut answers = output.lines().map(|answer| answer[0].cmp(&b'='));
+    counts.into_iter().map(|count| answers.by_ref().take(count).collect()).collect()
 }
 
 /// `arguments` are the stage, and perhaps a limit on unique values.

@@ -7,10 +7,10 @@ use fastrand::Rng;
 use crate::cases::{self, Size};
 use crate::common::repository;
 use crate::exchange::{Exchange, SAMPLE, assert_same_lines};
-use crate::{aggregate_input, oracle, partitioners};
+use crate::{aggregate_input, oracle, partitioners, typed};
 
 const PREFACE: &str = "\
-# Answers of Hadoop's, Kafka's, Spark's and Hive's own classes, and of librdkafka, to seeded cases.
+# Answers of Hadoop's, Kafka's, Spark's, Hive's, Iceberg's and Flink's own classes, and of librdkafka, to seeded cases.
 # $ is a command, < its input, > its output, and ! its exit status with a word of its message.
 # Do not edit. To write it again: PARTCOMB_UPDATE_SAMPLE=1 cargo test --test parity sample
 ";
@@ -28,6 +28,8 @@ fn exchanges() -> Vec<Exchange> {
         partitioners::NAMES.iter().flat_map(questions).partition(|question| question.set_up.name == "librdkafka");
     let cases = [java, native].into_iter().flat_map(oracle::partition);
     let mut exchanges: Vec<_> = cases.flat_map(|case| partitioners::exchanges(&case)).collect();
+
+    exchanges.extend(typed::sample());
 
     let input = aggregate_input::records(&mut Rng::with_seed(1), 120).concat();
     exchanges.extend(["combine", "reduce"].map(|stage| Exchange {

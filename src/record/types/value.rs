@@ -12,6 +12,16 @@ pub(super) const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 
 /// One column of a key, for [`Partitioner::partition_typed`](crate::Partitioner::partition_typed).
+///
+/// ```
+/// use partcomb::{Partitioner, Scheme, TypedValue};
+///
+/// // 14.20 in a column of decimal(4,2).
+/// let price = TypedValue::Decimal { unscaled: 1420, precision: 4, scale: 2 };
+/// assert_eq!(Partitioner::new(Scheme::Iceberg, 16)?.partition_typed(&[price])?, 3);
+/// assert_eq!(Partitioner::new(Scheme::SparkSql, 8)?.partition_typed(&[TypedValue::Null])?, 2);
+/// # Ok::<(), partcomb::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TypedValue<'a> {
