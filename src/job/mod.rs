@@ -9,6 +9,7 @@ mod conflict;
 mod description;
 mod fit;
 pub(crate) mod local;
+mod partitioner;
 pub(crate) mod property;
 pub(crate) mod reporter;
 mod role;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::lookup::Unlisted;
+use super::reason::Reason;
 use super::scheme::{PARTITIONERS, Scheme};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -96,10 +97,8 @@ impl Choice {
             !spec.trim().is_empty() && spec.split_ascii_whitespace().skip(1).all(|word| word.starts_with('-'))
         };
         if let Some(spec) = self.key_specs.iter().find(|spec| !is_whole(spec)) {
-            return Err(Error::usage(format!(
-                "{} is not one key spec; write each with its own -k, as in -k 2,2 -k 1,1",
-                quote(spec.as_bytes())
-            )));
+            let message = format!("{} is not one key spec", quote(spec.as_bytes()));
+            return Err(Error::usage(message).because(Reason::SeveralSpecs));
         }
         Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
     }

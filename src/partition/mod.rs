@@ -5,6 +5,8 @@ mod choice;
 mod placer;
 pub(crate) mod route;
 mod selector;
+#[cfg(feature = "cli")]
+mod traps;
 
 mod partitioner;
 mod scheme;
@@ -33,4 +35,5 @@ pub(crate) use reason::{Reason, Thrown};
 #[cfg(feature = "cli")]
 pub(crate) use scheme::PARTITIONERS;
 pub use scheme::Scheme;
-pub(crate) use selector::{Keys, Selector, TypedCells};
+pub(crate) use selector::{Keys, Selector};
+pub(crate) use typed::TypedCells;

@@ -2,11 +2,10 @@
 
 use super::family::Scratch;
 use super::partitioner::Partitioner;
-use super::selector::{Buffers, Keys, Selector, TypedCells};
-use super::typed::NullKey;
+use super::selector::{Buffers, Keys, Selector};
+use super::typed::{NullKey, TypedCells};
 use crate::error::Result;
-use crate::number::read_integers;
-use crate::record::{Batch, ColumnType};
+use crate::record::Batch;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
@@ -102,7 +101,7 @@ fn hash_columns(
     let (typed, width, mut fault) = (partitioner.typed_for(columns.len())?, columns.len(), Ok(()));
     hashes.resize(columns[0].cells.slices.len(), typed.start(width));
     for &column in columns {
-        if read_all_integers(column, numbers) {
+        if column.read_integers(numbers) {
             typed.add_integers(isa, column.kind, numbers, width, hashes);
             continue;
         }
@@ -124,18 +123,4 @@ fn hash_columns(
     }
     typed.finish_all(width, hashes);
     fault
-}
-
-/// Sets `numbers`, if the column has nothing but plain ints or bigints.
-fn read_all_integers(TypedCells { cells, kind }: TypedCells, numbers: &mut Vec<i64>) -> bool {
-    if !matches!(kind, ColumnType::Int | ColumnType::BigInt) || !cells.nulls.is_empty() {
-        return false;
-    }
-    if cells.native.is_some() {
-        numbers.clear();
-        numbers.extend(cells.slices.iter().map(|cell| i64::from_le_bytes(*cell.head())));
-    } else if !read_integers(cells.slices, numbers) {
-        return false;
-    }
-    kind == ColumnType::BigInt || numbers.iter().fold(true, |fit, &number| fit & (number == i64::from(number as i32)))
 }

@@ -2,8 +2,9 @@
 
 use crate::error::Error;
 use crate::error::show::quote;
+use crate::record::key_spec::KeySpec;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Reason {
     JavaThrows(Thrown),
     /// The split points make this many partitions.
@@ -23,6 +24,19 @@ pub(crate) enum Reason {
     UnknownZone,
     /// Flink has fewer key groups than there are partitions.
     TooFewKeyGroups,
+    SeveralSpecs,
+    SpecOrders(KeySpec),
+    SpecPastKey {
+        field: usize,
+        has_columns: bool,
+    },
+    /// The lines have this separator.
+    SpecCountsTabs(Vec<u8>),
+    NoToken,
+    /// A job's partitioner cannot be followed.
+    UnknownClass,
+    RemoteSplitPoints,
+    RangesByComparator,
 }
 
 /// Where Java throws on a key.

@@ -6,6 +6,7 @@
 //!
 //! A token may go on with bytes to sort by, each as two of the letters `A` to `P`.
 
+use super::reason::Reason;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::hash31;
@@ -99,11 +100,8 @@ impl Unrouter {
             } else if self.routing == Routing::Keep || self.rule.is_blank(line.bytes()) {
                 self.starts.push(key.start as u32);
             } else {
-                let message = format!(
-                    "the key {} has no routing token; drop --unroute, or add partition --route",
-                    quote(key.bytes())
-                );
-                fault = Err(Error::data(message).at_record(self.starts.len()));
+                let message = format!("the key {} has no routing token", quote(key.bytes()));
+                fault = Err(Error::data(message).because(Reason::NoToken).at_record(self.starts.len()));
                 break;
             }
         }

@@ -2,9 +2,9 @@
 
 use super::partitioner::Partitioner;
 use super::reason::Reason;
-use crate::error::show::quote;
+use super::typed::TypedCells;
 use crate::error::{Error, Result};
-use crate::record::{Batch, Cells, ColumnType, Delimiter, Selection, TypedValue};
+use crate::record::{Batch, Cells, ColumnType, Delimiter, Selection};
 use crate::simd::slices::{SliceList, Slices, Spans};
 
 /// What is made of the key that the reader has cut. The default takes it as it is.
@@ -24,13 +24,6 @@ pub(crate) struct Selector {
 pub(crate) enum Keys<'a> {
     Bytes(Slices<'a>),
     Typed(Vec<TypedCells<'a>>),
-}
-
-/// A column, and the type as which it is read.
-#[derive(Clone, Copy)]
-pub(crate) struct TypedCells<'a> {
-    pub cells: Cells<'a>,
-    pub kind: ColumnType,
 }
 
 /// What one column needs if its cells must be changed.
@@ -145,33 +138,6 @@ fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -
         texts.push(&text);
     }
     Cells { slices: texts.slices(), nulls: cells.nulls, native: None }
-}
-
-impl<'a> TypedCells<'a> {
-    #[inline(always)]
-    pub fn value(self, row: usize) -> Result<TypedValue<'a>> {
-        let cell = self.cells.slices.get(row).bytes();
-        let value = match self.cells.native {
-            _ if self.cells.is_null(row) => Some(TypedValue::Null),
-            Some(_) => self.kind.decode(cell),
-            None => self.kind.parse(cell),
-        };
-        value.ok_or_else(|| not_of_type(cell, self.kind).at_record(row))
-    }
-
-    pub fn write(self, row: usize, out: &mut Vec<u8>) {
-        match self.value(row) {
-            Ok(value) => value.write(out),
-            Err(_) => out.extend_from_slice(self.cells.slices.get(row).bytes()),
-        }
-    }
-}
-
-#[cold]
-fn not_of_type(cell: &[u8], kind: ColumnType) -> Error {
-    let article = if kind == ColumnType::Int { "an" } else { "a" };
-    Error::data(format!("{} is not {article} {kind}", quote(cell)))
-        .because(Reason::NotOfType { is_empty: cell.is_empty() })
 }
 
 impl Keys<'_> {

@@ -1,7 +1,10 @@
-//! What a partitioner provides if its keys have types, several columns or nulls.
+//! Columns that have types, and what a partitioner provides if its keys have types, several columns or nulls.
 
-use crate::error::Result;
-use crate::record::{ColumnType, TypedValue};
+use super::reason::Reason;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::number::read_integers;
+use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;
 
 /// What a key of several columns is to an engine.
@@ -66,4 +69,54 @@ pub(super) trait TypedHash: Sync {
     fn finish_all(&self, width: usize, hashes: &mut [u32]) {
         hashes.iter_mut().for_each(|hash| *hash = self.finish(*hash, width));
     }
+}
+
+/// A column, and the type as which it is read.
+#[derive(Clone, Copy)]
+pub(crate) struct TypedCells<'a> {
+    pub cells: Cells<'a>,
+    pub kind: ColumnType,
+}
+
+impl<'a> TypedCells<'a> {
+    #[inline(always)]
+    pub fn value(self, row: usize) -> Result<TypedValue<'a>> {
+        let cell = self.cells.slices.get(row).bytes();
+        let value = match self.cells.native {
+            _ if self.cells.is_null(row) => Some(TypedValue::Null),
+            Some(_) => self.kind.decode(cell),
+            None => self.kind.parse(cell),
+        };
+        value.ok_or_else(|| not_of_type(cell, self.kind).at_record(row))
+    }
+
+    /// Sets `numbers`, if the column has nothing but plain ints or bigints.
+    pub(super) fn read_integers(self, numbers: &mut Vec<i64>) -> bool {
+        let Self { cells, kind } = self;
+        if !matches!(kind, ColumnType::Int | ColumnType::BigInt) || !cells.nulls.is_empty() {
+            return false;
+        }
+        if cells.native.is_some() {
+            numbers.clear();
+            numbers.extend(cells.slices.iter().map(|cell| i64::from_le_bytes(*cell.head())));
+        } else if !read_integers(cells.slices, numbers) {
+            return false;
+        }
+        kind == ColumnType::BigInt
+            || numbers.iter().fold(true, |fit, &number| fit & (number == i64::from(number as i32)))
+    }
+
+    pub fn write(self, row: usize, out: &mut Vec<u8>) {
+        match self.value(row) {
+            Ok(value) => value.write(out),
+            Err(_) => out.extend_from_slice(self.cells.slices.get(row).bytes()),
+        }
+    }
+}
+
+#[cold]
+fn not_of_type(cell: &[u8], kind: ColumnType) -> Error {
+    let article = if kind == ColumnType::Int { "an" } else { "a" };
+    Error::data(format!("{} is not {article} {kind}", quote(cell)))
+        .because(Reason::NotOfType { is_empty: cell.is_empty() })
 }

@@ -129,3 +129,18 @@ fn a_record_at_the_top_of_every_part_is_no_header() {
         .prints("");
     assert_eq!(shell.run("partcomb verify --detect --json out").json(1)["misplaced"], 1);
 }
+
+#[test]
+fn one_partition_proves_nothing() {
+    let shell = Shell::new();
+    let report = shell.run("seq 0 10 9000 >part-00000; partcomb verify --detect --json part-00000").json(0);
+    assert_eq!(json!([report["partitions"], report["search"]["conclusive"]]), json!([1, false]));
+}
+
+#[test]
+fn binary_records_are_searched_by_their_keys() {
+    let record = |key: u32| [4, key * 7919, 0].map(u32::to_be_bytes).concat();
+    let (shell, records) = (Shell::new(), (0..200).flat_map(record).collect::<Vec<_>>());
+    shell.pipe("partcomb split --io rawbytes -n 5 -p kafka -o out", records).prints("");
+    assert_eq!(shell.run("partcomb verify --io rawbytes --detect --json out").json(0)["options"][3], "kafka");
+}

@@ -101,3 +101,11 @@ fn no_text_of_the_users_can_forge_a_reporter_line() {
     }
     task("", "reduce", b"\x1b[2J\xff\tx\n").says(3, &[r"\x1b[2J\xff"]);
 }
+
+#[test]
+fn ranges_that_the_job_cuts_by_its_comparator_are_not_cut_by_bytes() {
+    let job = "mapreduce_job_reduces=2 mapreduce_totalorderpartitioner_naturalorder=false \
+               mapreduce_job_output_key_comparator_class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator \
+               mapreduce_partition_keycomparator_options=-n";
+    pipe(&format!("{job} partcomb partition -p range"), "10\n").says(2, &["by its comparator", "--sort-key"]);
+}

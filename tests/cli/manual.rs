@@ -4,7 +4,7 @@ use crate::common::{Shell, repository};
 
 #[test]
 fn each_example_prints_what_the_page_shows() {
-    for page in ["README.md", "docs/formats.md", "docs/recipes.md", "docs/tables.md"] {
+    for page in ["README.md", "docs/formats.md", "docs/recipes.md", "docs/checking.md", "docs/tables.md"] {
         let (text, shell) = (std::fs::read_to_string(repository(page)).unwrap().replace("\\\n", ""), Shell::new());
         std::os::unix::fs::symlink(repository("docs"), shell.path("docs")).unwrap();
         let blocks = text.split("```console").skip(1).map(|block| block.split("\n```").next().unwrap());

@@ -77,7 +77,7 @@ pub fn compare(comparisons: impl IntoIterator<Item = Comparison>) -> Vec<Vec<Ord
         counts.push(pairs.len());
     }
     let output = java().pipe("run ComparatorOracle", input).succeeds();
-    assert_eq!(output.lines().count(), counts.iter().sum());
+    assert_eq!(output.lines().count(), counts.iter().sum::<usize>());
     // `<`, `=` and `>` are in that order in ASCII too.
     let mut answers = output.lines().map(|answer| answer[0].cmp(&b'='));
     counts.into_iter().map(|count| answers.by_ref().take(count).collect()).collect()

@@ -67,6 +67,8 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check(&mut self, found: Found) -> Result<()> {
+        // Keys that a file stores with their types have only one order.
+        self.findings.had_choice_of_order &= found.batch.key_columns().all(|cells| cells.native.is_none());
         let (placed, Findings { records, misplaced, unpredictable, .. }) =
             (self.placer.place(found.batch), &mut self.findings);
         *records += found.batch.len() as u64;
@@ -112,6 +114,7 @@ impl<'a> Checker<'a> {
         let Self { mut findings, mut orders, .. } = checkers.next().expect("there is always one thread");
         orders.iter_mut().try_for_each(OrderCheck::finish)?;
         for other in checkers {
+            findings.had_choice_of_order &= other.findings.had_choice_of_order;
             findings.records += other.findings.records;
             findings.misplaced.merge(other.findings.misplaced);
             findings.unpredictable += other.findings.unpredictable;

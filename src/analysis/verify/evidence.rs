@@ -58,10 +58,12 @@ impl Survey {
         if batch.len() == 0 {
             return;
         }
-        let is_stored = batch.key_columns().all(|cells| cells.native.is_some());
+        let stored_types =
+            batch.key_columns().map(|cells| cells.native.or(found.is_framed.then_some(ColumnType::String)));
+        let is_stored = stored_types.clone().all(|kind| kind.is_some());
         if self.input.replace(found.input) != Some(found.input) {
             self.note_first_line((batch.lines.get(0).bytes().to_vec(), 1));
-            self.stored_types = batch.key_columns().map(|cells| cells.native).collect();
+            self.stored_types = stored_types.collect();
         }
         (self.records, self.had_offsets) = (self.records + batch.len() as u64, self.had_offsets | found.had_offsets);
         for (row, &partition) in found.partitions.iter().enumerate() {

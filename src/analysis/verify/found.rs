@@ -34,6 +34,9 @@ pub(crate) trait Inputs: Sync {
 pub(crate) struct Parts<'a> {
     pub layout: Layout,
     pub inputs: &'a dyn Inputs,
+    /// Whether they are all regular files, so that a pass may be broken off.
+    pub are_files: bool,
+    /// A stream can be if it is copied as it is first read.
     pub can_be_read_again: bool,
 }
 
@@ -48,6 +51,8 @@ pub(super) struct Found<'a> {
     pub first_line: u64,
     /// Whether more than a partition was taken off their lines.
     pub had_offsets: bool,
+    /// Whether their lines are Streaming's binary records.
+    pub is_framed: bool,
     /// How many threads may be reading.
     pub threads: usize,
 }
@@ -106,10 +111,12 @@ impl Parts<'_> {
         let (mut pipeline, layout) = (self.start(&options)?, &self.layout);
         let (header, threads) = (self.header_of(&pipeline)?, pipeline.most_threads());
         let threads = if pipeline.source.input_count() == 1 { 1 } else { threads };
+        let is_framed = matches!(options.format, Format::Framed(_));
         let new_state = || (new_state(), Untagger::default(), 0);
         let states = pipeline.each_input(new_state, |(state, untagger, records), batch, position| {
             let (input, name, first_line) = (position.input, &position.name[..], position.line);
-            let found = Found { batch, partitions: &[], input, name, first_line, had_offsets: false, threads };
+            let found =
+                Found { batch, partitions: &[], input, name, first_line, had_offsets: false, is_framed, threads };
             let mut each = |found: Found| {
                 *records += found.batch.len() as u64;
                 each(state, found)

@@ -101,9 +101,11 @@ impl Verifier<'_> {
         let (findings, mut search) = (Checker::findings(checkers)?, None);
         if findings.misplaced.count > 0 {
             let survey = Survey::merge(surveys.into_iter().flatten());
-            let mut searcher = Searcher::new(&self.parts, &set_up, self.open, survey)?;
-            searcher.learn(&findings);
-            search = Some(self.search(searcher, false)?.0);
+            // The check stands even if the records cannot be read in any other way.
+            if let Some(mut searcher) = found::unless_misread(Searcher::new(&self.parts, &set_up, self.open, survey))? {
+                searcher.learn(&findings);
+                search = Some(self.search(searcher, false)?.0);
+            }
         }
         Ok(Verdict { records, checked: Some((set_up, findings)), search })
     }

@@ -6,7 +6,7 @@ use super::faults::Problem;
 use super::found::{Layout, Parts, unless_misread};
 use super::readings::other_readings;
 use super::set_up::SetUp;
-use super::steps::Steps;
+use super::steps::{ANY_MARGIN, Steps};
 use super::trial::{Candidate, Fits, Trial};
 use crate::error::Result;
 use crate::format::Format;
@@ -40,7 +40,10 @@ impl<'a> Searcher<'a> {
         (first.options.selection.key, first.options.selection.only_places) = (Key::Leading, false);
         let (survey, header) = match (survey, &parts.layout) {
             (Some(survey), _) => (survey, None),
-            (None, Layout::Parts(_)) if let Some(names) = stored_names(parts, &first.options)? => {
+            (None, Layout::Parts(_))
+                if parts.are_files
+                    && let Some(names) = stored_names(parts, &first.options)? =>
+            {
                 let mut options = first.options.clone();
                 options.selection.key = Key::WholeLine;
                 (Survey::take(parts, &options)?, Some(names))
@@ -91,6 +94,11 @@ impl<'a> Searcher<'a> {
     /// Stops at the first step that has a sure fit.
     pub fn best_fits(&mut self) -> Result<Option<Fits>> {
         let (mut trial, candidates) = (Trial::default(), Candidate::all(self.start.partitions));
+        if let (1, Some(steps)) = (self.start.partitions, self.steps(0)) {
+            // Everything fits one partition, so the simplest will do.
+            trial.try_key(steps.evidence, steps.reading, &[Vec::new()], candidates.iter());
+            return Ok(trial.end_step(ANY_MARGIN).or_else(|| trial.end()));
+        }
         for index in 0..self.readings.len() {
             self.gather(index)?;
             if let Some(fits) = self.steps(index).and_then(|steps| steps.run(&mut trial, &candidates)) {

@@ -11,13 +11,14 @@ use crate::record::{Batch, Column, ColumnType, Delimiter, Key, KeyColumn};
 const MOST_FIELDS: usize = 4;
 const MOST_COLUMNS: usize = 256;
 const MOST_PAIRED_COLUMNS: usize = 24;
+const MOST_TRIPLED_COLUMNS: usize = 12;
 /// A key that was named may have many columns, each with several types.
 const MOST_TYPINGS: usize = 4096;
 const PREFIX_ENDS: &[u8] = b":.-_/|#@, ";
 /// As Spark's CSV, Hive's text and the JVM print a null.
 const NULL_TEXTS: [&[u8]; 4] = [b"", br"\N", b"null", b"NULL"];
 /// A fit among Hadoop's few plain set-ups is told even if it may be chance. Any other must beat the odds by this many bits.
-const ANY_MARGIN: f64 = f64::NEG_INFINITY;
+pub(super) const ANY_MARGIN: f64 = f64::NEG_INFINITY;
 const FAIR_MARGIN: f64 = 3.0;
 
 pub(super) struct Steps<'a> {
@@ -54,6 +55,7 @@ impl Steps<'_> {
             .or_else(|| step(trial, margin, &|trial| self.try_fields_and_prefixes(trial, candidates)))
             .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_columns(trial, candidates)))
             .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_pairs(trial, candidates)))
+            .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_stored_triples(trial, candidates)))
     }
 
     /// Only the key as it is, and then single columns; or only the columns that were named.
@@ -142,6 +144,18 @@ impl Steps<'_> {
         for (first, second) in shapes.iter().flat_map(|first| shapes.iter().map(move |second| (first, second))) {
             if first.column != second.column {
                 self.try_together(trial, &[first, second], candidates);
+            }
+        }
+    }
+
+    /// There are few enough of these only where the types are known.
+    fn try_stored_triples(&self, trial: &mut Trial, candidates: &[Candidate]) {
+        let mut shapes = self.shapes(if self.is_stored() { MOST_TRIPLED_COLUMNS } else { 0 });
+        shapes.iter_mut().for_each(|shape| shape.types = vec![(None, vec![None])]);
+        let count = shapes.len();
+        for at in (0..count.pow(3)).map(|index| [index / count / count, index / count % count, index % count]) {
+            if at[0] != at[1] && at[0] != at[2] && at[1] != at[2] {
+                self.try_together(trial, &at.map(|index| &shapes[index]), candidates);
             }
         }
     }

@@ -69,6 +69,8 @@ impl Trial {
         typings: &[Typing],
         candidates: impl Iterator<Item = &'c Candidate> + Clone,
     ) {
+        // Round numbers, for one, all land in partition 0 under many set-ups.
+        let is_spread = evidence.partitions.windows(2).any(|pair| pair[0] != pair[1]);
         evidence.cut(&base.options, |batch| {
             for (types, candidate) in typings.iter().flat_map(|types| candidates.clone().map(move |one| (types, one))) {
                 let selector = Selector { types: types.clone(), ..base.selector() };
@@ -82,7 +84,8 @@ impl Trial {
                     placer.partitioner = partitioner.clone();
                     if let Some(misplaced) = misplaced(&mut placer, batch, &evidence.partitions) {
                         let set_up = complete(base, types, &candidate.choice, partitioner.partitions());
-                        self.note(set_up, misplaced as f64 / batch.len() as f64, bits(&mut placer, batch, misplaced));
+                        let bits = if is_spread { bits(&mut placer, batch, misplaced) } else { 0.0 };
+                        self.note(set_up, misplaced as f64 / batch.len() as f64, bits);
                     }
                 }
             }

@@ -2,10 +2,11 @@
 
 use crate::analysis::Obstacle;
 use crate::error::Error;
+use crate::error::show::escape;
 use crate::partition::{Reason, Thrown};
 
 pub(super) fn remedy(error: &Error) -> Option<String> {
-    error.reason().map(|&obstacle| analysis(obstacle).to_owned()).or_else(|| partitioner(*error.reason()?))
+    error.reason().map(|&obstacle| analysis(obstacle).to_owned()).or_else(|| partitioner(error.reason()?))
 }
 
 fn analysis(obstacle: Obstacle) -> &'static str {
@@ -20,8 +21,8 @@ fn analysis(obstacle: Obstacle) -> &'static str {
     }
 }
 
-fn partitioner(reason: Reason) -> Option<String> {
-    let remedy = match reason {
+fn partitioner(reason: &Reason) -> Option<String> {
+    let remedy = match *reason {
         Reason::JavaThrows(Thrown::NotAnInt) => {
             "-p int needs a 32-bit integer: try -p long, or --header if this line names the columns"
         }
@@ -46,6 +47,17 @@ fn partitioner(reason: Reason) -> Option<String> {
             "use --header if this line names the columns, --null if the text means missing, or another type"
         }
         Reason::UnknownZone => "write each time with that zone's offset, as in 2024-01-01 10:00:00+01:00",
+        Reason::SeveralSpecs => "write each with its own -k, as in -k 2,2 -k 1,1",
+        Reason::SpecOrders(spec) => return Some(format!("for an order, use --sort-key {spec} in place of -k {spec}")),
+        Reason::SpecPastKey { has_columns: true, .. } => "let -k count among the columns that were chosen",
+        Reason::SpecPastKey { field, .. } => return Some(format!("use --key-fields {field}")),
+        Reason::SpecCountsTabs(ref separator) => {
+            return Some(format!("use --key-field-separator '{}'", escape(separator)));
+        }
+        Reason::NoToken => "drop --unroute, or add partition --route",
+        Reason::UnknownClass => "name one that equals it with -p",
+        Reason::RemoteSplitPoints => "ship them with -files, and pass --split-points",
+        Reason::RangesByComparator => "state the ranges with -p range --split-points FILE --sort-key SPEC, as job does",
         Reason::TooFewKeyGroups => "raise --max-parallelism, or lower -n",
     };
     Some(remedy.to_owned())

@@ -20,7 +20,7 @@ use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
 use crate::job::submission::pipe_class;
-use crate::partition::{Partitioner, Scheme};
+use crate::partition::{Choice, Partitioner, Scheme};
 use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
@@ -274,31 +274,20 @@ fn partitioner(settings: &Settings, key_class: Writable, shipped: &[Shipped]) ->
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));
     }
-    let scheme = match settings.partitioner_class().as_str() {
+    let name = settings.partitioner_name().map_err(|_| unknown_class("partitioner", &settings.partitioner_class()))?;
+    let mut scheme = match name {
         // Hadoop does not even set it up.
-        HASH_CLASS | KEY_FIELD_CLASS | BINARY_CLASS | RANGE_CLASS if reducers == 1 => Scheme::Text,
-        HASH_CLASS => Scheme::Text,
-        KEY_FIELD_CLASS => {
-            Scheme::KeyField { options: settings.key_specs()?, separator: settings.separator(KEY_SPEC_SEPARATOR) }
-        }
-        BINARY_CLASS | RANGE_CLASS if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) => {
+        _ if reducers == 1 => Scheme::Text,
+        "binary" | "range" if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) => {
             return Err(only_in_hadoop(format!("the partitioner would get keys of {}", key_class.class())));
         }
-        BINARY_CLASS => Scheme::Binary {
-            left_offset: settings.number(LEFT_OFFSET)?.unwrap_or(0),
-            right_offset: settings.number(RIGHT_OFFSET)?.unwrap_or(-1),
-        },
-        RANGE_CLASS => {
-            let path = split_points_path(settings, shipped)?;
-            let file =
-                File::open(&path).map_err(|error| Error::io(format_args!("read {}", path_name(&path)), error))?;
-            let mut points =
-                side_files::read_hadoop_split_points(Input::from_reader(&path_name(&path), file), Default::default())?;
-            points.binary_search = settings.is_false(NATURAL_ORDER);
-            Scheme::Range(points)
-        }
-        class => return Err(unknown_class("partitioner", class)),
+        name => settings.scheme(&Choice::named(name))?,
     };
+    if let Scheme::Range(points) = &mut scheme {
+        let path = split_points_path(settings, shipped)?;
+        let file = File::open(&path).map_err(|error| Error::io(format_args!("read {}", path_name(&path)), error))?;
+        *points = side_files::read_hadoop_split_points(Input::from_reader(&path_name(&path), file), points.clone())?;
+    }
     Partitioner::new(scheme, reducers)
 }
 

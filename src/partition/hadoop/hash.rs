@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use crate::error::Result;
 use crate::java::{TEXT_SEED, double_bits, float_bits, hash31, unicode};
 use crate::number::java;
-use crate::partition::family::{Family, Scratch};
+use crate::partition::family::{Family, Scratch, hash_each};
 use crate::partition::reason::{Thrown, java_throws};
-use crate::partition::typed::{Columns, TypedHash};
-use crate::record::{ColumnType, TypedValue};
+use crate::partition::typed::{Columns, TypedCells, TypedHash};
+use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
@@ -57,6 +57,10 @@ impl Family for Int {
         Ok(java::parse_int(key).ok_or_else(|| java_throws(key, Thrown::NotAnInt))? as u32)
     }
 
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        hash_integers(self, ColumnType::Int, keys, scratch, hashes)
+    }
+
     fn typed(&self) -> Option<&dyn TypedHash> {
         Some(&Writable(Some(ColumnType::Int)))
     }
@@ -70,9 +74,29 @@ impl Family for Long {
         Ok(java::parse_long(key).ok_or_else(|| java_throws(key, Thrown::NotALong))? as u32)
     }
 
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+        hash_integers(self, ColumnType::BigInt, keys, scratch, hashes)
+    }
+
     fn typed(&self) -> Option<&dyn TypedHash> {
         Some(&Writable(Some(ColumnType::BigInt)))
     }
+}
+
+fn hash_integers(
+    family: &impl Family,
+    kind: ColumnType,
+    keys: Slices,
+    scratch: &mut Scratch,
+    hashes: &mut Vec<u32>,
+) -> Result<()> {
+    let column = TypedCells { cells: Cells { slices: keys, nulls: &[], native: None }, kind };
+    if !column.read_integers(&mut scratch.numbers) {
+        return hash_each(family, keys, hashes);
+    }
+    hashes.clear();
+    hashes.extend(scratch.numbers.iter().map(|&number| number as u32));
+    Ok(())
 }
 
 /// The Writable of one type; or of whichever type a file gives its keys, as Hadoop's default has it.

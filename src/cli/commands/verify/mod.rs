@@ -135,10 +135,12 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
         return Err(Error::usage("binary records have no fields, so they can only be sorted by their whole keys"));
     }
 
+    let are_files = files.iter().all(InputFile::can_be_read_again);
     let parts = Parts {
         layout: parts.map_or(Layout::Tagged, |parts| Layout::Parts(parts.iter().map(|part| part.partition).collect())),
         inputs: &inputs,
-        can_be_read_again: is_read_again || files.iter().all(InputFile::can_be_read_again),
+        are_files,
+        can_be_read_again: is_read_again || are_files,
     };
     let partitions = args.partitions.map_or_else(|| Ok::<_, Error>(parts.highest(&set_up.options)? + 1), Ok)?;
     set_up.partitions = partitions;

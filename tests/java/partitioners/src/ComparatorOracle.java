@@ -2,12 +2,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStreamWriter;
 import java.util.HexFormat;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.lib.KeyFieldBasedComparator;
 
@@ -45,7 +46,10 @@ public final class ComparatorOracle {
   }
 
   /** With one byte more, since the comparator may read past a key, as it can in a job's buffer. */
-  private static byte[] serialize(Text key) {
-    return WritableUtils.toByteArray(key, new Text());
+  private static byte[] serialize(Text key) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    key.write(new DataOutputStream(bytes));
+    bytes.write(0);
+    return bytes.toByteArray();
   }
 }

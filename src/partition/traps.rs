@@ -1,0 +1,61 @@
+//! Set-ups that Hadoop accepts, and so do we, but that are seldom what was meant.
+
+use super::lookup::Unlisted;
+use super::reason::Reason;
+use super::scheme::Scheme;
+use super::selector::Selector;
+use crate::error::Error;
+use crate::error::show::{counted, quote};
+use crate::record::{KeyRule, key_spec};
+
+impl Scheme {
+    /// A warning for each.
+    pub(crate) fn traps(&self, rule: &KeyRule, selector: &Selector) -> Vec<Error> {
+        let traps = match self {
+            Self::Range(points) if points.trip_hadoops_bug() => vec![Some(Error::data(
+                r"a split point holds the byte \xff, at which Hadoop's look-up misplaces keys; partcomb does the same",
+            ))],
+            Self::Range(points) if points.order.is_none() => {
+                vec![first_padded("the split point", points.keys.iter().map(|key| &**key))]
+            }
+            Self::Table(table, Unlisted::Hash | Unlisted::Partition(_)) => {
+                vec![first_padded("the table's key", table.keys())]
+            }
+            Self::KeyField { options, separator } => {
+                vec![first_ordering(options), misses_fields(options, separator, rule, selector)]
+            }
+            _ => Vec::new(),
+        };
+        traps.into_iter().flatten().collect()
+    }
+}
+
+/// A spreadsheet may have added the padding, and then records would go elsewhere in silence.
+fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<Error> {
+    let key = quote(keys.filter(|key| matches!(key, [b' ' | b'\t', ..] | [.., b' ' | b'\t'])).min()?);
+    Some(Error::data(format!("{what} {key} starts or ends with a space or a tab, which is part of it")))
+}
+
+/// A spec with `n` or `r` was surely meant for sorting.
+fn first_ordering(options: &str) -> Option<Error> {
+    let spec = key_spec::parse_options(options).ok()?.into_iter().find(|spec| spec.numeric || spec.reverse)?;
+    let message = format!("the partitioner's key spec {spec} chooses what is hashed, and orders nothing");
+    Some(Error::usage(message).because(Reason::SpecOrders(spec)))
+}
+
+fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Selector) -> Option<Error> {
+    let (first, has_columns) = (key_spec::highest_first_field(options), !selector.types.is_empty());
+    let fields = if has_columns { selector.types.len() } else { rule.fields };
+    if separator == rule.separator.bytes() && first > fields {
+        let message = format!(
+            "a key spec asks for field {first}, but the partitioner sees only the key, which has {}, \
+             so that hashes nothing, as in Hadoop",
+            counted(fields as u64, "field")
+        );
+        return Some(Error::usage(message).because(Reason::SpecPastKey { field: first, has_columns }));
+    }
+    let is_misled = separator == b"\t" && rule.separator.bytes() != b"\t" && (fields > 1 || first > 1) && first > 0;
+    let (message, separator) =
+        ("key specs count fields by tabs whatever the separator is, as in Hadoop", &rule.separator);
+    is_misled.then(|| Error::usage(message).because(Reason::SpecCountsTabs(separator.bytes().to_vec())))
+}
