@@ -57,6 +57,8 @@ mod simd;
 
 mod java;
 
+mod sync;
+
 mod error;
 
 pub use api::{Emitter, Job, Lines, Output, Record, Records, Sorter, Values, combine, partition, reduce, sort};

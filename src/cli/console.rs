@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -16,6 +16,7 @@ use crate::job::local::Progress;
 use crate::job::reporter;
 use crate::job::task::Task;
 use crate::stage::Totals;
+use crate::sync;
 
 /// Shorter work shows no bar.
 const BAR_DELAY: Duration = Duration::from_secs(1);
@@ -51,7 +52,7 @@ impl Console {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        sync::lock(&self.state)
     }
 
     /// Starts a pass over inputs of this size, if that is known.

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 use std::fs;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 #[cfg(feature = "parquet")]
 use crate::format::binary::parquet;
 use crate::io::StagedFolder;
+use crate::sync;
 
 /// What a terminal, a scheduler or a limit sends to end a process.
 const SIGNALS: [i32; 9] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
@@ -29,7 +30,7 @@ thread_local! {
 
 /// Waits for ever if another thread is ending the process.
 fn lock() -> MutexGuard<'static, Vec<u8>> {
-    ENDING.lock().unwrap_or_else(PoisonError::into_inner)
+    sync::lock(&ENDING)
 }
 
 /// Does `work`. If a signal or a lack of memory ends the process meanwhile, `stop` is called, and then

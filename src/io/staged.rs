@@ -5,18 +5,19 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
+use crate::sync;
 
 /// Every hidden folder of the process, with an open file: removing a folder takes a descriptor, and
 /// the lack of one may be why the run failed.
 static UNFINISHED: Mutex<Vec<(PathBuf, Option<File>)>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, Option<File>)>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    sync::lock(&UNFINISHED)
 }
 
 /// A hidden folder beside its target. Dropping it removes it.

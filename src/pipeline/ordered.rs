@@ -3,19 +3,18 @@
 //! A chunk stays in one core's cache from the read to the write. Only one thread can decompress a
 //! file, so those that would wait for it decompress the next files, as far as memory allows.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 use std::thread;
 
 use super::source::{Desk, Source, Taken};
-use super::threads::{Helpers, OnPanic, lock, lock_eagerly, yield_until};
+use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
+use crate::sync::{OnPanic, Turns, lock_eagerly};
 
 /// Each file that is read ahead stays open until its turn has come.
 const MOST_FILES_AHEAD: usize = 16;
-/// In place of a turn, once a thread has panicked and may never take its own.
-const ABANDONED: u64 = u64::MAX;
 
 struct Shared<'s, 'a, C> {
     source: &'s Source<'a>,
@@ -26,10 +25,7 @@ struct Shared<'s, 'a, C> {
     read_ahead: usize,
     /// No more chunks are to be read.
     stopped: AtomicBool,
-    /// The ticket of the next chunk to commit. It changes only under the lock on `sink`.
-    turn: AtomicU64,
-    turn_changed: Condvar,
-    sink: Mutex<Sink<C>>,
+    sink: Turns<Sink<C>>,
 }
 
 struct Sink<C> {
@@ -51,9 +47,7 @@ where
         input: AtomicUsize::new(0),
         read_ahead: pipeline.read_ahead,
         stopped: AtomicBool::new(false),
-        turn: AtomicU64::new(0),
-        turn_changed: Condvar::new(),
-        sink: Mutex::new(Sink { commit, records: Ok(0) }),
+        sink: Turns::new(Sink { commit, records: Ok(0) }),
     };
     let kernels = thread::scope(|scope| {
         let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
@@ -62,7 +56,7 @@ where
         });
         helpers.join(kernel)
     });
-    shared.sink.into_inner().unwrap_or_else(PoisonError::into_inner).records.map(|records| (kernels, records))
+    shared.sink.into_inner().records.map(|records| (kernels, records))
 }
 
 impl<C> Shared<'_, '_, C> {
@@ -73,7 +67,7 @@ impl<C> Shared<'_, '_, C> {
     {
         let _guard = OnPanic(|| {
             self.stop();
-            self.pass_turn(lock(&self.sink), ABANDONED);
+            self.sink.abandon();
         });
         let mut desk = Desk::default();
         while let Some((ticket, taken)) = self.read(&mut kernel, &mut desk) {
@@ -81,8 +75,8 @@ impl<C> Shared<'_, '_, C> {
                 after_read(&kernel, desk.chunk.records.len());
                 desk.run(&mut kernel)
             });
-            let Some(mut sink) = self.wait_for_turn(ticket) else { break };
-            if let Ok(records) = sink.records {
+            self.sink.take(ticket, |sink| {
+                let Ok(records) = sink.records else { return };
                 let feed = &self.source.inputs[desk.input];
                 let done = (sink.commit)(&mut kernel).and(done).map_err(|error| feed.locate(error));
                 match &done {
@@ -90,8 +84,7 @@ impl<C> Shared<'_, '_, C> {
                     Err(_) => self.stop(),
                 }
                 sink.records = done.map(|done| records + done.records);
-            }
-            self.pass_turn(sink, ticket + 1);
+            });
         }
         kernel
     }
@@ -130,18 +123,5 @@ impl<C> Shared<'_, '_, C> {
     fn stop(&self) {
         self.stopped.store(true, Ordering::Relaxed);
         self.source.cancellation.cancel();
-    }
-
-    fn wait_for_turn(&self, ticket: u64) -> Option<MutexGuard<'_, Sink<C>>> {
-        let is_due = || self.turn.load(Ordering::Acquire) >= ticket;
-        yield_until(|| is_due().then_some(()));
-        let sink = self.turn_changed.wait_while(lock(&self.sink), |_| !is_due()).ok()?;
-        (self.turn.load(Ordering::Acquire) == ticket).then_some(sink)
-    }
-
-    fn pass_turn(&self, sink: MutexGuard<Sink<C>>, ticket: u64) {
-        self.turn.store(ticket, Ordering::Release);
-        drop(sink);
-        self.turn_changed.notify_all();
     }
 }

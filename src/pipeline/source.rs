@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use super::threads::{lock, lock_eagerly};
 use crate::error::{Error, Result};
 use crate::format::{Chunks, Doubts, Input, Reading, Scanner, SourceOptions};
 use crate::io::{Cancellation, Chunk, Monitor};
 use crate::record::Header;
+use crate::sync::{lock, lock_eagerly};
 
 /// Different inputs can be read by different threads at once.
 pub(crate) struct Source<'a> {

@@ -2,18 +2,17 @@
 
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Pipeline;
 use crate::error::Error;
+use crate::sync::lock;
 
 /// A smaller input is done before a thread would have started.
 const CHUNKS_BEFORE_THREADS: usize = 4;
 /// However large chunks are, a thread pays for this much.
 const BYTES_PER_THREAD: usize = 128 << 10;
-/// A wait is usually shorter than falling asleep and waking up, so a thread yields first.
-const YIELDS: usize = 400;
 
 /// The threads that help the calling one.
 pub(super) struct Helpers<'scope, 'env, 'a, T> {
@@ -86,33 +85,4 @@ impl FirstError {
         let first = self.error.into_inner().unwrap_or_else(PoisonError::into_inner);
         first.map(|((input, _), error)| (input, error))
     }
-}
-
-/// Calls a function if its thread panics, so that the others do not wait for it.
-pub(super) struct OnPanic<F: FnMut()>(pub F);
-
-impl<F: FnMut()> Drop for OnPanic<F> {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            self.0();
-        }
-    }
-}
-
-pub(super) fn yield_until<T>(mut ready: impl FnMut() -> Option<T>) -> Option<T> {
-    (0..YIELDS).find_map(|_| {
-        ready().or_else(|| {
-            thread::yield_now();
-            None
-        })
-    })
-}
-
-/// A panic is on its way to the caller already, so a poisoned lock need not raise another.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(super) fn lock_eagerly<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    yield_until(|| mutex.try_lock().ok()).unwrap_or_else(|| lock(mutex))
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
 use super::source::{Desk, Source, Taken};
-use super::threads::{FirstError, Helpers, OnPanic, lock};
+use super::threads::{FirstError, Helpers};
 use super::{Kernel, Pipeline};
 use crate::error::Result;
+use crate::sync::{OnPanic, lock};
 
 struct Shared<'s, 'a> {
     source: &'s Source<'a>,

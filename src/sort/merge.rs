@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::block::Block;
@@ -14,6 +14,7 @@ use super::order;
 use super::run::{Cursor, Run};
 use super::spill::Spill;
 use crate::error::Result;
+use crate::sync::{OnPanic, Turns, lock};
 
 /// A run's next page. The fields are in the order in which they break ties, which makes the sort stable.
 #[derive(Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -119,9 +120,10 @@ impl Merge {
     ) -> Result<()> {
         let Self { cutter, shares, layout, .. } = self;
         let cutter = Mutex::new(cutter);
-        let turns = Turns { sink: Mutex::new(Sink { commit, turn: 0, outcome: None }), changed: Condvar::new() };
+        let turns = Turns::new((commit, Ok(())));
         let work_until_done = |on_more: &mut dyn FnMut()| {
-            let (mut state, mut block, _guard) = (new_state(), Block::new(shares.isa, layout), StopOnPanic(&turns));
+            let _guard = OnPanic(|| turns.abandon());
+            let (mut state, mut block) = (new_state(), Block::new(shares.isa, layout));
             loop {
                 let (ticket, cut, has_more) = {
                     let mut cutter = lock(&cutter);
@@ -143,7 +145,13 @@ impl Merge {
                     }
                     Err(error) => Err(error),
                 };
-                if !turns.take(ticket, |commit| commit(&mut state, &block, worked?)) {
+                let goes_on = turns.take(ticket, |(commit, outcome)| {
+                    if outcome.is_ok() {
+                        *outcome = worked.and_then(|worked| commit(&mut state, &block, worked));
+                    }
+                    outcome.is_ok()
+                });
+                if goes_on != Some(true) {
                     return;
                 }
             }
@@ -157,48 +165,6 @@ impl Merge {
                 }
             });
         });
-        lock(&turns.sink).outcome.take().unwrap_or(Ok(()))
+        turns.into_inner().1
     }
-}
-
-struct Turns<C> {
-    sink: Mutex<Sink<C>>,
-    changed: Condvar,
-}
-
-struct Sink<C> {
-    commit: C,
-    turn: u64,
-    /// Set once the run has ended early.
-    outcome: Option<Result<()>>,
-}
-
-impl<C> Turns<C> {
-    /// Waits for the ticket's turn, and commits. False if the run has ended.
-    fn take(&self, ticket: u64, commit: impl FnOnce(&mut C) -> Result<()>) -> bool {
-        let is_early = |sink: &mut Sink<C>| sink.turn != ticket && sink.outcome.is_none();
-        let mut sink = self.changed.wait_while(lock(&self.sink), is_early).unwrap_or_else(PoisonError::into_inner);
-        if sink.outcome.is_none() && !self.sink.is_poisoned() {
-            sink.outcome = commit(&mut sink.commit).err().map(Err);
-            sink.turn += 1;
-        }
-        self.changed.notify_all();
-        sink.outcome.is_none()
-    }
-}
-
-/// Without it, the other threads would wait for ever for the turn of one that panicked.
-struct StopOnPanic<'a, C>(&'a Turns<C>);
-
-impl<C> Drop for StopOnPanic<'_, C> {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            lock(&self.0.sink).outcome = Some(Ok(()));
-            self.0.changed.notify_all();
-        }
-    }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

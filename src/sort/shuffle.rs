@@ -10,10 +10,11 @@ use std::sync::{Arc, Mutex};
 use super::block::Block;
 use super::budget::{Resources, Shares};
 use super::entry::Layout;
-use super::merge::{Merge, lock};
+use super::merge::Merge;
 use super::run::Run;
 use super::spill::Spill;
 use crate::error::Result;
+use crate::sync::lock;
 
 /// Cutting a range looks at every run, so with more than this some are merged beforehand.
 const MOST_RUNS: usize = 4096;

@@ -43,6 +43,21 @@ fn a_long_key_is_not_spilled_again_with_each_value() {
 }
 
 #[test]
+fn a_combiner_cuts_a_giant_group_only_between_records() {
+    let shell = Shell::new();
+    shell.run("seq 1000001 1700000 | sed 's/^/k\\t/' > data").succeeds();
+    for ops in ["concat", "median,last,count,min"] {
+        let script = format!(
+            "mapreduce_task_ismap=true mapreduce_job_reduces=1 stream_map_streamprocessor=cat \\
+                 stream_combine_streamprocessor='partcomb+combine+--group+all+--op+{ops}+--memory+16M' \\
+                 partcomb combine --group all --op {ops} --memory 16M < data > partials 2> counters
+             partcomb reduce --op {ops} partials | cmp - <(partcomb reduce --op {ops} data) && sed -n '2s/.*/cut/p' partials"
+        );
+        shell.run(&script).prints("cut\n");
+    }
+}
+
+#[test]
 fn dropping_every_record_is_pointed_out() {
     pipe("partcomb reduce --skip-invalid", "a\t1\tx\nb\t2\ty\n").says(0, &["nothing is left", "column 2"]);
 }

@@ -3,8 +3,8 @@
 //! Results are compared as sets of lines, with repeats: where a line lies is Hadoop's choice too.
 
 use std::hash::BuildHasher;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use foldhash::quality::FixedState;
 
@@ -15,6 +15,7 @@ use super::run::{Run, Way};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
+use crate::sync;
 
 struct Trial {
     way: Way,
@@ -104,7 +105,7 @@ fn difference(run: &Run, way: Way) -> Result<String> {
             let outbox = Mutex::new(outbox);
             let tap = |key_len: usize, line: &[u8]| {
                 let note = (2 * key_len + side).to_le_bytes();
-                outbox.lock().unwrap_or_else(PoisonError::into_inner).send(0, line, &note)
+                sync::lock(&outbox).send(0, line, &note)
             };
             Run { way, tap: Some(&tap), ..*run }.run().map(drop)
         })?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::{BufRead, BufReader, Read};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bstr::ByteSlice;
 
@@ -11,6 +11,7 @@ use crate::error::show::escape;
 use crate::error::{Error, Result};
 use crate::job::settings::Settings;
 use crate::number::java;
+use crate::sync;
 
 /// Hadoop's name for the group of its own record counts.
 pub(super) const FRAMEWORK: &str = "Map-Reduce Framework";
@@ -26,7 +27,7 @@ pub(crate) struct Counters(Mutex<BTreeMap<(String, String), i64>>);
 
 impl Counters {
     fn amounts(&self) -> MutexGuard<'_, BTreeMap<(String, String), i64>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        sync::lock(&self.0)
     }
 
     pub(super) fn add(&self, group: &str, name: &str, amount: i64) {

@@ -1,12 +1,13 @@
 //! What a local job has to work with.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::children::Children;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
+use crate::sync;
 
 /// How far a job has come, in tasks.
 pub(crate) trait Progress: Sync {
@@ -32,14 +33,14 @@ pub(super) struct Earliest(Mutex<Option<(usize, Error)>>);
 
 impl Earliest {
     pub fn offer(&self, task: usize, error: Error) {
-        let mut earliest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut earliest = sync::lock(&self.0);
         if earliest.as_ref().is_none_or(|(first, _)| task < *first) {
             *earliest = Some((task, error));
         }
     }
 
     pub fn take(&self) -> Option<Error> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map(|(_, error)| error)
+        sync::lock(&self.0).take().map(|(_, error)| error)
     }
 }
 
@@ -62,7 +63,7 @@ impl<'a> Phase<'a> {
     /// Does the work for each item, several at once. That work hands its results to [`Phase::end_task`].
     pub fn each<T: Send>(&self, items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) -> Result<()> {
         let (threads, items) = (self.machine.resources.threads.min(items.len()), Mutex::new(items));
-        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| self.go_on().is_ok());
+        let next = || sync::lock(&items).next().filter(|_| self.go_on().is_ok());
         let worker = || std::iter::from_fn(next).for_each(&work);
         thread::scope(|scope| {
             // If the system has no thread to spare, the others do the work.

@@ -12,7 +12,7 @@ use crate::combine::{Form, Groups, KeyTable, Op, Tally};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::sort::{Feed, Layout, Shuffle, SortKeys};
+use crate::sort::{Feed, Layout, Shuffle};
 use crate::stage::output::Output;
 
 /// A table with more keys is far out of the cache, and must show that it pays.
@@ -39,6 +39,9 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) ->
     }
     let mut intake = Intake::new(setup);
     intake.accumulator.groups.budget = for_tables / shuffle.threads();
+    if setup.form == Form::Partial {
+        intake.accumulator.groups.group_budget = setup.group_budget() / 4;
+    }
     let may_step_aside = !is_serial && setup.combiner.order.is_none();
     let tactics = Tactics { is_shared: shuffle.threads() > 1, keeps_order, may_step_aside };
     let mut gatherers = pipeline.unordered(Gatherer::new(intake, shuffle.feed(), setup, tactics))?;
@@ -80,7 +83,7 @@ impl<'a> Gatherer<'a> {
 
     fn empty(&mut self) -> Result<()> {
         self.records = 0;
-        drain(&mut self.intake.accumulator.groups, self.setup.combiner.order.as_ref(), &mut self.feed)
+        drain(&mut self.intake.accumulator.groups, self.setup, &mut self.feed)
     }
 }
 
@@ -100,11 +103,11 @@ impl Kernel for Gatherer<'_> {
         }
         let mut drained = 0;
         self.intake.read(batch, |groups| {
-            if !groups.is_over_budget() {
+            if !groups.is_over_budget() && !groups.has_giant() {
                 return Ok(());
             }
             drained += groups.len();
-            drain(groups, self.setup.combiner.order.as_ref(), &mut self.feed)
+            drain(groups, self.setup, &mut self.feed)
         })?;
         self.records += batch.len();
 
@@ -131,14 +134,18 @@ impl Kernel for Gatherer<'_> {
     }
 }
 
-fn drain(groups: &mut Groups<KeyTable>, order: Option<&SortKeys>, feed: &mut Feed) -> Result<()> {
+fn drain(groups: &mut Groups<KeyTable>, setup: Setup, feed: &mut Feed) -> Result<()> {
     groups.drain(|mut group| {
         let mut has_more = true;
         while has_more {
             feed.push_with(|body| {
-                fold::write_key(group.key, order, body)?;
+                fold::write_key(group.key, setup.combiner.order.as_ref(), body)?;
                 let key_end = body.len();
                 has_more = group.pack(body);
+                // A giant group's partials are cut between entries, and a piece of a state is no partial.
+                while has_more && setup.form == Form::Partial {
+                    has_more = group.pack(body);
+                }
                 Ok(key_end)
             })?;
         }
