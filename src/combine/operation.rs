@@ -79,7 +79,8 @@ pub(super) trait Operation: Send + 'static {
     fn finish(&self, state: &mut Self::State, out: &mut Out) -> Result<()>;
 
     /// Appends the binary form in which a state changes threads or goes to disk. Where that would
-    /// take more than `size`, it may append a piece and return where the next one starts.
+    /// take more than `size`, it may append a piece and return where the next one starts. A piece
+    /// cannot be printed until it has been merged with the others, in their order.
     fn pack(&self, state: &Self::State, start: usize, size: usize, out: &mut Vec<u8>) -> Option<usize>;
 
     /// Takes a state, or a piece of one, off the front.

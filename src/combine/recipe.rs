@@ -90,7 +90,7 @@ impl Recipe {
 
     /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
     pub fn may_spill_a_group(&self) -> bool {
-        self.ops.iter().any(|op| matches!(op, Op::CountDistinct | Op::Distinct | Op::Median | Op::Percentile(_)))
+        self.ops.iter().any(|op| op.may_spill())
     }
 
     pub fn columns(&self, width: usize) -> Columns {

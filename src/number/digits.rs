@@ -9,6 +9,7 @@ use num_rational::BigRational;
 pub(crate) const MAX_DIGITS: usize = 10_000;
 /// Digits that are written out may go this far past the limit, so that a sum can be read back.
 const ROOM_FOR_CARRIES: usize = 100;
+pub(crate) const MOST_WRITTEN: usize = MAX_DIGITS + ROOM_FOR_CARRIES;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum NumberError {
@@ -84,7 +85,7 @@ impl<'a> Digits<'a> {
 
     /// Whether [`Digits::parse`] takes what [`Digits::write`] prints.
     pub fn can_be_read_back(self) -> bool {
-        self.point <= (MAX_DIGITS + ROOM_FOR_CARRIES) as i64
+        self.point <= MOST_WRITTEN as i64
     }
 
     #[inline]

@@ -10,7 +10,7 @@ mod short;
 mod sum;
 pub(crate) mod varint;
 
-pub(crate) use digits::{Digits, MAX_DIGITS, Number, NumberError};
+pub(crate) use digits::{Digits, MAX_DIGITS, MOST_WRITTEN, Number, NumberError};
 pub(crate) use integer::read_integers;
 pub(crate) use short::Short;
 pub(crate) use sum::Sum;

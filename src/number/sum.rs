@@ -157,7 +157,7 @@ impl Sum {
         super::round::quotient(numerator, denominator * divisor)
     }
 
-    /// It depends on the numbers added, and not on their order.
+    /// It depends on the numbers added, and not on their order: generous sizes for the box, and for a limb in its map.
     #[inline(always)]
     pub fn heap_size(&self) -> usize {
         self.rest.as_ref().map_or(0, |rest| rest.outliers.len().min(1) * 160 + rest.outliers.len() * 64)

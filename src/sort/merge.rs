@@ -99,6 +99,11 @@ impl Merge {
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 
+    /// About the memory that a block takes.
+    pub fn block_size(&self) -> usize {
+        self.shares.block
+    }
+
     /// The next block, sorted on this thread.
     pub fn next_block(&mut self) -> Result<Option<&Block>> {
         if !self.cutter.cut(&mut self.block)? {

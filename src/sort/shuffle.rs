@@ -128,16 +128,6 @@ impl Feed {
         Self::new(self.store.clone())
     }
 
-    /// For a [`Layout`] whose payloads follow their keys.
-    #[inline]
-    pub fn push(&mut self, key: &[u8], payload: &[u8]) -> Result<()> {
-        self.push_with(|body| {
-            body.extend_from_slice(key);
-            body.extend_from_slice(payload);
-            Ok(body.len() - payload.len())
-        })
-    }
-
     /// `write` appends an entry's body to a buffer, and returns where in that buffer the key ends.
     #[inline(always)]
     pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
@@ -190,7 +180,13 @@ mod tests {
             let shuffle = Shuffle::new(&resources, Layout::default());
             for (order, entries) in entries.chunks(rng.usize(100..9000)).enumerate().rev() {
                 let mut feed = Feed { order: order as u64, ..shuffle.feed() };
-                entries.iter().for_each(|(key, payload)| feed.push(key.as_bytes(), payload.as_bytes()).unwrap());
+                for (key, payload) in entries {
+                    let write = |body: &mut Vec<u8>| {
+                        body.extend(key.bytes().chain(payload.bytes()));
+                        Ok(body.len() - payload.len())
+                    };
+                    feed.push_with(write).unwrap();
+                }
                 feed.flush().unwrap();
             }
 

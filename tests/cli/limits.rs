@@ -36,6 +36,24 @@ fn many_huge_numbers_fit_a_small_memory() {
 }
 
 #[test]
+fn results_far_longer_than_their_states_come_out_in_order() {
+    let shell = Shell::new();
+    shell.run("seq 1000 2999 | sed 's/$/\\t1e999/' > data").succeeds();
+    let expected: String = (1000..3000).map(|key| format!("{key}\t1{}\n", "0".repeat(999))).collect();
+    for op in ["sum", "median"] {
+        assert!(shell.run(&format!("partcomb reduce --op {op} --memory 1M data")).succeeds() == expected, "{op}");
+    }
+}
+
+#[test]
+fn the_longest_number_reads_back_from_any_partial() {
+    let line = format!("k\t1{}\n", "0".repeat(10_099));
+    for op in ["sum", "max", "median", "top1"] {
+        pipe(&format!("partcomb combine --op {op} | partcomb reduce --op {op}"), &line).prints(&line);
+    }
+}
+
+#[test]
 fn a_long_key_is_not_spilled_again_with_each_value() {
     let (shell, values) = (Shell::new(), (0..40_000).map(|value| format!("~{value}")).collect::<String>());
     shell.write("data", format!("{}\t~partcomb1~count-distinct{values}\n", "k".repeat(40_000)));

@@ -67,6 +67,13 @@ fn text_under_a_numeric_key_is_bad_data_and_nothing_is_printed() {
 }
 
 #[test]
+fn a_key_that_sort_keys_would_override_is_refused() {
+    for key in ["--by 2", "--whole-line"] {
+        pipe(&format!("partcomb sort {key} -k 1,1 --unique"), "a\t1\na\t2\n").says(2, &["cannot be used with"]);
+    }
+}
+
+#[test]
 fn the_header_stays_on_top() {
     pipe("partcomb sort --header -k 2,2nr", "name\tage\na\t9\nb\t10\n").prints("name\tage\nb\t10\na\t9\n");
 }

@@ -18,7 +18,7 @@ Examples:
   partcomb sort -k 1,1 -k 3,3n --unique --memory 2G events.tsv.gz";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("sort_key", |arg| arg.short('k')))]
+#[command(after_help = EXAMPLES, mut_arg("sort_key", |arg| arg.short('k').conflicts_with("key_choice")))]
 pub(in crate::cli) struct Args {
     /// The inputs; none, or -, is stdin
     #[arg(value_name = "FILE")]

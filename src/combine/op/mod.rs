@@ -160,26 +160,70 @@ impl Op {
         }
     }
 
+    /// It names every operation, so that a new one cannot be forgotten here.
+    fn traits(self) -> Traits {
+        let text = Traits { is_numeric: false, has_plain_partial: false, joins: false, holds: Holds::Summary };
+        let numeric = Traits { is_numeric: true, ..text };
+        match self {
+            Self::Sum | Self::Min | Self::Max => Traits { has_plain_partial: true, ..numeric },
+            Self::Mean | Self::Var | Self::Stddev | Self::Pvar | Self::Pstddev => numeric,
+            Self::Median | Self::Percentile(_) => Traits { holds: Holds::SortedValues, ..numeric },
+            Self::Top(_) | Self::Bottom(_) => Traits { joins: true, holds: Holds::Values, ..numeric },
+            Self::Count => text,
+            Self::First | Self::Last => Traits { has_plain_partial: true, ..text },
+            Self::Concat => Traits { has_plain_partial: true, joins: true, holds: Holds::ValuesInOrder, ..text },
+            Self::CountDistinct => Traits { holds: Holds::SortedValues, ..text },
+            Self::Distinct => Traits { joins: true, holds: Holds::SortedValues, ..text },
+            Self::Aggregate => Traits { holds: Holds::Values, ..text },
+        }
+    }
+
     /// Whether every cell must be a number.
     pub(crate) fn is_numeric(self) -> bool {
-        use Op::*;
-        !matches!(self, Count | First | Last | Concat | CountDistinct | Distinct | Aggregate)
+        self.traits().is_numeric
     }
 
     /// Whether the result is itself a valid partial.
     pub(crate) fn has_plain_partial(self) -> bool {
-        matches!(self, Self::Sum | Self::Min | Self::Max | Self::First | Self::Last | Self::Concat)
+        self.traits().has_plain_partial
     }
 
     /// Whether the result is a list, with a text between its items.
     pub(crate) fn joins(self) -> bool {
-        matches!(self, Self::Concat | Self::Distinct | Self::Top(_) | Self::Bottom(_))
+        self.traits().joins
     }
 
     /// Whether a key's state grows with its values.
     pub(crate) fn collects(self) -> bool {
-        self.joins() || matches!(self, Self::CountDistinct | Self::Median | Self::Percentile(_) | Self::Aggregate)
+        self.traits().holds != Holds::Summary
     }
+
+    /// Whether a giant key's state goes to disk.
+    pub(crate) fn may_spill(self) -> bool {
+        self.traits().holds == Holds::SortedValues
+    }
+
+    /// Whether states must be merged in the input's order.
+    pub(crate) fn needs_input_order(self) -> bool {
+        self.traits().holds == Holds::ValuesInOrder
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Traits {
+    is_numeric: bool,
+    has_plain_partial: bool,
+    joins: bool,
+    holds: Holds,
+}
+
+/// What a key's state is.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Holds {
+    Summary,
+    Values,
+    ValuesInOrder,
+    SortedValues,
 }
 
 fn percentile_out_of_range() -> Error {

@@ -6,7 +6,7 @@ use super::bag::{Bag, Collector};
 use super::{mark, number};
 use crate::combine::operation::{Form, Invalid, Out};
 use crate::error::Result;
-use crate::number::{Digits, Number, Short, Sum, write_integer};
+use crate::number::{Digits, MOST_WRITTEN, Number, Short, Sum, write_integer};
 use crate::simd::slices::Piece;
 
 pub(super) const MILLION: u32 = 1_000_000;
@@ -63,7 +63,7 @@ impl Ranks {
     fn read_partial(&self, cell: Piece, mut each: impl FnMut(Digits, u64)) -> Result<(), Invalid> {
         for item in mark::fields(&self.name, cell)?.split(|&byte| byte == mark::SEPARATOR) {
             let (number, count) = item.split_once_str(&[TIMES]).unwrap_or((item, b"1"));
-            each(Digits::parse(number).map_err(|_| Invalid::Mark)?, mark::parse_count(count)?);
+            each(Digits::parse_within(number, MOST_WRITTEN).map_err(|_| Invalid::Mark)?, mark::parse_count(count)?);
         }
         Ok(())
     }

@@ -7,12 +7,12 @@ use super::mark;
 use super::number::{self, LONG_NUMBER};
 use crate::combine::operation::{Form, Growth, Invalid, Operation, Out};
 use crate::error::{Error, Result};
-use crate::number::{Digits, MAX_DIGITS, Short, Sum, round, varint, write_integer};
+use crate::number::{Digits, MOST_WRITTEN, Short, Sum, round, varint, write_integer};
 use crate::simd::slices::Piece;
 
 const NAME: &str = "moments";
 /// A sum of squares has twice the digits of a sum, and a few for its own carries.
-const MOST_DIGITS_OF_SQUARES: usize = 2 * MAX_DIGITS + 200;
+const MOST_DIGITS_OF_SQUARES: usize = 2 * MOST_WRITTEN;
 
 pub(super) struct Spread {
     pub is_of_sample: bool,
@@ -113,5 +113,5 @@ fn read_partial(cell: Piece<'_>) -> Result<(u64, Digits<'_>, Digits<'_>), Invali
     let mut fields = mark::fields(NAME, cell)?.splitn(3, |&byte| byte == mark::SEPARATOR);
     let count = mark::parse_count(fields.next().unwrap_or_default())?;
     let mut number = |limit| Digits::parse_within(fields.next().unwrap_or_default(), limit).map_err(|_| Invalid::Mark);
-    Ok((count, number(MAX_DIGITS + 100)?, number(MOST_DIGITS_OF_SQUARES)?))
+    Ok((count, number(MOST_WRITTEN)?, number(MOST_DIGITS_OF_SQUARES)?))
 }

@@ -34,11 +34,12 @@ fn own_key<'a>(group: Group<'a>, setup: Setup) -> &'a [u8] {
 /// A block's first and last groups may reach into other blocks, so they are left to the one who
 /// joins the blocks. Those between are printed by the thread that sorted them. Returns the lines written.
 pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Output) -> Result<u64> {
-    let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width) };
+    let most_text = 2 * merge.block_size();
+    let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width), left: 0 };
     let (mut joiner, mut written) = (new_folder(), 0);
     let merged = merge.run(
         new_folder,
-        |folder, block| folder.print_inner(block),
+        |folder, block| folder.print_inner(block, most_text),
         |folder, block, printed| {
             let mut groups = block.groups();
             let (first, last) = (groups.next(), groups.next_back());
@@ -48,6 +49,11 @@ pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Outpu
             joiner.close(output)?;
             output.drain(&mut folder.collapser.printer.text).and(printed)?;
             written += std::mem::take(&mut folder.collapser.printer.lines);
+            let mut left: Vec<_> = groups.rev().take(folder.left).collect();
+            while let Some(group) = left.pop() {
+                joiner.merge(group, output)?;
+                output.drain_if_full(&mut joiner.collapser.printer.text)?;
+            }
             joiner.merge(last, output)
         },
     );
@@ -61,6 +67,8 @@ struct Folder<'a> {
     setup: Setup<'a>,
     collapser: Collapser<'a>,
     groups: Groups<Neighbours>,
+    /// How many of the block's inner groups, from its end, were not printed.
+    left: usize,
 }
 
 impl Folder<'_> {
@@ -74,20 +82,27 @@ impl Folder<'_> {
         output.drain(&mut self.collapser.printer.text)
     }
 
-    fn print_inner(&mut self, block: &Block) -> Result<()> {
+    /// A result can be far longer than its state. So it stops at `most_text`, and leaves the rest to the
+    /// one who can write.
+    fn print_inner(&mut self, block: &Block, most_text: usize) -> Result<()> {
         let mut groups = block.groups();
         let _ends = (groups.next(), groups.next_back());
-        let Self { setup, collapser, groups: open } = self;
+        let Self { setup, collapser, groups: open, left } = self;
         if setup.combiner.recipe.collects() {
-            for group in groups {
+            while collapser.printer.text.len() < most_text
+                && let Some(group) = groups.next()
+            {
                 let key = own_key(group, *setup);
                 group.payloads().try_for_each(|packed| collapser.merge(open, key, packed.bytes(), &mut |_| Ok(())))?;
             }
+            *left = groups.count();
             return collapser.close(open, &mut |_| Ok(()));
         }
         // States of a fixed size need no watching, and their key no copy.
         let mut held = 0;
-        for group in groups {
+        while collapser.printer.text.len() < most_text
+            && let Some(group) = groups.next()
+        {
             for packed in group.payloads() {
                 open.columns.merge(held, packed.bytes());
             }
@@ -99,6 +114,7 @@ impl Folder<'_> {
             printed?;
         }
         open.columns.remove(held);
+        *left = groups.count();
         Ok(())
     }
 }

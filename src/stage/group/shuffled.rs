@@ -33,7 +33,7 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) ->
     let shuffle = Shuffle::new(&setup.resources(memory - for_tables, threads), Layout::default());
     pipeline.thread_limit = shuffle.threads();
 
-    let keeps_order = recipe.ops.contains(&Op::Concat) && shuffle.threads() > 1;
+    let keeps_order = recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1;
     if keeps_order {
         (pipeline.source.options.chunk_size, pipeline.source.options.fills_chunks) = (shuffle.chunk_size(), true);
     }
@@ -113,6 +113,7 @@ impl Kernel for Gatherer<'_> {
 
         let keys = drained + self.intake.accumulator.groups.len();
         if self.tactics.may_step_aside && (drained > 0 || keys > self.judged_at) {
+            // With fewer than one and a half records for a key, looking them up costs more than it spares the shuffle.
             if 2 * self.records < 3 * keys {
                 (self.to_pass_on, self.judged_at) = (WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL, KEYS_ON_TRIAL);
                 return self.empty();
