@@ -8,8 +8,9 @@ from race import PEERS, Goal, Peer, Race, scaled
 ROWS = scaled(50_000_000)
 SEQUENCE_FILES = """partcomb streaming {} -input {} -output $new -mapper cat -numReduceTasks 0 \
     -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat"""
+COMPRESS = "-D mapreduce.output.fileoutputformat.compress"
 IN_SNAPPY_BLOCKS = " ".join(
-    f"-D mapreduce.output.fileoutputformat.compress{setting}"
+    COMPRESS + setting
     for setting in ["=true", ".type=BLOCK", ".codec=org.apache.hadoop.io.compress.SnappyCodec"]
 )
 
@@ -18,6 +19,7 @@ INPUTS = {
     "words-snappy": "partcomb split -n 16 --compress snappy -o $new words.tsv",
     "urls-snappy": "partcomb split -n 16 --compress snappy -o $new urls.tsv",
     "urls-sequence": SEQUENCE_FILES.format("", "urls.tsv"),
+    "urls-records": SEQUENCE_FILES.format(f"{COMPRESS}=true", "urls.tsv"),
     "urls-blocks": SEQUENCE_FILES.format(IN_SNAPPY_BLOCKS, "urls.tsv"),
 }
 
@@ -46,6 +48,7 @@ def formats() -> list[Race]:
         reading("Snappy parts, words", "words-snappy"),
         reading("Snappy parts, urls", "urls-snappy"),
         reading("SequenceFiles, urls", "urls-sequence"),
+        reading("SequenceFiles of zlib records, urls", "urls-records"),
         reading("SequenceFiles in Snappy blocks, urls", "urls-blocks"),
     ]
 

@@ -22,7 +22,7 @@ pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
 pub(crate) use stream::{Cancellation, Reader, read_error};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    codec::{Codec, Encoder},
+    codec::{Codec, Encoder, ShortZlib},
     lookahead::Lookahead,
     staged::StagedFolder,
     unreadable::{Unreadable, carried},

@@ -3,10 +3,12 @@
 mod blocks;
 mod decode;
 mod encode;
+mod zlib;
 
 use std::path::Path;
 
 pub(crate) use encode::Encoder;
+pub(crate) use zlib::ShortZlib;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Codec {

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::{Header, Layout, SYNC_ESCAPE, SYNC_LEN, damaged, too_long};
 use crate::error::Result;
 use crate::format::binary::vint;
-use crate::io::{Lookahead, Unreadable};
+use crate::io::{Codec, Lookahead, ShortZlib, Unreadable};
 
-#[derive(Clone)]
 pub(crate) struct Unpacker {
     header: Arc<Header>,
+    /// None if we do not know it, which matters only once something is to be decompressed.
+    codec: Option<Codec>,
+    zlib: ShortZlib,
     wants_values: bool,
     pub(super) limit: usize,
     /// Key lengths, keys, value lengths and values.
@@ -19,7 +21,8 @@ pub(crate) struct Unpacker {
 
 impl Unpacker {
     pub(super) fn new(header: Arc<Header>, wants_values: bool, limit: usize) -> Self {
-        Self { header, wants_values, limit, plain: Default::default() }
+        let codec = header.codec().ok();
+        Self { header, codec, zlib: ShortZlib::default(), wants_values, limit, plain: Default::default() }
     }
 
     /// Shows each serialised key and value of what the reader gave at `offset`.
@@ -78,7 +81,14 @@ impl Unpacker {
     fn decompress(&mut self, stream: &[u8], buffer: usize, offset: u64) -> Result<()> {
         let (plain, limit) = (&mut self.plain[buffer], self.limit);
         plain.clear();
-        let reader = self.header.codec()?.reader(Lookahead::from(stream.to_vec()), limit);
+        let codec = self.codec.map_or_else(|| self.header.codec(), Ok)?;
+        if (self.header.layout, codec) == (Layout::Record, Codec::Deflate)
+            && let Some(short) = self.zlib.decode(stream)
+        {
+            plain.extend_from_slice(short);
+            return Ok(());
+        }
+        let reader = codec.reader(Lookahead::from(stream.to_vec()), limit);
         match reader.and_then(|reader| reader.take(limit as u64 + 1).read_to_end(plain)) {
             Ok(len) if len <= limit => Ok(()),
             Ok(_) => Err(too_long(offset, limit)),

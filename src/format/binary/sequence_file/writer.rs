@@ -5,7 +5,7 @@ use std::io;
 
 use super::{BLOCK_SIZE, Header, Layout, SYNC_ESCAPE, SYNC_LEN};
 use crate::format::binary::vint;
-use crate::io::{Codec, Encoder};
+use crate::io::{Codec, Encoder, ShortZlib};
 
 const SYNC_INTERVAL: usize = 100 << 10;
 
@@ -19,6 +19,7 @@ pub(crate) struct Writer {
     records: usize,
     block: [Vec<u8>; 4],
     compressed: Vec<u8>,
+    zlib: ShortZlib,
 }
 
 impl Writer {
@@ -30,14 +31,18 @@ impl Writer {
         let ([key_class, value_class], start) = (classes.map(<[u8]>::to_vec), out.len());
         Header { key_class, value_class, layout, codec_class: codec.class().into(), sync }.write(out);
         let since_sync = out.len() - start;
-        Self { sync, layout, codec, since_sync, records: 0, block: Default::default(), compressed: Vec::new() }
+        let (block, compressed, zlib) = Default::default();
+        Self { sync, layout, codec, since_sync, records: 0, block, compressed, zlib }
     }
 
     /// Takes a serialised key and value.
     pub fn append(&mut self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         let value = match self.layout {
             Layout::Plain => value,
-            Layout::Record => compress(self.codec, value, &mut self.compressed)?,
+            Layout::Record => match (self.codec == Codec::Deflate).then(|| self.zlib.encode(value)).flatten() {
+                Some(short) => short,
+                None => compress(self.codec, value, &mut self.compressed)?,
+            },
             Layout::Block => {
                 let [key_lens, keys, value_lens, values] = &mut self.block;
                 vint::write_len(key.len(), key_lens);
