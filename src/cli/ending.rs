@@ -39,6 +39,14 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
     let reserve = Vec::with_capacity(RESERVE);
     *lock() = reserve;
     let _ = STOP.set(Box::new(stop));
+    // Such a panic drops nothing. The standard library has one for a thread that it cannot set up.
+    if cfg!(panic = "abort") {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            report(panic);
+            clean_up();
+        }));
+    }
     let watch_failed = |error| Error::io("watch for signals", error);
     let ignored = ignored_signals();
     let wanted = SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
@@ -60,10 +68,7 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
 /// Ends the process as for any other resource that has run out.
 #[cold]
 pub fn end_for_lack_of_memory(bytes: usize) -> ! {
-    // The clean-up may run out too.
-    if !IS_ENDING.get() {
-        clean_up();
-    }
+    clean_up();
     let mut digits = itoa::Buffer::new();
     let remedy = " bytes more; lower --memory or --threads, or allow the process more\n";
     let message = ["partcomb: out of memory, for ", digits.format(bytes), remedy];
@@ -104,7 +109,10 @@ fn end_with_bad_data(error: &Error) -> ! {
 }
 
 fn clean_up() {
-    IS_ENDING.set(true);
+    // The clean-up may run out of memory too.
+    if IS_ENDING.replace(true) {
+        return;
+    }
     let mut reserve = lock();
     *reserve = Vec::new();
     std::mem::forget(reserve);

@@ -15,6 +15,34 @@ fn a_limit_on_file_size_is_an_error() {
     assert_eq!(shell.list("."), [""; 0]);
 }
 
+/// Each spills, or writes a folder.
+const WRITERS: [&str; 4] = [
+    "sort --memory 1M data",
+    "reduce --op count --memory 1M data",
+    "split --sort --memory 1M --compress lz4 -o out data",
+    "streaming --memory 4M -input data -output out -mapper cat -reducer cat",
+];
+
+fn with_data() -> Shell {
+    let shell = Shell::new();
+    shell.run("mkdir spill && seq -f %0100.0f 60000 > data").prints("");
+    shell
+}
+
+#[test]
+fn a_full_disk_is_an_error() {
+    let shell = with_data();
+    for command in WRITERS {
+        // A write past this limit fails as on a full disk, once the signal for it is out of the way.
+        let outcome = shell.run(&format!("trap '' XFSZ; ulimit -f 100; TMPDIR=spill partcomb {command}"));
+        outcome.says(4, &["File too large"]);
+        assert_eq!([shell.list("."), shell.list("spill")].concat(), ["data", "spill"], "{command}");
+    }
+    for command in &WRITERS[..2] {
+        shell.run(&format!("partcomb {command} > /dev/full")).says(4, &["No space left"]);
+    }
+}
+
 #[test]
 fn a_lack_of_descriptors_is_an_error() {
     let shell = Shell::new();
@@ -35,7 +63,7 @@ fn a_lack_of_descriptors_is_an_error() {
 #[test]
 fn a_lack_of_memory_is_an_error() {
     let shell = Shell::new();
-    for command in ["split -o out", "split --sort -o out", "reduce", "partition"] {
+    for command in ["split -o out", "split --sort -o out", "sort", "reduce", "partition"] {
         let outcome = shell.run(&format!("ulimit -v 300000; partcomb {command} --raw --max-line 1G < /dev/zero"));
         outcome.says(4, &["out of memory"]);
         assert_eq!(shell.list("."), [""; 0], "{command}");
