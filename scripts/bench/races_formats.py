@@ -33,7 +33,8 @@ def formats() -> list[Race]:
     def reading(title: str, folder: str) -> Race:
         # The stand-in for Hadoop's launcher turns the optimising compiler off, for the sake of short tests.
         peer = Peer("hadoop fs -text", f"HADOOP_OPTS=-XX:TieredStopAtLevel=4 hadoop fs -text {folder}/part-*")
-        return Race(f"printing {title}", f"partcomb partition --only 0 {folder}/part-*", [peer], [Goal(faster=5)], runs=3)
+        ours = f"partcomb partition --only 0 {folder}/part-*"
+        return Race(f"printing {title}", ours, [peer], [Goal(faster=5)], runs=3)
 
     return [
         Race(
