@@ -21,9 +21,6 @@
 //!
 //! Turn the default `cli` feature off to build without the executable's dependencies.
 
-// The executable uses more of the internals than the public items do.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 // Each group of modules imports only from the groups below it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::java::unicode;
 use crate::job::property::*;
-use crate::job::settings::{Framing, Settings};
+use crate::job::settings::Settings;
 use crate::job::task::Task;
 use crate::record::KeyRule;
 
@@ -108,9 +108,11 @@ impl Job {
 }
 
 fn check_text(task: Task, stream: &str) -> Result<()> {
-    match task.framing(stream) {
-        Framing::Text | Framing::KeyOnly => Ok(()),
-        _ => Err(Error::usage(format!("the job's {stream} is binary, but this task handles lines of text"))),
+    match task.word(stream).unwrap_or_default().to_lowercase().as_str() {
+        name @ ("rawbytes" | "typedbytes") => {
+            Err(Error::usage(format!("the job's {stream} is {name}, but this task handles lines of text")))
+        }
+        _ => Ok(()),
     }
 }
 

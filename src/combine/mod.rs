@@ -21,10 +21,12 @@ pub(crate) use accumulator::Accumulator;
 pub(crate) use columns::Entry;
 pub(crate) use grouping::{Grouping, KeyTable, Neighbours};
 pub(crate) use groups::Groups;
+pub(crate) use op::MARK;
 pub use op::Op;
-pub(crate) use op::{MARK, OpFault};
 pub(crate) use operation::Form;
-pub(crate) use printer::{Printer, Unreadable};
+pub(crate) use printer::Printer;
 pub(crate) use recipe::{Contradiction, Recipe};
-pub(crate) use rows::{RowFault, Tally};
+pub(crate) use rows::Tally;
 pub(crate) use shape::Shape;
+#[cfg(feature = "cli")]
+pub(crate) use {op::OpFault, printer::Unreadable, rows::RowFault};

@@ -19,6 +19,7 @@ pub(crate) enum Contradiction {
     AggregateAmongOthers,
     BadJoin,
     /// Other operations name their columns, and this one does not.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     NoColumn(Op),
     WholeLine,
     NeedsPlainLines,
@@ -42,10 +43,6 @@ impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
         let options = Options { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
         Self { ops: ops.to_vec(), read: Vec::new(), has_nulls: false, options, skip_invalid: false, rekey: None }
-    }
-
-    pub fn check(&self, rule: &KeyRule) -> Result<()> {
-        self.check_options(Some(rule))
     }
 
     /// There is no rule where a result may hold the separator, as it may in quotes.
@@ -88,11 +85,14 @@ impl Recipe {
         self.ops.iter().any(|op| op.collects())
     }
 
+<<<<<<< HEAD
     /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
     pub fn may_spill_a_group(&self) -> bool {
         self.ops.iter().any(|op| op.may_spill())
     }
 
+=======
+>>>>>>> d31b54e (Build the library without the executable's code, and with no blanket allowance of dead code)
     pub fn columns(&self, width: usize) -> Columns {
         let plain = self.ops.iter().cycle().take(width).map(|op| op.column(&self.options));
         Columns::new(if self.has_nulls { plain.map(Nullable::around).collect() } else { plain.collect() })
@@ -108,5 +108,17 @@ impl Recipe {
         // Two bytes can make a new key, or a cell for each operation.
         let of_cells = |usage: Usage| (usage.per_group + usage.growth.per_cell).div_ceil(2) + usage.growth.per_byte;
         bytes * (KeyTable::PER_KEY / 2 + 1 + self.columns(self.ops.len()).usage().map(of_cells).sum::<usize>())
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Recipe {
+    pub fn check(&self, rule: &KeyRule) -> Result<()> {
+        self.check_options(Some(rule))
+    }
+
+    /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
+    pub fn may_spill_a_group(&self) -> bool {
+        self.ops.iter().any(|op| matches!(op, Op::CountDistinct | Op::Distinct | Op::Median | Op::Percentile(_)))
     }
 }

@@ -86,6 +86,7 @@ impl Error {
         self
     }
 
+    #[cfg(any(feature = "cli", test))]
     pub(crate) fn reason<R: Any>(&self) -> Option<&R> {
         self.0.reason.as_ref()?.downcast_ref()
     }

@@ -11,7 +11,9 @@ mod text;
 
 use std::fmt;
 
-pub(crate) use input::{Content, Input, Reading};
+#[cfg(feature = "cli")]
+pub(crate) use input::Content;
+pub(crate) use input::{Input, Reading};
 pub(crate) use options::{KeyForm, SourceOptions};
 pub(crate) use text::{Dialect, Doubts, Recutter, line_too_long};
 

@@ -32,6 +32,7 @@ pub(crate) struct SourceOptions {
     /// Whether a chunk is held back until it is full, also from a pipe.
     pub fills_chunks: bool,
     /// If not, a format that stores keys apart gives them alone, as its lines.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub reads_values: bool,
     pub key_form: KeyForm,
 }
@@ -43,6 +44,7 @@ pub(crate) enum KeyForm {
     /// Bytes that compare as the type does, and are not for printing.
     Ordered,
     /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Unused,
 }
 

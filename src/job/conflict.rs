@@ -2,6 +2,7 @@
 
 use crate::record::key_spec::KeySpec;
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 #[derive(Clone, Copy)]
 pub(crate) enum Conflict {
     // In a description.

@@ -4,19 +4,34 @@
 //! of which `submission` makes `settings` for the `local` runner. Inside a `task`, the same settings
 //! come from the environment.
 
+#[cfg(feature = "cli")]
 mod arguments;
 mod conflict;
+#[cfg(feature = "cli")]
 mod description;
+#[cfg(feature = "cli")]
 mod fit;
+#[cfg(feature = "cli")]
+mod limits;
+#[cfg(feature = "cli")]
 pub(crate) mod local;
+#[cfg(feature = "cli")]
 mod partitioner;
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) mod property;
+#[cfg(feature = "cli")]
 pub(crate) mod reporter;
+#[cfg(feature = "cli")]
 mod role;
 pub(crate) mod settings;
+#[cfg(feature = "cli")]
 mod submission;
 pub(crate) mod task;
+#[cfg(feature = "cli")]
 pub(crate) mod words;
 
-pub(crate) use conflict::Conflict;
-pub(crate) use description::{Additions, Description, Operations, Placing, Reading};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    conflict::Conflict,
+    description::{Additions, Description, Operations, Placing, Reading},
+};

@@ -1,12 +1,10 @@
 //! This process as a part of a task, whose settings Streaming hands over in the environment.
 
 use std::ops::Deref;
-use std::time::Duration;
 
 use super::conflict::Conflict;
 use super::property::*;
-use super::role::Role;
-use super::settings::{Framing, Settings};
+use super::settings::Settings;
 use crate::error::{Error, Result};
 use crate::record::KeyRule;
 
@@ -33,28 +31,9 @@ impl Task {
         self.is_false(IS_MAP)
     }
 
-    pub fn vcores(self) -> Result<usize> {
-        let property = if self.is_reduce() { "mapreduce.reduce.cpu.vcores" } else { "mapreduce.map.cpu.vcores" };
-        Ok(self.number(property)?.unwrap_or(1))
-    }
-
-    /// How often to show a sign of life: well within the job's timeout.
-    pub fn status_interval(self) -> Duration {
-        let timeout = self.number("mapreduce.task.timeout").ok().flatten().filter(|&millis| millis > 0);
-        Duration::from_millis(timeout.map_or(10_000, |millis: u64| (millis / 10).min(10_000)))
-    }
-
-    /// Whether this process is sure to be given a file from its first line, and is not the combiner.
-    pub fn reads_a_whole_file(self) -> Result<bool> {
-        Ok(!self.is_reduce()
-            && self.number(LEAST_SPLIT)? == Some(WHOLE_FILES)
-            && self.word(INPUT_FORMAT).is_none_or(|class| class.ends_with("TextInputFormat"))
-            && !Role::of_this_process(self).may_be_combiner)
-    }
-
     /// Whether Hadoop takes each of the mapper's lines for a key, and places it by all of its bytes.
     pub(super) fn places_whole_lines(self) -> Result<bool> {
-        Ok(self.framing(MAP_OUTPUT) == Framing::KeyOnly && self.reducers()? > 0 && !self.is_routed()?)
+        Ok(self.is_key_only(MAP_OUTPUT) && self.reducers()? > 0 && !self.is_routed()?)
     }
 
     /// The rule for the lines that this task's commands read. A flag beats the job's setting.

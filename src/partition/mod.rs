@@ -21,19 +21,21 @@ mod function;
 mod reason;
 mod typed;
 
-#[cfg(feature = "cli")]
-pub(crate) use choice::Choice;
 pub use hadoop::range::SplitPoints;
-#[cfg(feature = "cli")]
-pub(crate) use hadoop::range::range_order;
 pub use lookup::{Table, Unlisted};
-pub(crate) use partitioner::MAX_PARTITIONS;
 pub use partitioner::Partitioner;
-pub(crate) use placer::{ANYWHERE, NULL_BUCKET, Placer};
-#[cfg(feature = "cli")]
-pub(crate) use reason::{Reason, Thrown};
-#[cfg(feature = "cli")]
-pub(crate) use scheme::PARTITIONERS;
+pub(crate) use placer::Placer;
 pub use scheme::Scheme;
-pub(crate) use selector::{Keys, Selector};
-pub(crate) use typed::TypedCells;
+pub(crate) use selector::Selector;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    choice::Choice,
+    hadoop::range::range_order,
+    partitioner::MAX_PARTITIONS,
+    placer::ANYWHERE,
+    placer::NULL_BUCKET,
+    reason::{Reason, Thrown},
+    scheme::PARTITIONERS,
+    selector::Keys,
+    typed::TypedCells,
+};

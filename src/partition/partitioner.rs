@@ -1,6 +1,5 @@
 //! The one dispatch over the partitioners.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -122,12 +121,6 @@ impl Partitioner {
         self.hashes_columns() || self.typed().is_some_and(|typed| typed.null_key() != NullKey::Hashed)
     }
 
-    /// The partition of a key whose class a file has given it.
-    pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {
-        let typed = self.typed_for(1)?;
-        Ok(self.fold(typed.finish(self.add(typed, typed.start(1), key, 1)?, 1)))
-    }
-
     pub(super) fn typed(&self) -> Option<&dyn TypedHash> {
         self.family.typed()
     }
@@ -185,6 +178,23 @@ impl Partitioner {
         );
     }
 
+    pub(crate) fn reads_lines(&self) -> bool {
+        self.family.reads_lines()
+    }
+
+    pub(crate) fn reads_printed_keys(&self) -> bool {
+        self.family.reads_printed_keys()
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Partitioner {
+    /// The partition of a key whose class a file has given it.
+    pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {
+        let typed = self.typed_for(1)?;
+        Ok(self.fold(typed.finish(self.add(typed, typed.start(1), key, 1)?, 1)))
+    }
+
     pub(crate) fn hash(&self, key: &[u8]) -> Result<u32> {
         self.family.hash(key)
     }
@@ -202,19 +212,11 @@ impl Partitioner {
         self.name
     }
 
-    pub(crate) fn reads_lines(&self) -> bool {
-        self.family.reads_lines()
-    }
-
-    pub(crate) fn reads_printed_keys(&self) -> bool {
-        self.family.reads_printed_keys()
-    }
-
     pub(crate) fn hashes_a_part(&self) -> bool {
         self.family.hashes_a_part()
     }
 
-    pub(crate) fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
+    pub(crate) fn hashed_bytes<'a>(&self, key: &'a [u8]) -> std::borrow::Cow<'a, [u8]> {
         self.family.hashed_bytes(key)
     }
 }

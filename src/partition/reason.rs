@@ -4,6 +4,7 @@ use crate::error::Error;
 use crate::error::show::quote;
 use crate::record::key_spec::KeySpec;
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 #[derive(Clone, Debug)]
 pub(crate) enum Reason {
     JavaThrows(Thrown),

@@ -95,6 +95,7 @@ impl<'a> Source<'a> {
         Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation, held_bytes }
     }
 
+    #[cfg(feature = "cli")]
     pub fn input_count(&self) -> usize {
         self.inputs.len()
     }

@@ -28,6 +28,7 @@ pub(crate) enum Fault {
     /// A later input has a column for which the output has no place.
     ExtraColumn,
     /// A file that we wrote starts with a key that looks like a byte-order mark.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     MarkedKey,
     /// A key of too few fields, or one that ends in a part of the separator.
     KeyFallsApart,

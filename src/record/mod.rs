@@ -12,7 +12,9 @@ pub(crate) use batch::{Batch, CellSpans, Cells, Selected};
 pub(crate) use delimiter::Delimiter;
 pub(crate) use fault::Fault;
 pub(crate) use header::Header;
-pub(crate) use selection::{Column, Key, KeyColumn, Selection, Values};
+#[cfg(feature = "cli")]
+pub(crate) use selection::KeyColumn;
+pub(crate) use selection::{Column, Key, Selection, Values};
 pub(crate) use types::ColumnType;
 pub use types::TypedValue;
 

@@ -9,6 +9,7 @@ use crate::error::show::quote;
 pub(crate) enum Column {
     /// Counted from 0.
     Number(usize),
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Name(Vec<u8>),
 }
 
@@ -24,6 +25,7 @@ pub(crate) enum Key {
     /// The first fields, as the [`KeyRule`](super::KeyRule) has it.
     #[default]
     Leading,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Columns(Vec<KeyColumn>),
     WholeLine,
     /// Every record has the empty key.

@@ -60,6 +60,7 @@ impl LineOrder {
     }
 
     /// The start of a line that sorts as all of it does. None if the line has nothing for some sort key.
+    #[cfg(feature = "cli")]
     pub fn split_point<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
         let SortKeys { specs, separator } = &self.keys;
         let has_all = |text: &&[u8]| specs.iter().all(|spec| spec.locate(text, separator).is_some());

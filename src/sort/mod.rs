@@ -18,9 +18,10 @@ mod spill;
 pub(crate) use block::{Block, Group};
 pub(crate) use budget::Resources;
 pub(crate) use entry::Layout;
-pub(crate) use keys::{NotPlainDecimal, SortKeys};
+pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;
 pub(crate) use record_order::RecordOrder;
 pub(crate) use shuffle::{Feed, Shuffle};
-pub(crate) use spill::SpillFailed;
+#[cfg(feature = "cli")]
+pub(crate) use {keys::NotPlainDecimal, spill::SpillFailed};

@@ -4,8 +4,8 @@ mod group;
 mod output;
 #[cfg(feature = "cli")]
 mod route;
-pub(crate) mod side_files;
 #[cfg(feature = "cli")]
+pub(crate) mod side_files;
 mod sort;
 #[cfg(feature = "cli")]
 mod split;
@@ -13,15 +13,16 @@ mod tag;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use group::group;
 pub use group::{Combiner, Group};
-pub(crate) use group::{GroupFault, group};
-#[cfg(feature = "cli")]
-pub(crate) use route::route_in_order;
-#[cfg(feature = "cli")]
 pub(crate) use sort::{Sorting, sort};
-#[cfg(feature = "cli")]
-pub(crate) use split::{split, split_sorted};
 pub(crate) use tag::{Tag, tag};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    group::GroupFault,
+    route::route_in_order,
+    split::{split, split_sorted},
+};
 
 /// What a run did, in records.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

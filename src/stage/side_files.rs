@@ -69,7 +69,6 @@ pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result
 }
 
 /// Reads the SequenceFile that `TotalOrderPartitioner` itself reads.
-#[cfg(feature = "cli")]
 pub(crate) fn read_hadoop_split_points(
     Input { name, open, .. }: Input,
     mut points: SplitPoints,

@@ -18,6 +18,7 @@ pub(crate) enum RowFault {
     /// Nothing shows why, so the row may be a header.
     Text,
     /// The row seems to be separated by this byte.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     OtherSeparator(u8),
     NoValue,
     Empty,

@@ -7,6 +7,7 @@ mod tally;
 mod whole_lines;
 
 pub(super) use cutter::Cutter;
+#[cfg(feature = "cli")]
 pub(crate) use diagnosis::RowFault;
 pub(super) use positions::Rows;
 pub(crate) use tally::Tally;

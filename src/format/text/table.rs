@@ -77,6 +77,7 @@ pub(crate) struct Recutter {
 
 impl Recutter {
     /// Only the key is cut, and no values.
+    #[cfg(feature = "cli")]
     pub fn new(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
         let mut recutter = Self::with_values(isa, options, header)?;
         recutter.scanner.layout.selection.values = Values::Uncut;

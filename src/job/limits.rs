@@ -1,0 +1,29 @@
+//! What a task allows the executable: cores, time between signs of life, and a share of the input.
+
+use std::time::Duration;
+
+use super::property::*;
+use super::role::Role;
+use super::task::Task;
+use crate::error::Result;
+
+impl Task {
+    pub fn vcores(self) -> Result<usize> {
+        let property = if self.is_reduce() { "mapreduce.reduce.cpu.vcores" } else { "mapreduce.map.cpu.vcores" };
+        Ok(self.number(property)?.unwrap_or(1))
+    }
+
+    /// How often to show a sign of life: well within the job's timeout.
+    pub fn status_interval(self) -> Duration {
+        let timeout = self.number("mapreduce.task.timeout").ok().flatten().filter(|&millis| millis > 0);
+        Duration::from_millis(timeout.map_or(10_000, |millis: u64| (millis / 10).min(10_000)))
+    }
+
+    /// Whether this process is sure to be given a file from its first line, and is not the combiner.
+    pub fn reads_a_whole_file(self) -> Result<bool> {
+        Ok(!self.is_reduce()
+            && self.number(LEAST_SPLIT)? == Some(WHOLE_FILES)
+            && self.word(INPUT_FORMAT).is_none_or(|class| class.ends_with("TextInputFormat"))
+            && !Role::of_this_process(self).may_be_combiner)
+    }
+}
