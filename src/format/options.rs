@@ -25,6 +25,8 @@ pub(crate) struct SourceOptions {
     pub warn_of_csv: bool,
     /// Whether to warn if cells seem to be quoted.
     pub warn_of_quotes: bool,
+    /// Whether to warn if CSV has spaces after its separators.
+    pub warn_of_padding: bool,
     /// Whether a CSV cell that holds a line end is an error.
     pub needs_single_lines: bool,
     pub max_line: usize,
@@ -79,6 +81,7 @@ impl Default for SourceOptions {
             raw_output: false,
             warn_of_csv: false,
             warn_of_quotes: false,
+            warn_of_padding: false,
             needs_single_lines: false,
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,

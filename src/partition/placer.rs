@@ -4,7 +4,8 @@ use super::family::Scratch;
 use super::partitioner::Partitioner;
 use super::selector::{Buffers, Keys, Selector};
 use super::typed::{NullKey, TypedCells};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::format::Format;
 use crate::record::Batch;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
@@ -48,6 +49,13 @@ impl Placer {
     pub fn new(selector: Selector, partitioner: Partitioner) -> Self {
         let (buffers, scratch, hashes) = Default::default();
         Self { selector, partitioner, admits_nulls: false, buffers, scratch, hashes }
+    }
+
+    /// Hadoop would give such a partitioner the printed form of a binary key, which a batch does not have.
+    pub fn check_format(&self, format: Format) -> Result<()> {
+        let Some(frames) = format.frames().filter(|_| self.partitioner.reads_printed_keys()) else { return Ok(()) };
+        let (partitioner, frames) = (self.partitioner.name(), frames.name());
+        Err(Error::usage(format!("the partitioner {partitioner} is for text; use text or binary on {frames} keys")))
     }
 
     pub fn place<'a>(&'a mut self, batch: Batch<'a>) -> Placed<'a> {

@@ -35,7 +35,7 @@ impl<'a> Cursor<'a> {
             if let Some((_, scanner)) = &mut self.desk.scanner {
                 if let Some((batch, fault)) = scanner.next(&mut self.desk.chunk) {
                     self.fault = keep(batch).and(fault).err().map(|error| error.after_records(self.lines));
-                    self.lines += batch.len();
+                    self.lines += batch.lines_before(batch.len());
                     return Ok(true);
                 }
                 feed.count_lines(self.desk.number, std::mem::take(&mut self.lines) as u64);

@@ -110,7 +110,7 @@ impl<'a> Source<'a> {
     /// fit it only if one of those is found by its position.
     pub fn header_of_cells(&mut self) -> Result<Option<&Header>> {
         self.fits_first_header = self.options.selection.has_positions();
-        self.first_header()
+        Ok(self.first_header()?.filter(|_| self.options.passes_header_on))
     }
 
     /// The first input's header, if they have headers and are not all blank.

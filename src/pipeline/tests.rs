@@ -140,6 +140,7 @@ proptest! {
     ) {
         let options = csv(Selection { key: by(&[1, 0]), values: Values::Each, ..Selection::default() });
         let mut expected: Vec<_> = texts.iter().flat_map(|text| cells_by_csv_core(text)).collect();
+        expected.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         for row in &mut expected {
             let first = row.remove(0);
             row[0] = [&row[0][..], b",", &first].concat().into();

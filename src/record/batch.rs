@@ -36,6 +36,8 @@ pub(crate) struct Selected {
     pub value_columns: Vec<CellSpans>,
     /// Whether a record may take several lines of its input.
     pub spans_lines: bool,
+    /// The blank lines that an empty batch stands for.
+    pub blank_lines: usize,
 }
 
 /// [`Cells`], owned.
@@ -111,10 +113,9 @@ impl<'a> Batch<'a> {
 
     /// How many lines of the input lie between the batch's start and a record.
     pub fn lines_before(self, row: usize) -> usize {
-        if !self.selected.is_some_and(|(selected, _)| selected.spans_lines) {
-            return row;
-        }
-        row + self.lines.iter().take(row).map(|line| count_line_ends(line.bytes())).sum::<usize>()
+        let Some((selected, _)) = self.selected else { return row };
+        let spanning = self.lines.iter().take(if selected.spans_lines { row } else { 0 });
+        selected.blank_lines + row + spanning.map(|line| count_line_ends(line.bytes())).sum::<usize>()
     }
 
     pub fn range(self, rows: Range<usize>) -> Self {

@@ -12,6 +12,8 @@ pub(crate) enum Fault {
     LineEndInCell,
     /// Cells seem to be quoted, but quotes are read as any other byte.
     Quoted,
+    /// A space follows each separator of CSV.
+    Padded,
     /// This byte seems to separate the cells.
     OtherSeparator(u8),
     /// A row has too few cells, or far too many.

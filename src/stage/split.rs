@@ -12,6 +12,7 @@ use crate::simd::slices::{PADDING, Spans};
 
 /// Each part keeps the input's order.
 pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
+    placer.check_format(pipeline.source.options.format)?;
     write_headers(pipeline, &mut parts)?;
     pipeline.read_ahead = Pipeline::READ_AHEAD;
     let terminator_len = pipeline.source.options.format.terminator().len();
@@ -32,6 +33,7 @@ pub(crate) fn split_sorted(
     placer: Placer,
     mut parts: PartFiles,
 ) -> Result<Totals> {
+    placer.check_format(pipeline.source.options.format)?;
     let sorter = Sorter::new(sorting, Some(placer), pipeline)?;
     write_headers(pipeline, &mut parts)?;
     sorter.run(pipeline, |part, records| parts.write(part, records))?;

@@ -33,6 +33,7 @@ pub(crate) fn tag(
     tag: Tag,
     writer: &mut (dyn Write + Send),
 ) -> Result<Totals> {
+    placer.check_format(pipeline.source.options.format)?;
     let mut output = Output::new(writer, pipeline.monitor);
     let separator = pipeline.source.options.rule.separator.clone();
     if let Some(header) = pipeline.source.header()? {

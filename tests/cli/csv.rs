@@ -108,6 +108,30 @@ fn parts_are_checked_by_the_same_options() {
 }
 
 #[test]
+fn blank_rows_are_no_records_but_still_count_as_lines() {
+    let (clean, saved) = ("b,1\na,2\n", "\n,\nb,1\n  \r\n\"\",\"\"\na,2\n\n\n");
+    for command in ["partition -n 5", "sort -u", "split -n 1 -o out && cat out/part*", "skew -n 2"] {
+        let command = format!("partcomb {}", command.replacen(' ', " --csv ", 1));
+        pipe(&command, saved).prints(pipe(&command, clean).succeeds());
+    }
+    pipe("partcomb partition --csv -n 2 -p int --by 2", format!("{saved}c,x\n")).says(3, &["stdin:9:"]);
+    pipe("partcomb sort --csv --null ''", "a,1\n\n,\n").prints(",\na,1\n");
+    pipe("partcomb sort --header --by k", "k\tv\nb\t1\n\t\na\t2\n\n").prints("k\tv\na\t2\nb\t1\n");
+}
+
+#[test]
+fn another_separator_and_spaces_after_ours_are_named() {
+    let text = "id;city\n1;Portland, OR\n";
+    pipe("partcomb sort --csv --header --by city", text).says(2, &["stdin:1:", "--separator ';'"]);
+    pipe("partcomb sort --csv --header", text).says(0, &["stdin:1:", "--separator ';'"]);
+    for padded in ["1, Salem, 2\n", "1,Salem,2\n2, \"Portland, OR\",3\n"] {
+        pipe("partcomb reduce --csv --by 2 --op count", padded).says(0, &["spaces after its separators"]);
+    }
+    let quoted = "\"say, \"\"x\"\", \",1\n";
+    pipe("partcomb reduce --csv", quoted).prints(quoted);
+}
+
+#[test]
 fn what_csv_cannot_do_is_refused() {
     for options in ["-t ::", "-t '\"'", "--rekey :", "--unroute", "--op aggregate"] {
         pipe(&format!("partcomb reduce --csv {options}"), "").says(2, &["--csv"]);

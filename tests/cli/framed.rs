@@ -78,6 +78,7 @@ fn typed_results_have_the_type_of_their_operation() {
 fn what_only_text_can_do_is_refused() {
     for command in [
         "partition -n 2 --route",
+        "partition -n 2 -p key-field",
         "partition --by 2",
         "partition --header",
         "reduce --csv",

@@ -92,7 +92,7 @@ fn no_text_of_the_users_can_forge_a_reporter_line() {
     let forged = "$'x\\nreporter:counter:a,b,1'";
     for arguments in [
         format!("reduce {forged}"),
-        format!("reduce --op sum:{forged}"),
+        format!("reduce --op sum:{}", forged.replace(',', ".")),
         format!("reduce --{forged}"),
         format!("split -o /dev/null/{forged}"),
     ] {

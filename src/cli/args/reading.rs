@@ -29,10 +29,6 @@ pub(in crate::cli) struct KeyArgs {
 }
 
 impl KeyArgs {
-    pub fn rule(&self, context: &Context) -> Result<KeyRule> {
-        self.rule_for(&ColumnArgs::default(), context)
-    }
-
     /// CSV has a separator of its own.
     pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
         let separator = self.separator.as_deref().or(columns.csv.then_some(b","));
@@ -121,6 +117,7 @@ impl ReadingArgs {
             raw_output: self.raw || context.task.is_some(),
             warn_of_csv: guesses && self.key.separator.is_none(),
             warn_of_quotes: guesses && !self.columns.csv,
+            warn_of_padding: guesses && self.columns.csv,
             needs_single_lines: context.task.is_some(),
             max_line: self.max_line,
             ..SourceOptions::default()

@@ -11,6 +11,7 @@ pub(super) fn remedy(error: &Error) -> Option<String> {
         Fault::BrokenQuotes => "close the quote and double any inside it, or drop --csv if quotes are only text",
         Fault::LineEndInCell => "replace such line ends first, or run partcomb on the files outside a job",
         Fault::Quoted => "use --csv, with the same --separator, or --raw if quotes are only text",
+        Fault::Padded => "remove them, or drop --csv and make the space a part of --separator",
         Fault::OtherSeparator(b',') => "use --csv, or --separator ',' if no cell is quoted",
         Fault::OtherSeparator(found) => return Some(format!("use --separator '{}'", escape(&[found]))),
         Fault::Width => "check --separator, or pass over a title with --skip-lines",

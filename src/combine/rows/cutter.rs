@@ -89,13 +89,7 @@ impl<'r> Cutter<'r> {
     fn take_regular(&mut self, batch: Batch, width: usize) -> bool {
         let (cut, shape) = (batch.value_columns(), self.shape);
         let shares_one_cell = shape.cut == Cut::Each && cut.len() == 1 && self.recipe.ops.len() > 1;
-        let separator = shape.rule.separator.bytes()[0];
-        // A quote may be that of an empty cell. All bytes that no blank line starts with are ruled out at once.
-        let may_be_blank = |line: Piece| {
-            let [first, second] = *line.head();
-            (first <= b' ') | (first == separator) | (first == b'"') & (second == b'"')
-        };
-        let has_blank = || batch.lines.iter().any(|line| may_be_blank(line) && shape.dialect.is_blank(line.bytes()));
+        let has_blank = || batch.lines.iter().any(|line| shape.dialect.is_blank_line(line));
         let has_short_key = || batch.keys().ends.iter().zip(batch.lines.ends).any(|(key, line)| key == line);
         if cut.len() != width && !shares_one_cell
             || shape.frames.is_none() && has_blank()

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use csv_core::quote;
 
 use crate::record::{Delimiter, is_spaces};
+use crate::simd::slices::Piece;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dialect {
@@ -31,6 +32,14 @@ impl Dialect {
     pub fn is_blank(&self, record: &[u8]) -> bool {
         let is_empty = |cell: &[u8]| is_spaces(cell) || self.is_csv && cell == b"\"\"" && record != cell;
         self.separator.split(record).all(is_empty)
+    }
+
+    /// [`Dialect::is_blank`], which most records' first bytes rule out.
+    #[inline]
+    pub fn is_blank_line(&self, record: Piece) -> bool {
+        let [first, second] = *record.head();
+        let may_be = (first <= b' ') | (first == self.separator.bytes()[0]) | (first == b'"') & (second == b'"');
+        may_be && self.is_blank(record.bytes())
     }
 
     /// Appends what a cell holds.

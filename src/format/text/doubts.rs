@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
-use memchr::{memchr, memmem, memrchr2};
+use memchr::{memchr_iter, memrchr2};
 
 use crate::error::Error;
 use crate::error::show::quote;
@@ -13,6 +13,8 @@ use crate::io::Monitor;
 use crate::record::{Fault, Key, KeyRule, Values, first_line};
 
 const SAMPLED_LINES: usize = 100;
+/// Of each chunk. Looking at all would slow down a table that holds JSON.
+const SAMPLED_QUOTES: usize = 256;
 
 /// The inputs of a run share one, so that each warning comes once.
 #[derive(Clone, Default)]
@@ -22,6 +24,7 @@ pub(crate) struct Doubts(Arc<Settled>);
 struct Settled {
     separator: AtomicBool,
     quotes: AtomicBool,
+    padding: AtomicBool,
 }
 
 impl Doubts {
@@ -35,6 +38,14 @@ impl Doubts {
             let message = format!("{name} looks like CSV: its lines have no {separator}, so each is all key");
             self.0.quotes.store(true, Ordering::Relaxed);
             monitor.warn(Error::data(message).because(Fault::OtherSeparator(found)));
+        }
+        if options.warn_of_padding
+            && !self.0.padding.swap(true, Ordering::Relaxed)
+            && let Some(line) = padded_line(rule, text)
+        {
+            let message =
+                format!("{name} has spaces after its separators, as in {}, and they are read as text", quote(line));
+            monitor.warn(Error::data(message).because(Fault::Padded));
         }
         if !options.warn_of_quotes || self.0.quotes.load(Ordering::Relaxed) {
             return;
@@ -77,13 +88,27 @@ fn other_separator(rule: &KeyRule, text: &[u8]) -> Option<u8> {
     (is_common && lines.iter().all(|line| rule.separator.find(line).is_none())).then_some(found)
 }
 
+/// A line that shows a space before each cell, or one before an opening quote, which then opens nothing.
+fn padded_line<'a>(rule: &KeyRule, text: &'a [u8]) -> Option<&'a [u8]> {
+    let separator = rule.separator.bytes()[0];
+    // Within a quoted cell, a quote is followed by another or by the cell's end.
+    let hides_a_quote = |line: &&[u8]| {
+        line.array_windows()
+            .any(|&[a, b, c, next]| [a, b, c] == [separator, b' ', b'"'] && ![b'"', separator].contains(&next))
+    };
+    let is_padded = |line: &&[u8]| rule.separator.split(line).skip(1).all(|cell| cell.starts_with(b" "));
+    let bare: Vec<_> = sample(text)
+        .filter(|line| !line.contains(&b'"') && line.contains(&separator) && !rule.is_blank(line))
+        .collect();
+    sample(text).find(hides_a_quote).or(bare.first().copied().filter(|_| bare.iter().all(is_padded)))
+}
+
 /// The first line in which a cell starts with a quote.
 fn first_quoted_line<'a>(rule: &KeyRule, text: &'a [u8]) -> Option<&'a [u8]> {
-    let mut at = memchr(b'"', text)?;
-    if at > 0 {
-        let after = |before: &[u8]| memmem::find(text, &[before, b"\""].concat()).map(|start| start + before.len());
-        at = [rule.separator.bytes(), b"\n", b"\r"].into_iter().filter_map(after).min()?;
-    }
+    let starts_a_cell = |&at: &usize| {
+        matches!(text[..at].last(), None | Some(b'\n' | b'\r')) || text[..at].ends_with(rule.separator.bytes())
+    };
+    let at = memchr_iter(b'"', text).take(SAMPLED_QUOTES).find(starts_a_cell)?;
     let start = memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1);
     first_line(&text[start..]).map(|(line, _)| line)
 }

@@ -102,13 +102,7 @@ impl Rows<'_, '_, '_> {
             let taken = (self.chunk.records.clone(), self.lines);
             let mut below = std::iter::from_fn(|| self.next(false).ok()?).take(MOST_NOTES);
             if let Some(wider) = below.find(|row| row.filled_cells() > 1) {
-                let message = format!(
-                    "{} was taken for the header, but looks like a title: line {} has {}",
-                    quote(&first.header.line),
-                    wider.line,
-                    counted(wider.filled_cells() as u64, "cell")
-                );
-                self.warn(Error::data(message).because(Fault::Title(wider.line - 1)), first.line);
+                self.warn(doubt_of_one_cell(&first, &wider, self.reading.options), first.line);
             }
             (self.chunk.records, self.lines) = taken;
         }
@@ -139,7 +133,13 @@ impl Rows<'_, '_, '_> {
             return Ok(Some(row.header));
         }
         // Its names are the ones to list in the error that follows. The last of equals would be a record.
-        let likeliest = notes.into_iter().rev().max_by_key(|row| (found(row), row.filled_cells()));
+        let found_if_cut_otherwise = |row: &Candidate| {
+            let words = row.header.line.split(|byte| b",;|\t\"".contains(byte)).map(Vec::from).collect();
+            let header = Header { line: Vec::new(), names: words };
+            names.iter().filter(|name| !header.matches(name).is_empty()).count()
+        };
+        let likeliest =
+            notes.into_iter().rev().max_by_key(|row| (found(row), found_if_cut_otherwise(row), row.filled_cells()));
         Ok(likeliest.map(|row| {
             self.lines = row.line;
             row.header
@@ -149,4 +149,17 @@ impl Rows<'_, '_, '_> {
     fn warn(&self, warning: Error, line: u64) {
         self.reading.monitor.warn(warning.at_line(&self.reader.name, line));
     }
+}
+
+/// The warning for a header of one cell above a row of several.
+fn doubt_of_one_cell(header: &Candidate, wider: &Candidate, options: &SourceOptions) -> Error {
+    let line = quote(&header.header.line);
+    if let Some(other) =
+        options.rule.csv_separator(&header.header.line).filter(|other| wider.header.line.contains(other))
+    {
+        return Error::data(format!("the header {line} is one cell")).because(Fault::OtherSeparator(other));
+    }
+    let cells = counted(wider.filled_cells() as u64, "cell");
+    Error::data(format!("{line} was taken for the header, but looks like a title: line {} has {cells}", wider.line))
+        .because(Fault::Title(wider.line - 1))
 }

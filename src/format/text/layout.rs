@@ -69,6 +69,17 @@ impl Layout {
         }
     }
 
+    /// To Hadoop a blank line is a record, but in CSV or under names it is none.
+    pub(super) fn skips_blank_rows(&self) -> bool {
+        (self.dialect.is_csv || self.named_width.is_some()) && self.selection.key != Key::WholeLine
+    }
+
+    /// Separators alone are a row of missing cells, if an empty cell is one.
+    #[inline]
+    pub(super) fn is_blank_row(&self, grid: &Grid, data: &[u8], row: usize) -> bool {
+        self.dialect.is_blank_line(grid.rows(data).get(row)) && !(grid.width(row) > 1 && self.dialect.is_null(b""))
+    }
+
     /// Whether all of a grid's rows are surely right, so that none need be checked.
     pub(super) fn fits_all(&self, grid: &Grid) -> bool {
         let has_doubtful_quotes =

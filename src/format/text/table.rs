@@ -18,6 +18,7 @@ pub(super) struct TableScanner {
     layout: Layout,
     grid: Grid,
     batch_cells: usize,
+    skips_blank_rows: bool,
     selected: Selected,
     /// The rows of the grid that no batch has had yet.
     rows_left: Range<usize>,
@@ -25,15 +26,25 @@ pub(super) struct TableScanner {
 
 impl TableScanner {
     pub fn new(isa: Isa, layout: Layout) -> Self {
-        let (grid, selected) = Default::default();
-        Self { isa, layout, grid, batch_cells: BATCH_CELLS, selected, rows_left: 0..0 }
+        let ((grid, selected), skips_blank_rows) = (Default::default(), layout.skips_blank_rows());
+        Self { isa, layout, grid, batch_cells: BATCH_CELLS, skips_blank_rows, selected, rows_left: 0..0 }
     }
 
-    /// Takes the rows of the next batch.
+    /// Takes the rows of the next batch. Blank rows in a run make an empty one.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
         let (grid, mut rows) = (&self.grid, self.rows_left.clone());
         if self.layout.selection.values == Values::Each && grid.common_width.is_none() {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
+        }
+        self.selected.blank_lines = 0;
+        if self.skips_blank_rows {
+            let is_blank = |row: &usize| self.layout.is_blank_row(grid, data, *row);
+            rows.end = rows.clone().find(is_blank).unwrap_or(rows.end);
+            if rows.is_empty() {
+                self.selected.blank_lines = self.rows_left.clone().take_while(is_blank).count();
+                self.rows_left.start += self.selected.blank_lines;
+                return (rows, Ok(()));
+            }
         }
         self.rows_left.start = rows.end;
         if self.layout.fits_all(grid) {
@@ -86,7 +97,8 @@ impl Recutter {
 
     pub fn with_values(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
         let layout = Layout::new(options, header)?;
-        let scanner = TableScanner { batch_cells: usize::MAX, ..TableScanner::new(isa, layout) };
+        let scanner =
+            TableScanner { batch_cells: usize::MAX, skips_blank_rows: false, ..TableScanner::new(isa, layout) };
         Ok(Self { scanner, chunk: Chunk::default() })
     }
 
