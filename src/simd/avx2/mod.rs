@@ -91,7 +91,15 @@ fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut
         let mask = |byte| u64::from(matches(low, byte)) | u64::from(matches(high, byte)) << 32;
         Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
     };
-    index.fill(data, start, end, classify, lines::write_positions);
+    index.fill(
+        data,
+        start,
+        end,
+        classify,
+        // Passed by name, it would be called through a shim that is compiled without these features.
+        #[inline(always)]
+        |bits, base, out| lines::write_positions(bits, base, out),
+    );
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
@@ -100,7 +108,11 @@ fn run_on_blocks(work: impl BlockWork) {
         let halves = block.as_chunks::<32>().0;
         u64::from(matches(load(&halves[0]), byte)) | u64::from(matches(load(&halves[1]), byte)) << 32
     };
-    work.run(mask, lines::write_positions);
+    work.run(
+        mask,
+        #[inline(always)]
+        |bits, base, out| lines::write_positions(bits, base, out),
+    );
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
