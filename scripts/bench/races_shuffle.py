@@ -134,7 +134,7 @@ def cores() -> list[Race]:
         race("reduce --memory 2G", "many", "many.tsv"),
         race("sort --memory 2G", "many", "many.tsv"),
         race("verify", "16 gzip parts", "gzip-parts", 1.8),
-        race("reduce", "16 gzip parts", "gzip-parts", 1.8),
+        race("reduce", "16 gzip parts", "gzip-parts/part-*", 1.8),
     ]
 
 
