@@ -65,6 +65,10 @@ impl Layout {
         match key {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
+            // Every line has a first column, which is then the key of Hadoop's rule.
+            Key::Columns(_) if self.key == [0] && self.rule.fields == 1 && self.named_width.is_none() => {
+                Some(Some(self.rule.clone()))
+            }
             Key::Columns(_) | Key::None => None,
         }
     }
