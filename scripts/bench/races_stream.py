@@ -16,6 +16,7 @@ INPUTS = {
         keys[i] = keys[i] (int(i / 2^b) % 2 ? "Aa" : "BB")
         for (i = 0; i < {scaled(7_500_000)}; i++) print keys[i * 7919 % 2^16] "\t1" }}' > $new""",
     "not-colliding.tsv": "sed s/BB/Bb/g colliding.tsv > $new",
+    "ids.tsv": rf"""seq {scaled(20_000_000)} | mawk '{{ printf "%.0f\t1\n", $1 * 7919 % 99999989 * 97 }}' > $new""",
     "text.txt": f"head -n {scaled(8_000_000)} words.tsv | cut -f1 | paste -d' ' - - - - - - - - - - > $new",
 }
 
@@ -36,6 +37,13 @@ def partition() -> list[Race]:
     return [
         *(plain(name, floor) for name, floor in [("words", 4), ("urls", 2), ("events", 1.5)]),
         *map(variant, ["-p string", "-p key-field -k 1,1", "--route"]),
+        Race(
+            "`partition -p spark-sql --by 1:bigint`, ids",
+            f"{PARTITION} -p spark-sql --by 1:bigint ids.tsv",
+            [Peer("-p text", f"{PARTITION} ids.tsv", same_output=False)],
+            [Goal(("-p text",), within=2)],
+            runs=10,
+        ),
         Race(
             "`partition`, words in a pipe",
             f"cat words.tsv | {PARTITION} | cat",
