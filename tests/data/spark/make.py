@@ -32,7 +32,8 @@ COLUMNS = {
 
 def write(spark: SparkSession, name: str, keys: list[str], form: str, codec: str, **settings: str) -> None:
     """A table that is bucketed and sorted by `keys`. A list and a struct come before the keys."""
-    nullable = [f"if((id + {at}) % 19 = 0, null, {COLUMNS[key]}) as {key}" for at, key in enumerate(COLUMNS) if key in keys]
+    columns = [(at, key) for at, key in enumerate(COLUMNS) if key in keys]
+    nullable = [f"if((id + {at}) % 19 = 0, null, {COLUMNS[key]}) as {key}" for at, key in columns]
     nested = ["array(id, 1) as tags", "named_struct('a', id, 'b', 'x') as pair"] if form == "parquet" else []
     for setting, value in settings.items():
         spark.conf.set(f"spark.sql.parquet.{setting}", value)
