@@ -31,11 +31,14 @@ pub(super) struct Steps<'a> {
     pub had_offsets: bool,
 }
 
+/// None leaves a column as it is.
+type Alternatives = Vec<Option<ColumnType>>;
+
 /// What the evidence shows of one column.
 struct Shape {
     column: Column,
     /// With no null, and then with each text that may stand for one: the types that the other cells may have.
-    types: Vec<(Option<&'static [u8]>, Vec<Option<ColumnType>>)>,
+    types: Vec<(Option<&'static [u8]>, Alternatives)>,
 }
 
 impl Steps<'_> {
