@@ -11,6 +11,7 @@ from pathlib import Path
 
 import races_formats
 import races_library
+import races_local
 import races_shuffle
 import races_stream
 import races_tables
@@ -25,6 +26,7 @@ MODULES = [
     races_stream,
     races_formats,
     races_library,
+    races_local,
 ]
 SECTIONS: dict[str, list[Race]] = {section.__name__: section() for module in MODULES for section in module.SECTIONS}
 INPUTS: dict[str, str] = {name: recipe for module in MODULES for name, recipe in module.INPUTS.items()}
