@@ -46,7 +46,7 @@ impl Recipe {
     }
 
     /// There is no rule where a result may hold the separator, as it may in quotes.
-    pub(super) fn check_options(&self, rule: Option<&KeyRule>) -> Result<()> {
+    pub fn check(&self, rule: Option<&KeyRule>) -> Result<()> {
         self.ops.iter().try_for_each(|op| op.check().map(drop))?;
         let (is_list, join) = (self.ops.len() > 1, &self.options.join);
         let has_columns = is_list || self.spreads();

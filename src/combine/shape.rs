@@ -59,7 +59,7 @@ impl Shape {
     }
 
     fn check(&self, recipe: &Recipe) -> Result<()> {
-        recipe.check_options(Some(&self.rule).filter(|_| !self.dialect.is_csv && self.frames.is_none()))?;
+        recipe.check(Some(&self.rule).filter(|_| !self.dialect.is_csv && self.frames.is_none()))?;
         let (message, contradiction) = if self.key == Key::WholeLine
             && (recipe.ops != [Op::Count] || !recipe.read.is_empty())
         {

@@ -100,7 +100,7 @@ impl Task {
     /// Where the whole line is Hadoop's key, the values of one of our keys do not meet.
     fn check_values_cross(self) -> Result<()> {
         let has_filler = self.framing(MAP_OUTPUT) == Framing::KeyOnly && self.framing(REDUCE_INPUT) == Framing::Text;
-        let problem = if self.places_whole_lines()? && !self.is_reduce() {
+        let problem = if self.places_whole_lines()? {
             "Hadoop places each line by all of its bytes, and one key's partials would not meet"
         } else if has_filler && self.is_reduce() {
             "Hadoop adds the value (null) to each line"

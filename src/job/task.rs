@@ -31,9 +31,10 @@ impl Task {
         self.is_false(IS_MAP)
     }
 
-    /// Whether Hadoop takes each of the mapper's lines for a key, and places it by all of its bytes.
-    pub(super) fn places_whole_lines(self) -> Result<bool> {
-        Ok(self.is_key_only(MAP_OUTPUT) && self.reducers()? > 0 && !self.is_routed()?)
+    /// Whether this is a map, each of whose lines Hadoop takes for a key and places by all of its bytes.
+    #[cfg(feature = "cli")]
+    pub fn places_whole_lines(self) -> Result<bool> {
+        Ok(!self.is_reduce() && self.is_key_only(MAP_OUTPUT) && self.reducers()? > 0 && !self.is_routed()?)
     }
 
     /// The rule for the lines that this task's commands read. A flag beats the job's setting.
@@ -41,10 +42,7 @@ impl Task {
         let in_key = self.separator(MAP_OUTPUT_SEPARATOR);
         let after_key = if self.is_reduce() { self.separator(REDUCE_INPUT_SEPARATOR) } else { in_key.clone() };
         let separator = separator.unwrap_or(&after_key);
-        let fields = if !self.is_reduce() && self.places_whole_lines()? {
-            // More than any line has.
-            i32::MAX as usize
-        } else if self.is_reduce() && separator != in_key {
+        let fields = if self.is_reduce() && separator != in_key {
             // The fields of a key keep the mapper's separator, so to another one the key is one field.
             1
         } else {

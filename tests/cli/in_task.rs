@@ -24,6 +24,13 @@ fn the_jobs_settings_apply_unless_a_flag_beats_them() {
 }
 
 #[test]
+fn where_hadoop_places_whole_lines_so_does_partition() {
+    let tagged = task("stream_map_output=keyonlytext", "partition", "hello\t1\n").succeeds();
+    pipe("partcomb partition -n 10 --key-fields 2", "hello\t1\n").prints(tagged);
+    task("stream_map_output=keyonlytext", "combine", "a\t1\n").says(2, &["would not meet"]);
+}
+
+#[test]
 fn a_reduce_task_trusts_hadoops_order() {
     let settings = format!("{REDUCER} stream_reduce_streamprocessor=.%2Fpartcomb+reduce");
     assert_eq!(task(&settings, "reduce", "b\t1\nb\t1\na\t1\n").succeeds(), "b\t2\na\t1\n");
@@ -79,6 +86,7 @@ fn counters_are_reported() {
                     reporter:counter:partcomb,combine records out,1\n\
                     reporter:counter:partcomb,combine records skipped,1\n";
     task("", "combine --skip-invalid", "a\t1\na\t1\na\tx\n").says(0, &[counters]);
+    task("stream_stderr_reporter_prefix=rep:", "combine", "a\t1\n").says(0, &["\nrep:counter:partcomb,combine records"]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn a_check_names_the_first_task_at_fault_however_slow_that_is() {
 
 #[test]
 fn a_terminal_shows_progress() {
-    let job = "partcomb streaming -input in -output out --threads 1 -mapper 'sleep 0.6'";
+    let job = "partcomb streaming -input in -output out --threads 1 -mapper 'sleep 1.2'";
     let shown = shell().run(&format!("TERM=xterm script -qec \"{job}\" /dev/null")).succeeds().to_string();
-    assert!(shown.contains("mapping") && shown.contains("2/2 tasks"), "{shown}");
+    assert!(shown.contains("mapping") && shown.contains("1/2 tasks"), "{shown}");
 }

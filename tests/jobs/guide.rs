@@ -46,7 +46,7 @@ fn runs_a_job(command: &str) -> bool {
 }
 
 fn compare_job(oracle: &mut Oracle, command: &str) {
-    let _ = oracle.client.run(&format!("rm -f .arguments\n{NOTE_ARGUMENTS}{command}"));
+    oracle.client.run(&format!("rm -f .arguments\n{NOTE_ARGUMENTS}({command})\ntest -e .arguments")).succeeds();
     let noted = oracle.client.shell.read(".arguments").to_string();
     let mut words: Vec<_> = noted.split_terminator('\0').map(str::to_owned).collect();
     let output = words.iter().position(|word| word == "-output").unwrap() + 1;

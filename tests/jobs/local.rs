@@ -187,7 +187,8 @@ const SETTINGS: &str = "<configuration>
 const EXACT: &[&str] = &[
     "-conf side/1.xml -conf side/2.xml -Dmapred.job.name=kept -D 'my.name=${mapreduce.job.name} x' -D my.empty= @ \
      -input 1/a.tsv '1/b*' -mapper 'bash side/env' -reducer NONE -numReduceTasks 4 -cmdenv 'A=x B=y=z w' -cmdenv C=",
-    "@ -input 1/a.tsv -mapper cat -reducer 'bash side/env' -jobconf mapred.reduce.tasks=2 -cmdenv mapreduce_job_maps=9",
+    "@ -input 1/a.tsv -mapper cat -reducer 'bash side/env' -jobconf mapred.reduce.tasks=2 \
+     -jobconf mapred.job.name=old -cmdenv mapreduce_job_maps=9",
     "-D fs.local.block.size=7 @ -input rough/a -mapper 'sh -c \"echo $map_input_start; cat\"' -numReduceTasks 0",
     "-D fs.local.block.size=100 -D mapred.min.split.size=433 @ -input '1/b*' -numReduceTasks 0",
     "-D mapred.line.input.format.linespermap=25 @ -input 1/a.tsv -mapper cat -numReduceTasks 0 \
@@ -228,14 +229,18 @@ const FAILING: &[&str] = &[
 ];
 
 #[test]
-fn it_agrees_with_hadoop() {
+fn seeded_combinations_agree_with_hadoop() {
     let mut oracle = Oracle::start(client());
     for seed in 0..SEEDS {
         let (arguments, key_end) = draw(seed);
         let folder = oracle.agrees(&oracle.words(&arguments), key_end);
         assert!(folder.values().map(|part| part.len()).sum::<usize>() > 100, "{arguments}");
     }
+}
 
+#[test]
+fn rare_settings_and_failures_agree_with_hadoop() {
+    let mut oracle = Oracle::start(client());
     let shell = &oracle.client.shell;
     shell.write("side/env", PRINT_ENVIRONMENT).write("side/1.xml", SETTINGS).write("big", "line\n".repeat(200_000));
     shell.write("side/2.xml", SETTINGS.replace("first", "second"));

@@ -20,13 +20,8 @@ impl Oracle {
 }
 
 #[test]
-fn a_job_with_an_order_is_right_or_refused() {
+fn a_job_with_a_comparator_is_right_or_refused() {
     let mut oracle = Oracle::start(Client::new());
-    comparators(&mut oracle);
-    sort_keys(&mut oracle);
-}
-
-fn comparators(oracle: &mut Oracle) {
     let numeric = order("-k1,1n");
     oracle.each_map_reads("2\t1\n10\t1\n");
     assert_eq!(oracle.parts_of_job(&format!("-n 2 -p int --op sum {numeric}")), ["2\t2\n10\t2\n", ""]);
@@ -93,7 +88,9 @@ fn comparators(oracle: &mut Oracle) {
     }
 }
 
-fn sort_keys(oracle: &mut Oracle) {
+#[test]
+fn sort_keys_place_and_order_as_split_does() {
+    let mut oracle = Oracle::start(Client::new());
     // No two lines tie, and some end early.
     let mut rng = Rng::with_seed(4);
     let mut lines: Vec<_> =

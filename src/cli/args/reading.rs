@@ -10,8 +10,9 @@ use crate::error::{Error, Result};
 use crate::format::binary::Framing;
 use crate::format::{Format, SourceOptions};
 use crate::io::Codec;
+use crate::job::task::Task;
 use crate::pipeline::Pipeline;
-use crate::record::KeyRule;
+use crate::record::{Key, KeyRule};
 
 /// None is text. Named, so that clap does not take it for an option without a value.
 type Io = Option<Framing>;
@@ -106,11 +107,16 @@ impl ReadingArgs {
         // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
         let is_raw = |file: &InputFile| self.raw || context.task.is_some() && file.is_stdin();
         let guesses = !files.iter().any(is_raw) && !self.columns.whole_line;
+        let mut selection = self.columns.selection(&self.key)?;
+        let is_left_open = selection.key == Key::Leading && self.key.key_fields.is_none();
+        if is_left_open && context.task.map_or(Ok(false), Task::places_whole_lines)? {
+            selection.key = Key::WholeLine;
+        }
         let options = SourceOptions {
             isa: context.isa,
             format: self.format(context, files)?,
             rule,
-            selection: self.columns.selection(&self.key)?,
+            selection,
             skip_lines: self.columns.skip_lines.unwrap_or(0),
             header: self.header,
             passes_header_on: context.task.is_none() || !files.iter().any(InputFile::is_stdin),

@@ -77,7 +77,7 @@ impl Description {
             return Err(Error::usage("a mapper or a reducer needs a command"));
         }
         let Some(Operations { recipe, as_combiner, .. }) = &self.operations else { return Ok(()) };
-        recipe.check(&crossing.rule)?;
+        recipe.check(Some(&crossing.rule).filter(|_| !self.reading.is_csv))?;
         Err(if recipe.rekey.is_some() && self.placing.may_part_prefixes(crossing) {
             Error::usage("rekeying would leave one new key in several part files").because(Conflict::RekeyedApart)
         } else if crossing.keys == Keys::WholeLine && recipe.ops != [Op::Count] {

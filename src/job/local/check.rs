@@ -112,7 +112,7 @@ fn difference(run: &Run, way: Way) -> Result<String> {
     }
     let mut surplus = Surplus::default();
     for lane in exchange.lanes() {
-        lane.open(&mut || {})?.read(0, &mut |line, note| {
+        lane.open()?.read(0, &mut |line, note| {
             let note = usize::from_le_bytes(note.try_into().unwrap_or_default());
             surplus.add(line, note / 2, note % 2);
             Ok(())

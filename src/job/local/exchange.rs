@@ -160,8 +160,8 @@ impl Lane {
         (self.index..count).step_by(self.shape.lanes as usize)
     }
 
-    pub fn open(self, progress: &mut (dyn FnMut() + Send)) -> Result<Inbox> {
-        let merge = self.shuffle.merge(progress)?;
+    pub fn open(self) -> Result<Inbox> {
+        let merge = self.shuffle.merge(&mut || {})?;
         Ok(Inbox { shape: self.shape, lane: self.index, merge, bytes: Vec::new(), groups: Vec::new(), next: 0 })
     }
 }

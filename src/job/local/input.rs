@@ -41,6 +41,8 @@ pub(super) struct InputFormat {
     delimiter: Option<Vec<u8>>,
     /// Lines of this size, with their end, are dropped.
     too_long: u64,
+    /// Whether the mapper is given just the lines, so that many may pass for one record.
+    pub may_join_lines: bool,
 }
 
 /// A map's share of the input: the lines that begin after `start`, up to and at `start + len`.
@@ -78,6 +80,7 @@ impl InputFormat {
             block_size: settings.number("fs.local.block.size")?.unwrap_or(LOCAL_BLOCK_SIZE),
             delimiter: settings.get("textinputformat.record.delimiter").filter(|_| kind == Kind::Text),
             too_long: settings.number("mapreduce.input.linerecordreader.line.maxlength")?.unwrap_or(u64::MAX),
+            may_join_lines: false,
         })
     }
 
@@ -117,9 +120,10 @@ impl InputFormat {
         Ok(splits)
     }
 
-    pub fn read(&self, split: Split, emit: &mut Emit) -> Result<()> {
+    /// Gives how many more records there were than calls of `emit`.
+    pub fn read(&self, split: Split, emit: &mut Emit) -> Result<u64> {
         if let Kind::Sequence(form) = self.kind {
-            return form.read(split.path, split.start..split.start + split.len, emit);
+            return form.read(split.path, split.start..split.start + split.len, emit).map(|()| 0);
         }
         let failed = |error| read_error(&path_name(split.path), error);
         let mut file = File::open(split.path).map_err(failed)?;
@@ -133,10 +137,21 @@ impl InputFormat {
         if split.start > 0 {
             lines.advance().map_err(failed)?;
         }
+        let joins = self.may_join_lines && self.kind == Kind::Text && self.delimiter.is_none() && self.too_long == u64::MAX;
+        let mut joined = 0;
         loop {
             let offset = lines.offset;
+            let emit_all = |text: &[u8]| {
+                joined += memchr::memchr_iter(b'\n', text).count() as u64;
+                emit(&hold_long(offset as i64), text)
+            };
+            // The first line may start with a byte-order mark.
+            if joins && (1..end).contains(&offset) && let Some(emitted) = lines.pass_on(end - offset, emit_all).map_err(failed)? {
+                emitted?;
+                continue;
+            }
             if offset >= end || !lines.advance().map_err(failed)? {
-                return Ok(());
+                return Ok(joined);
             }
             let mut line = &lines.line[..];
             let mut size = lines.offset - offset;

@@ -58,6 +58,17 @@ impl<'a, R: BufRead> Lines<'a, R> {
         }
     }
 
+    /// Hands over the lines at hand that end in a bare LF within so many bytes, as one text without its last LF.
+    pub fn pass_on<T>(&mut self, most: u64, take: impl FnOnce(&[u8]) -> T) -> io::Result<Option<T>> {
+        let buffer = self.reader.fill_buf()?;
+        let within = &buffer[..most.min(buffer.len() as u64) as usize];
+        let plain = &within[..memchr::memchr(b'\r', within).unwrap_or(within.len())];
+        let Some(end) = memchr::memrchr(b'\n', plain) else { return Ok(None) };
+        let taken = take(&plain[..end]);
+        self.consume(end + 1);
+        Ok(Some(taken))
+    }
+
     fn consume(&mut self, bytes: usize) {
         self.reader.consume(bytes);
         self.offset += bytes as u64;

@@ -2,12 +2,16 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
+use std::time::Duration;
 
 use super::children::Children;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
 use crate::sync;
+
+const TICK: Duration = Duration::from_millis(100);
 
 /// How far a job has come, in tasks.
 pub(crate) trait Progress: Sync {
@@ -65,17 +69,26 @@ impl<'a> Phase<'a> {
         let (threads, items) = (self.machine.resources.threads.min(items.len()), Mutex::new(items));
         let next = || sync::lock(&items).next().filter(|_| self.go_on().is_ok());
         let worker = || std::iter::from_fn(next).for_each(&work);
+        let (working, has_ended) = mpsc::channel::<()>();
+        let tick = move || {
+            while has_ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                self.machine.progress.show(self.activity, self.done.load(Ordering::Relaxed), self.total);
+            }
+        };
         thread::scope(|scope| {
             // If the system has no thread to spare, the others do the work.
-            (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
+            let _ = thread::Builder::new().spawn_scoped(scope, tick);
+            for working in vec![working.clone(); threads.saturating_sub(1)] {
+                let _ = thread::Builder::new().spawn_scoped(scope, move || (worker(), drop(working)));
+            }
             worker();
+            drop(working);
         });
         self.failure.take().map_or_else(|| self.go_on(), Err)
     }
 
-    /// Shows progress, and gives up if the job has ended.
+    /// Gives up if the job has ended.
     pub fn go_on(&self) -> Result<()> {
-        self.machine.progress.show(self.activity, self.done.load(Ordering::Relaxed), self.total);
         if self.machine.children.are_stopped() { Err(Error::usage("the job was stopped")) } else { Ok(()) }
     }
 

@@ -68,6 +68,7 @@ pub(crate) fn run(words: &[String], machine: &Machine, is_checked: bool) -> Resu
     submission.set(INPUTS, &inputs.collect::<Result<Vec<_>>>()?.join(","));
     submission.set(OUTPUT, &paths::uri(target));
     submission.set(REDUCES, &given.reducers()?.to_string());
+    submission.0.entry("mapreduce.job.name".to_owned()).or_insert_with(|| "streamjob.jar".to_owned());
     submission.set(FILE_SYSTEM, "file:///");
 
     // The second is never published, and so goes away however the process ends.

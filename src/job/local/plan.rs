@@ -152,13 +152,15 @@ fn outlet(settings: &Settings, stream: &str, separator: &str, key_fields: &str) 
 fn mapper(settings: &Settings, files: &[InputFile]) -> Result<(InputFormat, Step)> {
     let program = program(settings, "mapper", MAPPER, MAPPER_CLASS)?.unwrap_or(Program::Identity);
     let framing = settings.framing(MAP_INPUT);
-    let input = InputFormat::new(settings, matches!(program, Program::Command(_)).then_some(framing), files)?;
+    let command = matches!(program, Program::Command(_)).then_some(framing);
+    let mut input = InputFormat::new(settings, command, files)?;
     let inlet = Inlet {
         framing,
         classes: input.classes(),
         separator: settings.separator("stream.map.input.field.separator"),
         drops_keys: settings.flag("stream.map.input.ignoreKey").unwrap_or(input.kind == Kind::Text),
     };
+    input.may_join_lines = command == Some(Framing::Text) && inlet.drops_keys;
     let outlet = outlet(settings, MAP_OUTPUT, MAP_OUTPUT_SEPARATOR, MAP_KEY_FIELDS)?;
     Ok((input, Step { name: "mapper", program, inlet, outlet }))
 }

@@ -6,7 +6,6 @@ use super::counters::{Counters, FRAMEWORK};
 use super::exchange::{Exchange, Lane, Ordering, Outbox};
 use super::fault::Fault;
 use super::folder;
-use super::input::Split;
 use super::machine::{Earliest, Machine, Phase};
 use super::paths::InputFile;
 use super::plan::{Plan, Reduction, Step};
@@ -99,9 +98,13 @@ impl Run<'_> {
     }
 
     fn map(&self, task: &Task, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
-        let source =
-            |emit: &mut Emit| task.split.iter().try_for_each(|&split: &Split| self.plan.input.read(split, emit));
-        task.run(&self.plan.mapper, source, sink).map(|counts| count(task, "Map", counts))
+        let mut joined = 0;
+        let source = |emit: &mut Emit| {
+            task.split.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined = more))
+        };
+        let [read, written] = task.run(&self.plan.mapper, source, sink)?;
+        count(task, "Map", [read + joined, written]);
+        Ok(())
     }
 
     fn map_all<'t>(
@@ -158,7 +161,7 @@ impl Run<'_> {
     /// Runs a lane's reduce tasks in turn, up to the first that fails.
     fn reduce(&self, reduction: &Reduction, lane: Lane, job: &Shared, phase: &Phase) {
         let mut partitions = lane.partitions(reduction.partitioner.partitions());
-        let mut inbox = match lane.open(&mut || _ = phase.go_on()) {
+        let mut inbox = match lane.open() {
             Ok(inbox) => inbox,
             Err(error) => {
                 phase.end_task(0, Err(error));
@@ -198,7 +201,7 @@ impl Run<'_> {
 fn combine(task: &Task, combiner: &Step, sorted: Exchange, target: &Exchange, watch: &mut Watch) -> Result<()> {
     let late = target.fill(task.index, |outbox| {
         for lane in sorted.lanes() {
-            let mut inbox = lane.open(&mut || _ = task.phase.go_on())?;
+            let mut inbox = lane.open()?;
             while let Some(partition) = inbox.next_partition()? {
                 let sink = |key: &[u8], value: &[u8]| {
                     watch.combiner_prints(partition, key);

@@ -226,7 +226,7 @@ fn ending(status: ExitStatus) -> String {
 struct Count(u64);
 
 impl Count {
-    /// Now and then it shows progress, and gives up if the job has ended.
+    /// Now and then it gives up if the job has ended.
     #[inline(always)]
     fn add(&mut self, task: &Task) -> Result<()> {
         self.0 += 1;
