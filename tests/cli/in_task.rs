@@ -86,7 +86,8 @@ fn counters_are_reported() {
                     reporter:counter:partcomb,combine records out,1\n\
                     reporter:counter:partcomb,combine records skipped,1\n";
     task("", "combine --skip-invalid", "a\t1\na\t1\na\tx\n").says(0, &[counters]);
-    task("stream_stderr_reporter_prefix=rep:", "combine", "a\t1\n").says(0, &["\nrep:counter:partcomb,combine records"]);
+    task("stream_stderr_reporter_prefix=rep:", "combine", "a\t1\n")
+        .says(0, &["\nrep:counter:partcomb,combine records"]);
 }
 
 #[test]

@@ -33,6 +33,27 @@ fn run_does_the_job_and_shows_its_counters() {
 }
 
 #[test]
+fn a_header_never_becomes_a_record() {
+    let shell = Shell::new();
+    shell.write("in/a", "k,v\na,1\nb,2\n").write("in/b", "V,K\n5,a\n");
+    let job = "partcomb run --csv --header --by k -D fs.local.block.size=4";
+    shell.run(&format!("{job} --op count,sum:v -i in -o sums && {job} -i in/a -o lines")).succeeds();
+    shell.run("cat sums/part-* lines/part-*").prints("a,2,6\nb,1,2\na,1\nb,2\n");
+}
+
+#[test]
+fn a_mapper_gets_each_line_once_whatever_the_splits() {
+    let shell = Shell::new();
+    let line = |number: usize| format!("{number}{}", ["\n", "\n", "\r\n", "\n", "\r"][number / 7 % 5]);
+    shell.write("in", (1..=30_000).map(line).collect::<String>());
+    for size in [9_001, 70_000, 1 << 20] {
+        let job = format!("-D fs.local.block.size={size} -input in -output {size} -mapper cat -reducer NONE");
+        shell.run(&format!("partcomb streaming {job}")).says(0, &["Map input records=30000\n"]);
+        shell.run(&format!("cut -f1 {size}/part-* | sort -n | diff - <(seq 30000)")).prints("");
+    }
+}
+
+#[test]
 fn a_command_finds_the_starting_folders_files_and_those_above() {
     let shell = shell();
     shell.write("here/own", "s/a/x/").write("above", "s/b/y/");

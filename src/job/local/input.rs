@@ -137,7 +137,8 @@ impl InputFormat {
         if split.start > 0 {
             lines.advance().map_err(failed)?;
         }
-        let joins = self.may_join_lines && self.kind == Kind::Text && self.delimiter.is_none() && self.too_long == u64::MAX;
+        let joins =
+            self.may_join_lines && self.kind == Kind::Text && self.delimiter.is_none() && self.too_long == u64::MAX;
         let mut joined = 0;
         loop {
             let offset = lines.offset;
@@ -146,7 +147,10 @@ impl InputFormat {
                 emit(&hold_long(offset as i64), text)
             };
             // The first line may start with a byte-order mark.
-            if joins && (1..end).contains(&offset) && let Some(emitted) = lines.pass_on(end - offset, emit_all).map_err(failed)? {
+            if joins
+                && (1..end).contains(&offset)
+                && let Some(emitted) = lines.pass_on(end - offset, emit_all).map_err(failed)?
+            {
                 emitted?;
                 continue;
             }
