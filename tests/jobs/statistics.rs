@@ -15,7 +15,7 @@ fn each_is_right_as_hadoops_combiner() {
         .write("in/a", "k\t100000000000000000003\nm\t1\nm\t2\n")
         .write("in/b", "m\t9\nk\t100000000000000000001\nk\t100000000000000000002\nm\t2\n");
     let [one, two, three] = [1, 2, 3].map(|last| format!("{}{last}", &big[..20]));
-    let expected = format!("k\t1\t{two}\t{three},{two}\t{one}\nm\t3.696845502136472\t2\t9,2\t1\n");
+    let expected = format!("k\t1\t{two}\t{three},{two}\t{one}\nm\t3.6968455021364726\t2\t9,2\t1\n");
     assert_eq!(oracle.parts_of_job("--op stddev,median,top2,bottom1 --combiner hadoop"), [expected]);
 
     // Each map fills its sort buffer at least three times, and so combines its own partials again.

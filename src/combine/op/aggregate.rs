@@ -68,8 +68,8 @@ impl Operation for Aggregate {
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
         let (mut name, rest) = key.bytes().split_once_str(":").ok_or(Invalid::AggregateType)?;
-        // No token is as long as a type's name.
-        if self.may_be_routed && name.len() < "LongValueSum".len() {
+        // Past its seventh byte a token has only the letters A to P, and each type's name has others.
+        if self.may_be_routed && name.iter().skip(7).all(|byte| (b'A'..=b'P').contains(byte)) {
             name = rest.split_once_str(":").ok_or(Invalid::AggregateType)?.0;
         }
         let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
