@@ -85,14 +85,6 @@ impl Recipe {
         self.ops.iter().any(|op| op.collects())
     }
 
-<<<<<<< HEAD
-    /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
-    pub fn may_spill_a_group(&self) -> bool {
-        self.ops.iter().any(|op| op.may_spill())
-    }
-
-=======
->>>>>>> d31b54e (Build the library without the executable's code, and with no blanket allowance of dead code)
     pub fn columns(&self, width: usize) -> Columns {
         let plain = self.ops.iter().cycle().take(width).map(|op| op.column(&self.options));
         Columns::new(if self.has_nulls { plain.map(Nullable::around).collect() } else { plain.collect() })
@@ -113,12 +105,8 @@ impl Recipe {
 
 #[cfg(feature = "cli")]
 impl Recipe {
-    pub fn check(&self, rule: &KeyRule) -> Result<()> {
-        self.check_options(Some(rule))
-    }
-
     /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
     pub fn may_spill_a_group(&self) -> bool {
-        self.ops.iter().any(|op| matches!(op, Op::CountDistinct | Op::Distinct | Op::Median | Op::Percentile(_)))
+        self.ops.iter().any(|op| op.may_spill())
     }
 }

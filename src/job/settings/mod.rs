@@ -85,6 +85,7 @@ impl Settings {
     }
 
     /// Whether each line of one of the streams is a key, with no value.
+    #[cfg(feature = "cli")]
     pub fn is_key_only(&self, stream: &str) -> bool {
         self.get(stream).is_some_and(|name| name.eq_ignore_ascii_case(b"keyonlytext"))
     }
