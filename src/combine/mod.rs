@@ -24,7 +24,7 @@ pub(crate) use groups::Groups;
 pub(crate) use op::MARK;
 pub use op::Op;
 pub(crate) use operation::Form;
-pub(crate) use printer::Printer;
+pub(crate) use printer::{Drain, Printer};
 pub(crate) use recipe::{Contradiction, Recipe};
 pub(crate) use rows::Tally;
 pub(crate) use shape::Shape;

@@ -24,7 +24,8 @@ pub(crate) enum Unreadable {
     TooLong,
 }
 
-type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
+/// Takes finished text away. An empty text is only a sign of life.
+pub(crate) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
 
 /// Collects whole records in `text`, which its owner empties.
 #[derive(Clone)]

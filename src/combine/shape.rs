@@ -7,6 +7,9 @@ use crate::error::{Error, Result};
 use crate::format::{Dialect, Format, Frames, Results, SourceOptions};
 use crate::record::{Column, Header, Key, KeyRule, Values, is_spaces};
 
+/// The name above partial counts of whole lines. A plain name could be the last of the line's own.
+const WHOLE_LINE_PARTIALS: &[u8] = b"~partcomb1~count";
+
 /// Who cuts the cells out of a record.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Cut {
@@ -29,6 +32,8 @@ pub(crate) struct Shape {
     pub(super) frames: Option<&'static dyn Frames>,
     /// Whether the one value is several CSV cells as they were written, so that it needs no more quotes.
     pub(super) is_written: bool,
+    /// How many value columns the header names, if there is one.
+    pub named_values: Option<usize>,
 }
 
 impl Shape {
@@ -51,7 +56,7 @@ impl Shape {
             _ if recipe.reads_whole_value() => (Cut::PerOp, Values::Content),
             _ => (Cut::Each, Values::Each),
         };
-        let shape = Self { rule, key, cut, dialect, frames, is_written: values == Values::Joined };
+        let shape = Self { rule, key, cut, dialect, frames, is_written: values == Values::Joined, named_values: None };
         shape.check(recipe)?;
         (options.selection.values, options.selection.only_places) = (values, false);
         options.format = frames.map_or(options.format, Format::Framed);
@@ -105,19 +110,28 @@ impl Shape {
         mark
     }
 
-    /// The output's header, from the input's. That of partials comes out as it went in, unless the key is the whole line.
-    pub fn header(&self, recipe: &Recipe, header: &Header) -> Result<Vec<u8>> {
+    /// The output's header, from the input's. That of partials comes out as it went in.
+    pub fn header(&mut self, recipe: &Recipe, form: Form, header: &Header) -> Result<Vec<u8>> {
         let name = |index: usize| header.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string().into());
         let key: Vec<usize> = match &self.key {
             Key::Leading => (0..self.rule.fields.min(header.names.len())).collect(),
             Key::Columns(columns) => columns.iter().map(|key| header.find(&key.column)).collect::<Result<_>>()?,
-            Key::WholeLine => (0..header.names.len()).collect(),
+            Key::WholeLine => {
+                let is_of_partials = header.names.last().is_some_and(|last| last == WHOLE_LINE_PARTIALS);
+                (0..header.names.len() - usize::from(is_of_partials)).collect()
+            }
             Key::None => Vec::new(),
         };
         let mut values: Vec<_> = (0..header.names.len()).filter(|index| !key.contains(index)).map(name).collect();
         while values.pop_if(|name| is_spaces(name)).is_some() {}
         let with_op = |name: &[u8], op: &Op| [name, format!("_{op}").as_bytes()].concat();
+        self.named_values = Some(values.len());
+        // An operation that reads several cells as one value may give a single cell.
+        let gives_one_cell =
+            |op: Op| self.cut == Cut::PerOp && !self.is_written && (self.dialect.is_csv || op == Op::CountDistinct);
         let results = match (&recipe.ops[..], &recipe.read[..], &values[..]) {
+            _ if self.key == Key::WholeLine && form == Form::Partial => vec![WHOLE_LINE_PARTIALS.to_vec()],
+            (&[op], [], [_, _, ..]) if gives_one_cell(op) => vec![op.to_string().into()],
             ([Op::Count], ..) | (_, [], []) => recipe.ops.iter().map(|op| op.to_string().into()).collect(),
             ([_, _, ..], [], [only]) => recipe.ops.iter().map(|op| with_op(only, op)).collect(),
             (_, [], _) => values,

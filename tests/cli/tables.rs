@@ -125,6 +125,35 @@ fn the_header_names_the_results() {
 }
 
 #[test]
+fn the_header_says_whether_a_row_has_a_value_for_each_operation() {
+    let reduce = "partcomb reduce --csv --header --op sum,max";
+    pipe(reduce, "n,a,b\nk,1,\nk,3,\n").says(3, &["stdin:2:", "empty cell"]);
+    pipe(reduce, "n,a,b\nk,1\n").says(0, &["names 2 value columns", "sum:2"]);
+    pipe(reduce, "n,a\nk,1,5\n").says(0, &["names 1 value column,"]);
+    pipe(reduce, "n,a,\nk,1,\nk,3,\n").prints("n,a_sum,a_max\nk,4,3\n");
+}
+
+#[test]
+fn the_header_is_as_wide_as_the_results_also_after_combining() {
+    for (options, expected) in [
+        ("--op count-distinct", "n,count-distinct\nk,1\n"),
+        ("--op concat", "n,concat\nk,\"1,2\"\n"),
+        ("--op first", "n,a,count\nk,1,2\n"),
+        ("--whole-line --op count", "n,a,count,count\nk,1,2,1\n"),
+    ] {
+        let [combine, reduce] = ["combine", "reduce"].map(|name| format!("partcomb {name} --csv --header {options}"));
+        for script in [format!("{combine} | {combine} | {reduce}"), reduce] {
+            pipe(&script, "n,a,count\nk,1,2\n").prints(expected);
+        }
+    }
+}
+
+#[test]
+fn cells_that_run_into_a_long_separator_are_not_taken_for_one_key() {
+    pipe("partcomb reduce -t :: --by 2,1 --op count", "b::a\nb::a:\n:b::a\n").says(3, &["stdin:2:", "a:::b"]);
+}
+
+#[test]
 fn what_cannot_be_selected_is_named() {
     for (arguments, input, status, words) in [
         (

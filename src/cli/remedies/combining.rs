@@ -26,6 +26,7 @@ fn of_row(fault: &RowFault) -> String {
         RowFault::Quoted => format!("use --csv, or, {HEADER}; {SKIP}"),
         RowFault::ForeignPartial => "use the --op and the --null that combine was given".to_owned(),
         RowFault::TooWide => "check --separator and the line ends".to_owned(),
+        RowFault::BlurredKey => "give the file a separator of one byte".to_owned(),
         RowFault::CannotRekey => "check --rekey".to_owned(),
     }
 }
@@ -58,6 +59,7 @@ fn of_others(error: &Error) -> Option<&'static str> {
         GroupFault::StrayPartial => {
             "partials are read without --by or columns, and with --key-fields or --no-key to match"
         }
+        GroupFault::Misnamed => "give each operation its column, as in --op sum:2,max:3",
         GroupFault::NothingLeft => "check --separator, or choose a column, as in --op sum:3",
     };
     (error.reason().and_then(of_result))

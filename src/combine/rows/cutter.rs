@@ -19,7 +19,7 @@ pub(in crate::combine) struct Cutter<'r> {
     shape: &'r Shape,
     pub rows: Rows,
     pub tally: Tally,
-    /// Whether the first row had a value for each operation, so that an empty cell is a missing one.
+    /// Whether the header or the first row had a value for each operation, so that an empty cell is a missing one.
     expects_value_each: bool,
     positions: Vec<u32>,
 }
@@ -34,7 +34,8 @@ impl<'r> Cutter<'r> {
     pub fn new(recipe: &'r Recipe, shape: &'r Shape) -> Self {
         let is_scattered = shape.dialect.is_csv || matches!(shape.cut, Cut::PerOp | Cut::Each);
         let rows = Rows { is_scattered, ..Rows::default() };
-        Self { recipe, shape, rows, tally: Tally::default(), expects_value_each: false, positions: Vec::new() }
+        let expects_value_each = shape.named_values == Some(recipe.ops.len());
+        Self { recipe, shape, rows, tally: Tally::default(), expects_value_each, positions: Vec::new() }
     }
 
     /// For another thread, which must read rows by what the first one showed.
@@ -79,6 +80,7 @@ impl<'r> Cutter<'r> {
             if first == second {
                 self.tally.has_shared_value = true;
             } else if !self.tally.has_value_each {
+                self.tally.has_cell_each = true;
                 self.tally.has_value_each =
                     marked.is_none_or(|column| !is_marked(self.rows.cells[column].of(data).get(row)));
             }
@@ -95,6 +97,7 @@ impl<'r> Cutter<'r> {
             || shape.frames.is_none() && has_blank()
             || self.keys_may_be_short() && (shape.rule.fields > 1 || shape.rule.separator.len() > 1) && has_short_key()
             || !self.can_rekey(batch)
+            || batch.keys().iter().take_while(|_| self.keys_may_blur()).any(|key| self.is_blurred(key))
         {
             return false;
         }
@@ -114,6 +117,15 @@ impl<'r> Cutter<'r> {
     /// Hadoop's rule takes all of a line that has too few fields for the key.
     fn keys_may_be_short(&self) -> bool {
         self.shape.key == Key::Leading && self.shape.keys_start_lines()
+    }
+
+    /// Joined by `::`, the cells `a:` and `b` would be the same key as `a` and `:b`.
+    fn keys_may_blur(&self) -> bool {
+        matches!(self.shape.key, Key::Columns(_)) && self.shape.rule.fields > 1 && self.shape.rule.separator.len() > 1
+    }
+
+    fn is_blurred(&self, key: Piece) -> bool {
+        self.shape.rule.separator.count_overlapping(key.bytes()) >= self.shape.rule.fields
     }
 
     fn can_rekey(&mut self, batch: Batch) -> bool {
@@ -202,13 +214,16 @@ impl<'r> Cutter<'r> {
         if self.keys_may_be_short() && key.end == line.end {
             shape.rule.check_key_survives(key.bytes(), &[key.bytes(), shape.rule.separator.bytes()].concat())?;
         }
+        if self.keys_may_blur() && self.is_blurred(key) {
+            return Err(diagnosis::blurred_key(key.bytes()));
+        }
         if let Some(rekey) = recipe.rekey.as_ref().filter(|rekey| rekey.find(key.bytes()).is_none()) {
             return Err(diagnosis::cannot_rekey(key.bytes(), rekey));
         }
 
         if let Some(new_columns) = new_columns {
             *columns = new_columns;
-            self.expects_value_each = cells.get(1).is_some_and(|second| second.text.start != cells[0].text.start);
+            self.expects_value_each |= cells.get(1).is_some_and(|second| second.text.start != cells[0].text.start);
             self.tally.has_stray_partial = shape.rule.separator.split(line.bytes()).any(|cell| cell.starts_with(MARK))
                 && !cells.iter().any(|cell| cell.text.bytes().starts_with(MARK));
             self.rows.clear(columns.width());
@@ -261,7 +276,8 @@ impl<'r> Cutter<'r> {
             0 => values.max(nulls).max(1),
             known => known,
         };
-        // No partial has an empty number, so in a file of single values such a cell only trails.
+        // With `sum,max`, the row `k,1,` may be one value and a trailing separator, or two with the second empty.
+        // No partial has an empty number, so it is the former unless the file has shown a value for each.
         let only_trails = values == 1
             && nulls < width
             && !self.expects_value_each

@@ -13,9 +13,9 @@ use crate::record::{Delimiter, Key, is_spaces};
 /// The reason of an error about a row.
 #[derive(Clone, Copy)]
 pub(crate) enum RowFault {
-    /// A cell is no number, and the message says all that is known. So are the next six.
+    /// A cell is no number, and the message says all that is known.
     NotANumber,
-    /// Nothing shows why, so the row may be a header.
+    /// A cell is no number and nothing shows why, so the row may be a header.
     Text,
     /// The row seems to be separated by this byte.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
@@ -28,6 +28,7 @@ pub(crate) enum RowFault {
     ForeignPartial,
     TooWide,
     CannotRekey,
+    BlurredKey,
 }
 
 pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
@@ -107,4 +108,10 @@ pub(super) fn too_wide(line: &[u8]) -> Error {
 pub(super) fn cannot_rekey(key: &[u8], rekey: &Delimiter) -> Error {
     Error::data(format!("the key {} has no {} to cut at", quote(key), quote(rekey.bytes())))
         .because(RowFault::CannotRekey)
+}
+
+pub(super) fn blurred_key(key: &[u8]) -> Error {
+    let message =
+        format!("a cell of the key {} runs into the separator, so other cells could make the same key", quote(key));
+    Error::data(message).because(RowFault::BlurredKey)
 }

@@ -1,12 +1,9 @@
 //! Prints groups that come in order, as records or as packed states.
 
 use super::setup::{GroupFault, Setup};
-use crate::combine::{Form, Groups, Neighbours, Printer};
+use crate::combine::{Drain, Form, Groups, Neighbours, Printer};
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
-
-/// Takes finished text away. An empty text is only a sign of life.
-pub(super) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
 
 pub(super) struct Collapser<'a> {
     setup: Setup<'a>,

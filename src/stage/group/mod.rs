@@ -18,6 +18,7 @@ use self::setup::Setup;
 use super::Totals;
 use super::output::Output;
 use crate::combine::{Contradiction, Form, Recipe, Shape, Tally};
+use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::route::{self, Routing};
 use crate::pipeline::Pipeline;
@@ -28,9 +29,8 @@ pub(crate) fn group(
     pipeline: &mut Pipeline,
     writer: &mut (dyn Write + Send),
 ) -> Result<Totals> {
-    let shape = Shape::new(&combiner.recipe, form, &mut pipeline.source.options)?;
+    let mut shape = Shape::new(&combiner.recipe, form, &mut pipeline.source.options)?;
     let combiner = &fitted(combiner, &shape)?;
-    let setup = Setup::new(combiner, form, &shape, &mut pipeline.source.options);
     let mut output = Output::new(writer, pipeline.monitor);
     output.guard = shape.idle_line().filter(|_| form == Form::Partial && !pipeline.source.options.raw_output);
 
@@ -43,10 +43,11 @@ pub(crate) fn group(
         if let Some(first) = header.names.first_mut().filter(|_| combiner.routing == Some(Routing::Drop)) {
             *first = first.strip_prefix(route::HEADER_TAG).unwrap_or(first).to_vec();
         }
-        output.write(&[&shape.header(&combiner.recipe, &header)?[..], b"\n"].concat())?;
+        output.write(&[&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat())?;
     }
+    let setup = Setup::new(combiner, form, &shape, &mut pipeline.source.options);
     let (written, tally) = way(setup, pipeline, &mut output)?;
-    warnings(&combiner.recipe, &tally, written).for_each(|warning| pipeline.monitor.warn(warning));
+    warnings(&combiner.recipe, &shape, &tally, written).for_each(|warning| pipeline.monitor.warn(warning));
     Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped() })
 }
 
@@ -61,7 +62,7 @@ fn fitted(combiner: &Combiner, shape: &Shape) -> Result<Combiner> {
     Ok(combiner)
 }
 
-fn warnings(recipe: &Recipe, tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
+fn warnings(recipe: &Recipe, shape: &Shape, tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
     let mixed = tally.mixes_forms().then(|| {
         Error::data(
             "some rows have one value, which went to every operation, and others have one for each; \
@@ -80,5 +81,12 @@ fn warnings(recipe: &Recipe, tally: &Tally, written: u64) -> impl Iterator<Item 
         Error::data("the first record holds a partial result, but not where an operation reads it")
             .because(GroupFault::StrayPartial)
     });
-    mixed.into_iter().chain(emptied).chain(stray)
+    let misnamed = shape.named_values.filter(|&named| tally.contradicts(named)).map(|named| {
+        let named = counted(named as u64, "value column");
+        Error::data(format!(
+            "the header names {named}, but no row has as many, so the results are under the wrong names"
+        ))
+        .because(GroupFault::Misnamed)
+    });
+    mixed.into_iter().chain(misnamed).chain(emptied).chain(stray)
 }

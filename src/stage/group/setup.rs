@@ -13,6 +13,7 @@ pub(crate) enum GroupFault {
     Giant,
     NothingLeft,
     StrayPartial,
+    Misnamed,
 }
 
 #[derive(Clone, Copy)]
