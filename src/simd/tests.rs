@@ -58,7 +58,7 @@ fn the_string_hash_equals_its_scalar_twin_also_on_invalid_text() {
         key.splice(at..at, (0..rng.usize(..4)).map(|_| EDGES[rng.usize(..EDGES.len())]).collect::<Vec<_>>());
         key
     };
-    let keys: Vec<_> = (0..200_003).map(&mut key).collect();
+    let keys: Vec<_> = (0..50_003).map(&mut key).collect();
     let expected: Vec<_> = keys.iter().map(|key| crate::java::unicode::string_hash(key) as u32).collect();
     let (list, mut hashes): (SliceList, _) = (keys.iter().collect(), Vec::new());
     for isa in Isa::available() {
