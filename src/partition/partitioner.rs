@@ -178,6 +178,10 @@ impl Partitioner {
         );
     }
 
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
     pub(crate) fn reads_lines(&self) -> bool {
         self.family.reads_lines()
     }
@@ -206,10 +210,6 @@ impl Partitioner {
             Fold::Unsigned => Some(hash.into()),
             _ => Some((hash as i32).into()),
         }
-    }
-
-    pub(crate) fn name(&self) -> &'static str {
-        self.name
     }
 
     pub(crate) fn hashes_a_part(&self) -> bool {
