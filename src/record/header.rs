@@ -19,13 +19,12 @@ impl Header {
     /// The columns that go by a name. Case and surrounding spaces count only if they settle a doubt.
     pub fn matches(&self, name: &[u8]) -> Vec<usize> {
         let folded = name.trim_ascii().to_str().map(str::to_lowercase);
-        let tests: [&dyn Fn(&[u8]) -> bool; 3] =
-            [&|own| own == name, &|own| own.trim_ascii() == name.trim_ascii(), &|own| {
-                folded.as_ref().is_ok_and(|name| own.to_str().is_ok_and(|own| own.trim().to_lowercase() == *name))
-            }];
-        let passing = |test: &dyn Fn(&[u8]) -> bool| -> Vec<usize> {
-            (0..self.names.len()).filter(|&column| test(&self.names[column])).collect()
-        };
+        type Test<'a> = &'a dyn Fn(&[u8]) -> bool;
+        let tests: [Test; 3] = [&|own| own == name, &|own| own.trim_ascii() == name.trim_ascii(), &|own| {
+            folded.as_ref().is_ok_and(|name| own.to_str().is_ok_and(|own| own.trim().to_lowercase() == *name))
+        }];
+        let passing =
+            |test: Test| -> Vec<usize> { (0..self.names.len()).filter(|&column| test(&self.names[column])).collect() };
         tests.into_iter().map(passing).find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 

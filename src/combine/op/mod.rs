@@ -199,6 +199,7 @@ impl Op {
     }
 
     /// Whether a giant key's state goes to disk.
+    #[cfg(feature = "cli")]
     pub(crate) fn may_spill(self) -> bool {
         self.traits().holds == Holds::SortedValues
     }

@@ -84,6 +84,7 @@ fn matches(bytes: __m256i, wanted: u8) -> u32 {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+#[expect(clippy::redundant_closure)]
 fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
     let classify = |block: &[u8; 64]| {
         let halves = block.as_chunks::<32>().0;
@@ -103,6 +104,7 @@ fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+#[expect(clippy::redundant_closure)]
 fn run_on_blocks(work: impl BlockWork) {
     let mask = |block: &[u8; 64], byte| {
         let halves = block.as_chunks::<32>().0;
