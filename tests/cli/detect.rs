@@ -144,3 +144,10 @@ fn binary_records_are_searched_by_their_keys() {
     shell.pipe("partcomb split --io rawbytes -n 5 -p kafka -o out", records).prints("");
     assert_eq!(shell.run("partcomb verify --io rawbytes --detect --json out").json(0)["options"][3], "kafka");
 }
+
+#[cfg(feature = "parquet")]
+#[test]
+fn three_columns_are_found_where_the_file_gives_their_types() {
+    let folder = repository("tests/data/spark/legacy");
+    assert_eq!(detected(&Shell::new(), folder.to_str().unwrap()), "-n 3 -p spark-sql --by price,total,moment");
+}
