@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::grouping::Grouping;
 use super::groups::Groups;
 use super::recipe::Recipe;
-use super::rows::{Cutter, Tally};
+use super::rows::{RowCutter, Tally};
 use super::shape::Shape;
 use crate::error::Result;
 use crate::record::Batch;
@@ -13,22 +13,22 @@ use crate::sort::Feed;
 
 pub(crate) struct Accumulator<'r, G> {
     isa: Isa,
-    cutter: Cutter<'r>,
+    cutter: RowCutter<'r>,
     pub groups: Groups<G>,
     /// Where in the input the rows at hand are.
-    order: u64,
+    position: u64,
 }
 
 impl<'r, G: Grouping> Accumulator<'r, G> {
     pub fn new(isa: Isa, recipe: &'r Recipe, shape: &'r Shape) -> Self {
-        Self { isa, cutter: Cutter::new(recipe, shape), groups: Groups::new(Columns::default()), order: 0 }
+        Self { isa, cutter: RowCutter::new(recipe, shape), groups: Groups::new(Columns::default()), position: 0 }
     }
 
     /// An empty accumulator for another thread, once a row has fixed the number of columns.
     pub fn fork(&self) -> Option<Self> {
         let mut groups = Groups::new(self.cutter.recipe.columns(self.groups.columns.width()));
         groups.budget = self.groups.budget;
-        (groups.columns.width() > 0).then(|| Self { isa: self.isa, cutter: self.cutter.fork(), groups, order: 0 })
+        (groups.columns.width() > 0).then(|| Self { isa: self.isa, cutter: self.cutter.fork(), groups, position: 0 })
     }
 
     pub fn tally(&self) -> &Tally {
@@ -36,13 +36,13 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
     }
 
     /// Says where in the input the next records are, if threads take turns at it.
-    pub fn set_order(&mut self, order: u64) {
-        self.order = order;
+    pub fn set_position(&mut self, position: u64) {
+        self.position = position;
     }
 
     fn cut(&mut self, batch: Batch) -> Result<()> {
         let fault = self.cutter.cut(batch, &mut self.groups.columns);
-        self.groups.columns.set_order(self.order);
+        self.groups.columns.set_position(self.position);
         fault
     }
 

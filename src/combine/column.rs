@@ -27,7 +27,7 @@ pub(super) trait Column: Send {
     /// Starts loading the states of these groups.
     fn prefetch(&self, groups: &[u32]);
 
-    fn set_order(&mut self, order: u64);
+    fn set_position(&mut self, position: u64);
 
     /// As [`Operation::pack`], from `start` on. Without that, it packs a state with no value.
     fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize>;
@@ -179,8 +179,8 @@ impl<O: Operation> Column for States<O> {
         }
     }
 
-    fn set_order(&mut self, order: u64) {
-        self.operation.set_order(order);
+    fn set_position(&mut self, position: u64) {
+        self.operation.set_position(position);
     }
 
     fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {

@@ -36,8 +36,8 @@ impl Columns {
     }
 
     /// Says where in the input the next rows are.
-    pub fn set_order(&mut self, order: u64) {
-        self.all.iter_mut().for_each(|column| column.set_order(order));
+    pub fn set_position(&mut self, position: u64) {
+        self.all.iter_mut().for_each(|column| column.set_position(position));
     }
 
     /// Appends a group's states, or their next piece. True if it must be called again for the rest.

@@ -1,6 +1,6 @@
 //! Folds the values of equal keys.
 //!
-//! The work goes a column at a time. A `Cutter` cuts a batch into rows, a `Grouping` gives each
+//! The work goes a column at a time. A `RowCutter` cuts a batch into rows, a `Grouping` gives each
 //! row the number of its group, and each `Column` then adds its cells to that group's state. A
 //! group leaves either packed, to be merged with others of its key, or through the `Printer`.
 

@@ -70,8 +70,8 @@ impl Column for Nullable {
         self.inner.prefetch(groups);
     }
 
-    fn set_order(&mut self, order: u64) {
-        self.inner.set_order(order);
+    fn set_position(&mut self, position: u64) {
+        self.inner.set_position(position);
     }
 
     fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {

@@ -56,7 +56,7 @@ pub(super) trait Operation: Send + 'static {
     const COLLECTS: bool = false;
 
     /// Says where in the input the next cells are, if threads take turns at it.
-    fn set_order(&mut self, _order: u64) {}
+    fn set_position(&mut self, _position: u64) {}
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Self::Value, Invalid>;
 

@@ -49,7 +49,7 @@ impl Recipe {
     pub fn check(&self, rule: Option<&KeyRule>) -> Result<()> {
         self.ops.iter().try_for_each(|op| op.check().map(drop))?;
         let (is_list, join) = (self.ops.len() > 1, &self.options.join);
-        let has_columns = is_list || self.spreads();
+        let has_columns = is_list || self.applies_to_each_column();
         let holds_separator = rule.is_some_and(|rule| rule.separator.find(join).is_some());
         let unplaced = self.ops.iter().zip(&self.read).find(|(op, column)| **op != Op::Count && column.is_none());
         Err(if self.ops.is_empty() {
@@ -71,13 +71,13 @@ impl Recipe {
     }
 
     /// A numeric operation alone applies to each value column, however many the first row has.
-    pub fn spreads(&self) -> bool {
+    pub fn applies_to_each_column(&self) -> bool {
         matches!(self.ops[..], [op] if op.is_numeric())
     }
 
     /// Any other operation alone reads the value whole, separators and all.
     pub fn reads_whole_value(&self) -> bool {
-        self.ops.len() == 1 && !self.spreads()
+        self.ops.len() == 1 && !self.applies_to_each_column()
     }
 
     /// Whether a key's state can grow with its values.

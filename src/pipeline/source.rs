@@ -14,7 +14,7 @@ use crate::sync::{lock, lock_eagerly};
 pub(crate) struct Source<'a> {
     pub options: SourceOptions,
     monitor: &'a dyn Monitor,
-    pub(super) inputs: Vec<Feed<'a>>,
+    pub(super) inputs: Vec<SharedInput<'a>>,
     header: OnceLock<Header>,
     fits_first_header: bool,
     doubts: Doubts,
@@ -24,7 +24,7 @@ pub(crate) struct Source<'a> {
 }
 
 /// One input, and how far it has got.
-pub(super) struct Feed<'a> {
+pub(super) struct SharedInput<'a> {
     pub name: String,
     pub size: Option<u64>,
     is_compressed: bool,
@@ -83,7 +83,7 @@ impl Desk {
 
 impl<'a> Source<'a> {
     pub(super) fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
-        let feed = |input: Input<'a>| Feed {
+        let feed = |input: Input<'a>| SharedInput {
             name: input.name.clone(),
             size: input.size,
             is_compressed: input.is_compressed,
@@ -121,7 +121,7 @@ impl<'a> Source<'a> {
         Ok(self.header.get())
     }
 
-    fn open(&self, feed: &Feed, state: &mut State<'a>) -> Result<()> {
+    fn open(&self, feed: &SharedInput, state: &mut State<'a>) -> Result<()> {
         if matches!(state, State::Waiting(_))
             && let State::Waiting(input) = std::mem::replace(state, State::Ended)
         {
@@ -143,7 +143,7 @@ impl<'a> Source<'a> {
     }
 
     /// False at the end of the input.
-    fn read(&self, feed: &Feed, state: &mut State<'a>, chunk: &mut Chunk) -> Result<bool> {
+    fn read(&self, feed: &SharedInput, state: &mut State<'a>, chunk: &mut Chunk) -> Result<bool> {
         self.open(feed, state)?;
         if let State::Open(chunks) = state { chunks.fill(chunk, &self.options) } else { Ok(false) }
     }
@@ -197,7 +197,7 @@ impl<'a> Source<'a> {
     }
 }
 
-impl Feed<'_> {
+impl SharedInput<'_> {
     /// Notes that a chunk has been dealt with.
     pub fn count_lines(&self, number: u64, count: u64) {
         let lines = &mut *lock(&self.lines);

@@ -1,6 +1,6 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
-use super::entry::{self, Layout, Lengths, PAGE_SIZE, Pager, SHORT_HEADER};
+use super::entry::{self, EntryLayout, Lengths, PAGE_SIZE, Pager, SHORT_HEADER};
 use super::order::{self, Keys, Order, Place};
 use crate::error::Result;
 use crate::simd::slices::{PADDING, Piece};
@@ -15,7 +15,7 @@ const PLACES_AHEAD: usize = 16;
 const CACHE_LINE: usize = 64;
 
 pub(crate) struct Block {
-    layout: Layout,
+    layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
     order: Order,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Block {
 #[derive(Clone, Copy)]
 struct Entries<'a> {
     bytes: &'a [u8],
-    layout: Layout,
+    layout: EntryLayout,
 }
 
 impl<'a> Entries<'a> {
@@ -115,7 +115,7 @@ impl<'a> Group<'a> {
 }
 
 impl Block {
-    pub(super) fn new(isa: Isa, layout: Layout) -> Self {
+    pub(super) fn new(isa: Isa, layout: EntryLayout) -> Self {
         Self { layout, bytes: Vec::new(), order: Order::new(isa) }
     }
 

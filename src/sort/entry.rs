@@ -25,7 +25,7 @@ pub(super) const PAGE_SIZE: usize = 1 << 10;
 
 /// What the entries of one shuffle hold.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Layout {
+pub(crate) struct EntryLayout {
     /// Where in the body the payload starts, if not after the key. A line that starts with its key
     /// is then held once.
     pub payload_start: Option<usize>,

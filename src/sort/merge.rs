@@ -9,7 +9,7 @@ use std::thread;
 
 use super::block::Block;
 use super::budget::Shares;
-use super::entry::Layout;
+use super::entry::EntryLayout;
 use super::order;
 use super::run::{Cursor, Run};
 use super::spill::Spill;
@@ -38,7 +38,7 @@ impl Head {
     }
 }
 
-struct Cutter {
+struct RangeCutter {
     cursors: Vec<Cursor>,
     heads: BinaryHeap<Reverse<Head>>,
     spill: Arc<Spill>,
@@ -47,7 +47,7 @@ struct Cutter {
     ranges: u64,
 }
 
-impl Cutter {
+impl RangeCutter {
     /// Copies the next range into `block`, unsorted. False if none is left.
     fn cut(&mut self, block: &mut Block) -> Result<bool> {
         block.clear(2 * self.block_size);
@@ -76,14 +76,14 @@ impl Cutter {
 
 /// All entries of a shuffle in key order, as a row of sorted blocks that are never empty.
 pub(crate) struct Merge {
-    cutter: Cutter,
+    cutter: RangeCutter,
     block: Block,
     shares: Shares,
-    layout: Layout,
+    layout: EntryLayout,
 }
 
 impl Merge {
-    pub(super) fn new(runs: Vec<Run>, spill: Arc<Spill>, shares: Shares, layout: Layout) -> Result<Self> {
+    pub(super) fn new(runs: Vec<Run>, spill: Arc<Spill>, shares: Shares, layout: EntryLayout) -> Result<Self> {
         let needed: usize = runs.iter().map(Run::buffer_size).sum();
         let spare = shares.buffers.saturating_sub(needed) / runs.len().max(1) / 2;
         let mut cursors: Vec<_> = runs.into_iter().map(|run| Cursor::new(run, spare)).collect();
@@ -95,7 +95,7 @@ impl Merge {
                 heads.push(Reverse(head));
             }
         }
-        let cutter = Cutter { cursors, heads, spill, block_size: shares.block, ranges: 0 };
+        let cutter = RangeCutter { cursors, heads, spill, block_size: shares.block, ranges: 0 };
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 

@@ -17,7 +17,7 @@ mod spill;
 
 pub(crate) use block::{Block, Group};
 pub(crate) use budget::Resources;
-pub(crate) use entry::Layout;
+pub(crate) use entry::EntryLayout;
 pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use super::block::Block;
 use super::budget::{Resources, Shares};
-use super::entry::Layout;
+use super::entry::EntryLayout;
 use super::merge::Merge;
 use super::run::Run;
 use super::spill::Spill;
@@ -23,7 +23,7 @@ pub(crate) struct Shuffle(Arc<Store>);
 
 struct Store {
     shares: Shares,
-    layout: Layout,
+    layout: EntryLayout,
     spill: Arc<Spill>,
     /// Each with its place in the input.
     runs: Mutex<Vec<(u64, Run)>>,
@@ -32,7 +32,7 @@ struct Store {
 }
 
 impl Shuffle {
-    pub fn new(resources: &Resources, layout: Layout) -> Self {
+    pub fn new(resources: &Resources, layout: EntryLayout) -> Self {
         let (shares, spill) = (Shares::new(resources), Arc::new(Spill::new(resources.temp_dir.clone())));
         Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), room: AtomicUsize::new(shares.runs) }))
     }
@@ -114,13 +114,13 @@ pub(crate) struct Feed {
     pages: Vec<u8>,
     /// Equal keys come out by this number, and within one feed as they were pushed. Flush before
     /// changing it, unless the order of the entries at hand does not matter.
-    pub order: u64,
+    pub position: u64,
 }
 
 impl Feed {
     fn new(store: Arc<Store>) -> Self {
         let (block, block_size) = (Block::new(store.shares.isa, store.layout), store.shares.block);
-        Self { store, block, block_size, pages: Vec::new(), order: 0 }
+        Self { store, block, block_size, pages: Vec::new(), position: 0 }
     }
 
     /// Another feed into the same shuffle.
@@ -155,7 +155,7 @@ impl Feed {
         }
         self.pages.clear();
         self.pages.shrink_to(2 * self.block_size);
-        lock(&store.runs).push((self.order, run));
+        lock(&store.runs).push((self.position, run));
         Ok(())
     }
 }
@@ -177,9 +177,9 @@ mod tests {
             let mut entries: Vec<_> = (0..40_000).map(entry).collect();
             let memory = [1, 1 << 20, 24 << 20, 1 << 30][round / 6];
             let resources = Resources { memory, temp_dir: std::env::temp_dir(), threads: 6, isa: Isa::best() };
-            let shuffle = Shuffle::new(&resources, Layout::default());
+            let shuffle = Shuffle::new(&resources, EntryLayout::default());
             for (order, entries) in entries.chunks(rng.usize(100..9000)).enumerate().rev() {
-                let mut feed = Feed { order: order as u64, ..shuffle.feed() };
+                let mut feed = Feed { position: order as u64, ..shuffle.feed() };
                 for (key, payload) in entries {
                     let write = |body: &mut Vec<u8>| {
                         body.extend(key.bytes().chain(payload.bytes()));

@@ -9,7 +9,7 @@ use crate::format::{Format, KeyForm, SourceOptions};
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::{Batch, Key};
-use crate::sort::{Block, Feed, Layout, RecordOrder, Resources, Shuffle, SortKeys};
+use crate::sort::{Block, EntryLayout, Feed, RecordOrder, Resources, Shuffle, SortKeys};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
@@ -50,13 +50,15 @@ impl Sorter {
         let rank_len = (u32::BITS - highest.leading_zeros()).div_ceil(8) as usize;
         let key_starts_record = order.is_none() && keys_start_records(options);
 
-        let layout = Layout { payload_start: key_starts_record.then_some(rank_len), keeps_only_first: sorting.unique };
+        let layout =
+            EntryLayout { payload_start: key_starts_record.then_some(rank_len), keeps_only_first: sorting.unique };
         let shuffle = Shuffle::new(&resources, layout);
         // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
         (options.chunk_size, options.fills_chunks) = (shuffle.chunk_size(), true);
-        let shape = Shape { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
+        let parts =
+            EntryParts { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
         pipeline.thread_limit = shuffle.threads();
-        Ok(Self { loader: Loader { feed: shuffle.feed(), placer, order, shape }, shuffle, unique: sorting.unique })
+        Ok(Self { loader: Loader { feed: shuffle.feed(), placer, order, parts }, shuffle, unique: sorting.unique })
     }
 
     /// Hands over whole records in order, each time with their partition.
@@ -65,7 +67,7 @@ impl Sorter {
         pipeline: &mut Pipeline,
         mut write: impl FnMut(usize, &[u8]) -> Result<()> + Send,
     ) -> Result<Totals> {
-        let (monitor, rank_len) = (pipeline.monitor, self.loader.shape.rank_len);
+        let (monitor, rank_len) = (pipeline.monitor, self.loader.parts.rank_len);
         pipeline.unordered(self.loader)?;
         let (mut last_key, mut unique_records) = (None::<Vec<u8>>, 0);
         self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
@@ -101,7 +103,7 @@ fn keys_start_records(SourceOptions { format, selection, .. }: &SourceOptions) -
 
 /// An entry is the partition in `rank_len` bytes, the key unless the record starts with it, and the record.
 #[derive(Clone, Copy)]
-struct Shape {
+struct EntryParts {
     rank_len: usize,
     key_starts_record: bool,
     terminator: Option<u8>,
@@ -111,16 +113,16 @@ struct Loader {
     feed: Feed,
     placer: Option<Placer>,
     order: Option<RecordOrder>,
-    shape: Shape,
+    parts: EntryParts,
 }
 
 impl Kernel for Loader {
     fn start_chunk(&mut self, order: u64) {
-        self.feed.order = order;
+        self.feed.position = order;
     }
 
     fn process(&mut self, batch: Batch) -> Result<()> {
-        let Shape { rank_len, key_starts_record, terminator } = self.shape;
+        let EntryParts { rank_len, key_starts_record, terminator } = self.parts;
         let (batch, partitions, fault) = match self.placer.as_mut().map(|placer| placer.place(batch)) {
             Some(placed) => (batch.take(placed.partitions.len()), placed.partitions, placed.fault),
             None => (batch, &[][..], Ok(())),
@@ -153,7 +155,7 @@ impl Kernel for Loader {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self { feed: self.feed.fork(), placer: self.placer.clone(), order: self.order.clone(), shape: self.shape })
+        Some(Self { feed: self.feed.fork(), placer: self.placer.clone(), order: self.order.clone(), parts: self.parts })
     }
 }
 

@@ -37,6 +37,7 @@ impl Census {
         memory: usize,
     ) -> Result<Self> {
         let options = &mut pipeline.source.options;
+        placer.check_format(options.format)?;
         options.chunk_size = (memory / 128).clamp(*CHUNK_SIZES.start(), *CHUNK_SIZES.end());
         options.fills_chunks = true;
         let kinds = 1 + usize::from(counts_bytes);

@@ -137,7 +137,7 @@ impl ReadingArgs {
         Ok(Pipeline { threads, ..Pipeline::new(files.iter().map(input).collect(), options, &context.console) })
     }
 
-    fn format(&self, context: &Context, files: &[InputFile]) -> Result<Format> {
+    pub fn format(&self, context: &Context, files: &[InputFile]) -> Result<Format> {
         let task = context.task.filter(|_| files.iter().any(InputFile::is_stdin));
         let Some(framing) = self.io.map_or_else(|| task.map_or(Ok(None), decoding::task_framing), Ok)? else {
             return Ok(if self.columns.csv { Format::Csv } else { Format::Lines });

@@ -9,7 +9,7 @@ use crate::number::varint;
 use crate::simd::Isa;
 use crate::simd::slices::Piece;
 use crate::sort::order::{self, Keys, Order};
-use crate::sort::{Feed, Layout, Resources, Shuffle};
+use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
 /// What sorting takes for each member.
 const PER_MEMBER: usize = order::BYTES_PER_KEY;
@@ -272,7 +272,7 @@ impl<C: Collector> Operation for Collect<C> {
             }
         }
         let mut spilled = bag.spilled.take().unwrap_or_else(|| {
-            let shuffle = Shuffle::new(resources, Layout::default());
+            let shuffle = Shuffle::new(resources, EntryLayout::default());
             Box::new(Spilled { feed: shuffle.feed(), shuffle, total: 0 })
         });
         let moved = bag.move_to(&mut spilled);

@@ -33,8 +33,8 @@ impl Operation for Pick {
 
     const GROWTH: Growth = Growth { per_cell: allocation(0), per_byte: 1 };
 
-    fn set_order(&mut self, order: u64) {
-        self.order = order;
+    fn set_position(&mut self, position: u64) {
+        self.order = position;
     }
 
     fn parse(&self, _: Piece, _: Piece) -> Result<(), Invalid> {

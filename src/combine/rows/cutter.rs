@@ -14,7 +14,7 @@ use crate::number::NumberError;
 use crate::record::{Batch, Key, KeyRule, is_spaces};
 use crate::simd::slices::{Piece, Slices};
 
-pub(in crate::combine) struct Cutter<'r> {
+pub(in crate::combine) struct RowCutter<'r> {
     pub recipe: &'r Recipe,
     shape: &'r Shape,
     pub rows: Rows,
@@ -30,7 +30,7 @@ struct Cell<'a> {
     is_null: bool,
 }
 
-impl<'r> Cutter<'r> {
+impl<'r> RowCutter<'r> {
     pub fn new(recipe: &'r Recipe, shape: &'r Shape) -> Self {
         let is_scattered = shape.dialect.is_csv || matches!(shape.cut, Cut::PerOp | Cut::Each);
         let rows = Rows { is_scattered, ..Rows::default() };
@@ -141,7 +141,7 @@ impl<'r> Cutter<'r> {
         let KeyRule { separator, fields: key_fields } = rule;
 
         // A row whose every cell is a number is neither blank nor short, if no number holds a separator.
-        let numbers_tell = recipe.spreads() && matches!(separator.bytes(), b"\t" | b"," | b";");
+        let numbers_tell = recipe.applies_to_each_column() && matches!(separator.bytes(), b"\t" | b"," | b";");
         let may_be_blank =
             |line: Piece| line.len() == 0 || [b' ', separator.bytes()[0]].contains(&line.data[line.start]);
         let needs_value = *key_fields > 1 || separator.len() > 1;
@@ -272,7 +272,7 @@ impl<'r> Cutter<'r> {
         let up_to_last = |is_it: fn(&Cell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
         let (values, nulls) = (up_to_last(|cell| !is_spaces(cell.text.bytes())), up_to_last(|cell| cell.is_null));
         let width = match width {
-            _ if !self.recipe.spreads() => self.recipe.ops.len(),
+            _ if !self.recipe.applies_to_each_column() => self.recipe.ops.len(),
             0 => values.max(nulls).max(1),
             known => known,
         };
@@ -284,7 +284,7 @@ impl<'r> Cutter<'r> {
             && self.recipe.ops[1..].iter().any(|op| op.is_numeric());
         if (values..=cells.len()).contains(&width) && !only_trails {
             cells.truncate(width);
-        } else if values == 0 || values == 1 && !self.recipe.spreads() {
+        } else if values == 0 || values == 1 && !self.recipe.applies_to_each_column() {
             *cells = vec![cells[0]; width];
         } else {
             return Err(values);

@@ -6,7 +6,7 @@ mod positions;
 mod tally;
 mod whole_lines;
 
-pub(super) use cutter::Cutter;
+pub(super) use cutter::RowCutter;
 #[cfg(feature = "cli")]
 pub(crate) use diagnosis::RowFault;
 pub(super) use positions::Rows;

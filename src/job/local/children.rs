@@ -94,8 +94,14 @@ fn serve<'scope>(
     group: Pid,
     work: impl FnOnce() -> Result<()> + Send + 'scope,
 ) -> Result<thread::ScopedJoinHandle<'scope, Result<()>>> {
-    let started = thread::Builder::new().spawn_scoped(scope, move || work().inspect_err(|_| kill(group)));
-    started.inspect_err(|_| kill(group)).map_err(|error| Error::io("start a thread", error))
+    start(scope, move || work().inspect_err(|_| kill(group))).inspect_err(|_| kill(group))
+}
+
+pub(super) fn start<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<thread::ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().spawn_scoped(scope, work).map_err(|error| Error::io("start a thread", error))
 }
 
 pub(super) fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {

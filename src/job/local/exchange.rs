@@ -13,7 +13,7 @@ use std::ops::Range;
 use super::stream::Emit;
 use crate::error::Result;
 use crate::record::Delimiter;
-use crate::sort::{Feed, Layout, Merge, Resources, Shuffle, SortKeys};
+use crate::sort::{EntryLayout, Feed, Merge, Resources, Shuffle, SortKeys};
 
 /// A lane with less memory would do little but spill.
 const SMALLEST_LANE: usize = 2 << 20;
@@ -66,7 +66,7 @@ impl Exchange {
         let share = Resources { memory: resources.memory / lanes, ..resources.clone() };
         Ok(Self {
             shape: Shape { ordering, lanes: lanes as u32, turn_len },
-            lanes: (0..lanes).map(|_| Shuffle::new(&share, Layout::default())).collect(),
+            lanes: (0..lanes).map(|_| Shuffle::new(&share, EntryLayout::default())).collect(),
             quota: (share.memory / (8 * share.threads)).max(SMALLEST_RUN),
         })
     }
@@ -76,7 +76,7 @@ impl Exchange {
     pub fn fill(&self, map: usize, send: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<Option<Vec<u8>>> {
         let feed = |lane: &Shuffle| {
             let mut feed = lane.feed();
-            feed.order = map as u64;
+            feed.position = map as u64;
             (feed, 0)
         };
         let feeds = self.lanes.iter().map(feed).collect();

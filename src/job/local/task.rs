@@ -10,7 +10,7 @@ use std::thread;
 
 use rustix::io::Errno;
 
-use super::children::{Pipes, joined};
+use super::children::{Pipes, joined, start};
 use super::counters::Counters;
 use super::fault::Fault;
 use super::input::Split;
@@ -202,10 +202,11 @@ impl Task<'_> {
             })
         };
         let pipe = || io::pipe().map_err(|error| Error::io("make a pipe", error));
-        let ((input, stdin), (stdout, mut output)) = (pipe()?, pipe()?);
         thread::scope(|scope| {
-            let feeder = scope.spawn(|| step.inlet.write(typed, stdin));
-            let collector = scope.spawn(|| step.outlet.read(stdout, sink));
+            // Made here, they close on any return, which ends the threads.
+            let ((input, stdin), (stdout, mut output)) = (pipe()?, pipe()?);
+            let feeder = start(scope, || step.inlet.write(typed, stdin))?;
+            let collector = start(scope, || step.outlet.read(stdout, sink))?;
             let combined = stage::group(&combiner, form, &mut step.outlet.pipeline(input), &mut output);
             drop(output);
             joined(feeder).and(joined(collector)).and(combined).map(drop)

@@ -17,7 +17,7 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) ->
     let groups = &mut intake.accumulator.groups;
     (groups.budget, groups.group_budget) = (setup.combiner.memory, setup.group_budget());
     // All that is left comes after what the threads saw.
-    intake.accumulator.set_order(u64::MAX);
+    intake.accumulator.set_position(u64::MAX);
 
     let mut printer = setup.printer();
     pipeline.serial(|batch, _, _| {
@@ -86,7 +86,7 @@ impl Kernel for OwnTable<'_, '_> {
     }
 
     fn start_chunk(&mut self, order: u64) {
-        self.intake.accumulator.set_order(order);
+        self.intake.accumulator.set_position(order);
     }
 
     fn process(&mut self, batch: Batch) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::combine::{Form, Groups, KeyTable, Op, Tally};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::sort::{Feed, Layout, Shuffle};
+use crate::sort::{EntryLayout, Feed, Shuffle};
 use crate::stage::output::Output;
 
 /// A table with more keys is far out of the cache, and must show that it pays.
@@ -30,7 +30,7 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) ->
     // Where a giant group's partials are cut depends on the blocks, and so must not on the threads.
     let is_serial = adds_doubles || setup.form == Form::Partial && recipe.collects();
     let threads = if is_serial { 1 } else { pipeline.most_threads() };
-    let shuffle = Shuffle::new(&setup.resources(memory - for_tables, threads), Layout::default());
+    let shuffle = Shuffle::new(&setup.resources(memory - for_tables, threads), EntryLayout::default());
     pipeline.thread_limit = shuffle.threads();
 
     let keeps_order = recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1;
@@ -91,8 +91,8 @@ impl Kernel for Gatherer<'_> {
     fn start_chunk(&mut self, order: u64) {
         // One thread sees the input in order, and what it packs must not depend on the chunks.
         if self.tactics.is_shared {
-            self.intake.accumulator.set_order(order);
-            self.feed.order = order;
+            self.intake.accumulator.set_position(order);
+            self.feed.position = order;
         }
     }
 

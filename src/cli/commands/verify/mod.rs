@@ -166,7 +166,9 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     } else {
         let ranges = args.order.range_order(context, &rule, &reading.columns)?;
         let chosen = Chosen::read(context, set_up.partitioner.clone(), None, partitions, ranges)?;
-        verifier.check(set_up.clone(), chosen.placer(context, &rule, set_up.selector(), partitions)?)?
+        let placer = chosen.placer(context, &rule, set_up.selector(), partitions)?;
+        placer.check_format(reading.format(context, &files)?)?;
+        verifier.check(set_up.clone(), placer)?
     };
     let report = Report { args, verdict, given: set_up, files: files.len() as u64, missing };
     context.print(if args.json { report.json() } else { report.text() })?;
