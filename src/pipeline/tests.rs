@@ -92,7 +92,7 @@ fn read_in_every_way(texts: &[Vec<u8>], options: &SourceOptions, chunk_size: usi
     let expected = read(texts, options.clone(), Way::Parallel, 1);
     let ways = [(Way::Parallel, 3), (Way::Unordered, 5), (Way::Resumed, 3)];
     for ((way, threads), isa) in ways.into_iter().zip(Isa::available().into_iter().cycle()) {
-        let options = SourceOptions { isa, chunk_size, fills_chunks: chunk_size % 2 == 0, ..options.clone() };
+        let options = SourceOptions { isa, chunk_size, fills_chunks: chunk_size.is_multiple_of(2), ..options.clone() };
         assert_eq!(read(texts, options, way, threads), expected, "{way:?}, {isa:?}");
     }
     expected

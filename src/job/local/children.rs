@@ -74,7 +74,7 @@ impl Children {
             // The leader stays a zombie, so that its number is not given to a stranger's group.
             let ended =
                 rustix::io::retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
-            if !may_fail && !ended.ok().flatten().is_some_and(|status| status.exit_status() == Some(0)) {
+            if !may_fail && ended.ok().flatten().is_none_or(|status| status.exit_status() != Some(0)) {
                 kill(group);
             }
             // What the command has left running may still have records to print.
