@@ -75,15 +75,27 @@ impl BatchOrder<'_> {
     pub fn encode(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
         let line = self.lines.get(row);
         for (spec, cells) in self.keys.specs.iter().zip(&self.fields) {
-            let part = match cells.map(|cells| (cells.slices.get(row), cells.is_null(row))) {
-                None => self.keys.locate(spec, line.bytes()),
-                Some((_, true)) => Part::Missing,
-                // To Hadoop, only a last field is missing when it is empty.
-                Some((cell, _)) if cell.len() == 0 && (self.reads_cells || cell.start == line.end) => Part::Missing,
-                Some((cell, _)) => Part::Bytes(cell.bytes()),
-            };
-            part.encode(spec, line.bytes(), out)?;
+            self.part(spec, *cells, row).encode(spec, line.bytes(), out)?;
         }
         Ok(())
+    }
+
+    /// Drops the specs whose field one of the first `rows` records has.
+    pub fn drop_found(&self, rows: usize, specs: &mut Vec<usize>) {
+        let is_missing =
+            |spec: usize, row| matches!(self.part(&self.keys.specs[spec], self.fields[spec], row), Part::Missing);
+        specs.retain(|&spec| (0..rows).all(|row| is_missing(spec, row)));
+    }
+
+    #[inline(always)]
+    fn part<'a>(&'a self, spec: &KeySpec, cells: Option<Cells<'a>>, row: usize) -> Part<'a> {
+        let line = self.lines.get(row);
+        match cells.map(|cells| (cells.slices.get(row), cells.is_null(row))) {
+            None => self.keys.locate(spec, line.bytes()),
+            Some((_, true)) => Part::Missing,
+            // To Hadoop, only a last field is missing when it is empty.
+            Some((cell, _)) if cell.len() == 0 && (self.reads_cells || cell.start == line.end) => Part::Missing,
+            Some((cell, _)) => Part::Bytes(cell.bytes()),
+        }
     }
 }

@@ -15,6 +15,8 @@ mod tests;
 
 pub(crate) use group::group;
 pub use group::{Combiner, Group};
+#[cfg(feature = "cli")]
+pub(crate) use sort::FieldNeverFound;
 pub(crate) use sort::{Sorting, sort};
 pub(crate) use tag::{Tag, tag};
 #[cfg(feature = "cli")]

@@ -4,12 +4,16 @@ use std::io::Write;
 
 use super::Totals;
 use super::output::Output;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{Format, KeyForm, SourceOptions};
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
+use crate::record::key_spec::KeySpec;
 use crate::record::{Batch, Key};
 use crate::sort::{Block, EntryLayout, Feed, RecordOrder, Resources, Shuffle, SortKeys};
+
+/// The reason of a warning: the lines may have another separator.
+pub(crate) struct FieldNeverFound;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
@@ -34,6 +38,7 @@ pub(crate) fn sort(sorting: &Sorting, pipeline: &mut Pipeline, writer: &mut (dyn
 pub(super) struct Sorter {
     shuffle: Shuffle,
     loader: Loader,
+    specs: Vec<KeySpec>,
     unique: bool,
 }
 
@@ -58,7 +63,9 @@ impl Sorter {
         let parts =
             EntryParts { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
         pipeline.thread_limit = shuffle.threads();
-        Ok(Self { loader: Loader { feed: shuffle.feed(), placer, order, parts }, shuffle, unique: sorting.unique })
+        let specs = sorting.order.as_ref().map_or_else(Vec::new, |order| order.specs.clone());
+        let loader = Loader { feed: shuffle.feed(), placer, order, parts, unseen: (0..specs.len()).collect() };
+        Ok(Self { loader, specs, shuffle, unique: sorting.unique })
     }
 
     /// Hands over whole records in order, each time with their partition.
@@ -68,7 +75,13 @@ impl Sorter {
         mut write: impl FnMut(usize, &[u8]) -> Result<()> + Send,
     ) -> Result<Totals> {
         let (monitor, rank_len) = (pipeline.monitor, self.loader.parts.rank_len);
-        pipeline.unordered(self.loader)?;
+        let unseen: Vec<_> = pipeline.unordered(self.loader)?.into_iter().map(|loader| loader.unseen).collect();
+        for (index, spec) in self.specs.iter().enumerate() {
+            if pipeline.position.records > 0 && unseen.iter().all(|unseen| unseen.contains(&index)) {
+                let problem = format!("no record has a field for the sort key {spec}, so it orders nothing");
+                monitor.warn(Error::data(problem).because(FieldNeverFound));
+            }
+        }
         let (mut last_key, mut unique_records) = (None::<Vec<u8>>, 0);
         self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
             Gathered::default,
@@ -114,6 +127,8 @@ struct Loader {
     placer: Option<Placer>,
     order: Option<RecordOrder>,
     parts: EntryParts,
+    /// The sort keys whose field no record has had so far.
+    unseen: Vec<usize>,
 }
 
 impl Kernel for Loader {
@@ -128,6 +143,7 @@ impl Kernel for Loader {
             None => (batch, &[][..], Ok(())),
         };
         let order = self.order.as_mut().map(|order| order.of(batch));
+        order.iter().for_each(|order| order.drop_found(batch.len(), &mut self.unseen));
         for (row, (record, key)) in batch.lines.iter().zip(batch.keys().iter()).enumerate() {
             self.feed.push_with(|body| {
                 if rank_len > 0 {
@@ -155,7 +171,13 @@ impl Kernel for Loader {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self { feed: self.feed.fork(), placer: self.placer.clone(), order: self.order.clone(), parts: self.parts })
+        Some(Self {
+            feed: self.feed.fork(),
+            placer: self.placer.clone(),
+            order: self.order.clone(),
+            parts: self.parts,
+            unseen: self.unseen.clone(),
+        })
     }
 }
 

@@ -74,6 +74,15 @@ fn a_key_that_sort_keys_would_override_is_refused() {
 }
 
 #[test]
+fn an_order_that_would_not_be_what_was_meant_is_pointed_out() {
+    pipe("partcomb sort -k 3,3nr", "a b 1\nc d 2\n").says(0, &["no record has a field", "3,3nr", "--separator"]);
+    pipe("partcomb sort --by 2:int", "a\t10\nb\t9\n").says(2, &["-k 3,3n"]);
+    pipe("partcomb sort --header -k price", "price\n1\n").says(2, &["a field's number"]);
+    pipe("partcomb sort -k 2,2n", "a\t1\nb\tNA\n").says(3, &["--null"]);
+    pipe("partcomb sort -k 2,2n --null NA", "a\t1\nb\tNA\n").prints("b\tNA\na\t1\n");
+}
+
+#[test]
 fn the_header_stays_on_top() {
     pipe("partcomb sort --header -k 2,2nr", "name\tage\na\t9\nb\t10\n").prints("name\tage\nb\t10\na\t9\n");
 }

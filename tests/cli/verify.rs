@@ -192,3 +192,11 @@ fn the_report_does_not_depend_on_the_threads() {
     let report = |threads| shell.run(&format!("partcomb verify -p kafka --sorted --threads {threads} out")).exits(1);
     assert_eq!(report(1), report(9));
 }
+
+#[test]
+fn a_search_that_finds_more_partitions_than_files_says_that_one_is_lost() {
+    let script = "seq 5000 | partcomb split -n 8 -o parts; rm parts/part-00007; partcomb verify --detect --json parts";
+    let outcome = Shell::new().run(script);
+    outcome.says(0, &["no file for 1 partition, the first being 7"]);
+    assert_eq!(outcome.json(0)["partitions_without_file"], 1);
+}

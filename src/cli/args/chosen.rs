@@ -37,8 +37,9 @@ impl Chosen {
         }
         let name = choice.name();
         if let Some((owner, option, _)) = choice.options().into_iter().find(|(owner, ..)| *owner != name) {
+            let order = if option == "-k" { "; to order records, use --sort-key" } else { "" };
             return Err(Error::usage(format!(
-                "the partitioner {name} ignores {option}; use -p {owner}, or drop {option}"
+                "the partitioner {name} ignores {option}; use -p {owner}, or drop {option}{order}"
             )));
         }
         let mut scheme = job.map_or_else(|| choice.scheme(), |job| job.scheme(&choice))?;

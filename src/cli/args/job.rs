@@ -39,7 +39,7 @@ pub(in crate::cli) struct JobArgs {
     #[arg(long, value_name = "COMMAND")]
     reducer: Option<String>,
 
-    /// Where to combine [default: in-mapper]
+    /// Where --op combines; a command of your own goes after --, as -combiner COMMAND [default: in-mapper]
     #[arg(long, value_name = "WHERE", requires = "ops")]
     combiner: Option<Combining>,
 

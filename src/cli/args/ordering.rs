@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::{ColumnArgs, push_option};
 use crate::cli::context::Context;
-use crate::error::Result;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
 use crate::format::Dialect;
 use crate::partition::{Partitioner, range_order};
 use crate::record::KeyRule;
@@ -22,6 +23,10 @@ pub(in crate::cli) struct SortKeyArgs {
 impl SortKeyArgs {
     /// None for plain key order.
     pub fn sort_keys(&self, rule: &KeyRule) -> Result<Option<SortKeys>> {
+        if let Some(named) = self.sort_key.iter().find(|spec| spec.starts_with(char::is_alphabetic)) {
+            let named = quote(named.as_bytes());
+            return Err(Error::usage(format!("the sort key {named} must go by a field's number, as in 2,2nr")));
+        }
         let specs = self.sort_key.iter().map(|spec| KeySpec::parse(spec)).collect::<Result<_>>()?;
         SortKeys::new(specs, rule.separator.clone())
     }

@@ -6,7 +6,7 @@ use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::stage::{self, Sorting};
 
 const EXAMPLES: &str = "\
@@ -39,6 +39,12 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
+    let columns = &args.reading.columns;
+    if columns.by.iter().chain(&columns.field).flatten().any(|column| column.kind.is_some()) {
+        return Err(Error::usage(
+            "sort orders a key by its bytes, whatever its type; for numbers in column 3, use -k 3,3n",
+        ));
+    }
     let rule = args.reading.rule(context)?;
     let sorting =
         Sorting { order: args.order.sort_keys(&rule)?, unique: args.unique, resources: args.memory.resources(context) };

@@ -4,7 +4,7 @@ use crate::combine::{Contradiction, OpFault, RowFault, Unreadable};
 use crate::error::Error;
 use crate::error::show::escape;
 use crate::sort::{NotPlainDecimal, SpillFailed};
-use crate::stage::GroupFault;
+use crate::stage::{FieldNeverFound, GroupFault};
 
 const HEADER: &str = "if it is a header or a title, pass over it with --header or --skip-lines";
 const SKIP: &str = "--skip-invalid drops such rows";
@@ -65,10 +65,11 @@ fn of_others(error: &Error) -> Option<&'static str> {
     (error.reason().and_then(of_result))
         .or_else(|| error.reason().map(of_partial))
         .or_else(|| error.reason().map(of_group))
+        .or_else(|| error.reason().map(|FieldNeverFound| "fields are cut at tabs, unless --separator says otherwise"))
         .or_else(|| error.reason().map(|SpillFailed| "--temp-dir names another folder"))
         .or_else(|| {
             error
                 .reason()
-                .map(|NotPlainDecimal| "drop the n to order it as text, or use --header if it names the columns")
+                .map(|NotPlainDecimal| "drop the n to order it as text, name a missing cell with --null, or use --header if it names the columns")
         })
 }

@@ -36,7 +36,8 @@ const TRIALS: [Trial; 5] = [
     Trial {
         way: Way { reverses_values: true, ..UNCOMBINED },
         when: "with a key's values in another order",
-        remedy: "Hadoop keeps no order of values, so sort by what decides it, as job --sort-key does",
+        remedy: "Hadoop keeps no order of values, so sort by what decides it, as job --sort-key does; \
+                 if only last digits differ, print fewer, since rounding hides any other fault",
     },
     Trial {
         way: Way { has_small_splits: true, ..UNCOMBINED },

@@ -144,7 +144,10 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     };
     let partitions = args.partitions.map_or_else(|| Ok::<_, Error>(parts.highest(&set_up.options)? + 1), Ok)?;
     set_up.partitions = partitions;
-    let missing = warn_of_doubts(args, context, &parts.layout, partitions);
+    if partitions == 1 && args.partitions.is_none() {
+        let doubt = "only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n";
+        context.console.caution(doubt);
+    }
     let verifier = Verifier {
         parts,
         checks: Checks {
@@ -170,6 +173,9 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
         placer.check_format(reading.format(context, &files)?)?;
         verifier.check(set_up.clone(), placer)?
     };
+    // The search may have found that there are more partitions than files.
+    let partitions = verdict.checked.as_ref().map_or(partitions, |(checked, _)| checked.partitions);
+    let missing = warn_of_doubts(args, context, &verifier.parts.layout, partitions);
     let report = Report { args, verdict, given: set_up, files: files.len() as u64, missing };
     context.print(if args.json { report.json() } else { report.text() })?;
     Ok(report.verdict.passed())
@@ -193,9 +199,6 @@ fn assume_iceberg(args: &Args, files: &[InputFile], parts: &[PartFile], set_up: 
 /// Returns how many partitions have no file, if files stand for partitions.
 fn warn_of_doubts(args: &Args, context: &Context, layout: &Layout, partitions: u32) -> Option<u64> {
     let console = &context.console;
-    if partitions == 1 && args.partitions.is_none() {
-        console.caution("only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n");
-    }
     let Layout::Parts(parts) = layout else { return None };
     let present: BTreeSet<_> = parts.iter().copied().filter(|&partition| partition != NULL_BUCKET).collect();
     let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
