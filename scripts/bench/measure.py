@@ -14,7 +14,7 @@ from race import Peer, Race
 
 OURS = "partcomb"
 #: A command is not run again once it has taken so many seconds in all.
-PATIENCE = 8
+PATIENCE = 4
 #: Nor is a peer that is so many times as slow as a rival.
 HOPELESS = 1.3
 

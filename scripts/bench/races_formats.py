@@ -10,8 +10,7 @@ SEQUENCE_FILES = """partcomb streaming {} -input {} -output $new -mapper cat -nu
     -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat"""
 COMPRESS = "-D mapreduce.output.fileoutputformat.compress"
 IN_SNAPPY_BLOCKS = " ".join(
-    COMPRESS + setting
-    for setting in ["=true", ".type=BLOCK", ".codec=org.apache.hadoop.io.compress.SnappyCodec"]
+    COMPRESS + setting for setting in ["=true", ".type=BLOCK", ".codec=org.apache.hadoop.io.compress.SnappyCodec"]
 )
 
 INPUTS = {
