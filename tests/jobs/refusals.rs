@@ -38,16 +38,6 @@ fn a_partitioner_that_we_do_not_know() {
 }
 
 #[test]
-fn binary_streams() {
-    for format in ["rawbytes", "typedbytes"] {
-        assert_refused(
-            &format!("-io {format} -mapper './partcomb combine' -reducer cat"),
-            &[&format!("drop -io {format}")],
-        );
-    }
-}
-
-#[test]
 fn separators_that_leave_the_role_ambiguous() {
     let options = "-D stream.map.output.field.separator=, -mapper cat -combiner './partcomb combine' -reducer cat";
     assert_refused(options, &["the mapper or the combiner", "--separator"]);

@@ -19,7 +19,7 @@ fn each_is_right_as_hadoops_combiner() {
     assert_eq!(oracle.parts_of_job("--op stddev,median,top2,bottom1 --combiner hadoop"), [expected]);
 
     // Each map fills its sort buffer at least three times, and so combines its own partials again.
-    let records = data::records(&data::words(100), 2000);
+    let records = data::records(&data::words(100), 5000);
     let (first, second) = records.split_at(records.len() / 2);
     oracle.client.shell.write("in/a", data::lines(first)).write("in/b", data::lines(second));
     for op in OPS.into_iter().chain([&*OPS.join(",")]) {

@@ -35,7 +35,9 @@ impl Exchange {
 
     /// Runs the command with the vector code, and without.
     pub fn check(&self, shell: &Shell) {
-        for portable in [0, 1] {
+        // An emulator takes half a second to start, and is there for the vector kernels.
+        let is_emulated = std::env::var_os("PARTCOMB_UNDER_TEST").is_some();
+        for portable in 0..=u8::from(!is_emulated) {
             let outcome = shell.pipe(&format!("export PARTCOMB_PORTABLE={portable}; {}", self.command), &self.input);
             match &self.failure {
                 Some((status, word)) => outcome.says(*status, &[word]),
