@@ -20,7 +20,7 @@ fn written_by_hadoop(compression: &str) -> Shell {
 }
 
 #[test]
-fn plain_and_record_compressed_files_are_read() {
+fn plain_and_compressed_files_are_read() {
     let points: Vec<_> = points().into_iter().map(String::into_bytes).collect();
     let keys: Vec<_> = points.iter().flat_map(|point| [point[..point.len() - 1].to_vec(), point.clone()]).collect();
     let (input, partitions) = (keys.join(&b'\n'), points.len() as u32 + 1);
@@ -28,16 +28,9 @@ fn plain_and_record_compressed_files_are_read() {
     let expected: String =
         cases[0].answers.iter().map(|(_, answer)| format!("{}\n", answer.as_ref().unwrap())).collect();
 
-    for compression in ["none", "record"] {
+    for compression in ["none", "record", "block"] {
         let command = format!("partcomb partition -n {partitions} -p range --split-points points.seq | cut -f1");
         let ours = written_by_hadoop(compression).pipe(&command, &input).succeeds();
         assert_same_lines(&ours, expected.as_bytes(), compression);
     }
-}
-
-#[test]
-fn a_block_compressed_file_is_refused() {
-    written_by_hadoop("block")
-        .run("partcomb partition -n 701 -p range --split-points points.seq")
-        .says(3, &["points.seq", "block-compressed"]);
 }
