@@ -9,6 +9,7 @@ use super::shape::Shape;
 use crate::error::Result;
 use crate::record::Batch;
 use crate::simd::Isa;
+use crate::simd::slices::{Piece, SliceList};
 use crate::sort::Feed;
 
 pub(crate) struct Accumulator<'r, G> {
@@ -17,18 +18,24 @@ pub(crate) struct Accumulator<'r, G> {
     pub groups: Groups<G>,
     /// Where in the input the rows at hand are.
     position: u64,
+    /// The states that are being passed on.
+    packed: SliceList,
 }
 
 impl<'r, G: Grouping> Accumulator<'r, G> {
     pub fn new(isa: Isa, recipe: &'r Recipe, shape: &'r Shape) -> Self {
-        Self { isa, cutter: RowCutter::new(recipe, shape), groups: Groups::new(Columns::default()), position: 0 }
+        Self::of(isa, RowCutter::new(recipe, shape), Groups::new(Columns::default()))
+    }
+
+    fn of(isa: Isa, cutter: RowCutter<'r>, groups: Groups<G>) -> Self {
+        Self { isa, cutter, groups, position: 0, packed: SliceList::default() }
     }
 
     /// An empty accumulator for another thread, once a row has fixed the number of columns.
     pub fn fork(&self) -> Option<Self> {
         let mut groups = Groups::new(self.cutter.recipe.columns(self.groups.columns.width()));
         groups.budget = self.groups.budget;
-        (groups.columns.width() > 0).then(|| Self { isa: self.isa, cutter: self.cutter.fork(), groups, position: 0 })
+        (groups.columns.width() > 0).then(|| Self::of(self.isa, self.cutter.fork(), groups))
     }
 
     pub fn tally(&self) -> &Tally {
@@ -60,7 +67,14 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
         for (column, cells) in columns.all.iter_mut().zip(rows.columns(data)) {
             column.add(self.isa, cells, 0, &numbers, rows.len());
         }
-        for (row, key) in rows.keys.of(data).iter().enumerate() {
+        let keys = rows.keys.of(data);
+        // A state that collects may have to be packed in pieces.
+        if let ([only], false) = (&columns.all[..], self.cutter.recipe.collects()) {
+            only.pack_all(rows.len(), &mut self.packed);
+            columns.remove(rows.len());
+            return feed.push_all([keys, self.packed.slices()], keys.iter().map(Piece::len), None);
+        }
+        for (row, key) in keys.iter().enumerate() {
             let mut has_more = true;
             while has_more {
                 feed.push_with(|body| {

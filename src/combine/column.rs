@@ -1,8 +1,10 @@
 //! An operation with its states: one dynamic call for each batch, and none for each record.
 
-use super::operation::{BLOCK, Growth, Invalid, Operation, Out};
+use std::convert::Infallible;
+
+use super::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
 use crate::error::Result;
-use crate::simd::slices::{Piece, Slices};
+use crate::simd::slices::{Piece, SliceList, Slices};
 use crate::simd::{Isa, prefetch};
 use crate::sort::Resources;
 use crate::sort::budget::release;
@@ -35,6 +37,27 @@ pub(super) trait Column: Send {
     /// Takes a packed state off the front, and merges it into a group, which may be the next new one.
     fn merge(&mut self, group: usize, packed: &mut &[u8]);
 
+    /// Sets `out` to the whole states of the first `count` groups.
+    fn pack_all(&self, count: usize, out: &mut SliceList) {
+        let Ok(()) = out.try_set(
+            count,
+            #[inline(always)]
+            |group, out| {
+                self.pack(group, Some(0), usize::MAX, out);
+                Ok::<_, Infallible>(())
+            },
+        );
+    }
+
+    /// Merges all the states that come with each group's number. There must be no groups yet.
+    fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
+        for &(group, mut packed) in packed {
+            while !packed.is_empty() {
+                self.merge(group, &mut packed);
+            }
+        }
+    }
+
     fn spill(&mut self, group: usize, resources: &Resources) -> Result<()>;
 
     /// False if all of a group's cells were missing, and then it cannot be finished.
@@ -43,6 +66,23 @@ pub(super) trait Column: Send {
     }
 
     fn finish(&mut self, group: usize, out: &mut Out) -> Result<()>;
+
+    /// Prints a line for each of the first groups: its key, the separator and its result. It stops
+    /// before one that fails, and returns the number of lines.
+    fn print_lines(&mut self, keys: &[Piece], separator: u8, text: &mut Vec<u8>) -> usize {
+        let mut out = Out { form: Form::Final, text, relieve: &mut |_| Ok(()) };
+        for (group, key) in keys.iter().enumerate() {
+            let start = out.text.len();
+            key.append_to(out.text);
+            out.text.push(separator);
+            if self.finish(group, &mut out).is_err() {
+                out.text.truncate(start);
+                return group;
+            }
+            out.text.push(b'\n');
+        }
+        keys.len()
+    }
 
     /// Forgets the first `count` groups.
     fn remove(&mut self, count: usize);
@@ -183,6 +223,7 @@ impl<O: Operation> Column for States<O> {
         self.operation.set_position(position);
     }
 
+    #[inline(always)]
     fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
         match start {
             Some(start) => self.operation.pack(&self.states[group], start, size, out),
@@ -200,11 +241,23 @@ impl<O: Operation> Column for States<O> {
         self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
     }
 
+    /// Whether a group is new is hard to foresee, so all start empty.
+    fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
+        self.states.resize_with(packed.last().map_or(0, |(last, _)| last + 1), O::State::default);
+        for &(group, mut packed) in packed {
+            while !packed.is_empty() {
+                let later = self.operation.unpack(&mut packed);
+                self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
+            }
+        }
+    }
+
     fn spill(&mut self, group: usize, resources: &Resources) -> Result<()> {
         self.heap.largest = 0;
         self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.spill(state, resources))
     }
 
+    #[inline(always)]
     fn finish(&mut self, group: usize, out: &mut Out) -> Result<()> {
         self.operation.finish(&mut self.states[group], out)
     }

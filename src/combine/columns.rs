@@ -70,6 +70,14 @@ impl Columns {
         }
     }
 
+    /// [`Columns::merge`] for each. There must be no groups yet.
+    pub fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
+        match &mut self.all[..] {
+            [only] => only.merge_all(packed),
+            _ => packed.iter().for_each(|&(group, packed)| self.merge(group, packed)),
+        }
+    }
+
     /// Moves what the one group at hand has collected to disk, as far as its operations can.
     pub fn spill(&mut self, resources: &Resources) -> Result<()> {
         let collecting = self.usage().filter(|usage| usage.largest.is_some()).count();

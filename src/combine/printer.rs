@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::columns::Entry;
+use super::columns::{Columns, Entry};
 use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
@@ -12,6 +12,7 @@ use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 use crate::format::{Dialect, Frames};
 use crate::record::Key;
+use crate::simd::slices::Piece;
 
 /// A line is handed on unfinished only once it is this long.
 const GIANT_LINE: usize = 1 << 20;
@@ -57,6 +58,21 @@ impl<'r> Printer<'r> {
     #[inline]
     pub fn print(&mut self, group: Entry) -> Result<()> {
         self.print_through(group, &mut |_| Ok(()))
+    }
+
+    /// Prints the first groups, which have these keys and do not collect, up to one that fails.
+    pub fn print_all(&mut self, keys: &[Piece], columns: &mut Columns) -> Result<()> {
+        let is_plain = self.form == Form::Final
+            && self.shape.frames.is_none()
+            && self.shape.cut == Cut::AfterKey
+            && self.recipe.ops != [Op::Aggregate]
+            && self.recipe.rekey.is_none();
+        let printed = match (&mut columns.all[..], self.after_key) {
+            ([only], &[separator]) if is_plain => only.print_lines(keys, separator, &mut self.text),
+            _ => 0,
+        };
+        self.lines += printed as u64;
+        (printed..keys.len()).try_for_each(|group| self.print(columns.entry(keys[group].bytes(), group)))
     }
 
     /// For a group that may have spilled. During long work `drain` gets the text, or else an empty one.

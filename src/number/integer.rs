@@ -1,4 +1,4 @@
-//! Whole columns of plain integers, eight digits at a time.
+//! Plain integers, read and written eight digits at a time.
 
 use super::short::eight_digits;
 use crate::simd::slices::{Piece, Slices};
@@ -41,6 +41,21 @@ fn size(digits: Piece, faults: &mut u64) -> u64 {
     size
 }
 
+/// Prints a number of up to eight digits, with no branch on its length.
+#[inline(always)]
+pub(super) fn write_small(number: u32, out: &mut Vec<u8>) {
+    // Each step splits every part in two. A product and a shift stand for the division.
+    let halves = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = ((halves * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let pairs = hundreds | (halves - 100 * hundreds) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+    let end = out.len() + 8 - zeros;
+    out.extend_from_slice(&((digits | (EACH * u64::from(b'0'))) >> (8 * zeros)).to_le_bytes());
+    out.truncate(end);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,6 +64,15 @@ mod tests {
     fn read(cells: &[&str]) -> Option<Vec<i64>> {
         let mut numbers = Vec::new();
         read_integers(SliceList::from_iter(cells).slices(), &mut numbers).then_some(numbers)
+    }
+
+    #[test]
+    fn small_numbers_print_as_usual() {
+        for number in (0..10_000).flat_map(|half| [half, half * 10_000, half * 10_001]) {
+            let mut text = b"=".to_vec();
+            write_small(number, &mut text);
+            assert_eq!(text, format!("={number}").as_bytes());
+        }
     }
 
     #[test]

@@ -12,10 +12,14 @@ pub(crate) mod varint;
 
 pub(crate) use digits::{Digits, MAX_DIGITS, MOST_WRITTEN, Number, NumberError};
 pub(crate) use integer::read_integers;
+pub(crate) use ordered::write_ordered_integer;
 pub(crate) use short::Short;
 pub(crate) use sum::Sum;
 
-#[inline]
-pub(crate) fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+#[inline(always)]
+pub(crate) fn write_integer(number: impl itoa::Integer + TryInto<u32>, out: &mut Vec<u8>) {
+    match number.try_into() {
+        Ok(small @ ..100_000_000) => integer::write_small(small, out),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
 }

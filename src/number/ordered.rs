@@ -4,6 +4,7 @@
 //! in its lowest bit whether more follow. A negative number has all its bits flipped.
 
 use super::{Digits, Number};
+use crate::simd::slices::Piece;
 
 const ZERO: u8 = 0x80;
 /// Before a point that is too far away for the first byte, and follows in four more.
@@ -32,6 +33,30 @@ impl Digits<'_> {
     }
 }
 
+/// As [`Digits::write_ordered`], for up to eight digits that do not start with a zero, all at once.
+/// False for any other text. `flip` is laid over each byte.
+#[inline(always)]
+pub(crate) fn write_ordered_integer(text: Piece, flip: u8, out: &mut Vec<u8>) -> bool {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    if !(1..=8).contains(&text.len()) {
+        return false;
+    }
+    let digits = (u64::from_le_bytes(*text.head()) ^ (EACH * u64::from(b'0'))) & u64::MAX >> (64 - 8 * text.len());
+    if (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) != 0 || digits as u8 == 0 {
+        return false;
+    }
+    let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let halves = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    let pairs = u64::from((halves | halves >> 16) as u32);
+    let last = pairs.ilog2() / 8;
+    let more_follow = EACH & ((1 << (8 * last)) - 1);
+    let bytes = ((2 * pairs) | more_follow) << 8 | (NO_SHIFT as u64 + text.len() as u64);
+    let end = out.len() + 2 + last as usize;
+    out.extend_from_slice(&(bytes ^ (EACH * u64::from(flip))).to_le_bytes());
+    out.truncate(end);
+    true
+}
+
 impl Number {
     /// Undoes [`Digits::write_ordered`].
     pub fn from_ordered(bytes: &[u8]) -> Self {
@@ -49,6 +74,21 @@ impl Number {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simd::slices::SliceList;
+
+    #[test]
+    fn a_short_integer_gets_the_same_bytes() {
+        let mut rng = fastrand::Rng::with_seed(6);
+        let text = |_| (0..rng.usize(..11)).map(|_| b"000000123456789999-./:\xb0"[rng.usize(..23)]).collect::<Vec<_>>();
+        for text in (0..50_000).map(text).collect::<SliceList>().slices().iter() {
+            let (mut found, mut expected, bytes) = (Vec::new(), Vec::new(), text.bytes());
+            let is_short = (1..=8).contains(&bytes.len()) && bytes[0] != b'0' && bytes.iter().all(u8::is_ascii_digit);
+            if is_short {
+                Digits::parse_plain(bytes).unwrap().write_ordered(&mut expected);
+            }
+            assert_eq!((write_ordered_integer(text, 0, &mut found), found), (is_short, expected), "{bytes:?}");
+        }
+    }
 
     #[test]
     fn the_bytes_order_as_the_numbers_and_give_them_back() {

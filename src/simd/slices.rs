@@ -103,10 +103,48 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// As [`Piece::append_to`], where `out` has [`PADDING`] to spare. Returns the end of the copy.
+    #[inline(always)]
+    pub fn copy_to(self, out: &mut [u8], at: usize) -> usize {
+        let at = at as u32 as usize;
+        if self.len() <= 32 {
+            out[at..at + 32].copy_from_slice(self.head::<32>());
+        } else if self.len() <= PADDING {
+            out[at..at + PADDING].copy_from_slice(self.head::<PADDING>());
+        } else {
+            out[at..at + self.len()].copy_from_slice(self.bytes());
+        }
+        at + self.len()
+    }
+
+    /// Short pieces are compared with no branch on their length.
+    #[inline(always)]
+    pub fn equals(self, other: Self) -> bool {
+        if self.len() >= 16 {
+            return same_bytes(self.bytes(), other.bytes());
+        }
+        let differences = u128::from_le_bytes(*self.head()) ^ u128::from_le_bytes(*other.head());
+        (self.len() == other.len()) & (differences & low_bytes(self.len()) == 0)
+    }
+
     #[inline(always)]
     pub fn skip(self, count: usize) -> Self {
         Self { start: self.start + count, ..self }
     }
+}
+
+/// A mask for the first `len` of 16 bytes, and rubbish from 16 on.
+#[inline(always)]
+pub(crate) fn low_bytes(len: usize) -> u128 {
+    const MASKS: [u128; 16] = {
+        let (mut masks, mut len) = ([0; 16], 0);
+        while len < masks.len() {
+            masks[len] = (1 << (8 * len)) - 1;
+            len += 1;
+        }
+        masks
+    };
+    MASKS[len % MASKS.len()]
 }
 
 /// Equality with no branch on the length from 32 to 128 bytes, where `memcmp` would mispredict.
@@ -197,6 +235,28 @@ impl SliceList {
             self.spans.push(start, self.data.len());
         }
         self.data.extend_from_slice(&[0; PADDING]);
+    }
+
+    /// Holds for each of so many rows whatever `write` appends, and nothing after an error.
+    #[inline(always)]
+    pub fn try_set<E>(
+        &mut self,
+        rows: usize,
+        mut write: impl FnMut(usize, &mut Vec<u8>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // A local vector's length can stay in a register.
+        let Self { mut data, mut spans } = std::mem::take(self);
+        data.clear();
+        spans.starts.resize(rows, 0);
+        spans.ends.resize(rows, 0);
+        for (row, (start, end)) in spans.starts.iter_mut().zip(&mut spans.ends).enumerate() {
+            *start = data.len() as u32;
+            write(row, &mut data)?;
+            *end = data.len() as u32;
+        }
+        data.extend_from_slice(&[0; PADDING]);
+        *self = Self { data, spans };
+        Ok(())
     }
 
     pub fn clear(&mut self) {

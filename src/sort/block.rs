@@ -1,20 +1,19 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
-use super::entry::{self, EntryLayout, Lengths, PAGE_SIZE, Pager, SHORT_HEADER};
+use super::entry::{self, EntryLayout, LONG_HEADER, Lengths, Pager, Pages, SHORT_HEADER};
 use super::order::{self, Keys, Order, Place};
 use crate::error::Result;
-use crate::simd::slices::{PADDING, Piece};
+use crate::simd::slices::{PADDING, Piece, Slices};
 use crate::simd::{Isa, prefetch};
 
 /// What a block holds for each entry, beside its bytes.
 pub(super) const BYTES_PER_ENTRY: usize = order::BYTES_PER_KEY;
-/// Payloads of one key are joined up to this length, so that a merge can still part them.
-const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
 /// In key order, entries lie all over the block. Each is fetched this many places before its use.
 const PLACES_AHEAD: usize = 16;
 const CACHE_LINE: usize = 64;
 
 pub(crate) struct Block {
+    isa: Isa,
     layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
     order: Order,
@@ -25,6 +24,8 @@ pub(crate) struct Block {
 struct Entries<'a> {
     bytes: &'a [u8],
     layout: EntryLayout,
+    /// Whether a usual one takes more than a cache line.
+    are_long: bool,
 }
 
 impl<'a> Entries<'a> {
@@ -37,6 +38,15 @@ impl<'a> Entries<'a> {
     fn payload_at(self, start: usize) -> Piece<'a> {
         let Lengths { key, body, .. } = entry::lengths(self.bytes, start);
         Piece { data: self.bytes, start: start + self.layout.payload_start.unwrap_or(key), end: start + body }
+    }
+
+    #[inline(always)]
+    fn fetch(self, place: Option<&Place>) {
+        let Some(start) = place.map(|place| place.number()) else { return };
+        prefetch(self.bytes, start);
+        if self.are_long {
+            (1..4).for_each(|line| prefetch(self.bytes, start + line * CACHE_LINE));
+        }
     }
 }
 
@@ -56,6 +66,11 @@ impl Keys for Entries<'_> {
         let rest = self.key_at(start).skip(depth);
         order::padded_word(*rest.head(), rest.len())
     }
+
+    #[inline(always)]
+    fn are_equal(&self, left: usize, right: usize, depth: usize) -> bool {
+        self.key_at(left).skip(depth).equals(self.key_at(right).skip(depth))
+    }
 }
 
 /// Entries with one key, in the order in which they came. More of them may be in the next block.
@@ -65,11 +80,38 @@ pub(crate) struct Group<'a> {
     places: &'a [Place],
 }
 
-struct Groups<'a> {
+/// The groups of a block, in key order.
+pub(crate) struct Groups<'a> {
     entries: Entries<'a>,
     places: &'a [Place],
-    /// How many cache lines a usual entry has after its first.
-    more_lines: usize,
+}
+
+impl<'a> Groups<'a> {
+    /// Takes the next groups, with about so many entries, in a form that has no branch for each.
+    /// A payload comes with the number of its key. False if no group is left.
+    #[inline(always)]
+    pub fn next_many(
+        &mut self,
+        entries: usize,
+        keys: &mut Vec<Piece<'a>>,
+        payloads: &mut Vec<(usize, &'a [u8])>,
+    ) -> bool {
+        let mut len = entries.min(self.places.len());
+        len += self.places[len..].iter().take_while(|place| place.repeats()).count();
+        let (all, places, mut count) = (self.entries, self.places, 0);
+        keys.resize(len, Piece { data: all.bytes, start: 0, end: 0 });
+        let slots = &mut keys[..];
+        payloads.clear();
+        payloads.extend(places[..len].iter().enumerate().map(|(at, place)| {
+            all.fetch(places.get(at + PLACES_AHEAD));
+            count += usize::from(!place.repeats());
+            slots[count - 1] = all.key_at(place.number());
+            (count - 1, all.payload_at(place.number()).bytes())
+        }));
+        keys.truncate(count);
+        self.places = &places[len..];
+        len > 0
+    }
 }
 
 impl<'a> Iterator for Groups<'a> {
@@ -79,11 +121,7 @@ impl<'a> Iterator for Groups<'a> {
     fn next(&mut self) -> Option<Group<'a>> {
         let mut len = 0;
         while self.places.get(len).is_some_and(|place| len == 0 || place.repeats()) {
-            if let Some(ahead) = self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD) {
-                for line in 0..self.more_lines + 1 {
-                    prefetch(self.entries.bytes, ahead.number() + line * CACHE_LINE);
-                }
-            }
+            self.entries.fetch(self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD));
             len += 1;
         }
         let places = self.places.split_off(..len).filter(|_| len > 0)?;
@@ -106,8 +144,7 @@ impl<'a> Group<'a> {
 
     #[inline(always)]
     pub fn payloads(self) -> impl Iterator<Item = Piece<'a>> {
-        let kept = if self.entries.layout.keeps_only_first { &self.places[..1] } else { self.places };
-        kept.iter().map(
+        self.places.iter().map(
             #[inline(always)]
             move |place| self.entries.payload_at(place.number()),
         )
@@ -116,7 +153,12 @@ impl<'a> Group<'a> {
 
 impl Block {
     pub(super) fn new(isa: Isa, layout: EntryLayout) -> Self {
-        Self { layout, bytes: Vec::new(), order: Order::new(isa) }
+        Self { isa, layout, bytes: Vec::new(), order: Order::new(isa) }
+    }
+
+    /// The number of entries.
+    pub fn len(&self) -> usize {
+        self.order.places().len()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -147,6 +189,40 @@ impl Block {
         Ok(())
     }
 
+    /// Adds for each row its parts and the terminator, end to end.
+    #[inline(always)]
+    pub(super) fn push_all<const N: usize>(
+        &mut self,
+        parts: [Slices; N],
+        key_lens: impl Iterator<Item = usize>,
+        terminator: Option<u8>,
+    ) -> Result<()> {
+        // Positions in a longer buffer would have wrapped around.
+        parts.iter().try_for_each(|part| entry::check_len(part.data.len()))?;
+        let (rows, total) = (parts[0].len(), parts.iter().flat_map(|part| part.iter()).map(Piece::len).sum());
+        entry::check_len(total)?;
+        let mut at = self.bytes.len();
+        self.bytes.resize(at + total + rows * (SHORT_HEADER + 1) + total / 250 * LONG_HEADER + PADDING, 0);
+        let (out, parts) = (&mut self.bytes[..], parts.map(|part| part.range(0..rows)));
+        self.order.extend((0..rows).zip(key_lens).map(
+            #[inline(always)]
+            move |(row, key_len)| {
+                let pieces = parts.map(|part| part.get(row));
+                let len = pieces.iter().map(|piece| piece.len()).sum::<usize>() + usize::from(terminator.is_some());
+                let start = entry::put_header(key_len, len, out, at);
+                let end = pieces.iter().fold(start, |at, piece| piece.copy_to(out, at));
+                (out[end], at) = (terminator.unwrap_or(0), start + len);
+                start
+            },
+        ));
+        if let Some(last) = self.order.places().last().map(|place| place.number()) {
+            self.bytes.truncate(last + entry::lengths(&self.bytes, last).body);
+        } else {
+            self.bytes.clear();
+        }
+        Ok(())
+    }
+
     /// Finds the entries in bytes that were copied from runs.
     pub(super) fn index(&mut self) {
         let mut at = 0;
@@ -157,50 +233,76 @@ impl Block {
         }
     }
 
-    pub(super) fn sort(&mut self) {
+    /// All the keys must agree in their first `shared` bytes.
+    pub(super) fn sort(&mut self, shared: usize) {
         self.bytes.extend_from_slice(&[0; PADDING]);
-        self.order.sort(&Entries { bytes: &self.bytes, layout: self.layout });
-    }
-
-    /// In key order.
-    #[inline(always)]
-    pub fn groups(&self) -> impl DoubleEndedIterator<Item = Group<'_>> {
-        let places = self.order.places();
-        let more_lines = ((self.bytes.len() / places.len().max(1) + CACHE_LINE / 2) / CACHE_LINE).min(4);
-        Groups { entries: Entries { bytes: &self.bytes, layout: self.layout }, places, more_lines }
-    }
-
-    /// Appends the sorted entries as pages of a run, and returns the length of the longest page.
-    pub(super) fn write_pages(&self, run: &mut Vec<u8>) -> usize {
-        // A local vector's length can stay in a register.
-        let (mut out, mut pager) = (std::mem::take(run), Pager::new());
-        out.reserve(self.bytes.len() + self.bytes.len() / 32);
-        for Group { entries, mut places } in self.groups() {
-            while let Some(start) = places.split_off_first().map(|first| first.number()) {
-                let Lengths { header, key, body } = entry::lengths(entries.bytes, start);
-                if places.is_empty() || self.layout.keeps_only_first {
-                    pager.admit(header + body, &mut out);
-                    Piece { data: entries.bytes, start: start - header, end: start + body }.append_to(&mut out);
-                    break;
-                }
-                let (mut len, mut joined) = (body, 0);
-                for place in places {
-                    let longer = len + entries.payload_at(place.number()).len();
-                    if longer > LONGEST_JOINED + 2 * key {
-                        break;
-                    }
-                    (len, joined) = (longer, joined + 1);
-                }
-                pager.admit(len, &mut out);
-                entry::write_header(key, len, &mut out);
-                Piece { data: entries.bytes, start, end: start + body }.append_to(&mut out);
-                for place in places.split_off(..joined).unwrap_or_default() {
-                    entries.payload_at(place.number()).append_to(&mut out);
-                }
-            }
+        self.order.sort(&Entries { bytes: &self.bytes, layout: self.layout, are_long: false }, shared);
+        if self.layout.keeps_only_first {
+            self.order.drop_repeats();
         }
-        pager.close(&mut out);
-        *run = out;
-        pager.longest
     }
+
+    #[inline(always)]
+    fn entries(&self) -> Entries<'_> {
+        Entries { bytes: &self.bytes, layout: self.layout, are_long: self.bytes.len() > self.len() * CACHE_LINE / 2 }
+    }
+
+    #[inline(always)]
+    pub fn groups(&self) -> Groups<'_> {
+        Groups { entries: self.entries(), places: self.order.places() }
+    }
+
+    /// Lays the sorted payloads side by side at the start of `out`. `part` numbers the keys, never
+    /// downwards, and `end_part` is told where each part ends.
+    pub fn gather(&self, out: &mut Vec<u8>, part: impl Fn(Piece) -> usize, mut end_part: impl FnMut(usize, usize)) {
+        let (entries, mut places, mut end) = (self.entries(), self.order.places(), 0);
+        let out = room(out, self.bytes.len());
+        let part_of = |place: &Place| part(entries.key_at(place.number()));
+        while let Some(number) = places.first().map(part_of) {
+            let len = places.partition_point(|place| part_of(place) == number);
+            end = self.isa.vectorize(
+                #[inline(always)]
+                || copy_payloads(entries, &places[..len], out, end),
+            );
+            end_part(number, end);
+            places = &places[len..];
+        }
+    }
+
+    /// What [`Block::write_pages`] needs.
+    pub(super) fn room_for_pages(&self) -> usize {
+        Pager::room_for(self.bytes.len())
+    }
+
+    /// Writes the sorted entries as pages of a run.
+    pub(super) fn write_pages(&self, out: &mut [u8]) -> Pages {
+        self.isa.vectorize(
+            #[inline(always)]
+            || {
+                let (entries, places, mut pager) = (self.entries(), self.order.places(), Pager::new(out));
+                for (at, place) in places.iter().enumerate() {
+                    entries.fetch(places.get(at + PLACES_AHEAD));
+                    if !(place.repeats() && pager.join(entries.payload_at(place.number()))) {
+                        pager.push(entries.bytes, place.number());
+                    }
+                }
+                pager.finish()
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn copy_payloads(entries: Entries, places: &[Place], out: &mut [u8], mut end: usize) -> usize {
+    for (at, place) in places.iter().enumerate() {
+        entries.fetch(places.get(at + PLACES_AHEAD));
+        end = entries.payload_at(place.number()).copy_to(out, end);
+    }
+    end
+}
+
+/// A buffer that is written over again and again only grows, so that it is not zeroed each time.
+pub(super) fn room(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    buffer.resize(len.max(buffer.len()), 0);
+    buffer
 }

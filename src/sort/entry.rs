@@ -12,16 +12,19 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::simd::slices::{PADDING, Piece};
 
 const PAGE: u8 = 0xfe;
 const LONG: u8 = 0xff;
 pub(super) const SHORT_HEADER: usize = 2;
-const LONG_HEADER: usize = 10;
+pub(super) const LONG_HEADER: usize = 10;
 /// Positions in a block have 32 bits.
 const LONGEST_BODY: usize = 3 << 30;
 pub(super) const PAGE_HEADER: usize = 7;
 /// A page ends once it has this many bytes. A longer entry has a page to itself.
-pub(super) const PAGE_SIZE: usize = 1 << 10;
+const PAGE_SIZE: usize = 1 << 10;
+/// Payloads of one key are joined until their page is this long, so that a merge can still part them.
+const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
 
 /// What the entries of one shuffle hold.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,13 +37,22 @@ pub(crate) struct EntryLayout {
     pub keeps_only_first: bool,
 }
 
-#[inline(always)]
-pub(super) fn write_header(key_len: usize, body_len: usize, out: &mut Vec<u8>) {
-    if body_len < usize::from(PAGE) {
-        out.extend_from_slice(&[key_len as u8, body_len as u8]);
-    } else {
-        out.extend_from_slice(&long_header(key_len, body_len));
+pub(super) fn check_len(len: usize) -> Result<()> {
+    if len > LONGEST_BODY {
+        return Err(Error::data("a record and its sort keys take more than 3G together; use fewer sort keys"));
     }
+    Ok(())
+}
+
+/// Returns where the body goes.
+#[inline(always)]
+pub(super) fn put_header(key_len: usize, body_len: usize, out: &mut [u8], at: usize) -> usize {
+    if body_len < usize::from(PAGE) {
+        out[at..at + SHORT_HEADER].copy_from_slice(&[key_len as u8, body_len as u8]);
+        return at + SHORT_HEADER;
+    }
+    out[at..at + LONG_HEADER].copy_from_slice(&long_header(key_len, body_len));
+    at + LONG_HEADER
 }
 
 /// Fills in the [`SHORT_HEADER`] bytes before a body that ends `out`. Returns where the body is then.
@@ -51,9 +63,7 @@ pub(super) fn complete_header(start: usize, key_len: usize, out: &mut Vec<u8>) -
         out[start - SHORT_HEADER..start].copy_from_slice(&[key_len as u8, body_len as u8]);
         return Ok(start);
     }
-    if body_len > LONGEST_BODY {
-        return Err(Error::data("a record and its sort keys take more than 3G together; use fewer sort keys"));
-    }
+    check_len(body_len)?;
     out.splice(start - SHORT_HEADER..start, long_header(key_len, body_len));
     Ok(start + LONG_HEADER - SHORT_HEADER)
 }
@@ -104,37 +114,86 @@ pub(super) fn read_page(bytes: &[u8], at: usize) -> (usize, usize) {
     (length_at(bytes, at + 1), u16::from_le_bytes([bytes[at + 5], bytes[at + 6]]).into())
 }
 
-/// Cuts entries into pages as they are appended.
-pub(super) struct Pager {
-    start: usize,
-    entries: u16,
-    /// The length of the longest page.
+/// What a [`Pager`] has written.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pages {
+    pub len: usize,
     pub longest: usize,
 }
 
-impl Pager {
-    pub fn new() -> Self {
-        Self { start: 0, entries: 0, longest: 0 }
+/// Writes entries, and cuts them into pages.
+pub(super) struct Pager<'a> {
+    out: &'a mut [u8],
+    written: Pages,
+    /// Where the last page starts, and how many entries it has.
+    page: usize,
+    entries: u16,
+    /// Of the last entry.
+    body: usize,
+    key_len: usize,
+}
+
+impl<'a> Pager<'a> {
+    /// The room that is enough for entries of `len` bytes. Page headers add up to 1/64, and longer
+    /// headers for joined entries up to 1/32.
+    pub fn room_for(len: usize) -> usize {
+        len + len / 16 + 2 * PAGE_HEADER + PADDING
     }
 
-    /// Call it before each entry, with about its length.
+    pub fn new(out: &'a mut [u8]) -> Self {
+        Self { out, written: Pages { len: PAGE_HEADER, longest: 0 }, page: 0, entries: 0, body: 0, key_len: 0 }
+    }
+
+    /// Copies the entry whose body is at `start`.
     #[inline(always)]
-    pub fn admit(&mut self, len: usize, out: &mut Vec<u8>) {
-        if self.entries == 0 || out.len() + len > self.start + PAGE_SIZE {
-            self.close(out);
-            self.start = out.len();
-            out.extend_from_slice(&[PAGE; PAGE_HEADER]);
+    pub fn push(&mut self, data: &[u8], start: usize) {
+        let Lengths { header, key, body } = lengths(data, start);
+        if self.written.len + header + body > self.page + PAGE_SIZE && self.entries > 0 {
+            self.end_page();
+            self.page = self.written.len;
+            self.written.len += PAGE_HEADER;
         }
+        (self.body, self.key_len) = (self.written.len + header, key);
+        self.written.len = Piece { data, start: start - header, end: start + body }.copy_to(self.out, self.written.len);
         self.entries += 1;
     }
 
-    pub fn close(&mut self, out: &mut [u8]) {
-        if self.entries > 0 {
-            let page = &mut out[self.start..];
-            let len = page.len();
-            page[1..5].copy_from_slice(&(len as u32).to_le_bytes());
-            page[5..7].copy_from_slice(&std::mem::take(&mut self.entries).to_le_bytes());
-            self.longest = self.longest.max(len);
+    /// Adds a payload to the last entry. False if there is no room.
+    #[inline(always)]
+    pub fn join(&mut self, payload: Piece) -> bool {
+        let end = &mut self.written.len;
+        if *end + payload.len() > self.page + LONGEST_JOINED + 2 * self.key_len {
+            return false;
         }
+        let (before, after) = (*end - self.body, *end - self.body + payload.len());
+        if after < usize::from(PAGE) {
+            self.out[self.body - 1] = after as u8;
+        } else if before < usize::from(PAGE) {
+            let header = self.body - SHORT_HEADER;
+            self.out.copy_within(self.body..*end, header + LONG_HEADER);
+            self.body = put_header(self.key_len, after, self.out, header);
+            *end = self.body + before;
+        } else {
+            self.out[self.body - 5..self.body - 1].copy_from_slice(&(after as u32).to_le_bytes());
+        }
+        *end = payload.copy_to(self.out, *end);
+        true
+    }
+
+    #[inline(always)]
+    fn end_page(&mut self) {
+        let page = &mut self.out[self.page..self.written.len];
+        let len = page.len();
+        page[0] = PAGE;
+        page[1..5].copy_from_slice(&(len as u32).to_le_bytes());
+        page[5..7].copy_from_slice(&std::mem::take(&mut self.entries).to_le_bytes());
+        self.written.longest = self.written.longest.max(len);
+    }
+
+    /// There must be an entry.
+    #[inline(always)]
+    pub fn finish(mut self) -> Pages {
+        self.end_page();
+        self.written
     }
 }

@@ -16,6 +16,9 @@ use super::spill::Spill;
 use crate::error::Result;
 use crate::sync::{OnPanic, Turns, lock};
 
+/// So much of the keys around a range is searched for a common start.
+const LONGEST_BOUND: usize = 1 << 10;
+
 /// A run's next page. The fields are in the order in which they break ties, which makes the sort stable.
 #[derive(Default, Eq, Ord, PartialEq, PartialOrd)]
 struct Head {
@@ -43,13 +46,15 @@ struct RangeCutter {
     heads: BinaryHeap<Reverse<Head>>,
     spill: Arc<Spill>,
     block_size: usize,
+    /// The start of the key at which the last range ended.
+    lower: Vec<u8>,
     /// How many ranges were cut.
     ranges: u64,
 }
 
 impl RangeCutter {
-    /// Copies the next range into `block`, unsorted. False if none is left.
-    fn cut(&mut self, block: &mut Block) -> Result<bool> {
+    /// Copies the next range into `block`, unsorted, unless none is left. Returns how many bytes all its keys start with.
+    fn cut(&mut self, block: &mut Block) -> Result<Option<usize>> {
         block.clear(2 * self.block_size);
         let mut size = 0;
         while size < self.block_size
@@ -63,14 +68,17 @@ impl RangeCutter {
             }
         }
         if size == 0 {
-            return Ok(false);
+            return Ok(None);
         }
         let bound = self.heads.peek();
         for (run, cursor) in self.cursors.iter_mut().enumerate() {
             cursor.take(|key| bound.is_none_or(|bound| bound.0.follows(key, run)), &mut block.bytes);
         }
         self.ranges += 1;
-        Ok(true)
+        let upper = bound.map_or(&[][..], |bound| &bound.0.key[..bound.0.key.len().min(LONGEST_BOUND)]);
+        let shared = self.lower.iter().zip(upper).take_while(|(lower, upper)| lower == upper).count();
+        upper.clone_into(&mut self.lower);
+        Ok(Some(shared))
     }
 }
 
@@ -95,7 +103,7 @@ impl Merge {
                 heads.push(Reverse(head));
             }
         }
-        let cutter = RangeCutter { cursors, heads, spill, block_size: shares.block, ranges: 0 };
+        let cutter = RangeCutter { cursors, heads, spill, block_size: shares.block, lower: Vec::new(), ranges: 0 };
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 
@@ -106,11 +114,9 @@ impl Merge {
 
     /// The next block, sorted on this thread.
     pub fn next_block(&mut self) -> Result<Option<&Block>> {
-        if !self.cutter.cut(&mut self.block)? {
-            return Ok(None);
-        }
+        let Some(shared) = self.cutter.cut(&mut self.block)? else { return Ok(None) };
         self.block.index();
-        self.block.sort();
+        self.block.sort(shared);
         Ok(Some(&self.block))
     }
 
@@ -142,10 +148,10 @@ impl Merge {
                     on_more();
                 }
                 let worked = match cut {
-                    Ok(false) => return,
-                    Ok(true) => {
+                    Ok(None) => return,
+                    Ok(Some(shared)) => {
                         block.index();
-                        block.sort();
+                        block.sort(shared);
                         Ok(work(&mut state, &block))
                     }
                     Err(error) => Err(error),

@@ -12,6 +12,7 @@ mod merge;
 pub(crate) mod order;
 mod record_order;
 mod run;
+mod shelves;
 mod shuffle;
 mod spill;
 

@@ -13,14 +13,15 @@ pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
 
 /// A word is this many bytes of a key, and then their number, or one more if the key goes on.
 const WORD: usize = 7;
+const GOES_ON: u64 = WORD as u64 + 1;
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 4;
 /// Below this, comparing is quicker than setting up the counts.
 const FEWEST_FOR_RADIX: usize = 768;
 /// The share of keys that may be left to a later round, to spare a pass over all of them.
 const TOLERATED_TIES: f64 = 0.03;
-/// The keys of a group of ties are fetched this many groups before their turn.
-const TIES_AHEAD: usize = 6;
+/// Keys are fetched this many ties before their turn.
+const TIES_AHEAD: usize = 12;
 
 /// A key's number may be where it lies in a buffer, which spares a table of positions.
 pub(crate) trait Keys {
@@ -34,12 +35,18 @@ pub(crate) trait Keys {
     fn word(&self, number: usize, depth: usize) -> u64 {
         word(&self.key(number)[depth..])
     }
+
+    /// Whether two keys that agree up to `depth` are equal.
+    #[inline(always)]
+    fn are_equal(&self, left: usize, right: usize, depth: usize) -> bool {
+        same_bytes(&self.key(left)[depth..], &self.key(right)[depth..])
+    }
 }
 
 #[inline(always)]
 pub(crate) fn word(key: &[u8]) -> u64 {
     match key.first_chunk() {
-        Some(&head) => u64::from_be_bytes(head) & !0xff | (WORD as u64 + 1),
+        Some(&head) => u64::from_be_bytes(head) & !0xff | GOES_ON,
         None => key
             .iter()
             .zip((1..=WORD).rev())
@@ -115,16 +122,30 @@ impl Order {
         self.places.push(Place(number as u64));
     }
 
+    #[inline(always)]
+    pub fn extend(&mut self, numbers: impl Iterator<Item = usize>) {
+        self.places.extend(numbers.map(
+            #[inline(always)]
+            |number| Place(number as u64),
+        ));
+    }
+
     /// The places of equal keys, together.
     pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Place]> {
         self.places.chunk_by(|_, place| place.repeats())
     }
 
-    pub fn sort(&mut self, keys: &impl Keys) {
+    /// Drops every key but the first of those that are equal.
+    pub fn drop_repeats(&mut self) {
+        self.places.retain(|place| !place.repeats());
+    }
+
+    /// All the keys must agree in their first `shared` bytes.
+    pub fn sort(&mut self, keys: &impl Keys, shared: usize) {
         let [_, .., last] = self.places[..] else { return };
         self.number_mask = (last.0 + 1).next_power_of_two() - 1;
         self.spare.resize(self.places.len(), Place(0));
-        self.unsorted.push((0..self.places.len(), 0));
+        self.unsorted.push((0..self.places.len(), shared));
         self.isa.vectorize(
             #[inline(always)]
             || {
@@ -161,39 +182,74 @@ impl Order {
         }
 
         let mut sorted_bits = !self.number_mask;
-        if places.len() < FEWEST_FOR_RADIX {
+        let varying_bits = if places.len() < FEWEST_FOR_RADIX {
             let pairs = places.iter_mut().zip(&*words);
             pairs.for_each(|(place, word)| place.0 |= word.0 << varying.leading_zeros() & sorted_bits);
             places.sort_unstable();
+            varying << varying.leading_zeros()
         } else if let shared @ 2.. = shared_bytes(first, varying) {
             // Reading the words again costs less than the ties that these bytes would leave.
             return self.unsorted.push((range, depth + shared));
         } else {
-            squeeze(places, words, varying, sorted_bits);
-            sorted_bits &= radix_sort(places, words);
-        }
+            let varying_bits = squeeze(places, words, varying, sorted_bits);
+            sorted_bits &= radix_sort(places, words, varying_bits);
+            varying_bits
+        };
 
-        let mut start = 0;
-        while start < places.len() {
-            let first = places[start].0;
-            places[start].0 &= self.number_mask;
-            let mut end = start + 1;
-            while let Some(tied) = places.get_mut(end).filter(|place| (place.0 ^ first) & sorted_bits == 0) {
-                tied.0 &= self.number_mask;
-                end += 1;
-            }
-            if end > start + 1 {
-                self.unsorted.push((range.start + start..range.start + end, depth));
-            }
-            start = end;
+        let ties = mark_ties(places, sorted_bits, self.number_mask, words);
+        let saw_whole_keys = varying_bits & !sorted_bits == 0 && (first | varying) & GOES_ON == 0;
+        if !saw_whole_keys {
+            let offset = |tied: Range<usize>| range.start + tied.start..range.start + tied.end;
+            check_ties(places, ties, depth, keys, |tied| self.unsorted.push((offset(tied), depth)));
         }
+    }
+}
+
+/// Strips the places down to their numbers, and takes each that ties with the one before for a
+/// repeat. Returns where those are. Ties come at random, so there is no branch on them.
+#[inline(always)]
+fn mark_ties<'a>(places: &mut [Place], sorted_bits: u64, number_mask: u64, ties: &'a mut [Place]) -> &'a [Place] {
+    let (mut before, mut count) = (!places[0].0, 0);
+    for (at, place) in places.iter_mut().enumerate() {
+        let is_tied = (std::mem::replace(&mut before, place.0) ^ place.0) & sorted_bits == 0;
+        place.0 = place.0 & number_mask | u64::from(is_tied) * Place::REPEATS;
+        ties[count] = Place(at as u64);
+        count += usize::from(is_tied);
+    }
+    &ties[..count]
+}
+
+/// Hands over each row of ties whose keys are not all equal, with its marks taken off again.
+#[inline(always)]
+fn check_ties(
+    places: &mut [Place],
+    ties: &[Place],
+    depth: usize,
+    keys: &impl Keys,
+    mut open: impl FnMut(Range<usize>),
+) {
+    let mut next = 0;
+    while let Some(at) = ties.get(next).map(|tie| tie.number()) {
+        if let Some(ahead) = ties.get(next + TIES_AHEAD) {
+            keys.prefetch(places[ahead.number() - 1].number());
+            keys.prefetch(places[ahead.number()].number());
+        }
+        if keys.are_equal(places[at - 1].number(), places[at].number(), depth) {
+            next += 1;
+            continue;
+        }
+        let start = places[..at].iter().rposition(|place| !place.repeats()).unwrap_or(0);
+        let end = at + places[at..].iter().take_while(|place| place.repeats()).count();
+        places[start..end].iter_mut().for_each(|place| place.0 &= !Place::REPEATS);
+        next += end - at;
+        open(start..end);
     }
 }
 
 /// Whether a word's key has more bytes.
 #[inline(always)]
 fn goes_on(word: u64) -> bool {
-    word as u8 as usize > WORD
+    word & GOES_ON != 0
 }
 
 /// How many bytes all the words start with. A zero does not count, as it may be padding.
@@ -242,35 +298,36 @@ fn shared_prefix(places: &[Place], depth: usize, keys: &impl Keys) -> Option<usi
 }
 
 /// Puts each word above its number, without the high bits of each byte that never vary. Text varies
-/// in few bits, so this brings more of it into reach of the same passes.
+/// in few bits, so this brings more of it into reach of the same passes. Returns where the varying bits go.
 #[inline(always)]
-fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) {
+fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) -> u64 {
     let mut dropped = 0;
     let steps: [(u64, u32); 8] = std::array::from_fn(|byte| {
         let constant_bits = varying.to_be_bytes()[byte].leading_zeros();
         dropped += constant_bits;
         (0xff >> constant_bits << (56 - 8 * byte), dropped.min(63))
     });
-    for (place, word) in places.iter_mut().zip(words) {
-        place.0 |= steps.iter().fold(0, |code, (mask, shift)| code | (word.0 & mask) << shift) & room;
-    }
+    let squeezed = |word: u64| steps.iter().fold(0, |code, (mask, shift)| code | (word & mask) << shift);
+    places.iter_mut().zip(words).for_each(|(place, word)| place.0 |= squeezed(word.0) & room);
+    squeezed(varying)
 }
 
 /// Sorts by as many of the top bits as tell most places apart, and returns a mask of those.
 #[inline(never)]
-fn radix_sort(places: &mut [Place], spare: &mut [Place]) -> u64 {
+fn radix_sort(places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
     if places.is_sorted() {
         return u64::MAX;
     }
     let digit =
         |place: Place, index: usize| (place.0 >> (64 - DIGIT_BITS * (index as u32 + 1))) as usize % (1 << DIGIT_BITS);
     let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
+    let most_digits = DIGITS.min((u64::BITS - varying.trailing_zeros()).div_ceil(DIGIT_BITS) as usize);
     for &place in &*places {
-        counts.iter_mut().enumerate().for_each(|(index, counts)| counts[digit(place, index)] += 1);
+        counts[..most_digits].iter_mut().enumerate().for_each(|(index, counts)| counts[digit(place, index)] += 1);
     }
     let len = places.len() as f64;
     let (mut digits, mut ties_of_each) = (0, len);
-    while digits < DIGITS && ties_of_each > TOLERATED_TIES {
+    while digits < most_digits && ties_of_each > TOLERATED_TIES {
         let pairs: u64 = counts[digits].iter().map(|&count| u64::from(count).pow(2)).sum();
         ties_of_each *= pairs as f64 / (len * len);
         digits += 1;
@@ -301,8 +358,8 @@ where
     K: Fn(u32) -> &'a [u8],
 {
     let mut order = Order::new(Isa::Portable);
-    order.places.extend((0..count as u64).map(Place));
-    order.sort(&KeysBy(|number| key(number as u32)));
+    order.extend(0..count);
+    order.sort(&KeysBy(|number| key(number as u32)), 0);
     order.places.into_iter().map(|place| place.number() as u32)
 }
 
@@ -324,7 +381,7 @@ mod tests {
 
             let mut order = Order::new(Isa::best());
             (0..count).for_each(|number| order.push(number));
-            order.sort(&KeysBy(|number| &keys[number]));
+            order.sort(&KeysBy(|number| &keys[number]), 0);
             let groups = order.groups().map(|group| group.iter().map(|place| place.number()).collect::<Vec<_>>());
             assert!(groups.eq(expected.chunk_by(|&left, &right| keys[left] == keys[right])));
         }

@@ -3,6 +3,7 @@
 use super::keys::{Part, SortKeys};
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
+use crate::number::write_ordered_integer;
 use crate::record::key_spec::KeySpec;
 use crate::record::{Batch, Cells, Column, Values};
 use crate::simd::slices::{Slices, Spans};
@@ -73,9 +74,12 @@ impl BatchOrder<'_> {
     /// As [`SortKeys::encode`] on a record's line.
     #[inline(always)]
     pub fn encode(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let line = self.lines.get(row);
         for (spec, cells) in self.keys.specs.iter().zip(&self.fields) {
-            self.part(spec, *cells, row).encode(spec, line.bytes(), out)?;
+            let number = cells.as_ref().filter(|cells| spec.numeric && !cells.is_null(row));
+            let flip = if spec.reverse { u8::MAX } else { 0 };
+            if !number.is_some_and(|cells| write_ordered_integer(cells.slices.get(row), flip, out)) {
+                self.part(spec, *cells, row).encode(spec, self.lines.get(row).bytes(), out)?;
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::block::BYTES_PER_ENTRY;
 use super::entry::{self, PAGE_HEADER};
+use super::shelves::Shelved;
 use super::spill::Spill;
 use crate::error::Result;
 use crate::simd::prefetch;
@@ -11,10 +12,10 @@ use crate::simd::prefetch;
 /// The least that is read from the disk at once.
 const SMALLEST_READ: usize = 12 << 10;
 
-/// Pages of sorted entries: first those in memory, and then those on disk.
+/// Pages of sorted entries, in memory or on disk.
 #[derive(Default)]
 pub(super) struct Run {
-    pub in_memory: Vec<u8>,
+    pub in_memory: Option<Shelved>,
     pub on_disk: Range<u64>,
     pub longest_page: usize,
 }
@@ -28,10 +29,12 @@ impl Run {
 }
 
 pub(super) struct Cursor {
+    in_memory: Option<Shelved>,
+    /// Otherwise, what has been read from the disk.
     buffer: Vec<u8>,
     unread: Range<u64>,
     read_size: usize,
-    /// In the buffer: the first entry that was not taken, the last page entered, and the next page.
+    /// In those bytes: the first entry that was not taken, the last page entered, and the next page.
     taken: usize,
     page: usize,
     next_page: usize,
@@ -41,25 +44,31 @@ impl Cursor {
     /// `spare` is the memory that it may use to read more at once.
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);
-        Self { buffer: run.in_memory, unread: run.on_disk, read_size, taken: 0, page: 0, next_page: 0 }
+        let Run { in_memory, on_disk, .. } = run;
+        Self { in_memory, buffer: Vec::new(), unread: on_disk, read_size, taken: 0, page: 0, next_page: 0 }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        self.in_memory.as_ref().map_or(&self.buffer, Shelved::bytes)
     }
 
     /// The first key of the next page, if there is one.
     pub fn peek(&mut self, spill: &Spill) -> Result<Option<&[u8]>> {
-        if self.next_page == self.buffer.len() && self.unread.is_empty() {
+        if self.next_page == self.bytes().len() && self.unread.is_empty() {
             return Ok(None);
         }
         self.load(PAGE_HEADER, spill)?;
-        let (len, _) = entry::read_page(&self.buffer, self.next_page);
+        let (len, _) = entry::read_page(self.bytes(), self.next_page);
         self.load(len, spill)?;
         // A merge hops among too many runs for the processor to foresee.
-        prefetch(&self.buffer, self.next_page + len);
-        Ok(Some(&self.buffer[entry::read(&self.buffer, self.next_page).0]))
+        prefetch(self.bytes(), self.next_page + len);
+        Ok(Some(&self.bytes()[entry::read(self.bytes(), self.next_page).0]))
     }
 
     /// Makes sure of `len` bytes from the next page on.
     fn load(&mut self, len: usize, spill: &Spill) -> Result<()> {
-        if self.next_page + len <= self.buffer.len() {
+        if self.next_page + len <= self.bytes().len() {
             return Ok(());
         }
         self.forget_taken();
@@ -84,7 +93,7 @@ impl Cursor {
 
     /// Enters the page that [`Cursor::peek`] saw, and returns what it will take in a block.
     pub fn enter_page(&mut self) -> usize {
-        let (len, entries) = entry::read_page(&self.buffer, self.next_page);
+        let (len, entries) = entry::read_page(self.bytes(), self.next_page);
         (self.page, self.next_page) = (self.next_page, self.next_page + len);
         len + entries * BYTES_PER_ENTRY
     }
@@ -93,20 +102,22 @@ impl Cursor {
     /// one must be in the last of them.
     #[inline]
     pub fn take(&mut self, wanted: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) {
-        let mut cut = self.page.max(self.taken);
+        let (bytes, mut cut) = (self.bytes(), self.page.max(self.taken));
         while cut < self.next_page {
-            let (key, end) = entry::read(&self.buffer, cut);
-            if !wanted(&self.buffer[key]) {
+            let (key, end) = entry::read(bytes, cut);
+            if !wanted(&bytes[key]) {
                 break;
             }
             cut = end;
         }
-        out.extend_from_slice(&self.buffer[self.taken..cut]);
+        out.extend_from_slice(&bytes[self.taken..cut]);
+        let is_spent = self.unread.is_empty() && cut == bytes.len();
         self.taken = cut;
 
-        let is_spent = self.unread.is_empty() && cut == self.buffer.len();
-        let has_grown = !self.unread.is_empty() && cut > 2 * self.read_size;
-        if is_spent || has_grown {
+        if is_spent {
+            *self = Self::new(Run::default(), 0);
+        } else if !self.unread.is_empty() && cut > 2 * self.read_size {
+            // It had grown to give much to one block.
             self.forget_taken();
             self.buffer.shrink_to_fit();
         }

@@ -4,16 +4,17 @@
 //! that lasts, and later ones go to disk. Nothing depends on how the keys are spread, so a pipe,
 //! sorted input or one giant key takes the same way as any other.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::block::Block;
+use super::block::{Block, room};
 use super::budget::{Resources, Shares};
-use super::entry::EntryLayout;
+use super::entry::{EntryLayout, Pages};
 use super::merge::Merge;
 use super::run::Run;
+use super::shelves::Shelves;
 use super::spill::Spill;
 use crate::error::Result;
+use crate::simd::slices::Slices;
 use crate::sync::lock;
 
 /// Cutting a range looks at every run, so with more than this some are merged beforehand.
@@ -27,14 +28,14 @@ struct Store {
     spill: Arc<Spill>,
     /// Each with its place in the input.
     runs: Mutex<Vec<(u64, Run)>>,
-    /// What is left of the share for runs.
-    room: AtomicUsize,
+    shelves: Shelves,
 }
 
 impl Shuffle {
     pub fn new(resources: &Resources, layout: EntryLayout) -> Self {
         let (shares, spill) = (Shares::new(resources), Arc::new(Spill::new(resources.temp_dir.clone())));
-        Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), room: AtomicUsize::new(shares.runs) }))
+        let shelves = Shelves::new(shares.runs, shares.threads);
+        Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), shelves }))
     }
 
     /// How many feeds the memory is enough for.
@@ -53,7 +54,8 @@ impl Shuffle {
 
     /// What has not been flushed from a feed by now is lost. `progress` is called during long work.
     pub fn merge(self, progress: &mut (dyn FnMut() + Send)) -> Result<Merge> {
-        let Store { shares, layout, spill, runs, .. } = &*self.0;
+        let Store { shares, layout, spill, runs, shelves } = &*self.0;
+        shelves.close();
         let mut runs = std::mem::take(&mut *lock(runs));
         runs.sort_by_key(|(order, _)| *order);
         let mut runs: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
@@ -87,15 +89,14 @@ impl Shuffle {
         let Store { shares, layout, spill, .. } = &*self.0;
         let (mut merged, spent) = (Run::default(), runs.iter().map(|run| run.on_disk.clone()).collect::<Vec<_>>());
         Merge::new(runs, spill.clone(), *shares, *layout)?.run(
-            || (Vec::new(), 0),
-            |(pages, longest), block| {
-                pages.clear();
-                *longest = block.write_pages(pages);
+            <(Vec<u8>, Pages)>::default,
+            |(buffer, pages), block| {
+                *pages = block.write_pages(room(buffer, block.room_for_pages()));
                 Ok(())
             },
-            |(pages, longest), _, _| {
+            |(buffer, Pages { len, longest }), _, _| {
                 progress();
-                let written = spill.append(pages)?;
+                let written = spill.append(&buffer[..*len])?;
                 let start = if merged.on_disk.is_empty() { written.start } else { merged.on_disk.start };
                 (merged.on_disk, merged.longest_page) = (start..written.end, merged.longest_page.max(*longest));
                 Ok(())
@@ -111,6 +112,7 @@ pub(crate) struct Feed {
     store: Arc<Store>,
     block: Block,
     block_size: usize,
+    /// Pages on their way to the disk.
     pages: Vec<u8>,
     /// Equal keys come out by this number, and within one feed as they were pushed. Flush before
     /// changing it, unless the order of the entries at hand does not matter.
@@ -132,6 +134,26 @@ impl Feed {
     #[inline(always)]
     pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
         self.block.push(write)?;
+        self.flush_if_full()
+    }
+
+    /// Adds an entry for each row of a batch: its parts and the terminator, end to end.
+    #[inline(always)]
+    pub fn push_all<const N: usize>(
+        &mut self,
+        parts: [Slices; N],
+        key_lens: impl Iterator<Item = usize>,
+        terminator: Option<u8>,
+    ) -> Result<()> {
+        self.store.shares.isa.vectorize(
+            #[inline(always)]
+            || self.block.push_all(parts, key_lens, terminator),
+        )?;
+        self.flush_if_full()
+    }
+
+    #[inline(always)]
+    fn flush_if_full(&mut self) -> Result<()> {
         if self.block.footprint() >= self.block_size { self.flush() } else { Ok(()) }
     }
 
@@ -141,19 +163,19 @@ impl Feed {
         if self.block.is_empty() {
             return Ok(());
         }
-        self.block.sort();
-        self.pages.clear();
-        let mut run = Run { longest_page: self.block.write_pages(&mut self.pages), ..Run::default() };
+        self.block.sort(0);
+        let (store, needed) = (&self.store, self.block.room_for_pages());
+        let mut shelf = store.shelves.take(needed);
+        let out = shelf.as_mut().map_or_else(|| room(&mut self.pages, needed), |shelf| shelf.room());
+        let Pages { len, longest } = self.block.write_pages(out);
         self.block.clear(2 * self.block_size);
 
-        let (store, len) = (&self.store, self.pages.len());
-        if store.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(len)).is_ok() {
-            run.in_memory = std::mem::take(&mut self.pages);
-            run.in_memory.shrink_to_fit();
-        } else {
-            run.on_disk = store.spill.append(&self.pages)?;
+        let mut run = Run { longest_page: longest, ..Run::default() };
+        match shelf {
+            Some(shelf) => run.in_memory = Some(store.shelves.put_back(shelf, len)),
+            None => run.on_disk = store.spill.append(&self.pages[..len])?,
         }
-        self.pages.clear();
+        self.pages.truncate(2 * self.block_size);
         self.pages.shrink_to(2 * self.block_size);
         lock(&store.runs).push((self.position, run));
         Ok(())

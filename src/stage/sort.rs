@@ -10,6 +10,7 @@ use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::key_spec::KeySpec;
 use crate::record::{Batch, Key};
+use crate::simd::slices::{Piece, SliceList};
 use crate::sort::{Block, EntryLayout, Feed, RecordOrder, Resources, Shuffle, SortKeys};
 
 /// The reason of a warning: the lines may have another separator.
@@ -64,7 +65,8 @@ impl Sorter {
             EntryParts { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
         pipeline.thread_limit = shuffle.threads();
         let specs = sorting.order.as_ref().map_or_else(Vec::new, |order| order.specs.clone());
-        let loader = Loader { feed: shuffle.feed(), placer, order, parts, unseen: (0..specs.len()).collect() };
+        let unseen = (0..specs.len()).collect();
+        let loader = Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), unseen };
         Ok(Self { loader, specs, shuffle, unique: sorting.unique })
     }
 
@@ -97,7 +99,7 @@ impl Sorter {
                     let repeated =
                         block.groups().next().filter(|first| Some(first.key().bytes()) == last_key.as_deref());
                     start = repeated.iter().flat_map(|first| first.payloads()).map(|record| record.len()).sum();
-                    unique_records += gathered.keys - u64::from(repeated.is_some());
+                    unique_records += block.len() as u64 - u64::from(repeated.is_some());
                     last_key = block.groups().next_back().map(|last| last.key().bytes().to_vec());
                 }
                 gathered.ends.iter().try_for_each(|&(partition, end)| {
@@ -127,6 +129,8 @@ struct Loader {
     placer: Option<Placer>,
     order: Option<RecordOrder>,
     parts: EntryParts,
+    /// What comes before each record of the batch at hand.
+    heads: SliceList,
     /// The sort keys whose field no record has had so far.
     unseen: Vec<usize>,
 }
@@ -144,25 +148,29 @@ impl Kernel for Loader {
         };
         let order = self.order.as_mut().map(|order| order.of(batch));
         order.iter().for_each(|order| order.drop_found(batch.len(), &mut self.unseen));
-        for (row, (record, key)) in batch.lines.iter().zip(batch.keys().iter()).enumerate() {
-            self.feed.push_with(|body| {
+        let keys = batch.keys();
+        if key_starts_record && rank_len == 0 {
+            return self.feed.push_all([batch.lines], keys.iter().map(Piece::len), terminator).and(fault);
+        }
+        self.heads.try_set(
+            batch.len(),
+            #[inline(always)]
+            |row, head| {
                 if rank_len > 0 {
-                    body.extend_from_slice(&(partitions[row] << (32 - 8 * rank_len)).to_be_bytes());
-                    body.truncate(body.len() - 4 + rank_len);
+                    head.extend_from_slice(&(partitions[row] << (32 - 8 * rank_len)).to_be_bytes());
+                    head.truncate(head.len() - 4 + rank_len);
                 }
                 match &order {
-                    Some(order) => order.encode(row, body).map_err(|error| error.at_record(row))?,
+                    Some(order) => order.encode(row, head).map_err(|error| error.at_record(row))?,
                     None if key_starts_record => {}
-                    None => key.append_to(body),
+                    None => keys.get(row).append_to(head),
                 }
-                let key_end = body.len() + if key_starts_record { key.len() } else { 0 };
-                record.append_to(body);
-                if let Some(byte) = terminator {
-                    body.push(byte);
-                }
-                Ok(key_end)
-            })?;
-        }
+                Ok(())
+            },
+        )?;
+        let heads = self.heads.slices();
+        let key_len = |(head, key): (Piece, Piece)| head.len() + if key_starts_record { key.len() } else { 0 };
+        self.feed.push_all([heads, batch.lines], heads.iter().zip(keys.iter()).map(key_len), terminator)?;
         fault
     }
 
@@ -176,6 +184,7 @@ impl Kernel for Loader {
             placer: self.placer.clone(),
             order: self.order.clone(),
             parts: self.parts,
+            heads: SliceList::default(),
             unseen: self.unseen.clone(),
         })
     }
@@ -187,27 +196,12 @@ struct Gathered {
     records: Vec<u8>,
     /// Each partition, and where its records end.
     ends: Vec<(usize, usize)>,
-    keys: u64,
 }
 
 impl Gathered {
     fn fill(&mut self, block: &Block, rank_len: usize) {
-        // A local vector's length can stay in a register.
-        let (mut records, mut partition) = (std::mem::take(&mut self.records), None);
-        records.clear();
+        let partition = |key: Piece| (u64::from(u32::from_be_bytes(*key.head())) >> (32 - 8 * rank_len)) as usize;
         self.ends.clear();
-        self.keys = 0;
-        for group in block.groups() {
-            let rank = (u64::from(u32::from_be_bytes(*group.key().head())) >> (32 - 8 * rank_len)) as usize;
-            if let Some(ended) = partition.replace(rank).filter(|&before| before != rank) {
-                self.ends.push((ended, records.len()));
-            }
-            for payload in group.payloads() {
-                payload.append_to(&mut records);
-            }
-            self.keys += 1;
-        }
-        self.ends.extend(partition.map(|last| (last, records.len())));
-        self.records = records;
+        block.gather(&mut self.records, partition, |partition, end| self.ends.push((partition, end)));
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 
 use super::Grouping;
-use crate::simd::slices::{Piece, Slices, same_bytes, select};
+use crate::simd::slices::{Piece, Slices, low_bytes, same_bytes, select};
 use crate::simd::{Isa, prefetch};
 use crate::sort::budget::release;
 use crate::sort::order;
@@ -269,15 +269,7 @@ impl Grouping for KeyTable {
 /// The [`Entry`] of a short key, and rubbish for a long one.
 #[inline(always)]
 fn inline_number(key: Piece) -> u128 {
-    const MASKS: [u128; 16] = {
-        let (mut masks, mut len) = ([0; 16], 0);
-        while len <= LONGEST_INLINE {
-            masks[len] = (1 << (8 * len)) - 1;
-            len += 1;
-        }
-        masks
-    };
-    u128::from_le_bytes(*key.head()) & MASKS[key.len() % MASKS.len()] | (key.len() as u128) << 120
+    u128::from_le_bytes(*key.head()) & low_bytes(key.len()) | (key.len() as u128) << 120
 }
 
 #[cfg(test)]

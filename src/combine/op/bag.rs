@@ -95,7 +95,7 @@ impl Bag {
         let (members, mut order) = (Members(&self.members), Order::new(Isa::Portable));
         order.reserve(self.len);
         self.iter().for_each(|(at, ..)| order.push(at));
-        order.sort(&members);
+        order.sort(&members, 0);
         order.groups().try_for_each(|places| {
             let count = places.iter().map(|place| members.get(place.number()).1).sum();
             each(members.key(places[0].number()), count)

@@ -4,11 +4,12 @@ use super::collapser::Collapser;
 use super::setup::Setup;
 use crate::combine::{Groups, Neighbours};
 use crate::error::Result;
+use crate::simd::slices::Piece;
 use crate::sort::{Block, Group, Merge, SortKeys};
 use crate::stage::output::Output;
 
-/// Forgetting states takes a call for each column, so it is done for so many at once.
-const STATES_HELD: usize = 64;
+/// Merging, printing and forgetting states take a call for each column, so they are done for about so many at once.
+const STATES_HELD: usize = 128;
 
 /// Appends the shuffle's key for a group. Under an order, that is its place there, its key, and the key's length.
 #[inline(always)]
@@ -23,10 +24,11 @@ pub(super) fn write_key(key: &[u8], order: Option<&SortKeys>, out: &mut Vec<u8>)
 
 /// Undoes [`write_key`].
 #[inline(always)]
-fn own_key<'a>(group: Group<'a>, setup: Setup) -> &'a [u8] {
-    let key = group.key().bytes();
-    match key.split_last_chunk().filter(|_| setup.combiner.order.is_some()) {
-        Some((rest, &len)) => &rest[rest.len() - u32::from_be_bytes(len) as usize..],
+fn own_key<'a>(key: Piece<'a>, setup: Setup) -> Piece<'a> {
+    match key.bytes().split_last_chunk().filter(|_| setup.combiner.order.is_some()) {
+        Some((rest, &len)) => {
+            Piece { end: key.start + rest.len(), ..key }.skip(rest.len() - u32::from_be_bytes(len) as usize)
+        }
         None => key,
     }
 }
@@ -73,7 +75,7 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn merge(&mut self, group: Group, output: &mut Output) -> Result<()> {
-        let (key, drain) = (own_key(group, self.setup), &mut |text: &mut Vec<u8>| output.relieve(text));
+        let (key, drain) = (own_key(group.key(), self.setup).bytes(), &mut |text: &mut Vec<u8>| output.relieve(text));
         group.payloads().try_for_each(|packed| self.collapser.merge(&mut self.groups, key, packed.bytes(), drain))
     }
 
@@ -92,28 +94,25 @@ impl Folder<'_> {
             while collapser.printer.text.len() < most_text
                 && let Some(group) = groups.next()
             {
-                let key = own_key(group, *setup);
+                let key = own_key(group.key(), *setup).bytes();
                 group.payloads().try_for_each(|packed| collapser.merge(open, key, packed.bytes(), &mut |_| Ok(())))?;
             }
             *left = groups.count();
             return collapser.close(open, &mut |_| Ok(()));
         }
         // States of a fixed size need no watching, and their key no copy.
-        let mut held = 0;
+        let (mut keys, mut packed) = (Vec::new(), Vec::new());
         while collapser.printer.text.len() < most_text
-            && let Some(group) = groups.next()
+            && groups.next_many(STATES_HELD.div_ceil(open.columns.width()), &mut keys, &mut packed)
         {
-            for packed in group.payloads() {
-                open.columns.merge(held, packed.bytes());
+            if setup.combiner.order.is_some() {
+                keys.iter_mut().for_each(|key| *key = own_key(*key, *setup));
             }
-            held += 1;
-            let printed = collapser.printer.print(open.columns.entry(own_key(group, *setup), held - 1));
-            if held * open.columns.width() >= STATES_HELD || printed.is_err() {
-                open.columns.remove(std::mem::take(&mut held));
-            }
+            open.columns.merge_all(&packed);
+            let printed = collapser.printer.print_all(&keys, &mut open.columns);
+            open.columns.remove(keys.len());
             printed?;
         }
-        open.columns.remove(held);
         *left = groups.count();
         Ok(())
     }
