@@ -9,7 +9,7 @@ use super::shape::Shape;
 use crate::error::Result;
 use crate::record::Batch;
 use crate::simd::Isa;
-use crate::simd::slices::{Piece, SliceList};
+use crate::simd::slices::SliceList;
 use crate::sort::Feed;
 
 pub(crate) struct Accumulator<'r, G> {
@@ -72,7 +72,7 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
         if let ([only], false) = (&columns.all[..], self.cutter.recipe.collects()) {
             only.pack_all(rows.len(), &mut self.packed);
             columns.remove(rows.len());
-            return feed.push_all([keys, self.packed.slices()], keys.iter().map(Piece::len), None);
+            return feed.push_all([keys, self.packed.slices()], |row| keys.get(row).len(), None);
         }
         for (row, key) in keys.iter().enumerate() {
             let mut has_more = true;

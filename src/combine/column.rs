@@ -164,6 +164,9 @@ impl<O: Operation> States<O> {
         let states = &mut self.states[..];
         for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
             prefetch_whole(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
+            if O::COLLECTS {
+                O::prefetch(&states[groups[(row + ROWS_AHEAD / 3).min(groups.len() - 1)] as usize]);
+            }
             let state = &mut states[group as usize];
             if !self.operation.add_in_place(state, value) {
                 self.heap.track::<O, _>(state, |state| self.operation.add(state, value, cells.get(first_row + row)));

@@ -74,6 +74,10 @@ pub(super) trait Operation: Send + 'static {
         false
     }
 
+    /// Starts loading the part of a state's heap that `add` will need.
+    #[inline(always)]
+    fn prefetch(_state: &Self::State) {}
+
     fn merge(&self, state: &mut Self::State, later: Self::State);
 
     fn finish(&self, state: &mut Self::State, out: &mut Out) -> Result<()>;

@@ -45,6 +45,9 @@ impl Sum {
     #[inline(always)]
     pub fn add_short(&mut self, value: Short) -> bool {
         let Some((units, scale)) = value.parts() else { return false };
+        if scale == self.ordinary.scale() {
+            return self.add_shifted((units << SCALE_BITS).into());
+        }
         match POWERS_OF_TEN.get(self.ordinary.scale().wrapping_sub(scale) as usize) {
             // Both fit in 64 bits, so the product is one instruction.
             Some(&power) => self.add_shifted(i128::from(units << SCALE_BITS) * i128::from(power)),
@@ -133,15 +136,19 @@ impl Sum {
     }
 
     /// Plainly: no exponent and no trailing zeros.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, out: &mut Vec<u8>) {
-        match (self.to_integer(), &self.rest) {
-            (Some(integer), _) => super::write_integer(integer, out),
-            (None, None) => {
-                Digits::of_units(self.ordinary.units(), self.ordinary.scale(), &mut itoa::Buffer::new()).write(out)
-            }
-            (None, Some(_)) => self.total().digits().write(out),
+        match self.to_integer() {
+            Some(integer) => super::write_integer(integer, out),
+            None => self.write_digits(out),
         }
+    }
+
+    fn write_digits(&self, out: &mut Vec<u8>) {
+        if self.rest.is_some() {
+            return self.total().digits().write(out);
+        }
+        Digits::of_units(self.ordinary.units(), self.ordinary.scale(), &mut itoa::Buffer::new()).write(out)
     }
 
     /// The exact quotient, rounded once to the nearest double. Infinite if no double holds it.

@@ -194,27 +194,29 @@ impl Block {
     pub(super) fn push_all<const N: usize>(
         &mut self,
         parts: [Slices; N],
-        key_lens: impl Iterator<Item = usize>,
+        key_len: impl Fn(usize) -> usize,
         terminator: Option<u8>,
     ) -> Result<()> {
         // Positions in a longer buffer would have wrapped around.
         parts.iter().try_for_each(|part| entry::check_len(part.data.len()))?;
-        let (rows, total) = (parts[0].len(), parts.iter().flat_map(|part| part.iter()).map(Piece::len).sum());
+        let sum = |positions: &[u32]| positions.iter().map(|&at| at as usize).sum::<usize>();
+        let (rows, total) = (parts[0].len(), parts.iter().map(|part| sum(part.ends) - sum(part.starts)).sum());
         entry::check_len(total)?;
         let mut at = self.bytes.len();
         self.bytes.resize(at + total + rows * (SHORT_HEADER + 1) + total / 250 * LONG_HEADER + PADDING, 0);
         let (out, parts) = (&mut self.bytes[..], parts.map(|part| part.range(0..rows)));
-        self.order.extend((0..rows).zip(key_lens).map(
+        self.order.push_all(
+            rows,
             #[inline(always)]
-            move |(row, key_len)| {
+            move |row| {
                 let pieces = parts.map(|part| part.get(row));
                 let len = pieces.iter().map(|piece| piece.len()).sum::<usize>() + usize::from(terminator.is_some());
-                let start = entry::put_header(key_len, len, out, at);
+                let start = entry::put_header(key_len(row), len, out, at);
                 let end = pieces.iter().fold(start, |at, piece| piece.copy_to(out, at));
                 (out[end], at) = (terminator.unwrap_or(0), start + len);
                 start
             },
-        ));
+        );
         if let Some(last) = self.order.places().last().map(|place| place.number()) {
             self.bytes.truncate(last + entry::lengths(&self.bytes, last).body);
         } else {

@@ -12,6 +12,7 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::simd::prefetch;
 use crate::simd::slices::{PADDING, Piece};
 
 const PAGE: u8 = 0xfe;
@@ -147,6 +148,7 @@ impl<'a> Pager<'a> {
     /// Copies the entry whose body is at `start`.
     #[inline(always)]
     pub fn push(&mut self, data: &[u8], start: usize) {
+        prefetch(self.out, self.written.len + PAGE_SIZE);
         let Lengths { header, key, body } = lengths(data, start);
         if self.written.len + header + body > self.page + PAGE_SIZE && self.entries > 0 {
             self.end_page();
@@ -161,6 +163,7 @@ impl<'a> Pager<'a> {
     /// Adds a payload to the last entry. False if there is no room.
     #[inline(always)]
     pub fn join(&mut self, payload: Piece) -> bool {
+        prefetch(self.out, self.written.len + PAGE_SIZE);
         let end = &mut self.written.len;
         if *end + payload.len() > self.page + LONGEST_JOINED + 2 * self.key_len {
             return false;

@@ -16,6 +16,10 @@ use super::spill::Spill;
 use crate::error::Result;
 use crate::sync::{OnPanic, Turns, lock};
 
+/// A range of this size is sorted within a core's own cache.
+const CACHED_RANGE: usize = 1 << 20;
+/// Cutting looks at every run, so with many runs the ranges must be larger.
+const RANGE_PER_RUN: usize = 4 << 10;
 /// So much of the keys around a range is searched for a common start.
 const LONGEST_BOUND: usize = 1 << 10;
 
@@ -103,11 +107,12 @@ impl Merge {
                 heads.push(Reverse(head));
             }
         }
-        let cutter = RangeCutter { cursors, heads, spill, block_size: shares.block, lower: Vec::new(), ranges: 0 };
+        let block_size = (cursors.len() * RANGE_PER_RUN).max(CACHED_RANGE).min(shares.block);
+        let cutter = RangeCutter { cursors, heads, spill, block_size, lower: Vec::new(), ranges: 0 };
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 
-    /// About the memory that a block takes.
+    /// About the most memory that a block takes.
     pub fn block_size(&self) -> usize {
         self.shares.block
     }

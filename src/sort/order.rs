@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use crate::simd::Isa;
 use crate::simd::slices::same_bytes;
+use crate::simd::{Isa, prefetch};
 
 /// What an [`Order`] holds for each key.
 pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
@@ -122,12 +122,14 @@ impl Order {
         self.places.push(Place(number as u64));
     }
 
+    /// [`Order::push`] for each of so many rows.
     #[inline(always)]
-    pub fn extend(&mut self, numbers: impl Iterator<Item = usize>) {
-        self.places.extend(numbers.map(
-            #[inline(always)]
-            |number| Place(number as u64),
-        ));
+    pub fn push_all(&mut self, rows: usize, mut number: impl FnMut(usize) -> usize) {
+        let first = self.places.len();
+        self.places.resize(first + rows, Place(0));
+        for (row, place) in self.places[first..].iter_mut().enumerate() {
+            *place = Place(number(row) as u64);
+        }
     }
 
     /// The places of equal keys, together.
@@ -169,7 +171,8 @@ impl Order {
     fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl Keys) {
         let (places, words) = (&mut self.places[range.clone()], &mut self.spare[..range.len()]);
         let (first, mut varying) = (keys.word(places[0].number(), depth), 0);
-        for (place, word) in places.iter().zip(&mut *words) {
+        for (at, (place, word)) in places.iter().zip(&mut *words).enumerate() {
+            keys.prefetch(places[(at + 2 * TIES_AHEAD).min(places.len() - 1)].number());
             *word = Place(keys.word(place.number(), depth));
             varying |= word.0 ^ first;
         }
@@ -192,7 +195,7 @@ impl Order {
             return self.unsorted.push((range, depth + shared));
         } else {
             let varying_bits = squeeze(places, words, varying, sorted_bits);
-            sorted_bits &= radix_sort(places, words, varying_bits);
+            sorted_bits &= radix_sort(self.isa, places, words, varying_bits);
             varying_bits
         };
 
@@ -314,7 +317,7 @@ fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) -> u6
 
 /// Sorts by as many of the top bits as tell most places apart, and returns a mask of those.
 #[inline(never)]
-fn radix_sort(places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
+fn radix_sort(isa: Isa, places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
     if places.is_sorted() {
         return u64::MAX;
     }
@@ -323,7 +326,12 @@ fn radix_sort(places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
     let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
     let most_digits = DIGITS.min((u64::BITS - varying.trailing_zeros()).div_ceil(DIGIT_BITS) as usize);
     for &place in &*places {
-        counts[..most_digits].iter_mut().enumerate().for_each(|(index, counts)| counts[digit(place, index)] += 1);
+        // With a fixed number of turns the loop is unrolled, and each shift is a constant.
+        for (index, counts) in counts.iter_mut().enumerate() {
+            if index < most_digits {
+                counts[digit(place, index)] += 1;
+            }
+        }
     }
     let len = places.len() as f64;
     let (mut digits, mut ties_of_each) = (0, len);
@@ -339,11 +347,10 @@ fn radix_sort(places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
             continue;
         }
         counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for &place in &*from {
-            let next = &mut counts[digit(place, index)];
-            to[*next as usize] = place;
-            *next += 1;
-        }
+        isa.vectorize(
+            #[inline(always)]
+            || scatter(from, to, counts, move |place| digit(place, index)),
+        );
         (from, to, is_in_spare) = (to, from, !is_in_spare);
     }
     if is_in_spare {
@@ -352,13 +359,25 @@ fn radix_sort(places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
     !(u64::MAX >> (DIGIT_BITS * digits as u32))
 }
 
+/// Moves each place to the next free one for its digit.
+#[inline(always)]
+fn scatter(from: &[Place], to: &mut [Place], starts: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(Place) -> usize) {
+    for &place in from {
+        let next = &mut starts[digit(place)];
+        let at = std::mem::replace(next, *next + 1) as usize;
+        to[at] = place;
+        // There are too many digits for the processor to follow each one's writes.
+        prefetch(to, at + 8);
+    }
+}
+
 /// The numbers below `count`, ordered by their keys.
 pub(crate) fn sorted<'a, K>(count: usize, key: K) -> impl ExactSizeIterator<Item = u32> + use<K>
 where
     K: Fn(u32) -> &'a [u8],
 {
     let mut order = Order::new(Isa::Portable);
-    order.extend(0..count);
+    order.push_all(count, |number| number);
     order.sort(&KeysBy(|number| key(number as u32)), 0);
     order.places.into_iter().map(|place| place.number() as u32)
 }

@@ -142,12 +142,12 @@ impl Feed {
     pub fn push_all<const N: usize>(
         &mut self,
         parts: [Slices; N],
-        key_lens: impl Iterator<Item = usize>,
+        key_len: impl Fn(usize) -> usize,
         terminator: Option<u8>,
     ) -> Result<()> {
         self.store.shares.isa.vectorize(
             #[inline(always)]
-            || self.block.push_all(parts, key_lens, terminator),
+            || self.block.push_all(parts, key_len, terminator),
         )?;
         self.flush_if_full()
     }

@@ -150,7 +150,7 @@ impl Kernel for Loader {
         order.iter().for_each(|order| order.drop_found(batch.len(), &mut self.unseen));
         let keys = batch.keys();
         if key_starts_record && rank_len == 0 {
-            return self.feed.push_all([batch.lines], keys.iter().map(Piece::len), terminator).and(fault);
+            return self.feed.push_all([batch.lines], |row| keys.get(row).len(), terminator).and(fault);
         }
         self.heads.try_set(
             batch.len(),
@@ -169,8 +169,8 @@ impl Kernel for Loader {
             },
         )?;
         let heads = self.heads.slices();
-        let key_len = |(head, key): (Piece, Piece)| head.len() + if key_starts_record { key.len() } else { 0 };
-        self.feed.push_all([heads, batch.lines], heads.iter().zip(keys.iter()).map(key_len), terminator)?;
+        let key_len = |row| heads.get(row).len() + if key_starts_record { keys.get(row).len() } else { 0 };
+        self.feed.push_all([heads, batch.lines], key_len, terminator)?;
         fault
     }
 

@@ -6,8 +6,8 @@
 use crate::combine::operation::{Growth, Invalid, Operation, Out, allocation};
 use crate::error::Result;
 use crate::number::varint;
-use crate::simd::Isa;
 use crate::simd::slices::Piece;
+use crate::simd::{Isa, prefetch};
 use crate::sort::order::{self, Keys, Order};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
@@ -58,6 +58,19 @@ impl Bag {
         self.len += 1;
     }
 
+    /// Adds a member once. A copy of a fixed size spares a call.
+    #[inline(always)]
+    pub fn push_piece(&mut self, member: Piece) {
+        if member.len() >= size_of::<u128>() {
+            return self.push(member.bytes(), 1);
+        }
+        let end = self.members.len() + 1 + member.len();
+        let framed = u128::from_le_bytes(*member.head()) << 8 | (member.len() as u128) << 1;
+        self.members.extend_from_slice(&framed.to_le_bytes());
+        self.members.truncate(end);
+        self.len += 1;
+    }
+
     /// Adds the member that `write` appends.
     #[inline(always)]
     pub fn push_with(&mut self, count: u128, write: impl FnOnce(&mut Vec<u8>)) {
@@ -73,13 +86,17 @@ impl Bag {
         }
     }
 
+    #[inline(always)]
     fn iter(&self) -> impl Iterator<Item = (usize, &[u8], u128)> {
         let mut rest = &self.members[..];
-        (0..self.len).map(move |_| {
-            let at = self.members.len() - rest.len();
-            let (member, count) = read(&mut rest);
-            (at, member, count)
-        })
+        (0..self.len).map(
+            #[inline(always)]
+            move |_| {
+                let at = self.members.len() - rest.len();
+                let (member, count) = read(&mut rest);
+                (at, member, count)
+            },
+        )
     }
 
     /// The counts, added up.
@@ -226,6 +243,11 @@ impl<C: Collector> Operation for Collect<C> {
     fn add(&self, bag: &mut Bag, value: C::Value, cell: Piece) {
         self.0.add(bag, value, cell);
         bag.tidy_if_grown(&self.0);
+    }
+
+    #[inline(always)]
+    fn prefetch(bag: &Bag) {
+        prefetch(&bag.members, bag.members.len() + 8);
     }
 
     fn merge(&self, bag: &mut Bag, mut later: Bag) {

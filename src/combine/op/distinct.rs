@@ -35,7 +35,7 @@ impl Collector for Distinct {
     #[inline(always)]
     fn add(&self, bag: &mut Bag, is_partial: bool, cell: Piece) {
         if !is_partial {
-            bag.push(cell.bytes(), 1);
+            bag.push_piece(cell);
         } else if let Ok(list) = mark::fields(self.name(), cell) {
             decode(list, |value| bag.push(value, 1));
         }
