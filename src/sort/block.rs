@@ -1,154 +1,20 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
-use super::entry::{self, EntryLayout, LONG_HEADER, Lengths, Pager, Pages, SHORT_HEADER};
-use super::order::{self, Keys, Order, Place};
+use super::entry::{self, EntryLayout, LONG_HEADER, Pager, Pages, SHORT_HEADER};
+use super::groups::{Entries, Groups, PLACES_AHEAD};
+use super::order::{self, Order, Place};
 use crate::error::Result;
+use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Piece, Slices};
-use crate::simd::{Isa, prefetch};
 
 /// What a block holds for each entry, beside its bytes.
 pub(super) const BYTES_PER_ENTRY: usize = order::BYTES_PER_KEY;
-/// In key order, entries lie all over the block. Each is fetched this many places before its use.
-const PLACES_AHEAD: usize = 16;
-const CACHE_LINE: usize = 64;
 
 pub(crate) struct Block {
     isa: Isa,
     layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
     order: Order,
-}
-
-/// Entries, numbered by where their bodies start.
-#[derive(Clone, Copy)]
-struct Entries<'a> {
-    bytes: &'a [u8],
-    layout: EntryLayout,
-    /// Whether a usual one takes more than a cache line.
-    are_long: bool,
-}
-
-impl<'a> Entries<'a> {
-    #[inline(always)]
-    fn key_at(self, start: usize) -> Piece<'a> {
-        Piece { data: self.bytes, start, end: start + entry::lengths(self.bytes, start).key }
-    }
-
-    #[inline(always)]
-    fn payload_at(self, start: usize) -> Piece<'a> {
-        let Lengths { key, body, .. } = entry::lengths(self.bytes, start);
-        Piece { data: self.bytes, start: start + self.layout.payload_start.unwrap_or(key), end: start + body }
-    }
-
-    #[inline(always)]
-    fn fetch(self, place: Option<&Place>) {
-        let Some(start) = place.map(|place| place.number()) else { return };
-        prefetch(self.bytes, start);
-        if self.are_long {
-            (1..4).for_each(|line| prefetch(self.bytes, start + line * CACHE_LINE));
-        }
-    }
-}
-
-impl Keys for Entries<'_> {
-    #[inline(always)]
-    fn key(&self, start: usize) -> &[u8] {
-        self.key_at(start).bytes()
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, start: usize) {
-        prefetch(self.bytes, start);
-    }
-
-    #[inline(always)]
-    fn word(&self, start: usize, depth: usize) -> u64 {
-        let rest = self.key_at(start).skip(depth);
-        order::padded_word(*rest.head(), rest.len())
-    }
-
-    #[inline(always)]
-    fn are_equal(&self, left: usize, right: usize, depth: usize) -> bool {
-        self.key_at(left).skip(depth).equals(self.key_at(right).skip(depth))
-    }
-}
-
-/// Entries with one key, in the order in which they came. More of them may be in the next block.
-#[derive(Clone, Copy)]
-pub(crate) struct Group<'a> {
-    entries: Entries<'a>,
-    places: &'a [Place],
-}
-
-/// The groups of a block, in key order.
-pub(crate) struct Groups<'a> {
-    entries: Entries<'a>,
-    places: &'a [Place],
-}
-
-impl<'a> Groups<'a> {
-    /// Takes the next groups, with about so many entries, in a form that has no branch for each.
-    /// A payload comes with the number of its key. False if no group is left.
-    #[inline(always)]
-    pub fn next_many(
-        &mut self,
-        entries: usize,
-        keys: &mut Vec<Piece<'a>>,
-        payloads: &mut Vec<(usize, &'a [u8])>,
-    ) -> bool {
-        let mut len = entries.min(self.places.len());
-        len += self.places[len..].iter().take_while(|place| place.repeats()).count();
-        let (all, places, mut count) = (self.entries, self.places, 0);
-        keys.resize(len, Piece { data: all.bytes, start: 0, end: 0 });
-        let slots = &mut keys[..];
-        payloads.clear();
-        payloads.extend(places[..len].iter().enumerate().map(|(at, place)| {
-            all.fetch(places.get(at + PLACES_AHEAD));
-            count += usize::from(!place.repeats());
-            slots[count - 1] = all.key_at(place.number());
-            (count - 1, all.payload_at(place.number()).bytes())
-        }));
-        keys.truncate(count);
-        self.places = &places[len..];
-        len > 0
-    }
-}
-
-impl<'a> Iterator for Groups<'a> {
-    type Item = Group<'a>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Group<'a>> {
-        let mut len = 0;
-        while self.places.get(len).is_some_and(|place| len == 0 || place.repeats()) {
-            self.entries.fetch(self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD));
-            len += 1;
-        }
-        let places = self.places.split_off(..len).filter(|_| len > 0)?;
-        Some(Group { entries: self.entries, places })
-    }
-}
-
-impl DoubleEndedIterator for Groups<'_> {
-    fn next_back(&mut self) -> Option<Self::Item> {
-        let first = self.places.iter().rposition(|place| !place.repeats())?;
-        Some(Group { entries: self.entries, places: self.places.split_off(first..)? })
-    }
-}
-
-impl<'a> Group<'a> {
-    #[inline(always)]
-    pub fn key(self) -> Piece<'a> {
-        self.entries.key_at(self.places[0].number())
-    }
-
-    #[inline(always)]
-    pub fn payloads(self) -> impl Iterator<Item = Piece<'a>> {
-        self.places.iter().map(
-            #[inline(always)]
-            move |place| self.entries.payload_at(place.number()),
-        )
-    }
 }
 
 impl Block {
@@ -238,7 +104,7 @@ impl Block {
     /// All the keys must agree in their first `shared` bytes.
     pub(super) fn sort(&mut self, shared: usize) {
         self.bytes.extend_from_slice(&[0; PADDING]);
-        self.order.sort(&Entries { bytes: &self.bytes, layout: self.layout, are_long: false }, shared);
+        self.order.sort(&Entries::new(&self.bytes, self.layout, self.len()), shared);
         if self.layout.keeps_only_first {
             self.order.drop_repeats();
         }
@@ -246,7 +112,7 @@ impl Block {
 
     #[inline(always)]
     fn entries(&self) -> Entries<'_> {
-        Entries { bytes: &self.bytes, layout: self.layout, are_long: self.bytes.len() > self.len() * CACHE_LINE / 2 }
+        Entries::new(&self.bytes, self.layout, self.len())
     }
 
     #[inline(always)]

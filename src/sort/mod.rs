@@ -6,6 +6,7 @@
 mod block;
 pub(crate) mod budget;
 mod entry;
+mod groups;
 mod keys;
 mod line_order;
 mod merge;
@@ -16,9 +17,10 @@ mod shelves;
 mod shuffle;
 mod spill;
 
-pub(crate) use block::{Block, Group};
+pub(crate) use block::Block;
 pub(crate) use budget::Resources;
 pub(crate) use entry::EntryLayout;
+pub(crate) use groups::Group;
 pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;

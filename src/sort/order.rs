@@ -215,7 +215,7 @@ fn mark_ties<'a>(places: &mut [Place], sorted_bits: u64, number_mask: u64, ties:
     let (mut before, mut count) = (!places[0].0, 0);
     for (at, place) in places.iter_mut().enumerate() {
         let is_tied = (std::mem::replace(&mut before, place.0) ^ place.0) & sorted_bits == 0;
-        place.0 = place.0 & number_mask | u64::from(is_tied) * Place::REPEATS;
+        place.0 = place.0 & number_mask | (u64::from(is_tied) * Place::REPEATS);
         ties[count] = Place(at as u64);
         count += usize::from(is_tied);
     }

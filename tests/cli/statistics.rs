@@ -82,7 +82,7 @@ fn a_giant_key_spills() {
 fn datamash_agrees() {
     let shell = Shell::new();
     let lines = format!(
-        "find '{}' -name '*.rs' -exec awk '{{ print FILENAME \"\\t\" length / 4 }}' {{}} + > data",
+        "find '{}' -name '*.rs' -exec awk '{{ print FILENAME \"\\t\" length($0) / 4 }}' {{}} + > data",
         repository("src").display()
     );
     shell.run(&lines).succeeds();

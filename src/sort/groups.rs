@@ -1,0 +1,147 @@
+//! Reading a block: its entries by their places, and once it is sorted, key by key.
+
+use super::entry::{self, EntryLayout, Lengths};
+use super::order::{self, Keys, Place};
+use crate::simd::prefetch;
+use crate::simd::slices::Piece;
+
+/// In key order, entries lie all over the block. Each is fetched this many places before its use.
+pub(super) const PLACES_AHEAD: usize = 16;
+const CACHE_LINE: usize = 64;
+
+/// Entries, numbered by where their bodies start.
+#[derive(Clone, Copy)]
+pub(super) struct Entries<'a> {
+    pub bytes: &'a [u8],
+    layout: EntryLayout,
+    /// Whether a usual one reaches into a second cache line.
+    are_long: bool,
+}
+
+impl<'a> Entries<'a> {
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8], layout: EntryLayout, count: usize) -> Self {
+        Self { bytes, layout, are_long: bytes.len() > count * CACHE_LINE / 2 }
+    }
+
+    #[inline(always)]
+    pub fn key_at(self, start: usize) -> Piece<'a> {
+        Piece { data: self.bytes, start, end: start + entry::lengths(self.bytes, start).key }
+    }
+
+    #[inline(always)]
+    pub fn payload_at(self, start: usize) -> Piece<'a> {
+        let Lengths { key, body, .. } = entry::lengths(self.bytes, start);
+        Piece { data: self.bytes, start: start + self.layout.payload_start.unwrap_or(key), end: start + body }
+    }
+
+    #[inline(always)]
+    pub fn fetch(self, place: Option<&Place>) {
+        let Some(start) = place.map(|place| place.number()) else { return };
+        prefetch(self.bytes, start);
+        if self.are_long {
+            (1..4).for_each(|line| prefetch(self.bytes, start + line * CACHE_LINE));
+        }
+    }
+}
+
+impl Keys for Entries<'_> {
+    #[inline(always)]
+    fn key(&self, start: usize) -> &[u8] {
+        self.key_at(start).bytes()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, start: usize) {
+        prefetch(self.bytes, start);
+    }
+
+    #[inline(always)]
+    fn word(&self, start: usize, depth: usize) -> u64 {
+        let rest = self.key_at(start).skip(depth);
+        order::padded_word(*rest.head(), rest.len())
+    }
+
+    #[inline(always)]
+    fn are_equal(&self, left: usize, right: usize, depth: usize) -> bool {
+        self.key_at(left).skip(depth).equals(self.key_at(right).skip(depth))
+    }
+}
+
+/// Entries with one key, in the order in which they came. More of them may be in the next block.
+#[derive(Clone, Copy)]
+pub(crate) struct Group<'a> {
+    entries: Entries<'a>,
+    places: &'a [Place],
+}
+
+/// The groups of a block, in key order.
+pub(crate) struct Groups<'a> {
+    pub(super) entries: Entries<'a>,
+    pub(super) places: &'a [Place],
+}
+
+impl<'a> Groups<'a> {
+    /// Takes the next groups, with about so many entries, in a form that has no branch for each.
+    /// A payload comes with the number of its key. False if no group is left.
+    #[inline(always)]
+    pub fn next_many(
+        &mut self,
+        entries: usize,
+        keys: &mut Vec<Piece<'a>>,
+        payloads: &mut Vec<(usize, &'a [u8])>,
+    ) -> bool {
+        let mut len = entries.min(self.places.len());
+        len += self.places[len..].iter().take_while(|place| place.repeats()).count();
+        let (all, places, mut count) = (self.entries, self.places, 0);
+        keys.resize(len, Piece { data: all.bytes, start: 0, end: 0 });
+        let slots = &mut keys[..];
+        payloads.clear();
+        payloads.extend(places[..len].iter().enumerate().map(|(at, place)| {
+            all.fetch(places.get(at + PLACES_AHEAD));
+            count += usize::from(!place.repeats());
+            slots[count - 1] = all.key_at(place.number());
+            (count - 1, all.payload_at(place.number()).bytes())
+        }));
+        keys.truncate(count);
+        self.places = &places[len..];
+        len > 0
+    }
+}
+
+impl<'a> Iterator for Groups<'a> {
+    type Item = Group<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Group<'a>> {
+        let mut len = 0;
+        while self.places.get(len).is_some_and(|place| len == 0 || place.repeats()) {
+            self.entries.fetch(self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD));
+            len += 1;
+        }
+        let places = self.places.split_off(..len).filter(|_| len > 0)?;
+        Some(Group { entries: self.entries, places })
+    }
+}
+
+impl DoubleEndedIterator for Groups<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let first = self.places.iter().rposition(|place| !place.repeats())?;
+        Some(Group { entries: self.entries, places: self.places.split_off(first..)? })
+    }
+}
+
+impl<'a> Group<'a> {
+    #[inline(always)]
+    pub fn key(self) -> Piece<'a> {
+        self.entries.key_at(self.places[0].number())
+    }
+
+    #[inline(always)]
+    pub fn payloads(self) -> impl Iterator<Item = Piece<'a>> {
+        self.places.iter().map(
+            #[inline(always)]
+            move |place| self.entries.payload_at(place.number()),
+        )
+    }
+}
