@@ -9,8 +9,14 @@ use crate::common::{Shell, repository};
 
 #[test]
 fn the_executable_answers_as_the_real_classes_did() {
-    let (sample, shell) = (std::fs::read_to_string(repository(SAMPLE)).unwrap(), Shell::new());
+    let sample = std::fs::read_to_string(repository(SAMPLE)).unwrap();
     let exchanges: Vec<_> = sample.split("\n\n").skip(1).map(Exchange::parse).collect();
     assert!(exchanges.len() > 100, "the sample is cut short");
-    exchanges.iter().for_each(|exchange| exchange.check(&shell));
+    // Under an emulator this is by far the longest test.
+    std::thread::scope(|scope| {
+        for exchanges in exchanges.chunks(exchanges.len().div_ceil(4)) {
+            let shell = Shell::new();
+            scope.spawn(move || exchanges.iter().for_each(|exchange| exchange.check(&shell)));
+        }
+    });
 }

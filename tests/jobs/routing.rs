@@ -3,8 +3,9 @@
 use bstr::{BString, ByteSlice};
 use partcomb::Scheme;
 
-use crate::client::{Client, counter};
+use crate::client::Client;
 use crate::data::{self, Record};
+use crate::oracle::Oracle;
 
 /// Plain number tags happen to work for 3, short alphanumeric tokens cannot cover 31, and 32 needs two digits.
 const PARTITIONS: [usize; 4] = [3, 12, 31, 32];
@@ -13,53 +14,51 @@ fn keys() -> Vec<String> {
     data::words(400)
 }
 
-/// Sums with Hadoop's combiner and without any. `side_file` is at side/file.
-fn check(keys: &[String], partitions: usize, options: &str, side_file: &str, place: impl Fn(&str) -> usize) {
+/// Sums with Hadoop's combiner and without any, for each number of partitions. For such a number,
+/// `plan` gives the text of side/file and each key's partition.
+fn check<P: Fn(&str) -> usize>(keys: &[String], options: &str, plan: impl Fn(usize) -> (String, P)) {
     let records = data::records(keys, 5);
-    let expected = data::sums(&records, partitions, place);
-    assert!(expected.iter().all(|part| !part.is_empty()), "the keys must reach every partition");
-    for (combiner, combined) in [("hadoop", records.len()), ("none", 0)] {
-        let client = Client::with_input(&data::lines(&records));
-        client.shell.write("side/file", side_file);
-        let options = format!("-n {partitions} {options} --op sum --combiner {combiner}");
-        let job = client.job(&options);
-        assert_eq!(counter(&job, "Combine input records"), combined, "{options}");
-        assert_eq!(counter(&job, "partition records out"), records.len(), "{options}");
-        assert_eq!(client.parts(), expected, "{options}");
+    let mut oracle = Oracle::start(Client::with_input(&data::lines(&records)));
+    for partitions in PARTITIONS {
+        let (side_file, place) = plan(partitions);
+        oracle.client.shell.write("side/file", side_file);
+        let expected = data::sums(&records, partitions, place);
+        assert!(expected.iter().all(|part| !part.is_empty()), "the keys must reach every partition");
+        for (combiner, combined) in [("hadoop", records.len()), ("none", 0)] {
+            let options = format!("-n {partitions} {options} --op sum --combiner {combiner}");
+            assert_eq!(oracle.parts_of_job(&options), expected, "{options}");
+            assert_eq!(oracle.last_counter("Combine input records"), combined, "{options}");
+            assert_eq!(oracle.last_counter("partition records out"), records.len(), "{options}");
+        }
     }
 }
 
 #[test]
 fn by_length() {
-    for partitions in PARTITIONS {
-        check(&keys(), partitions, "-p length", "", data::by_length(partitions));
-    }
+    check(&keys(), "-p length", |partitions| (String::new(), data::by_length(partitions)));
 }
 
 #[test]
 fn by_table() {
     let keys = keys();
-    for partitions in PARTITIONS {
-        let (table, place) = data::table(&keys, partitions);
-        check(&keys, partitions, "-p table --table side/file", &table, place);
-    }
+    check(&keys, "-p table --table side/file", |partitions| data::table(&keys, partitions));
 }
 
 #[test]
 fn by_range() {
-    for partitions in PARTITIONS {
+    check(&keys(), "-p range --split-points side/file", |partitions| {
         let points = data::split_points(&keys(), partitions);
-        check(&keys(), partitions, "-p range --split-points side/file", &points.join("\n"), data::by_range(&points));
-    }
+        (points.join("\n"), move |key: &str| data::by_range(&points)(key))
+    });
 }
 
 #[test]
 fn by_prefix() {
     let keys: Vec<_> = keys().iter().flat_map(|word| [format!("{word}:a.txt"), format!("{word}:b:c")]).collect();
-    for partitions in PARTITIONS {
+    check(&keys, "--prefix :", |partitions| {
         let hash = data::placed_by(Scheme::Text, partitions);
-        check(&keys, partitions, "--prefix :", "", |key| hash(key.split_once(':').unwrap().0));
-    }
+        (String::new(), move |key: &str| hash(key.split_once(':').unwrap().0))
+    });
 }
 
 #[test]
