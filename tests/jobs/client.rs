@@ -8,6 +8,8 @@ use bstr::{BString, ByteSlice};
 use crate::common::{Outcome, Shell, repository};
 
 pub const KEY_FIELD_CLASS: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
+/// These jobs are over before the optimising compiler would pay, and start a `chmod` for each file.
+pub const JAVA_FLAGS: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.lang.Process.launchMechanism=VFORK";
 
 /// Built once, along with the Java side.
 static EXECUTABLE: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -51,9 +53,7 @@ impl Client {
 
     pub fn run(&self, script: &str) -> Outcome {
         let conf = self.cluster_conf.as_deref().unwrap_or(Path::new("")).display();
-        // These jobs are over before the optimising compiler would pay.
-        let java = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-        self.shell.run(&format!("export HADOOP_CONF_DIR='{conf}' HADOOP_OPTS='{java}'\n{script}"))
+        self.shell.run(&format!("export HADOOP_CONF_DIR='{conf}' HADOOP_OPTS='{JAVA_FLAGS}'\n{script}"))
     }
 
     /// The command that `partcomb job` prints.

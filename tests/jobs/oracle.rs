@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 
 use bstr::{BString, ByteSlice};
 
-use crate::client::{Client, counter_in};
+use crate::client::{Client, JAVA_FLAGS, counter_in};
 
 /// The usual sort buffer takes longer to clear than a small job takes to run.
 const SMALL_BUFFER: [&str; 2] = ["-D", "mapreduce.task.io.sort.mb=1"];
@@ -25,7 +25,7 @@ impl Oracle {
     pub fn start(client: Client) -> Self {
         let mut command = client.shell.command("exec run StreamingOracle .hadoop");
         command.env("HADOOP_CLASSPATH", crate::common::repository("tests/java/conf"));
-        command.env("HADOOP_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        command.env("HADOOP_OPTS", JAVA_FLAGS);
         let log = File::create(client.shell.path(".hadoop.log")).unwrap();
         let jvm = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         Self { client, jvm, last_log: String::new() }
