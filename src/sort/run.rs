@@ -72,8 +72,10 @@ impl Cursor {
             return Ok(());
         }
         self.forget_taken();
-        let held = self.buffer.len();
-        let wanted = (self.next_page + len - held).max(self.read_size);
+        let (held, needed) = (self.buffer.len(), self.next_page + len);
+        // Thousands of buffers that change their size with each read would leave the heap full of holes.
+        let wanted =
+            if needed <= self.read_size / 2 { self.read_size - held } else { (needed - held).max(self.read_size) };
         let wanted = (self.unread.end - self.unread.start).min(wanted as u64);
         // Only a run that gives much to one block grows, and doubling keeps that cheap.
         if self.next_page < self.read_size {
