@@ -162,6 +162,8 @@ impl Isa {
     }
 }
 
+pub(crate) const CACHE_LINE: usize = 64;
+
 /// Starts loading an item into the cache. An index out of range does no harm.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {

@@ -23,7 +23,7 @@ pub(super) const LONG_HEADER: usize = 10;
 const LONGEST_BODY: usize = 3 << 30;
 pub(super) const PAGE_HEADER: usize = 7;
 /// A page ends once it has this many bytes. A longer entry has a page to itself.
-const PAGE_SIZE: usize = 1 << 10;
+pub(super) const PAGE_SIZE: usize = 1 << 10;
 /// Payloads of one key are joined until their page is this long, so that a merge can still part them.
 const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
 

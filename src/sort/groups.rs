@@ -2,12 +2,11 @@
 
 use super::entry::{self, EntryLayout, Lengths};
 use super::order::{self, Keys, Place};
-use crate::simd::prefetch;
 use crate::simd::slices::Piece;
+use crate::simd::{CACHE_LINE, prefetch};
 
 /// In key order, entries lie all over the block. Each is fetched this many places before its use.
 pub(super) const PLACES_AHEAD: usize = 16;
-const CACHE_LINE: usize = 64;
 
 /// Entries, numbered by where their bodies start.
 #[derive(Clone, Copy)]

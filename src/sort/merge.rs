@@ -75,8 +75,9 @@ impl RangeCutter {
             return Ok(None);
         }
         let bound = self.heads.peek();
-        for (run, cursor) in self.cursors.iter_mut().enumerate() {
-            cursor.take(|key| bound.is_none_or(|bound| bound.0.follows(key, run)), &mut block.bytes);
+        for run in 0..self.cursors.len() {
+            self.cursors.get(run + 2).inspect(|ahead| ahead.prefetch());
+            self.cursors[run].take(|key| bound.is_none_or(|bound| bound.0.follows(key, run)), &mut block.bytes);
         }
         self.ranges += 1;
         let upper = bound.map_or(&[][..], |bound| &bound.0.key[..bound.0.key.len().min(LONGEST_BOUND)]);

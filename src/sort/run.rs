@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::block::BYTES_PER_ENTRY;
-use super::entry::{self, PAGE_HEADER};
+use super::entry::{self, PAGE_HEADER, PAGE_SIZE};
 use super::shelves::Shelved;
 use super::spill::Spill;
 use crate::error::Result;
-use crate::simd::prefetch;
+use crate::simd::{CACHE_LINE, prefetch};
 
 /// The least that is read from the disk at once.
 const SMALLEST_READ: usize = 12 << 10;
@@ -38,6 +38,8 @@ pub(super) struct Cursor {
     taken: usize,
     page: usize,
     next_page: usize,
+    /// The next page's length and entries. By the time it is entered, its header has left the cache.
+    peeked: (usize, usize),
 }
 
 impl Cursor {
@@ -45,7 +47,16 @@ impl Cursor {
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);
         let Run { in_memory, on_disk, .. } = run;
-        Self { in_memory, buffer: Vec::new(), unread: on_disk, read_size, taken: 0, page: 0, next_page: 0 }
+        Self {
+            in_memory,
+            buffer: Vec::new(),
+            unread: on_disk,
+            read_size,
+            taken: 0,
+            page: 0,
+            next_page: 0,
+            peeked: (0, 0),
+        }
     }
 
     #[inline(always)]
@@ -59,7 +70,8 @@ impl Cursor {
             return Ok(None);
         }
         self.load(PAGE_HEADER, spill)?;
-        let (len, _) = entry::read_page(self.bytes(), self.next_page);
+        self.peeked = entry::read_page(self.bytes(), self.next_page);
+        let (len, _) = self.peeked;
         self.load(len, spill)?;
         // A merge hops among too many runs for the processor to foresee.
         prefetch(self.bytes(), self.next_page + len);
@@ -95,9 +107,17 @@ impl Cursor {
 
     /// Enters the page that [`Cursor::peek`] saw, and returns what it will take in a block.
     pub fn enter_page(&mut self) -> usize {
-        let (len, entries) = entry::read_page(self.bytes(), self.next_page);
+        let (len, entries) = self.peeked;
         (self.page, self.next_page) = (self.next_page, self.next_page + len);
         len + entries * BYTES_PER_ENTRY
+    }
+
+    /// Starts loading what [`Cursor::take`] will search.
+    #[inline]
+    pub fn prefetch(&self) {
+        let searched = (self.page.max(self.taken)..self.next_page).step_by(CACHE_LINE);
+        let bytes = self.bytes();
+        searched.take(PAGE_SIZE / CACHE_LINE).for_each(|at| prefetch(bytes, at));
     }
 
     /// Moves the entries of the pages entered to `out`, up to the first that is not `wanted`. That
