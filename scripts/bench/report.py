@@ -26,7 +26,9 @@ def verdict(target: str, is_met: bool) -> str:
 
 def estimate(speed_on_two: float) -> str:
     """Amdahl's law, with all that a second thread fails to gain counted as serial."""
-    serial = min(max(2 / speed_on_two - 1, 0), 1)
+    if speed_on_two >= 2:
+        return "too noisy for an estimate"
+    serial = min(2 / speed_on_two - 1, 1)
     return f"{serial:.0%} serial; estimate for {MANY_CORES} cores: {1 / (serial + (1 - serial) / MANY_CORES):.1f}×"
 
 
