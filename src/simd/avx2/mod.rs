@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use super::BlockWork;
 use super::lines::{self, LineIndex, Masks};
-use crate::simd::slices::{Piece, Slices, same_bytes};
+use crate::simd::slices::{Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug)]
@@ -135,12 +135,18 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
         let run = slices.get(row);
         let (head, len) = (load(run.head::<32>()), run.len());
         let inside = _bzhi_u32(u32::MAX, len.min(32) as u32);
-        let differs = |piece: Piece| {
+        // A closure with these instructions would not be inlined into `position`.
+        row += 1;
+        for piece in slices.range(row..slices.len()).iter() {
             let equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(piece.head::<32>()), head)) as u32;
-            piece.len() != len || !equal & inside != 0 || len > 32 && !same_bytes(piece.bytes(), run.bytes())
-        };
-        let Some(more) = slices.range(row + 1..slices.len()).iter().position(differs) else { return };
-        row += more + 1;
+            if piece.len() != len || !equal & inside != 0 || len > 32 && !same_bytes(piece.bytes(), run.bytes()) {
+                break;
+            }
+            row += 1;
+        }
+        if row == slices.len() {
+            return;
+        }
         rows.push(row as u32);
     }
 }
