@@ -54,3 +54,12 @@ pub(crate) fn release<T>(vector: &mut Vec<T>) {
     vector.clear();
     vector.shrink_to(1);
 }
+
+/// For a vector that is about to be dropped, and is usually small.
+#[inline(always)]
+pub(crate) fn release_if_large<T>(vector: &mut Vec<T>) {
+    const SMALLEST_MAPPED: usize = 128 << 10;
+    if vector.capacity() * size_of::<T>() >= SMALLEST_MAPPED {
+        release(vector);
+    }
+}

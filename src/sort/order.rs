@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::budget::release_if_large;
 use crate::simd::slices::same_bytes;
 use crate::simd::{Isa, prefetch};
 
@@ -110,6 +111,11 @@ impl Order {
 
     pub fn clear(&mut self) {
         self.places.clear();
+    }
+
+    pub fn release(mut self) {
+        release_if_large(&mut self.places);
+        release_if_large(&mut self.spare);
     }
 
     pub fn reserve(&mut self, keys: usize) {

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::number::varint;
 use crate::simd::slices::Piece;
 use crate::simd::{Isa, prefetch};
+use crate::sort::budget::release_if_large;
 use crate::sort::order::{self, Keys, Order};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
@@ -24,6 +25,12 @@ pub(super) struct Bag {
     len: usize,
     tidy_above: usize,
     spilled: Option<Box<Spilled>>,
+}
+
+impl Drop for Bag {
+    fn drop(&mut self) {
+        release_if_large(&mut self.members);
+    }
 }
 
 struct Spilled {
@@ -113,10 +120,12 @@ impl Bag {
         order.reserve(self.len);
         self.iter().for_each(|(at, ..)| order.push(at));
         order.sort(&members, 0);
-        order.groups().try_for_each(|places| {
+        let handed = order.groups().try_for_each(|places| {
             let count = places.iter().map(|place| members.get(place.number()).1).sum();
             each(members.key(places[0].number()), count)
-        })
+        });
+        order.release();
+        handed
     }
 
     /// Hands over each different member, from the lowest on, with its count. It may be called once.
@@ -178,7 +187,8 @@ impl Bag {
             Ok(())
         });
         let growth = if 2 * tidied.members.len() < self.members.len() { 4 } else { 32 };
-        *self = Self { tidy_above: growth * tidied.members.len(), spilled: self.spilled.take(), ..tidied };
+        (tidied.tidy_above, tidied.spilled) = (growth * tidied.members.len(), self.spilled.take());
+        *self = tidied;
     }
 
     #[inline(always)]
@@ -253,7 +263,7 @@ impl<C: Collector> Operation for Collect<C> {
     fn merge(&self, bag: &mut Bag, mut later: Bag) {
         debug_assert!(later.spilled.is_none(), "a bag spills only where it is finished");
         if bag.members.capacity() == 0 {
-            bag.members = later.members
+            bag.members = std::mem::take(&mut later.members)
         } else {
             bag.members.append(&mut later.members)
         }
@@ -281,7 +291,7 @@ impl<C: Collector> Operation for Collect<C> {
 
     fn unpack(&self, bytes: &mut &[u8]) -> Bag {
         let len = varint::read(bytes) as usize;
-        Bag { members: varint::read_bytes(bytes).to_vec(), len, ..Bag::default() }
+        Bag { members: varint::read_bytes(bytes).to_vec(), len, tidy_above: 0, spilled: None }
     }
 
     fn spill(&self, bag: &mut Bag, resources: &Resources) -> Result<()> {
