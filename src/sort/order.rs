@@ -100,6 +100,13 @@ pub(crate) struct Order {
     number_mask: u64,
 }
 
+impl Drop for Order {
+    fn drop(&mut self) {
+        release_if_large(&mut self.places);
+        release_if_large(&mut self.spare);
+    }
+}
+
 impl Order {
     pub fn new(isa: Isa) -> Self {
         Self { isa, places: Vec::new(), spare: Vec::new(), unsorted: Vec::new(), number_mask: 0 }
@@ -111,11 +118,6 @@ impl Order {
 
     pub fn clear(&mut self) {
         self.places.clear();
-    }
-
-    pub fn release(mut self) {
-        release_if_large(&mut self.places);
-        release_if_large(&mut self.spare);
     }
 
     pub fn reserve(&mut self, keys: usize) {
@@ -385,7 +387,7 @@ where
     let mut order = Order::new(Isa::Portable);
     order.push_all(count, |number| number);
     order.sort(&KeysBy(|number| key(number as u32)), 0);
-    order.places.into_iter().map(|place| place.number() as u32)
+    std::mem::take(&mut order.places).into_iter().map(|place| place.number() as u32)
 }
 
 #[cfg(test)]

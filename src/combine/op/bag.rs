@@ -120,12 +120,10 @@ impl Bag {
         order.reserve(self.len);
         self.iter().for_each(|(at, ..)| order.push(at));
         order.sort(&members, 0);
-        let handed = order.groups().try_for_each(|places| {
+        order.groups().try_for_each(|places| {
             let count = places.iter().map(|place| members.get(place.number()).1).sum();
             each(members.key(places[0].number()), count)
-        });
-        order.release();
-        handed
+        })
     }
 
     /// Hands over each different member, from the lowest on, with its count. It may be called once.
