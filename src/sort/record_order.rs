@@ -32,11 +32,17 @@ fn single_field(spec: &KeySpec) -> Option<usize> {
 }
 
 impl RecordOrder {
-    /// It asks the reader for the cells that it needs.
-    pub fn new(keys: SortKeys, options: &mut SourceOptions) -> Result<Self> {
-        if let Format::Framed(_) = options.format {
+    /// Refuses a format to which sort keys cannot apply.
+    pub fn check_format(format: &Format) -> Result<()> {
+        if let Format::Framed(_) = format {
             return Err(Error::usage("binary records have no fields, so they can only be sorted by their whole keys"));
         }
+        Ok(())
+    }
+
+    /// It asks the reader for the cells that it needs.
+    pub fn new(keys: SortKeys, options: &mut SourceOptions) -> Result<Self> {
+        Self::check_format(&options.format)?;
         let reads_cells = matches!(options.format, Format::Csv) || !options.selection.nulls.is_empty();
         if reads_cells {
             let column = |spec: &KeySpec| {

@@ -13,10 +13,10 @@ use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::format::Format;
 use crate::partition::NULL_BUCKET;
 use crate::pipeline::Pipeline;
 use crate::record::{Column, Key, KeyColumn, KeyRule};
+use crate::sort::RecordOrder;
 
 const EXAMPLES: &str = "\
 It exits with 1 if a check fails. It needs a reducer that kept its keys.
@@ -131,8 +131,8 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
         assume_iceberg(args, &files, parts, &mut set_up);
     }
     let order = args.order.line_order(context, &rule, &reading.columns)?;
-    if order.is_some() && matches!(set_up.options.format, Format::Framed(_)) {
-        return Err(Error::usage("binary records have no fields, so they can only be sorted by their whole keys"));
+    if order.is_some() {
+        RecordOrder::check_format(&set_up.options.format)?;
     }
 
     let are_files = files.iter().all(InputFile::can_be_read_again);
