@@ -13,18 +13,3 @@ pub(crate) use verify::{
     Checks, Fault, Faults, Findings, Inputs, Layout, Open, OrderName, PartFile, Parts, Problem, Scatter, Search, SetUp,
     Verdict, Verifier, find_parts,
 };
-
-/// Why there is no report or plan. The remedy depends on the caller.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Obstacle {
-    NoPartFile,
-    NoRecord,
-    UnnamedPart,
-    NotTagged,
-    /// A temporary file cannot be written.
-    NoRoom,
-    TooManyPartitions,
-    TooFewKeys {
-        is_sampled: bool,
-    },
-}

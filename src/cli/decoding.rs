@@ -7,11 +7,12 @@ use std::path::Path;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::Console;
+use crate::error::cause::FileFault;
 use crate::error::{Error, Result};
 use crate::format::binary::{Framing, sequence_file};
 use crate::format::{Content, Format, SourceOptions};
 use crate::io::detect::{Contents, Detector};
-use crate::io::{Codec, Lookahead, Monitor, Reader, Unreadable};
+use crate::io::{Codec, Lookahead, Monitor, Reader};
 use crate::job::property::{COMBINER, STREAMS};
 use crate::job::task::Task;
 
@@ -83,13 +84,13 @@ impl<'a> Stored<'a> {
             Contents::Parquet => {
                 if options.reads_values {
                     let message = "this is a Parquet file, which only verify, skew and plan read";
-                    return Err(Unreadable::ParquetRecords.io_error(message));
+                    return Err(FileFault::ParquetRecords.io_error(message));
                 }
-                let in_pipe = || Unreadable::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
+                let in_pipe = || FileFault::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
                 return open_parquet(name, reopen().ok_or_else(in_pipe)??, options, console);
             }
             Contents::Doubtful if !options.rule.separator.bytes().contains(&0) => {
-                console.warn(Unreadable::Binary.error(format!("{name} looks binary, but is read as lines of text")));
+                console.warn(FileFault::Binary.error(format!("{name} looks binary, but is read as lines of text")));
             }
             Contents::Doubtful | Contents::Text => {}
         }
@@ -105,5 +106,5 @@ fn open_parquet<'a>(name: &str, file: File, options: &SourceOptions, console: &'
 
 #[cfg(not(feature = "parquet"))]
 fn open_parquet<'a>(_: &str, _: File, _: &SourceOptions, _: &Console) -> io::Result<Content<'a>> {
-    Err(Unreadable::ParquetRecords.io_error("this is a Parquet file, and this build lacks the parquet feature"))
+    Err(FileFault::ParquetRecords.io_error("this is a Parquet file, and this build lacks the parquet feature"))
 }

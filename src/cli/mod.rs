@@ -22,8 +22,8 @@ use self::context::Context;
 pub use self::ending::{check_allocation, end_for_lack_of_memory};
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Form;
+use crate::error::cause::RunFault;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::local::Fault;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -103,8 +103,8 @@ pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         process::end_if_reader_left(&error);
         context.console.say(&remedies::with_remedy(&error));
         match error.kind() {
-            _ if error.reason() == Some(&Fault::Unreliable) => Status::Mismatch,
-            _ if error.reason() == Some(&Fault::Command) => Status::TaskFailed,
+            _ if error.is_due_to(RunFault::Unreliable) => Status::Mismatch,
+            _ if error.is_due_to(RunFault::Command) => Status::TaskFailed,
             ErrorKind::Usage => Status::Usage,
             ErrorKind::Data => Status::BadData,
             ErrorKind::Io => Status::Io,

@@ -25,8 +25,6 @@ pub(crate) use op::MARK;
 pub use op::Op;
 pub(crate) use operation::Form;
 pub(crate) use printer::{Drain, Printer};
-pub(crate) use recipe::{Contradiction, Recipe};
+pub(crate) use recipe::Recipe;
 pub(crate) use rows::Tally;
 pub(crate) use shape::Shape;
-#[cfg(feature = "cli")]
-pub(crate) use {op::OpFault, printer::Unreadable, rows::RowFault};

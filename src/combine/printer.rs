@@ -8,6 +8,7 @@ use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::Recipe;
 use super::shape::{Cut, Shape};
+use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 use crate::format::{Dialect, Frames};
@@ -16,14 +17,6 @@ use crate::simd::slices::Piece;
 
 /// A line is handed on unfinished only once it is this long.
 const GIANT_LINE: usize = 1 << 20;
-
-/// The reason of an error: the next stage would not read a partial result back.
-#[derive(Clone, Copy)]
-pub(crate) enum Unreadable {
-    HoldsSeparator,
-    IsNull,
-    TooLong,
-}
 
 /// Takes finished text away. An empty text is only a sign of life.
 pub(crate) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
@@ -176,7 +169,7 @@ impl<'r> Printer<'r> {
             while self.form == Form::Partial && dialect.is_null(value) {
                 if !self.recipe.op(column).is_numeric() {
                     let message = format!("the partial result {} would be read back as a missing cell", quote(value));
-                    return Err(Error::data(message).because(Unreadable::IsNull));
+                    return Err(Error::data(message).because(PartialFault::IsNull));
                 }
                 value.push(b' ');
             }
@@ -247,7 +240,7 @@ impl<'r> Printer<'r> {
         if dialect.is_blank(line) {
             Err(problem("is blank, so it would be passed over; give these records a key"))
         } else if is_split && !self.recipe.reads_whole_value() && cells() != width {
-            Err(problem("holds the separator inside a value").because(Unreadable::HoldsSeparator))
+            Err(problem("holds the separator inside a value").because(PartialFault::HoldsSeparator))
         } else if self.is_too_long(line) {
             Err(self.too_long(line))
         } else {
@@ -262,6 +255,6 @@ impl<'r> Printer<'r> {
 
     fn too_long(&self, partial: &[u8]) -> Error {
         Error::data(format!("the partial result {} is longer than {}", quote(partial), size(self.max_line)))
-            .because(Unreadable::TooLong)
+            .because(PartialFault::TooLong)
     }
 }

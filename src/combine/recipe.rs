@@ -7,24 +7,12 @@ use super::columns::Columns;
 use super::grouping::{Grouping, KeyTable};
 use super::nullable::Nullable;
 use super::op::{LONGEST_JOIN, Op, Options};
+use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::record::{Column, Delimiter, KeyRule};
 
 /// Each takes memory, however short its cells are.
 pub(super) const MAX_COLUMNS: usize = 10_000;
-
-/// The reason of an error: options that cannot go together.
-#[derive(Clone, Copy)]
-pub(crate) enum Contradiction {
-    AggregateAmongOthers,
-    BadJoin,
-    /// Other operations name their columns, and this one does not.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    NoColumn(Op),
-    WholeLine,
-    NeedsPlainLines,
-    OneValue,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
@@ -56,15 +44,15 @@ impl Recipe {
             Error::usage("at least one operation is needed")
         } else if let Some((&op, _)) = unplaced {
             Error::usage(format!("{op} needs a column, since other operations name theirs"))
-                .because(Contradiction::NoColumn(op))
+                .because(RecipeFault::NoColumn(op.to_string()))
         } else if self.ops.contains(&Op::Aggregate) && (is_list || self.rekey.is_some()) {
             Error::usage("aggregate stands alone, since each key names its own operation")
-                .because(Contradiction::AggregateAmongOthers)
+                .because(RecipeFault::AggregateAmongOthers)
         } else if join.len() > LONGEST_JOIN || join.find_byteset(b"\r\n").is_some() {
-            Error::usage("what joins values must hold no line end, and at most 1K").because(Contradiction::BadJoin)
+            Error::usage("what joins values must hold no line end, and at most 1K").because(RecipeFault::BadJoin)
         } else if has_columns && self.ops.iter().any(|op| op.joins()) && holds_separator {
             Error::usage("what joins values holds the separator, so their column would fall apart")
-                .because(Contradiction::BadJoin)
+                .because(RecipeFault::BadJoin)
         } else {
             return Ok(());
         })

@@ -2,7 +2,8 @@
 
 use super::op::Op;
 use super::operation::Form;
-use super::recipe::{Contradiction, Recipe};
+use super::recipe::Recipe;
+use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::format::{Dialect, Format, Frames, Results, SourceOptions};
 use crate::record::{Column, Header, Key, KeyRule, Values, is_spaces};
@@ -65,19 +66,18 @@ impl Shape {
 
     fn check(&self, recipe: &Recipe) -> Result<()> {
         recipe.check(Some(&self.rule).filter(|_| !self.dialect.is_csv && self.frames.is_none()))?;
-        let (message, contradiction) = if self.key == Key::WholeLine
-            && (recipe.ops != [Op::Count] || !recipe.read.is_empty())
-        {
-            ("a whole line leaves no value, so it can only be counted".into(), Contradiction::WholeLine)
-        } else if recipe.ops == [Op::Aggregate] && self.cut != Cut::AfterKey {
-            ("aggregate reads plain lines of a key and a value".into(), Contradiction::NeedsPlainLines)
-        } else if recipe.rekey.is_some() && (!self.has_plain_keys() || self.key == Key::WholeLine) {
-            ("only a key of plain fields can be cut in two".into(), Contradiction::NeedsPlainLines)
-        } else if let Some(frames) = self.frames.filter(|_| recipe.ops.len() > 1 || !recipe.read.is_empty()) {
-            (format!("a {} record has one value, and no columns as text has", frames.name()), Contradiction::OneValue)
-        } else {
-            return Ok(());
-        };
+        let (message, contradiction) =
+            if self.key == Key::WholeLine && (recipe.ops != [Op::Count] || !recipe.read.is_empty()) {
+                ("a whole line leaves no value, so it can only be counted".into(), RecipeFault::WholeLine)
+            } else if recipe.ops == [Op::Aggregate] && self.cut != Cut::AfterKey {
+                ("aggregate reads plain lines of a key and a value".into(), RecipeFault::NeedsPlainLines)
+            } else if recipe.rekey.is_some() && (!self.has_plain_keys() || self.key == Key::WholeLine) {
+                ("only a key of plain fields can be cut in two".into(), RecipeFault::NeedsPlainLines)
+            } else if let Some(frames) = self.frames.filter(|_| recipe.ops.len() > 1 || !recipe.read.is_empty()) {
+                (format!("a {} record has one value, and no columns as text has", frames.name()), RecipeFault::OneValue)
+            } else {
+                return Ok(());
+            };
         Err(Error::usage(message).because(contradiction))
     }
 

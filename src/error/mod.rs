@@ -1,10 +1,12 @@
 //! The one error type.
 
+pub(crate) mod cause;
 pub(crate) mod show;
 pub(crate) mod suggest;
 
-use std::any::Any;
 use std::{fmt, io};
+
+use self::cause::Cause;
 
 /// A result whose error is partcomb's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,7 +31,7 @@ struct Details {
     message: String,
     place: Place,
     io: Option<io::Error>,
-    reason: Option<Box<dyn Any + Send + Sync>>,
+    cause: Option<Cause>,
 }
 
 enum Place {
@@ -60,7 +62,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
-        Self(Box::new(Details { kind, message, place: Place::Nowhere, io, reason: None }))
+        Self(Box::new(Details { kind, message, place: Place::Nowhere, io, cause: None }))
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -81,14 +83,19 @@ impl Error {
     }
 
     /// Attaches the cause as a value. The remedy depends on the caller, who can find it from that.
-    pub(crate) fn because(mut self, reason: impl Any + Send + Sync) -> Self {
-        self.0.reason = Some(Box::new(reason));
+    pub(crate) fn because(mut self, cause: impl Into<Cause>) -> Self {
+        self.0.cause = Some(cause.into());
         self
     }
 
-    #[cfg(any(feature = "cli", test))]
-    pub(crate) fn reason<R: Any>(&self) -> Option<&R> {
-        self.0.reason.as_ref()?.downcast_ref()
+    #[cfg(feature = "cli")]
+    pub(crate) fn cause(&self) -> Option<&Cause> {
+        self.0.cause.as_ref()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_due_to(&self, cause: impl Into<Cause>) -> bool {
+        self.0.cause == Some(cause.into())
     }
 
     /// Starts the message with what it is about, such as a file's name.

@@ -10,7 +10,8 @@ use bstr::ByteSlice;
 
 use super::codec::has_extension;
 use super::signatures::{self, SAMPLE, START, is_parquet, is_sequence_file};
-use super::{Codec, Lookahead, Reader, Unreadable};
+use super::{Codec, Lookahead, Reader};
+use crate::error::cause::{Cause, FileFault};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Contents {
@@ -50,10 +51,10 @@ impl Detector<'_> {
         }
         match self.contents(&mut input)? {
             Contents::Parquet if self.codec.or_else(|| Codec::of_path(self.path)).is_some() => {
-                Err(Unreadable::ParquetStream.io_error("this is a Parquet file inside a compressed one"))
+                Err(FileFault::ParquetStream.io_error("this is a Parquet file inside a compressed one"))
             }
             Contents::Text | Contents::Doubtful if has_extension(self.path, "parquet") => {
-                Err(Unreadable::Misnamed.io_error("in spite of its name, this is no Parquet file"))
+                Err(FileFault::Misnamed.io_error("in spite of its name, this is no Parquet file"))
             }
             contents => Ok((contents, input)),
         }
@@ -86,7 +87,7 @@ impl Detector<'_> {
         if let Some(codec) = Codec::ALL.into_iter().find(|&codec| decodes(codec, sample)) {
             let (title, extension) = (codec.title(), codec.extension());
             let message = format!("this is {title} data without the extension .{extension}");
-            return Err(Unreadable::Compressed(codec).io_error(message));
+            return Err(FileFault::Compressed { extension, title }.io_error(message));
         }
         Ok(if looks_binary(&sample[..sample.len().min(START)]) { Contents::Doubtful } else { Contents::Text })
     }
@@ -95,10 +96,10 @@ impl Detector<'_> {
     fn misnamed(self, codec: Codec, mut input: Lookahead) -> io::Error {
         let promise = format!("this is not {} data", codec.title());
         match self.contents(&mut input).map_err(io::Error::downcast::<crate::Error>) {
-            Ok(_) => Unreadable::Misnamed.io_error(promise),
-            Err(Ok(found)) => match found.reason() {
-                Some(&Unreadable::Compressed(real)) => {
-                    Unreadable::Compressed(real).io_error(format!("{promise}, but {} data", real.title()))
+            Ok(_) => FileFault::Misnamed.io_error(promise),
+            Err(Ok(found)) => match found.cause() {
+                Some(&Cause::File(real @ FileFault::Compressed { title, .. })) => {
+                    real.io_error(format!("{promise}, but {title} data"))
                 }
                 _ => super::carried(found),
             },

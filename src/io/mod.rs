@@ -25,7 +25,7 @@ pub(crate) use {
     codec::{Codec, Encoder, ShortZlib},
     lookahead::Lookahead,
     staged::StagedFolder,
-    unreadable::{Unreadable, carried},
+    unreadable::carried,
 };
 
 use crate::error::Error;

@@ -7,17 +7,15 @@ use std::path::Path;
 use rustix::process::{Resource, getrlimit};
 
 use super::{Codec, Encoder, Monitor, StagedFolder, byte_order_mark};
+use crate::error::cause::{FileFault, ReadFault};
 use crate::error::show::grouped;
 use crate::error::{Error, Result};
-use crate::record::Fault;
 
 /// As many as five digits can name.
 pub(crate) const MAX_PARTS: u32 = 100_000;
 /// For all the parts' buffers together.
 const BUFFERS: usize = 8 << 20;
 const LARGEST_BUFFER: usize = 128 << 10;
-
-pub(crate) struct TooManyParts;
 
 pub(crate) struct PartFiles {
     folder: StagedFolder,
@@ -42,7 +40,7 @@ impl PartFiles {
     pub fn create(target: &Path, parts: u32, codec: Option<Codec>) -> Result<Self> {
         if parts > MAX_PARTS {
             let message = format!("a folder takes at most {} part files", grouped(MAX_PARTS.into()));
-            return Err(Error::usage(message).because(TooManyParts));
+            return Err(Error::usage(message).because(FileFault::TooManyParts));
         }
         let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         let part = |_| Part { buffer: Vec::new(), file: None, encoder: codec.map(Encoder::new), is_started: false };
@@ -116,7 +114,7 @@ impl PartFiles {
     pub fn publish(mut self, monitor: &dyn Monitor) -> Result<()> {
         if let Some(name) = self.first_marked.map(|part| self.name(part)) {
             let message = format!("the first key of {name} starts like a byte-order mark, which most readers drop");
-            monitor.warn(Error::data(message).because(Fault::MarkedKey));
+            monitor.warn(Error::data(message).because(ReadFault::MarkedKey));
         }
         (0..self.len()).try_for_each(|part| self.flush(part, &[], true))?;
         self.folder.publish()

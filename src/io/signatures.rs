@@ -5,8 +5,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::Unreadable;
 use super::codec::{LZ4_FRAME, has_extension};
+use crate::error::cause::FileFault;
 
 /// A start of this length that reads as text is text.
 pub(super) const START: usize = 4 << 10;
@@ -56,17 +56,17 @@ pub(super) fn check_contents(sample: &[u8]) -> io::Result<()> {
     found.map_or(Ok(()), |format| Err(refusal(format.title, format.cause)))
 }
 
-fn refusal(title: &str, cause: Unreadable) -> io::Error {
+fn refusal(title: &str, cause: FileFault) -> io::Error {
     cause.io_error(format!("this is {title}, not lines of text"))
 }
 
-const LZO: Unreadable = Unreadable::NeedsCommand("lzop -dc");
+const LZO: FileFault = FileFault::NeedsCommand("lzop -dc");
 
-const BY_EXTENSION: [(&str, &str, Unreadable); 4] = [
-    ("orc", "an ORC file", Unreadable::Orc),
-    ("avro", "an Avro file", Unreadable::Avro),
+const BY_EXTENSION: [(&str, &str, FileFault); 4] = [
+    ("orc", "an ORC file", FileFault::Orc),
+    ("avro", "an Avro file", FileFault::Avro),
     ("lzo", "an LZO file", LZO),
-    ("lzo_deflate", "an LZO file", Unreadable::NeedsCommand("hadoop fs -text")),
+    ("lzo_deflate", "an LZO file", FileFault::NeedsCommand("hadoop fs -text")),
 ];
 
 /// A format that we refuse.
@@ -75,7 +75,7 @@ struct Signature {
     magic: &'static [u8],
     /// Checks the bytes after the magic.
     confirm: fn(&[u8]) -> bool,
-    cause: Unreadable,
+    cause: FileFault,
 }
 
 const SIGNATURES: [Signature; 10] = [
@@ -87,55 +87,55 @@ const SIGNATURES: [Signature; 10] = [
             [.., 3, b'O', b'R', b'C', 12..=0xff] => true,
             _ => rest.len() >= SAMPLE - 3 && rest[..START].contains(&0),
         },
-        cause: Unreadable::Orc,
+        cause: FileFault::Orc,
     },
     Signature {
         title: "an Avro file",
         magic: b"Obj\x01",
         confirm: |rest| rest.contains_str(b"\x16avro.schema"),
-        cause: Unreadable::Avro,
+        cause: FileFault::Avro,
     },
     Signature {
         title: "a ZIP archive or a workbook",
         magic: b"PK\x03\x04",
         confirm: |rest| matches!(rest, [_, 0 | 3, _, _, _, 0, ..] if rest.len() >= 26),
-        cause: Unreadable::NeedsCommand("unzip -p"),
+        cause: FileFault::NeedsCommand("unzip -p"),
     },
     Signature {
         title: "an xz file",
         magic: b"\xfd7zXZ\0",
         confirm: |rest| rest.len() >= 6 && rest[2..6] == crc32fast::hash(&rest[..2]).to_le_bytes(),
-        cause: Unreadable::NeedsCommand("xz -dc"),
+        cause: FileFault::NeedsCommand("xz -dc"),
     },
     Signature {
         title: "an LZ4 frame, which is not Hadoop's LZ4",
         magic: LZ4_FRAME,
         confirm: |rest| matches!(rest, [0x40..0x80, 0x40 | 0x50 | 0x60 | 0x70, ..]) && rest.contains(&0),
-        cause: Unreadable::NeedsCommand("lz4 -dc"),
+        cause: FileFault::NeedsCommand("lz4 -dc"),
     },
     Signature {
         title: "Snappy's own framing, which is not Hadoop's",
         magic: b"\xff\x06\0\0sNaPpY",
         confirm: |rest| matches!(rest, [] | [0 | 1, ..]),
-        cause: Unreadable::NeedsCommand("snzip -dc"),
+        cause: FileFault::NeedsCommand("snzip -dc"),
     },
     Signature {
         title: "snappy-java's framing, which is not Hadoop's",
         magic: b"\x82SNAPPY\0",
         confirm: |rest| rest.starts_with(b"\0\0\0"),
-        cause: Unreadable::NeedsCommand("snzip -dc"),
+        cause: FileFault::NeedsCommand("snzip -dc"),
     },
     Signature { title: "an LZO file", magic: b"\x89LZO\0\r\n\x1a\n", confirm: |rest| rest.contains(&0), cause: LZO },
     Signature {
         title: "UTF-32",
         magic: b"\xff\xfe\0\0",
         confirm: |rest| rest.chunks(4).take(START).all(|unit| matches!(unit, [_, _, ..=0x10, 0])),
-        cause: Unreadable::NeedsCommand("iconv -f UTF-32 -t UTF-8"),
+        cause: FileFault::NeedsCommand("iconv -f UTF-32 -t UTF-8"),
     },
     Signature {
         title: "UTF-32",
         magic: b"\0\0\xfe\xff",
         confirm: |rest| rest.chunks(4).take(START).all(|unit| matches!(unit, [0, ..=0x10, _, _])),
-        cause: Unreadable::NeedsCommand("iconv -f UTF-32 -t UTF-8"),
+        cause: FileFault::NeedsCommand("iconv -f UTF-32 -t UTF-8"),
     },
 ];

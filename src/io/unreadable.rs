@@ -1,45 +1,11 @@
-//! Why a file's bytes cannot be taken for records.
+//! Errors about a file's bytes, in the form in which a reader can return them.
 
 use std::io;
 
-use super::Codec;
 use crate::error::Error;
+use crate::error::cause::FileFault;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Unreadable {
-    /// Compressed in a way that we read, but its name does not say so.
-    Compressed(Codec),
-    /// Its name promises a codec that its bytes do not have.
-    Misnamed,
-    /// This command turns it into text.
-    NeedsCommand(&'static str),
-    Orc,
-    Avro,
-    /// Parquet from a pipe or inside a compressed file, where its footer is out of reach.
-    ParquetStream,
-    /// Parquet for a command that needs whole records, or in a build without it.
-    ParquetRecords,
-    /// Encryption, or a rare codec.
-    #[cfg(feature = "parquet")]
-    ParquetFeature,
-    #[cfg(feature = "parquet")]
-    NoKeyColumn,
-    /// Some binary format that we do not know.
-    Binary,
-    Damaged,
-    /// A record or block is longer than the limit for a line.
-    TooLong,
-    /// As `TooLong`, which is also how anything else looks when it is read as binary records.
-    LongRecord,
-    NotFramed,
-    NotSequenceFile,
-    /// A record that cannot be a line.
-    HoldsLineEnd,
-    /// Only Java can read it.
-    UnknownClass,
-}
-
-impl Unreadable {
+impl FileFault {
     pub fn error(self, message: impl Into<String>) -> Error {
         Error::data(message).because(self)
     }

@@ -1,11 +1,11 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
-use super::conflict::Conflict;
 use super::property::*;
 use super::role::Role;
 use super::settings::{Framing, Order};
 use super::task::Task;
 use crate::combine::Form;
+use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::partition::route::Routing;
@@ -32,7 +32,7 @@ impl Task {
             && combiner.recipe.ops.iter().all(|op| op.has_plain_partial());
         if role.is_combiner && form == Form::Final && !is_repeatable {
             let problem = "this is the job's -combiner, which may run any number of times, but its output is final";
-            return Err(Error::usage(problem).because(Conflict::FinalInCombiner));
+            return Err(Error::usage(problem).because(JobFault::FinalInCombiner));
         }
         if role.may_be_combiner && combiner.routing.is_none() && self.is_routed()? {
             combiner.routing = Some(Routing::Keep);
@@ -74,11 +74,11 @@ impl Task {
                 return Err(Error::usage(format!(
                     "the job's comparator, with {keys}, sees the routing token, so equal keys may not be neighbours"
                 ))
-                .because(Conflict::ComparatorSeesTokens));
+                .because(JobFault::ComparatorSeesTokens));
             }
             Order::Unknown(class) if groups_all && (asked.is_none() || role.may_be_combiner) => {
                 return Err(Error::usage(format!("the job's comparator, {class}, is not one that partcomb knows"))
-                    .because(Conflict::UnknownComparator(role.may_be_combiner)));
+                    .because(JobFault::UnknownComparator(role.may_be_combiner)));
             }
             Order::Fields(_) | Order::Unknown(_) => {}
         }
@@ -122,7 +122,7 @@ impl Task {
             "the separator depends on whether this is the mapper or the combiner, which Hadoop does not say: {}",
             settings.join(", ")
         ))
-        .because(Conflict::AmbiguousSeparator))
+        .because(JobFault::AmbiguousSeparator))
     }
 
     /// Hadoop cuts a combiner's keys by the reduce side's count, and never sorts them again.

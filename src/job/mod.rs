@@ -6,7 +6,6 @@
 
 #[cfg(feature = "cli")]
 mod arguments;
-mod conflict;
 #[cfg(feature = "cli")]
 mod description;
 #[cfg(feature = "cli")]
@@ -31,7 +30,4 @@ pub(crate) mod task;
 pub(crate) mod words;
 
 #[cfg(feature = "cli")]
-pub(crate) use {
-    conflict::Conflict,
-    description::{Additions, Description, Operations, Placing, Reading},
-};
+pub(crate) use description::{Additions, Description, Operations, Placing, Reading};

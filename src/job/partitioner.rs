@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use super::property::*;
 use super::settings::{Order, Settings};
+use crate::error::cause::PlaceFault;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
-use crate::partition::{Choice, Reason, Scheme};
+use crate::partition::{Choice, Scheme};
 
 impl Settings {
     /// The name of the partitioner that equals the job's class.
@@ -21,7 +22,7 @@ impl Settings {
             class => {
                 let message =
                     format!("the job's partitioner, {}, is not one that partcomb knows", escape(class.as_bytes()));
-                Err(Error::usage(message).because(Reason::UnknownClass))
+                Err(Error::usage(message).because(PlaceFault::UnknownClass))
             }
         }
     }
@@ -51,7 +52,7 @@ impl Settings {
                 // Without its trie, Hadoop asks the comparator.
                 if points.binary_search && choice.split_points.is_none() && !matches!(self.order()?, Order::Bytes) {
                     let message = format!("with {NATURAL_ORDER}=false, the job cuts its ranges by its comparator");
-                    return Err(Error::usage(message).because(Reason::RangesByComparator));
+                    return Err(Error::usage(message).because(PlaceFault::RangesByComparator));
                 }
             }
             _ => {}
@@ -68,7 +69,7 @@ impl Settings {
             Some(local) => Ok(OsString::from_vec(local.to_vec()).into()),
             None => {
                 let message = format!("the job's split points, {}, are not a local file", quote(&path));
-                Err(Error::usage(message).because(Reason::RemoteSplitPoints))
+                Err(Error::usage(message).because(PlaceFault::RemoteSplitPoints))
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 
-use super::conflict::Conflict;
 use super::property::*;
 use super::settings::Settings;
+use crate::error::cause::JobFault;
 use crate::error::{Error, Result};
 use crate::record::KeyRule;
 
@@ -54,7 +54,7 @@ impl Task {
     /// Refuses to print tokens that would not bring records to their reducers.
     pub fn check_routing(self, partitions: u32, is_ordered: bool) -> Result<()> {
         if self.is_reduce() {
-            return Err(Error::usage("nothing partitions a reducer's output").because(Conflict::RoutedInReducer));
+            return Err(Error::usage("nothing partitions a reducer's output").because(JobFault::RoutedInReducer));
         }
         let is_placed = partitions == 1 || !is_ordered && self.is_routed()?;
         let mut missing = if is_placed { Vec::new() } else { self.missing_router_flags(is_ordered)? };
@@ -66,6 +66,6 @@ impl Task {
             return Ok(());
         }
         let problem = format!("the job would not honour routing tokens; it needs {}", missing.join(" "));
-        Err(Error::usage(problem).because(Conflict::Unrouted))
+        Err(Error::usage(problem).because(JobFault::Unrouted))
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::lookup::Unlisted;
-use super::reason::Reason;
 use super::scheme::{PARTITIONERS, Scheme};
+use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 
@@ -98,7 +98,7 @@ impl Choice {
         };
         if let Some(spec) = self.key_specs.iter().find(|spec| !is_whole(spec)) {
             let message = format!("{} is not one key spec", quote(spec.as_bytes()));
-            return Err(Error::usage(message).because(Reason::SeveralSpecs));
+            return Err(Error::usage(message).because(PlaceFault::SeveralSpecs));
         }
         Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
     }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::family::{Family, Fold};
-use super::reason::Reason;
+use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::{TEXT_SEED, hash31};
@@ -59,7 +59,7 @@ impl Table {
         if partition < partitions {
             return Ok(());
         }
-        Err(Error::data(lacks(partition, partitions)).because(Reason::NeedsPartition(partition)))
+        Err(Error::data(lacks(partition, partitions)).because(PlaceFault::NeedsPartition(partition)))
     }
 }
 
@@ -78,7 +78,9 @@ impl Lookup {
         if let Unlisted::Partition(partition) = unlisted
             && partition >= partitions
         {
-            return Err(Error::usage(lacks(partition, partitions)).because(Reason::UnlistedNeedsPartition(partition)));
+            return Err(
+                Error::usage(lacks(partition, partitions)).because(PlaceFault::UnlistedNeedsPartition(partition))
+            );
         }
         Ok(Self { table, unlisted })
     }
@@ -90,7 +92,7 @@ impl Family for Lookup {
             (Some(&partition), _) | (None, Unlisted::Partition(partition)) => Ok(partition),
             (None, Unlisted::Hash) => Ok(hash31(TEXT_SEED, key) as u32),
             (None, Unlisted::Error) => {
-                Err(Error::data(format!("the key {} is not in the table", quote(key))).because(Reason::Unlisted))
+                Err(Error::data(format!("the key {} is not in the table", quote(key))).because(PlaceFault::Unlisted))
             }
         }
     }

@@ -29,13 +29,6 @@ pub use scheme::Scheme;
 pub(crate) use selector::Selector;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    choice::Choice,
-    hadoop::range::range_order,
-    partitioner::MAX_PARTITIONS,
-    placer::ANYWHERE,
-    placer::NULL_BUCKET,
-    reason::{Reason, Thrown},
-    scheme::PARTITIONERS,
-    selector::Keys,
-    typed::TypedCells,
+    choice::Choice, hadoop::range::range_order, partitioner::MAX_PARTITIONS, placer::ANYWHERE, placer::NULL_BUCKET,
+    scheme::PARTITIONERS, selector::Keys, typed::TypedCells,
 };

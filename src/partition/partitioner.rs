@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::family::{Family, Fold, Scratch};
 use super::function::Function;
-use super::reason::Reason;
 use super::scheme::Scheme;
 use super::typed::{Columns, NullKey, TypedHash};
+use crate::error::cause::PlaceFault;
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::java::Modulus;
@@ -134,7 +134,7 @@ impl Partitioner {
         self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
             let (name, columns) =
                 (self.name, counted(width as u64, if self.hashes_columns() { "column" } else { "typed column" }));
-            Error::usage(format!("the partitioner {name} has no key of {columns}")).because(Reason::LacksColumns)
+            Error::usage(format!("the partitioner {name} has no key of {columns}")).because(PlaceFault::LacksColumns)
         })
     }
 
@@ -146,7 +146,7 @@ impl Partitioner {
         let mut own: Vec<_> = ColumnType::NAMED.iter().filter(|(_, kind)| has(*kind)).map(|(name, _)| *name).collect();
         own.extend(has(ColumnType::Decimal { precision: 1, scale: 0 }).then_some("decimal"));
         let message = format!("the partitioner {} has no type {kind}, only {}", self.name, own.join(", "));
-        Err(Error::usage(message).because(Reason::LacksType))
+        Err(Error::usage(message).because(PlaceFault::LacksType))
     }
 
     /// Sets `hashes`. On an error they reach up to the key at fault.

@@ -6,7 +6,7 @@
 //!
 //! A token may go on with bytes to sort by, each as two of the letters `A` to `P`.
 
-use super::reason::Reason;
+use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::hash31;
@@ -101,7 +101,7 @@ impl Unrouter {
                 self.starts.push(key.start as u32);
             } else {
                 let message = format!("the key {} has no routing token", quote(key.bytes()));
-                fault = Err(Error::data(message).because(Reason::NoToken).at_record(self.starts.len()));
+                fault = Err(Error::data(message).because(PlaceFault::NoToken).at_record(self.starts.len()));
                 break;
             }
         }

@@ -1,8 +1,8 @@
 //! Turns a batch's key columns into what a partitioner sees: plain bytes, or columns with types.
 
 use super::partitioner::Partitioner;
-use super::reason::Reason;
 use super::typed::TypedCells;
+use crate::error::cause::PlaceFault;
 use crate::error::{Error, Result};
 use crate::record::{Batch, Cells, ColumnType, Delimiter, Selection};
 use crate::simd::slices::{SliceList, Slices, Spans};
@@ -51,7 +51,7 @@ impl Selector {
         }
         partitioner.typed_for(self.types.len())?;
         match self.prefix {
-            Some(_) => Err(Error::usage("a key of several columns has no prefix").because(Reason::LacksColumns)),
+            Some(_) => Err(Error::usage("a key of several columns has no prefix").because(PlaceFault::LacksColumns)),
             None => Ok(()),
         }
     }

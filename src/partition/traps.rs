@@ -1,10 +1,10 @@
 //! Set-ups that Hadoop accepts, and so do we, but that are seldom what was meant.
 
 use super::lookup::Unlisted;
-use super::reason::Reason;
 use super::scheme::Scheme;
 use super::selector::Selector;
 use crate::error::Error;
+use crate::error::cause::PlaceFault;
 use crate::error::show::{counted, quote};
 use crate::record::{KeyRule, key_spec};
 
@@ -40,7 +40,7 @@ fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<
 fn first_ordering(options: &str) -> Option<Error> {
     let spec = key_spec::parse_options(options).ok()?.into_iter().find(|spec| spec.numeric || spec.reverse)?;
     let message = format!("the partitioner's key spec {spec} chooses what is hashed, and orders nothing");
-    Some(Error::usage(message).because(Reason::SpecOrders(spec)))
+    Some(Error::usage(message).because(PlaceFault::SpecOrders(spec.to_string())))
 }
 
 fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Selector) -> Option<Error> {
@@ -52,10 +52,10 @@ fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Sel
              so that hashes nothing, as in Hadoop",
             counted(fields as u64, "field")
         );
-        return Some(Error::usage(message).because(Reason::SpecPastKey { field: first, has_columns }));
+        return Some(Error::usage(message).because(PlaceFault::SpecPastKey { field: first, has_columns }));
     }
     let is_misled = separator == b"\t" && rule.separator.bytes() != b"\t" && (fields > 1 || first > 1) && first > 0;
     let (message, separator) =
         ("key specs count fields by tabs whatever the separator is, as in Hadoop", &rule.separator);
-    is_misled.then(|| Error::usage(message).because(Reason::SpecCountsTabs(separator.bytes().to_vec())))
+    is_misled.then(|| Error::usage(message).because(PlaceFault::SpecCountsTabs(separator.bytes().to_vec())))
 }

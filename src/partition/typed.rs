@@ -1,6 +1,6 @@
 //! Columns that have types, and what a partitioner provides if its keys have types, several columns or nulls.
 
-use super::reason::Reason;
+use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::number::read_integers;
@@ -118,5 +118,5 @@ impl<'a> TypedCells<'a> {
 fn not_of_type(cell: &[u8], kind: ColumnType) -> Error {
     let article = if kind == ColumnType::Int { "an" } else { "a" };
     Error::data(format!("{} is not {article} {kind}", quote(cell)))
-        .because(Reason::NotOfType { is_empty: cell.is_empty() })
+        .because(PlaceFault::NotOfType { is_empty: cell.is_empty() })
 }

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Column, ColumnType, Fault};
+use super::{Column, ColumnType};
+use crate::error::cause::ReadFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 
@@ -47,7 +48,7 @@ impl Header {
             }
             [first, second, ..] => {
                 let message = format!("columns {} and {} are both named {}", first + 1, second + 1, quote(name));
-                Err(Error::usage(message).because(Fault::AmbiguousName))
+                Err(Error::usage(message).because(ReadFault::AmbiguousName))
             }
         }
     }

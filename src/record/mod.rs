@@ -2,7 +2,6 @@
 
 mod batch;
 mod delimiter;
-mod fault;
 mod header;
 pub(crate) mod key_spec;
 mod selection;
@@ -10,7 +9,6 @@ mod types;
 
 pub(crate) use batch::{Batch, CellSpans, Cells, Selected};
 pub(crate) use delimiter::Delimiter;
-pub(crate) use fault::Fault;
 pub(crate) use header::Header;
 #[cfg(feature = "cli")]
 pub(crate) use selection::KeyColumn;
@@ -18,6 +16,7 @@ pub(crate) use selection::{Column, Key, Selection, Values};
 pub(crate) use types::ColumnType;
 pub use types::TypedValue;
 
+use crate::error::cause::ReadFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 
@@ -79,7 +78,7 @@ impl KeyRule {
         let (key, fields) = (quote(key), counted(self.fields as u64, "whole field"));
         let message =
             format!("the key {key} is not {fields}, so it would be read back as another once a value follows it");
-        Err(Error::data(message).because(Fault::KeyFallsApart))
+        Err(Error::data(message).because(ReadFault::KeyFallsApart))
     }
 }
 

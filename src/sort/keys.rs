@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use crate::error::cause::OrderFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::number::Digits;
@@ -17,9 +18,6 @@ const CROSSED: [u8; 2] = [0, 1];
 const TEXT_END: u8 = 1;
 /// Before a byte of text that is not above this one.
 const ESCAPE: u8 = 2;
-
-/// The reason of an error: a field that is ordered as a number is not one.
-pub(crate) struct NotPlainDecimal;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SortKeys {
@@ -122,5 +120,5 @@ fn not_a_number(spec: &KeySpec, field: &[u8], text: &[u8]) -> Error {
         quote(field),
         quote(text)
     );
-    Error::data(message).because(NotPlainDecimal)
+    Error::data(message).because(OrderFault::NotPlainDecimal)
 }

@@ -26,5 +26,3 @@ pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;
 pub(crate) use record_order::RecordOrder;
 pub(crate) use shuffle::{Feed, Shuffle};
-#[cfg(feature = "cli")]
-pub(crate) use {keys::NotPlainDecimal, spill::SpillFailed};

@@ -11,11 +11,9 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::error::cause::FileFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
-
-/// The reason of an error: the folder for temporary files is missing, closed or full.
-pub(crate) struct SpillFailed;
 
 pub(super) struct Spill {
     folder: PathBuf,
@@ -58,6 +56,7 @@ impl Spill {
     }
 
     fn failure(&self, error: io::Error) -> Error {
-        Error::io(format_args!("use a temporary file in {}", path_name(&self.folder)), error).because(SpillFailed)
+        Error::io(format_args!("use a temporary file in {}", path_name(&self.folder)), error)
+            .because(FileFault::SpillFailed)
     }
 }

@@ -15,13 +15,10 @@ mod tests;
 
 pub(crate) use group::group;
 pub use group::{Combiner, Group};
-#[cfg(feature = "cli")]
-pub(crate) use sort::FieldNeverFound;
 pub(crate) use sort::{Sorting, sort};
 pub(crate) use tag::{Tag, tag};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    group::GroupFault,
     route::route_in_order,
     split::{split, split_sorted},
 };

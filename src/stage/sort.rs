@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::Totals;
 use super::output::Output;
+use crate::error::cause::OrderFault;
 use crate::error::{Error, Result};
 use crate::format::{Format, KeyForm, SourceOptions};
 use crate::partition::Placer;
@@ -12,9 +13,6 @@ use crate::record::key_spec::KeySpec;
 use crate::record::{Batch, Key};
 use crate::simd::slices::{Piece, SliceList};
 use crate::sort::{Block, EntryLayout, Feed, RecordOrder, Resources, Shuffle, SortKeys};
-
-/// The reason of a warning: the lines may have another separator.
-pub(crate) struct FieldNeverFound;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
@@ -81,7 +79,7 @@ impl Sorter {
         for (index, spec) in self.specs.iter().enumerate() {
             if pipeline.position.records > 0 && unseen.iter().all(|unseen| unseen.contains(&index)) {
                 let problem = format!("no record has a field for the sort key {spec}, so it orders nothing");
-                monitor.warn(Error::data(problem).because(FieldNeverFound));
+                monitor.warn(Error::data(problem).because(OrderFault::FieldNeverFound));
             }
         }
         let (mut last_key, mut unique_records) = (None::<Vec<u8>>, 0);

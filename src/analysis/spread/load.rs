@@ -1,6 +1,6 @@
 //! How much each partition gets.
 
-use crate::analysis::Obstacle;
+use crate::error::cause::CheckFault;
 use crate::error::show::grouped;
 use crate::error::{Error, Result};
 
@@ -17,7 +17,7 @@ impl Load {
             return Ok(());
         }
         let message = format!("the load can be counted for at most {} partitions in all", grouped(MAX_PARTITIONS));
-        Err(Error::usage(message).because(Obstacle::TooManyPartitions))
+        Err(Error::usage(message).because(CheckFault::TooManyPartitions))
     }
 
     pub fn new(partitions: u32) -> Self {

@@ -13,7 +13,7 @@ pub(crate) use range_plan::plan_ranges;
 pub(crate) use skew::{Skew, Spread};
 pub(crate) use table_plan::plan_table;
 
-use super::Obstacle;
+use crate::error::cause::CheckFault;
 use crate::error::{Error, Result};
 
 /// A table or split points.
@@ -37,7 +37,7 @@ pub(crate) struct Balance {
 impl Balance {
     fn of(load: &Load) -> Result<Self> {
         if load.total() == 0 {
-            return Err(Error::data("there is no record to plan for").because(Obstacle::NoRecord));
+            return Err(Error::data("there is no record to plan for").because(CheckFault::NoRecord));
         }
         Ok(Self { most: load.most(), over_mean: load.over_mean(load.most()), empty: load.empty() })
     }

@@ -2,8 +2,8 @@
 
 use super::load::Load;
 use super::{Balance, Plan, fits_a_line};
-use crate::analysis::Obstacle;
 use crate::analysis::sample::Sample;
+use crate::error::cause::CheckFault;
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::{Partitioner, Placer, Selector};
@@ -60,7 +60,7 @@ pub(crate) fn plan_ranges(
     if blocks.len() < partitions as usize {
         let found = counted(blocks.len() as u64, "key");
         let message = format!("there is only room to cut between {found}, too few for {partitions} ranges");
-        return Err(Error::data(message).because(Obstacle::TooFewKeys { is_sampled }));
+        return Err(Error::data(message).because(CheckFault::TooFewKeys { is_sampled }));
     }
     let ranges = even_ranges(&blocks, sample.len() as u64, partitions as usize);
     let scale = seen as f64 / sample.len() as f64;

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::set_up::quiet;
-use crate::analysis::Obstacle;
+use crate::error::cause::CheckFault;
 use crate::error::show::quote;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Recutter, SourceOptions};
@@ -127,7 +127,7 @@ impl Parts<'_> {
             each(Found { partitions: &untagger.partitions, ..found })
         })?;
         match states.iter().map(|(.., records)| records).sum() {
-            0 => Err(Error::data("there is no record to check, which is not a pass").because(Obstacle::NoRecord)),
+            0 => Err(Error::data("there is no record to check, which is not a pass").because(CheckFault::NoRecord)),
             records => Ok((states.into_iter().map(|(state, ..)| state).collect(), records)),
         }
     }
@@ -198,7 +198,7 @@ impl Untagger {
                 None => {
                     let (line, separator) = (quote(line.bytes()), quote(rule.separator.bytes()));
                     let error = Error::data(format!("{line} is not a partition, {separator} and a key"));
-                    return (had_offsets, Err(error.because(Obstacle::NotTagged).at_record(self.starts.len())));
+                    return (had_offsets, Err(error.because(CheckFault::NotTagged).at_record(self.starts.len())));
                 }
             }
         }

@@ -12,7 +12,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
 
-use crate::analysis::Obstacle;
+use crate::error::cause::CheckFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 
@@ -112,7 +112,7 @@ impl<'a> LastKeys<'a> {
     }
 
     fn failure(&self, error: io::Error) -> Error {
-        Error::io(format!("keep keys in {}", path_name(self.temp_dir)), error).because(Obstacle::NoRoom)
+        Error::io(format!("keep keys in {}", path_name(self.temp_dir)), error).because(CheckFault::NoRoom)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::Obstacle;
+use crate::error::cause::CheckFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::io::read_error;
@@ -21,7 +21,7 @@ pub(crate) fn find_parts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     add_files(paths, &mut files)?;
     if files.is_empty() && !paths.is_empty() {
-        return Err(Error::data("there is no part file to check").because(Obstacle::NoPartFile));
+        return Err(Error::data("there is no part file to check").because(CheckFault::NoPartFile));
     }
     Ok(files)
 }
@@ -69,7 +69,7 @@ impl PartFile {
                 "the name of {} gives no partition, as part-00003, part-r-00003, 000003_0 or id_bucket=3/ would",
                 path_name(path)
             ))
-            .because(Obstacle::UnnamedPart)),
+            .because(CheckFault::UnnamedPart)),
         }
     }
 }

@@ -10,7 +10,8 @@ use clap::{Arg, Args, Command};
 use super::columns::column;
 use super::{Bytes, budget, bytes};
 use crate::cli::context::Context;
-use crate::combine::{Op, OpFault};
+use crate::combine::Op;
+use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::record::{Column, Delimiter};
 use crate::sort::Resources;
@@ -44,7 +45,7 @@ impl TypedValueParser for OpName {
         let mut parts = typed.as_bytes().splitn(2, |&byte| byte == b':').map(OsStr::from_bytes);
         let name = parts.next().unwrap_or_default();
         let parsed = name.to_string_lossy().parse::<Op>();
-        if parsed.is_err_and(|error| error.reason() == Some(&OpFault::UnknownName)) {
+        if parsed.is_err_and(|error| error.is_due_to(OpFault::UnknownName)) {
             // This one suggests the nearest name.
             PossibleValuesParser::new(self.possible_values().into_iter().flatten()).parse_ref(command, arg, name)?;
         }

@@ -8,10 +8,11 @@ use crate::cli::context::Context;
 use crate::cli::remedies::with_remedy;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
+use crate::error::cause::{Cause, PlaceFault};
 use crate::error::show::counted;
 use crate::format::{Format, SourceOptions};
 use crate::job::words::{partitioner_words, shell_words};
-use crate::partition::{Choice, Partitioner, Reason};
+use crate::partition::{Choice, Partitioner};
 use crate::record::{Column, KeyColumn};
 
 const EXAMPLES: &str = "\
@@ -134,10 +135,10 @@ fn as_text(key: &[u8], answers: &[Row], partitions: u32) -> String {
             row([label, &partition.to_string(), &hash, &hashed(answer, room)])
         }
         Err(error) => {
-            let exception = match error.reason() {
-                Some(Reason::JavaThrows(thrown)) => thrown.exception(),
-                Some(Reason::NotOfType { .. }) => "not of its type",
-                Some(Reason::UnknownZone) => "depends on the zone",
+            let exception = match error.cause() {
+                Some(Cause::Place(PlaceFault::JavaThrows(thrown))) => thrown.exception(),
+                Some(Cause::Place(PlaceFault::NotOfType { .. })) => "not of its type",
+                Some(Cause::Place(PlaceFault::UnknownZone)) => "depends on the zone",
                 _ => "no fixed partition",
             };
             row([label, "-", "-", exception])

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::number::OpFault;
 use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocation};
+use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::java::unicode;
 use crate::number::{java, varint, write_integer};

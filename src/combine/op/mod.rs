@@ -23,11 +23,11 @@ pub(super) use aggregate::id as aggregate_id;
 pub(super) use concat::LONGEST_JOIN;
 pub(crate) use mark::MARK;
 pub(super) use mark::{is_marked, write as write_mark};
-pub(crate) use number::OpFault;
 
 use self::ranks::{MILLION, Ranks};
 use self::spread::Spread;
 use super::column::{Column, column};
+use crate::error::cause::OpFault;
 use crate::error::show::{grouped, quote};
 use crate::error::suggest::choices;
 use crate::error::{Error, Result};

@@ -8,15 +8,6 @@ use crate::error::{Error, Result};
 use crate::number::{Short, Sum};
 use crate::simd::slices::Piece;
 
-/// The reason of an error about an operation or its result.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum OpFault {
-    UnknownName,
-    MeanTooLarge,
-    /// A sum of `aggregate` does not fit a Java long.
-    Wraps,
-}
-
 /// Only a number that is not ordinary takes any heap: most for its length when it is as short as `1e99`.
 pub(super) const LONG_NUMBER: Growth = Growth { per_cell: 0, per_byte: 72 };
 

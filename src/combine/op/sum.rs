@@ -3,8 +3,9 @@
 use bstr::ByteSlice;
 
 use super::mark;
-use super::number::{self, LONG_NUMBER, OpFault};
+use super::number::{self, LONG_NUMBER};
 use crate::combine::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
+use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::number::{Digits, Short, Sum, varint, write_integer};
 use crate::simd::slices::Piece;

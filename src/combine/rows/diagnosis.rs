@@ -6,30 +6,10 @@ use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
 use crate::combine::shape::Shape;
 use crate::error::Error;
+use crate::error::cause::RowFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::number::{Digits, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, Key, is_spaces};
-
-/// The reason of an error about a row.
-#[derive(Clone, Copy)]
-pub(crate) enum RowFault {
-    /// A cell is no number, and the message says all that is known.
-    NotANumber,
-    /// A cell is no number and nothing shows why, so the row may be a header.
-    Text,
-    /// The row seems to be separated by this byte.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    OtherSeparator(u8),
-    NoValue,
-    Empty,
-    /// It is a word such as NA.
-    Missing,
-    Quoted,
-    ForeignPartial,
-    TooWide,
-    CannotRekey,
-    BlurredKey,
-}
 
 pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
     let text = quote(cell);

@@ -7,7 +7,5 @@ mod tally;
 mod whole_lines;
 
 pub(super) use cutter::RowCutter;
-#[cfg(feature = "cli")]
-pub(crate) use diagnosis::RowFault;
 pub(super) use positions::Rows;
 pub(crate) use tally::Tally;

@@ -5,10 +5,11 @@ use bstr::ByteSlice;
 use super::Framing;
 use super::decoded::{Decoded, push_with};
 use super::typed_bytes::{self, Flaw, Object};
+use crate::error::cause::FileFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 use crate::format::{Chunks, Frames, Results, Scanner, SourceOptions};
-use crate::io::{Chunk, ChunkReader, Filled, Reader, Unreadable, read_error};
+use crate::io::{Chunk, ChunkReader, Filled, Reader, read_error};
 use crate::record::{Batch, CellSpans, Selected};
 use crate::simd::Isa;
 
@@ -139,11 +140,11 @@ impl Chunks for Stream<'_> {
                 chunk.records.end = chunk.records.start + whole;
                 return Ok(true);
             }
-            (_, Flaw::Needs(len)) if len > limit => (Unreadable::LongRecord, format!("is longer than {}", size(limit))),
-            (_, Flaw::Needs(_)) => (Unreadable::NotFramed, "is cut off".into()),
-            (_, Flaw::Code(code)) => (Unreadable::NotFramed, format!("has the unknown type code {code}")),
-            (_, Flaw::NegativeLength) => (Unreadable::NotFramed, "has a negative length".into()),
-            (_, Flaw::TooDeep) => (Unreadable::NotFramed, "is nested too deeply".into()),
+            (_, Flaw::Needs(len)) if len > limit => (FileFault::LongRecord, format!("is longer than {}", size(limit))),
+            (_, Flaw::Needs(_)) => (FileFault::NotFramed, "is cut off".into()),
+            (_, Flaw::Code(code)) => (FileFault::NotFramed, format!("has the unknown type code {code}")),
+            (_, Flaw::NegativeLength) => (FileFault::NotFramed, "has a negative length".into()),
+            (_, Flaw::TooDeep) => (FileFault::NotFramed, "is nested too deeply".into()),
         };
         Err(cause.error(format!("the {} record at byte {} {flaw}", framing.name(), self.offset)).at_record(0))
     }

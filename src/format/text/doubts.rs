@@ -7,10 +7,11 @@ use bstr::ByteSlice;
 use memchr::{memchr_iter, memrchr2};
 
 use crate::error::Error;
+use crate::error::cause::ReadFault;
 use crate::error::show::quote;
 use crate::format::SourceOptions;
 use crate::io::Monitor;
-use crate::record::{Fault, Key, KeyRule, Values, first_line};
+use crate::record::{Key, KeyRule, Values, first_line};
 
 const SAMPLED_LINES: usize = 100;
 /// Of each chunk. Looking at all would slow down a table that holds JSON.
@@ -37,7 +38,7 @@ impl Doubts {
             let separator = quote(rule.separator.bytes());
             let message = format!("{name} looks like CSV: its lines have no {separator}, so each is all key");
             self.0.quotes.store(true, Ordering::Relaxed);
-            monitor.warn(Error::data(message).because(Fault::OtherSeparator(found)));
+            monitor.warn(Error::data(message).because(ReadFault::OtherSeparator(found)));
         }
         if options.warn_of_padding
             && !self.0.padding.swap(true, Ordering::Relaxed)
@@ -45,7 +46,7 @@ impl Doubts {
         {
             let message =
                 format!("{name} has spaces after its separators, as in {}, and they are read as text", quote(line));
-            monitor.warn(Error::data(message).because(Fault::Padded));
+            monitor.warn(Error::data(message).because(ReadFault::Padded));
         }
         if !options.warn_of_quotes || self.0.quotes.load(Ordering::Relaxed) {
             return;
@@ -66,7 +67,7 @@ impl Doubts {
             && let Some(line) = quoted
         {
             let message = format!("{name} has quoted cells, as in {}, and their quotes are read as text", quote(line));
-            monitor.warn(Error::data(message).because(Fault::Quoted));
+            monitor.warn(Error::data(message).because(ReadFault::Quoted));
         }
     }
 }

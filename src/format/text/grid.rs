@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::Dialect;
 use crate::error::Error;
+use crate::error::cause::ReadFault;
 use crate::error::show::quote;
-use crate::record::{Fault, after_terminator, count_line_ends};
+use crate::record::{after_terminator, count_line_ends};
 use crate::simd::slices::{Slices, Spans};
 use crate::simd::{CellIndex, Isa};
 
@@ -118,7 +119,7 @@ impl Grid {
         let cell = (0..self.width(row)).map(|column| self.cell(row, column)).find(is_broken)?;
         let message = format!("the quoted cell {} does not end with its closing quote", quote(&data[cell.clone()]));
         let lines = count_line_ends(&data[self.row_start(row)..cell.start]);
-        Some(Error::data(message).because(Fault::BrokenQuotes).at_record(lines))
+        Some(Error::data(message).because(ReadFault::BrokenQuotes).at_record(lines))
     }
 }
 

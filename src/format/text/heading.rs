@@ -3,11 +3,12 @@
 use super::Dialect;
 use super::grid::Grid;
 use super::reader::TextReader;
+use crate::error::cause::ReadFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::format::{Format, Reading, SourceOptions};
 use crate::io::Chunk;
-use crate::record::{Fault, Header, count_line_ends, first_line, is_spaces};
+use crate::record::{Header, count_line_ends, first_line, is_spaces};
 
 /// How many lines that are not blank may come before a header.
 const MOST_NOTES: usize = 100;
@@ -128,7 +129,7 @@ impl Rows<'_, '_, '_> {
                     quote(&note.header.line),
                     row.line
                 );
-                self.warn(Error::data(message).because(Fault::Title(row.line - 1)), note.line);
+                self.warn(Error::data(message).because(ReadFault::Title(row.line - 1)), note.line);
             }
             return Ok(Some(row.header));
         }
@@ -157,9 +158,9 @@ fn doubt_of_one_cell(header: &Candidate, wider: &Candidate, options: &SourceOpti
     if let Some(other) =
         options.rule.csv_separator(&header.header.line).filter(|other| wider.header.line.contains(other))
     {
-        return Error::data(format!("the header {line} is one cell")).because(Fault::OtherSeparator(other));
+        return Error::data(format!("the header {line} is one cell")).because(ReadFault::OtherSeparator(other));
     }
     let cells = counted(wider.filled_cells() as u64, "cell");
     Error::data(format!("{line} was taken for the header, but looks like a title: line {} has {cells}", wider.line))
-        .because(Fault::Title(wider.line - 1))
+        .because(ReadFault::Title(wider.line - 1))
 }

@@ -2,10 +2,11 @@
 
 use super::Dialect;
 use super::grid::Grid;
+use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
 use crate::format::SourceOptions;
-use crate::record::{Column, Fault, Header, Key, KeyRule, Selection, Values, count_line_ends};
+use crate::record::{Column, Header, Key, KeyRule, Selection, Values, count_line_ends};
 
 /// The most cells of a row that are all cut out. Each takes memory, however short it is.
 const MOST_CELLS: usize = 1 << 16;
@@ -107,7 +108,7 @@ impl Layout {
         let (width, line) = (grid.width(row), grid.rows(data).get(row));
         if self.needs_single_lines && grid.index.has_quoted_line_ends && count_line_ends(line.bytes()) > 0 {
             let message = format!("a cell of {} holds a line end, which cannot cross Streaming", quote(line.bytes()));
-            return Err(Error::data(message).because(Fault::LineEndInCell).at_record(0));
+            return Err(Error::data(message).because(ReadFault::LineEndInCell).at_record(0));
         }
         if self.fits(width) {
             return Ok(());
@@ -115,15 +116,15 @@ impl Layout {
         let is_blank_from = |start| self.dialect.is_blank(&data[start..line.end]);
         let (problem, fault) = match (&self.last_needed, self.named_width) {
             (Some((index, column)), _) if width <= *index && !is_blank_from(line.start) => {
-                let fault = self.rule.csv_separator(line.bytes()).map_or(Fault::Width, Fault::OtherSeparator);
+                let fault = self.rule.csv_separator(line.bytes()).map_or(ReadFault::Width, ReadFault::OtherSeparator);
                 (format!("too few for {column}"), fault)
             }
             // Separators that only trail do no harm.
             (_, Some(names)) if !is_blank_from(grid.cell(row, names - 1).end) => {
-                (format!("but the header has {names}, so they may have shifted"), Fault::LongRow)
+                (format!("but the header has {names}, so they may have shifted"), ReadFault::LongRow)
             }
             _ if width > MOST_CELLS && self.selection.values == Values::Each => {
-                (format!("more than the {} that can be read", grouped(MOST_CELLS as u64)), Fault::Width)
+                (format!("more than the {} that can be read", grouped(MOST_CELLS as u64)), ReadFault::Width)
             }
             _ => return Ok(()),
         };
@@ -143,12 +144,12 @@ fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<usiz
         (Column::Number(index), _) => Ok(*index),
         (Column::Name(name), None) => {
             Err(Error::usage(format!("{} is a column's name, but no header is read", quote(name)))
-                .because(Fault::NoHeader))
+                .because(ReadFault::NoHeader))
         }
         (Column::Name(_), Some(header)) => {
             header.find(column).map_err(|error| match rule.csv_separator(&header.line) {
-                Some(separator) => error.because(Fault::OtherSeparator(separator)),
-                None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(Fault::Quoted),
+                Some(separator) => error.because(ReadFault::OtherSeparator(separator)),
+                None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(ReadFault::Quoted),
                 None => error,
             })
         }

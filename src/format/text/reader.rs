@@ -1,10 +1,11 @@
 //! Cuts a text into chunks of whole lines, or of whole CSV records.
 
+use crate::error::cause::ReadFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
 use crate::io::{Chunk, ChunkReader, Filled, Reader, read_error};
-use crate::record::{Fault, count_line_ends, first_line};
+use crate::record::{count_line_ends, first_line};
 use crate::simd::CsvCutter;
 
 pub(super) struct TextReader<'a> {
@@ -43,7 +44,7 @@ impl<'a> TextReader<'a> {
                 (Filled::Unfinished, Some(at)) => return Err(unclosed(text, at, "is never closed")),
                 (Filled::TooLong, Some(at)) => {
                     let problem = format!("is not closed within {}", size(options.max_line));
-                    return Err(unclosed(text, at, &problem).because(Fault::LongQuote));
+                    return Err(unclosed(text, at, &problem).because(ReadFault::LongQuote));
                 }
                 (Filled::TooLong, None) => return Err(line_too_long(text, options.max_line).at_record(0)),
             }
@@ -67,12 +68,12 @@ impl<'a> TextReader<'a> {
 fn unclosed(text: &[u8], at: usize, problem: &str) -> Error {
     let cell = first_line(&text[at..]).map_or(&text[at..], |(line, _)| line);
     Error::data(format!("the quote that opens {} {problem}", quote(cell)))
-        .because(Fault::BrokenQuotes)
+        .because(ReadFault::BrokenQuotes)
         .at_record(count_line_ends(&text[..at]))
 }
 
 /// `line` has at least `limit` bytes.
 pub(crate) fn line_too_long(line: &[u8], limit: usize) -> Error {
     let (start, limit) = (quote(&line[..limit.min(30)]), size(limit));
-    Error::data(format!("the line that starts {start} is longer than {limit}")).because(Fault::LongLine)
+    Error::data(format!("the line that starts {start} is longer than {limit}")).because(ReadFault::LongLine)
 }

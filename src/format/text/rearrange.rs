@@ -3,11 +3,12 @@
 use super::grid::{BATCH_CELLS, Grid};
 use super::layout::Layout;
 use super::reader::TextReader;
+use crate::error::cause::ReadFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::Reading;
 use crate::io::Chunk;
-use crate::record::{Fault, Header, is_spaces};
+use crate::record::{Header, is_spaces};
 use crate::simd::Isa;
 use crate::simd::slices::PADDING;
 
@@ -47,12 +48,12 @@ impl Rearranger {
         }
         if !goes_by_name {
             let message = format!("the header {} differs from the first, {}", quote(&own.line), quote(&first.line));
-            reading.monitor.warn(Error::data(message).about(name).because(Fault::HeadersDiffer));
+            reading.monitor.warn(Error::data(message).about(name).because(ReadFault::HeadersDiffer));
             return Ok(None);
         }
         if let Some(extra) = extra {
             let message = format!("the column {} is not in the first header, {}", quote(extra), quote(&first.line));
-            return Err(Error::data(message).because(Fault::ExtraColumn));
+            return Err(Error::data(message).because(ReadFault::ExtraColumn));
         }
         let layout = Layout::new(reading.options, Some(own))?;
         Ok(Some(Self { isa: reading.options.isa, layout, sources, grid: Grid::default() }))

@@ -6,8 +6,9 @@
 use std::io::{self, BufRead, Read};
 
 use super::Codec;
+use crate::error::cause::FileFault;
 use crate::error::show::size;
-use crate::io::{Lookahead, Unreadable};
+use crate::io::Lookahead;
 
 const LENGTH: usize = 4;
 /// Hadoop decodes a chunk into a buffer of 256 KiB.
@@ -55,7 +56,7 @@ impl<'a> BlockReader<'a> {
         let damaged = |cause: &str| io::Error::other(format!("{cause} at byte {offset}"));
         let too_long = || {
             let limit = size(self.limit);
-            Unreadable::TooLong.io_error(format!("the compressed chunk at byte {offset} is longer than {limit}"))
+            FileFault::TooLong.io_error(format!("the compressed chunk at byte {offset} is longer than {limit}"))
         };
         let len = match self.input.peek(LENGTH)? {
             [] if self.left_in_block == 0 => return Ok(false),

@@ -8,7 +8,8 @@ use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 
 use super::Codec;
 use super::blocks::BlockReader;
-use crate::io::{Lookahead, Reader, Unreadable};
+use crate::error::cause::FileFault;
+use crate::io::{Lookahead, Reader};
 
 impl Codec {
     /// The plain bytes of one stream, or of several in a row. No length in the data makes it take
@@ -41,15 +42,15 @@ impl Read for Decoder<'_> {
             // The zstd crate passes on only the text of an error.
             let is = |code: ZSTD_ErrorCode| error.to_string() == get_error_name((code as usize).wrapping_neg());
             if is(ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge) {
-                Unreadable::NeedsCommand("zstd -dc --long=31")
+                FileFault::NeedsCommand("zstd -dc --long=31")
                     .io_error("the zstd data was written with --long, and needs a window of more than 128M")
             } else if is(ZSTD_ErrorCode::ZSTD_error_dictionary_wrong) {
-                Unreadable::NeedsCommand("zstd -dc -D DICTIONARY").io_error("the zstd data needs a dictionary")
+                FileFault::NeedsCommand("zstd -dc -D DICTIONARY").io_error("the zstd data needs a dictionary")
             } else if is(ZSTD_ErrorCode::ZSTD_error_memory_allocation) {
                 io::ErrorKind::OutOfMemory.into()
             } else {
                 let extension = self.codec.extension();
-                Unreadable::Damaged.io_error(format!("the .{extension} data is cut off or damaged ({error})"))
+                FileFault::Damaged.io_error(format!("the .{extension} data is cut off or damaged ({error})"))
             }
         })
     }

@@ -2,11 +2,11 @@
 
 use super::command::{StreamingCommand, setting};
 use super::reading::Crossing;
+use crate::error::cause::JobFault;
 use crate::error::show::escape;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
 use crate::job::arguments::Arguments;
-use crate::job::conflict::Conflict;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
 use crate::job::submission::Submission;
@@ -56,7 +56,7 @@ impl Additions {
             Order::Bytes => return Ok(None),
             _ if crossing.order.is_some() => {
                 return Err(Error::usage(format!("the job has both sort keys and {COMPARATOR}"))
-                    .because(Conflict::NeedsSortKeys));
+                    .because(JobFault::NeedsSortKeys));
             }
             _ if !is_routed => return Ok(None),
             Order::Fields(keys) if !crossing.keeps_lines_whole() => keys,
@@ -119,7 +119,7 @@ impl Additions {
             return Err(Error::usage(format!(
                 "the comparator {class} is not one that partcomb knows, so groups could be split"
             ))
-            .because(Conflict::NeedsSortKeys));
+            .because(JobFault::NeedsSortKeys));
         }
         command.properties.extend(self.properties.iter().cloned());
         command.options.extend((!self.options.is_empty()).then(|| self.options.clone()));
@@ -128,12 +128,12 @@ impl Additions {
 }
 
 fn already_set(name: &str) -> Error {
-    Error::usage(format!("the job already sets {name}")).because(Conflict::AlreadySet)
+    Error::usage(format!("the job already sets {name}")).because(JobFault::AlreadySet)
 }
 
 fn would_see_tokens(comparator: &str) -> Error {
     Error::usage(format!("this job is routed, so the comparator {comparator} would see a token before each key"))
-        .because(Conflict::NeedsSortKeys)
+        .because(JobFault::NeedsSortKeys)
 }
 
 /// Makes a spec for a key alone mean the same for a whole line.

@@ -21,9 +21,9 @@ pub(crate) use self::placing::Placing;
 pub(crate) use self::reading::Reading;
 use self::reading::{Crossing, Keys};
 pub(crate) use self::stages::Operations;
-use super::conflict::Conflict;
 use super::property::*;
 use crate::combine::Op;
+use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
@@ -79,12 +79,12 @@ impl Description {
         let Some(Operations { recipe, as_combiner, .. }) = &self.operations else { return Ok(()) };
         recipe.check(Some(&crossing.rule).filter(|_| !self.reading.is_csv))?;
         Err(if recipe.rekey.is_some() && self.placing.may_part_prefixes(crossing) {
-            Error::usage("rekeying would leave one new key in several part files").because(Conflict::RekeyedApart)
+            Error::usage("rekeying would leave one new key in several part files").because(JobFault::RekeyedApart)
         } else if crossing.keys == Keys::WholeLine && recipe.ops != [Op::Count] {
             Error::usage("where the whole line is the key, a job has no values, so it can only count")
         } else if *as_combiner && crossing.keeps_lines_whole() {
             Error::usage("Hadoop cannot find these keys in a line, so only the mapper can combine them")
-                .because(Conflict::OnlyMapperCombines)
+                .because(JobFault::OnlyMapperCombines)
         } else {
             return Ok(());
         })

@@ -3,8 +3,8 @@
 //! The two differ where the mapper's `combine` selects: it prints the key's columns, and then the partials.
 
 use super::Description;
+use crate::error::cause::JobFault;
 use crate::error::{Error, Result};
-use crate::job::conflict::Conflict;
 use crate::job::words::{key_columns_word, push_option};
 use crate::record::key_spec::KeySpec;
 use crate::record::{Column, Key, KeyColumn, KeyRule, Selection};
@@ -133,7 +133,7 @@ impl Description {
                     "records are placed by {column}, which lies outside the key, so one key's would reach several \
                      reducers and its group would be split"
                 ))
-                .because(Conflict::PlacedOutsideKey)
+                .because(JobFault::PlacedOutsideKey)
             })
         };
         lines.rule.fields = kept.len().max(1);
@@ -145,7 +145,7 @@ impl Description {
         for spec in lines.order.iter_mut().flat_map(|order| &mut order.specs) {
             let moved = moved_spec(*spec, self.reading.makes_key(), &kept).ok_or_else(|| {
                 Error::usage(format!("the sort key {spec} lies outside the key, which is all that combining leaves"))
-                    .because(Conflict::OrderedOutsideKey)
+                    .because(JobFault::OrderedOutsideKey)
             })?;
             if moved.first_field != spec.first_field && self.placing.choice.split_points.is_some() {
                 return Err(Error::usage(format!(

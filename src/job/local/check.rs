@@ -10,8 +10,8 @@ use foldhash::quality::FixedState;
 
 use super::counters::Counters;
 use super::exchange::{Exchange, Ordering};
-use super::fault::Fault;
 use super::run::{Run, Way};
+use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
@@ -76,12 +76,12 @@ pub(super) fn run(real: Run) -> Result<Counters> {
                 format!("the job gives another result each time{example}; Hadoop may run a task twice and keep either")
             }
             Ok(_) => format!("the job gives another result {when}{}; {remedy}", difference(&trial_run, *way)?),
-            Err(error) if error.kind() == crate::ErrorKind::Data && error.reason() != Some(&Fault::Unreliable) => {
+            Err(error) if error.kind() == crate::ErrorKind::Data && !error.is_due_to(RunFault::Unreliable) => {
                 format!("the job fails {when}; {remedy}. In {error}")
             }
             Err(error) => return Err(error),
         };
-        return Err(Error::data(problem).because(Fault::Unreliable));
+        return Err(Error::data(problem).because(RunFault::Unreliable));
     }
     Ok(counters)
 }

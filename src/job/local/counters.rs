@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use bstr::ByteSlice;
 
-use super::fault::Fault;
+use crate::error::cause::RunFault;
 use crate::error::show::escape;
 use crate::error::{Error, Result};
 use crate::job::settings::Settings;
@@ -95,6 +95,6 @@ impl Counters {
         } else {
             return Ok(());
         };
-        Err(Error::data(problem).because(Fault::Command))
+        Err(Error::data(problem).because(RunFault::Command))
     }
 }

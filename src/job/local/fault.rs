@@ -1,21 +1,11 @@
-//! The ways in which a local job ends badly, beyond those of any command.
+//! The errors for a job that needs Java or a cluster.
 
 use crate::error::Error;
+use crate::error::cause::RunFault;
 use crate::error::show::escape;
 
-/// The reason of an error.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(crate) enum Fault {
-    /// The job needs Java or a cluster.
-    NeedsHadoop,
-    /// A task's command failed.
-    Command,
-    /// The result depends on something that Hadoop is free to choose.
-    Unreliable,
-}
-
 pub(super) fn only_in_hadoop(problem: String) -> Error {
-    Error::usage(problem).because(Fault::NeedsHadoop)
+    Error::usage(problem).because(RunFault::NeedsHadoop)
 }
 
 /// `part` is what the class is to the job, such as its partitioner.

@@ -30,7 +30,6 @@ use std::path::Path;
 
 pub(crate) use self::children::Children;
 pub(crate) use self::counters::Counters;
-pub(crate) use self::fault::Fault;
 pub(crate) use self::machine::{Machine, Progress};
 use self::plan::Plan;
 use self::run::{Run, Way};

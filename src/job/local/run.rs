@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::counters::{Counters, FRAMEWORK};
 use super::exchange::{Exchange, Lane, Ordering, Outbox};
-use super::fault::Fault;
 use super::folder;
 use super::machine::{Earliest, Machine, Phase};
 use super::paths::InputFile;
@@ -13,6 +12,7 @@ use super::stream::Emit;
 use super::task::{Shared, Task};
 use super::watch::Watch;
 use crate::error::Result;
+use crate::error::cause::RunFault;
 use crate::io::StagedFolder;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
@@ -151,7 +151,7 @@ impl Run<'_> {
         };
         phase.each(tasks, |task| _ = task.as_a_whole(|| map(&task)))?;
         match findings.take() {
-            Some(finding) if self.way.watches_combiner => return Err(finding.because(Fault::Unreliable)),
+            Some(finding) if self.way.watches_combiner => return Err(finding.because(RunFault::Unreliable)),
             Some(finding) => self.machine.progress.warn(finding),
             None => {}
         }

@@ -12,13 +12,13 @@ use rustix::io::Errno;
 
 use super::children::{Pipes, joined, start};
 use super::counters::Counters;
-use super::fault::Fault;
 use super::input::Split;
 use super::machine::{Machine, Phase};
 use super::plan::{Program, Step};
 use super::stream::Emit;
 use super::{folder, paths};
 use crate::combine::{Form, Op};
+use crate::error::cause::RunFault;
 use crate::error::show::{escape, path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::property::{self, ADDED_ENVIRONMENT, IS_MAP, TASK_ID, TASK_INDEX};
@@ -100,7 +100,7 @@ impl Task<'_> {
     ) -> Result<()> {
         let Shared { machine, settings, logs, .. } = *self.job;
         let failure = |what: String| {
-            Error::data(format!("the {} {} {what}", step.name, quote(command.as_bytes()))).because(Fault::Command)
+            Error::data(format!("the {} {} {what}", step.name, quote(command.as_bytes()))).because(RunFault::Command)
         };
         let child = self.start(command).map_err(|error| failure(format!("cannot be started: {error}")))?;
         let may_fail = settings.is_false("stream.non.zero.exit.is.failure");

@@ -1,11 +1,11 @@
 //! What the settings say of a job's stages: their commands, how records cross between them, and their order.
 
 use super::Settings;
+use crate::error::cause::JobFault;
 use crate::error::show::{counted, escape};
 use crate::error::{Error, Result};
 use crate::format::binary;
 use crate::java::unicode;
-use crate::job::conflict::Conflict;
 use crate::job::property::*;
 use crate::record::Delimiter;
 use crate::sort::SortKeys;
@@ -57,7 +57,7 @@ impl Settings {
         Ok(outside.filter(|_| keys.separator.bytes() == separator).map(|spec| {
             let (field, fields) = (spec.first_field, counted(fields as u64, "field"));
             Error::usage(format!("the comparator asks for field {field}, but it sees only the key, which has {fields}"))
-                .because(Conflict::ComparatorOutsideKey(*spec))
+                .because(JobFault::ComparatorOutsideKey(spec.to_string()))
         }))
     }
 }

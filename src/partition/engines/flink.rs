@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use super::objects::{has_one_class, hash_code};
+use crate::error::cause::{PlaceFault, Thrown};
 use crate::error::{Error, Result};
 use crate::java::{Modulus, murmur3, step31, unicode};
 use crate::partition::family::{Family, Fold, Scratch};
-use crate::partition::reason::{Reason, Thrown, java_throws};
+use crate::partition::reason::java_throws;
 use crate::partition::typed::{Columns, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 use crate::simd::Isa;
@@ -29,7 +30,7 @@ impl Flink {
         let groups = max_parallelism.unwrap_or(default);
         if groups < partitions {
             let message = format!("Flink cannot run {partitions} subtasks under a maximum parallelism of {groups}");
-            return Err(Error::usage(message).because(Reason::TooFewKeyGroups));
+            return Err(Error::usage(message).because(PlaceFault::TooFewKeyGroups));
         }
         Ok(Self { groups: Modulus::new(groups) })
     }

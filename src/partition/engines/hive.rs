@@ -1,9 +1,9 @@
 //! Hive's two versions of bucketing. Both join their columns' hashes as `31 * hash + column`.
 
+use crate::error::cause::PlaceFault;
 use crate::error::{Error, Result};
 use crate::java::{BigIntegerBytes, TEXT_SEED, double_bits, float_bits, hash31, long_hash, murmur3, step31};
 use crate::partition::family::{Family, Scratch};
-use crate::partition::reason::Reason;
 use crate::partition::typed::{Columns, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 use crate::simd::Isa;
@@ -129,7 +129,7 @@ fn sql_timestamp_hash(nanos: i128, offset: Option<i32>) -> Result<u32> {
         }
         Some(offset) => Ok(long_hash((seconds - i64::from(offset)) << 30 | fraction)),
         None => Err(Error::data("Hive's version 1 places a timestamp by the writer's time zone, which is not known")
-            .because(Reason::UnknownZone)),
+            .because(PlaceFault::UnknownZone)),
     }
 }
 

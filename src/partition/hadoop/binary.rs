@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::Result;
+use crate::error::cause::Thrown;
 use crate::java::{TEXT_SEED, hash31};
 use crate::partition::family::{Family, Scratch, hash_each};
-use crate::partition::reason::{Thrown, java_throws};
+use crate::partition::reason::java_throws;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 

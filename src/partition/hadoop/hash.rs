@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use crate::error::Result;
+use crate::error::cause::Thrown;
 use crate::java::{TEXT_SEED, double_bits, float_bits, hash31, unicode};
 use crate::number::java;
 use crate::partition::family::{Family, Scratch, hash_each};
-use crate::partition::reason::{Thrown, java_throws};
+use crate::partition::reason::java_throws;
 use crate::partition::typed::{Columns, TypedCells, TypedHash};
 use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::hash::JavaString;
 use crate::error::Result;
+use crate::error::cause::Thrown;
 use crate::java::{hash31, unicode};
 use crate::partition::family::{Family, Scratch, hash_each};
-use crate::partition::reason::{Thrown, java_throws};
+use crate::partition::reason::java_throws;
 use crate::record::Delimiter;
 use crate::record::key_spec::{KeySpec, parse_options};
 use crate::simd::Isa;

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::range_trie::Trie;
+use crate::error::cause::PlaceFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::partition::family::{Family, Fold, Scratch};
-use crate::partition::reason::Reason;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 use crate::sort::{LineOrder, SortKeys};
@@ -43,7 +43,7 @@ impl SplitPoints {
             let (key, last) = (quote(key), quote(last));
             let message =
                 format!("the split point {key} is not above {last}, on which Java throws IllegalArgumentException");
-            return Err(Error::data(message).because(Reason::UnsortedPoints));
+            return Err(Error::data(message).because(PlaceFault::UnsortedPoints));
         }
         self.keys.push(key.into());
         Ok(())
@@ -59,7 +59,7 @@ impl SplitPoints {
             counted(count, "split point"),
             counted(count + 1, "partition")
         ))
-        .because(Reason::NeedsPartitions(count + 1)))
+        .because(PlaceFault::NeedsPartitions(count + 1)))
     }
 
     /// Whether Hadoop's look-up gets some keys wrong with these points.

@@ -1,7 +1,8 @@
 //! Prints groups that come in order, as records or as packed states.
 
-use super::setup::{GroupFault, Setup};
+use super::setup::Setup;
 use crate::combine::{Drain, Form, Groups, Neighbours, Printer};
+use crate::error::cause::GroupFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 

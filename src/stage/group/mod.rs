@@ -12,12 +12,12 @@ mod shuffled;
 use std::io::Write;
 
 pub use combiner::{Combiner, Group};
-pub(crate) use setup::GroupFault;
 
 use self::setup::Setup;
 use super::Totals;
 use super::output::Output;
-use crate::combine::{Contradiction, Form, Recipe, Shape, Tally};
+use crate::combine::{Form, Recipe, Shape, Tally};
+use crate::error::cause::{GroupFault, RecipeFault};
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::route::{self, Routing};
@@ -57,7 +57,7 @@ fn fitted(combiner: &Combiner, shape: &Shape) -> Result<Combiner> {
     combiner.recipe.has_nulls = shape.has_nulls();
     if !shape.keys_start_lines() && combiner.routing.take() == Some(Routing::Drop) {
         let message = "a routing token can be dropped only from a plain key that starts its line";
-        return Err(Error::usage(message).because(Contradiction::NeedsPlainLines));
+        return Err(Error::usage(message).because(RecipeFault::NeedsPlainLines));
     }
     Ok(combiner)
 }

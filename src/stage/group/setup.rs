@@ -6,16 +6,6 @@ use crate::format::SourceOptions;
 use crate::simd::Isa;
 use crate::sort::Resources;
 
-/// The reason of an error or a warning about groups.
-#[derive(Clone, Copy)]
-pub(crate) enum GroupFault {
-    /// One key's values do not fit, and their operation cannot spill.
-    Giant,
-    NothingLeft,
-    StrayPartial,
-    Misnamed,
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Setup<'a> {
     pub combiner: &'a Combiner,

@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use self::verdict::Report;
-use crate::analysis::{Checks, Inputs, Layout, Obstacle, Open, PartFile, Parts, SetUp, Verifier, find_parts};
+use crate::analysis::{Checks, Inputs, Layout, Open, PartFile, Parts, SetUp, Verifier, find_parts};
 use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
+use crate::error::cause::CheckFault;
 use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::NULL_BUCKET;
@@ -104,9 +105,11 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
         return verify(args, context, files, Some(named.into_iter().collect::<Result<_>>()?));
     }
     // If no name gives a partition, the lines may.
-    verify(args, context, files, None).map_err(|error| match (error.reason(), error.line(), named.pop()) {
-        (Some(Obstacle::NotTagged), Some(1), Some(Err(unnamed))) => unnamed,
-        _ => error,
+    verify(args, context, files, None).map_err(|error| {
+        match (error.is_due_to(CheckFault::NotTagged), error.line(), named.pop()) {
+            (true, Some(1), Some(Err(unnamed))) => unnamed,
+            _ => error,
+        }
     })
 }
 

@@ -16,8 +16,9 @@ use parquet::file::reader::{ChunkReader, Length};
 use rustix::buffer::spare_capacity;
 
 use crate::error::Error;
+use crate::error::cause::FileFault;
 use crate::error::show::{escape, size};
-use crate::io::{Unreadable, carried};
+use crate::io::carried;
 
 /// So that a low limit on lines does not refuse the usual pages and dictionaries.
 const LOWEST_LIMIT: usize = 16 << 20;
@@ -80,14 +81,14 @@ impl GuardedFile {
     fn damaged(&self, cause: &str) -> Error {
         let (offset, cause) = (self.offset.load(Ordering::Relaxed), escape(cause.as_bytes()));
         if ["encrypt", "Disabled feature", "NYI"].iter().any(|words| cause.contains(words)) {
-            return Unreadable::ParquetFeature.error(format!("the Parquet file cannot be read ({cause})"));
+            return FileFault::ParquetFeature.error(format!("the Parquet file cannot be read ({cause})"));
         }
-        Unreadable::Damaged.error(format!("the Parquet file is cut off or damaged at byte {offset} ({cause})"))
+        FileFault::Damaged.error(format!("the Parquet file is cut off or damaged at byte {offset} ({cause})"))
     }
 
     pub fn too_long(&self) -> Error {
         let (offset, limit) = (self.offset.load(Ordering::Relaxed), size(self.limit));
-        Unreadable::TooLong.error(format!("the Parquet data at byte {offset} is longer than {limit}"))
+        FileFault::TooLong.error(format!("the Parquet data at byte {offset} is longer than {limit}"))
     }
 }
 

@@ -21,10 +21,11 @@ use self::file::GuardedFile;
 pub(crate) use self::file::{blame_allocation, blame_panic};
 use self::scanner::{Decoder, KeyCells};
 use self::types::Leaf;
+use crate::error::cause::FileFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::format::{Chunks, KeyForm, Scanner, SourceOptions};
-use crate::io::{Chunk, Unreadable, carried, read_error};
+use crate::io::{Chunk, carried, read_error};
 use crate::record::{Header, Key};
 use crate::simd::Isa;
 
@@ -65,7 +66,7 @@ pub(crate) fn open<'a>(
     let leaf = |index: usize| match header.names.get(index) {
         Some(name) => Leaf::of(schema, index).ok_or_else(|| {
             Error::usage(format!("the column {} is nested, or of a type that is never a key", quote(name)))
-                .because(Unreadable::NoKeyColumn)
+                .because(FileFault::NoKeyColumn)
         }),
         None => Err(Error::usage(format!("the file has only {}", counted(header.names.len() as u64, "column")))),
     };
@@ -78,7 +79,7 @@ pub(crate) fn open<'a>(
     let (leaves, cells): (Vec<_>, _) =
         asked.map_err(carried)?.into_iter().map(|(leaf, kind)| (leaf, KeyCells::new(leaf, kind))).unzip();
     if leaves.iter().all(Option::is_none) {
-        return Err(carried(Error::usage("no column of the file is in the key").because(Unreadable::NoKeyColumn)));
+        return Err(carried(Error::usage("no column of the file is in the key").because(FileFault::NoKeyColumn)));
     }
     Ok(Box::new(Table {
         file,

@@ -4,9 +4,10 @@ use std::io::{self, BufRead};
 
 use super::{SYNC_ESCAPE, SYNC_LEN, damaged};
 use crate::error::Result;
+use crate::error::cause::FileFault;
 use crate::error::show::quote;
 use crate::format::binary::{Writable, vint};
-use crate::io::{Codec, Lookahead, Unreadable, carried};
+use crate::io::{Codec, Lookahead, carried};
 
 const MAGIC: &[u8] = b"SEQ";
 const VERSION: u8 = 6;
@@ -38,10 +39,10 @@ impl Header {
             let mut rest = input.buffered();
             if let Some(&version) = rest.get(MAGIC.len()) {
                 if !rest.starts_with(MAGIC) {
-                    return Err(Unreadable::NotSequenceFile.io_error("this is not a SequenceFile"));
+                    return Err(FileFault::NotSequenceFile.io_error("this is not a SequenceFile"));
                 } else if !(OLDEST_VERSION..=VERSION).contains(&version) {
                     let message = format!("this is a SequenceFile of version {version}");
-                    return Err(Unreadable::NeedsCommand("hadoop fs -text").io_error(message));
+                    return Err(FileFault::NeedsCommand("hadoop fs -text").io_error(message));
                 }
             }
             if let Some(header) = Self::parse(&mut rest) {
@@ -98,5 +99,5 @@ impl Header {
 }
 
 fn unknown(subject: &str, class: &[u8]) -> crate::Error {
-    Unreadable::UnknownClass.error(format!("the SequenceFile's {subject} the unknown class {}", quote(class)))
+    FileFault::UnknownClass.error(format!("the SequenceFile's {subject} the unknown class {}", quote(class)))
 }

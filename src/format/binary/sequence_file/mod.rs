@@ -22,9 +22,10 @@ pub(crate) use records::{decode, open};
 pub(crate) use unpacker::Unpacker;
 pub(crate) use writer::Writer;
 
+use crate::error::cause::FileFault;
 use crate::error::show::size;
 use crate::error::{Error, Result};
-use crate::io::{Lookahead, Unreadable, carried};
+use crate::io::{Lookahead, carried};
 use crate::record::TypedValue;
 
 /// With the version that Hadoop writes.
@@ -50,9 +51,9 @@ pub(crate) fn read_keys(input: Lookahead, limit: usize, mut each: impl FnMut(&[u
 }
 
 fn damaged(what: &str, offset: u64) -> Error {
-    Unreadable::Damaged.error(format!("the SequenceFile is cut off or damaged: {what} at byte {offset}"))
+    FileFault::Damaged.error(format!("the SequenceFile is cut off or damaged: {what} at byte {offset}"))
 }
 
 fn too_long(offset: u64, limit: usize) -> Error {
-    Unreadable::TooLong.error(format!("the SequenceFile's data at byte {offset} is longer than {}", size(limit)))
+    FileFault::TooLong.error(format!("the SequenceFile's data at byte {offset} is longer than {}", size(limit)))
 }

@@ -4,12 +4,13 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use super::{Reader, Unpacker, damaged};
+use crate::error::cause::FileFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::decoded::{Decoded, push_with, write_ordered};
 use crate::format::binary::{Framing, Writable};
 use crate::format::{Chunks, Content, Format, KeyForm, Scanner, SourceOptions};
-use crate::io::{Chunk, Lookahead, Unreadable, carried, read_error};
+use crate::io::{Chunk, Lookahead, carried, read_error};
 use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, Values};
 use crate::simd::Isa;
 
@@ -66,7 +67,7 @@ impl Printer {
             class.write_text(decode(class, value, offset)?, out);
             if out[start..].iter().fold(false, |found, byte| found | matches!(byte, b'\n' | b'\r')) {
                 let line = quote(&out.split_off(start));
-                return Err(Unreadable::HoldsLineEnd.error(format!("the record {line} holds a line end")));
+                return Err(FileFault::HoldsLineEnd.error(format!("the record {line} holds a line end")));
             }
         }
         Ok((key, key_end))

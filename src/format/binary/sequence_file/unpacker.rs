@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::{Header, Layout, SYNC_ESCAPE, SYNC_LEN, damaged, too_long};
 use crate::error::Result;
+use crate::error::cause::FileFault;
 use crate::format::binary::vint;
-use crate::io::{Codec, Lookahead, ShortZlib, Unreadable};
+use crate::io::{Codec, Lookahead, ShortZlib};
 
 pub(crate) struct Unpacker {
     header: Arc<Header>,
@@ -92,8 +93,8 @@ impl Unpacker {
         match reader.and_then(|reader| reader.take(limit as u64 + 1).read_to_end(plain)) {
             Ok(len) if len <= limit => Ok(()),
             Ok(_) => Err(too_long(offset, limit)),
-            Err(error) => match error.downcast::<crate::Error>().as_ref().map(crate::Error::reason) {
-                Ok(Some(Unreadable::TooLong)) => Err(too_long(offset, limit)),
+            Err(error) => match error.downcast::<crate::Error>() {
+                Ok(error) if error.is_due_to(FileFault::TooLong) => Err(too_long(offset, limit)),
                 _ => Err(damaged("bad compressed data", offset)),
             },
         }

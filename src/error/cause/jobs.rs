@@ -1,10 +1,7 @@
-//! The reasons of errors and warnings about a job whose parts do not fit each other.
+//! Why the parts of a job do not fit each other.
 
-use crate::record::key_spec::KeySpec;
-
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
-#[derive(Clone, Copy)]
-pub(crate) enum Conflict {
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum JobFault {
     // In a description.
     AlreadySet,
     RekeyedApart,
@@ -13,7 +10,7 @@ pub(crate) enum Conflict {
     OnlyMapperCombines,
     /// Hadoop's comparator cannot give the order that is wanted.
     NeedsSortKeys,
-    ComparatorOutsideKey(KeySpec),
+    ComparatorOutsideKey(String),
     // In a task.
     FinalInCombiner,
     ComparatorSeesTokens,

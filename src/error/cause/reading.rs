@@ -1,8 +1,7 @@
 //! Why records cannot be read as they were asked for.
 
-/// The cause of an error or a warning, from which a caller can work out a remedy.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Fault {
+pub(crate) enum ReadFault {
     LongLine,
     /// A quote is still open at the limit on a line's length.
     LongQuote,
@@ -30,7 +29,6 @@ pub(crate) enum Fault {
     /// A later input has a column for which the output has no place.
     ExtraColumn,
     /// A file that we wrote starts with a key that looks like a byte-order mark.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     MarkedKey,
     /// A key of too few fields, or one that ends in a part of the separator.
     KeyFallsApart,

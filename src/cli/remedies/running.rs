@@ -1,0 +1,10 @@
+//! Remedies for a job that runs on this machine.
+
+use crate::error::cause::RunFault;
+
+pub(super) fn remedy(fault: &RunFault) -> Option<String> {
+    match fault {
+        RunFault::NeedsHadoop => Some("run this job in Hadoop, with mapred streaming".to_owned()),
+        RunFault::Command | RunFault::Unreliable => None,
+    }
+}

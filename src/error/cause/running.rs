@@ -1,0 +1,11 @@
+//! The ways in which a local job ends badly, beyond those of any command.
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum RunFault {
+    /// The job needs Java or a cluster.
+    NeedsHadoop,
+    /// A task's command failed.
+    Command,
+    /// The result depends on something that Hadoop is free to choose.
+    Unreliable,
+}
