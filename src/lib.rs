@@ -28,6 +28,14 @@ pub mod cli;
 
 mod api;
 
+#[cfg(feature = "cli")]
+mod launch;
+
+#[cfg(feature = "cli")]
+mod runner;
+
+mod task;
+
 mod job;
 
 #[cfg(feature = "cli")]

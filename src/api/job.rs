@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::java::unicode;
 use crate::job::property::*;
 use crate::job::settings::Settings;
-use crate::job::task::Task;
 use crate::record::KeyRule;
+use crate::task::Task;
 
 /// The job that runs this process, in Hadoop Streaming or `partcomb run`. Without one it has Hadoop's defaults,
 /// so a task can be tried in a pipe.

@@ -12,11 +12,11 @@ use super::remedies::with_remedy;
 use crate::error::Error;
 use crate::error::show::escape;
 use crate::io::Monitor;
-use crate::job::local::Progress;
-use crate::job::reporter;
-use crate::job::task::Task;
+use crate::runner::Progress;
 use crate::stage::Totals;
 use crate::sync;
+use crate::task::Task;
+use crate::task::reporter;
 
 /// Shorter work shows no bar.
 const BAR_DELAY: Duration = Duration::from_secs(1);

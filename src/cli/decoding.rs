@@ -14,7 +14,7 @@ use crate::format::{Content, Format, SourceOptions};
 use crate::io::detect::{Contents, Detector};
 use crate::io::{Codec, Lookahead, Monitor, Reader};
 use crate::job::property::{COMBINER, STREAMS};
-use crate::job::task::Task;
+use crate::task::Task;
 
 /// Reads the name of a codec.
 pub(super) fn codec() -> impl TypedValueParser<Value = Codec> {

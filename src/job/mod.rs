@@ -1,33 +1,11 @@
-//! Streaming jobs.
-//!
-//! A `description` becomes a command, which is printed or run. Running starts with its `arguments`,
-//! of which `submission` makes `settings` for the `local` runner. Inside a `task`, the same settings
-//! come from the environment.
+//! A Streaming job as data: its arguments, its settings and Hadoop's names for them. Nothing here reads a file.
 
 #[cfg(feature = "cli")]
-mod arguments;
-#[cfg(feature = "cli")]
-mod description;
-#[cfg(feature = "cli")]
-mod fit;
-#[cfg(feature = "cli")]
-mod limits;
-#[cfg(feature = "cli")]
-pub(crate) mod local;
+pub(crate) mod arguments;
 #[cfg(feature = "cli")]
 mod partitioner;
 #[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) mod property;
-#[cfg(feature = "cli")]
-pub(crate) mod reporter;
-#[cfg(feature = "cli")]
-mod role;
 pub(crate) mod settings;
 #[cfg(feature = "cli")]
-mod submission;
-pub(crate) mod task;
-#[cfg(feature = "cli")]
 pub(crate) mod words;
-
-#[cfg(feature = "cli")]
-pub(crate) use description::{Additions, Description, Operations, Placing, Reading};

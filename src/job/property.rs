@@ -105,3 +105,12 @@ pub(crate) fn old_names(name: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn variable(name: &str) -> String {
     name.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
 }
+
+/// The class through which Hadoop runs a command.
+pub(crate) fn pipe_class(class_setting: &str) -> &'static str {
+    match class_setting {
+        MAPPER_CLASS => "org.apache.hadoop.streaming.PipeMapper",
+        COMBINER_CLASS => "org.apache.hadoop.streaming.PipeCombiner",
+        _ => "org.apache.hadoop.streaming.PipeReducer",
+    }
+}

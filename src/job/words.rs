@@ -18,7 +18,7 @@ pub(crate) enum Program {
 }
 
 /// The program and arguments that Hadoop makes of a command.
-pub(super) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
+pub(crate) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
     let mut words = Vec::new();
     while let Some(first) = command.chars().next() {
         let (word, rest) = match first {

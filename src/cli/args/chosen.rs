@@ -10,11 +10,11 @@ use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::binary::sequence_file;
 use crate::io::Monitor;
-use crate::job::task::Task;
 use crate::partition::{Choice, Partitioner, Placer, Scheme, Selector, SplitPoints};
 use crate::record::KeyRule;
 use crate::sort::LineOrder;
 use crate::stage::side_files;
+use crate::task::Task;
 
 /// A partitioner with its files read, which lacks only the number of partitions.
 pub(in crate::cli) struct Chosen {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::{Bytes, ColumnArgs, KeyArgs, OperationArgs, PlacingArgs, budget, bytes};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
-use crate::job::{Additions, Description, Operations, Placing, Reading};
+use crate::launch::{Additions, Description, Operations, Placing, Reading};
 
 #[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
 enum Combining {

@@ -7,8 +7,10 @@ use super::MemoryArgs;
 use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
 use crate::error::Result;
-use crate::job::local::{self, Children, Machine};
+use crate::launch::submission;
+use crate::runner::{self, Machine, Progress};
 use crate::sort::Resources;
+use crate::task::children::Children;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -27,10 +29,11 @@ impl LocalArgs {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let resources =
             Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
+        let settings = submission::settings_of(words, |warning| context.console.warn(warning))?;
         let children = Arc::new(Children::default());
         let (machine, stoppable) =
             (Machine { resources, children: &children, progress: &context.console }, children.clone());
-        let counters = with_cleanup(move || stoppable.stop(), || local::run(words, &machine, self.check))?;
+        let counters = with_cleanup(move || stoppable.stop(), || runner::run(&settings, &machine, self.check))?;
         context.console.say(&counters.report());
         if self.check {
             context.console.say("the result is the same in every way that was tried");

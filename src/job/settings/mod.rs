@@ -34,6 +34,14 @@ impl Settings {
         value.filter(|value| !value.is_empty())
     }
 
+    /// Changes a given setting.
+    #[cfg(feature = "cli")]
+    pub fn set(&mut self, name: &str, value: &str) {
+        if let Self::Given(values) = self {
+            values.insert(name.to_owned(), value.to_owned());
+        }
+    }
+
     /// Each that was given, with its value.
     #[cfg(feature = "cli")]
     pub fn all(&self) -> impl Iterator<Item = (String, String)> {

@@ -5,11 +5,7 @@ use std::io::{self, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use super::class::{Classes, hold, write_for_command};
-use super::fault::only_in_hadoop;
-use super::lines::LONGEST_LINE;
 use super::paths::InputFile;
-use super::stream::Emit;
 use crate::error::Result;
 use crate::error::show::path_name;
 use crate::format::binary::Writable;
@@ -17,6 +13,10 @@ use crate::format::binary::sequence_file::{Header, Reader, decode};
 use crate::io::{Lookahead, read_error};
 use crate::java::unicode;
 use crate::job::settings::Framing;
+use crate::task::class::{Classes, hold, write_for_command};
+use crate::task::refusal::only_in_hadoop;
+use crate::task::stream::Emit;
+use crate::task::stream::LONGEST_LINE;
 
 /// The least size of a split, which is the distance between sync points.
 pub(super) const LEAST_SPLIT: u64 = 100 << 10;

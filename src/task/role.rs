@@ -6,9 +6,9 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::property::{COMBINER, MAPPER, REDUCER};
-use super::task::Task;
-use super::words::split_as_hadoop;
+use super::Task;
+use crate::job::property::{COMBINER, MAPPER, REDUCER};
+use crate::job::words::split_as_hadoop;
 
 pub(super) struct Role {
     /// The job's `-combiner` holds our arguments.

@@ -3,8 +3,6 @@
 use std::fs::File;
 use std::io::{self, Write};
 
-use super::class::{Classes, value_of};
-use super::fault::unknown_class;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
@@ -12,6 +10,8 @@ use crate::format::binary::sequence_file::{Layout, Writer};
 use crate::io::{Codec, Encoder, StagedFolder};
 use crate::job::property::{LAZY_CLASS, LAZY_OUTPUT_FORMAT, OUTPUT_FORMAT, PART_FILE_SEPARATOR};
 use crate::job::settings::Settings;
+use crate::task::class::{Classes, value_of};
+use crate::task::refusal::unknown_class;
 
 const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
 const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";

@@ -4,9 +4,7 @@
 use std::io::{self, BufRead};
 
 use crate::error::show::size;
-
-/// Java holds a line in one array.
-pub(super) const LONGEST_LINE: usize = 1 << 30;
+use crate::task::stream::LONGEST_LINE;
 
 pub(super) struct Lines<'a, R> {
     reader: R,

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::arguments::Arguments;
-use super::property::*;
-use super::settings::Settings;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
+use crate::job::arguments::Arguments;
+use crate::job::property::*;
+use crate::job::settings::Settings;
 
 const MAPRED: &str = "org.apache.hadoop.mapred";
 /// The input formats that Streaming knows without their package.
@@ -28,6 +28,18 @@ const PLAIN_OPTIONS: [(&str, &str); 8] = [
 
 #[derive(Default)]
 pub(crate) struct Submission(pub BTreeMap<String, String>);
+
+/// The settings of the job that these arguments of `mapred streaming` describe.
+pub(crate) fn settings_of(words: &[String], warn: impl FnOnce(Error)) -> Result<Settings> {
+    let arguments = Arguments::parse(words)?;
+    for required in ["input", "output"] {
+        arguments.first(required).ok_or_else(|| Error::usage(format!("a job needs -{required} PATH")))?;
+    }
+    if let Some(option) = arguments.repeated() {
+        warn(Error::usage(format!("-{option} is given twice, and Hadoop takes only the first")));
+    }
+    Ok(Submission::new(&arguments)?.settings())
+}
 
 impl Submission {
     pub fn new(arguments: &Arguments) -> Result<Self> {
@@ -146,15 +158,6 @@ impl Submission {
         };
         self.set(command_setting, &form_urlencoded::byte_serialize(command.as_bytes()).collect::<String>());
         self.set(class_setting, pipe_class(class_setting));
-    }
-}
-
-/// The class through which Hadoop runs a command.
-pub(super) fn pipe_class(class_setting: &str) -> &'static str {
-    match class_setting {
-        MAPPER_CLASS => "org.apache.hadoop.streaming.PipeMapper",
-        COMBINER_CLASS => "org.apache.hadoop.streaming.PipeCombiner",
-        _ => "org.apache.hadoop.streaming.PipeReducer",
     }
 }
 

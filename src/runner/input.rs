@@ -4,18 +4,18 @@ use std::fs::File;
 use std::io::{BufReader, Seek, SeekFrom};
 use std::path::Path;
 
-use super::class::{Classes, hold_long};
-use super::fault::unknown_class;
-use super::lines::{LONGEST_LINE, Lines};
+use super::lines::Lines;
 use super::paths::InputFile;
 use super::sequence_input::{self, Sequence};
-use super::stream::Emit;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
 use crate::io::{Codec, Lookahead, Reader, read_error};
 use crate::job::property::{INPUT_FORMAT, LEAST_SPLIT};
 use crate::job::settings::{Framing, Settings};
+use crate::task::class::{Classes, hold_long};
+use crate::task::refusal::unknown_class;
+use crate::task::stream::{Emit, LONGEST_LINE};
 
 const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
 /// The last split of a file may be this much longer than the others.

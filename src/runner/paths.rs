@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-use super::fault::only_in_hadoop;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::property::INPUTS;
 use crate::job::settings::Settings;
+use crate::task::refusal::only_in_hadoop;
 
 const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
 const SKIPS_FOLDERS: &str = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";

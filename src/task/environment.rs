@@ -2,10 +2,10 @@
 
 use std::ops::Deref;
 
-use super::property::*;
-use super::settings::Settings;
 use crate::error::cause::JobFault;
 use crate::error::{Error, Result};
+use crate::job::property::*;
+use crate::job::settings::Settings;
 use crate::record::KeyRule;
 
 /// Proof that this process runs inside a task.

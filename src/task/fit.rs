@@ -1,13 +1,13 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
-use super::property::*;
+use super::Task;
 use super::role::Role;
-use super::settings::{Framing, Order};
-use super::task::Task;
 use crate::combine::Form;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::job::property::*;
+use crate::job::settings::{Framing, Order};
 use crate::partition::route::Routing;
 use crate::record::KeyRule;
 use crate::stage::{Combiner, Group};

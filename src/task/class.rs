@@ -8,7 +8,7 @@ use crate::job::settings::Framing;
 use crate::record::TypedValue;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) struct Classes {
+pub(crate) struct Classes {
     pub key: Writable,
     pub value: Writable,
 }
@@ -32,12 +32,12 @@ fn signed(bits: i64) -> i64 {
 }
 
 #[inline]
-pub(super) fn hold_long(number: i64) -> [u8; 8] {
+pub(crate) fn hold_long(number: i64) -> [u8; 8] {
     (number ^ i64::MIN).to_be_bytes()
 }
 
 #[inline]
-pub(super) fn hold<'a>(value: TypedValue<'a>, room: &'a mut [u8; 8]) -> &'a [u8] {
+pub(crate) fn hold<'a>(value: TypedValue<'a>, room: &'a mut [u8; 8]) -> &'a [u8] {
     *room = hold_long(match value {
         TypedValue::String(bytes) => return bytes,
         TypedValue::Boolean(truth) => truth.into(),
@@ -54,7 +54,7 @@ pub(super) fn hold<'a>(value: TypedValue<'a>, room: &'a mut [u8; 8]) -> &'a [u8]
 
 /// Undoes [`hold`].
 #[inline]
-pub(super) fn value_of(class: Writable, held: &[u8]) -> TypedValue<'_> {
+pub(crate) fn value_of(class: Writable, held: &[u8]) -> TypedValue<'_> {
     let number = || i64::from_be_bytes(held.try_into().unwrap_or_default()) ^ i64::MIN;
     match class {
         Writable::Text | Writable::Bytes | Writable::TypedBytes => TypedValue::String(held),
@@ -71,7 +71,7 @@ pub(super) fn value_of(class: Writable, held: &[u8]) -> TypedValue<'_> {
 
 /// Appends an object as a command with this framing gets it, without a separator or a length.
 #[inline]
-pub(super) fn write_for_command(framing: Framing, class: Writable, value: TypedValue, out: &mut Vec<u8>) {
+pub(crate) fn write_for_command(framing: Framing, class: Writable, value: TypedValue, out: &mut Vec<u8>) {
     match (framing, value) {
         (Framing::Binary(Binary::TypedBytes), _) => class.write_typed(value, out),
         (Framing::Binary(Binary::RawBytes), _) if !matches!(class, Writable::Bytes | Writable::TypedBytes) => {

@@ -24,7 +24,7 @@ struct Groups {
 }
 
 /// What serves a command's pipes.
-pub(super) struct Pipes<F, C, L> {
+pub(crate) struct Pipes<F, C, L> {
     pub feed: F,
     pub collect: C,
     pub listen: L,
@@ -42,11 +42,11 @@ impl Children {
         groups.live.iter().copied().for_each(kill);
     }
 
-    pub(super) fn are_stopped(&self) -> bool {
+    pub(crate) fn are_stopped(&self) -> bool {
         self.groups().is_stopped
     }
 
-    pub(super) fn start(&self, command: &mut Command) -> io::Result<Child> {
+    pub(crate) fn start(&self, command: &mut Command) -> io::Result<Child> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut groups = self.groups();
         if groups.is_stopped {
@@ -58,7 +58,7 @@ impl Children {
     }
 
     /// Serves a child until it ends. Unless it `may_fail`, failing ends the rest of its group at once.
-    pub(super) fn finish<F, C, L>(&self, mut child: Child, may_fail: bool, pipes: Pipes<F, C, L>) -> Result<ExitStatus>
+    pub(crate) fn finish<F, C, L>(&self, mut child: Child, may_fail: bool, pipes: Pipes<F, C, L>) -> Result<ExitStatus>
     where
         F: FnOnce(ChildStdin) -> Result<()> + Send,
         C: FnOnce(ChildStdout) -> Result<()> + Send,
@@ -97,14 +97,14 @@ fn serve<'scope>(
     start(scope, move || work().inspect_err(|_| kill(group))).inspect_err(|_| kill(group))
 }
 
-pub(super) fn start<'scope, T: Send + 'scope>(
+pub(crate) fn start<'scope, T: Send + 'scope>(
     scope: &'scope thread::Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> Result<thread::ScopedJoinHandle<'scope, T>> {
     thread::Builder::new().spawn_scoped(scope, work).map_err(|error| Error::io("start a thread", error))
 }
 
-pub(super) fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+pub(crate) fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 

@@ -24,7 +24,7 @@ const ENTRY_OVERHEAD: usize = 24;
 const LONG: u8 = u8::MAX;
 
 #[derive(Clone, Default)]
-pub(super) struct Ordering {
+pub(crate) struct Ordering {
     pub keys: Option<SortKeys>,
     /// Whether records that tie come last to first.
     pub reverses_ties: bool,
@@ -46,7 +46,7 @@ impl Shape {
     }
 }
 
-pub(super) struct Exchange {
+pub(crate) struct Exchange {
     shape: Shape,
     lanes: Vec<Shuffle>,
     /// What each sender may hold for one lane.
@@ -93,7 +93,7 @@ impl Exchange {
     }
 }
 
-pub(super) struct Outbox<'a> {
+pub(crate) struct Outbox<'a> {
     exchange: &'a Exchange,
     /// One for each lane, with the bytes that it holds.
     feeds: Vec<(Feed, usize)>,
@@ -148,7 +148,7 @@ impl Outbox<'_> {
     }
 }
 
-pub(super) struct Lane {
+pub(crate) struct Lane {
     shape: Shape,
     index: u32,
     shuffle: Shuffle,
@@ -167,7 +167,7 @@ impl Lane {
 }
 
 /// A lane's records in order. It keeps a copy of one block, since a partition may end within one.
-pub(super) struct Inbox {
+pub(crate) struct Inbox {
     shape: Shape,
     lane: u32,
     merge: Merge,

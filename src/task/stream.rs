@@ -3,7 +3,6 @@
 use std::io::{self, Read, Write};
 
 use super::class::{Classes, value_of, write_for_command};
-use super::lines::LONGEST_LINE;
 use crate::error::{Error, Result};
 use crate::format::binary::Framing as Binary;
 use crate::format::{Format, Input, SourceOptions};
@@ -13,15 +12,17 @@ use crate::pipeline::Pipeline;
 use crate::record::KeyRule;
 
 /// Takes a key and a value, as they are [held](super::class).
-pub(super) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
+pub(crate) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
 
+/// Java holds a line in one array.
+pub(crate) const LONGEST_LINE: usize = 1 << 30;
 /// As much as a pipe holds.
 const PIECE: usize = 64 << 10;
 /// Hadoop buffers this much for a command, and so never notices if less is left unread.
 const UNNOTICED: u64 = 128 << 10;
 
 /// How records are written to a command.
-pub(super) struct Inlet {
+pub(crate) struct Inlet {
     pub framing: Framing,
     pub classes: Classes,
     pub separator: Vec<u8>,
@@ -84,7 +85,7 @@ impl Inlet {
 }
 
 /// How a command's output is cut into records.
-pub(super) struct Outlet {
+pub(crate) struct Outlet {
     pub framing: Framing,
     pub rule: KeyRule,
 }

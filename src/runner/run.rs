@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
+use super::attempt::{Attempt, Shared};
 use super::counters::{Counters, FRAMEWORK};
-use super::exchange::{Exchange, Lane, Ordering, Outbox};
 use super::folder;
 use super::machine::{Earliest, Machine, Phase};
 use super::paths::InputFile;
 use super::plan::{Plan, Reduction, Step};
-use super::stream::Emit;
-use super::task::{Shared, Task};
-use super::watch::Watch;
 use crate::error::Result;
 use crate::error::cause::RunFault;
 use crate::io::StagedFolder;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
+use crate::task::exchange::{Exchange, Lane, Ordering, Outbox};
+use crate::task::stream::Emit;
+use crate::task::watch::Watch;
 
 /// About how many splits the input makes when they are to be small.
 const SMALL_SPLITS: u64 = 16;
@@ -83,7 +83,7 @@ impl Run<'_> {
         let phase = |activity, total| Phase::new(machine, if logs { activity } else { "checking" }, total, logs);
         let maps = phase("mapping", splits.len());
         let tasks = splits.iter().enumerate();
-        let tasks = tasks.map(|(index, &split)| Task { job: &shared, phase: &maps, index, split: Some(split) });
+        let tasks = tasks.map(|(index, &split)| Attempt { job: &shared, phase: &maps, index, split: Some(split) });
         match &plan.reduction {
             None => maps.each(tasks, |task| {
                 task.as_a_whole(|| self.write_part(task.index, |part| self.map(&task, part)));
@@ -97,7 +97,7 @@ impl Run<'_> {
         Ok(counters)
     }
 
-    fn map(&self, task: &Task, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
+    fn map(&self, task: &Attempt, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
         let mut joined = 0;
         let source = |emit: &mut Emit| {
             task.split.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined = more))
@@ -111,7 +111,7 @@ impl Run<'_> {
         &self,
         reduction: &Reduction,
         phase: &Phase,
-        tasks: impl ExactSizeIterator<Item = Task<'t>> + Send,
+        tasks: impl ExactSizeIterator<Item = Attempt<'t>> + Send,
     ) -> Result<Vec<Lane>> {
         let (all, partitions) = (&self.machine.resources, reduction.partitioner.partitions());
         let combiner = reduction.combiner.as_ref().filter(|_| self.way.combiner_runs > 0);
@@ -127,7 +127,7 @@ impl Run<'_> {
         };
         let exchange = Exchange::new(&shared, partitions, all.threads, ordering(combiner.is_some()))?;
         let findings = Earliest::default();
-        let map = |task: &Task| {
+        let map = |task: &Attempt| {
             let mut watch = Watch::new(self.way.watches_combiner && combiner.is_some());
             let place = |outbox: &mut Outbox| {
                 self.map(task, |key, value| {
@@ -169,7 +169,7 @@ impl Run<'_> {
             }
         };
         partitions.all(|partition| {
-            let task = Task { job, phase, index: partition as usize, split: None };
+            let task = Attempt { job, phase, index: partition as usize, split: None };
             let reduce = |part: &mut Emit| {
                 let counts = match inbox.next_partition()? == Some(partition) {
                     true => task.run(&reduction.reducer, |emit| inbox.read(partition, emit), part)?,
@@ -198,7 +198,7 @@ impl Run<'_> {
 }
 
 /// Starts the combiner for each partition that has records, where its output then stays.
-fn combine(task: &Task, combiner: &Step, sorted: Exchange, target: &Exchange, watch: &mut Watch) -> Result<()> {
+fn combine(task: &Attempt, combiner: &Step, sorted: Exchange, target: &Exchange, watch: &mut Watch) -> Result<()> {
     let late = target.fill(task.index, |outbox| {
         for lane in sorted.lanes() {
             let mut inbox = lane.open()?;
@@ -216,7 +216,7 @@ fn combine(task: &Task, combiner: &Step, sorted: Exchange, target: &Exchange, wa
     Ok(())
 }
 
-fn count(task: &Task, step: &str, counts: [u64; 2]) {
+fn count(task: &Attempt, step: &str, counts: [u64; 2]) {
     for (side, amount) in ["input", "output"].into_iter().zip(counts) {
         task.job.counters.add(FRAMEWORK, &format!("{step} {side} records"), amount as i64);
     }

@@ -21,12 +21,12 @@ pub(crate) use self::placing::Placing;
 pub(crate) use self::reading::Reading;
 use self::reading::{Crossing, Keys};
 pub(crate) use self::stages::Operations;
-use super::property::*;
 use crate::combine::Op;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
+use crate::job::property::*;
 use crate::sort::SortKeys;
 
 pub(crate) struct Description {

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::error::show::quote;
 
 /// For one map.
-pub(super) struct Watch {
+pub(crate) struct Watch {
     /// The mapper's keys, if they are looked at. Only their hashes are kept, so long keys cost no more.
     given: Option<HashSet<u64, FixedState>>,
     first_new: Option<Vec<u8>>,

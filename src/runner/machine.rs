@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::children::Children;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
 use crate::sync;
+use crate::task::children::Children;
 
 const TICK: Duration = Duration::from_millis(100);
 

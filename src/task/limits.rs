@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::property::*;
+use super::Task;
 use super::role::Role;
-use super::task::Task;
 use crate::error::Result;
+use crate::job::property::*;
 
 impl Task {
     pub fn vcores(self) -> Result<usize> {

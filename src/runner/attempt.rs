@@ -10,12 +10,10 @@ use std::thread;
 
 use rustix::io::Errno;
 
-use super::children::{Pipes, joined, start};
 use super::counters::Counters;
 use super::input::Split;
 use super::machine::{Machine, Phase};
 use super::plan::{Program, Step};
-use super::stream::Emit;
 use super::{folder, paths};
 use crate::combine::{Form, Op};
 use crate::error::cause::RunFault;
@@ -25,6 +23,8 @@ use crate::job::property::{self, ADDED_ENVIRONMENT, IS_MAP, TASK_ID, TASK_INDEX}
 use crate::job::settings::Settings;
 use crate::job::words::split_as_hadoop;
 use crate::stage::{self, Combiner, Group};
+use crate::task::children::{Pipes, joined, start};
+use crate::task::stream::Emit;
 
 /// What all of a job's tasks share.
 pub(super) struct Shared<'a> {
@@ -40,7 +40,7 @@ pub(super) struct Shared<'a> {
     pub logs: bool,
 }
 
-pub(super) struct Task<'a> {
+pub(super) struct Attempt<'a> {
     pub job: &'a Shared<'a>,
     pub phase: &'a Phase<'a>,
     pub index: usize,
@@ -48,7 +48,7 @@ pub(super) struct Task<'a> {
     pub split: Option<Split<'a>>,
 }
 
-impl fmt::Display for Task<'_> {
+impl fmt::Display for Attempt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.split {
             Some(Split { path, start, len }) => {
@@ -59,7 +59,7 @@ impl fmt::Display for Task<'_> {
     }
 }
 
-impl Task<'_> {
+impl Attempt<'_> {
     /// Does all of the task's work, and names the task if that fails. True if it succeeds.
     pub fn as_a_whole(&self, work: impl FnOnce() -> Result<()>) -> bool {
         self.phase.end_task(self.index, work().map_err(|error| error.about(self)))
@@ -229,7 +229,7 @@ struct Count(u64);
 impl Count {
     /// Now and then it gives up if the job has ended.
     #[inline(always)]
-    fn add(&mut self, task: &Task) -> Result<()> {
+    fn add(&mut self, task: &Attempt) -> Result<()> {
         self.0 += 1;
         if self.0.is_multiple_of(1 << 12) { task.phase.go_on() } else { Ok(()) }
     }

@@ -1,6 +1,6 @@
 //! The lines on stderr that Streaming takes for counters and status. They hold no text of the data's.
 
-use super::settings::Settings;
+use crate::job::settings::Settings;
 
 /// Hadoop fails a job with over 120 counters, so their names come from a fixed, short list.
 pub(crate) fn counter(job: &Settings, command: &'static str, name: &'static str, amount: u64) -> String {

@@ -3,13 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::class::{Classes, value_of};
-use super::fault::{only_in_hadoop, unknown_class};
 use super::folder::{self, Shipped};
 use super::input::{InputFormat, Kind};
 use super::output::OutputFormat;
 use super::paths::{self, InputFile};
-use super::stream::{Inlet, Outlet};
 use crate::combine::Form;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
@@ -19,11 +16,13 @@ use crate::io::Codec;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
-use crate::job::submission::pipe_class;
 use crate::partition::{Choice, Partitioner, Scheme};
 use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
+use crate::task::class::{Classes, value_of};
+use crate::task::refusal::{only_in_hadoop, unknown_class};
+use crate::task::stream::{Inlet, Outlet};
 
 /// Settings that change the data, and that only Java or a cluster can follow. Each has the values
 /// with which it does nothing.

@@ -9,7 +9,7 @@ use crate::io::Monitor;
 use crate::job::arguments::Arguments;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
-use crate::job::submission::Submission;
+use crate::launch::submission::Submission;
 use crate::record::KeyRule;
 use crate::record::key_spec::KeySpec;
 use crate::sort::SortKeys;

@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use foldhash::quality::FixedState;
 
 use super::counters::Counters;
-use super::exchange::{Exchange, Ordering};
 use super::run::{Run, Way};
 use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
 use crate::sync;
+use crate::task::exchange::{Exchange, Ordering};
 
 struct Trial {
     way: Way,

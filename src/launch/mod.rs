@@ -1,0 +1,6 @@
+//! What starts a job: Hadoop's client, and the command that `job` prints.
+
+mod description;
+pub(crate) mod submission;
+
+pub(crate) use description::{Additions, Description, Operations, Placing, Reading};
