@@ -2,9 +2,13 @@
 //! or on a Parquet file that has led the parquet crate astray.
 
 use std::cell::Cell;
+use std::convert::Infallible;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use rustix::process::{Resource, Rlimit, setrlimit};
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, exit};
@@ -14,6 +18,7 @@ use crate::error::{Error, Result};
 #[cfg(feature = "parquet")]
 use crate::format::binary::parquet;
 use crate::io::StagedFolder;
+use crate::launch::launchers::Launchers;
 use crate::sync;
 
 /// What a terminal, a scheduler or a limit sends to end a process.
@@ -48,9 +53,7 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
         }));
     }
     let watch_failed = |error| Error::io("watch for signals", error);
-    let ignored = ignored_signals();
-    let wanted = SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
-    let mut signals = Signals::new(wanted).map_err(watch_failed)?;
+    let mut signals = Signals::new(heeded_signals()).map_err(watch_failed)?;
     let watch = move || {
         // Once SIGXFSZ is caught, the write that passes `ulimit -f` fails as on a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
@@ -63,6 +66,18 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
     // The clean-up makes the work fail, but it is the signal that must end the process.
     drop(lock());
     result
+}
+
+/// Runs a command among the launchers, and then ends the process as the command ended.
+#[allow(dead_code)]
+pub(super) fn end_as_command(launchers: Launchers, program: &OsStr, arguments: &[OsString]) -> Result<Infallible> {
+    let status = launchers.run(program, arguments, &heeded_signals())?;
+    if let Some(signal) = status.signal() {
+        // The core of this process would replace the command's.
+        let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+        let _ = emulate_default_handler(signal);
+    }
+    exit(status.code().unwrap_or(128 + status.signal().unwrap_or_default()))
 }
 
 /// Ends the process as for any other resource that has run out.
@@ -120,8 +135,9 @@ fn clean_up() {
     StagedFolder::abandon_all();
 }
 
-/// One bit for each signal. `nohup` ignores one for us, which a handler would undo.
-fn ignored_signals() -> u64 {
+/// Those of [`SIGNALS`] that are not ignored. `nohup` ignores one for us, which a handler would undo.
+fn heeded_signals() -> Vec<i32> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok()).unwrap_or(0)
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    SIGNALS.into_iter().filter(|signal| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0).collect()
 }
