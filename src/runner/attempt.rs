@@ -11,10 +11,10 @@ use std::thread;
 use rustix::io::Errno;
 
 use super::counters::Counters;
+use super::folder;
 use super::input::Split;
 use super::machine::{Machine, Phase};
 use super::plan::{Program, Step};
-use super::{folder, paths};
 use crate::combine::{Form, Op};
 use crate::error::cause::RunFault;
 use crate::error::show::{escape, path_name, quote};
@@ -159,11 +159,11 @@ impl Attempt<'_> {
             ("mapreduce.task.attempt.id", format!("attempt_{task}_0")),
             (IS_MAP, self.split.is_some().to_string()),
             (TASK_INDEX, self.index.to_string()),
-            ("mapreduce.task.output.dir", paths::uri(output)),
+            ("mapreduce.task.output.dir", machine.file_system.uri(output)),
         ];
         own.extend(self.split.iter().flat_map(|Split { path, start, len }| {
             [
-                ("mapreduce.map.input.file", paths::uri(path)),
+                ("mapreduce.map.input.file", machine.file_system.uri(path)),
                 ("mapreduce.map.input.start", start.to_string()),
                 ("mapreduce.map.input.length", len.to_string()),
             ]

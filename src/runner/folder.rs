@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{self, Path, PathBuf};
 
-use super::paths;
+use super::paths::{self, FileSystem};
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::property::{CACHED_FILES, COMBINER, MAPPER, REDUCER, SHIPPED_FILES};
@@ -18,12 +18,12 @@ pub(super) struct Shipped {
     pub name: OsString,
 }
 
-pub(super) fn shipped_files(settings: &Settings) -> Result<Vec<Shipped>> {
+pub(super) fn shipped_files(settings: &Settings, file_system: &FileSystem) -> Result<Vec<Shipped>> {
     let mut files: Vec<Shipped> = Vec::new();
-    let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| settings.word(list));
-    for entry in lists.iter().flatten().flat_map(|list| list.split(',')) {
+    let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| Some((list, settings.word(list)?)));
+    for (list, entry) in lists.iter().flatten().flat_map(|(list, text)| text.split(',').map(move |one| (*list, one))) {
         let (uri, rename) = entry.split_once('#').map_or((entry, None), |(uri, name)| (uri, Some(name)));
-        let path = Path::new(paths::local(uri)?);
+        let path = &if list == SHIPPED_FILES { file_system.or_machine(uri) } else { file_system }.locate(uri)?;
         path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
         let name = rename.map_or(path.file_name(), |name| Some(name.as_ref()));
         let name = name

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use super::paths::FileSystem;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
 use crate::sync;
@@ -27,6 +28,7 @@ pub(crate) trait Progress: Sync {
 pub(crate) struct Machine<'a> {
     /// Its threads are the tasks that run at once.
     pub resources: Resources,
+    pub file_system: &'a FileSystem,
     pub children: &'a Children,
     pub progress: &'a dyn Progress,
 }

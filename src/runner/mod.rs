@@ -15,12 +15,11 @@ mod input;
 mod lines;
 mod machine;
 mod output;
-mod paths;
+#[allow(dead_code, unused_imports)]
+pub(crate) mod paths;
 mod plan;
 mod run;
 mod sequence_input;
-
-use std::path::Path;
 
 pub(crate) use self::counters::Counters;
 pub(crate) use self::machine::{Machine, Progress};
@@ -34,25 +33,25 @@ use crate::job::settings::Settings;
 /// Runs the job that has these settings. Its output appears only if it
 /// succeeds and, where it `is_checked`, gives the same in every way that Hadoop could run it.
 pub(crate) fn run(given: &Settings, machine: &Machine, is_checked: bool) -> Result<Counters> {
-    let files = paths::input_files(given);
+    let files = paths::input_files(given, machine.file_system);
     // What cannot run here at all matters more than a missing input.
-    let plan = Plan::new(given, files.as_deref().unwrap_or_default())?;
+    let plan = Plan::new(given, files.as_deref().unwrap_or_default(), machine.file_system)?;
     let files = files?;
     if let Some(doubt) = plan.doubt(given)? {
         machine.progress.warn(doubt);
     }
     let target = given.word(OUTPUT).unwrap_or_default();
-    let target = Path::new(paths::local(&target)?);
+    let target = &machine.file_system.locate(&target)?;
 
     // Commands find these as Hadoop has completed them.
     let inputs = given.word(INPUTS).unwrap_or_default();
-    let inputs = paths::list(&inputs).map(|input| Ok(paths::uri(paths::local(input)?.as_ref())));
+    let inputs = paths::list(&inputs).map(|input| Ok(machine.file_system.place(input)?.uri()));
     let mut settings = given.clone();
     settings.set(INPUTS, &inputs.collect::<Result<Vec<_>>>()?.join(","));
-    settings.set(OUTPUT, &paths::uri(target));
+    settings.set(OUTPUT, &machine.file_system.uri(target));
     settings.set(REDUCES, &given.reducers()?.to_string());
     settings.set("mapreduce.job.name", given.word("mapreduce.job.name").as_deref().unwrap_or("streamjob.jar"));
-    settings.set(FILE_SYSTEM, "file:///");
+    settings.set(FILE_SYSTEM, machine.file_system.name());
 
     // The second is never published, and so goes away however the process ends.
     let (mut output, scratch) = (StagedFolder::create(target)?, StagedFolder::create(target)?);

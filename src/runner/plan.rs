@@ -1,12 +1,12 @@
 //! A job's settings as the steps that a record takes. What cannot be followed here is refused.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::folder::{self, Shipped};
 use super::input::{InputFormat, Kind};
 use super::output::OutputFormat;
-use super::paths::{self, InputFile};
+use super::paths::{FileSystem, InputFile};
 use crate::combine::Form;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
@@ -97,7 +97,7 @@ pub(super) struct Reduction {
 }
 
 impl Plan {
-    pub fn new(settings: &Settings, files: &[InputFile]) -> Result<Self> {
+    pub fn new(settings: &Settings, files: &[InputFile], file_system: &FileSystem) -> Result<Self> {
         for (name, harmless) in FOR_HADOOP_ONLY {
             if let Some(value) = settings.word(name).filter(|value| !harmless.contains(&value.as_str())) {
                 let value = quote(value.as_bytes());
@@ -110,9 +110,10 @@ impl Plan {
                 return Err(unknown_class("codec", class));
             }
         }
-        let shipped = folder::shipped_files(settings)?;
+        let shipped = folder::shipped_files(settings, file_system)?;
         let (input, mapper) = mapper(settings, files)?;
-        let reduction = (settings.reducers()? > 0).then(|| Reduction::new(settings, &mapper, &shipped)).transpose()?;
+        let reduction =
+            (settings.reducers()? > 0).then(|| Reduction::new(settings, &mapper, &shipped, file_system)).transpose()?;
         let last = reduction.as_ref().map_or(&mapper, |reduction| &reduction.reducer);
         let output = OutputFormat::new(settings, last.classes())?;
         if output.states_classes() {
@@ -183,7 +184,7 @@ fn after_sort(settings: &Settings, name: &'static str, program: Program, mapper:
 }
 
 impl Reduction {
-    fn new(settings: &Settings, mapper: &Step, shipped: &[Shipped]) -> Result<Self> {
+    fn new(settings: &Settings, mapper: &Step, shipped: &[Shipped], file_system: &FileSystem) -> Result<Self> {
         let step = |name, program| after_sort(settings, name, program, mapper);
         let combiner =
             program(settings, "combiner", COMBINER, COMBINER_CLASS)?.map(|program| step("combiner", program));
@@ -203,7 +204,13 @@ impl Reduction {
             Order::Bytes => None,
             Order::Fields(keys) => Some(keys),
         };
-        Ok(Self { partitioner: partitioner(settings, key_class, shipped)?, key_class, order, combiner, reducer })
+        Ok(Self {
+            partitioner: partitioner(settings, key_class, shipped, file_system)?,
+            key_class,
+            order,
+            combiner,
+            reducer,
+        })
     }
 
     #[inline]
@@ -270,7 +277,12 @@ fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
     )))
 }
 
-fn partitioner(settings: &Settings, key_class: Writable, shipped: &[Shipped]) -> Result<Partitioner> {
+fn partitioner(
+    settings: &Settings,
+    key_class: Writable,
+    shipped: &[Shipped],
+    file_system: &FileSystem,
+) -> Result<Partitioner> {
     let reducers = settings.reducers()?;
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));
@@ -285,15 +297,14 @@ fn partitioner(settings: &Settings, key_class: Writable, shipped: &[Shipped]) ->
         name => settings.scheme(&Choice::named(name))?,
     };
     if let Scheme::Range(points) = &mut scheme {
-        let path = split_points_path(settings, shipped)?;
+        let path = split_points_path(settings, shipped, file_system)?;
         let file = File::open(&path).map_err(|error| Error::io(format_args!("read {}", path_name(&path)), error))?;
         *points = side_files::read_hadoop_split_points(Input::from_reader(&path_name(&path), file), points.clone())?;
     }
     Partitioner::new(scheme, reducers)
 }
 
-fn split_points_path(settings: &Settings, shipped: &[Shipped]) -> Result<PathBuf> {
+fn split_points_path(settings: &Settings, shipped: &[Shipped], file_system: &FileSystem) -> Result<PathBuf> {
     let uri = settings.word(SPLIT_POINTS).unwrap_or_else(|| DEFAULT_SPLIT_POINTS.to_owned());
-    let path = Path::new(paths::local(&uri)?);
-    Ok(shipped.iter().find(|file| file.name == path).map_or(path, |file| &file.path).to_owned())
+    shipped.iter().find(|file| file.name == *uri).map_or_else(|| file_system.locate(&uri), |file| Ok(file.path.clone()))
 }

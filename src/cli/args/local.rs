@@ -8,6 +8,7 @@ use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
 use crate::error::Result;
 use crate::launch::submission;
+use crate::runner::paths::FileSystem;
 use crate::runner::{self, Machine, Progress};
 use crate::sort::Resources;
 use crate::task::children::Children;
@@ -31,8 +32,10 @@ impl LocalArgs {
             Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let settings = submission::settings_of(words, |warning| context.console.warn(warning))?;
         let children = Arc::new(Children::default());
-        let (machine, stoppable) =
-            (Machine { resources, children: &children, progress: &context.console }, children.clone());
+        let (machine, stoppable) = (
+            Machine { resources, file_system: FileSystem::MACHINE, children: &children, progress: &context.console },
+            children.clone(),
+        );
         let counters = with_cleanup(move || stoppable.stop(), || runner::run(&settings, &machine, self.check))?;
         context.console.say(&counters.report());
         if self.check {

@@ -1,0 +1,91 @@
+//! Hadoop's patterns: `*`, `?`, `[a-c]`, `[^a]`, `{a,b/c}`, and a backslash before any of these.
+
+use glob::Pattern;
+
+use super::file_system::{FileSystem, Place, split_uri};
+use crate::error::show::{escape, quote};
+use crate::error::{Error, Result};
+
+/// Past this, a pattern's braces are taken for a mistake.
+const MOST_ALTERNATIVES: usize = 100_000;
+
+/// Whether a path is a pattern.
+pub(crate) fn has_wildcard(uri: &str) -> bool {
+    uri.contains(['*', '?', '[', '{'])
+}
+
+impl FileSystem {
+    /// All that exists under a path or a pattern, in order.
+    pub fn matches(&self, uri: &str) -> Result<Vec<Place<'_>>> {
+        let mut found = Vec::new();
+        for pattern in alternatives(uri)? {
+            found.extend(self.matches_without_braces(&pattern)?);
+        }
+        found.sort_by(|left, right| left.shown.cmp(&right.shown));
+        found.dedup_by(|left, right| left.shown == right.shown && left.name() == right.name());
+        Ok(found)
+    }
+
+    fn matches_without_braces(&self, uri: &str) -> Result<Vec<Place<'_>>> {
+        self.place(uri)?;
+        let ((host, path), mut names) = (split_uri(uri), Vec::new());
+        for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
+            if name == ".." && names.last().is_some_and(|last| *last != "..") {
+                _ = names.pop()
+            } else {
+                names.push(name)
+            }
+        }
+        let (climb, names) = names.split_at(names.iter().take_while(|name| **name == "..").count());
+        let start = format!("{host}{}{}", if path.starts_with('/') { "/" } else { "" }, climb.join("/"));
+        let mut found = vec![self.place(if start.is_empty() { "." } else { &start })?];
+        let failed = |place: &Place, error| Error::io(format_args!("read {}", escape(place.shown.as_bytes())), error);
+        for name in names {
+            if !name.contains(['*', '?', '[', '\\']) {
+                found.iter_mut().for_each(|place| *place = place.child(name));
+                continue;
+            }
+            let wanted = pattern(name)?;
+            for folder in std::mem::take(&mut found).iter().filter(|place| place.is_folder()) {
+                let children = folder.children().map_err(|error| failed(folder, error))?;
+                found.extend(children.into_iter().filter(|child| wanted.matches(&child.name().to_string_lossy())));
+            }
+        }
+        // What cannot be reached is kept, so that whoever uses it says why.
+        found.retain(|place| !place.own_metadata().is_err_and(|error| super::is_missing(&error)));
+        Ok(found)
+    }
+}
+
+/// `a{b,c}` as `ab` and `ac`. The crates that know braces take `?` for a byte, where Hadoop takes a character.
+fn alternatives(pattern: &str) -> Result<Vec<String>> {
+    let (mut pending, mut done) = (vec![pattern.to_owned()], Vec::new());
+    while let Some(next) = pending.pop() {
+        let is_bare = |at: &usize| !next[..*at].ends_with('\\');
+        let close = next.match_indices('}').map(|(at, _)| at).find(is_bare);
+        let open = close.and_then(|close| next[..close].rmatch_indices('{').map(|(at, _)| at).find(is_bare));
+        match open.zip(close) {
+            Some((open, close)) => pending
+                .extend(next[open + 1..close].split(',').map(|one| [&next[..open], one, &next[close + 1..]].concat())),
+            None => done.push(next),
+        }
+        if pending.len() + done.len() > MOST_ALTERNATIVES {
+            return Err(Error::usage(format!("{} has too many alternatives; use *", quote(pattern.as_bytes()))));
+        }
+    }
+    Ok(done)
+}
+
+/// Hadoop has `[^a]` and backslashes, and no `**`.
+fn pattern(name: &str) -> Result<Pattern> {
+    let (mut pattern, mut characters) = (String::new(), name.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => pattern += &Pattern::escape(&characters.next().unwrap_or('\\').to_string()),
+            '^' if pattern.ends_with('[') => pattern.push('!'),
+            '*' if pattern.ends_with('*') => {}
+            _ => pattern.push(character),
+        }
+    }
+    Pattern::new(&pattern).map_err(|error| Error::usage(format!("{}: {}", quote(name.as_bytes()), error.msg)))
+}
