@@ -23,7 +23,7 @@ pub extern "C" fn keep_closed_streams_failing() {
 
 /// Ends the process quietly, as SIGPIPE would have, if the error is that nobody reads the output.
 pub(super) fn end_if_reader_left(error: &Error) {
-    if error.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+    if error.is_broken_pipe() {
         let _ = emulate_default_handler(SIGPIPE);
     }
 }

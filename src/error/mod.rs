@@ -98,6 +98,12 @@ impl Error {
         self.0.cause == Some(cause.into())
     }
 
+    /// Whether whoever was to read the output has left.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_broken_pipe(&self) -> bool {
+        self.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
     /// Starts the message with what it is about, such as a file's name.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);

@@ -11,6 +11,11 @@ pub(crate) const IS_MAP: &str = "mapreduce.task.ismap";
 pub(crate) const TASK_ID: &str = "mapreduce.task.id";
 pub(crate) const TASK_INDEX: &str = "mapreduce.task.partition";
 
+/// Streaming sets it to true for a mapper, and to false for the combiner in the same task.
+pub(crate) const COUNTS_MAP_RECORDS: &str = "mapreduce.map.skip.proc-count.auto-incr";
+/// Unless it is false, a command that fails fails its task.
+pub(crate) const MINDS_FAILURE: &str = "stream.non.zero.exit.is.failure";
+
 // The commands, URL-encoded.
 pub(crate) const MAPPER: &str = "stream.map.streamprocessor";
 pub(crate) const COMBINER: &str = "stream.combine.streamprocessor";
@@ -45,6 +50,8 @@ pub(crate) const REDUCE_INPUT: &str = "stream.reduce.input";
 pub(crate) const REDUCE_OUTPUT: &str = "stream.reduce.output";
 pub(crate) const STREAMS: [&str; 4] = [MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT];
 
+pub(crate) const IGNORES_KEYS: &str = "stream.map.input.ignoreKey";
+pub(crate) const MAP_INPUT_SEPARATOR: &str = "stream.map.input.field.separator";
 pub(crate) const MAP_OUTPUT_SEPARATOR: &str = "stream.map.output.field.separator";
 pub(crate) const REDUCE_INPUT_SEPARATOR: &str = "stream.reduce.input.field.separator";
 pub(crate) const REDUCE_OUTPUT_SEPARATOR: &str = "stream.reduce.output.field.separator";

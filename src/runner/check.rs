@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::sort::Resources;
 use crate::sync;
 use crate::task::exchange::{Exchange, Ordering};
+use crate::task::sides::Manner;
 
 struct Trial {
     way: Way,
@@ -24,7 +25,8 @@ struct Trial {
     remedy: &'static str,
 }
 
-const UNCOMBINED: Way = Way { combiner_runs: 0, ..Way::USUAL };
+const UNCOMBINED: Way = Way { manner: Manner { combiner_runs: 0, ..Manner::USUAL }, ..Way::USUAL };
+const WATCHED: Manner = Manner { watches_combiner: true, ..Manner::USUAL };
 
 /// Each differs in one choice from a way before it, so the first to differ names the cause.
 const TRIALS: [Trial; 5] = [
@@ -34,7 +36,7 @@ const TRIALS: [Trial; 5] = [
         remedy: "Hadoop may skip the combiner, so the reducer must make the same of the mapper's records as of the combiner's",
     },
     Trial {
-        way: Way { reverses_values: true, ..UNCOMBINED },
+        way: Way { manner: Manner { reverses_values: true, ..UNCOMBINED.manner }, ..UNCOMBINED },
         when: "with a key's values in another order",
         remedy: "Hadoop keeps no order of values, so sort by what decides it, as job --sort-key does; \
                  if only last digits differ, print fewer, since rounding hides any other fault",
@@ -45,7 +47,7 @@ const TRIALS: [Trial; 5] = [
         remedy: "a mapper gets any part of a file, so it cannot rely on a header or on earlier lines",
     },
     Trial {
-        way: Way { has_small_splits: true, combiner_runs: 3, watches_combiner: true, ..Way::USUAL },
+        way: Way { has_small_splits: true, manner: Manner { combiner_runs: 3, ..WATCHED }, ..Way::USUAL },
         when: "with the combiner applied repeatedly to small splits",
         remedy: "a combiner must take its own output, any share of a key's values, and no input at all",
     },
@@ -58,12 +60,12 @@ const TRIALS: [Trial; 5] = [
 
 /// Does the `real` run, and then the trials.
 pub(super) fn run(real: Run) -> Result<Counters> {
-    let (expected, counters) = fingerprint(&real, Way { watches_combiner: true, ..Way::USUAL })?;
+    let (expected, counters) = fingerprint(&real, Way { manner: WATCHED, ..Way::USUAL })?;
     let trial_run = Run { output: None, ..real };
     let reduction = real.plan.reduction.as_ref();
     let has_combiner = reduction.is_some_and(|reduction| reduction.combiner.is_some());
-    let is_another_way = |Trial { way, .. }: &&Trial| match way.combiner_runs {
-        _ if way.reverses_values => reduction.is_some(),
+    let is_another_way = |Trial { way, .. }: &&Trial| match way.manner.combiner_runs {
+        _ if way.manner.reverses_values => reduction.is_some(),
         0 if way.has_small_splits => true,
         1 => true,
         _ => has_combiner,
@@ -113,7 +115,7 @@ fn difference(run: &Run, way: Way) -> Result<String> {
     }
     let mut surplus = Surplus::default();
     for lane in exchange.lanes() {
-        lane.open()?.read(0, &mut |line, note| {
+        lane.open(&mut || {})?.read(0, &mut |line, note| {
             let note = usize::from_le_bytes(note.try_into().unwrap_or_default());
             surplus.add(line, note / 2, note % 2);
             Ok(())

@@ -92,7 +92,7 @@ impl InputFormat {
         }
     }
 
-    /// In the order of the maps, which is the longest first. `wanted` gives each file's split size
+    /// In the order of the input. `wanted` gives each file's split size
     /// in place of the block size, within what the job allows.
     pub fn splits<'a>(&self, files: &'a [InputFile], wanted: Option<&dyn Fn(u64) -> u64>) -> Result<Vec<Split<'a>>> {
         let mut splits = Vec::new();
@@ -116,7 +116,6 @@ impl InputFormat {
             }
             splits.push(Split { path, start, len: len - start });
         }
-        splits.sort_by_key(|split| std::cmp::Reverse(split.len));
         Ok(splits)
     }
 

@@ -71,7 +71,7 @@ impl Exchange {
         })
     }
 
-    /// Takes the records of the map with this index. Where they are only merged, gives the first
+    /// Takes the records of the map at this position in the input. Where they are only merged, gives the first
     /// key that came after a higher one.
     pub fn fill(&self, map: usize, send: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<Option<Vec<u8>>> {
         let feed = |lane: &Shuffle| {
@@ -160,8 +160,9 @@ impl Lane {
         (self.index..count).step_by(self.shape.lanes as usize)
     }
 
-    pub fn open(self) -> Result<Inbox> {
-        let merge = self.shuffle.merge(&mut || {})?;
+    /// `progress` is called during long work.
+    pub fn open(self, progress: &mut (dyn FnMut() + Send)) -> Result<Inbox> {
+        let merge = self.shuffle.merge(progress)?;
         Ok(Inbox { shape: self.shape, lane: self.index, merge, bytes: Vec::new(), groups: Vec::new(), next: 0 })
     }
 }

@@ -1,6 +1,6 @@
 //! Records as they cross a command's stdin and stdout.
 
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 
 use super::class::{Classes, value_of, write_for_command};
 use crate::error::{Error, Result};
@@ -18,8 +18,6 @@ pub(crate) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
 pub(crate) const LONGEST_LINE: usize = 1 << 30;
 /// As much as a pipe holds.
 const PIECE: usize = 64 << 10;
-/// Hadoop buffers this much for a command, and so never notices if less is left unread.
-const UNNOTICED: u64 = 128 << 10;
 
 /// How records are written to a command.
 pub(crate) struct Inlet {
@@ -30,26 +28,9 @@ pub(crate) struct Inlet {
 }
 
 impl Inlet {
-    /// Writes all that `source` emits. False if the command left more unread than Hadoop overlooks.
-    pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, mut stdin: impl Write + Send) -> Result<bool> {
-        let (mut piece, mut total, mut is_closed) = (Vec::new(), 0, false);
-        let mut send = |piece: &mut Vec<u8>| {
-            total += piece.len() as u64;
-            let written = stdin.write_all(piece);
-            piece.clear();
-            is_closed = written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
-            if is_closed && total <= UNNOTICED {
-                is_closed = false;
-                return Ok(());
-            }
-            written.map_err(|error| Error::io("write to a command", error))
-        };
-        let written = source(&mut |key, value| {
-            self.append(key, value, &mut piece);
-            if piece.len() >= PIECE { send(&mut piece) } else { Ok(()) }
-        });
-        let written = written.and_then(|()| send(&mut piece));
-        if is_closed { Ok(false) } else { written.map(|()| true) }
+    /// Writes all that `source` emits.
+    pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, stdin: impl Write + Send) -> Result<()> {
+        write_in_pieces(source, stdin, |key, value, piece| self.append(key, value, piece))
     }
 
     #[inline]
@@ -91,7 +72,7 @@ pub(crate) struct Outlet {
 }
 
 impl Outlet {
-    pub fn read(&self, stdout: impl Read + Send, emit: &mut Emit) -> Result<()> {
+    pub fn read(&self, stdout: impl Read + Send, mut emit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
         let separator = self.rule.separator.len();
         self.pipeline(stdout).serial(|batch, _, _| {
             if let Some(values) = batch.value_columns().next() {
@@ -103,6 +84,19 @@ impl Outlet {
                 Framing::KeyOnly => emit(line, &[]),
                 _ => emit(key, line.get(key.len() + separator..).unwrap_or_default()),
             })
+        })
+    }
+
+    /// Writes text records as the lines of which [`Outlet::read`] would make them again.
+    pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, out: impl Write + Send) -> Result<()> {
+        write_in_pieces(source, out, |key, value, piece| {
+            piece.extend_from_slice(key);
+            // A separator after a key with too few fields would become a part of it.
+            if !value.is_empty() {
+                piece.extend_from_slice(self.rule.separator.bytes());
+                piece.extend_from_slice(value);
+            }
+            piece.push(b'\n');
         })
     }
 
@@ -118,4 +112,23 @@ impl Outlet {
         };
         Pipeline::new(vec![Input { raw: true, ..Input::from_reader("its output", stdout) }], options, &Silent)
     }
+}
+
+#[inline(always)]
+fn write_in_pieces(
+    source: impl FnOnce(&mut Emit) -> Result<()>,
+    mut out: impl Write + Send,
+    append: impl Fn(&[u8], &[u8], &mut Vec<u8>) + Sync,
+) -> Result<()> {
+    let mut piece = Vec::new();
+    let mut send = |piece: &mut Vec<u8>| {
+        let written = out.write_all(piece).map_err(|error| Error::io("pass records on", error));
+        piece.clear();
+        written
+    };
+    source(&mut |key, value| {
+        append(key, value, &mut piece);
+        if piece.len() >= PIECE { send(&mut piece) } else { Ok(()) }
+    })?;
+    send(&mut piece)
 }

@@ -1,0 +1,134 @@
+//! The map side and the reduce side of a job. Neither knows who carries the records between them.
+//!
+//! ```text
+//! map side      mapper → partitioner → (sort → combiner) → exchange
+//! reduce side   exchange → reducer
+//! ```
+
+use super::exchange::{Exchange, Inbox, Ordering, Outbox};
+use super::host::Host;
+use super::step::{Sink, Step};
+use super::steps::Reduction;
+use super::stream::Emit;
+use super::watch::Watch;
+use crate::error::{Error, Result};
+use crate::sort::Resources;
+
+/// The choices about sorting and combining that Hadoop is free to make.
+#[derive(Clone, Copy)]
+pub(crate) struct Manner {
+    /// How often the combiner sees each map's records.
+    pub combiner_runs: usize,
+    pub reverses_values: bool,
+    /// Whether to notice a combiner that prints keys which it was not given.
+    pub watches_combiner: bool,
+}
+
+impl Manner {
+    /// What Hadoop does with a small job.
+    pub const USUAL: Self = Self { combiner_runs: 1, reverses_values: false, watches_combiner: false };
+}
+
+/// Several maps may run through one at once.
+pub(crate) struct MapSide<'a> {
+    reduction: &'a Reduction,
+    manner: Manner,
+    /// For the sort that each map with a combiner does for itself.
+    own_sort: Resources,
+    pub exchange: Exchange,
+}
+
+impl<'a> MapSide<'a> {
+    /// `resources` has a thread for each map that runs at once. So many `readers` will drain the exchange.
+    pub fn new(reduction: &'a Reduction, manner: Manner, resources: &Resources, readers: usize) -> Result<Self> {
+        let combines = reduction.combiner.is_some() && manner.combiner_runs > 0;
+        // Each map with a combiner sorts for itself first, and those sorts share half of the memory.
+        let shared = Resources { memory: resources.memory / (1 + usize::from(combines)), ..resources.clone() };
+        let sorts_at_once = resources.threads * manner.combiner_runs.clamp(1, 2);
+        let own_sort = Resources { memory: shared.memory / sorts_at_once, threads: 1, ..resources.clone() };
+        let exchange = Exchange::new(&shared, reduction.partitions(), readers, reduction.ordering(manner, combines))?;
+        Ok(Self { reduction, manner, own_sort, exchange })
+    }
+
+    /// Takes all that `mapper` emits. A key's values will come by the `position` of their maps.
+    /// Gives what the combiner did that Hadoop would not make good.
+    pub fn run(
+        &self,
+        host: &dyn Host,
+        position: usize,
+        mapper: impl FnOnce(&mut Emit) -> Result<()>,
+    ) -> Result<Option<Error>> {
+        let Self { reduction, manner, .. } = *self;
+        let combiner = reduction.combiner.as_ref().filter(|_| manner.combiner_runs > 0);
+        let mut watch = Watch::new(manner.watches_combiner && combiner.is_some());
+        let place = |outbox: &mut Outbox| {
+            mapper(&mut |key, value| {
+                let partition = reduction.partition(key)?;
+                watch.mapper_prints(partition, key);
+                outbox.send(partition, key, value)
+            })
+        };
+        let Some(combiner) = combiner else { return self.exchange.fill(position, place).map(|_| None) };
+        let sort = |only_merges| {
+            Exchange::new(&self.own_sort, reduction.partitions(), 1, reduction.ordering(manner, only_merges))
+        };
+        let mut sorted = sort(false)?;
+        sorted.fill(position, place)?;
+        for _ in 1..manner.combiner_runs {
+            let earlier = std::mem::replace(&mut sorted, sort(true)?);
+            combine(host, combiner, earlier, (&sorted, position), &mut watch)?;
+            // A map that merges its spills starts the combiner for empty partitions too.
+            combiner.run_idle(host)?;
+        }
+        combine(host, combiner, sorted, (&self.exchange, position), &mut watch)?;
+        Ok(watch.finding())
+    }
+}
+
+impl Reduction {
+    pub fn ordering(&self, manner: Manner, only_merges: bool) -> Ordering {
+        Ordering { keys: self.order.clone(), reverses_ties: manner.reverses_values, only_merges }
+    }
+}
+
+/// Starts the combiner for each partition that has records, where its output then stays.
+fn combine(
+    host: &dyn Host,
+    combiner: &Step,
+    sorted: Exchange,
+    (target, position): (&Exchange, usize),
+    watch: &mut Watch,
+) -> Result<()> {
+    let late = target.fill(position, |outbox| {
+        for lane in sorted.lanes() {
+            let mut inbox = lane.open(&mut || _ = host.go_on())?;
+            while let Some(partition) = inbox.next_partition()? {
+                let sink = |key: &[u8], value: &[u8]| {
+                    watch.combiner_prints(partition, key);
+                    outbox.send(partition, key, value)
+                };
+                count(host, "Combine", combiner.run(host, |emit| inbox.read(partition, emit), sink)?);
+            }
+        }
+        Ok(())
+    })?;
+    watch.first_late = watch.first_late.take().or(late);
+    Ok(())
+}
+
+/// Runs the reducer on one partition. The partitions before it must have been read.
+pub(crate) fn reduce(host: &dyn Host, reducer: &Step, inbox: &mut Inbox, partition: u32, sink: Sink) -> Result<()> {
+    let counts = match inbox.next_partition()? == Some(partition) {
+        true => reducer.run_into(host, |emit| inbox.read(partition, emit), sink)?,
+        false => reducer.run_idle(host).map(|()| [0, 0])?,
+    };
+    count(host, "Reduce", counts);
+    host.go_on()
+}
+
+/// Counts the records that went into a step and came out of it.
+pub(crate) fn count(host: &dyn Host, step: &str, counts: [u64; 2]) {
+    for (side, amount) in ["input", "output"].into_iter().zip(counts) {
+        host.count(&format!("{step} {side} records"), amount);
+    }
+}
