@@ -7,7 +7,7 @@ use super::Lines;
 use crate::error::Result;
 use crate::record::key_spec::KeySpec;
 use crate::sort::budget::{DEFAULT_BUDGET, LARGEST_BUDGET};
-use crate::sort::{Resources, SortKeys};
+use crate::sort::{Repeats, Resources, SortKeys};
 use crate::stage::{self, Sorting, Totals};
 
 /// The options of [`sort()`]. By default lines go in the order of their keys' bytes, as in Hadoop.
@@ -30,13 +30,13 @@ impl Sorter {
         Self::default()
     }
 
-    /// Adds fields of the line to order by, as `KeyFieldBasedComparator` takes them: in `2,2nr`, `n` is
-    /// numeric and `r` reversed.
+    /// Adds fields of the line to order by, as the command `sort` takes them: in `2,2nr`, `n` is numeric
+    /// and `r` reversed.
     ///
     /// # Errors
     /// If the text is malformed.
     pub fn key(mut self, spec: &str) -> Result<Self> {
-        self.specs.push(KeySpec::parse(spec)?);
+        self.specs.push(KeySpec::parse_sort_key(spec)?);
         Ok(self)
     }
 
@@ -74,7 +74,7 @@ impl Sorter {
 /// ```
 ///
 /// # Errors
-/// If reading, writing or spilling fails, or a numeric field is no plain decimal.
+/// If reading, writing or spilling fails, a numeric field is no number, or no line has a sort key's field.
 pub fn sort(lines: Lines, sorter: &Sorter, mut out: impl Write + Send) -> Result<Totals> {
     let resources = Resources {
         memory: sorter.memory.unwrap_or(DEFAULT_BUDGET),
@@ -82,6 +82,7 @@ pub fn sort(lines: Lines, sorter: &Sorter, mut out: impl Write + Send) -> Result
         threads: lines.threads,
         isa: lines.options.isa,
     };
-    let order = SortKeys::new(sorter.specs.clone(), lines.options.rule.separator.clone())?;
-    stage::sort(&Sorting { order, unique: sorter.unique, resources }, &mut lines.pipeline(), &mut out)
+    let order = SortKeys::new(sorter.specs.clone(), lines.options.rule.separator.clone());
+    let repeats = if sorter.unique { Repeats::Drop } else { Repeats::Keep };
+    stage::sort(&Sorting { repeats, ..Sorting::new(order, resources) }, &mut lines.pipeline(), &mut out)
 }

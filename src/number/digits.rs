@@ -65,22 +65,41 @@ impl<'a> Digits<'a> {
         while let [b' ', rest @ ..] | [rest @ .., b' '] = text {
             text = rest;
         }
-        let (negative, text) = sign(text);
-        let (whole, fraction, rest) = mantissa(text).ok_or(NumberError::Syntax)?;
-        let number = Self::new(negative, whole, fraction, exponent(rest)?);
-        let most_whole = limit + if rest.is_empty() { ROOM_FOR_CARRIES } else { 0 };
-        if number.point > most_whole as i64 || number.places() > limit as i64 {
+        let Some((number, [])) = Self::split(text) else { return Err(NumberError::Syntax) };
+        let has_exponent = || text.iter().any(|byte| matches!(byte, b'e' | b'E'));
+        let is_too_high =
+            number.point > limit as i64 && (number.point > (limit + ROOM_FOR_CARRIES) as i64 || has_exponent());
+        if is_too_high || number.places() > limit as i64 {
             return Err(NumberError::TooLong);
         }
         Ok(number)
     }
 
-    /// Only what Hadoop's comparator orders rightly: no plus, exponent or spaces. Any length will do.
+    /// The number with which a text starts, at any length, and what follows it.
     #[inline]
-    pub fn parse_plain(text: &'a [u8]) -> Option<Self> {
+    pub fn split(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let (negative, text) = sign(text);
+        let (whole, fraction, rest) = mantissa(text)?;
+        let (exponent, rest) = exponent(rest).unwrap_or((0, rest));
+        Some((Self::new(negative, whole, fraction, exponent), rest))
+    }
+
+    /// The same for a plain decimal, which has no plus and no exponent.
+    #[inline]
+    pub fn split_plain(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let unsigned = text.strip_prefix(b"-");
-        let (whole, fraction, []) = mantissa(unsigned.unwrap_or(text))? else { return None };
-        Some(Self::new(unsigned.is_some(), whole, fraction, 0))
+        let (whole, fraction, rest) = mantissa(unsigned.unwrap_or(text))?;
+        Some((Self::new(unsigned.is_some(), whole, fraction, 0), rest))
+    }
+
+    /// A plain decimal with nothing after it.
+    pub fn parse_plain(text: &'a [u8]) -> Option<Self> {
+        Self::split_plain(text).filter(|(_, rest)| rest.is_empty()).map(|(number, _)| number)
+    }
+
+    /// False if the exponent was too large to be read, or to be written by [`Digits::write_ordered`].
+    pub fn has_exact_point(self) -> bool {
+        self.point.abs() <= 1 << 30
     }
 
     /// Whether [`Digits::parse`] takes what [`Digits::write`] prints.
@@ -193,15 +212,13 @@ fn mantissa(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
 }
 
 /// Saturates far above any line's length, so that the limit on digits still catches it.
-fn exponent(text: &[u8]) -> Result<i64, NumberError> {
-    let (negative, text) = match text {
-        [] => return Ok(0),
-        [b'e' | b'E', rest @ ..] => sign(rest),
-        _ => return Err(NumberError::Syntax),
-    };
-    let (digits @ [_, ..], []) = digits(text) else { return Err(NumberError::Syntax) };
+#[inline]
+fn exponent(text: &[u8]) -> Option<(i64, &[u8])> {
+    let [b'e' | b'E', text @ ..] = text else { return None };
+    let (negative, text) = sign(text);
+    let (digits @ [_, ..], rest) = digits(text) else { return None };
     let size = digits.iter().fold(0, |size, digit| (size * 10 + i64::from(digit - b'0')).min(1 << 40));
-    Ok(if negative { -size } else { size })
+    Some((if negative { -size } else { size }, rest))
 }
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<
 
 /// A spec with `n` or `r` was surely meant for sorting.
 fn first_ordering(options: &str) -> Option<Error> {
-    let spec = key_spec::parse_options(options).ok()?.into_iter().find(|spec| spec.numeric || spec.reverse)?;
+    let spec = key_spec::parse_options(options).ok()?.into_iter().find(key_spec::KeySpec::has_letters)?;
     let message = format!("the partitioner's key spec {spec} chooses what is hashed, and orders nothing");
     Some(Error::usage(message).because(PlaceFault::SpecOrders(spec.to_string())))
 }

@@ -1,8 +1,6 @@
 //! Columns that have types, and what a partitioner provides if its keys have types, several columns or nulls.
 
-use crate::error::cause::PlaceFault;
-use crate::error::show::quote;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::number::read_integers;
 use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;
@@ -87,7 +85,7 @@ impl<'a> TypedCells<'a> {
             Some(_) => self.kind.decode(cell),
             None => self.kind.parse(cell),
         };
-        value.ok_or_else(|| not_of_type(cell, self.kind).at_record(row))
+        value.ok_or_else(|| self.kind.refuse(cell).at_record(row))
     }
 
     /// Sets `numbers`, if the column has nothing but plain ints or bigints.
@@ -112,11 +110,4 @@ impl<'a> TypedCells<'a> {
             Err(_) => out.extend_from_slice(self.cells.slices.get(row).bytes()),
         }
     }
-}
-
-#[cold]
-fn not_of_type(cell: &[u8], kind: ColumnType) -> Error {
-    let article = if kind == ColumnType::Int { "an" } else { "a" };
-    Error::data(format!("{} is not {article} {kind}", quote(cell)))
-        .because(PlaceFault::NotOfType { is_empty: cell.is_empty() })
 }

@@ -1,29 +1,149 @@
-//! The `-k` options of `KeyFieldBasedPartitioner` and `KeyFieldBasedComparator`, read as Hadoop reads them.
+//! Key specs such as `2,2nr`: as our sort keys, and as the `-k` options of `KeyFieldBasedPartitioner`
+//! and `KeyFieldBasedComparator`. Both count alike, but Hadoop cuts fields in a way of its own.
 
 use std::fmt;
 
-use super::delimiter::Delimiter;
-use crate::error::show::quote;
+use super::{Column, ColumnType, Delimiter};
+use crate::error::cause::OrderFault;
+use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::number::java;
 
-/// `-k FIELD[.BYTE][n][r][,FIELD[.BYTE][n][r]]`, counted from 1. An end of 0 means "to the end".
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+/// `FIELD[.BYTE][,FIELD[.BYTE]]` and letters, counted from 1. An end of 0 means "to the end".
+#[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) struct KeySpec {
     pub first_field: i32,
     pub first_byte: i32,
     pub last_field: i32,
     pub last_byte: i32,
+    /// A cell that the reader finds, in place of those positions.
+    pub column: Option<Column>,
     /// The partitioner ignores this and the next.
-    pub numeric: bool,
+    pub comparison: Comparison,
     pub reverse: bool,
 }
 
-const WHOLE_KEY: KeySpec =
-    KeySpec { first_field: 1, first_byte: 1, last_field: 0, last_byte: 0, numeric: false, reverse: false };
+/// How the parts that a spec picks are compared. Hadoop has only the first two.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Comparison {
+    Bytes,
+    Number,
+    /// By the number with which the part starts, as C reads it.
+    General,
+    /// By a number with a unit, such as `2K`.
+    Human,
+    /// By bytes, with ASCII letters in upper case.
+    Folded,
+    Version,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    Typed(ColumnType),
+}
+
+impl Comparison {
+    const LETTERS: [(char, Self); 5] =
+        [('n', Self::Number), ('g', Self::General), ('h', Self::Human), ('f', Self::Folded), ('V', Self::Version)];
+
+    fn of_letter(letter: char) -> Option<Self> {
+        Self::LETTERS.iter().find(|(known, _)| *known == letter).map(|&(_, comparison)| comparison)
+    }
+
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::General | Self::Human)
+    }
+}
 
 impl KeySpec {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub const WHOLE: Self = Self {
+        first_field: 1,
+        first_byte: 1,
+        last_field: 0,
+        last_byte: 0,
+        column: None,
+        comparison: Comparison::Bytes,
+        reverse: false,
+    };
+
+    /// One whole column, compared by its bytes.
+    pub fn of_column(column: Column) -> Self {
+        match column {
+            Column::Number(index) => {
+                Self { first_field: index as i32 + 1, last_field: index as i32 + 1, ..Self::WHOLE }
+            }
+            _ => Self { last_field: 1, column: Some(column), ..Self::WHOLE },
+        }
+    }
+
+    /// Reads one of our own sort keys: positions with letters after either, or `NAME[:LETTERS]`.
+    pub fn parse_sort_key(text: &str) -> Result<Self> {
+        let is_letter = |letter: char| letter == 'r' || Comparison::of_letter(letter).is_some();
+        if text.starts_with(|first: char| !first.is_ascii_digit()) {
+            let lettered = text.rsplit_once(':').filter(|(_, letters)| letters.chars().all(is_letter));
+            let (name, letters) = lettered.unwrap_or((text, ""));
+            return Self::of_column(Column::Name(name.into())).with_letters(letters);
+        }
+        let mut letters = String::new();
+        let mut position = |text: &str, default_byte: i32| {
+            let numbers = text.trim_end_matches(|last: char| last.is_ascii_alphabetic());
+            letters += &text[numbers.len()..];
+            let numbers = numbers.strip_suffix(':').unwrap_or(numbers);
+            let (field, byte) = numbers.split_once('.').map_or((numbers, None), |(field, byte)| (field, Some(byte)));
+            let (field, byte) = (field.parse().ok()?, byte.map_or(Some(default_byte), |byte| byte.parse().ok())?);
+            (field >= 1 && byte >= default_byte).then_some((field, byte))
+        };
+        let (start, end) = text.split_once(',').map_or((text, None), |(start, end)| (start, Some(end)));
+        let positions = position(start, 1).zip(end.map_or(Some((0, 0)), |end| position(end, 0)));
+        let ((first_field, first_byte), (last_field, last_byte)) = positions.ok_or_else(|| {
+            Error::usage(format!(
+                "{} is not a sort key; write FIELD[.BYTE][,FIELD[.BYTE]], which count from 1, as in 2,2nr",
+                quote(text.as_bytes())
+            ))
+        })?;
+        Self { first_field, first_byte, last_field, last_byte, ..Self::WHOLE }.with_letters(&letters)
+    }
+
+    /// Adds the letters that say how to compare, such as `nr`.
+    pub fn with_letters(mut self, letters: &str) -> Result<Self> {
+        self.reverse |= letters.contains('r');
+        for letter in letters.chars().filter(|&letter| letter != 'r') {
+            let unknown = || {
+                let message = format!("a sort key has no letter {letter}, only n, g, h, f, V and r");
+                Error::usage(message).because(OrderFault::UnknownLetter(letter))
+            };
+            self.comparison = match (self.comparison, Comparison::of_letter(letter).ok_or_else(unknown)?) {
+                (Comparison::Bytes, new) => new,
+                // Case means nothing to a number.
+                (Comparison::Folded, one @ (Comparison::Number | Comparison::General))
+                | (one @ (Comparison::Number | Comparison::General), Comparison::Folded) => one,
+                (old, new) if old == new => old,
+                _ => return Err(Error::usage(format!("the letters {letters} ask for two orders at once; keep one"))),
+            };
+        }
+        Ok(self)
+    }
+
+    pub fn has_letters(&self) -> bool {
+        self.comparison != Comparison::Bytes || self.reverse
+    }
+
+    /// What one of our own sort keys picks from a line, unless the line lacks its first field. As in GNU
+    /// sort, a byte's position may run past the end of its field.
+    #[inline]
+    pub fn cut<'a>(&self, line: &'a [u8], separator: &Delimiter) -> Option<&'a [u8]> {
+        let start_of = |field: i32| match field {
+            ..=1 => Some(0),
+            _ => separator.positions(line).nth(field as usize - 2).map(|at| at + separator.len()),
+        };
+        let start = start_of(self.first_field)? + self.first_byte as usize - 1;
+        let end = match (self.last_field, self.last_byte) {
+            (0, _) => None,
+            (field, 0) => separator.positions(line).nth(field as usize - 1),
+            (field, byte) => start_of(field).map(|start| line.len().min(start + byte as usize)),
+        };
+        Some(line.get(start..end.unwrap_or(line.len())).unwrap_or_default())
+    }
+
+    /// Reads a spec as Hadoop does.
+    fn parse(text: &str) -> Result<Self> {
         parse_spec(text).map_err(|exception| {
             Error::usage(format!(
                 "Java throws {exception} on the key spec {}; write FIELD[.BYTE][,FIELD[.BYTE]], as in 2,2",
@@ -32,7 +152,7 @@ impl KeySpec {
         })
     }
 
-    /// The positions of the first and the last byte, from 0, unless the key ends before the first.
+    /// Where Hadoop finds the first and the last byte, from 0, unless the key ends before the first.
     /// They count bytes, run past the ends of fields, and may cross or be negative.
     pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
         let len = key.len() as i32;
@@ -58,11 +178,16 @@ impl KeySpec {
 impl fmt::Display for KeySpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let byte = |byte: i32, default| if byte == default { String::new() } else { format!(".{byte}") };
-        write!(f, "{}{}", self.first_field, byte(self.first_byte, 1))?;
-        if self.last_field != 0 {
-            write!(f, ",{}{}", self.last_field, byte(self.last_byte, 0))?;
+        if let Some(Column::Name(name)) = &self.column {
+            write!(f, "{}{}", escape(name), if self.has_letters() { ":" } else { "" })?;
+        } else {
+            write!(f, "{}{}", self.first_field, byte(self.first_byte, 1))?;
+            if self.last_field != 0 {
+                write!(f, ",{}{}", self.last_field, byte(self.last_byte, 0))?;
+            }
         }
-        write!(f, "{}{}", if self.numeric { "n" } else { "" }, if self.reverse { "r" } else { "" })
+        let own = Comparison::LETTERS.iter().filter(|(_, comparison)| *comparison == self.comparison);
+        own.map(|&(letter, _)| letter).chain(self.reverse.then_some('r')).try_for_each(|letter| write!(f, "{letter}"))
     }
 }
 
@@ -91,10 +216,10 @@ pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
         specs.extend(spec.map(KeySpec::parse).transpose()?);
     }
     if specs.is_empty() {
-        specs.push(WHOLE_KEY);
+        specs.push(KeySpec::WHOLE);
     }
-    for spec in specs.iter_mut().filter(|spec| !spec.numeric && !spec.reverse) {
-        (spec.numeric, spec.reverse) = (numeric, reverse);
+    for spec in specs.iter_mut().filter(|spec| !spec.has_letters()) {
+        (spec.comparison, spec.reverse) = (if numeric { Comparison::Number } else { Comparison::Bytes }, reverse);
     }
     Ok(specs)
 }
@@ -111,11 +236,12 @@ type Exception = &'static str;
 const MARKS: [char; 4] = ['n', 'r', '.', ','];
 
 fn parse_spec(mut text: &str) -> Result<KeySpec, Exception> {
-    let mut spec = KeySpec { numeric: text.contains('n'), reverse: text.contains('r'), ..WHOLE_KEY };
-    (spec.first_field, spec.first_byte) = position(&mut text, WHOLE_KEY.first_byte)?;
+    let comparison = if text.contains('n') { Comparison::Number } else { Comparison::Bytes };
+    let mut spec = KeySpec { comparison, reverse: text.contains('r'), ..KeySpec::WHOLE };
+    (spec.first_field, spec.first_byte) = position(&mut text, KeySpec::WHOLE.first_byte)?;
     if let Some(rest) = text.strip_prefix(',') {
         text = rest;
-        (spec.last_field, spec.last_byte) = position(&mut text, WHOLE_KEY.last_byte)?;
+        (spec.last_field, spec.last_byte) = position(&mut text, KeySpec::WHOLE.last_byte)?;
     }
     if text.is_empty() { Ok(spec) } else { Err("IllegalArgumentException") }
 }

@@ -9,7 +9,6 @@ use crate::error::show::quote;
 pub(crate) enum Column {
     /// Counted from 0.
     Number(usize),
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Name(Vec<u8>),
 }
 

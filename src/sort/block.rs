@@ -1,9 +1,11 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
-use super::entry::{self, EntryLayout, LONG_HEADER, Pager, Pages, SHORT_HEADER};
+use super::entry::{self, EntryLayout, LONG_HEADER, Pager, Pages, Repeats, SHORT_HEADER};
 use super::groups::{Entries, Groups, PLACES_AHEAD};
 use super::order::{self, Order, Place};
-use crate::error::Result;
+use crate::error::cause::OrderFault;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
 use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Piece, Slices};
 
@@ -105,9 +107,22 @@ impl Block {
     pub(super) fn sort(&mut self, shared: usize) {
         self.bytes.extend_from_slice(&[0; PADDING]);
         self.order.sort(&Entries::new(&self.bytes, self.layout, self.len()), shared);
-        if self.layout.keeps_only_first {
-            self.order.drop_repeats();
+        let entries = Entries::new(&self.bytes, self.layout, self.len());
+        match self.layout.repeats {
+            Repeats::Keep => {}
+            Repeats::Drop => self.order.drop_repeats(|_, _| true),
+            Repeats::DropIdentical => {
+                self.order.drop_repeats(|repeat, first| entries.payload_at(repeat).equals(entries.payload_at(first)));
+            }
         }
+    }
+
+    /// Once sorted: refuses the repeats that [`Repeats::DropIdentical`] has had to leave.
+    pub fn check_repeats(&self) -> Result<()> {
+        let places = if self.layout.repeats == Repeats::DropIdentical { self.order.places() } else { &[] };
+        let Some(at) = places.iter().position(|place| place.repeats()) else { return Ok(()) };
+        let [first, repeat] = [at - 1, at].map(|at| self.entries().payload_at(places[at].number()).bytes());
+        Err(ties_differ(first, repeat))
     }
 
     #[inline(always)]
@@ -158,6 +173,13 @@ impl Block {
             },
         )
     }
+}
+
+#[cold]
+pub(crate) fn ties_differ(first: &[u8], repeat: &[u8]) -> Error {
+    let [first, repeat] = [first, repeat].map(|line| quote(line.strip_suffix(b"\n").unwrap_or(line)));
+    Error::data(format!("{first} and {repeat} have the same key but differ, so it is unclear whether one is a repeat"))
+        .because(OrderFault::TiesDiffer)
 }
 
 #[inline(always)]

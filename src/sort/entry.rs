@@ -33,9 +33,19 @@ pub(crate) struct EntryLayout {
     /// Where in the body the payload starts, if not after the key. A line that starts with its key
     /// is then held once.
     pub payload_start: Option<usize>,
-    /// Whether only the first entry of each key matters. If not, the payloads of equal keys may be
-    /// joined end to end.
-    pub keeps_only_first: bool,
+    pub repeats: Repeats,
+}
+
+/// What becomes of the entries that follow the first of their key.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum Repeats {
+    /// Their payloads may be joined end to end.
+    #[default]
+    Keep,
+    Drop,
+    /// They are dropped if they equal the first, and are an error if they differ from it.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    DropIdentical,
 }
 
 pub(super) fn check_len(len: usize) -> Result<()> {

@@ -1,59 +1,78 @@
-//! `KeyFieldBasedComparator`'s order, as bytes that compare plainly.
+//! Sort keys, as bytes that compare plainly.
 //!
 //! Each spec adds a part that begins no other, so the first spec that differs decides. A reversed
 //! part has its bits flipped.
 
 use std::fmt;
 
-use crate::error::cause::OrderFault;
-use crate::error::show::quote;
+use super::comparison::{self, MISSING};
 use crate::error::{Error, Result};
-use crate::number::Digits;
 use crate::record::Delimiter;
-use crate::record::key_spec::{self, KeySpec};
+use crate::record::key_spec::{self, Comparison, KeySpec};
 
-const MISSING: [u8; 2] = [0, 0];
-/// Before the negative length of a text that ends before it starts, which Java orders by that length.
+/// Starts the negative length of a part that ends before it starts. Java orders such parts by that length.
 const CROSSED: [u8; 2] = [0, 1];
-const TEXT_END: u8 = 1;
-/// Before a byte of text that is not above this one.
-const ESCAPE: u8 = 2;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SortKeys {
     pub specs: Vec<KeySpec>,
     pub separator: Delimiter,
+    /// Whether these are `KeyFieldBasedComparator`'s options, which cut fields as Hadoop does and take any data.
+    pub is_hadoops: bool,
 }
 
 impl SortKeys {
-    /// None without a spec, which is plain byte order.
-    pub fn new(specs: Vec<KeySpec>, separator: Delimiter) -> Result<Option<Self>> {
+    /// Our own sort keys. None without a spec, which is plain byte order.
+    pub fn new(specs: Vec<KeySpec>, separator: Delimiter) -> Option<Self> {
+        (!specs.is_empty()).then_some(Self { specs, separator, is_hadoops: false })
+    }
+
+    /// Hadoop's comparator, from `mapreduce.partition.keycomparator.options`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub fn from_options(options: &str, separator: Delimiter) -> Result<Option<Self>> {
+        if options.is_empty() {
+            return Ok(None);
+        }
+        let specs = key_spec::parse_options(options)?;
         // Java would compare the bytes that happen to lie before the key.
         if let Some(spec) = specs.iter().find(|spec| spec.first_field < 1 || spec.first_byte < 1) {
             return Err(Error::usage(format!("the sort key {spec} starts too early; fields and bytes count from 1")));
         }
-        Ok((!specs.is_empty()).then_some(Self { specs, separator }))
-    }
-
-    /// From `mapreduce.partition.keycomparator.options`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    pub fn from_options(options: &str, separator: Delimiter) -> Result<Option<Self>> {
-        if options.is_empty() { Ok(None) } else { Self::new(key_spec::parse_options(options)?, separator) }
+        Ok(Some(Self { specs, separator, is_hadoops: true }))
     }
 
     /// Appends bytes that order `text` among others. More may be appended to break ties.
-    pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        self.specs.iter().try_for_each(|spec| self.locate(spec, text).encode(spec, text, out))
+    ///
+    /// Text under a numeric key is an error for our own keys. Hadoop's comparator never fails: it
+    /// orders such text too, and the result is then true.
+    #[inline]
+    pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Result<bool> {
+        let mut met_text = false;
+        for spec in &self.specs {
+            let start = out.len();
+            if self.is_hadoops {
+                met_text |= self.encode_as_hadoop(spec, text, out);
+            } else {
+                comparison::write(spec, spec.cut(text, &self.separator).unwrap_or_default(), &self.separator, out)?;
+            }
+            flip_if(spec.reverse, &mut out[start..]);
+        }
+        Ok(met_text)
     }
 
-    pub(super) fn locate<'a>(&self, spec: &KeySpec, text: &'a [u8]) -> Part<'a> {
-        match spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0) {
-            None => Part::Missing,
-            Some((first, last)) if last < first - 1 => Part::Crossed(last.saturating_sub(first)),
-            Some((first, last)) => {
-                text.get(first as usize..(last as isize + 1) as usize).map_or(Part::Missing, Part::Bytes)
+    fn encode_as_hadoop(&self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> bool {
+        let span = spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0);
+        let crossed = span.filter(|(first, last)| *last < first - 1).map(|(first, last)| last.saturating_sub(first));
+        let part = span.and_then(|(first, last)| text.get(first as usize..(last as isize + 1) as usize));
+        match (part, crossed, spec.comparison) {
+            (None, None, _) => out.extend(MISSING),
+            (_, _, Comparison::Number) => {
+                return comparison::write_hadoops_number(part.unwrap_or_default(), &self.separator, out);
             }
+            (_, Some(len), _) => out.extend(CROSSED.into_iter().chain(len.to_be_bytes())),
+            (Some(part), None, _) => comparison::write_text(part, out),
         }
+        false
     }
 
     /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
@@ -62,7 +81,7 @@ impl SortKeys {
     pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
         // Hadoop's comparator is no order where a field is missing, and only the first never is.
         let covers_the_key = |spec: &KeySpec| {
-            !spec.numeric
+            spec.comparison == Comparison::Bytes
                 && self.separator.len() == 1
                 && spec
                     .whole_fields()
@@ -79,46 +98,28 @@ impl fmt::Display for SortKeys {
     }
 }
 
-/// What a spec picks from a text.
-pub(super) enum Part<'a> {
-    Missing,
-    Crossed(i32),
-    Bytes(&'a [u8]),
-}
-
-impl Part<'_> {
-    #[inline(always)]
-    pub fn encode(self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        let start = out.len();
-        match self {
-            Self::Missing => out.extend(MISSING),
-            Self::Crossed(_) if spec.numeric => return Err(not_a_number(spec, &[], text)),
-            Self::Crossed(len) => out.extend(CROSSED.into_iter().chain(len.to_be_bytes())),
-            Self::Bytes(bytes) if spec.numeric => {
-                Digits::parse_plain(bytes).ok_or_else(|| not_a_number(spec, bytes, text))?.write_ordered(out)
-            }
-            Self::Bytes(bytes) => {
-                if bytes.iter().fold(true, |plain, &byte| plain & (byte > ESCAPE)) {
-                    out.extend_from_slice(bytes);
-                } else {
-                    out.extend(bytes.iter().flat_map(|&byte| [ESCAPE, byte].into_iter().skip((byte > ESCAPE).into())));
-                }
-                out.push(TEXT_END);
-            }
-        }
-        if spec.reverse {
-            out[start..].iter_mut().for_each(|byte| *byte = !*byte);
-        }
-        Ok(())
+#[inline(always)]
+pub(super) fn flip_if(is_reversed: bool, part: &mut [u8]) {
+    if is_reversed {
+        part.iter_mut().for_each(|byte| *byte = !*byte);
     }
 }
 
-#[cold]
-fn not_a_number(spec: &KeySpec, field: &[u8], text: &[u8]) -> Error {
-    let message = format!(
-        "{} in {} is not a plain decimal such as -12.5, so the sort key {spec} cannot order it",
-        quote(field),
-        quote(text)
-    );
-    Error::data(message).because(OrderFault::NotPlainDecimal)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hadoops_comparator_orders_text_by_its_leading_number_and_says_that_it_met_some() {
+        let keys = SortKeys::from_options("-k1n", Delimiter::tab()).unwrap().unwrap();
+        let encode = |text: &str| {
+            let mut bytes = Vec::new();
+            let met_text = keys.encode(text.as_bytes(), &mut bytes).unwrap();
+            (bytes, met_text)
+        };
+        let rising = ["", "-2", "-2x", "0", "+5", "abc", "abd", "1", "1a", "1e3", "2\tz", "10"].map(encode);
+        assert!(rising.is_sorted_by(|lower, higher| lower.0 < higher.0 && !higher.0.starts_with(&lower.0)));
+        assert_eq!(rising.map(|(_, met_text)| u8::from(met_text)), [0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 0, 0]);
+        assert_eq!(encode("2\tz"), encode("2.0"));
+    }
 }

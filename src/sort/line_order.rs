@@ -13,7 +13,7 @@ pub(crate) struct LineOrder {
     dialect: Dialect,
     isa: Isa,
     order: RecordOrder,
-    /// Only if cells may be quoted or missing.
+    /// Only if cells may be quoted.
     recutter: Option<Recutter>,
     encoded: SliceList,
 }
@@ -62,10 +62,11 @@ impl LineOrder {
     /// The start of a line that sorts as all of it does. None if the line has nothing for some sort key.
     #[cfg(feature = "cli")]
     pub fn split_point<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
-        let SortKeys { specs, separator } = &self.keys;
-        let has_all = |text: &&[u8]| specs.iter().all(|spec| spec.locate(text, separator).is_some());
+        let SortKeys { specs, separator, .. } = &self.keys;
+        let has_all =
+            |text: &&[u8]| specs.iter().all(|spec| spec.cut(text, separator).is_some_and(|part| !part.is_empty()));
         let last_field = specs.iter().try_fold(0, |last, spec| Some(last.max(spec.whole_fields()?.1?)));
-        let is_plain = |start: &&[u8]| separator.len() == 1 && !(self.dialect.is_csv && start.contains(&b'"'));
+        let is_plain = |start: &&[u8]| !(self.dialect.is_csv && start.contains(&b'"'));
         let start = last_field.and_then(|last| separator.positions(line).nth(last)).map(|end| &line[..end]);
         start.filter(is_plain).filter(has_all).or(Some(line).filter(has_all))
     }

@@ -5,6 +5,7 @@
 
 mod block;
 pub(crate) mod budget;
+mod comparison;
 mod entry;
 mod groups;
 mod keys;
@@ -17,12 +18,12 @@ mod shelves;
 mod shuffle;
 mod spill;
 
-pub(crate) use block::Block;
+pub(crate) use block::{Block, ties_differ};
 pub(crate) use budget::Resources;
-pub(crate) use entry::EntryLayout;
+pub(crate) use entry::{EntryLayout, Repeats};
 pub(crate) use groups::Group;
 pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;
-pub(crate) use record_order::RecordOrder;
+pub(crate) use record_order::{RecordOrder, no_such_field, write_reversed};
 pub(crate) use shuffle::{Feed, Shuffle};

@@ -145,9 +145,13 @@ impl Order {
         self.places.chunk_by(|_, place| place.repeats())
     }
 
-    /// Drops every key but the first of those that are equal.
-    pub fn drop_repeats(&mut self) {
-        self.places.retain(|place| !place.repeats());
+    /// Drops each repeat that `is_spare` allows, given its number and that of the first of its key.
+    pub fn drop_repeats(&mut self, is_spare: impl Fn(usize, usize) -> bool) {
+        let mut first = 0;
+        self.places.retain(|place| {
+            first = if place.repeats() { first } else { place.number() };
+            !(place.repeats() && is_spare(place.number(), first))
+        });
     }
 
     /// All the keys must agree in their first `shared` bytes.

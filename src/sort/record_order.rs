@@ -1,34 +1,41 @@
 //! Sort keys, applied to batches of records.
 
-use super::keys::{Part, SortKeys};
+use super::comparison::{self, MISSING};
+use super::keys::{SortKeys, flip_if};
+use crate::error::cause::OrderFault;
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
 use crate::number::write_ordered_integer;
-use crate::record::key_spec::KeySpec;
+use crate::record::key_spec::{Comparison, KeySpec};
 use crate::record::{Batch, Cells, Column, Values};
 use crate::simd::slices::{Slices, Spans};
 
 #[derive(Clone)]
 pub(crate) struct RecordOrder {
     keys: SortKeys,
-    /// Whether the reader cuts a cell for each spec. Only it knows quotes and missing cells.
-    reads_cells: bool,
-    /// Otherwise: for each spec that is one whole field, where that is in the batch at hand.
-    fields: Vec<Spans>,
+    /// One for each spec.
+    sources: Vec<PartSource>,
+    nulls: Vec<Vec<u8>>,
+}
+
+/// How the part of a record that a spec picks is found.
+#[derive(Clone)]
+enum PartSource {
+    /// The reader cuts it, since only the reader knows quotes and names.
+    Cell,
+    /// It is this field, from 0, and is found in a whole batch at once.
+    Field(usize, Spans),
+    /// It is cut from one line at a time.
+    Line,
 }
 
 /// A [`RecordOrder`] and a batch.
 pub(crate) struct BatchOrder<'a> {
     keys: &'a SortKeys,
+    nulls: &'a [Vec<u8>],
     lines: Slices<'a>,
-    /// For each spec, its field, unless it must be located line by line.
-    fields: Vec<Option<Cells<'a>>>,
-    reads_cells: bool,
-}
-
-/// The field of a spec that is one whole field, from 0.
-fn single_field(spec: &KeySpec) -> Option<usize> {
-    spec.whole_fields().and_then(|(first, last)| last.filter(|&last| last == first))
+    /// For each spec, its parts and whether the reader cut them, unless they are cut line by line.
+    parts: Vec<Option<(Cells<'a>, bool)>>,
 }
 
 impl RecordOrder {
@@ -40,72 +47,112 @@ impl RecordOrder {
         Ok(())
     }
 
-    /// It asks the reader for the cells that it needs.
-    pub fn new(keys: SortKeys, options: &mut SourceOptions) -> Result<Self> {
+    /// Also asks the reader for the cells that the order needs.
+    pub fn new(mut keys: SortKeys, options: &mut SourceOptions) -> Result<Self> {
         Self::check_format(&options.format)?;
-        let reads_cells = matches!(options.format, Format::Csv) || !options.selection.nulls.is_empty();
-        if reads_cells {
-            let column = |spec: &KeySpec| {
-                let field = single_field(spec).ok_or_else(|| {
-                    let one = KeySpec { first_byte: 1, last_field: spec.first_field, last_byte: 0, ..*spec };
-                    Error::usage(format!(
-                        "where cells may be quoted or missing, a sort key is one whole field; write {one}, not {spec}"
-                    ))
-                });
-                field.map(|field| Some(Column::Number(field)))
-            };
-            options.selection.values = Values::Columns(keys.specs.iter().map(column).collect::<Result<_>>()?);
+        if matches!(options.format, Format::Csv) && !keys.is_hadoops {
+            keys.specs = keys.specs.iter().map(by_cells).collect::<Result<Vec<_>>>()?.concat();
         }
-        Ok(Self { fields: vec![Spans::default(); keys.specs.len()], keys, reads_cells })
+        let columns: Vec<_> = keys.specs.iter().map(|spec| spec.column.clone()).filter(Option::is_some).collect();
+        if !columns.is_empty() {
+            options.selection.values = Values::Columns(columns);
+        }
+        // A number ends with its first field, unless the separator can be a part of it.
+        let ends_numbers = !b" +-.0123456789Ee".contains(&keys.separator.bytes()[0]);
+        let source = |spec: &KeySpec| match spec.whole_fields() {
+            _ if spec.column.is_some() => PartSource::Cell,
+            Some((first, last)) if last == Some(first) || spec.comparison == Comparison::Number && ends_numbers => {
+                PartSource::Field(first, Spans::default())
+            }
+            _ => PartSource::Line,
+        };
+        Ok(Self { sources: keys.specs.iter().map(source).collect(), keys, nulls: options.selection.nulls.clone() })
+    }
+
+    /// The spec that starts in the last field, of those whose fields the reader does not insist on.
+    pub fn farthest_spec(&self) -> Option<&KeySpec> {
+        self.keys.specs.iter().filter(|spec| spec.column.is_none()).max_by_key(|spec| spec.first_field)
     }
 
     pub fn of<'a>(&'a mut self, batch: Batch<'a>) -> BatchOrder<'a> {
-        let Self { keys, reads_cells, fields } = self;
-        let find = |(spec, found): (&KeySpec, &'a mut Spans)| {
-            // A longer separator misaligns Hadoop's fields.
-            let field = single_field(spec).filter(|_| keys.separator.len() == 1)?;
-            keys.separator.select(batch.isa, batch.lines, field, found);
-            Some(Cells { slices: found.of(batch.lines.data), nulls: &[], native: None })
+        let (Self { keys, sources, nulls }, mut cells) = (self, batch.value_columns());
+        let find = |source: &'a mut PartSource| match source {
+            PartSource::Cell => Some((cells.next()?, true)),
+            PartSource::Field(field, found) => {
+                keys.separator.select(batch.isa, batch.lines, *field, found);
+                Some((Cells { slices: found.of(batch.lines.data), nulls: &[], native: None }, false))
+            }
+            PartSource::Line => None,
         };
-        let fields = if *reads_cells {
-            batch.value_columns().map(Some).collect()
-        } else {
-            keys.specs.iter().zip(fields).map(find).collect()
-        };
-        BatchOrder { keys, lines: batch.lines, fields, reads_cells: *reads_cells }
+        let parts = sources.iter_mut().map(find).collect();
+        BatchOrder { keys, nulls, lines: batch.lines, parts }
     }
+}
+
+/// A spec for each of the CSV cells that `spec` covers.
+fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
+    const MOST_CELLS: usize = 1 << 16;
+    let fields = match spec.whole_fields() {
+        _ if spec.column.is_some() => return Ok(vec![spec.clone()]),
+        Some((first, _)) if spec.comparison.is_numeric() => first..=first,
+        Some((first, Some(last @ ..MOST_CELLS))) => first..=last,
+        _ => {
+            let one = KeySpec { first_byte: 1, last_field: spec.first_field, last_byte: 0, ..spec.clone() };
+            return Err(Error::usage(format!("in CSV, a sort key is made of whole cells; write {one}, not {spec}")));
+        }
+    };
+    Ok(fields.map(|field| KeySpec { column: Some(Column::Number(field)), ..spec.clone() }).collect())
 }
 
 impl BatchOrder<'_> {
     /// As [`SortKeys::encode`] on a record's line.
     #[inline(always)]
-    pub fn encode(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
-        for (spec, cells) in self.keys.specs.iter().zip(&self.fields) {
-            let number = cells.as_ref().filter(|cells| spec.numeric && !cells.is_null(row));
+    pub fn encode(&self, row: usize, out: &mut Vec<u8>) -> Result<bool> {
+        let SortKeys { specs, separator, is_hadoops } = self.keys;
+        if *is_hadoops {
+            return self.keys.encode(self.lines.get(row).bytes(), out);
+        }
+        for (spec, parts) in specs.iter().zip(&self.parts) {
+            let piece = parts.map(|(cells, _)| cells.slices.get(row));
+            let cut = || spec.cut(self.lines.get(row).bytes(), separator).unwrap_or_default();
+            let (part, start) = (piece.map_or_else(cut, |piece| piece.bytes()), out.len());
+            let is_null = match parts {
+                Some((cells, true)) => cells.is_null(row),
+                _ => self.nulls.iter().any(|null| null == part),
+            };
             let flip = if spec.reverse { u8::MAX } else { 0 };
-            if !number.is_some_and(|cells| write_ordered_integer(cells.slices.get(row), flip, out)) {
-                self.part(spec, *cells, row).encode(spec, self.lines.get(row).bytes(), out)?;
+            if is_null {
+                out.extend(MISSING);
+            } else if matches!(spec.comparison, Comparison::Number | Comparison::General)
+                && piece.is_some_and(|piece| write_ordered_integer(piece, flip, out))
+            {
+                continue;
+            } else {
+                comparison::write(spec, part, separator, out)?;
             }
+            flip_if(spec.reverse, &mut out[start..]);
         }
-        Ok(())
+        Ok(false)
     }
 
-    /// Drops the specs whose field one of the first `rows` records has.
-    pub fn drop_found(&self, rows: usize, specs: &mut Vec<usize>) {
-        let is_missing =
-            |spec: usize, row| matches!(self.part(&self.keys.specs[spec], self.fields[spec], row), Part::Missing);
-        specs.retain(|&spec| (0..rows).all(|row| is_missing(spec, row)));
+    /// Whether some record has the field in which `spec` starts. None if all of them are blank.
+    pub fn has_field_of(&self, spec: &KeySpec) -> Option<bool> {
+        let mut lines = self.lines.iter().map(|line| line.bytes()).filter(|line| !line.is_empty()).peekable();
+        lines.peek()?;
+        Some(lines.any(|line| spec.cut(line, &self.keys.separator).is_some()))
     }
+}
 
-    #[inline(always)]
-    fn part<'a>(&'a self, spec: &KeySpec, cells: Option<Cells<'a>>, row: usize) -> Part<'a> {
-        let line = self.lines.get(row);
-        match cells.map(|cells| (cells.slices.get(row), cells.is_null(row))) {
-            None => self.keys.locate(spec, line.bytes()),
-            Some((_, true)) => Part::Missing,
-            // To Hadoop, only a last field is missing when it is empty.
-            Some((cell, _)) if cell.len() == 0 && (self.reads_cells || cell.start == line.end) => Part::Missing,
-            Some((cell, _)) => Part::Bytes(cell.bytes()),
-        }
-    }
+/// The refusal of a sort key that orders nothing, which nearly always means that the separator is wrong.
+pub(crate) fn no_such_field(spec: &KeySpec) -> Error {
+    let message = format!("no record has field {}, in which the sort key {spec} starts", spec.first_field);
+    Error::data(message).because(OrderFault::FieldNeverFound)
+}
+
+/// Appends a whole key so that the highest comes first.
+#[inline(always)]
+pub(crate) fn write_reversed(key: &[u8], out: &mut Vec<u8>) {
+    let start = out.len();
+    comparison::write_text(key, out);
+    flip_if(true, &mut out[start..]);
 }

@@ -164,6 +164,7 @@ impl Feed {
             return Ok(());
         }
         self.block.sort(0);
+        self.block.check_repeats()?;
         let (store, needed) = (&self.store, self.block.room_for_pages());
         let mut shelf = store.shelves.take(needed);
         let out = shelf.as_mut().map_or_else(|| room(&mut self.pages, needed), |shelf| shelf.room());

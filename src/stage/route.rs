@@ -57,7 +57,7 @@ impl Kernel for Router<'_> {
                 None => self.place.extend_from_slice(batch.keys().get(row).bytes()),
                 // It has no number to go by, and the reducer may well pass over it.
                 Some(Err(_)) if self.rule.is_blank(line) => self.place.clear(),
-                Some(encoded) => encoded.map_err(|error| error.at_record(row))?,
+                Some(encoded) => _ = encoded.map_err(|error| error.at_record(row))?,
             }
             self.tokens.write_ordered(partition, &self.place, &mut self.out);
             self.out.extend_from_slice(line);

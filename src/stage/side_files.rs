@@ -6,11 +6,12 @@ use bstr::ByteSlice;
 
 use crate::error::show::{grouped, quote, size};
 use crate::error::{Error, Result};
-use crate::format::{Input, SourceOptions};
-use crate::io::{Silent, byte_order_mark};
-use crate::partition::{SplitPoints, Table};
+use crate::format::binary::sequence_file;
+use crate::format::{Content, Input, SourceOptions};
+use crate::io::{Lookahead, Silent, byte_order_mark, read_error};
+use crate::partition::{SplitPoints, Table, TypedCells};
 use crate::pipeline::Pipeline;
-use crate::record::KeyRule;
+use crate::record::{KeyRule, TypedValue};
 
 /// Both are held in memory by every task.
 const MAX_ENTRIES: u64 = 10_000_000;
@@ -38,7 +39,7 @@ impl SplitPoints {
 
 pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     let (mut table, rule) = (Table::default(), KeyRule::default());
-    for_each_line(input, |line| {
+    for_each_record(input, SourceOptions::default(), |line, _| {
         if rule.is_blank(line) {
             return Ok(());
         }
@@ -62,30 +63,28 @@ pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     Ok(table)
 }
 
-/// Adds them to `points`, which knows their order.
+/// Adds to `points`, which knows their order, the lines of a text or the keys of a SequenceFile.
 pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result<SplitPoints> {
-    for_each_line(input, |line| if line.is_empty() { Ok(()) } else { points.push(line) })?;
+    let keys_only = SourceOptions { reads_values: false, ..SourceOptions::default() };
+    for_each_record(input, keys_only, |line, key| match key {
+        None if line.is_empty() => Ok(()),
+        None => points.push(line),
+        Some(TypedValue::String(key)) => points.push(key),
+        Some(_) => Err(Error::data("split points in a SequenceFile must be of the class Text or BytesWritable")),
+    })?;
     Ok(points)
 }
 
-/// Reads the SequenceFile that `TotalOrderPartitioner` itself reads.
-pub(crate) fn read_hadoop_split_points(
-    Input { name, open, .. }: Input,
-    mut points: SplitPoints,
-) -> Result<SplitPoints> {
-    use crate::format::Content;
-    use crate::io::{Cancellation, Lookahead, read_error};
-
-    let mut bytes = 0;
-    let push = |key: &[u8]| {
-        bytes += key.len() + 1;
-        if bytes > MAX_BYTES { Err(too_large()) } else { points.push(key) }
-    };
-    if let Content::Stream(reader) = open(&SourceOptions::default(), &Cancellation::default())? {
-        let read = crate::format::binary::sequence_file::read_keys(Lookahead::new(reader), MAX_BYTES, push);
-        read.map_err(|error| read_error(&name, error))?;
-    }
-    Ok(points)
+/// As `TotalOrderPartitioner` reads them: from a SequenceFile, and nothing else.
+pub(crate) fn read_hadoop_split_points(Input { name, open, .. }: Input, points: SplitPoints) -> Result<SplitPoints> {
+    let mut input = Input::from_reader(&name, std::io::empty());
+    input.open = Box::new(move |options, cancellation| match open(options, cancellation)? {
+        Content::Stream(reader) => {
+            sequence_file::open(&name, Lookahead::new(reader), options).map_err(|error| read_error(&name, error))
+        }
+        chunks => Ok(chunks),
+    });
+    read_split_points(input, points)
 }
 
 /// Lines as a file that reads back the same, even if the first starts like a byte-order mark.
@@ -98,15 +97,21 @@ pub(crate) fn to_file(lines: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
     if count >= MAX_ENTRIES || file.len() > MAX_BYTES { Err(too_large()) } else { Ok(file) }
 }
 
-fn for_each_line(input: Input, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+/// Shows each line, and its key too if the file stores that with a type.
+fn for_each_record(
+    input: Input,
+    options: SourceOptions,
+    mut each: impl FnMut(&[u8], Option<TypedValue>) -> Result<()>,
+) -> Result<()> {
     let mut bytes = 0;
-    Pipeline::new(vec![input], SourceOptions::default(), &Silent).serial(|batch, position, _| {
+    Pipeline::new(vec![input], options, &Silent).serial(|batch, position, _| {
+        let stored = batch.key_columns().find_map(|cells| Some(TypedCells { cells, kind: cells.native? }));
         batch.lines.iter().enumerate().try_for_each(|(index, line)| {
             bytes += line.len() + 1;
             let result = if position.records + index as u64 >= MAX_ENTRIES || bytes > MAX_BYTES {
                 Err(too_large())
             } else {
-                each(line.bytes())
+                stored.map(|keys| keys.value(index)).transpose().and_then(|key| each(line.bytes(), key))
             };
             result.map_err(|error| error.at_record(index))
         })

@@ -4,45 +4,53 @@ use std::io::Write;
 
 use super::Totals;
 use super::output::Output;
-use crate::error::cause::OrderFault;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{Format, KeyForm, SourceOptions};
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline};
-use crate::record::key_spec::KeySpec;
 use crate::record::{Batch, Key};
 use crate::simd::slices::{Piece, SliceList};
-use crate::sort::{Block, EntryLayout, Feed, RecordOrder, Resources, Shuffle, SortKeys};
+use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resources, Shuffle, SortKeys};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
     /// None for the order of the keys' bytes.
     pub order: Option<SortKeys>,
-    /// Whether only the first of the records that tie is kept.
-    pub unique: bool,
+    /// Without sort keys: whether the highest key comes first.
+    pub reverses_keys: bool,
+    /// What becomes of the records that tie with an earlier one.
+    pub repeats: Repeats,
+    /// Whether the records are one task's share, in which a sort key's field may happen never to occur.
+    pub is_a_share: bool,
     pub resources: Resources,
+}
+
+impl Sorting {
+    pub fn new(order: Option<SortKeys>, resources: Resources) -> Self {
+        Self { order, reverses_keys: false, repeats: Repeats::Keep, is_a_share: false, resources }
+    }
 }
 
 /// Records that tie keep the input's order.
 pub(crate) fn sort(sorting: &Sorting, pipeline: &mut Pipeline, writer: &mut (dyn Write + Send)) -> Result<Totals> {
     let mut output = Output::new(writer, pipeline.monitor);
-    let sorter = Sorter::new(sorting, None, pipeline)?;
-    if let Some(header) = pipeline.source.header()? {
-        output.write(&[header, b"\n"].concat())?;
-    }
-    sorter.run(pipeline, |_, records| output.write(records))
+    let sorter = RecordSorter::new(sorting, None, pipeline)?;
+    // The header waits for the first records, so that a refusal prints nothing.
+    let mut header = pipeline.source.header()?.map_or_else(Vec::new, |header| [header, b"\n"].concat());
+    let totals = sorter.run(pipeline, |_, records| output.drain(&mut header).and_then(|()| output.write(records)))?;
+    output.drain(&mut header).map(|()| totals)
 }
 
 /// Sorts by partition, if there is a placer, and then by key.
-pub(super) struct Sorter {
+pub(super) struct RecordSorter {
     shuffle: Shuffle,
     loader: Loader,
-    specs: Vec<KeySpec>,
-    unique: bool,
+    repeats: Repeats,
+    is_a_share: bool,
 }
 
-impl Sorter {
-    /// It sets the pipeline up, so it must come before any reading.
+impl RecordSorter {
+    /// Sets the pipeline up, and so must come before any reading.
     pub fn new(sorting: &Sorting, placer: Option<Placer>, pipeline: &mut Pipeline) -> Result<Self> {
         let resources = Resources { threads: pipeline.most_threads(), ..sorting.resources.clone() };
         let options = &mut pipeline.source.options;
@@ -52,20 +60,18 @@ impl Sorter {
         let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, options)).transpose()?;
         let highest = placer.as_ref().map_or(0, |placer| placer.partitioner.partitions() - 1);
         let rank_len = (u32::BITS - highest.leading_zeros()).div_ceil(8) as usize;
-        let key_starts_record = order.is_none() && keys_start_records(options);
+        let key_starts_record = order.is_none() && !sorting.reverses_keys && keys_start_records(options);
 
-        let layout =
-            EntryLayout { payload_start: key_starts_record.then_some(rank_len), keeps_only_first: sorting.unique };
+        let layout = EntryLayout { payload_start: key_starts_record.then_some(rank_len), repeats: sorting.repeats };
         let shuffle = Shuffle::new(&resources, layout);
         // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
         (options.chunk_size, options.fills_chunks) = (shuffle.chunk_size(), true);
-        let parts =
-            EntryParts { rank_len, key_starts_record, terminator: options.format.terminator().first().copied() };
+        let terminator = options.format.terminator().first().copied();
+        let parts = EntryParts { rank_len, key_starts_record, reverses_keys: sorting.reverses_keys, terminator };
         pipeline.thread_limit = shuffle.threads();
-        let specs = sorting.order.as_ref().map_or_else(Vec::new, |order| order.specs.clone());
-        let unseen = (0..specs.len()).collect();
-        let loader = Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), unseen };
-        Ok(Self { loader, specs, shuffle, unique: sorting.unique })
+        let loader =
+            Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), has_field: None };
+        Ok(Self { loader, shuffle, repeats: sorting.repeats, is_a_share: sorting.is_a_share })
     }
 
     /// Hands over whole records in order, each time with their partition.
@@ -75,14 +81,13 @@ impl Sorter {
         mut write: impl FnMut(usize, &[u8]) -> Result<()> + Send,
     ) -> Result<Totals> {
         let (monitor, rank_len) = (pipeline.monitor, self.loader.parts.rank_len);
-        let unseen: Vec<_> = pipeline.unordered(self.loader)?.into_iter().map(|loader| loader.unseen).collect();
-        for (index, spec) in self.specs.iter().enumerate() {
-            if pipeline.position.records > 0 && unseen.iter().all(|unseen| unseen.contains(&index)) {
-                let problem = format!("no record has a field for the sort key {spec}, so it orders nothing");
-                monitor.warn(Error::data(problem).because(OrderFault::FieldNeverFound));
-            }
+        let farthest = self.loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned();
+        let has_field = pipeline.unordered(self.loader)?.into_iter().filter_map(|loader| loader.has_field).max();
+        if let (Some(spec), Some(false), false) = (farthest, has_field, self.is_a_share) {
+            return Err(sort::no_such_field(&spec));
         }
-        let (mut last_key, mut unique_records) = (None::<Vec<u8>>, 0);
+        // The key and the record that were kept last.
+        let (mut last, mut unique_records) = (None::<[Vec<u8>; 2]>, 0);
         self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
             Gathered::default,
             |gathered, block| {
@@ -92,13 +97,23 @@ impl Sorter {
             |gathered, block, _| {
                 monitor.progress("merging");
                 let mut start = 0;
-                if self.unique {
+                if self.repeats != Repeats::Keep {
+                    block.check_repeats()?;
+                    let entry = |group: sort::Group| {
+                        [Some(group.key()), group.payloads().next()]
+                            .map(|piece| piece.map_or_else(Vec::new, |piece| piece.bytes().to_vec()))
+                    };
                     // A key may go on from the block before.
-                    let repeated =
-                        block.groups().next().filter(|first| Some(first.key().bytes()) == last_key.as_deref());
-                    start = repeated.iter().flat_map(|first| first.payloads()).map(|record| record.len()).sum();
-                    unique_records += block.len() as u64 - u64::from(repeated.is_some());
-                    last_key = block.groups().next_back().map(|last| last.key().bytes().to_vec());
+                    if let (Some([key, kept]), Some([first_key, first])) = (&last, block.groups().next().map(entry))
+                        && *key == first_key
+                    {
+                        if self.repeats == Repeats::DropIdentical && *kept != first {
+                            return Err(sort::ties_differ(kept, &first));
+                        }
+                        (start, unique_records) = (first.len(), unique_records - 1);
+                    }
+                    unique_records += block.len() as u64;
+                    last = block.groups().next_back().map(entry);
                 }
                 gathered.ends.iter().try_for_each(|&(partition, end)| {
                     write(partition, &gathered.records[std::mem::replace(&mut start, end)..end])
@@ -106,7 +121,7 @@ impl Sorter {
             },
         )?;
         let read = pipeline.position.records;
-        Ok(Totals { read, written: if self.unique { unique_records } else { read }, skipped: 0 })
+        Ok(Totals { read, written: if self.repeats == Repeats::Keep { read } else { unique_records }, skipped: 0 })
     }
 }
 
@@ -119,6 +134,7 @@ fn keys_start_records(SourceOptions { format, selection, .. }: &SourceOptions) -
 struct EntryParts {
     rank_len: usize,
     key_starts_record: bool,
+    reverses_keys: bool,
     terminator: Option<u8>,
 }
 
@@ -129,8 +145,8 @@ struct Loader {
     parts: EntryParts,
     /// What comes before each record of the batch at hand.
     heads: SliceList,
-    /// The sort keys whose field no record has had so far.
-    unseen: Vec<usize>,
+    /// Whether a record has had the field of the farthest sort key. None while all have been blank.
+    has_field: Option<bool>,
 }
 
 impl Kernel for Loader {
@@ -139,13 +155,17 @@ impl Kernel for Loader {
     }
 
     fn process(&mut self, batch: Batch) -> Result<()> {
-        let EntryParts { rank_len, key_starts_record, terminator } = self.parts;
+        let EntryParts { rank_len, key_starts_record, reverses_keys, terminator } = self.parts;
         let (batch, partitions, fault) = match self.placer.as_mut().map(|placer| placer.place(batch)) {
             Some(placed) => (batch.take(placed.partitions.len()), placed.partitions, placed.fault),
             None => (batch, &[][..], Ok(())),
         };
+        let sought = self.order.as_ref().filter(|_| self.has_field != Some(true));
+        let sought = sought.and_then(RecordOrder::farthest_spec).cloned();
         let order = self.order.as_mut().map(|order| order.of(batch));
-        order.iter().for_each(|order| order.drop_found(batch.len(), &mut self.unseen));
+        if let (Some(order), Some(spec)) = (&order, sought) {
+            self.has_field = self.has_field.max(order.has_field_of(&spec));
+        }
         let keys = batch.keys();
         if key_starts_record && rank_len == 0 {
             return self.feed.push_all([batch.lines], |row| keys.get(row).len(), terminator).and(fault);
@@ -159,8 +179,9 @@ impl Kernel for Loader {
                     head.truncate(head.len() - 4 + rank_len);
                 }
                 match &order {
-                    Some(order) => order.encode(row, head).map_err(|error| error.at_record(row))?,
+                    Some(order) => _ = order.encode(row, head).map_err(|error| error.at_record(row))?,
                     None if key_starts_record => {}
+                    None if reverses_keys => sort::write_reversed(keys.get(row).bytes(), head),
                     None => keys.get(row).append_to(head),
                 }
                 Ok(())
@@ -183,7 +204,7 @@ impl Kernel for Loader {
             order: self.order.clone(),
             parts: self.parts,
             heads: SliceList::default(),
-            unseen: self.unseen.clone(),
+            has_field: self.has_field,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Totals;
 use super::output::copy_line;
-use super::sort::{Sorter, Sorting};
+use super::sort::{RecordSorter, Sorting};
 use crate::error::Result;
 use crate::io::parts::PartFiles;
 use crate::partition::Placer;
@@ -34,7 +34,7 @@ pub(crate) fn split_sorted(
     mut parts: PartFiles,
 ) -> Result<Totals> {
     placer.check_format(pipeline.source.options.format)?;
-    let sorter = Sorter::new(sorting, Some(placer), pipeline)?;
+    let sorter = RecordSorter::new(sorting, Some(placer), pipeline)?;
     write_headers(pipeline, &mut parts)?;
     sorter.run(pipeline, |part, records| parts.write(part, records))?;
     publish(pipeline, parts)

@@ -114,7 +114,7 @@ impl Outbox<'_> {
             entry.extend((0..shape.turn_len).rev().map(|byte| ((partition / shape.lanes) >> (8 * byte)) as u8));
             let place = entry.len();
             match &shape.ordering.keys {
-                Some(keys) => keys.encode(key, entry)?,
+                Some(keys) => _ = keys.encode(key, entry)?,
                 None => entry.extend_from_slice(key),
             }
             if shape.ordering.only_merges {

@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 use fastrand::Rng;
 
 use crate::client::Client;
-use crate::oracle::{Oracle, local, parts};
+use crate::oracle::{Oracle, parts};
 
 fn order(options: &str) -> String {
     format!(
@@ -80,12 +80,23 @@ fn a_job_with_a_comparator_is_right_or_refused() {
     assert_eq!(parts(oracle.agrees(&job, None)), ["ax\t2\nay\t4\n"]);
     assert_eq!(oracle.last_counter("reduce records out"), 2);
 
-    // Words are no numbers, so Hadoop's order of them is none.
+    // Hadoop ties these words, and the reducer still brings each one's records together.
     oracle.each_map_reads("abc\t1\nabd\t1\n");
-    let job = oracle.job(&format!("--op sum {numeric}"));
-    for refusal in [oracle.hadoop(&job), local(&oracle.client, &job, "out")] {
-        assert!(refusal.unwrap_err().contains("is not a plain decimal"));
+    assert_eq!(oracle.parts_of_job(&format!("--op sum {numeric}")), ["abc\t2\nabd\t2\n"]);
+
+    // A number ends where its field does, though the key goes on.
+    oracle.each_map_reads("3\tb\t1\n20\ta\t1\n");
+    let two_fields = format!("-D stream.num.map.output.key.fields=2 {}", order("-nr"));
+    for (reducer, expected) in
+        [("cat", "20\ta\t1\n20\ta\t1\n3\tb\t1\n3\tb\t1\n"), ("'./partcomb reduce'", "20\ta\t2\n3\tb\t2\n")]
+    {
+        let job = oracle.by_hand(&two_fields, &format!("-mapper cat -reducer {reducer}"));
+        assert_eq!(parts(oracle.agrees(&job, None)), [expected], "{reducer}");
     }
+    oracle.each_map_reads("1::10::5\n2::9::3\n3::100::4\n");
+    let misaligned = format!("-D mapreduce.map.output.key.field.separator=:: {}", order("-k2,2n"));
+    let job = oracle.by_hand(&misaligned, "-mapper cat -reducer uniq");
+    assert_eq!(parts(oracle.agrees(&job, None)), ["2::9::3\t\n1::10::5\t\n3::100::4\t\n"]);
 }
 
 #[test]

@@ -5,7 +5,6 @@ use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
 use super::last_keys::{Key, LastKeys, Run};
 use crate::error::Result;
-use crate::format::binary::write_ordered_cell;
 use crate::partition::Keys;
 use crate::record::{ColumnType, Delimiter, TypedValue};
 use crate::simd::slices::SliceList;
@@ -130,19 +129,13 @@ fn write_values(keys: &Keys, row: usize, kind: ColumnType, out: &mut Vec<u8>) {
     match keys {
         Keys::Bytes(keys) => {
             let key = keys.get(row).bytes();
-            write_ordered_cell(kind.parse(key).unwrap_or(TypedValue::String(key)), out);
+            kind.parse(key).unwrap_or(TypedValue::String(key)).write_ordered_cell(out);
         }
         Keys::Typed(columns) => {
             let values = columns.iter().map(|column| column.value(row).unwrap_or(TypedValue::Null));
-            values.for_each(|value| write_ordered_cell(in_utc(value), out));
+            values.for_each(|value| value.write_ordered_cell(out));
         }
     }
-}
-
-/// Printed times may have different offsets, as they do around a change to summer time.
-fn in_utc(value: TypedValue) -> TypedValue {
-    let TypedValue::Timestamp { nanos, offset: Some(offset) } = value else { return value };
-    TypedValue::Timestamp { nanos: nanos - i128::from(offset) * 1_000_000_000, offset: Some(0) }
 }
 
 fn note_fall(faults: &mut Faults, input: usize, name: &str, run: Run, after: Key) {

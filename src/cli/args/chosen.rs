@@ -50,8 +50,9 @@ impl Chosen {
         match &mut scheme {
             Scheme::Range(points) => {
                 let path = choice.split_points.as_ref().ok_or_else(|| needs("--split-points"))?;
-                *points =
-                    read_split_points(context, path, SplitPoints { order: order.map(Box::new), ..points.clone() })?;
+                let file = InputFile::check_side_file(path, context)?;
+                let ordered = SplitPoints { order: order.map(Box::new), ..points.clone() };
+                *points = side_files::read_split_points(file.input(context, ReadAs::Text), ordered)?;
             }
             Scheme::Table(table, _) => {
                 let file = InputFile::check_side_file(choice.table.as_ref().ok_or_else(|| needs("--table"))?, context)?;
@@ -60,16 +61,6 @@ impl Chosen {
             _ => {}
         }
         Ok(Self { scheme, file: choice.split_points })
-    }
-}
-
-fn read_split_points(context: &Context, path: &Path, points: SplitPoints) -> Result<SplitPoints> {
-    let (file, is_binary) = (InputFile::check_side_file(path, context)?, is_sequence_file(path));
-    let input = file.input(context, if is_binary { ReadAs::Raw } else { ReadAs::Text });
-    if is_binary {
-        side_files::read_hadoop_split_points(input, points)
-    } else {
-        side_files::read_split_points(input, points)
     }
 }
 

@@ -4,12 +4,11 @@ use clap::Args;
 
 use super::{ColumnArgs, push_option};
 use crate::cli::context::Context;
-use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::Dialect;
 use crate::partition::{Partitioner, range_order};
 use crate::record::KeyRule;
-use crate::record::key_spec::KeySpec;
+use crate::record::key_spec::{Comparison, KeySpec};
 use crate::sort::{LineOrder, SortKeys};
 
 #[derive(Args, Clone, Default)]
@@ -21,14 +20,26 @@ pub(in crate::cli) struct SortKeyArgs {
 }
 
 impl SortKeyArgs {
-    /// None for plain key order.
+    /// With any name or letter, as `sort` takes them.
+    pub fn specs(&self) -> Result<Vec<KeySpec>> {
+        self.sort_key.iter().map(|spec| KeySpec::parse_sort_key(spec)).collect()
+    }
+
+    /// For the other commands, whose sort keys a job or a split point must be able to follow. None for plain key order.
     pub fn sort_keys(&self, rule: &KeyRule) -> Result<Option<SortKeys>> {
-        if let Some(named) = self.sort_key.iter().find(|spec| spec.starts_with(char::is_alphabetic)) {
-            let named = quote(named.as_bytes());
-            return Err(Error::usage(format!("the sort key {named} must go by a field's number, as in 2,2nr")));
+        let specs = self.specs()?;
+        for spec in &specs {
+            if spec.column.is_some() {
+                return Err(Error::usage(format!(
+                    "only sort takes a sort key by its name, such as {spec}; give the field's number, as in 2,2nr"
+                )));
+            } else if !matches!(spec.comparison, Comparison::Bytes | Comparison::Number) {
+                return Err(Error::usage(format!(
+                    "only sort takes the sort key {spec}; here the letters are n, which also reads exponents, and r"
+                )));
+            }
         }
-        let specs = self.sort_key.iter().map(|spec| KeySpec::parse(spec)).collect::<Result<_>>()?;
-        SortKeys::new(specs, rule.separator.clone())
+        Ok(SortKeys::new(specs, rule.separator.clone()))
     }
 
     /// The same, for lines that are written as `columns` says.

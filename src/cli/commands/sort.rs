@@ -6,7 +6,10 @@ use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::{Key, KeyColumn};
+use crate::sort::{Repeats, SortKeys};
 use crate::stage::{self, Sorting};
 
 const EXAMPLES: &str = "\
@@ -39,17 +42,27 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let columns = &args.reading.columns;
-    if columns.by.iter().chain(&columns.field).flatten().any(|column| column.kind.is_some()) {
-        return Err(Error::usage(
-            "sort orders a key by its bytes, whatever its type; for numbers in column 3, use -k 3,3n",
-        ));
+    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
+    let selection = args.reading.columns.selection(&args.reading.key)?;
+    let mut specs = args.order.specs()?;
+    let names_the_key = !specs.is_empty() || selection.key != Key::Leading || args.reading.key.key_fields.is_some();
+    if selection.key_columns().iter().any(|key| key.kind.is_some_and(|kind| !kind.is_text())) {
+        specs = selection.key_columns().iter().map(by_value).collect();
     }
-    let rule = args.reading.rule(context)?;
+    let repeats = match args.unique {
+        false => Repeats::Keep,
+        true if names_the_key || args.reading.format(context, &files)?.frames().is_some() => Repeats::Drop,
+        true => Repeats::DropIdentical,
+    };
+    let order = SortKeys::new(specs, rule.separator.clone());
     let sorting =
-        Sorting { order: args.order.sort_keys(&rule)?, unique: args.unique, resources: args.memory.resources(context) };
-    let files = InputFile::check_all(&args.files)?;
+        Sorting { repeats, is_a_share: context.task.is_some(), ..Sorting::new(order, args.memory.resources(context)) };
     let totals = stage::sort(&sorting, &mut args.reading.pipeline(context, &files, rule)?, &mut Stdout::default())?;
     context.console.count("sort", totals);
     Ok(())
+}
+
+fn by_value(KeyColumn { column, kind }: &KeyColumn) -> KeySpec {
+    let comparison = kind.filter(|kind| !kind.is_text()).map_or(Comparison::Bytes, Comparison::Typed);
+    KeySpec { comparison, ..KeySpec::of_column(column.clone()) }
 }

@@ -59,7 +59,10 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         || {
             let parts = PartFiles::create(&args.output, placer.partitioner.partitions(), args.compress)?;
             if args.sort || order.is_some() {
-                let sorting = Sorting { order, unique: false, resources: args.memory.resources(context) };
+                let sorting = Sorting {
+                    is_a_share: context.task.is_some(),
+                    ..Sorting::new(order, args.memory.resources(context))
+                };
                 stage::split_sorted(&sorting, &mut pipeline, placer, parts)
             } else {
                 stage::split(&mut pipeline, placer, parts)

@@ -2,8 +2,11 @@
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum OrderFault {
-    /// A field that is ordered as a number is not one.
-    NotPlainDecimal,
+    /// This field is ordered as a number, and is not one.
+    NotANumber(Vec<u8>),
     /// The lines may have another separator.
     FieldNeverFound,
+    /// Repeats are to be dropped, and nothing says whether the key or the whole line makes one.
+    TiesDiffer,
+    UnknownLetter(char),
 }

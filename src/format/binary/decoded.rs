@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::io::Chunk;
-use crate::record::{Batch, Selected, TypedValue};
+use crate::record::{Batch, Selected};
 use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Spans};
 
@@ -49,49 +49,6 @@ impl Decoded {
             fault = self.ending.take()?.map_err(|error| error.at_record(rows.len()));
         }
         Some((Batch::of_selected(isa, self.lines.of(&chunk.data), &self.selected).range(rows), fault))
-    }
-}
-
-/// Appends bytes that compare as values of one type do. Those of a string are its own.
-#[inline(always)]
-pub(crate) fn write_ordered(value: TypedValue, out: &mut Vec<u8>) {
-    let long = |number: i64| (number ^ i64::MIN).to_be_bytes();
-    // As `Double.compare` has it: -0.0 is below 0.0, and any NaN above all else.
-    let real = |number: f64| {
-        let bits = if number.is_nan() { i64::MAX } else { number.to_bits() as i64 };
-        long(if bits < 0 { bits ^ i64::MAX } else { bits })
-    };
-    match value {
-        TypedValue::Null => {}
-        TypedValue::String(bytes) | TypedValue::Varchar(bytes) => out.extend_from_slice(bytes),
-        TypedValue::Boolean(truth) => out.push(truth.into()),
-        TypedValue::TinyInt(number) => out.extend(long(number.into())),
-        TypedValue::SmallInt(number) => out.extend(long(number.into())),
-        TypedValue::Int(number) | TypedValue::Date(number) => out.extend((number ^ i32::MIN).to_be_bytes()),
-        TypedValue::BigInt(number) => out.extend(long(number)),
-        TypedValue::Float(number) => out.extend(real(number.into())),
-        TypedValue::Double(number) => out.extend(real(number)),
-        TypedValue::Decimal { unscaled: wide, .. } | TypedValue::Timestamp { nanos: wide, .. } => {
-            out.extend((wide ^ i128::MIN).to_be_bytes());
-        }
-        TypedValue::Uuid(bits) => out.extend(bits.to_be_bytes()),
-    }
-}
-
-/// As SQL sorts: nulls come first, both zeros tie, and a string ends before any byte of a longer one.
-pub(crate) fn write_ordered_cell(value: TypedValue, out: &mut Vec<u8>) {
-    out.push((value != TypedValue::Null).into());
-    match value {
-        TypedValue::String(text) | TypedValue::Varchar(text) => {
-            for &byte in text {
-                out.push(byte);
-                out.extend((byte == 0).then_some(1));
-            }
-            out.extend([0, 0]);
-        }
-        TypedValue::Float(number) => write_ordered(TypedValue::Float(number + 0.0), out),
-        TypedValue::Double(number) => write_ordered(TypedValue::Double(number + 0.0), out),
-        _ => write_ordered(value, out),
     }
 }
 

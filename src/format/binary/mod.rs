@@ -10,7 +10,6 @@ mod typed_bytes;
 mod vint;
 mod writable;
 
-pub(crate) use decoded::write_ordered_cell;
 pub(crate) use framing::Framing;
 pub(crate) use writable::Writable;
 

@@ -143,7 +143,7 @@ impl Description {
             }
         }
         for spec in lines.order.iter_mut().flat_map(|order| &mut order.specs) {
-            let moved = moved_spec(*spec, self.reading.makes_key(), &kept).ok_or_else(|| {
+            let moved = moved_spec(spec.clone(), self.reading.makes_key(), &kept).ok_or_else(|| {
                 Error::usage(format!("the sort key {spec} lies outside the key, which is all that combining leaves"))
                     .because(JobFault::OrderedOutsideKey)
             })?;

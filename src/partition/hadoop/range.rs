@@ -79,7 +79,7 @@ pub(crate) fn range_order(mut order: SortKeys, key_fields: usize) -> SortKeys {
 }
 
 fn check_in_order(order: &mut LineOrder, last: Option<&[u8]>, point: &[u8]) -> Result<()> {
-    if let Some(spec) = order.keys.specs.iter().find(|spec| spec.locate(point, &order.keys.separator).is_none()) {
+    if let Some(spec) = order.keys.specs.iter().find(|spec| spec.cut(point, &order.keys.separator).is_none()) {
         return Err(Error::data(format!(
             "the split point {} has nothing for the sort key {spec}; write it as a line starts, with every field up to that one",
             quote(point)
@@ -172,8 +172,7 @@ impl Family for Range {
 
     fn hashed_bytes<'a>(&self, key: &'a [u8]) -> Cow<'a, [u8]> {
         let Some(order) = self.order.as_ref().map(|order| &order.keys) else { return Cow::Borrowed(key) };
-        let spans = order.specs.iter().filter_map(|spec| spec.locate(key, &order.separator));
-        let parts: Vec<_> = spans.filter_map(|(first, last)| key.get(first as usize..=last as usize)).collect();
+        let parts: Vec<_> = order.specs.iter().filter_map(|spec| spec.cut(key, &order.separator)).collect();
         Cow::Owned(parts.join(order.separator.bytes()))
     }
 

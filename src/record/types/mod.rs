@@ -1,5 +1,6 @@
 //! The types that a key's column can have. To an engine, 42 as an int is another key than 42 as a bigint.
 
+mod ordered;
 mod parse;
 mod value;
 
@@ -8,6 +9,7 @@ use std::str::FromStr;
 
 pub use value::TypedValue;
 
+use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
 use crate::error::suggest::choices;
 use crate::error::{Error, Result};
@@ -57,6 +59,14 @@ impl ColumnType {
     /// Whether a cell's bytes are its value.
     pub fn is_text(self) -> bool {
         matches!(self, Self::String | Self::Varchar)
+    }
+
+    /// The error for a cell that is not of this type.
+    #[cold]
+    pub fn refuse(self, cell: &[u8]) -> Error {
+        let article = if self == Self::Int { "an" } else { "a" };
+        Error::data(format!("{} is not {article} {self}", quote(cell)))
+            .because(PlaceFault::NotOfType { is_empty: cell.is_empty() })
     }
 
     fn decimal(arguments: &str) -> Option<Self> {

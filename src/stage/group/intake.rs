@@ -60,7 +60,7 @@ fn check(Setup { combiner, max_line, .. }: Setup, batch: Batch) -> Result<()> {
             return Err(line_too_long(line.bytes(), max_line).at_record(row));
         }
         place.clear();
-        let encoded = combiner.order.iter().try_for_each(|order| order.encode(key.bytes(), &mut place));
+        let encoded = combiner.order.iter().try_for_each(|order| order.encode(key.bytes(), &mut place).map(drop));
         encoded.map_err(|error| error.at_record(row))
     })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::types::Leaf;
 use crate::error::{Error, Result};
-use crate::format::binary::decoded::{Decoded, push_with, write_ordered_cell};
+use crate::format::binary::decoded::{Decoded, push_with};
 use crate::format::{KeyForm, Scanner};
 use crate::io::Chunk;
 use crate::record::{Batch, CellSpans, ColumnType, Selected, TypedValue};
@@ -93,7 +93,7 @@ impl Decoder {
             if self.form == KeyForm::Ordered {
                 let values =
                     self.columns.iter().zip(&*key_columns).map(|(column, cells)| column.value(cells, data, row));
-                push_with(keys, made, |out| values.for_each(|value| write_ordered_cell(value, out)));
+                push_with(keys, made, |out| values.for_each(|value| value.write_ordered_cell(out)));
             }
             let start = made.len();
             for (index, (column, cells)) in self.columns.iter().zip(&mut *key_columns).enumerate() {

@@ -14,19 +14,15 @@ mod records;
 mod unpacker;
 mod writer;
 
-use std::io;
-
 pub(crate) use header::{Header, Layout};
 pub(crate) use reader::Reader;
 pub(crate) use records::{decode, open};
 pub(crate) use unpacker::Unpacker;
 pub(crate) use writer::Writer;
 
+use crate::error::Error;
 use crate::error::cause::FileFault;
 use crate::error::show::size;
-use crate::error::{Error, Result};
-use crate::io::{Lookahead, carried};
-use crate::record::TypedValue;
 
 /// With the version that Hadoop writes.
 pub(crate) const MAGIC: &[u8] = b"SEQ\x06";
@@ -34,21 +30,6 @@ const SYNC_ESCAPE: [u8; 4] = [0xff; 4];
 const SYNC_LEN: usize = 20;
 /// Hadoop ends a block once its keys and values reach this.
 const BLOCK_SIZE: usize = 1_000_000;
-
-/// Shows the bytes of each key, which must be a `Text` or a `BytesWritable`.
-pub(crate) fn read_keys(input: Lookahead, limit: usize, mut each: impl FnMut(&[u8]) -> Result<()>) -> io::Result<()> {
-    let mut reader = Reader::open(input, limit)?;
-    let (class, mut unpacker, mut stored) = (reader.header.key().map_err(carried)?, reader.unpacker(false), Vec::new());
-    while let Some(offset) = reader.read(BLOCK_SIZE, &mut stored)? {
-        let shown = unpacker.for_each(&stored, offset, |key, _| match decode(class, key, offset)? {
-            TypedValue::String(bytes) => each(bytes),
-            _ => Err(Error::data(format!("the SequenceFile's keys are {}, not Text", class.class()))),
-        });
-        shown.map_err(carried)?;
-        stored.clear();
-    }
-    Ok(())
-}
 
 fn damaged(what: &str, offset: u64) -> Error {
     FileFault::Damaged.error(format!("the SequenceFile is cut off or damaged: {what} at byte {offset}"))

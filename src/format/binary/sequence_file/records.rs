@@ -7,7 +7,7 @@ use super::{Reader, Unpacker, damaged};
 use crate::error::cause::FileFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::format::binary::decoded::{Decoded, push_with, write_ordered};
+use crate::format::binary::decoded::{Decoded, push_with};
 use crate::format::binary::{Framing, Writable};
 use crate::format::{Chunks, Content, Format, KeyForm, Scanner, SourceOptions};
 use crate::io::{Chunk, Lookahead, carried, read_error};
@@ -158,7 +158,7 @@ impl Decoder {
             nulls.extend((printer.key == Writable::Null).then_some(true));
             push_with(cells, data, |out| write_native(key, out));
             match self.form {
-                KeyForm::Ordered => push_with(keys, data, |out| write_ordered(key, out)),
+                KeyForm::Ordered => push_with(keys, data, |out| key.write_ordered(out)),
                 KeyForm::Text | KeyForm::Unused => keys.push(start, key_end),
             }
             Ok(())

@@ -1,0 +1,177 @@
+//! Each [`Comparison`], as bytes that compare plainly. No part's bytes begin those of another.
+
+use std::io::Write;
+
+use crate::error::cause::OrderFault;
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::number::{Digits, java};
+use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::{Delimiter, TypedValue};
+
+/// Below every text and every number.
+pub(super) const MISSING: [u8; 2] = [0, 0];
+const TEXT_END: u8 = 1;
+/// Goes before each byte of a text that is not above this one.
+const ESCAPE: u8 = 2;
+
+/// Appends the part of a line that one of our own sort keys has picked.
+#[inline(always)]
+pub(super) fn write(spec: &KeySpec, part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> Result<()> {
+    match spec.comparison {
+        Comparison::Bytes => write_text(part, out),
+        Comparison::Folded => {
+            let start = out.len();
+            write_text(part, out);
+            out[start..].make_ascii_uppercase();
+        }
+        Comparison::Number => return write_number(spec, part, separator, out),
+        Comparison::General => write_general(part, out),
+        Comparison::Human => write_human(part, out),
+        Comparison::Version => write_version(part, out),
+        Comparison::Typed(kind) => {
+            let value = if part.trim_ascii().is_empty() { Some(TypedValue::Null) } else { kind.parse(part) };
+            value.ok_or_else(|| kind.refuse(part))?.write_ordered_cell(out);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn write_text(text: &[u8], out: &mut Vec<u8>) {
+    if text.iter().fold(true, |plain, &byte| plain & (byte > ESCAPE)) {
+        out.extend_from_slice(text);
+    } else {
+        out.extend(text.iter().flat_map(|&byte| [ESCAPE, byte].into_iter().skip((byte > ESCAPE).into())));
+    }
+    out.push(TEXT_END);
+}
+
+#[inline(always)]
+fn without_leading<'a>(blanks: &[u8], text: &'a [u8]) -> &'a [u8] {
+    &text[text.iter().take_while(|byte| blanks.contains(byte)).count()..]
+}
+
+/// The number ends at a separator. Where the spec has no end, as for the lines of `uniq -c`, a space ends it too.
+#[inline]
+fn write_number(spec: &KeySpec, part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> Result<()> {
+    let ends_field = |rest: &[u8]| rest.is_empty() || rest.starts_with(separator.bytes());
+    let ends_number = |rest: &[u8]| {
+        ends_field(rest) || rest[0] == b' ' && (spec.last_field == 0 || ends_field(without_leading(b" ", rest)))
+    };
+    let text = without_leading(b" ", part);
+    match Digits::split(text) {
+        Some((number, rest)) if ends_number(rest) && number.has_exact_point() => number.write_ordered(out),
+        _ if ends_field(text) || after_word(text, b"nan").is_some_and(ends_number) => out.extend(MISSING),
+        _ => return Err(not_a_number(spec, separator.split(text).next().unwrap_or(text))),
+    }
+    Ok(())
+}
+
+fn after_word<'a>(text: &'a [u8], word: &[u8]) -> Option<&'a [u8]> {
+    text.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word)).map(|(_, rest)| rest)
+}
+
+#[cold]
+fn not_a_number(spec: &KeySpec, field: &[u8]) -> Error {
+    let message = format!("{} is not a number, so the sort key {spec} cannot order it", quote(field));
+    Error::data(message).because(OrderFault::NotANumber(field.to_vec()))
+}
+
+/// Hadoop reads only plain decimals. Anything else goes by its leading number, or as zero, and then by
+/// its bytes. Returns whether the part was such text.
+#[inline]
+pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> bool {
+    let leading = Digits::split_plain(part);
+    // Hadoop's misaligned fields end within a longer separator, so its first byte is enough.
+    let is_text = leading.is_none_or(|(_, rest)| rest.first().is_some_and(|next| *next != separator.bytes()[0]));
+    leading.unwrap_or_default().0.write_ordered(out);
+    out.push(is_text.into());
+    if is_text {
+        write_text(part, out);
+    }
+    is_text
+}
+
+/// As C's `strtold` reads the start of a text. Text comes first, then NaN, and then the numbers.
+#[inline]
+fn write_general(part: &[u8], out: &mut Vec<u8>) {
+    /// The decimal exponents past which a `long double` is infinite or zero.
+    const RANGE: std::ops::RangeInclusive<i64> = -4950..=4933;
+    let text = without_leading(b" \t\x0b\x0c", part);
+    let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+    let infinity = if text.starts_with(b"-") { [0, 2] } else { [0xff, 0xff] };
+    if let Some(number) = after_word(unsigned, b"0x").and_then(leading_hexadecimal) {
+        let mut decimal = text[..text.len() - unsigned.len()].to_vec();
+        let _ = write!(decimal, "{number:e}");
+        return write_general(&decimal, out);
+    }
+    match Digits::split(text) {
+        Some((number, _)) if number.point > *RANGE.end() => out.extend(infinity),
+        Some((number, _)) if number.point < *RANGE.start() => Digits::default().write_ordered(out),
+        Some((number, _)) => number.write_ordered(out),
+        None if after_word(unsigned, b"inf").is_some() => out.extend(infinity),
+        None if after_word(unsigned, b"nan").is_some() => out.extend([0, 1]),
+        None => out.extend(MISSING),
+    }
+}
+
+/// The number with which the text after `0x` starts.
+#[cold]
+fn leading_hexadecimal(text: &[u8]) -> Option<f64> {
+    let len = text.iter().take(64).take_while(|byte| byte.is_ascii_hexdigit() || b".pP+-".contains(byte)).count();
+    let parse = |len: usize, exponent: &[u8]| java::parse_double(&[b"0x", &text[..len], exponent].concat());
+    let ends_in_digit = |len: &usize| text[len - 1].is_ascii_digit();
+    (1..=len).rev().find_map(|len| parse(len, b"p0").or_else(|| parse(Some(len).filter(ends_in_digit)?, b"")))
+}
+
+/// The sign decides, then the unit, and then the number.
+fn write_human(part: &[u8], out: &mut Vec<u8>) {
+    let (number, rest) = Digits::split_plain(without_leading(b" \t", part)).unwrap_or_default();
+    let unit = rest.first().map(|&unit| if unit == b'k' { b'K' } else { unit }).filter(|_| number.len() > 0);
+    let power = b"KMGTPEZYRQ".iter().position(|&known| Some(known) == unit).map_or(0, |index| index as u8 + 1);
+    out.push(if number.negative { 0x80 - power } else { 0x80 + power });
+    number.write_ordered(out);
+}
+
+/// Names are compared without their extensions first, and hidden ones come before the others.
+fn write_version(name: &[u8], out: &mut Vec<u8>) {
+    out.push(match name {
+        b"" => 1,
+        b"." => 2,
+        b".." => 3,
+        [b'.', ..] => 4,
+        _ => 5,
+    });
+    let is_extension = |word: &&[u8]| {
+        word.first().is_some_and(|first| !first.is_ascii_digit())
+            && word.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'~')
+    };
+    let after_first_dot = name.iter().position(|&byte| byte == b'.').map_or(&[][..], |dot| &name[dot + 1..]);
+    let extensions = after_first_dot.rsplit(|&byte| byte == b'.').take_while(is_extension);
+    write_version_steps(&name[..name.len() - extensions.map(|word| word.len() + 1).sum::<usize>()], out);
+    write_version_steps(name, out);
+}
+
+/// Text and numbers alternate. In the text, a tilde is below the end, and letters are below all else.
+fn write_version_steps(mut rest: &[u8], out: &mut Vec<u8>) {
+    const TILDE: u8 = 1;
+    const END: u8 = 2;
+    loop {
+        let (text, after) = rest.split_at(rest.iter().take_while(|byte| !byte.is_ascii_digit()).count());
+        for &byte in text {
+            match byte {
+                b'~' => out.push(TILDE),
+                _ if byte.is_ascii_alphabetic() => out.push(byte),
+                _ => out.extend([u8::MAX, byte]),
+            }
+        }
+        out.push(END);
+        let digits;
+        (digits, rest) = after.split_at(after.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        Digits::new(false, digits, &[], 0).write_ordered(out);
+        if rest.is_empty() {
+            return out.push(END);
+        }
+    }
+}
