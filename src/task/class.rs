@@ -26,46 +26,30 @@ impl Classes {
     }
 }
 
-/// Turns the bits of a float into a number of the same order, and back.
-fn signed(bits: i64) -> i64 {
-    if bits < 0 { bits ^ i64::MAX } else { bits }
-}
-
 #[inline]
 pub(crate) fn hold_long(number: i64) -> [u8; 8] {
-    (number ^ i64::MIN).to_be_bytes()
+    TypedValue::BigInt(number).ordered_word().unwrap_or_default()
 }
 
 #[inline]
 pub(crate) fn hold<'a>(value: TypedValue<'a>, room: &'a mut [u8; 8]) -> &'a [u8] {
-    *room = hold_long(match value {
-        TypedValue::String(bytes) => return bytes,
-        TypedValue::Boolean(truth) => truth.into(),
-        TypedValue::TinyInt(number) => number.into(),
-        TypedValue::SmallInt(number) => number.into(),
-        TypedValue::Int(number) => number.into(),
-        TypedValue::BigInt(number) => number,
-        TypedValue::Float(number) => signed(i64::from(number.to_bits()) << 32),
-        TypedValue::Double(number) => signed(number.to_bits() as i64),
-        _ => return &[],
-    });
-    room
+    match (value, value.ordered_word()) {
+        (TypedValue::String(bytes), _) => bytes,
+        (_, None) => &[],
+        (_, Some(word)) => {
+            *room = word;
+            room
+        }
+    }
 }
 
 /// Undoes [`hold`].
 #[inline]
 pub(crate) fn value_of(class: Writable, held: &[u8]) -> TypedValue<'_> {
-    let number = || i64::from_be_bytes(held.try_into().unwrap_or_default()) ^ i64::MIN;
     match class {
         Writable::Text | Writable::Bytes | Writable::TypedBytes => TypedValue::String(held),
         Writable::Null => TypedValue::Null,
-        Writable::Boolean => TypedValue::Boolean(number() != 0),
-        Writable::Byte => TypedValue::TinyInt(number() as i8),
-        Writable::Short => TypedValue::SmallInt(number() as i16),
-        Writable::Int | Writable::VInt => TypedValue::Int(number() as i32),
-        Writable::Long | Writable::VLong => TypedValue::BigInt(number()),
-        Writable::Float => TypedValue::Float(f32::from_bits((signed(number()) >> 32) as u32)),
-        Writable::Double => TypedValue::Double(f64::from_bits(signed(number()) as u64)),
+        _ => class.column_type().of_ordered_word(held.try_into().unwrap_or_default()),
     }
 }
 

@@ -73,7 +73,7 @@ fn numbers_are_read_as_reduce_reads_them() {
 
 #[test]
 fn a_number_ends_at_the_separator() {
-    for (options, separator) in [("", "\t"), ("--null NA", "\t"), ("--csv", ","), ("-t ::", "::"), ("-t ' '", " ")] {
+    for (options, separator) in [("", "\t"), ("--null NA", "\t"), ("--csv", ","), ("-t '||'", "||"), ("-t ' '", " ")] {
         let lines = |text: &str| text.replace('|', separator);
         let shell = Shell::new();
         shell.write("data", lines("b|9|y\na|10|x\nc|9.5|1\n"));
@@ -98,7 +98,8 @@ fn a_separator_of_several_bytes_cuts_every_field() {
         shell.run(&format!("partcomb sort -t :: -k {key} -u data")).prints(sorted);
     }
     shell.run("partcomb split -t :: --sort-key 3,3 -o split data && cat split/part-*").prints(sorted);
-    shell.run("partcomb run -t :: --sort-key 3,3 -i data -o run 2>/dev/null >&2 && cat run/part-*").prints(sorted);
+    shell.run("tr : + <data >plus && partcomb run -t ++ --sort-key 3,3 -i plus -o run").succeeds();
+    shell.run("cat run/part-* | tr + :").prints(sorted);
 }
 
 #[test]
