@@ -1,7 +1,7 @@
 """Streaming jobs on one machine."""
 
-from digests import printed_by
-from race import PEERS, Goal, Peer, Race
+from digests import any_order, printed_by
+from race import PEERS, REPOSITORY, Goal, Peer, Race, scaled
 
 
 def script(name: str) -> str:
@@ -14,6 +14,7 @@ INPUTS = {
     "ten-lines": "mkdir $new && head text.txt > $new/text",
     "map.awk": script("words.awk"),
     "reduce.awk": script("sum_sorted.awk"),
+    "twenty.txt": f"head -c {scaled(20_000_000)} text.txt | sed '$d' > $new",
 }
 
 
@@ -42,4 +43,32 @@ def local() -> list[Race]:
     ]
 
 
-SECTIONS = [local]
+def stand_ins() -> list[Race]:
+    steps = f"{PEERS}/three_steps.sh ten-lines map.awk reduce.awk"
+    job = f"python3 '{REPOSITORY}/tests/clients/top_words.py' --no-conf --no-bootstrap-mrjob"
+    often = "sh -c 'for i in $(seq 500); do {}; done'"
+    return [
+        Race(
+            "`local`, a script of three jobs and seven file commands on ten lines",
+            f"partcomb local {steps}",
+            [Peer("Hadoop", steps)],
+            [Goal(faster=50)],
+        ),
+        Race(
+            "`local`, a two-step mrjob job on 20 MB",
+            f"partcomb local {job} -r hadoop twenty.txt",
+            [Peer("mrjob", f"{job} -r local twenty.txt")],
+            [Goal(faster=2)],
+            any_order,
+        ),
+        Race(
+            "`local`, 500 calls of `hadoop fs -cat`",
+            "partcomb local " + often.format("hadoop fs -cat text"),
+            [Peer("cat", often.format("cat ten-lines/text"))],
+            [Goal(within=5)],
+            prepare="partcomb local hadoop fs -put -f ten-lines/text text",
+        ),
+    ]
+
+
+SECTIONS = [local, stand_ins]

@@ -165,6 +165,6 @@ fn new_bar(template: &str, len: u64) -> ProgressBar {
 }
 
 /// One write, so that the stages of a pipeline do not mix their lines. A closed stderr is no error.
-fn write_line(line: &str) {
+pub(super) fn write_line(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

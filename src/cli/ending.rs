@@ -69,7 +69,6 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
 }
 
 /// Runs a command among the launchers, and then ends the process as the command ended.
-#[allow(dead_code)]
 pub(super) fn end_as_command(launchers: Launchers, program: &OsStr, arguments: &[OsString]) -> Result<Infallible> {
     let status = launchers.run(program, arguments, &heeded_signals())?;
     if let Some(signal) = status.signal() {

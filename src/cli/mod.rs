@@ -17,7 +17,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::commands::{combine, explain, generate, job, partition, plan, run, skew, sort, split, streaming, verify};
+use self::commands::{
+    combine, explain, generate, job, local, partition, plan, run, skew, sort, split, streaming, verify,
+};
 use self::context::Context;
 pub use self::ending::{check_allocation, end_for_lack_of_memory};
 pub use self::process::keep_closed_streams_failing;
@@ -72,6 +74,8 @@ enum Command {
     Run(run::Args),
     /// Run the arguments of mapred streaming on this machine, with no JVM
     Streaming(streaming::Args),
+    /// Run a launch script, mrjob or Luigi with stand-ins for Hadoop
+    Local(local::Args),
     /// Print a completion script for a shell
     Completions(generate::CompletionsArgs),
     /// Print a man page, or install them all
@@ -89,6 +93,12 @@ enum Status {
     TaskFailed = 5,
 }
 
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     run_with(std::env::args_os())
@@ -97,9 +107,12 @@ pub fn run() -> ExitCode {
 /// Runs the command that these words name, of which the first is the program's.
 pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let context = Context::from_environment();
-    let result = Cli::try_parse_from(words).map_or_else(answer_without_running, |cli| dispatch(cli.command, &context));
+    let result = Cli::try_parse_from(words).map_or_else(
+        |answer| answer_without_running(answer).map(ExitCode::from),
+        |cli| dispatch(cli.command, &context),
+    );
     context.console.clear();
-    let status = result.unwrap_or_else(|error| {
+    result.unwrap_or_else(|error| {
         process::end_if_reader_left(&error);
         context.console.say(&remedies::with_remedy(&error));
         match error.kind() {
@@ -109,11 +122,11 @@ pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
             ErrorKind::Data => Status::BadData,
             ErrorKind::Io => Status::Io,
         }
-    });
-    ExitCode::from(status as u8)
+        .into()
+    })
 }
 
-fn dispatch(command: Command, context: &Context) -> Result<Status> {
+fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
     match command {
         Command::Partition(args) => partition::run(&args, context)?,
         Command::Sort(args) => sort::run(&args, context)?,
@@ -121,7 +134,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Reduce(args) => combine::run(Form::Final, &args, context)?,
         Command::Split(args) => split::run(&args, context)?,
         Command::Verify(args) => {
-            return Ok(if verify::run(&args, context)? { Status::Success } else { Status::Mismatch });
+            return Ok(if verify::run(&args, context)? { Status::Success } else { Status::Mismatch }.into());
         }
         Command::Explain(args) => explain::run(&args, context)?,
         Command::Skew(args) => skew::run(&args, context)?,
@@ -129,10 +142,11 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Job(args) => job::run(&args, context)?,
         Command::Run(args) => run::run(args, context)?,
         Command::Streaming(args) => streaming::run(args, context)?,
+        Command::Local(args) => return local::run(args, context).map(ExitCode::from),
         Command::Completions(args) => generate::completions(&args, Cli::command(), context)?,
         Command::Man(args) => generate::man(&args, Cli::command(), context)?,
     }
-    Ok(Status::Success)
+    Ok(Status::Success.into())
 }
 
 /// Prints the help, the version, or what is wrong with the arguments.

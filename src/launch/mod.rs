@@ -1,8 +1,8 @@
-//! What starts a job: Hadoop's client, and the command that `job` prints.
+//! What starts a job: Hadoop's client, the command that `job` prints, launchers, and the stand-ins behind them.
 
 mod description;
-#[allow(dead_code)]
 pub(crate) mod launchers;
+pub(crate) mod stand_ins;
 pub(crate) mod submission;
 
 pub(crate) use description::{Additions, Description, Operations, Placing, Reading};

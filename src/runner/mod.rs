@@ -15,7 +15,6 @@ mod input;
 mod lines;
 mod machine;
 mod output;
-#[allow(dead_code, unused_imports)]
 pub(crate) mod paths;
 mod plan;
 mod run;

@@ -29,6 +29,7 @@ mod saved_files;
 mod skew;
 mod sort;
 mod split;
+mod stand_ins;
 mod statistics;
 mod tables;
 mod typed_keys;

@@ -11,9 +11,11 @@ mod data;
 mod oracle;
 
 // Tests start in the order of their names, and this is the slowest.
+mod clients;
 mod cluster;
 mod columns;
 mod combining;
+mod file_commands;
 mod formats;
 mod guide;
 mod inspecting;

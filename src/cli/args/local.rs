@@ -7,9 +7,10 @@ use super::MemoryArgs;
 use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
 use crate::error::Result;
+use crate::job::settings::Settings;
 use crate::launch::submission;
 use crate::runner::paths::FileSystem;
-use crate::runner::{self, Machine, Progress};
+use crate::runner::{self, Counters, Machine, Progress};
 use crate::sort::Resources;
 use crate::task::children::Children;
 
@@ -27,20 +28,29 @@ pub(in crate::cli) struct LocalArgs {
 
 impl LocalArgs {
     pub fn run(&self, words: &[String], memory: &MemoryArgs, context: &Context) -> Result<()> {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let resources =
-            Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let settings = submission::settings_of(words, |warning| context.console.warn(warning))?;
-        let children = Arc::new(Children::default());
-        let (machine, stoppable) = (
-            Machine { resources, file_system: FileSystem::MACHINE, children: &children, progress: &context.console },
-            children.clone(),
-        );
-        let counters = with_cleanup(move || stoppable.stop(), || runner::run(&settings, &machine, self.check))?;
+        let counters = self.run_job(&settings, FileSystem::MACHINE, &context.console, memory, context)?;
         context.console.say(&counters.report());
         if self.check {
             context.console.say("the result is the same in every way that was tried");
         }
         Ok(())
+    }
+
+    pub fn run_job(
+        &self,
+        settings: &Settings,
+        file_system: &FileSystem,
+        progress: &dyn Progress,
+        memory: &MemoryArgs,
+        context: &Context,
+    ) -> Result<Counters> {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let resources =
+            Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
+        let children = Arc::new(Children::default());
+        let (machine, stoppable) =
+            (Machine { resources, file_system, children: &children, progress }, children.clone());
+        with_cleanup(move || stoppable.stop(), || runner::run(settings, &machine, self.check))
     }
 }

@@ -4,6 +4,7 @@ pub(super) mod combine;
 pub(super) mod explain;
 pub(super) mod generate;
 pub(super) mod job;
+pub(super) mod local;
 pub(super) mod partition;
 pub(super) mod plan;
 pub(super) mod run;

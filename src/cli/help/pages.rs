@@ -111,6 +111,15 @@ pub(super) const PAGES: &[Page] = &[
             command gets the records and the environment that Hadoop would give it.",
     },
     Page {
+        command: "local",
+        commonest: "--root --standalone --check",
+        statuses: &[],
+        description: "Runs a command with stand-ins for hadoop, hdfs, mapred and yarn, on its PATH and under its \
+            HADOOP_HOME. They run Streaming jobs and file commands on this machine, with no JVM. Once the command \
+            has started, the exit status is its own.\n\n\
+            Hadoop's file system is a folder, out of which no path or link leads.",
+    },
+    Page {
         command: "completions",
         commonest: "",
         statuses: &[],

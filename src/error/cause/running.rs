@@ -4,6 +4,8 @@
 pub(crate) enum RunFault {
     /// The job needs Java or a cluster.
     NeedsHadoop,
+    /// The settings ask for this machine's file system, where a root stands in for HDFS.
+    WantsMachine,
     /// A task's command failed.
     Command,
     /// The result depends on something that Hadoop is free to choose.

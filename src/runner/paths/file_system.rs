@@ -58,9 +58,13 @@ impl FileSystem {
         Ok(Self(Some(Root { folder, path: absolute(root), home: absolute(&Path::new("/user").join(user)) })))
     }
 
+    pub fn has_root(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The value of `fs.defaultFS`.
     pub fn name(&self) -> &'static str {
-        if self.0.is_some() { ROOT_URI } else { "file:///" }
+        if self.has_root() { ROOT_URI } else { "file:///" }
     }
 
     /// The file system for paths that are this machine's unless they name HDFS, as those of `-files` are.

@@ -44,7 +44,7 @@ public final class MiniCluster {
     System.in.transferTo(OutputStream.nullOutputStream());
   }
 
-  private static Configuration settings(Path dir) throws Exception {
+  static Configuration settings(Path dir) throws Exception {
     String tmp = Files.createDirectories(dir.resolve("tmp")).toString();
     var jar = MiniCluster.class.getProtectionDomain().getCodeSource().getLocation().toURI();
     System.setProperty("cluster.jar", Path.of(jar).toString());

@@ -1,0 +1,80 @@
+//! A job's course in the layout of Hadoop's log, from which clients read its progress and counters.
+
+use std::sync::Mutex;
+
+use jiff::ZonedDateTime;
+
+use crate::error::cause::RunFault;
+use crate::error::{Error, ErrorKind};
+use crate::runner::{Counters, Progress};
+use crate::sync;
+
+const JOB: &str = "mapreduce.Job";
+const STREAMING: &str = "streaming.StreamJob";
+/// Streaming's exit status for wrong arguments, and for a job that fails.
+pub(crate) const FAILED: u8 = 1;
+/// Its exit status for a job that cannot start, as for lack of an input.
+const NOT_STARTED: u8 = 5;
+
+pub(crate) struct JobLog<'a> {
+    /// Takes the lines, and the warnings.
+    console: &'a dyn Progress,
+    job: String,
+    /// The last percentages of maps and of reduces that were shown.
+    shown: Mutex<[usize; 2]>,
+}
+
+impl<'a> JobLog<'a> {
+    pub fn start(console: &'a dyn Progress) -> Self {
+        let log = Self { console, job: format!("job_local{}_0001", std::process::id()), shown: Mutex::default() };
+        log.write("INFO", JOB, &format!("Running job: {}", log.job));
+        log
+    }
+
+    pub fn succeed(self, counters: &Counters, has_reducers: bool, output: &str) {
+        self.reach([100, if has_reducers { 100 } else { 0 }]);
+        self.write("INFO", JOB, &format!("Job {} completed successfully", self.job));
+        let report = counters.report();
+        let lines: String = report.split('\n').skip(1).flat_map(|line| ["\n", line]).collect();
+        self.write("INFO", JOB, &format!("Counters: {}{lines}", lines.matches("\n\t\t").count()));
+        self.write("INFO", STREAMING, &format!("Output directory: {output}"));
+    }
+
+    /// Gives the exit status.
+    pub fn fail(self, error: &Error) -> u8 {
+        let has_run = error.kind() == ErrorKind::Data || error.is_due_to(RunFault::Unreliable);
+        self.write("ERROR", STREAMING, if has_run { "Job not successful!" } else { "Error Launching job" });
+        self.console.log(b"Streaming Command Failed!");
+        if has_run { FAILED } else { NOT_STARTED }
+    }
+
+    fn reach(&self, percentages: [usize; 2]) {
+        if std::mem::replace(&mut *sync::lock(&self.shown), percentages) != percentages {
+            self.write("INFO", JOB, &format!(" map {}% reduce {}%", percentages[0], percentages[1]));
+        }
+    }
+
+    fn write(&self, level: &str, logger: &str, message: &str) {
+        let record = format!("{} {level} {logger}: {message}", ZonedDateTime::now().strftime("%F %T,%3f"));
+        record.split('\n').for_each(|line| self.console.log(line.as_bytes()));
+    }
+}
+
+impl Progress for JobLog<'_> {
+    fn show(&self, activity: &'static str, done: usize, total: usize) {
+        let percent = done * 100 / total.max(1);
+        match activity {
+            "mapping" => self.reach([percent, 0]),
+            "reducing" => self.reach([100, percent]),
+            _ => {}
+        }
+    }
+
+    fn log(&self, line: &[u8]) {
+        self.console.log(line);
+    }
+
+    fn warn(&self, warning: Error) {
+        self.console.warn(warning);
+    }
+}
