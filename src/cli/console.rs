@@ -12,7 +12,6 @@ use super::remedies::with_remedy;
 use crate::error::Error;
 use crate::error::show::escape;
 use crate::io::Monitor;
-use crate::runner::Progress;
 use crate::stage::Totals;
 use crate::sync;
 use crate::task::Task;
@@ -133,10 +132,8 @@ impl Monitor for Console {
     fn warn(&self, warning: Error) {
         self.caution(&with_remedy(&warning));
     }
-}
 
-impl Progress for Console {
-    fn show(&self, activity: &'static str, done: usize, total: usize) {
+    fn tasks_done(&self, activity: &'static str, done: usize, total: usize) {
         let (mut state, elapsed) = (self.state(), self.started.elapsed());
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
@@ -153,10 +150,6 @@ impl Progress for Console {
     fn log(&self, line: &[u8]) {
         self.clear();
         write_line(&line.split(|&byte| byte == b'\t').map(escape).collect::<Vec<_>>().join("\t").replace(r"\\", r"\"));
-    }
-
-    fn warn(&self, warning: Error) {
-        Monitor::warn(self, warning);
     }
 }
 

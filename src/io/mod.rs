@@ -35,6 +35,14 @@ pub(crate) trait Monitor: Sync {
     /// Called often while work goes on. `activity` is a word such as "merging".
     fn progress(&self, _activity: &'static str) {}
 
+    /// Called often while a job's tasks run. `activity` is "mapping", "reducing" or "checking".
+    #[cfg(feature = "cli")]
+    fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize) {}
+
+    /// A line of a command's stderr.
+    #[cfg(feature = "cli")]
+    fn log(&self, _line: &[u8]) {}
+
     /// Something doubtful that does not stop the run.
     fn warn(&self, _warning: Error) {}
 }

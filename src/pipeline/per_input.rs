@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use super::source::Desk;
-use super::threads::{FirstError, Helpers};
+use super::threads::Helpers;
 use super::{Pipeline, Position, read_whole};
 use crate::error::{Error, Result};
 use crate::record::Batch;
+use crate::sync::FirstError;
 
 /// Returns the states, and the number of records.
 pub(super) fn run<S: Send>(
@@ -39,5 +40,5 @@ pub(super) fn run<S: Send>(
         helpers.join(work())
     });
     let (states, records): (_, Vec<u64>) = results.into_iter().unzip();
-    first_error.into_inner().map_or(Ok((states, records.iter().sum())), |(_, error)| Err(error))
+    first_error.take().map_or(Ok((states, records.iter().sum())), |(_, error)| Err(error))
 }

@@ -1,13 +1,9 @@
 //! Starting threads as the input turns out to be large, and waiting for each other briefly.
 
 use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Pipeline;
-use crate::error::Error;
-use crate::sync::lock;
 
 /// A smaller input is done before a thread would have started.
 const CHUNKS_BEFORE_THREADS: usize = 4;
@@ -51,38 +47,5 @@ impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
     pub fn join(self, own: T) -> Vec<T> {
         let results = self.running.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
         [own].into_iter().chain(results).collect()
-    }
-}
-
-/// The earliest of the errors that threads have met in different chunks.
-pub(super) struct FirstError {
-    input: AtomicUsize,
-    /// With its input and the number of its chunk.
-    error: Mutex<Option<((usize, u64), Error)>>,
-}
-
-impl Default for FirstError {
-    fn default() -> Self {
-        Self { input: AtomicUsize::new(usize::MAX), error: Mutex::new(None) }
-    }
-}
-
-impl FirstError {
-    pub fn offer(&self, input: usize, number: u64, error: Error) {
-        let mut first = lock(&self.error);
-        if first.as_ref().is_none_or(|(place, _)| (input, number) < *place) {
-            *first = Some(((input, number), error));
-            self.input.store(input, Ordering::Relaxed);
-        }
-    }
-
-    /// Whether the rest of an input no longer matters. Earlier inputs may still hold an earlier error.
-    pub fn ends(&self, input: usize) -> bool {
-        self.input.load(Ordering::Relaxed) <= input
-    }
-
-    pub fn into_inner(self) -> Option<(usize, Error)> {
-        let first = self.error.into_inner().unwrap_or_else(PoisonError::into_inner);
-        first.map(|((input, _), error)| (input, error))
     }
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
 use super::source::{Desk, Source, Taken};
-use super::threads::{FirstError, Helpers};
+use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
+use crate::sync::FirstError;
 use crate::sync::{OnPanic, lock};
 
 struct Shared<'s, 'a> {
@@ -45,7 +46,7 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
         });
         helpers.join(kernel)
     });
-    match shared.error.into_inner() {
+    match shared.error.take() {
         None => Ok((kernels, shared.records.into_inner())),
         Some((input, error)) => Err(source.inputs[input].locate(error)),
     }

@@ -141,7 +141,7 @@ impl Host for Attempt<'_> {
         let (mut has_read_all, mut tail) = (true, VecDeque::new());
         let log = |line: &[u8]| {
             if logs {
-                machine.progress.log(line);
+                machine.monitor.log(line);
             }
         };
         let pipes = Pipes {

@@ -8,46 +8,19 @@ use std::time::Duration;
 
 use super::paths::FileSystem;
 use crate::error::{Error, Result};
+use crate::io::Monitor;
 use crate::sort::Resources;
-use crate::sync;
+use crate::sync::{self, FirstError};
 use crate::task::children::Children;
 
 const TICK: Duration = Duration::from_millis(100);
-
-/// How far a job has come, in tasks.
-pub(crate) trait Progress: Sync {
-    /// Called often while work goes on.
-    fn show(&self, activity: &'static str, done: usize, total: usize);
-
-    /// A line of a command's stderr.
-    fn log(&self, line: &[u8]);
-
-    fn warn(&self, warning: Error);
-}
 
 pub(crate) struct Machine<'a> {
     /// Its threads are the tasks that run at once.
     pub resources: Resources,
     pub file_system: &'a FileSystem,
     pub children: &'a Children,
-    pub progress: &'a dyn Progress,
-}
-
-/// Of the errors or findings of several tasks, that of the first.
-#[derive(Default)]
-pub(super) struct Earliest(Mutex<Option<(usize, Error)>>);
-
-impl Earliest {
-    pub fn offer(&self, task: usize, error: Error) {
-        let mut earliest = sync::lock(&self.0);
-        if earliest.as_ref().is_none_or(|(first, _)| task < *first) {
-            *earliest = Some((task, error));
-        }
-    }
-
-    pub fn take(&self) -> Option<Error> {
-        sync::lock(&self.0).take().map(|(_, error)| error)
-    }
+    pub monitor: &'a dyn Monitor,
 }
 
 /// The maps or the reduces of a job, and how many of them are done.
@@ -58,12 +31,12 @@ pub(super) struct Phase<'a> {
     total: usize,
     /// Whether a failure ends the other tasks. If not, which one is reported does not depend on timing.
     is_hasty: bool,
-    failure: Earliest,
+    failure: FirstError,
 }
 
 impl<'a> Phase<'a> {
     pub fn new(machine: &'a Machine<'a>, activity: &'static str, total: usize, is_hasty: bool) -> Self {
-        Self { machine, activity, done: AtomicUsize::new(0), total, is_hasty, failure: Earliest::default() }
+        Self { machine, activity, done: AtomicUsize::new(0), total, is_hasty, failure: FirstError::default() }
     }
 
     /// Does the work for each item, several at once. That work hands its results to [`Phase::end_task`].
@@ -74,7 +47,7 @@ impl<'a> Phase<'a> {
         let (working, has_ended) = mpsc::channel::<()>();
         let tick = move || {
             while has_ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                self.machine.progress.show(self.activity, self.done.load(Ordering::Relaxed), self.total);
+                self.machine.monitor.tasks_done(self.activity, self.done.load(Ordering::Relaxed), self.total);
             }
         };
         thread::scope(|scope| {
@@ -86,7 +59,7 @@ impl<'a> Phase<'a> {
             worker();
             drop(working);
         });
-        self.failure.take().map_or_else(|| self.go_on(), Err)
+        self.failure.take().map_or_else(|| self.go_on(), |(_, error)| Err(error))
     }
 
     /// Gives up if the job has ended.
@@ -99,7 +72,7 @@ impl<'a> Phase<'a> {
         self.done.fetch_add(1, Ordering::Relaxed);
         let Err(error) = result else { return true };
         // A task that fails only because the job has ended must not hide the cause.
-        self.failure.offer(if self.is_hasty { 0 } else { index }, error);
+        self.failure.offer(if self.is_hasty { 0 } else { index }, 0, error);
         if self.is_hasty {
             self.machine.children.stop();
         }

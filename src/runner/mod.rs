@@ -21,7 +21,7 @@ mod run;
 mod sequence_input;
 
 pub(crate) use self::counters::Counters;
-pub(crate) use self::machine::{Machine, Progress};
+pub(crate) use self::machine::Machine;
 use self::plan::Plan;
 use self::run::{Run, Way};
 use crate::error::Result;
@@ -37,7 +37,7 @@ pub(crate) fn run(given: &Settings, machine: &Machine, is_checked: bool) -> Resu
     let plan = Plan::new(given, files.as_deref().unwrap_or_default(), machine.file_system)?;
     let files = files?;
     if let Some(doubt) = plan.doubt(given)? {
-        machine.progress.warn(doubt);
+        machine.monitor.warn(doubt);
     }
     let target = given.word(OUTPUT).unwrap_or_default();
     let target = &machine.file_system.locate(&target)?;

@@ -6,7 +6,7 @@ use super::attempt::{Attempt, Shared};
 use super::counters::Counters;
 use super::folder;
 use super::input::Split;
-use super::machine::{Earliest, Machine, Phase};
+use super::machine::{Machine, Phase};
 use super::paths::InputFile;
 use super::plan::Plan;
 use crate::error::Result;
@@ -14,6 +14,7 @@ use crate::error::cause::RunFault;
 use crate::io::StagedFolder;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
+use crate::sync::FirstError;
 use crate::task::exchange::Lane;
 use crate::task::sides::{self, Manner, MapSide};
 use crate::task::step::Sink;
@@ -113,17 +114,17 @@ impl Run<'_> {
         let all = &self.machine.resources;
         let resources = Resources { threads: all.threads.min(tasks.len()).max(1), ..all.clone() };
         let (side, findings) =
-            (MapSide::new(reduction, self.way.manner, &resources, all.threads)?, Earliest::default());
+            (MapSide::new(reduction, self.way.manner, &resources, all.threads)?, FirstError::default());
         phase.each(tasks, |(task, position)| {
             task.as_a_whole(|| {
                 let finding = side.run(&task, position, |emit| self.map(&task, emit))?;
-                finding.into_iter().for_each(|finding| findings.offer(task.index, finding));
+                finding.into_iter().for_each(|finding| findings.offer(task.index, 0, finding));
                 Ok(())
             });
         })?;
         match findings.take() {
-            Some(finding) if self.way.manner.watches_combiner => return Err(finding.because(RunFault::Unreliable)),
-            Some(finding) => self.machine.progress.warn(finding),
+            Some((_, finding)) if self.way.manner.watches_combiner => return Err(finding.because(RunFault::Unreliable)),
+            Some((_, finding)) => self.machine.monitor.warn(finding),
             None => {}
         }
         Ok(side.exchange.lanes())

@@ -7,10 +7,11 @@ use super::MemoryArgs;
 use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
 use crate::error::Result;
+use crate::io::Monitor;
 use crate::job::settings::Settings;
 use crate::launch::submission;
 use crate::runner::paths::FileSystem;
-use crate::runner::{self, Counters, Machine, Progress};
+use crate::runner::{self, Counters, Machine};
 use crate::sort::Resources;
 use crate::task::children::Children;
 
@@ -41,7 +42,7 @@ impl LocalArgs {
         &self,
         settings: &Settings,
         file_system: &FileSystem,
-        progress: &dyn Progress,
+        monitor: &dyn Monitor,
         memory: &MemoryArgs,
         context: &Context,
     ) -> Result<Counters> {
@@ -49,8 +50,7 @@ impl LocalArgs {
         let resources =
             Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let children = Arc::new(Children::default());
-        let (machine, stoppable) =
-            (Machine { resources, file_system, children: &children, progress }, children.clone());
+        let (machine, stoppable) = (Machine { resources, file_system, children: &children, monitor }, children.clone());
         with_cleanup(move || stoppable.stop(), || runner::run(settings, &machine, self.check))
     }
 }

@@ -11,12 +11,12 @@ use crate::cli::process::Stdout;
 use crate::cli::remedies::with_remedy;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
+use crate::io::Monitor;
 use crate::job::property::OUTPUT;
 use crate::launch::launchers::{Launchers, NAMES, Request};
 use crate::launch::stand_ins::job_log::{FAILED, JobLog};
 use crate::launch::stand_ins::{self, files};
 use crate::launch::submission;
-use crate::runner::Progress;
 use crate::runner::paths::FileSystem;
 
 const EXAMPLES: &str = "\

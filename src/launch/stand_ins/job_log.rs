@@ -6,7 +6,8 @@ use jiff::ZonedDateTime;
 
 use crate::error::cause::RunFault;
 use crate::error::{Error, ErrorKind};
-use crate::runner::{Counters, Progress};
+use crate::io::Monitor;
+use crate::runner::Counters;
 use crate::sync;
 
 const JOB: &str = "mapreduce.Job";
@@ -18,14 +19,14 @@ const NOT_STARTED: u8 = 5;
 
 pub(crate) struct JobLog<'a> {
     /// Takes the lines, and the warnings.
-    console: &'a dyn Progress,
+    console: &'a dyn Monitor,
     job: String,
     /// The last percentages of maps and of reduces that were shown.
     shown: Mutex<[usize; 2]>,
 }
 
 impl<'a> JobLog<'a> {
-    pub fn start(console: &'a dyn Progress) -> Self {
+    pub fn start(console: &'a dyn Monitor) -> Self {
         let log = Self { console, job: format!("job_local{}_0001", std::process::id()), shown: Mutex::default() };
         log.write("INFO", JOB, &format!("Running job: {}", log.job));
         log
@@ -60,8 +61,8 @@ impl<'a> JobLog<'a> {
     }
 }
 
-impl Progress for JobLog<'_> {
-    fn show(&self, activity: &'static str, done: usize, total: usize) {
+impl Monitor for JobLog<'_> {
+    fn tasks_done(&self, activity: &'static str, done: usize, total: usize) {
         let percent = done * 100 / total.max(1);
         match activity {
             "mapping" => self.reach([percent, 0]),
