@@ -21,8 +21,12 @@ pub(super) struct Context {
 impl Context {
     pub fn from_environment() -> Self {
         let task = Task::from_environment();
-        let portable = std::env::var_os("PARTCOMB_PORTABLE").is_some_and(|value| value == "1");
-        let isa = if portable { Isa::Portable } else { Isa::best() };
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| value == "1");
+        let isa = match (is_set("PARTCOMB_PORTABLE"), is_set("PARTCOMB_NO_AVX512")) {
+            (true, _) => Isa::Portable,
+            (false, true) => Isa::best().without_avx512(),
+            (false, false) => Isa::best(),
+        };
         Self { task, console: Console::new(task), isa, side_file: OnceLock::new() }
     }
 

@@ -7,7 +7,7 @@ use super::BlockWork;
 use super::lines::{self, LineIndex, Masks};
 
 /// Proof that the processor has the features that this module enables.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Avx512(());
 
 impl Avx512 {

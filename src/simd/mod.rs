@@ -30,7 +30,7 @@ trait BlockWork {
 }
 
 /// The instruction set to run on. Holding one proves that this processor has it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
@@ -53,18 +53,20 @@ impl Isa {
         Self::Portable
     }
 
+    pub fn without_avx512(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(avx2, _) => Self::X86(avx2, None),
+            other => other,
+        }
+    }
+
     /// Each one that this processor can run.
     #[cfg(test)]
     pub fn available() -> Vec<Self> {
-        match Self::best() {
-            Self::Portable => vec![Self::Portable],
-            #[cfg(target_arch = "x86_64")]
-            best @ Self::X86(_, None) => vec![Self::Portable, best],
-            #[cfg(target_arch = "x86_64")]
-            best @ Self::X86(avx2, Some(_)) => vec![Self::Portable, Self::X86(avx2, None), best],
-            #[cfg(target_arch = "aarch64")]
-            best @ Self::Arm(_) => vec![Self::Portable, best],
-        }
+        let mut all = vec![Self::Portable, Self::best().without_avx512(), Self::best()];
+        all.dedup();
+        all
     }
 
     /// Indexes the next batch of the lines in `data[start..end]`.

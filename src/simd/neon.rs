@@ -8,7 +8,7 @@ use super::{BlockWork, INVERSE_OF_31};
 use crate::java::unicode;
 
 /// Proof that the processor has NEON, and the byte order that these kernels assume.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Neon(());
 
 impl Neon {

@@ -9,7 +9,7 @@ use super::lines::{self, LineIndex, Masks};
 use crate::simd::slices::{Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Avx2(());
 
 impl Avx2 {
