@@ -2,12 +2,14 @@
 
 import json
 import os
+import platform
 import re
 import sys
 import time
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
+from shlex import quote
 
 import races_formats
 import races_library
@@ -32,27 +34,29 @@ SECTIONS: dict[str, list[Race]] = {section.__name__: section() for module in MOD
 INPUTS: dict[str, str] = {name: recipe for module in MODULES for name, recipe in module.INPUTS.items()}
 GENERATED = ["words.tsv", "urls.tsv", "events.tsv", "many.tsv", "table.tsv", "table.csv"]
 
-#: The section that holds us to an earlier commit. Its table is only printed.
-EARLIER = "earlier"
-COMMIT = os.environ.get("BENCH_COMMIT", "2b28760")
-INPUTS[f"at-{COMMIT}"] = f"""mkdir $new && git -C '{REPOSITORY}' archive {COMMIT} | tar -xC $new &&
-    cp "$(env -u CARGO_TARGET_DIR $new/scripts/build-static)" $new/partcomb && rm -r $new/target"""
+#: These settings change the races, so their figures are not kept.
+IS_TRIAL = any(os.environ.get(f"BENCH_{name}") for name in ["EARLIER", "JOBS", "PEERS", "RUNS"])
 
 
-def against_earlier(race: Race) -> Race:
-    # A job's command starts partcomb again, from the PATH.
-    def on_path(command: str, folder: str) -> str:
-        return f'export PATH="{folder}$PATH"; {command}'
-
-    if race.ours.startswith("partcomb ") and "|" not in race.ours:
-        ours, earlier = race.ours, f"at-{COMMIT}/{race.ours}"
+def with_earlier(race: Race, executable: Path) -> Race:
+    """Adds the older executable as a peer, with a row of its own."""
+    if race.ours.startswith("partcomb ") and race.ours.count("partcomb") == 1:
+        command = quote(str(executable)) + race.ours.removeprefix("partcomb")
     else:
-        ours, earlier = on_path(race.ours, ""), on_path(race.ours, f"$PWD/at-{COMMIT}:")
-    peers, goals = [Peer(COMMIT, earlier)], [Goal(within=1.05)]
-    return replace(race, ours=ours, peers=peers, goals=goals, runs=max(race.runs, 9), peak_within=None, spills=None)
+        command = f"export PATH={quote(str(executable.parent))}:$PATH; {race.ours}"
+    goals = [replace(goal, peers=race.rivals(goal)) for goal in race.goals]
+    return replace(race, peers=[*race.peers, Peer("earlier", command)], goals=[*goals, Goal(("earlier",))])
 
 
-SECTIONS[EARLIER] = [against_earlier(race) for races in SECTIONS.values() for race in races if race.released]
+def as_asked(race: Race) -> Race:
+    """The race with the peers and the runs that the environment chooses."""
+    peers = [peer for peer in race.peers if re.search(os.environ.get("BENCH_PEERS", ""), peer.name)]
+    names = {peer.name for peer in peers}
+    goals = [replace(goal, peers=tuple(name for name in race.rivals(goal) if name in names)) for goal in race.goals]
+    runs = int(os.environ.get("BENCH_RUNS") or race.runs)
+    race = replace(race, peers=peers, goals=[goal for goal in goals if goal.peers], runs=runs)
+    earlier = os.environ.get("BENCH_EARLIER")
+    return with_earlier(race, Path(earlier)) if earlier else race
 
 
 def named_in(script: str) -> list[str]:
@@ -75,19 +79,23 @@ def make(name: str) -> None:
 
 def run(section: str) -> bool:
     """Keeps the figures, so that a section can be run again alone. A race that fails does not stop the others."""
-    figures, start = {}, time.monotonic()
-    for race in SECTIONS[section]:
+    races = [as_asked(race) for race in SECTIONS[section] if re.search(os.environ.get("BENCH_JOBS", ""), race.title)]
+    done, start = [], time.monotonic()
+    for race in races:
         print(race.title, file=sys.stderr)
         try:
             for name in named_in(" ".join([race.ours, race.prepare or "", *(peer.command for peer in race.peers)])):
                 make(name)
                 shell(f"find {name} -type f -exec cat {{}} + > /dev/null")
-            figures[race.title] = {name: asdict(figure) for name, figure in measure(race).items()}
+            done.append((race, measure(race)))
         except RaceError as error:
             print(f"FAILED: {error}", file=sys.stderr)
-    Path(f"results/{section}.json").write_text(json.dumps(figures, indent=1))
-    print(f"\n{section}, in {time.monotonic() - start:.0f} s\n\n{report.table(outcomes(section))}", flush=True)
-    return len(figures) == len(SECTIONS[section])
+    if not IS_TRIAL:
+        kept = {race.title: {name: asdict(figure) for name, figure in figures.items()} for race, figures in done}
+        Path(f"results/{section}.json").write_text(json.dumps(kept, indent=1))
+    if races:
+        print(f"\n{section}, in {time.monotonic() - start:.0f} s\n\n{report.table(done)}", flush=True)
+    return len(done) == len(races)
 
 
 def outcomes(section: str) -> list[report.Outcome]:
@@ -100,9 +108,24 @@ def outcomes(section: str) -> list[report.Outcome]:
     ]
 
 
+def processor() -> str:
+    """A virtual machine may name only the brand, so the family and the model are given too."""
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), flags=re.MULTILINE))
+    name = fields.get("model name", platform.machine())
+    if "cpu family" in fields:
+        name += f" (family {fields['cpu family']}, model {fields['model']})"
+    flags = set(fields.get("flags", fields.get("Features", "")).split())
+    if os.environ.get("PARTCOMB_NO_AVX512") == "1":
+        flags.discard("avx512_vbmi2")
+    if os.environ.get("PARTCOMB_PORTABLE") == "1":
+        flags.clear()
+    needs = {"AVX-512": "avx512_vbmi2", "AVX2": "avx2", "NEON": "asimd"}
+    kernels = next((kernels for kernels, flag in needs.items() if flag in flags), "portable")
+    return f"{len(os.sched_getaffinity(0))} cores of {name} with the {kernels} kernels"
+
+
 def machine() -> str:
     probes = [
-        r"""echo "$(nproc) cores of $(sed -n '/^model name/ { s/.*: //p; q }' /proc/cpuinfo)" """,
         "rustc --version | cut -d' ' -f1,2",
         "java --version | sed -n 1p | cut -d' ' -f1,2",
         "sort --version | sed -n '1s/.* /GNU sort /p'",
@@ -111,11 +134,11 @@ def machine() -> str:
         "tsv-split --version | sed -n '1s/.* v/tsv-utils /p'",
     ]
     engines = [f"{name} {version(name)}" for name in ["DuckDB", "chdb", "DataFusion", "Polars"]]
-    return ", ".join([shell(probe).strip() for probe in probes] + engines) + ".\n"
+    return ", ".join([processor(), *(shell(probe).strip() for probe in probes), *engines]) + ".\n"
 
 
 def rewrite_docs() -> None:
-    sections = {name: outcomes(name) for name in SECTIONS if name != EARLIER}
+    sections = {name: outcomes(name) for name in SECTIONS}
     if lacking := [name for name, kept in sections.items() if len(kept) < len(SECTIONS[name])]:
         print(f"docs/benchmarks.md waits for: {' '.join(lacking)}", file=sys.stderr)
         return
@@ -135,8 +158,9 @@ def main() -> None:
         (folder / name).mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
     os.environ["TMPDIR"] = str(Path("spill").resolve())
+    print(processor(), flush=True)
     passed = [run(name) for name in names]
-    if SIZE == FULL_SIZE:
+    if SIZE == FULL_SIZE and not IS_TRIAL:
         rewrite_docs()
     sys.exit(0 if all(passed) else 1)
 

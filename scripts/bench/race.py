@@ -63,8 +63,6 @@ class Race:
     #: The input, of which our files under `spill/` may be twice the size.
     spills: str | None = None
     charted: bool = False
-    #: Whether the first release can run it too.
-    released: bool = False
 
     def rivals(self, goal: Goal) -> tuple[str, ...]:
         return goal.peers or tuple(peer.name for peer in self.peers if peer.same_output)

@@ -45,7 +45,7 @@ def sort() -> list[Race]:
         title, goals = f"`sort {options}`, {name}", [Goal(faster=faster)]
         return Race(title, ours, peers, goals, ordered_by(field), to_file=True, charted=(name, job) == ("many", "sort"))
 
-    targets = {"words": 5, "many": 5, "urls": 2.5, "events": 2}
+    targets = {"words": 7, "many": 7, "urls": 3.5, "events": 3.5}
     return [
         *(race("--memory 2G", name, "sort", 1, faster) for name, faster in targets.items()),
         race("--memory 2G -k 2,2nr", "many", "sort-by-number", 2, 4),
@@ -63,19 +63,19 @@ def sort() -> list[Race]:
 
 def reduce() -> list[Race]:
     def race(command: str, name: str, job: str, faster: float) -> Race:
-        ours, peers, is_plain = f"partcomb {command} {name}.tsv", engines(job, f"{name}.tsv"), command == "reduce"
-        charted, released = is_plain and name != "urls", is_plain and name != "many"
-        goals = [Goal(faster=faster)]
-        return Race(
-            f"`{command}`, {name}", ours, peers, goals, any_order, to_file=True, charted=charted, released=released
-        )
+        ours, peers = f"partcomb {command} {name}.tsv", engines(job, f"{name}.tsv")
+        goals, charted = [Goal(faster=faster)], command == "reduce" and name != "urls"
+        if (command, name) == ("reduce", "many"):
+            peers.append(Peer("our sort", "partcomb sort many.tsv", same_output=False))
+            goals.append(Goal(("our sort",), within=1.4))
+        return Race(f"`{command}`, {name}", ours, peers, goals, any_order, to_file=True, charted=charted)
 
     return [
         race("reduce", "words", "sum", 5),
         race("reduce", "urls", "sum", 3),
-        race("reduce --memory 2G", "many", "sum", 2),
-        race("reduce", "many", "sum", 1.5),
-        race("reduce --op count-distinct", "urls", "count-distinct", 2),
+        race("reduce --memory 2G", "many", "sum", 2.5),
+        race("reduce", "many", "sum", 2.5),
+        race("reduce --op count-distinct", "urls", "count-distinct", 2.5),
         Race(
             "`reduce --memory 64M`, 50 million keys",
             "partcomb reduce --memory 64M distinct.tsv",
@@ -84,7 +84,6 @@ def reduce() -> list[Race]:
             runs=3,
             peak_within=allowance(64),
             spills="distinct.tsv",
-            released=True,
         ),
     ]
 

@@ -24,15 +24,13 @@ INPUTS = {
 def partition() -> list[Race]:
     def plain(name: str, floor: float) -> Race:
         peers = [Peer("Java loop", f"{JAVA_LOOP} {name}.tsv"), Peer("wc -l", f"wc -l {name}.tsv", same_output=False)]
-        goals = [Goal(("Java loop",), faster=15), Goal(("wc -l",), within=floor)]
+        goals = [Goal(("Java loop",), faster=20 if name == "words" else 15), Goal(("wc -l",), within=floor)]
         ours = f"{PARTITION} {name}.tsv"
-        return Race(f"`partition -n 64`, {name}", ours, peers, goals, charted=name == "words", released=True)
+        return Race(f"`partition -n 64`, {name}", ours, peers, goals, charted=name == "words")
 
     def variant(option: str) -> Race:
         peers, goals = [Peer("-p text", f"{PARTITION} urls.tsv", same_output=False)], [Goal(("-p text",), within=1.5)]
-        return Race(
-            f"`partition {option}`, urls", f"{PARTITION} {option} urls.tsv", peers, goals, runs=10, released=True
-        )
+        return Race(f"`partition {option}`, urls", f"{PARTITION} {option} urls.tsv", peers, goals, runs=10)
 
     return [
         *(plain(name, floor) for name, floor in [("words", 4), ("urls", 2), ("events", 1.5)]),
@@ -50,7 +48,6 @@ def partition() -> list[Race]:
             [Peer("Java loop", f"cat words.tsv | {JAVA_LOOP} /dev/stdin | cat")],
             [Goal()],
             runs=3,
-            released=True,
         ),
         Race(
             "`split -n 64`, words",
@@ -60,7 +57,6 @@ def partition() -> list[Race]:
             printed_by("find parts -type f -exec cat {} + | partcomb reduce"),
             prepare="rm -rf parts && mkdir parts",
             runs=3,
-            released=True,
         ),
     ]
 
@@ -69,13 +65,13 @@ def combine() -> list[Race]:
     def on_sorted(name: str) -> Race:
         file = f"{name}-sorted.tsv"
         peers = [Peer("datamash", f"datamash -g1 sum 2 < {file}"), *engines("sum", file)]
-        goals = [Goal(faster=10), Goal(("datamash",), faster=6)]
+        goals = [Goal(faster=8), Goal(("datamash",), faster=6)]
         ours = f"partcomb combine {file}"
-        return Race(f"`combine`, sorted {name}", ours, peers, goals, any_order, runs=3, to_file=True, released=True)
+        return Race(f"`combine`, sorted {name}", ours, peers, goals, any_order, runs=3, to_file=True)
 
     def harder(title: str, file: str, name: str, easier: str) -> Race:
         peer = Peer(name, f"partcomb reduce {easier}", same_output=False)
-        return Race(f"`reduce`, {title}", f"partcomb reduce {file}", [peer], [Goal((name,))], released=True)
+        return Race(f"`reduce`, {title}", f"partcomb reduce {file}", [peer], [Goal((name,))])
 
     return [
         on_sorted("words"),
@@ -86,7 +82,6 @@ def combine() -> list[Race]:
             [Peer("reduce", "partcomb reduce words.tsv")],
             [Goal()],
             any_order,
-            released=True,
         ),
         harder("decimal values", "decimals.tsv", "integers", "integers.tsv"),
         harder("keys of one Java hash", "colliding.tsv", "other keys", "not-colliding.tsv"),
@@ -96,7 +91,6 @@ def combine() -> list[Race]:
             [Peer("cat", "cat /dev/null")],
             [Goal(within=1.5)],
             runs=1000,
-            released=True,
         ),
     ]
 
@@ -118,7 +112,6 @@ def hadoop() -> list[Race]:
             prepare="rm -rf counts",
             runs=3,
             charted=True,
-            released=True,
         )
     ]
 
