@@ -7,15 +7,22 @@ use bstr::ByteSlice;
 use crate::common::{Shell, repository};
 use crate::oracle::java;
 
-/// Zstandard is missing, since Hadoop needs a native library for it.
-const EXTENSIONS: [&str; 5] = ["deflate", "gz", "bz2", "snappy", "lz4"];
+const EXTENSIONS: [&str; 6] = ["deflate", "gz", "bz2", "snappy", "lz4", "zst"];
 /// Prints the records of some files.
 const PRINT: &str = "partcomb partition --only 0";
 
+/// Lets a Java command load Hadoop's native library, without which it has no Zstandard.
+fn with_native_library(command: &str) -> String {
+    let processor = std::env::consts::ARCH.replace("x86_64", "amd64");
+    let folder = repository(&format!("tests/java/hadoop/target/nativelib/Linux-{processor}"));
+    format!("LD_LIBRARY_PATH='{}' {command}", folder.display())
+}
+
 /// A shell with what `WriteFiles` writes.
 fn hadoop_files() -> Shell {
-    static ARCHIVE: LazyLock<Vec<u8>> =
-        LazyLock::new(|| java().run("run WriteFiles && tar -c sequence streams").succeeds().into());
+    static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        java().run(&with_native_library("run WriteFiles && tar -c sequence streams")).succeeds().into()
+    });
     let shell = java().with_programs(repository("tests/java/bin"));
     shell.pipe("tar -x", &*ARCHIVE).prints("");
     shell
@@ -23,7 +30,7 @@ fn hadoop_files() -> Shell {
 
 fn sequence_folders(shell: &Shell) -> Vec<String> {
     let names: Vec<_> = shell.list("sequence").into_iter().filter(|name| !name.ends_with(".txt")).collect();
-    assert_eq!(names.len(), 25);
+    assert_eq!(names.len(), 27);
     names
 }
 
@@ -46,7 +53,7 @@ fn hadoop_reads_our_streams() {
     for extension in EXTENSIONS {
         shell.run(&format!("LC_ALL=C; {split} --compress {extension} -o out/{extension} streams/plain.txt")).succeeds();
     }
-    let printed = shell.run("hadoop fs -text out/*/part-*").succeeds();
+    let printed = shell.run(&with_native_library("hadoop fs -text out/*/part-*")).succeeds();
     assert!(printed == shell.read("streams/plain.txt").repeat(EXTENSIONS.len()));
 }
 
@@ -94,7 +101,7 @@ fn values_are_reduced_as_their_text_is() {
 #[test]
 fn a_cut_off_sequence_file_is_an_error() {
     let shell = hadoop_files();
-    for name in ["Text", "synced", "record-snappy", "block-default", "block-lz4"] {
+    for name in ["Text", "synced", "record-snappy", "block-default", "block-lz4", "block-zstandard"] {
         let whole = shell.read(&format!("sequence/{name}/part-r-00000"));
         for len in [20, whole.len() - 1] {
             let outcome = shell.write("part-00000", &whole[..len]).run("partcomb verify -n 3 part-00000");

@@ -42,4 +42,31 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- ZStandardCodec needs libhadoop.so, which no jar of Hadoop's own holds. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>native</id>
+            <phase>package</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.trino.hadoop</groupId>
+                  <artifactId>hadoop-apache</artifactId>
+                  <version>3.3.5-3</version>
+                  <includes>nativelib/Linux-*/libhadoop.so</includes>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

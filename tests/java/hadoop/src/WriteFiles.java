@@ -30,6 +30,7 @@ import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.io.compress.zlib.ZlibFactory;
 import org.apache.hadoop.mapred.lib.HashPartitioner;
 import org.apache.hadoop.typedbytes.TypedBytesWritable;
 
@@ -42,7 +43,7 @@ import org.apache.hadoop.typedbytes.TypedBytesWritable;
  */
 public final class WriteFiles {
   private static final int PARTS = 3;
-  private static final List<String> CODECS = List.of("default", "gzip", "bzip2", "snappy", "lz4");
+  private static final List<String> CODECS = List.of("default", "gzip", "bzip2", "snappy", "lz4", "zstandard");
   private static final Configuration CONF = new Configuration();
   private static final CompressionCodecFactory FACTORY = new CompressionCodecFactory(CONF);
   private static final Random RANDOM = new Random(41);
@@ -84,6 +85,9 @@ public final class WriteFiles {
     if (List.of(args).contains("classes")) {
       return;
     }
+    // Only Zstandard needs the native library. The other codecs write as they do without it.
+    ZlibFactory.setNativeZlibLoaded(false);
+    CONF.set("io.compression.codec.bzip2.library", "java-builtin");
     for (String codec : CODECS) {
       write("record-" + codec, 300, text, ints, CompressionType.RECORD, codec);
       // Several blocks for each part, with buffers of several chunks. Java's bzip2 is too slow for that.
