@@ -12,7 +12,6 @@ fn each_example_prints_what_the_page_shows() {
         assert!(!examples.is_empty(), "{page}");
         for example in examples {
             let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let command = command.replace("cargo run -q --release --", "partcomb");
             let printed =
                 shell.run(&format!("export LC_ALL=C; exec 2>&1; {command}")).exits(shown.contains("FAILED").into());
             assert_eq!(printed.to_string().trim_end(), shown, "{command}");

@@ -26,7 +26,7 @@ partcomb() {
 
 /// Each command of a page's `console` blocks, with its output. A final backslash continues a command.
 fn transcript(page: &str) -> Vec<(String, String)> {
-    let text = fs::read_to_string(repository(page)).unwrap().replace("cargo run -q --release --", "partcomb");
+    let text = fs::read_to_string(repository(page)).unwrap();
     let blocks = text.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut steps: Vec<(String, String)> = Vec::new();
     for line in blocks.flat_map(|block| block.split_inclusive('\n')) {
