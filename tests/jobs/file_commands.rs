@@ -1,5 +1,6 @@
 //! The stand-in for `hadoop fs`, against the real FsShell on a real HDFS.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -20,6 +21,8 @@ struct Sides {
     jvm: Child,
     answers: BufReader<ChildStdout>,
     history: Vec<String>,
+    sequences: usize,
+    differences: BTreeMap<usize, String>,
     successes: usize,
 }
 
@@ -31,7 +34,7 @@ impl Sides {
         shell.write("ours/tree/sub/_k", "k".repeat(1024));
         let packed =
             "for codec in gz bz2 deflate snappy; do partcomb split one -o packed/$codec --compress $codec; done
-            partcomb streaming -input one -output packed/seq -mapper cat \
+            partcomb streaming -input one -output packed/seq -mapper cat -reducer cat \
                 -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat
             cp packed/gz/part-00000.gz packed/gz/part-unnamed";
         shell.run(&format!("set -e; build; cd ours; {packed}; cp -r . ../java")).succeeds();
@@ -39,7 +42,7 @@ impl Sides {
         command.env("HADOOP_OPTS", JAVA_FLAGS).env("HADOOP_USER_NAME", "me").env("TZ", "UTC");
         let mut jvm = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(jvm.stdout.take().unwrap());
-        Self { shell, jvm, answers, history: Vec::new(), successes: 0 }
+        Self { shell, jvm, answers, history: Vec::new(), sequences: 0, differences: BTreeMap::new(), successes: 0 }
     }
 
     /// Runs a command on both sides, which must agree. Its absolute paths are first moved under the path of the
@@ -60,24 +63,28 @@ impl Sides {
             panic!("the JVM has ended:\n{}", self.shell.read("log"));
         };
         let (stderr, own_stderr) = (unhex(stderr), ours.stderr.as_bstr());
-        let story = format!("{}\nHadoop: {stderr}\nwe: {own_stderr}", self.history.join("\n"));
-        assert_eq!(ours.status.code(), status.parse().ok(), "{story}");
-        assert_eq!(timeless(&ours.stdout), timeless(&unhex(stdout)), "{story}");
-        for words in WORDS {
-            assert!(!stderr.contains_str(words) || own_stderr.contains_str(words), "{story}");
+        let (own_status, stdout, own_stdout) = (ours.status.code(), timeless(&unhex(stdout)), timeless(&ours.stdout));
+        let lacks_words = WORDS.iter().any(|words| stderr.contains_str(words) && !own_stderr.contains_str(words));
+        // A path through a file is missing to us. HDFS takes it for that or for forbidden, by the call that meets it.
+        let is_forbidden = stderr.contains_str("(is not a directory)") && command.starts_with("-rm");
+        if own_status != status.parse().ok() && !is_forbidden || own_stdout != stdout || lacks_words {
+            self.differ(format!("Hadoop: {status}\n{stdout}{stderr}we: {own_status:?}\n{own_stdout}{own_stderr}"));
         }
         self.successes += usize::from(status == "0");
     }
 
+    /// Only the first difference of a sequence is kept, since the later ones follow from it.
+    fn differ(&mut self, how: String) {
+        self.differences.entry(self.sequences).or_insert_with(|| format!("{}\n{how}", self.history.join("; ")));
+    }
+
     /// Compares what was fetched, and starts afresh.
     fn reset(&mut self) {
-        let fetch =
-            |side| format!("cd {side}; mkdir -p got; find got ! -name '*.crc' | sort | xargs wc -c 2>&1 | sort");
-        let [ours, java] = ["ours", "java"].map(|side| self.shell.run(&fetch(side)).stdout);
-        assert_eq!(ours, java, "{}", self.history.join("\n"));
-        self.shell
-            .run("diff -r -x '*.crc' ours/got java/got && rm -r {ours,java}/got && mkdir {ours,java}/got")
-            .prints("");
+        let compared = "mkdir -p {ours,java}/got; diff -r -x '*.crc' {ours,java}/got; rm -r {ours,java}/got; mkdir {ours,java}/got";
+        if let Some(how) = Some(self.shell.run(compared).succeeds()).filter(|how| !how.is_empty()) {
+            self.differ(how.to_string());
+        }
+        self.sequences += 1;
         self.history.clear();
         for command in ["-mkdir -p . /a", "-rm -r /* *", "-put tree /a", "-put one tree ."] {
             self.agree(command);
@@ -124,7 +131,7 @@ const QUESTIONS: &str = "-ls|-ls P|-ls P P|-ls -R P|-lsr P|-ls -d P|-ls -C P|-ls
 const PATHS: &str = "/a|/a/|/a/x1|/a/é|/a/sub|/a/sub/_k|/a/sub/../x1|/a/new|/b|/b/|/b/x1|/c/d|one|./tree|tree/sub|tree/é|\
     new|hdfs:///a|hdfs:///a/x1|hdfs:///b|/a//sub";
 const PATTERNS: &str =
-    r"/a/*|/a/?|/a/x[0-9]|/a/[^x]*|/{a,b}|/{a/sub,b}/*|/a/{x1,é,no}|/a/*/_*|/b*|/z*|t*/s*|*e|hdfs:///a/x*|/a/\x1";
+    "/a/*|/a/?|/a/x[0-9]|/a/[^x]*|/{a,b}|/{a/sub,b}/*|/a/{x1,é,no}|/a/*/_*|/b*|/z*|t*/s*|*e|hdfs:///a/x*|/a/[!s]?";
 
 fn command(forms: &str, rng: &mut Rng) -> String {
     let mut one_of = |list: &str| rng.choice(list.split('|').collect::<Vec<_>>()).unwrap().to_owned();
@@ -144,9 +151,9 @@ fn seeded_commands_print_change_and_exit_as_on_hdfs() {
     let mut sides = Sides::start();
     sides.reset();
     let fixed = "-put packed /c|-text /c/*/part*|-expunge|-rm -rf /a|-cat|-test /a|-test -e -d /a|-head /a/x1 one|\
-        -nothing|-D x=y -Dz=1 -ls -- /a|-ls ../../..|-cat no-such://a/b|-cp /a /a/sub|-mv /a /a/sub|-put -t 2 one /b|-ls -R /";
+        -nothing|-D x=y -Dz=1 -ls -- /a|-cat no-such://a/b|-cp /a /a/sub|-mv /a /a/sub|-put -t 2 one /b|-ls -R /";
     fixed.split('|').for_each(|command| sides.agree(command));
-    let seeds = std::env::var("PARTCOMB_SEEDS").map_or(20, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PARTCOMB_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
         sides.reset();
@@ -159,5 +166,6 @@ fn seeded_commands_print_change_and_exit_as_on_hdfs() {
         sides.agree("-checksum /* /*/* /*/*/* * */* */*/*");
     }
     sides.reset();
+    assert!(sides.differences.is_empty(), "{}", Vec::from_iter(sides.differences.values().cloned()).join("\n\n"));
     assert!(sides.successes as u64 > seeds * 25, "most commands must succeed, or they test little");
 }

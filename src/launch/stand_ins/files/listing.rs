@@ -29,7 +29,7 @@ struct Listing {
 
 impl Listing {
     fn print_folder(&mut self, shell: &mut Shell, folder: &Item) -> Result<()> {
-        let mut items = folder.children()?;
+        let mut items = if shell.has("R") { folder.stored_children()? } else { folder.children()? };
         if !shell.has("R") && !items.is_empty() {
             if !shell.has("C") {
                 shell.print(&format!("Found {} items", items.len()))?;
@@ -136,7 +136,7 @@ pub(super) fn count(shell: &mut Shell) -> Result<()> {
 pub(super) fn disk_usage(shell: &mut Shell) -> Result<()> {
     let mut rows = Vec::new();
     shell.each(|shell, item| {
-        let children = (item.is_folder() && !shell.has("s")).then(|| item.children()).transpose()?;
+        let children = (item.is_folder() && !shell.has("s")).then(|| item.stored_children()).transpose()?;
         for item in children.as_deref().unwrap_or(std::slice::from_ref(item)) {
             rows.push((size(shell, totals(item)?[2]), item.place.shown.clone()));
         }

@@ -260,14 +260,19 @@ impl<'a> Item<'a> {
         self.place.children().map_err(|error| self.failure(error))?.into_iter().map(Self::new).collect()
     }
 
+    /// HDFS compares the bytes of names as signed. That order shows wherever Hadoop's client does not sort.
+    fn stored_children(&self) -> Result<Vec<Self>> {
+        let mut children = self.children()?;
+        children.sort_by_cached_key(|child| {
+            Vec::from_iter(child.place.name().as_encoded_bytes().iter().map(|&byte| byte as i8))
+        });
+        Ok(children)
+    }
+
     /// Refuses a new place whose folder is missing. A name that ends in a slash is itself that folder.
     fn check_parent(&self) -> Result<()> {
-        let parent = self.place.parent();
-        match Item::new(parent)? {
-            parent if !parent.exists() || self.place.shown.ends_with('/') => Err(self.fault(MISSING)),
-            parent if !parent.is_folder() => Err(parent.fault(IS_NO_FOLDER)),
-            _ => Ok(()),
-        }
+        let has_parent = !self.place.shown.ends_with('/') && Item::new(self.place.parent())?.exists();
+        if has_parent { Ok(()) } else { Err(self.fault(MISSING)) }
     }
 
     fn fault(&self, problem: &str) -> Error {
