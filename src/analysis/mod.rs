@@ -1,5 +1,7 @@
-//! What `verify`, `explain`, `skew` and `plan` find out about records, in bounded memory.
+//! What `verify`, `diff`, `explain`, `skew` and `plan` find out about records, in bounded memory.
 
+#[allow(dead_code, unused_imports)]
+pub(crate) mod diff;
 mod explain;
 mod spread;
 mod verify;

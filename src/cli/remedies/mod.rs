@@ -2,6 +2,7 @@
 
 mod checking;
 mod combining;
+mod comparing;
 mod files;
 mod jobs;
 mod order;
@@ -32,6 +33,7 @@ fn remedy(cause: &Cause) -> Option<String> {
         Cause::Partial(fault) => combining::of_partial(*fault).to_owned(),
         Cause::Group(fault) => combining::of_group(*fault).to_owned(),
         Cause::Check(fault) => checking::remedy(*fault),
+        Cause::Diff(fault) => comparing::remedy(*fault).to_owned(),
         Cause::Job(fault) => jobs::remedy(fault),
         Cause::Run(fault) => running::remedy(fault)?,
     })

@@ -3,6 +3,7 @@
 
 mod checking;
 mod combining;
+mod comparing;
 mod files;
 mod jobs;
 mod order;
@@ -12,6 +13,7 @@ mod running;
 
 pub(crate) use self::checking::CheckFault;
 pub(crate) use self::combining::{GroupFault, OpFault, PartialFault, RecipeFault, RowFault};
+pub(crate) use self::comparing::DiffFault;
 pub(crate) use self::files::FileFault;
 pub(crate) use self::jobs::JobFault;
 pub(crate) use self::order::OrderFault;
@@ -46,6 +48,7 @@ causes! {
     Partial(PartialFault),
     Group(GroupFault),
     Check(CheckFault),
+    Diff(DiffFault),
     Job(JobFault),
     Run(RunFault),
 }

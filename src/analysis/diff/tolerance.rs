@@ -1,0 +1,174 @@
+//! Records whose numbers are nearly equal.
+//!
+//! A record is taken apart into its numbers and its shape, which is all the rest. Records of one shape then
+//! come in the order of their numbers, so that each need wait for a partner only until the first number is out of reach.
+
+use std::collections::BTreeMap;
+
+use crate::error::cause::DiffFault;
+use crate::error::{Error, Result};
+use crate::format::Dialect;
+use crate::number::Digits;
+
+/// Doubles cannot measure a smaller fraction, so then numbers must be exactly equal.
+const SMALLEST_FRACTION: f64 = 1e-15;
+/// About what a waiting record takes beside its numbers and its text.
+const OVERHEAD: usize = 128;
+
+#[derive(Clone)]
+pub(crate) struct Tolerance {
+    /// Of the larger number. It is below 1.
+    pub fraction: f64,
+    pub dialect: Dialect,
+}
+
+#[repr(u8)]
+enum Cell {
+    Text,
+    /// A number that only its equal can match, such as zero or one beyond a double's range.
+    Exact,
+    /// Its value is among the record's numbers.
+    Close,
+}
+
+impl Tolerance {
+    /// Appends the lengths of a record's shape and of its numbers, and then both. `numbers` is room to work in.
+    pub(super) fn write_shape(&self, text: &[u8], numbers: &mut Vec<u8>, out: &mut Vec<u8>) {
+        let (start, mut is_quoted) = (out.len(), false);
+        out.extend([0; 8]);
+        numbers.clear();
+        for cell in self.dialect.separator.split(text) {
+            let double = str::from_utf8(cell.trim_ascii()).ok().and_then(|cell| cell.parse::<f64>().ok());
+            let digits = || Digits::parse(cell).ok();
+            match double.filter(|_| !is_quoted) {
+                Some(double) if double.is_normal() && self.fraction >= SMALLEST_FRACTION => {
+                    out.push(Cell::Close as u8);
+                    numbers.extend(ordered(double).to_be_bytes());
+                }
+                Some(_) if let Some(digits) = digits() => {
+                    out.push(Cell::Exact as u8);
+                    digits.write_ordered(out);
+                }
+                // Java writes NaN and Infinity, where Python writes nan and inf.
+                Some(double) if !cell.iter().any(u8::is_ascii_digit) => write_text(double.to_string().as_bytes(), out),
+                _ => write_text(cell, out),
+            }
+            is_quoted ^= self.dialect.is_csv && cell.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+        }
+        let lengths = [out.len() - start - 8, numbers.len()].map(|len| (len as u32).to_be_bytes());
+        out[start..start + 8].copy_from_slice(lengths.as_flattened());
+        out.extend_from_slice(numbers);
+    }
+}
+
+fn write_text(text: &[u8], out: &mut Vec<u8>) {
+    out.push(Cell::Text as u8);
+    out.extend((text.len() as u32).to_be_bytes());
+    out.extend_from_slice(text);
+}
+
+/// An integer that compares as the double does.
+fn ordered(double: f64) -> u64 {
+    if double < 0.0 { !double.to_bits() } else { double.to_bits() | 1 << 63 }
+}
+
+fn double(ordered: u64) -> f64 {
+    f64::from_bits(if ordered >> 63 == 0 { !ordered } else { ordered ^ 1 << 63 })
+}
+
+/// Takes a record that has found no partner: its side, part and text, and how often it is there.
+type Leave<'a> = dyn FnMut(usize, u32, &[u8], u64) + 'a;
+/// A record's numbers and its text.
+type Waiting = (Vec<u64>, Vec<u8>);
+
+/// The records of one key, part and shape that may yet find a partner.
+pub(super) struct Unpaired {
+    fraction: f64,
+    part: u32,
+    shape: Vec<u8>,
+    /// For each side, with how often each is there.
+    waiting: [BTreeMap<Waiting, u64>; 2],
+    size: usize,
+    most: usize,
+}
+
+impl Unpaired {
+    pub fn new(fraction: f64, most: usize) -> Self {
+        Self { fraction, part: 0, shape: Vec::new(), waiting: Default::default(), size: 0, most }
+    }
+
+    /// Takes the next record, as [`Tolerance::write_shape`] and its text. Gives how many of its `count` are paired.
+    pub fn pair(&mut self, side: usize, part: u32, entry: &[u8], count: u64, leave: &mut Leave) -> Result<u64> {
+        let [shape, numbers] = [0, 1].map(|at| u32::from_be_bytes(entry.as_chunks().0[at]) as usize);
+        let (shape, rest) = entry[8..].split_at(shape);
+        let (numbers, text) = rest.split_at(numbers);
+        if part != self.part || shape != self.shape {
+            self.give_up(leave);
+            self.part = part;
+            shape.clone_into(&mut self.shape);
+        }
+        let numbers: Vec<_> = numbers.as_chunks().0.iter().map(|&bytes| u64::from_be_bytes(bytes)).collect();
+        let reach = |&number: &u64| {
+            let [one, other] =
+                [1.0 - self.fraction, 1.0 / (1.0 - self.fraction)].map(|by| ordered(double(number) * by));
+            (one.min(other), one.max(other))
+        };
+        let (least, most): (Vec<_>, Vec<_>) = numbers.iter().map(reach).unzip();
+        self.drop_while(|numbers| numbers.first() < least.first(), leave);
+
+        let (mut left, others) = (count, &mut self.waiting[1 - side]);
+        while left > 0
+            && let Some((partner, own)) = first_between(others, &least, &most).and_then(|key| others.remove_entry(&key))
+        {
+            if own > left {
+                others.insert(partner, own - left);
+            } else {
+                self.size -= size(&partner);
+            }
+            left -= own.min(left);
+        }
+        if left > 0 {
+            let record = (numbers, text.to_vec());
+            if self.size > self.most {
+                let message = "too many records of one key wait for another within the tolerance";
+                return Err(Error::usage(message).because(DiffFault::Crowded));
+            }
+            self.size += size(&record);
+            self.waiting[side].insert(record, left);
+        }
+        Ok(count - left)
+    }
+
+    pub fn give_up(&mut self, leave: &mut Leave) {
+        self.drop_while(|_| true, leave);
+    }
+
+    fn drop_while(&mut self, is_out_of_reach: impl Fn(&[u64]) -> bool, leave: &mut Leave) {
+        for (side, waiting) in self.waiting.iter_mut().enumerate() {
+            while let Some(first) = waiting.first_entry().filter(|first| is_out_of_reach(&first.key().0)) {
+                let (record, count) = first.remove_entry();
+                self.size -= size(&record);
+                leave(side, self.part, &record.1, count);
+            }
+        }
+    }
+}
+
+fn size((numbers, text): &Waiting) -> usize {
+    size_of_val(&numbers[..]) + text.len() + OVERHEAD
+}
+
+/// The first record that has each number within its bounds. The search leaps over those that cannot.
+fn first_between(waiting: &BTreeMap<Waiting, u64>, least: &[u64], most: &[u64]) -> Option<Waiting> {
+    let mut from = (least.to_vec(), Vec::new());
+    loop {
+        let (found @ (numbers, _), _) = waiting.range(&from..).next()?;
+        let Some(at) = (0..numbers.len()).find(|&at| !(least[at]..=most[at]).contains(&numbers[at])) else {
+            return Some(found.clone());
+        };
+        from.0 = [&numbers[..at], &least[at..]].concat();
+        if numbers[at] > most[at] {
+            from.0[at.checked_sub(1)?] += 1;
+        }
+    }
+}
