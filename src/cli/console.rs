@@ -81,7 +81,11 @@ impl Console {
         if let Some(task) = self.task {
             let counters =
                 [("records in", totals.read), ("records out", totals.written), ("records skipped", totals.skipped)];
-            write_line(&counters.map(|(name, amount)| reporter::counter(&task, command, name, amount)).join("\n"));
+            write_line(
+                &counters
+                    .map(|(name, amount)| reporter::counter(&task, &format!("{command} {name}"), amount))
+                    .join("\n"),
+            );
         }
     }
 }

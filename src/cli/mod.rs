@@ -18,13 +18,13 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    combine, explain, generate, job, local, partition, plan, run, skew, sort, split, streaming, verify,
+    boost, combine, explain, generate, job, local, partition, plan, run, skew, sort, split, streaming, task, verify,
 };
 use self::context::Context;
 pub use self::ending::{check_allocation, end_for_lack_of_memory};
 pub use self::process::keep_closed_streams_failing;
 use crate::combine::Form;
-use crate::error::cause::RunFault;
+use crate::error::cause::{Cause, RunFault};
 use crate::error::{Error, ErrorKind, Result};
 
 const AFTER_HELP: &str = "\
@@ -68,6 +68,11 @@ enum Command {
     Skew(skew::Args),
     /// Print a balanced table or split-point file for some data
     Plan(plan::Args),
+    /// Run a command whose Streaming jobs then shuffle several times as fast
+    Boost(boost::Args),
+    /// Be a task of a boosted job
+    #[command(hide = true)]
+    Task(task::Args),
     /// Print a Hadoop Streaming command; it submits nothing
     Job(job::Args),
     /// Run a whole job on this machine, from the options that job takes
@@ -115,6 +120,9 @@ pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     result.unwrap_or_else(|error| {
         process::end_if_reader_left(&error);
         context.console.say(&remedies::with_remedy(&error));
+        if let Some(Cause::Run(RunFault::Exited(status))) = error.cause() {
+            return ExitCode::from(*status);
+        }
         match error.kind() {
             _ if error.is_due_to(RunFault::Unreliable) => Status::Mismatch,
             _ if error.is_due_to(RunFault::Command) => Status::TaskFailed,
@@ -139,6 +147,8 @@ fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
         Command::Explain(args) => explain::run(&args, context)?,
         Command::Skew(args) => skew::run(&args, context)?,
         Command::Plan(args) => plan::run(&args, context)?,
+        Command::Boost(args) => boost::run(&args, context)?,
+        Command::Task(args) => task::run(&args, context)?,
         Command::Job(args) => job::run(&args, context)?,
         Command::Run(args) => run::run(args, context)?,
         Command::Streaming(args) => streaming::run(args, context)?,

@@ -14,6 +14,7 @@ const WITHOUT_VALUE: &str = "lazyOutput background verbose debug";
 const REPEATABLE: &str = "D conf cmdenv jobconf input file cacheFile cacheArchive lazyOutput background verbose debug";
 
 /// Each option's name, without its hyphen, and its value.
+#[derive(Clone, Default)]
 pub(crate) struct Arguments(Vec<(&'static str, String)>);
 
 impl Arguments {
@@ -49,6 +50,27 @@ impl Arguments {
 
     pub fn first(&self, name: &str) -> Option<&str> {
         self.all(name).next()
+    }
+
+    pub fn push(&mut self, name: &'static str, value: String) {
+        self.0.push((name, value));
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        self.0.extend_from_slice(&later.0);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str, &str) -> bool) {
+        self.0.retain(|(name, value)| keep(name, value));
+    }
+
+    /// Each option with its value, in an order that Hadoop takes.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<String>> {
+        let is_among = |name: &str, names: &str| names.split(' ').any(|known| known == name);
+        let (generic, own): (Vec<_>, Vec<_>) = self.0.iter().partition(|(name, _)| is_among(name, GENERIC));
+        generic.into_iter().chain(own).map(move |(name, value)| {
+            [format!("-{name}")].into_iter().chain((!is_among(name, WITHOUT_VALUE)).then(|| value.clone())).collect()
+        })
     }
 
     /// An option that is given again, to no effect.

@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 pub(crate) mod arguments;
 #[cfg(feature = "cli")]
+pub(crate) mod globs;
+#[cfg(feature = "cli")]
 mod partitioner;
 #[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) mod property;

@@ -25,10 +25,14 @@ pub(crate) const REDUCER: &str = "stream.reduce.streamprocessor";
 pub(crate) const MAPPER_CLASS: &str = "mapred.mapper.class";
 pub(crate) const COMBINER_CLASS: &str = "mapred.combiner.class";
 pub(crate) const REDUCER_CLASS: &str = "mapred.reducer.class";
+pub(crate) const IDENTITY_REDUCER: &str = "org.apache.hadoop.mapred.lib.IdentityReducer";
 pub(crate) const AGGREGATE_COMBINER: &str = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorCombiner";
 pub(crate) const AGGREGATE_REDUCER: &str = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorReducer";
 
 pub(crate) const INPUTS: &str = "mapreduce.input.fileinputformat.inputdir";
+pub(crate) const INPUT_FILE: &str = "mapreduce.map.input.file";
+pub(crate) const INPUT_START: &str = "mapreduce.map.input.start";
+pub(crate) const KEY_VALUE_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
 pub(crate) const LEAST_SPLIT: &str = "mapreduce.input.fileinputformat.split.minsize";
 /// As the [`LEAST_SPLIT`], it gives each map a whole file.
 pub(crate) const WHOLE_FILES: i64 = i64::MAX;
@@ -40,6 +44,8 @@ pub(crate) const LAZY_OUTPUT_FORMAT: &str = "mapreduce.output.lazyoutputformat.o
 pub(crate) const LAZY_CLASS: &str = "org.apache.hadoop.mapred.lib.LazyOutputFormat";
 pub(crate) const SHIPPED_FILES: &str = "tmpfiles";
 pub(crate) const CACHED_FILES: &str = "mapreduce.job.cache.files";
+/// Streaming cuts each setting to this length when it hands it to a command.
+pub(crate) const LONGEST_VARIABLE: &str = "stream.jobconf.truncate.limit";
 /// The values of `-cmdenv`, with spaces between.
 pub(crate) const ADDED_ENVIRONMENT: &str = "stream.addenvironment";
 

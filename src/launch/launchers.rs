@@ -39,6 +39,8 @@ const OTHER_HOMES: [&str; 7] = [
     "HADOOP_YARN_HOME",
     "YARN_HOME",
 ];
+/// A launcher tells this executable its folder in this variable, since a script may change the others.
+const OWN_HOME: &str = "PARTCOMB_LAUNCHERS";
 /// The `si_code` of a signal that no process sent.
 const FROM_KERNEL: i32 = 0x80;
 
@@ -55,7 +57,7 @@ impl Launchers {
         let parent = std::env::temp_dir();
         let failed = |error| Error::io(format_args!("make launchers in {} (TMPDIR)", path_name(&parent)), error);
         let home = tempfile::Builder::new().prefix("partcomb-hadoop-").tempdir_in(&parent).map_err(failed)?;
-        let launchers = Self { home, real_home: real_home.map(std::path::absolute).transpose().map_err(failed)? };
+        let launchers = Self { home, real_home: real_home.map(|real| std::path::absolute(real).unwrap_or_default()) };
         launchers.fill(leading).map_err(failed)?;
         Ok(launchers)
     }
@@ -63,9 +65,11 @@ impl Launchers {
     fn fill(&self, leading: &[OsString]) -> io::Result<()> {
         let (home, bin) = (self.home.path(), self.home.path().join("bin"));
         fs::create_dir(&bin)?;
-        let mut start = b"#!/bin/sh\nexec".to_vec();
+        let quoted = |word: &OsStr| [b"'", &word.as_encoded_bytes().replace("'", r"'\''")[..], b"'"].concat();
+        let mut start =
+            [format!("#!/bin/sh\nexport {OWN_HOME}=").as_bytes(), &quoted(home.as_os_str()), b"\nexec"].concat();
         for word in [&std::env::current_exe()?.into_os_string()].into_iter().chain(leading) {
-            start.extend([b" '", &word.as_encoded_bytes().replace("'", r"'\''")[..], b"'"].concat());
+            start.extend([b" ", &quoted(word)[..]].concat());
         }
         for name in NAMES {
             let mut script = File::options().write(true).create_new(true).mode(0o755).open(bin.join(name))?;
@@ -78,7 +82,9 @@ impl Launchers {
             fs::create_dir_all(&tools)?;
             return fs::write(tools.join(format!("hadoop-streaming-{HADOOP_VERSION}.jar")), "");
         };
-        for folder in ["", "bin"].into_iter().filter(|folder| real_home.join(folder).is_dir()) {
+        for folder in
+            ["", "bin"].into_iter().filter(|folder| real_home.is_absolute() && real_home.join(folder).is_dir())
+        {
             for entry in fs::read_dir(real_home.join(folder))? {
                 let name = Path::new(folder).join(entry?.file_name());
                 if !home.join(&name).exists() {
@@ -128,6 +134,31 @@ impl Launchers {
         let homes = OTHER_HOMES.into_iter().filter(is_replaced).chain(["HADOOP_HOME"]).map(|name| (name, home));
         command.env("PATH", path.map_err(io::Error::other)?).envs(homes).spawn()
     }
+}
+
+/// The launcher for which one of ours stands in, with the variables that it would have had without ours.
+/// `real_home` is the `HADOOP_HOME` of that time, and may be empty.
+pub(crate) fn real_launcher(name: &Path, real_home: &Path) -> Result<Command> {
+    let own_home = PathBuf::from(std::env::var_os(OWN_HOME).unwrap_or_default());
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path: Vec<_> = std::env::split_paths(&inherited).filter(|folder| *folder != own_home.join("bin")).collect();
+    let in_home = real_home.is_absolute().then(|| real_home.join("bin"));
+    let program = path.iter().chain(&in_home).map(|folder| folder.join(name)).find(|file| file.is_file());
+    let mut command = Command::new(program.ok_or_else(|| {
+        let name = path_name(name);
+        Error::usage(format!(
+            "{name} is neither on the PATH nor in $HADOOP_HOME/bin; without Hadoop, use partcomb local"
+        ))
+    })?);
+    command.env("PATH", std::env::join_paths(path).unwrap_or(inherited)).env_remove(OWN_HOME);
+    for name in OTHER_HOMES.into_iter().chain(["HADOOP_HOME"]) {
+        match std::env::var_os(name).is_some_and(|home| home == own_home) {
+            true if real_home.as_os_str().is_empty() => command.env_remove(name),
+            true => command.env(name, real_home),
+            false => &mut command,
+        };
+    }
+    Ok(command)
 }
 
 /// What a launcher is asked to do. A number is an index into the launcher's arguments.

@@ -1,5 +1,6 @@
 //! What starts a job: Hadoop's client, the command that `job` prints, launchers, and the stand-ins behind them.
 
+pub(crate) mod boost;
 mod description;
 pub(crate) mod launchers;
 pub(crate) mod stand_ins;

@@ -44,7 +44,7 @@ pub(crate) fn run(given: &Settings, machine: &Machine, is_checked: bool) -> Resu
 
     // Commands find these as Hadoop has completed them.
     let inputs = given.word(INPUTS).unwrap_or_default();
-    let inputs = paths::list(&inputs).map(|input| Ok(machine.file_system.place(input)?.uri()));
+    let inputs = crate::job::globs::list(&inputs).map(|input| Ok(machine.file_system.place(input)?.uri()));
     let mut settings = given.clone();
     settings.set(INPUTS, &inputs.collect::<Result<Vec<_>>>()?.join(","));
     settings.set(OUTPUT, &machine.file_system.uri(target));

@@ -14,10 +14,10 @@ use crate::job::settings::{Framing, Settings};
 use crate::task::host::Role;
 use crate::task::refusal::{only_in_hadoop, unknown_class};
 use crate::task::step::{Program, Step};
-use crate::task::steps::{self, Reduction, check_classes, output_classes};
+use crate::task::steps::{self, Placing, Reduction, check_classes, output_classes};
 use crate::task::stream::Outlet;
 
-/// Settings that change the data, and that only Java or a cluster can follow. Each has the values
+/// Settings around the steps that change the data, and that only Hadoop can follow. Each has the values
 /// with which it does nothing.
 const FOR_HADOOP_ONLY: &[(&str, &[&str])] = &[
     (FILE_SYSTEM, &["local", "file:", "file:/", "file:///"]),
@@ -26,25 +26,11 @@ const FOR_HADOOP_ONLY: &[(&str, &[&str])] = &[
     ("mapreduce.job.working.dir", &[]),
     ("mapreduce.input.pathFilter.class", &[]),
     ("stream.recordreader.class", &[]),
-    ("stream.io.identifier.resolver.class", &[]),
-    ("stream.minRecWrittenToEnableSkip_", &[]),
     ("mapred.output.committer.class", &["org.apache.hadoop.mapred.FileOutputCommitter"]),
-    ("mapreduce.job.output.group.comparator.class", &KEY_FIELD_COMPARATORS),
-    ("mapreduce.job.combiner.group.comparator.class", &KEY_FIELD_COMPARATORS),
     ("mapreduce.map.failures.maxpercent", &["0"]),
     ("mapreduce.reduce.failures.maxpercent", &["0"]),
-    ("mapreduce.map.skip.maxrecords", &["0"]),
-    ("mapreduce.reduce.skip.maxgroups", &["0"]),
     ("map.sort.class", &["org.apache.hadoop.util.QuickSort", "org.apache.hadoop.util.HeapSort"]),
     ("mapreduce.job.map.output.collector.class", &["org.apache.hadoop.mapred.MapTask$MapOutputBuffer"]),
-    ("mapreduce.job.reduce.shuffle.consumer.plugin.class", &["org.apache.hadoop.mapreduce.task.reduce.Shuffle"]),
-    ("mapred.mapper.new-api", &["false"]),
-    ("mapred.reducer.new-api", &["false"]),
-    ("mapreduce.job.inputformat.class", &[]),
-    ("mapreduce.job.map.class", &[]),
-    ("mapreduce.job.partitioner.class", &[]),
-    ("mapreduce.job.reduce.class", &[]),
-    ("mapreduce.job.outputformat.class", &[]),
 ];
 
 pub(super) struct Plan {
@@ -58,11 +44,11 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(settings: &Settings, files: &[InputFile], file_system: &FileSystem) -> Result<Self> {
-        for (name, harmless) in FOR_HADOOP_ONLY {
-            if let Some(value) = settings.word(name).filter(|value| !harmless.contains(&value.as_str())) {
-                let value = quote(value.as_bytes());
-                return Err(only_in_hadoop(format!("the job sets {name} to {value}, which cannot be followed here")));
-            }
+        if let Some((name, value)) =
+            steps::setting_for_java(settings).or_else(|| settings.first_harmful(FOR_HADOOP_ONLY))
+        {
+            let value = quote(value.as_bytes());
+            return Err(only_in_hadoop(format!("the job sets {name} to {value}, which cannot be followed here")));
         }
         // With another codec, Hadoop would decompress files that are read as text here.
         for class in settings.word("io.compression.codecs").iter().flat_map(|list| list.split(',')).map(str::trim) {
@@ -73,8 +59,9 @@ impl Plan {
         let shipped = folder::shipped_files(settings, file_system)?;
         let (input, mapper) = mapper(settings, files)?;
         let split_points = || split_points_path(settings, &shipped, file_system);
-        let reduction =
-            (settings.reducers()? > 0).then(|| Reduction::new(settings, &mapper, split_points)).transpose()?;
+        let reduction = (settings.reducers()? > 0)
+            .then(|| Reduction::new(settings, &mapper, Placing::With(&split_points)))
+            .transpose()?;
         let last = reduction.as_ref().map_or(&mapper, |reduction| &reduction.reducer);
         let output = OutputFormat::new(settings, last.classes())?;
         if output.states_classes() {

@@ -71,9 +71,8 @@ impl Exchange {
         })
     }
 
-    /// Takes the records of the map at this position in the input. Where they are only merged, gives the first
-    /// key that came after a higher one.
-    pub fn fill(&self, map: usize, send: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<Option<Vec<u8>>> {
+    /// Takes the records of the map at this position in the input.
+    pub fn fill(&self, map: usize, send: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<Oddities> {
         let feed = |lane: &Shuffle| {
             let mut feed = lane.feed();
             feed.position = map as u64;
@@ -81,10 +80,10 @@ impl Exchange {
         };
         let feeds = self.lanes.iter().map(feed).collect();
         let mut outbox =
-            Outbox { exchange: self, feeds, sent: (map as u64) << 40, highest: None, first_disorder: None };
+            Outbox { exchange: self, feeds, sent: (map as u64) << 40, highest: None, oddities: Oddities::default() };
         send(&mut outbox)?;
         outbox.feeds.iter_mut().try_for_each(|(feed, _)| feed.flush())?;
-        Ok(outbox.first_disorder)
+        Ok(outbox.oddities)
     }
 
     pub fn lanes(self) -> Vec<Lane> {
@@ -101,12 +100,39 @@ pub(crate) struct Outbox<'a> {
     sent: u64,
     /// The partition at hand, and its highest place so far.
     highest: Option<(u32, Vec<u8>)>,
-    first_disorder: Option<Vec<u8>>,
+    oddities: Oddities,
+}
+
+/// What a map has sent that Hadoop would not put into a true order.
+#[derive(Default)]
+pub(crate) struct Oddities {
+    /// Where records are only merged, the first key that came after a higher one.
+    pub first_disorder: Option<Vec<u8>>,
+    /// How many keys have text where the comparator expects a number.
+    pub texts_as_numbers: u64,
 }
 
 impl Outbox<'_> {
     #[inline]
     pub fn send(&mut self, partition: u32, key: &[u8], value: &[u8]) -> Result<()> {
+        self.push(partition, key, |entry| write_piece(value, entry))
+    }
+
+    /// Sends what [`Inbox::read_joined`] has given.
+    pub fn send_joined(&mut self, partition: u32, key: &[u8], mut values: &[u8]) -> Result<()> {
+        if !self.exchange.shape.has_key_in_payload() {
+            return self.push(partition, key, |entry| entry.extend_from_slice(values));
+        }
+        std::iter::from_fn(|| take_piece(&mut values)).try_for_each(|value| self.send(partition, key, value))
+    }
+
+    /// Where records are only merged, those that follow are a sorted run of their own.
+    pub fn start_another_map(&mut self) {
+        self.highest = None;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, partition: u32, key: &[u8], write_values: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         let Exchange { shape, quota, .. } = self.exchange;
         let (feed, held) = &mut self.feeds[(partition % shape.lanes) as usize];
         feed.push_with(|entry| {
@@ -114,7 +140,7 @@ impl Outbox<'_> {
             entry.extend((0..shape.turn_len).rev().map(|byte| ((partition / shape.lanes) >> (8 * byte)) as u8));
             let place = entry.len();
             match &shape.ordering.keys {
-                Some(keys) => _ = keys.encode(key, entry)?,
+                Some(keys) => self.oddities.texts_as_numbers += u64::from(keys.encode(key, entry)?),
                 None => entry.extend_from_slice(key),
             }
             if shape.ordering.only_merges {
@@ -122,7 +148,7 @@ impl Outbox<'_> {
                 match &mut self.highest {
                     Some((own, highest)) if *own == partition && entry[place..] < highest[..] => {
                         entry.splice(place.., highest.iter().copied());
-                        self.first_disorder.get_or_insert_with(|| key.to_vec());
+                        self.oddities.first_disorder.get_or_insert_with(|| key.to_vec());
                     }
                     Some((own, highest)) if *own == partition => entry[place..].clone_into(highest),
                     highest => *highest = Some((partition, entry[place..].to_vec())),
@@ -136,7 +162,7 @@ impl Outbox<'_> {
             if shape.has_key_in_payload() {
                 write_piece(key, entry);
             }
-            write_piece(value, entry);
+            write_values(entry);
             *held += entry.len() - start + ENTRY_OVERHEAD;
             Ok(key_end)
         })?;
@@ -199,15 +225,26 @@ impl Inbox {
 
     /// Hands over all of a partition's records. The partitions before it must have been read.
     pub fn read(&mut self, partition: u32, emit: &mut Emit) -> Result<()> {
+        self.read_joined(partition, |key, mut values| {
+            std::iter::from_fn(|| take_piece(&mut values)).try_for_each(|value| emit(key, value))
+        })
+    }
+
+    /// As [`Inbox::read`], but with several values of a key at once, each behind its length.
+    #[inline]
+    pub fn read_joined(&mut self, partition: u32, mut take: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
         while self.next_partition()? == Some(partition) {
             let (_, key, end) = self.groups[self.next].clone();
-            let (mut payloads, mut key) = (&self.bytes[key.end..end], &self.bytes[key]);
+            let mut payloads = &self.bytes[key.end..end];
             self.next += 1;
-            while !payloads.is_empty() {
-                if self.shape.has_key_in_payload() {
-                    key = take_piece(&mut payloads);
-                }
-                emit(key, take_piece(&mut payloads))?;
+            if !self.shape.has_key_in_payload() {
+                take(&self.bytes[key], payloads)?;
+                continue;
+            }
+            while let Some(key) = take_piece(&mut payloads) {
+                let value = payloads;
+                take_piece(&mut payloads);
+                take(key, &value[..value.len() - payloads.len()])?;
             }
         }
         Ok(())
@@ -215,23 +252,32 @@ impl Inbox {
 }
 
 #[inline(always)]
-fn write_piece(piece: &[u8], out: &mut Vec<u8>) {
-    if piece.len() < LONG.into() {
-        out.push(piece.len() as u8);
+pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
+    if len < LONG.into() {
+        out.push(len as u8);
     } else {
         out.push(LONG);
-        out.extend((piece.len() as u32).to_le_bytes());
+        out.extend((len as u32).to_le_bytes());
     }
+}
+
+#[inline(always)]
+fn write_piece(piece: &[u8], out: &mut Vec<u8>) {
+    write_len(piece.len(), out);
     out.extend_from_slice(piece);
 }
 
 #[inline(always)]
-fn take_piece<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
-    let (len, rest) = match **bytes {
-        [LONG, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]) as usize, rest),
-        _ => (bytes[0].into(), &bytes[1..]),
-    };
-    let (piece, rest) = rest.split_at(len);
-    *bytes = rest;
-    piece
+pub(super) fn take_len(bytes: &mut &[u8]) -> Option<usize> {
+    match *bytes.split_off_first()? {
+        LONG => bytes.split_off(..4)?.first_chunk().map(|&len| u32::from_le_bytes(len) as usize),
+        short => Some(short.into()),
+    }
+}
+
+/// None if the bytes are used up, or end within a piece.
+#[inline(always)]
+pub(super) fn take_piece<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let len = take_len(bytes)?;
+    bytes.split_off(..len)
 }

@@ -7,6 +7,8 @@
 mod environment;
 
 #[cfg(feature = "cli")]
+pub(crate) mod boosted;
+#[cfg(feature = "cli")]
 pub(crate) mod children;
 #[cfg(feature = "cli")]
 pub(crate) mod class;

@@ -3,8 +3,8 @@
 use crate::job::settings::Settings;
 
 /// Hadoop fails a job with over 120 counters, so their names come from a fixed, short list.
-pub(crate) fn counter(job: &Settings, command: &'static str, name: &'static str, amount: u64) -> String {
-    format!("{}counter:partcomb,{command} {name},{amount}", job.reporter_prefix())
+pub(crate) fn counter(job: &Settings, name: &str, amount: u64) -> String {
+    format!("{}counter:partcomb,{name},{amount}", job.reporter_prefix())
 }
 
 pub(crate) fn status(job: &Settings, activity: &'static str, seconds: u64) -> String {

@@ -14,6 +14,9 @@ use super::watch::Watch;
 use crate::error::{Error, Result};
 use crate::sort::Resources;
 
+/// The counter of keys that have text where the comparator expects a number.
+pub(crate) const TEXTS_AS_NUMBERS: &str = "Keys with text under a numeric sort key";
+
 /// The choices about sorting and combining that Hadoop is free to make.
 #[derive(Clone, Copy)]
 pub(crate) struct Manner {
@@ -68,12 +71,19 @@ impl<'a> MapSide<'a> {
                 outbox.send(partition, key, value)
             })
         };
-        let Some(combiner) = combiner else { return self.exchange.fill(position, place).map(|_| None) };
+        let fill = |exchange: &Exchange| {
+            let texts = exchange.fill(position, place)?.texts_as_numbers;
+            if texts > 0 {
+                host.count(TEXTS_AS_NUMBERS, texts);
+            }
+            Ok(None)
+        };
+        let Some(combiner) = combiner else { return fill(&self.exchange) };
         let sort = |only_merges| {
             Exchange::new(&self.own_sort, reduction.partitions(), 1, reduction.ordering(manner, only_merges))
         };
         let mut sorted = sort(false)?;
-        sorted.fill(position, place)?;
+        fill(&sorted)?;
         for _ in 1..manner.combiner_runs {
             let earlier = std::mem::replace(&mut sorted, sort(true)?);
             combine(host, combiner, earlier, (&sorted, position), &mut watch)?;
@@ -99,7 +109,7 @@ fn combine(
     (target, position): (&Exchange, usize),
     watch: &mut Watch,
 ) -> Result<()> {
-    let late = target.fill(position, |outbox| {
+    let oddities = target.fill(position, |outbox| {
         for lane in sorted.lanes() {
             let mut inbox = lane.open(&mut || _ = host.go_on())?;
             while let Some(partition) = inbox.next_partition()? {
@@ -112,7 +122,7 @@ fn combine(
         }
         Ok(())
     })?;
-    watch.first_late = watch.first_late.take().or(late);
+    watch.first_late = watch.first_late.take().or(oddities.first_disorder);
     Ok(())
 }
 

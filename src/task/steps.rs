@@ -21,6 +21,37 @@ use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
 
+/// Settings that only Java can follow in a task's steps. Each has the values with which it does nothing.
+const FOR_JAVA_ONLY: &[(&str, &[&str])] = &[
+    ("stream.io.identifier.resolver.class", &[]),
+    ("stream.minRecWrittenToEnableSkip_", &[]),
+    ("mapreduce.job.output.group.comparator.class", &KEY_FIELD_COMPARATORS),
+    ("mapreduce.job.combiner.group.comparator.class", &KEY_FIELD_COMPARATORS),
+    ("mapreduce.map.skip.maxrecords", &["0"]),
+    ("mapreduce.reduce.skip.maxgroups", &["0"]),
+    ("mapreduce.job.reduce.shuffle.consumer.plugin.class", &["org.apache.hadoop.mapreduce.task.reduce.Shuffle"]),
+    ("mapred.mapper.new-api", &["false"]),
+    ("mapred.reducer.new-api", &["false"]),
+    ("mapreduce.job.inputformat.class", &[]),
+    ("mapreduce.job.map.class", &[]),
+    ("mapreduce.job.partitioner.class", &[]),
+    ("mapreduce.job.reduce.class", &[]),
+    ("mapreduce.job.outputformat.class", &[]),
+];
+
+/// The name and the value of a setting with which the steps cannot be run without Java.
+pub(crate) fn setting_for_java(settings: &Settings) -> Option<(&'static str, String)> {
+    settings.first_harmful(FOR_JAVA_ONLY)
+}
+
+/// Whether the job's partitioner is needed.
+pub(crate) enum Placing<'a> {
+    /// The function finds the split points, should the job cut ranges.
+    With(&'a dyn Fn() -> Result<PathBuf>),
+    /// The records are in their partition already.
+    Unused,
+}
+
 /// All that comes after the mapper.
 pub(crate) struct Reduction {
     partitioner: Partitioner,
@@ -41,7 +72,7 @@ pub(crate) fn program(settings: &Settings, role: Role) -> Result<Option<Program>
     Ok(Some(match class.as_str() {
         pipe if pipe == pipe_class(class_setting) => Program::Command(settings.command(command).unwrap_or_default()),
         "org.apache.hadoop.mapred.lib.IdentityMapper" if is_mapper => Program::Identity,
-        "org.apache.hadoop.mapred.lib.IdentityReducer" if !is_mapper => Program::Identity,
+        IDENTITY_REDUCER if !is_mapper => Program::Identity,
         AGGREGATE_COMBINER if !is_mapper => Program::Aggregate(Form::Partial),
         AGGREGATE_REDUCER if !is_mapper => Program::Aggregate(Form::Final),
         _ => return Err(unknown_class(&role.to_string(), &class)),
@@ -85,8 +116,7 @@ fn after_sort(settings: &Settings, role: Role, program: Program, mapper: &Step) 
 }
 
 impl Reduction {
-    /// `split_points` finds the file of a job that cuts ranges.
-    pub fn new(settings: &Settings, mapper: &Step, split_points: impl FnOnce() -> Result<PathBuf>) -> Result<Self> {
+    pub fn new(settings: &Settings, mapper: &Step, placing: Placing) -> Result<Self> {
         let step = |role, program| after_sort(settings, role, program, mapper);
         let combiner = program(settings, Role::Combiner)?.map(|program| step(Role::Combiner, program));
         let reducer = program(settings, Role::Reducer)?.unwrap_or(Program::Identity);
@@ -105,7 +135,7 @@ impl Reduction {
             Order::Bytes => None,
             Order::Fields(keys) => Some(keys),
         };
-        Ok(Self { partitioner: partitioner(settings, key_class, split_points)?, key_class, order, combiner, reducer })
+        Ok(Self { partitioner: partitioner(settings, key_class, placing)?, key_class, order, combiner, reducer })
     }
 
     pub fn partitions(&self) -> u32 {
@@ -177,11 +207,8 @@ pub(crate) fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
     )))
 }
 
-fn partitioner(
-    settings: &Settings,
-    key_class: Writable,
-    split_points: impl FnOnce() -> Result<PathBuf>,
-) -> Result<Partitioner> {
+fn partitioner(settings: &Settings, key_class: Writable, placing: Placing) -> Result<Partitioner> {
+    let Placing::With(split_points) = placing else { return Partitioner::new(Scheme::Text, 1) };
     let reducers = settings.reducers()?;
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));

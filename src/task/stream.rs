@@ -66,6 +66,7 @@ impl Inlet {
 }
 
 /// How a command's output is cut into records.
+#[derive(Clone)]
 pub(crate) struct Outlet {
     pub framing: Framing,
     pub rule: KeyRule,

@@ -5,6 +5,7 @@ mod common;
 
 mod binary_files;
 mod binary_records;
+mod boost;
 mod cleanup;
 mod codecs;
 mod combine;

@@ -11,6 +11,7 @@ mod data;
 mod oracle;
 
 // Tests start in the order of their names, and this is the slowest.
+mod boost;
 mod clients;
 mod cluster;
 mod columns;

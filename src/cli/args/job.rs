@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::{Bytes, ColumnArgs, KeyArgs, OperationArgs, PlacingArgs, budget, bytes};
+use super::{Bytes, ColumnArgs, ExecutableArgs, KeyArgs, OperationArgs, PlacingArgs, budget, bytes};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::launch::{Additions, Description, Operations, Placing, Reading};
@@ -55,9 +55,8 @@ pub(in crate::cli) struct JobArgs {
     #[arg(long = "file", visible_alias = "files", value_name = "PATH", value_delimiter = ',')]
     files: Vec<PathBuf>,
 
-    /// The partcomb to ship [default: this one]
-    #[arg(long, value_name = "PATH")]
-    executable: Option<PathBuf>,
+    #[command(flatten)]
+    pub executable: ExecutableArgs,
 
     /// Another setting for the job; repeatable
     #[arg(short = 'D', value_name = "NAME=VALUE")]
@@ -102,11 +101,10 @@ impl JobArgs {
             strips_brackets: self.placing.selector.brackets,
             has_hadoops_own_file: self.placing.choose(context, None, &rule, &self.columns)?.has_hadoops_own_file(),
         };
-        let executable = self.executable.clone().map_or_else(std::env::current_exe, Ok);
         Ok(Description {
             inputs: self.input.clone(),
             output: self.output.clone(),
-            executable: executable.map_err(|error| Error::io("find this executable", error))?,
+            executable: self.executable.path()?,
             files: self.files.clone(),
             mapper: self.mapper.clone(),
             reducer: self.reducer.clone(),

@@ -3,6 +3,7 @@
 mod chosen;
 mod columns;
 mod combining;
+mod executable;
 mod job;
 mod local;
 mod ordering;
@@ -14,6 +15,7 @@ mod values;
 pub(super) use chosen::Chosen;
 pub(super) use columns::ColumnArgs;
 pub(super) use combining::{MemoryArgs, OperationArgs};
+pub(super) use executable::ExecutableArgs;
 pub(super) use job::JobArgs;
 pub(super) use local::LocalArgs;
 pub(super) use ordering::SortKeyArgs;

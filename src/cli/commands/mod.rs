@@ -1,5 +1,6 @@
 //! One module for each command. None imports another.
 
+pub(super) mod boost;
 pub(super) mod combine;
 pub(super) mod explain;
 pub(super) mod generate;
@@ -12,4 +13,5 @@ pub(super) mod skew;
 pub(super) mod sort;
 pub(super) mod split;
 pub(super) mod streaming;
+pub(super) mod task;
 pub(super) mod verify;

@@ -89,6 +89,15 @@ pub(super) const PAGES: &[Page] = &[
             -p table, or split points that keep the keys in order across partitions, for -p range.",
     },
     Page {
+        command: "boost",
+        commonest: "--print --memory --executable",
+        statuses: &[],
+        description: "Runs a command. Each Streaming job that it launches runs on your own Hadoop with the same \
+            results, but its records cross the shuffle in large compressed blocks. Nothing is installed on the \
+            cluster. Once the command has started, the exit status is its own.\n\n\
+            A job that cannot be boosted runs unchanged, and one line says why.",
+    },
+    Page {
         command: "job",
         commonest: "--input --output --mapper --reducer --file --partitions --op --sort-key",
         statuses: &[BadData],

@@ -23,6 +23,10 @@ pub(super) fn remedy(fault: &JobFault) -> String {
         JobFault::UnknownComparator(false) => "pass --group adjacent if it tells all keys apart, or else --group all",
         JobFault::AmbiguousSeparator => "set all three alike, or pass --separator",
         JobFault::RoutedInReducer => "use --route in the mapper",
+        JobFault::NotBoosted => "start the job with partcomb boost, of the same release as --executable",
+        JobFault::Unplanned => {
+            "give the job that setting with -D, name the cluster's configuration in HADOOP_CONF_DIR, or drop boost"
+        }
         JobFault::Unrouted => "partcomb job prints such a command",
     };
     remedy.to_owned()

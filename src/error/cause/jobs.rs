@@ -19,4 +19,8 @@ pub(crate) enum JobFault {
     AmbiguousSeparator,
     RoutedInReducer,
     Unrouted,
+    // In a task of a boosted job.
+    NotBoosted,
+    /// The cluster has a setting that the client did not see.
+    Unplanned,
 }

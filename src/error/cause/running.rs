@@ -8,6 +8,8 @@ pub(crate) enum RunFault {
     WantsMachine,
     /// A task's command failed.
     Command,
+    /// Inside Hadoop, a command ended with this status, which the task passes on.
+    Exited(u8),
     /// The result depends on something that Hadoop is free to choose.
     Unreliable,
 }

@@ -19,6 +19,9 @@ use crate::java::unicode;
 pub(crate) enum Settings {
     /// What Streaming hands to each command, always under the current names.
     Environment,
+    /// The same, but with these values in place of the ones that boosting has changed.
+    #[cfg(feature = "cli")]
+    Restored(BTreeMap<&'static str, Option<String>>),
     /// By their current names, with any `${name}` still in the values.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Given(BTreeMap<String, String>),
@@ -29,9 +32,20 @@ impl Settings {
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
         let value = match self {
             Self::Environment => std::env::var_os(property::variable(name)).map(OsStringExt::into_vec),
+            #[cfg(feature = "cli")]
+            Self::Restored(values) => values
+                .get(name)
+                .map_or_else(|| Self::Environment.get(name), |value| value.clone().map(String::into_bytes)),
             Self::Given(values) => values.get(name).map(|value| expanded(value, values).into_bytes()),
         };
         value.filter(|value| !value.is_empty())
+    }
+
+    /// Each setting in which these differ from the environment.
+    #[cfg(feature = "cli")]
+    pub fn restored(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
+        let values = if let Self::Restored(values) = self { Some(values) } else { None };
+        values.into_iter().flatten().map(|(name, value)| (*name, value.as_deref()))
     }
 
     /// Changes a given setting.

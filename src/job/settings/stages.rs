@@ -27,6 +27,13 @@ impl Settings {
         }
     }
 
+    /// The first of some settings that has a value other than those with which it does nothing.
+    pub fn first_harmful(&self, listed: &[(&'static str, &[&str])]) -> Option<(&'static str, String)> {
+        listed.iter().find_map(|(name, harmless)| {
+            self.word(name).filter(|value| !harmless.contains(&value.as_str())).map(|value| (*name, value))
+        })
+    }
+
     /// The most values that the aggregate package counts as unique.
     pub fn unique_limit(&self) -> Result<Option<usize>> {
         Ok(self.number::<i64>(UNIQUE_LIMIT)?.filter(|&limit| limit > 0).map(|limit| limit as usize))

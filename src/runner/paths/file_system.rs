@@ -13,6 +13,7 @@ use cap_std::fs::{Dir, Metadata, OpenOptions};
 
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
+use crate::job::globs::{split_scheme, split_uri};
 use crate::task::refusal::only_in_hadoop;
 
 /// How the root is called in the URIs that tasks see. Nothing listens there.
@@ -103,18 +104,6 @@ impl FileSystem {
             None => format!("file:{}", path.display()),
         }
     }
-}
-
-/// To Hadoop, whatever comes before a colon and any slash is a scheme.
-fn split_scheme(uri: &str) -> (Option<&str>, &str) {
-    uri.split_once(':').filter(|(scheme, _)| !scheme.contains('/')).map_or((None, uri), |(s, rest)| (Some(s), rest))
-}
-
-/// A URI's scheme and host, and its path.
-pub(super) fn split_uri(uri: &str) -> (&str, &str) {
-    let (Some(_), rest) = split_scheme(uri) else { return ("", uri) };
-    let path = rest.strip_prefix("//").map_or(rest, |host| &host[host.find('/').unwrap_or(host.len())..]);
-    (&uri[..uri.len() - path.len()], if path.is_empty() { "/" } else { path })
 }
 
 /// Hadoop takes `..` away by the letter, whatever links there are. None if one is left.

@@ -10,6 +10,7 @@ pub(crate) use self::file_system::{FileSystem, Place};
 pub(crate) use self::pattern::has_wildcard;
 use crate::error::show::{escape, path_name, quote};
 use crate::error::{Error, Result};
+use crate::job::globs::list;
 use crate::job::property::INPUTS;
 use crate::job::settings::Settings;
 
@@ -19,15 +20,6 @@ const SKIPS_FOLDERS: &str = "mapreduce.input.fileinputformat.input.dir.nonrecurs
 pub(super) struct InputFile {
     pub path: PathBuf,
     pub len: u64,
-}
-
-/// Splits at the commas that are outside braces.
-pub(super) fn list(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    text.split(move |character| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        character == ',' && depth == 0
-    })
 }
 
 /// A file that is named twice is read twice.

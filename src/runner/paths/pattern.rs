@@ -1,13 +1,9 @@
 //! Hadoop's patterns: `*`, `?`, `[a-c]`, `[^a]`, `{a,b/c}`, and a backslash before any of these.
 
-use glob::Pattern;
-
-use super::file_system::{FileSystem, Place, split_uri};
-use crate::error::show::{escape, quote};
+use super::file_system::{FileSystem, Place};
+use crate::error::show::escape;
 use crate::error::{Error, Result};
-
-/// Past this, a pattern's braces are taken for a mistake.
-const MOST_ALTERNATIVES: usize = 100_000;
+use crate::job::globs::{alternatives, pattern, split_uri};
 
 /// Whether a path is a pattern.
 pub(crate) fn has_wildcard(uri: &str) -> bool {
@@ -55,37 +51,4 @@ impl FileSystem {
         found.retain(|place| !place.own_metadata().is_err_and(|error| super::is_missing(&error)));
         Ok(found)
     }
-}
-
-/// `a{b,c}` as `ab` and `ac`. The crates that know braces take `?` for a byte, where Hadoop takes a character.
-fn alternatives(pattern: &str) -> Result<Vec<String>> {
-    let (mut pending, mut done) = (vec![pattern.to_owned()], Vec::new());
-    while let Some(next) = pending.pop() {
-        let is_bare = |at: &usize| !next[..*at].ends_with('\\');
-        let close = next.match_indices('}').map(|(at, _)| at).find(is_bare);
-        let open = close.and_then(|close| next[..close].rmatch_indices('{').map(|(at, _)| at).find(is_bare));
-        match open.zip(close) {
-            Some((open, close)) => pending
-                .extend(next[open + 1..close].split(',').map(|one| [&next[..open], one, &next[close + 1..]].concat())),
-            None => done.push(next),
-        }
-        if pending.len() + done.len() > MOST_ALTERNATIVES {
-            return Err(Error::usage(format!("{} has too many alternatives; use *", quote(pattern.as_bytes()))));
-        }
-    }
-    Ok(done)
-}
-
-/// Hadoop has `[^a]` and backslashes, and no `**`.
-fn pattern(name: &str) -> Result<Pattern> {
-    let (mut pattern, mut characters) = (String::new(), name.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => pattern += &Pattern::escape(&characters.next().unwrap_or('\\').to_string()),
-            '^' if pattern.ends_with('[') => pattern.push('!'),
-            '*' if pattern.ends_with('*') => {}
-            _ => pattern.push(character),
-        }
-    }
-    Pattern::new(&pattern).map_err(|error| Error::usage(format!("{}: {}", quote(name.as_bytes()), error.msg)))
 }

@@ -1,0 +1,104 @@
+//! Rewrites the arguments of a Streaming job, so that its shuffle goes in blocks.
+
+use std::path::{Path, PathBuf};
+
+use super::submission::Submission;
+use crate::error::show::{quote, size};
+use crate::error::{Error, Result};
+use crate::job::arguments::Arguments;
+use crate::job::property::*;
+use crate::job::settings::Settings;
+use crate::task::boosted::plan::{PLAIN_JOB, Plan, SHIPPED_SPLIT_POINTS};
+
+/// The cluster's configuration files, in the order in which Hadoop reads them.
+const SITE_FILES: [&str; 4] = ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"];
+/// The options whose settings the tasks take over.
+const TAKEN_OVER: [&str; 5] = ["mapper", "combiner", "reducer", "partitioner", "io"];
+
+/// The commands that Hadoop runs in place of the user's.
+pub(crate) struct TaskCommands {
+    /// The executable as an entry of `-files`, unless the job ships it already.
+    shipped: Option<String>,
+    mapper: String,
+    reducer: String,
+}
+
+impl TaskCommands {
+    /// `name` is the executable's in a task. No word of `options` holds a space or a quote.
+    pub fn new(name: &str, shipped: Option<String>, memory: Option<usize>, options: &[String]) -> Self {
+        let memory = memory.map(|bytes| format!(" --memory {}", size(bytes).replace(" bytes", ""))).unwrap_or_default();
+        let options: String = options.iter().flat_map(|word| [" ", word]).collect();
+        let [mapper, reducer] = ["map", "reduce"].map(|side| format!("./{name} task {side}{memory}{options}"));
+        Self { shipped, mapper, reducer }
+    }
+}
+
+/// A local file as an entry of `-files`, which is a list of URIs.
+pub(crate) fn file_uri(path: &Path) -> Result<String> {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@~".contains(character);
+    let text = path.to_str().filter(|text| text.chars().all(is_plain));
+    text.map(|text| format!("file://{text}")).ok_or_else(|| {
+        let path = quote(path.as_os_str().as_encoded_bytes());
+        Error::usage(format!("Hadoop cannot ship the path {path}; copy the file to one of letters, digits and /._-"))
+    })
+}
+
+/// The files of a configuration folder that may hold settings for jobs.
+pub(crate) fn site_files(folder: &Path) -> Vec<PathBuf> {
+    SITE_FILES.iter().map(|name| folder.join(name)).filter(|file| file.is_file()).collect()
+}
+
+/// The error says why the job must run as it is.
+pub(crate) fn rewrite(mut arguments: Arguments, site_files: &[PathBuf], tasks: TaskCommands) -> Result<Arguments> {
+    let plain = settings_with(site_files, &arguments)?;
+    if plain.get(PLAIN_JOB).is_some() {
+        return Err(Error::usage("it is boosted already"));
+    }
+    let plan = Plan::new(plain)?;
+    let mut changes = plan.changes()?;
+    let Plan { plain, .. } = &plan;
+    // `-io` has set all four streams.
+    for stream in [MAP_INPUT, REDUCE_OUTPUT].into_iter().filter(|_| arguments.first("io").is_some()) {
+        if changes.iter().all(|(name, _)| *name != stream) {
+            changes.push((stream, plain.word(stream).unwrap_or_default()));
+        }
+    }
+    changes.push((PLAIN_JOB, plan.encode()));
+    let longest = plain.number::<i64>(LONGEST_VARIABLE)?.filter(|&longest| longest >= 0);
+    if longest.is_some_and(|longest| changes.iter().any(|(_, value)| value.len() as i64 > longest)) {
+        return Err(Error::usage(format!("its {LONGEST_VARIABLE} would cut the settings that the tasks need")));
+    }
+
+    arguments.retain(|option, value| {
+        let defined = value.split('=').next().map(|name| current_name(name.trim()));
+        let is_changed = matches!(option, "D" | "jobconf") && changes.iter().any(|(name, _)| Some(*name) == defined);
+        !is_changed && !TAKEN_OVER.contains(&option)
+    });
+    changes.iter().for_each(|(name, value)| arguments.push("D", format!("{name}={value}")));
+    if let Some(executable) = tasks.shipped {
+        // Hadoop takes one `-files`, and lets it replace the setting.
+        let mut generic = arguments.clone();
+        generic.retain(|option, _| matches!(option, "D" | "conf" | "files"));
+        let earlier = settings_with(site_files, &generic)?.word(SHIPPED_FILES);
+        arguments.retain(|option, _| option != "files");
+        arguments.push("files", earlier.into_iter().chain([executable]).collect::<Vec<_>>().join(","));
+    }
+    let points = plain.word(SPLIT_POINTS).filter(|path| path != DEFAULT_SPLIT_POINTS);
+    if let Some(path) = points.filter(|_| plain.partitioner_class() == RANGE_CLASS) {
+        if arguments.first("cacheFile").is_none() && plain.get(CACHED_FILES).is_some() {
+            return Err(Error::usage(format!("its split points cannot be shipped beside its {CACHED_FILES}")));
+        }
+        // A task cannot read the job's file system, so Hadoop brings it the file.
+        arguments.push("cacheFile", format!("{path}#{SHIPPED_SPLIT_POINTS}"));
+    }
+    arguments.push("mapper", tasks.mapper);
+    arguments.push("reducer", tasks.reducer);
+    Ok(arguments)
+}
+
+fn settings_with(site_files: &[PathBuf], arguments: &Arguments) -> Result<Settings> {
+    let mut all = Arguments::default();
+    site_files.iter().for_each(|file| all.push("conf", file.to_string_lossy().into_owned()));
+    all.append(arguments);
+    Ok(Submission::new(&all)?.settings())
+}

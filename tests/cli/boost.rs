@@ -1,0 +1,135 @@
+//! `boost`, with `partcomb local` in Hadoop's place. tests/jobs holds it to the real one.
+
+use crate::common::Shell;
+
+const BOOST: &str = "partcomb local --standalone partcomb boost";
+
+/// The two commands of a boosted job, as shell functions that take a task's index.
+fn tasks(shell: &Shell, boost_options: &str, job: &str, reducers: u32) -> String {
+    let printed = format!("partcomb boost {boost_options} --print mapred streaming {job} -input in -output out");
+    let words = shell.run(&format!("eval \"printf '%s\\n' $({printed})\"")).succeeds().to_string();
+    let words: Vec<_> = words.lines().collect();
+    let value = |name: &'static str| words.windows(2).filter(move |pair| pair[0] == name).map(|pair| pair[1]);
+    let variable = |setting: &str| {
+        let (name, value) = setting.split_once('=').unwrap();
+        format!("{}='{value}'", name.replace('.', "_"))
+    };
+    let settings: Vec<_> = value("-D").map(variable).collect();
+    let task = |name, option, is_map| {
+        let command = value(option).next().unwrap().replace("./partcomb-boost", "partcomb");
+        let own = format!("mapreduce_job_reduces={reducers} mapreduce_task_ismap={is_map} mapreduce_task_partition=$1");
+        format!("{name}() {{ {own} {} {command}; }}\n", settings.join(" "))
+    };
+    task("map", "-mapper", true) + &task("reduce", "-reducer", false)
+}
+
+#[test]
+fn values_come_in_the_order_of_the_input() {
+    let shell = Shell::new();
+    shell.run("mkdir in; seq 30001 40000 > in/b; seq 1 30000 > in/a; seq 40001 40005 > first").succeeds();
+    let job = "-D fs.local.block.size=20000 -input first -input 'i{n,m}' -output out -mapper 'sed s/^/k\\\\t/' -reducer 'cut -f2'";
+    let job = job.replace(r"\\", r"\");
+    shell.run(&format!("{BOOST} --memory 1M mapred streaming {job}")).succeeds();
+    shell.run("cut -f1 out/part-00000 | cmp - <(cat first in/a in/b)").prints("");
+}
+
+#[test]
+fn many_reducers_a_hot_key_and_a_giant_line_give_the_plain_parts() {
+    let shell = Shell::new();
+    shell.write("in/words", crate::zipf_records(60_000, 3000));
+    shell.run("{ printf 'key1\\t'; head -c 50000000 /dev/zero | tr '\\0' x; echo; yes $'hot\\t1' | head -300000; } > in/odd || true").succeeds();
+    let job = "mapred streaming -input in -mapper cat -reducer cat -numReduceTasks 7";
+    shell.run(&format!("partcomb local --standalone {job} -output plain")).succeeds();
+    shell.run(&format!("{BOOST} --memory 1M {job} -output boosted")).succeeds();
+    shell.run("diff -r plain boosted").prints("");
+
+    // Hadoop's default partitioner must bring each block to the part that its records belong in.
+    let tasks = tasks(&shell, "", "-mapper cat -reducer cat -numReduceTasks 2000", 2000);
+    shell.run(&format!("{tasks}map 0 < in/words > blocks")).succeeds();
+    shell.run("partcomb split --io rawbytes -n 2000 -o carried blocks && partcomb split --sort -n 2000 -o wanted in/words").succeeds();
+    let check = "reduce $n < carried/part-$(printf %05d $n) | cmp - wanted/part-$(printf %05d $n)";
+    shell.run(&format!("{tasks}for n in 0 1 30 31 961 1234 1999; do {check} || exit; done")).succeeds();
+}
+
+#[test]
+fn a_reducer_takes_the_blocks_of_20000_maps_in_little_memory() {
+    let shell = Shell::new();
+    let tasks = tasks(&shell, "--memory 1M", "-mapper cat -reducer cat", 1);
+    let block = shell.run(&format!("{tasks}seq -f 'k%g' 30 | map 0")).succeeds();
+    // The other maps' blocks differ only in the map's index, and so in the checksum.
+    let key_end = 4 + u32::from_be_bytes(block[..4].try_into().unwrap()) as usize;
+    let blocks = (0..20_000u64).flat_map(|map| {
+        let mut block = block.to_vec();
+        block[key_end - 21..key_end - 13].copy_from_slice(&map.to_be_bytes());
+        let checksum = crc32fast::hash(&[&block[4..key_end], &block[key_end + 9..]].concat());
+        block[key_end + 5..key_end + 9].copy_from_slice(&checksum.to_be_bytes());
+        block
+    });
+    let counts =
+        shell.pipe(&format!("{tasks}reduce 0 | uniq -c | awk '{{ print $1 }}' | uniq -c"), Vec::from_iter(blocks));
+    assert_eq!(counts.succeeds(), "     30 20000\n");
+}
+
+#[test]
+fn a_damaged_block_fails_its_task_and_a_repeated_attempt_writes_the_same() {
+    let shell = Shell::new();
+    let tasks = tasks(&shell, "", "-mapper cat -reducer cat", 1);
+    let mut block = shell.run(&format!("{tasks}seq 1000 | map 0")).succeeds();
+    assert_eq!(block, shell.run(&format!("{tasks}seq 1000 | map 0")).succeeds());
+    let reduce = |blocks: &[u8]| shell.pipe(&format!("{tasks}reduce 0"), blocks);
+    reduce(&block.repeat(2)).says(3, &["came twice"]);
+    assert_eq!(reduce(&block[..block.len() - 3]).exits(3), "");
+    *block.last_mut().unwrap() ^= 1;
+    reduce(&block).says(3, &["a block of the shuffle is damaged"]);
+}
+
+#[test]
+fn a_task_shows_life_while_its_mapper_prints_and_passes_its_status_on() {
+    let shell = Shell::new();
+    shell.write("m.sh", "for n in 1 2 3; do echo $n; sleep .15; done; echo reporter:status:mine >&2; exit 9");
+    let tasks = tasks(&shell, "", "-mapper ./m.sh -reducer cat", 1);
+    let ran = shell.run(&format!("{tasks}mapreduce_task_timeout=1000 map 0"));
+    ran.says(9, &["reporter:counter:partcomb,Map output records,0\n", "reporter:status:mine\n"]);
+    assert_eq!(ran.stderr.matches("reporter:status").count(), 1);
+}
+
+#[test]
+fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
+    let shell = Shell::new();
+    shell.write("bin/hadoop", "#!/bin/sh\necho \"$@\"; exit 3").run("chmod +x bin/hadoop").succeeds();
+    for (options, reason) in [
+        ("-mapper cat -reducer NONE", "map-only"),
+        ("-mapper com.example.Mapper", "com.example.Mapper"),
+        ("-mapper cat -numReduceTasks 2 -partitioner my.Partitioner", "my.Partitioner"),
+        ("-D mapred.output.key.comparator.class=my.Order -mapper cat", "my.Order"),
+        ("-mapper cat -io typedbytes", "binary"),
+        ("-D mapreduce.map.skip.maxrecords=1 -mapper cat", "mapreduce.map.skip.maxrecords"),
+        ("-reducer cat", "-mapper cat"),
+        ("-mapper cat -novel 1", "-novel"),
+    ] {
+        let job = format!("jar hadoop-streaming.jar {options} -input in -output out");
+        let ran = shell.run(&format!("partcomb boost bin/hadoop {job}"));
+        ran.says(3, &["this job runs unboosted", reason]);
+        assert_eq!(ran.stdout, format!("{job}\n"));
+    }
+}
+
+#[test]
+fn a_script_reaches_its_own_hadoop_and_finds_its_own_jar() {
+    let shell = Shell::new();
+    shell
+        .write("home/bin/hadoop", "#!/bin/sh\necho \"${HADOOP_HOME##*/} $*\"")
+        .write("home/share/hadoop-streaming.jar", "real\n");
+    let script = "cat $HADOOP_HOME/share/*.jar; $HADOOP_HOME/bin/hadoop fs -ls; \
+                  hadoop jar $HADOOP_HOME/share/*.jar -files a -input i -output o -mapper cat | tr ' ' '\\n' | grep boost";
+    shell.write("run.sh", script).run("chmod +x home/bin/hadoop; cp $(which partcomb) shipped").succeeds();
+    let printed =
+        shell.run("HADOOP_HOME=$PWD/home partcomb boost --executable shipped sh run.sh").succeeds().to_string();
+    let shipped = format!("a,file://{}#partcomb-boost", shell.path("shipped").display());
+    assert_eq!(printed, format!("real\nhome fs -ls\n{shipped}\n./partcomb-boost\n./partcomb-boost\n"));
+
+    shell.run("partcomb boost --executable run.sh sh run.sh").says(2, &["no Linux executable"]);
+    shell.run("partcomb boost sh -c 'yarn version'").says(2, &["partcomb local"]);
+    shell.run("partcomb boost --print ./run.sh").says(2, &["--print needs a Streaming job"]);
+    shell.run("partcomb task map").says(2, &["partcomb boost"]);
+}
