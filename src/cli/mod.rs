@@ -68,7 +68,7 @@ enum Command {
     Skew(skew::Args),
     /// Print a balanced table or split-point file for some data
     Plan(plan::Args),
-    /// Run a command whose Streaming jobs then shuffle several times as fast
+    /// Speed up the Streaming jobs of a command, on your own Hadoop
     Boost(boost::Args),
     /// Be a task of a boosted job
     #[command(hide = true)]
@@ -77,7 +77,7 @@ enum Command {
     Job(job::Args),
     /// Run a whole job on this machine, from the options that job takes
     Run(run::Args),
-    /// Run the arguments of mapred streaming on this machine, with no JVM
+    /// Run the arguments of mapred streaming here, with no JVM
     Streaming(streaming::Args),
     /// Run a launch script, mrjob or Luigi with stand-ins for Hadoop
     Local(local::Args),

@@ -51,15 +51,20 @@ pub(in crate::cli) fn man(args: &ManArgs, top: Command, context: &Context) -> Re
     if let Some(folder) = &args.output {
         let write =
             |command| fs::write(folder.join(format!("{}.1", help::man::title(command))), help::man::page(command)?);
-        let written = fs::create_dir_all(folder).and_then(|()| top.get_subcommands().chain([&top]).try_for_each(write));
+        let written = fs::create_dir_all(folder)
+            .and_then(|()| top.get_subcommands().filter(is_shown).chain([&top]).try_for_each(write));
         return written
             .map_err(|error| Error::io(format!("write into {}", escape(folder.as_os_str().as_bytes())), error));
     }
     let unknown = |name: &str| {
-        let names: Vec<_> = top.get_subcommands().map(Command::get_name).collect();
+        let names: Vec<_> = top.get_subcommands().filter(is_shown).map(Command::get_name).collect();
         Error::usage(format!("{} is not a command; {}", quote(name.as_bytes()), choices(name, names)))
     };
     let command =
         args.command.as_ref().map_or(Ok(&top), |name| top.find_subcommand(name).ok_or_else(|| unknown(name)))?;
     context.print(help::man::page(command).map_err(Error::output)?)
+}
+
+fn is_shown(command: &&Command) -> bool {
+    !command.is_hide_set()
 }

@@ -106,7 +106,12 @@ fn without_asides(help: &str) -> String {
 
 /// Makes clap's complaint safe to print, and has it suggest our name for what other tools call otherwise.
 pub(super) fn improve(complaint: &mut clap::Error, top: &Command) {
-    let commands = || top.get_subcommands().map(|command| command.get_name().to_owned()).collect();
+    let commands = || {
+        top.get_subcommands()
+            .filter(|command| !command.is_hide_set())
+            .map(|command| command.get_name().to_owned())
+            .collect()
+    };
     let guess = match (complaint.kind(), complaint.get(ContextKind::ValidValue)) {
         (ErrorKind::InvalidSubcommand, _) => {
             Some((ContextKind::InvalidSubcommand, ContextKind::SuggestedSubcommand, commands()))
