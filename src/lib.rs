@@ -69,6 +69,6 @@ mod error;
 pub use api::{Emitter, Job, Lines, Output, Record, Records, Sorter, Values, combine, partition, reduce, sort};
 pub use combine::Op;
 pub use error::{Error, ErrorKind, Result};
-pub use partition::{Partitioner, Scheme, SplitPoints, Table, Unlisted};
+pub use partition::{Partitioner, ScalaVersion, Scheme, SplitPoints, Table, Unlisted};
 pub use record::{KeyRule, TypedValue};
 pub use stage::{Combiner, Group, Totals};

@@ -12,6 +12,6 @@ mod sample;
 pub(crate) use explain::{Answer, Explainer};
 pub(crate) use spread::{Balance, Load, Plan, Skew, Spread, plan_ranges, plan_table};
 pub(crate) use verify::{
-    Checks, Fault, Faults, Findings, Inputs, Layout, Open, OrderName, PartFile, Parts, Problem, Scatter, Search, SetUp,
-    Verdict, Verifier, find_parts,
+    Checks, Coverage, Fault, Faults, Findings, Gap, Inputs, Layout, Open, OrderName, PartFile, Parts, Problem, Scatter,
+    Search, SetUp, Verdict, Verifier, are_a_selection, find_parts,
 };

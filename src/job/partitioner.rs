@@ -9,16 +9,16 @@ use super::settings::{Order, Settings};
 use crate::error::cause::PlaceFault;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
-use crate::partition::{Choice, Scheme};
+use crate::partition::{Scheme, SplitPoints};
 
 impl Settings {
-    /// The name of the partitioner that equals the job's class.
-    pub fn partitioner_name(&self) -> Result<&'static str> {
+    /// The scheme that equals the job's class, before any of its options is set.
+    pub fn partitioner_scheme(&self) -> Result<Scheme> {
         match self.partitioner_class().as_str() {
-            HASH_CLASS => Ok("text"),
-            BINARY_CLASS => Ok("binary"),
-            KEY_FIELD_CLASS => Ok("key-field"),
-            RANGE_CLASS => Ok("range"),
+            HASH_CLASS => Ok(Scheme::Text),
+            BINARY_CLASS => Ok(Scheme::Binary { left_offset: 0, right_offset: -1 }),
+            KEY_FIELD_CLASS => Ok(Scheme::KeyField { options: String::new(), separator: b"\t".into() }),
+            RANGE_CLASS => Ok(Scheme::Range(SplitPoints::default())),
             class => {
                 let message =
                     format!("the job's partitioner, {}, is not one that partcomb knows", escape(class.as_bytes()));
@@ -27,30 +27,21 @@ impl Settings {
         }
     }
 
-    /// As [`Choice::scheme`], with the job's setting for each option that was not stated.
-    pub fn scheme(&self, choice: &Choice) -> Result<Scheme> {
-        let mut scheme = choice.scheme()?;
+    /// Gives a scheme the options that the job sets for it. `has_other_points` says that a range will
+    /// not read the job's own split points.
+    pub fn with_options(&self, mut scheme: Scheme, has_other_points: bool) -> Result<Scheme> {
         match &mut scheme {
             Scheme::Binary { left_offset, right_offset } => {
-                let left = (left_offset, choice.left_offset, LEFT_OFFSET);
-                for (offset, stated, name) in [left, (right_offset, choice.right_offset, RIGHT_OFFSET)] {
-                    if stated.is_none() {
-                        *offset = self.number(name)?.unwrap_or(*offset);
-                    }
-                }
+                *left_offset = self.number(LEFT_OFFSET)?.unwrap_or(*left_offset);
+                *right_offset = self.number(RIGHT_OFFSET)?.unwrap_or(*right_offset);
             }
             Scheme::KeyField { options, separator } => {
-                if choice.key_specs.is_empty() {
-                    *options = self.key_specs()?;
-                }
-                if choice.key_field_separator.is_none() {
-                    *separator = self.separator(KEY_SPEC_SEPARATOR);
-                }
+                (*options, *separator) = (self.key_specs()?, self.separator(KEY_SPEC_SEPARATOR));
             }
             Scheme::Range(points) => {
                 points.binary_search = self.is_false(NATURAL_ORDER);
                 // Without its trie, Hadoop asks the comparator.
-                if points.binary_search && choice.split_points.is_none() && !matches!(self.order()?, Order::Bytes) {
+                if points.binary_search && !has_other_points && !matches!(self.order()?, Order::Bytes) {
                     let message = format!("with {NATURAL_ORDER}=false, the job cuts its ranges by its comparator");
                     return Err(Error::usage(message).because(PlaceFault::RangesByComparator));
                 }

@@ -5,8 +5,8 @@
 
 use std::fmt::Write;
 
-use crate::error::show::escape;
-use crate::partition::Choice;
+use crate::error::show::path_name;
+use crate::partition::{Choice, ScalaVersion, Scheme, Unlisted};
 use crate::record::{Column, KeyColumn};
 
 /// One stage of a task's pipeline.
@@ -79,15 +79,31 @@ pub(crate) fn push_option(words: &mut Vec<String>, name: &str, value: impl AsRef
     }
 }
 
-/// A partitioner and its options, to be typed again.
-pub(crate) fn partitioner_words(choice: &Choice) -> Vec<String> {
-    let mut words = vec!["-p".to_owned(), choice.name().to_owned()];
-    for (_, option, value) in choice.options() {
-        match option {
-            // Paths take no escapes.
-            "--table" | "--split-points" => words.extend([option.to_owned(), escape(&value)]),
-            _ => push_option(&mut words, option, value),
+/// A partitioner and those of its options that are not the defaults, to be typed again.
+pub(crate) fn partitioner_words(Choice { scheme, file }: &Choice) -> Vec<String> {
+    let mut words = vec!["-p".to_owned(), scheme.name().to_owned()];
+    // Paths take no escapes.
+    let file_option = if let Scheme::Range(_) = scheme { "--split-points" } else { "--table" };
+    words.extend(file.iter().flat_map(|path| [file_option.to_owned(), path_name(path)]));
+    let mut push = |option, value: &dyn ToString| push_option(&mut words, option, value.to_string());
+    match scheme {
+        Scheme::KeyField { options, separator } => {
+            format!(" {options}").split(" -k").skip(1).for_each(|spec| push("-k", &spec));
+            if separator != b"\t" {
+                push_option(&mut words, "--key-field-separator", separator);
+            }
         }
+        Scheme::Binary { left_offset, right_offset } => {
+            let offsets = [("--left-offset", left_offset, 0), ("--right-offset", right_offset, -1)];
+            offsets.iter().filter(|(_, at, default)| *at != default).for_each(|(option, at, _)| push(option, at));
+        }
+        Scheme::Length { max_length: Some(most) } => push("--max-length", most),
+        Scheme::Table(_, Unlisted::Hash) => push("--unlisted", &"hash"),
+        Scheme::Table(_, Unlisted::Partition(partition)) => push("--unlisted", partition),
+        Scheme::SparkRddOn(ScalaVersion::V2_12) => push("--scala", &"2.12"),
+        Scheme::SparkRddOn(ScalaVersion::V2_13) => push("--scala", &"2.13"),
+        Scheme::Flink { max_parallelism: Some(groups) } => push("--max-parallelism", groups),
+        _ => {}
     }
     words
 }

@@ -25,7 +25,7 @@ pub use hadoop::range::SplitPoints;
 pub use lookup::{Table, Unlisted};
 pub use partitioner::Partitioner;
 pub(crate) use placer::Placer;
-pub use scheme::Scheme;
+pub use scheme::{ScalaVersion, Scheme};
 pub(crate) use selector::Selector;
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -131,11 +131,12 @@ impl Partitioner {
             Some(Columns::UpTo(most)) => most,
             _ => 1,
         };
-        self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
+        let typed = self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
             let (name, columns) =
                 (self.name, counted(width as u64, if self.hashes_columns() { "column" } else { "typed column" }));
             Error::usage(format!("the partitioner {name} has no key of {columns}")).because(PlaceFault::LacksColumns)
-        })
+        })?;
+        typed.check_width(width).map(|()| typed)
     }
 
     pub(super) fn check_type(&self, kind: ColumnType) -> Result<()> {
@@ -197,6 +198,15 @@ impl Partitioner {
     pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {
         let typed = self.typed_for(1)?;
         Ok(self.fold(typed.finish(self.add(typed, typed.start(1), key, 1)?, 1)))
+    }
+
+    /// The same hash function with another number of partitions. That suits no range or table.
+    pub(crate) fn among(&self, partitions: u32) -> Self {
+        Self { partitions: Modulus::new(partitions), ..self.clone() }
+    }
+
+    pub(crate) fn fold_among(&self, hash: u32, partitions: u32) -> u32 {
+        self.family.fold().apply(hash, Modulus::new(partitions))
     }
 
     pub(crate) fn hash(&self, key: &[u8]) -> Result<u32> {

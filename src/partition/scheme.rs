@@ -59,8 +59,12 @@ pub enum Scheme {
     Kafka,
     /// The default of librdkafka.
     Librdkafka,
-    /// Spark's `HashPartitioner` on a JVM object, or on a Scala tuple of them.
+    /// The default of Sarama, a Kafka client for Go.
+    Sarama,
+    /// Spark's `HashPartitioner` on a JVM object. A tuple of them needs [`Scheme::SparkRddOn`].
     SparkRdd,
+    /// The same, where several columns are a tuple of this version of Scala.
+    SparkRddOn(ScalaVersion),
     /// Spark SQL's `pmod(hash(columns), n)`.
     SparkSql,
     /// Hive's bucketing version 1.
@@ -74,6 +78,16 @@ pub enum Scheme {
         /// The number of key groups, if not the one that Flink derives from the parallelism.
         max_parallelism: Option<u32>,
     },
+}
+
+/// The version of Scala that Spark was built with. The two hash a tuple differently.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum ScalaVersion {
+    /// Scala 2.12, the default of Spark 3.
+    V2_12,
+    /// Scala 2.13, which Spark 4 has.
+    V2_13,
 }
 
 /// A partitioner's name, a line about it, and its scheme before any option is set.
@@ -91,6 +105,7 @@ pub(crate) const PARTITIONERS: &[Listing] = &[
     ("table", "A look-up; needs a table", || Scheme::Table(Table::default(), Unlisted::Error)),
     ("kafka", "Kafka's Java producer", || Scheme::Kafka),
     ("librdkafka", "librdkafka's CRC-32 default", || Scheme::Librdkafka),
+    ("sarama", "Sarama's FNV-1a default", || Scheme::Sarama),
     ("spark-rdd", "Spark's HashPartitioner on JVM keys", || Scheme::SparkRdd),
     ("spark-sql", "Spark SQL's pmod(hash(columns), n)", || Scheme::SparkSql),
     ("hive-v1", "Hive's bucketing version 1", || Scheme::HiveV1),
@@ -118,7 +133,8 @@ impl FromStr for Scheme {
 
 impl Scheme {
     pub(crate) fn name(&self) -> &'static str {
-        let is_this = |(.., scheme): &&Listing| std::mem::discriminant(&scheme()) == std::mem::discriminant(self);
+        let listed = if let Self::SparkRddOn(_) = self { &Self::SparkRdd } else { self };
+        let is_this = |(.., scheme): &&Listing| std::mem::discriminant(&scheme()) == std::mem::discriminant(listed);
         PARTITIONERS.iter().find(is_this).map_or("", |(name, ..)| name)
     }
 
@@ -134,8 +150,10 @@ impl Scheme {
             Self::Length { max_length } => Arc::new(length::Length { max_length }),
             Self::Table(table, unlisted) => Arc::new(lookup::Lookup::new(table, unlisted, partitions)?),
             Self::Kafka => Arc::new(kafka::Kafka),
-            Self::Librdkafka => Arc::new(kafka::Librdkafka),
-            Self::SparkRdd => Arc::new(spark_rdd::SparkRdd),
+            Self::Librdkafka => Arc::new(kafka::Client::Librdkafka),
+            Self::Sarama => Arc::new(kafka::Client::Sarama),
+            Self::SparkRdd => Arc::new(spark_rdd::SparkRdd(None)),
+            Self::SparkRddOn(version) => Arc::new(spark_rdd::SparkRdd(Some(version))),
             Self::SparkSql => Arc::new(spark_sql::SparkSql),
             Self::HiveV1 => Arc::new(hive::HiveV1),
             Self::HiveV2 => Arc::new(hive::HiveV2),

@@ -9,24 +9,27 @@ use crate::error::show::{counted, quote};
 use crate::record::{KeyRule, key_spec};
 
 impl Scheme {
-    /// A warning for each.
-    pub(crate) fn traps(&self, rule: &KeyRule, selector: &Selector) -> Vec<Error> {
-        let traps = match self {
-            Self::Range(points) if points.trip_hadoops_bug() => vec![Some(Error::data(
+    /// Why the key specs miss the fields that they seem to name, if they do.
+    pub(crate) fn missed_fields(&self, rule: &KeyRule, selector: &Selector) -> Option<Error> {
+        let Self::KeyField { options, separator } = self else { return None };
+        misses_fields(options, separator, rule, selector)
+    }
+
+    /// A warning of a trap that still leaves every key where the options say.
+    pub(crate) fn trap(&self) -> Option<Error> {
+        match self {
+            Self::Range(points) if points.trip_hadoops_bug() => Some(Error::data(
                 r"a split point holds the byte \xff, at which Hadoop's look-up misplaces keys; partcomb does the same",
-            ))],
+            )),
             Self::Range(points) if points.order.is_none() => {
-                vec![first_padded("the split point", points.keys.iter().map(|key| &**key))]
+                first_padded("the split point", points.keys.iter().map(|key| &**key))
             }
             Self::Table(table, Unlisted::Hash | Unlisted::Partition(_)) => {
-                vec![first_padded("the table's key", table.keys())]
+                first_padded("the table's key", table.keys())
             }
-            Self::KeyField { options, separator } => {
-                vec![first_ordering(options), misses_fields(options, separator, rule, selector)]
-            }
-            _ => Vec::new(),
-        };
-        traps.into_iter().flatten().collect()
+            Self::KeyField { options, .. } => first_ordering(options),
+            _ => None,
+        }
     }
 }
 

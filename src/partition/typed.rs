@@ -35,6 +35,11 @@ pub(super) trait TypedHash: Sync {
 
     fn columns(&self) -> Columns;
 
+    /// Refuses a number of columns that it could hash only if it knew more.
+    fn check_width(&self, _width: usize) -> Result<()> {
+        Ok(())
+    }
+
     fn null_key(&self) -> NullKey {
         NullKey::Hashed
     }

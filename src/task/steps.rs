@@ -16,7 +16,7 @@ use crate::format::binary::Writable;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
-use crate::partition::{Choice, Partitioner, Scheme};
+use crate::partition::{Partitioner, Scheme};
 use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
@@ -213,14 +213,17 @@ fn partitioner(settings: &Settings, key_class: Writable, placing: Placing) -> Re
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));
     }
-    let name = settings.partitioner_name().map_err(|_| unknown_class("partitioner", &settings.partitioner_class()))?;
-    let mut scheme = match name {
+    let stock =
+        settings.partitioner_scheme().map_err(|_| unknown_class("partitioner", &settings.partitioner_class()))?;
+    let mut scheme = match stock {
         // Hadoop does not even set it up.
         _ if reducers == 1 => Scheme::Text,
-        "binary" | "range" if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) => {
+        Scheme::Binary { .. } | Scheme::Range(_)
+            if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) =>
+        {
             return Err(only_in_hadoop(format!("the partitioner would get keys of {}", key_class.class())));
         }
-        name => settings.scheme(&Choice::named(name))?,
+        scheme => settings.with_options(scheme, false)?,
     };
     if let Scheme::Range(points) = &mut scheme {
         let path = split_points()?;

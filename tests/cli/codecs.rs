@@ -132,3 +132,19 @@ fn compressed_parts_hold_what_plain_ones_do() {
         std::io::read_to_string(flate2::read::ZlibDecoder::new(&shell.read("deflate/part-00000.deflate")[..]));
     assert!(first_stream.unwrap() == shell.read("plain/part-00000"));
 }
+
+/// Hadoop 2 reads only a file's first stream rightly.
+#[test]
+fn a_bzip2_part_is_one_stream() {
+    // Runs of four equal bytes grow before they are compressed.
+    let runs: String = (0..400_000).map(|run| if run % 2 == 0 { "aaaa" } else { "bbbb" }).collect();
+    let lines: String = (0..60_000).map(|number| format!("{number}\n")).collect();
+    for data in [String::new(), "a\n".into(), format!("{lines}{runs}\n{lines}")] {
+        let (shell, mut plain) = (Shell::new(), String::new());
+        shell.pipe("partcomb split --compress bz2 -o out", &data).prints("");
+        let part = shell.read("out/part-00000.bz2");
+        let mut first_stream = bzip2::read::BzDecoder::new(&part[..]);
+        std::io::Read::read_to_string(&mut first_stream, &mut plain).unwrap();
+        assert!(plain == data && first_stream.total_in() == part.len() as u64);
+    }
+}

@@ -42,7 +42,10 @@ fn types_columns_pairs_and_dialects_are_found() {
         ("-n 30 -p hive-v1 --by 1:varchar,3:date", table("\t", "none")),
         ("-n 5 -p spark-rdd -t , --by 1:double --brackets", (0..200).map(|n| format!("({n}.1,x)\n")).collect()),
         ("-n 5 -p int -t , --brackets", (0..200).map(|n| format!("({n},0.5)\n")).collect()),
-        ("-n 5 -p spark-rdd -t , --by 1,2:int --brackets", (0..200).map(|n| format!("((u{n},{n}),1)\n")).collect()),
+        (
+            "-n 5 -p spark-rdd --scala 2.12 -t , --by 1,2:int --brackets",
+            (0..200).map(|n| format!("((u{n},{n}),1)\n")).collect(),
+        ),
     ];
     for (options, data) in cases {
         let shell = Shell::new();
@@ -73,7 +76,9 @@ fn a_null_that_the_sample_missed_and_parts_that_are_missing_are_found() {
     let shell = Shell::new();
     let split = r"(seq 40000; echo '\N') | partcomb split -n 12 -p hive-v2 --by 1:int --null '\N' -o out";
     shell.run(&format!("{split} && rm out/part-0001[01]")).prints("");
-    assert_eq!(detected(&shell, "out"), r"-n 12 -p hive-v2 --by 1:int --null \x5cN");
+    let report = shell.run("partcomb verify --detect --json out").json(1);
+    assert_eq!(report["options"], json!(["-n", "12", "-p", "hive-v2", "--by", "1:int", "--null", r"\x5cN"]));
+    assert_eq!(report["lost_partitions"], 2);
 }
 
 #[test]
@@ -114,7 +119,7 @@ fn when_nothing_fits_a_key_in_two_parts_marks_a_real_fault() {
     assert!(
         text(by_table + "2\tk1\n").contains("1 of the 100 keys is in more than one part, such as \"k1\" in 0 and 2")
     );
-    let scattered = json!({ "keys": 100, "of": 100, "complete": true, "example": { "key": "k0", "found": [0, 2] } });
+    let scattered = json!({ "keys": 100, "of": 100, "kafka_clients": null, "complete": true, "example": { "key": "k0", "found": [0, 2] } });
     assert_eq!(
         pipe("partcomb verify --detect --json", tagged(|row| row % 3)).json(1)["search"]["scattered"],
         scattered

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use parquet::basic::Compression;
-use parquet::data_type::{ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type};
+use parquet::data_type::{ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type, Int96Type};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
@@ -94,8 +95,13 @@ fn a_cut_off_file_is_an_error() {
 
 /// A file of one column, with a row group for each list of values.
 fn write_column<T: DataType>(column: &str, groups: &[&[T::T]]) -> Vec<u8> {
+    write_noted_column::<T>(column, groups, ("writer", "a test"))
+}
+
+fn write_noted_column<T: DataType>(column: &str, groups: &[&[T::T]], (key, value): (&str, &str)) -> Vec<u8> {
     let schema = parse_message_type(&format!("message table {{ required {column}; }}")).unwrap();
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    let properties = properties.set_key_value_metadata(Some(vec![KeyValue::new(key.into(), value.to_owned())])).build();
     let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into()).unwrap();
     for values in groups {
         let mut group = file.next_row_group().unwrap();
@@ -124,6 +130,46 @@ fn types_that_spark_does_not_write_are_read() {
         let report = Shell::new().write("data", file).run("partcomb skew -n 2 --json data").json(0);
         assert!(report["records"] == 3001 && report.to_string().contains(key), "{key}: {report}");
     }
+}
+
+#[test]
+fn hive_buckets_a_time_as_its_writers_clock_showed_it() {
+    const JULIAN_DAY_OF_2024: u32 = 2_460_311;
+    // Noon in UTC on the first of January and of July.
+    let noon = 12 * 3_600_000_000_000u64;
+    let times = [0, 182].map(|day| vec![noon as u32, (noon >> 32) as u32, JULIAN_DAY_OF_2024 + day].into());
+    for (zone, hours) in [("Europe/Berlin", [13, 14]), ("GMT+08:00", [20, 20]), ("Etc/UTC", [12, 12])] {
+        let shell = Shell::new();
+        for (month, (time, hour)) in [1, 7].into_iter().zip(times.into_iter().zip(hours)) {
+            let local = format!("2024-0{month}-01 {hour}:00:00\n");
+            let bucket =
+                shell.pipe("partcomb partition -n 9973 -p hive-v2 --by 1:timestamp | cut -f1", local).succeeds();
+            let file = write_noted_column::<Int96Type>("int96 at", &[&[time]], ("writer.time.zone", zone));
+            shell.write(&format!("table/{:0>6}_0", bucket.to_string().trim()), file);
+        }
+        shell.run("partcomb verify -n 9973 -p hive-v2 --by at table").succeeds();
+    }
+    let unknown = write_noted_column::<Int96Type>("int96 at", &[&times], ("writer.time.zone", "Mars/Olympus"));
+    Shell::new().write("data", unknown).run("partcomb skew -n 2 data").says(3, &["Mars/Olympus", "tzdata"]);
+}
+
+#[test]
+fn a_date_of_the_julian_calendar_is_read_as_it_was_written() {
+    for note in [("writer.date.proleptic", "false"), ("org.apache.spark.legacyDateTime", "")] {
+        for (stored, date) in [(-719_164, "0001-01-01"), (-141_428, "1582-10-04"), (-141_427, "1582-10-15")] {
+            let file = write_noted_column::<Int32Type>("int32 day (DATE)", &[&[stored]], note);
+            let report = Shell::new().write("data", file).run("partcomb skew -n 2 --json data").json(0);
+            assert_eq!(report["hot_keys"][0]["key"], date);
+        }
+    }
+}
+
+#[test]
+fn a_whole_file_that_the_reader_fails_on_is_not_called_damaged() {
+    let file = [&b"PAR1"[..], &[0x15; 40], &40u32.to_le_bytes(), b"PAR1"].concat();
+    let outcome = Shell::new().write("data.parquet", file).run("partcomb skew -n 2 data.parquet");
+    outcome.says(3, &["the Parquet reader fails at byte", "if another program reads the file"]);
+    assert!(!outcome.stderr.contains("copy the file again"));
 }
 
 #[test]

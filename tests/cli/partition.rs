@@ -51,10 +51,15 @@ fn secondary_sort_keeps_a_user_together_only_with_the_right_spec() {
 }
 
 #[test]
-fn a_key_spec_past_the_key_hashes_nothing_and_says_why() {
-    let outcome = pipe("partcomb partition -n 4 -p key-field -k2,2", "a\tb\nc\td\n");
-    outcome.says(0, &["warning", "sees only the key", "--key-fields 2"]);
-    assert_eq!(outcome.stdout, "0\ta\tb\n0\tc\td\n");
+fn a_key_spec_that_misses_its_field_is_refused_unless_hadoops_way_is_asked_for() {
+    let (command, lines) = ("partcomb partition -n 4 -p key-field -k2,2", "a\tb\nc\te\n");
+    pipe(command, lines).says(2, &["sees only the key", "--key-fields 2"]);
+    pipe(&format!("{command} --key-fields 2"), lines).prints("2\ta\tb\n1\tc\te\n");
+    assert_eq!(pipe(&format!(r"{command} --key-field-separator '\t'"), lines).succeeds(), "0\ta\tb\n0\tc\te\n");
+
+    let command = format!("{command} -t : --key-fields 2");
+    pipe(&command, "a:b\n").says(2, &["by tabs", "--key-field-separator ':'"]);
+    pipe(&format!("{command} --key-field-separator :"), "a:b\n").prints("2:a:b\n");
 }
 
 #[test]
@@ -170,5 +175,5 @@ fn one_stream_cannot_be_both_the_table_and_the_data() {
 
 #[test]
 fn a_partitioner_without_a_count_is_pointed_out() {
-    pipe("partcomb partition -p kafka", "a\n").says(0, &["pass -n"]);
+    pipe("partcomb partition -p kafka", "a\n").says(2, &["pass -n"]);
 }

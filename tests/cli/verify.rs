@@ -49,7 +49,7 @@ fn the_json_report_has_every_finding() {
         "options": ["-n", "10", "-p", "text"], "misplaced": 1, "out_of_order": 1, "faults": faults,
         "partitions_without_file": null,
         "search": { "passing": [], "confirmed": false, "conclusive": false, "scattered": null },
-        "unpredictable": 0, "order": "keys",
+        "lost_partitions": 0, "unpredictable": 0, "order": "keys",
     });
     assert_eq!(report, expected);
 }
@@ -59,6 +59,7 @@ fn detection_names_the_set_up_and_a_failed_check_suggests_it() {
     let set_ups = [
         "-n 7 -p kafka",
         "-n 12 -p spark-sql",
+        "-n 6 -p sarama",
         "-n 5 --key-fields 2 -p text",
         "-n 6 --key-fields 2 -p key-field -k 2,2",
         "-n 9 -p hive-v2 --prefix :",
@@ -78,7 +79,8 @@ fn detection_names_the_set_up_and_a_failed_check_suggests_it() {
 #[test]
 fn detection_finds_a_count_above_the_parts_that_are_there() {
     let shell = with_parts("-n 11 -p kafka");
-    let report = shell.run("rm out/part-00010; partcomb verify --detect --json out").json(0);
+    let report = shell.run("rm out/part-00010; partcomb verify --detect --json out").json(1);
+    assert_eq!(report["lost_partitions"], 1);
     assert_eq!(
         report["search"],
         json!({ "passing": [["-n", "11", "-p", "kafka"]], "confirmed": true, "conclusive": true, "scattered": null })
@@ -114,8 +116,8 @@ fn checking_nothing_is_no_pass() {
     let shell = Shell::new();
     shell.run("partcomb split -n 3 -o out; partcomb verify out").says(3, &["no record"]);
     shell.run("rm out/part-*; partcomb verify out").says(3, &["no part file"]);
-    shell.write("out/part-00000", "a\n").run("partcomb verify out").says(0, &["no record can be misplaced"]);
-    shell.write("out/part-00003", "").run("partcomb verify out").says(0, &["no file for 2 partitions"]);
+    shell.write("out/part-00000", "a\n").run("partcomb verify out | grep -q 'no record can be misplaced'").prints("");
+    shell.write("out/part-00003", "").run("partcomb verify out | grep -q '2 partitions with no file'").prints("");
     assert_eq!(shell.run("partcomb verify --json out").json(0)["partitions_without_file"], 2);
 }
 
@@ -164,7 +166,7 @@ fn sort_keys_are_checked_in_parts_tagged_lines_and_csv() {
             .json(1);
     let fault = &report["faults"][0];
     assert_eq!(json!([report["out_of_order"], fault["line"], fault["after"]]), json!([1, 4, "b,10"]));
-    pipe("partcomb verify --tagged -n 1 --sort-key 2,2n", "0\ta\t1\n0\tb\t1e3\n").says(3, &["stdin:2:", "1e3"]);
+    pipe("partcomb verify --tagged -n 1 --sort-key 2,2n", "0\ta\t1\n0\tb\tten\n").says(3, &["stdin:2:", "ten"]);
 }
 
 #[test]
@@ -193,10 +195,88 @@ fn the_report_does_not_depend_on_the_threads() {
     assert_eq!(report(1), report(9));
 }
 
+/// The report, on one line.
+fn report(shell: &Shell, arguments: &str, status: i32) -> String {
+    let report = shell.run(&format!("partcomb verify {arguments}")).exits(status);
+    assert_fits_a_terminal(&report);
+    report.to_string().replace('\n', " ")
+}
+
 #[test]
-fn a_search_that_finds_more_partitions_than_files_says_that_one_is_lost() {
-    let script = "seq 5000 | partcomb split -n 8 -o parts; rm parts/part-00007; partcomb verify --detect --json parts";
-    let outcome = Shell::new().run(script);
-    outcome.says(0, &["no file for 1 partition, the first being 7"]);
-    assert_eq!(outcome.json(0)["partitions_without_file"], 1);
+fn half_a_folder_fails() {
+    for (partitioner, parts, lost) in [("text", 8, "[4-7]"), ("spark-sql", 9, "[3-8]"), ("kafka", 7, "[1-6]")] {
+        let (shell, kept) = (Shell::new(), &lost[1..2]);
+        shell.run(&format!("seq 1000 | partcomb split -n {parts} -p {partitioner} -o out")).prints("");
+        shell.run(&format!("rm out/part-0000{lost}")).prints("");
+        for paths in ["out", "out/*"] {
+            let text = report(&shell, &format!("-p {partitioner} {paths}"), 1);
+            assert!(text.contains(&format!("only the first {kept} of {parts} partitions")), "{text}");
+        }
+        report(&shell, &format!("-p {partitioner} -n {parts} out"), 1);
+        report(&shell, &format!("-p {partitioner} -n {kept} out"), 0);
+    }
+    pipe("seq 1000 | partcomb partition -n 8 | grep '^[0-3]' | partcomb verify --tagged", "").exits(1);
+}
+
+#[test]
+fn a_missing_part_fails_where_an_empty_one_is_too_unlikely() {
+    let shell = Shell::new();
+    shell.run("seq 1000 | partcomb split -n 8 -o out; rm out/part-00005").prints("");
+    for options in ["-n 8", "", "--detect"] {
+        assert!(report(&shell, &format!("{options} out"), 1).contains("no file for 1 partition, the first being 5"));
+    }
+    // These parts are picked on purpose.
+    report(&shell, "-n 8 out/part-00003", 0);
+    report(&shell, "-n 8 out/part-0000[01]", 0);
+    shell.write("out/part-00005", "");
+    report(&shell, "-n 8 out", 0);
+}
+
+#[test]
+fn a_table_with_no_files_for_its_empty_buckets_passes() {
+    let cases = [
+        ("seq 20", "-n 16 -p spark-sql"),
+        ("seq 5 | awk '{ for (i = 0; i < 9000; i++) print }'", "-n 8 -p hive-v2"),
+        ("seq 2 2 4000", "-n 8 -p hive-v1 --by 1:int"),
+        ("seq 4000", "-n 31 -p hive-v1"),
+    ];
+    for (keys, options) in cases {
+        let shell = Shell::new();
+        shell.run(&format!("{keys} | partcomb split {options} -o out; find out -empty -delete")).prints("");
+        assert!(report(&shell, &format!("{options} out"), 0).contains("with no file"), "{options}");
+    }
+}
+
+#[test]
+fn a_tuple_names_its_scala_and_verify_tries_both() {
+    pipe("partcomb partition -n 1000 -p spark-rdd --by 1,2", "a\tb\n").says(2, &["--scala 2.12", "--scala 2.13"]);
+    for scala in ["2.12", "2.13"] {
+        let (shell, options) = (Shell::new(), format!("-n 5 -p spark-rdd --scala {scala} --by 1,2"));
+        shell.run(&format!("seq 400 | paste - - | partcomb split {options} -o out")).prints("");
+        for asked in ["-p spark-rdd --by 1,2", "--detect"] {
+            assert!(report(&shell, &format!("{asked} out"), 0).contains(&format!("where {options} puts")), "{asked}");
+        }
+    }
+}
+
+#[test]
+fn hives_varchar_is_named_though_hadoops_default_hashes_alike() {
+    let shell = Shell::new();
+    shell.run("(echo k; seq -f u%g 300) | partcomb split -n 4 -p hive-v1 --header --by k:varchar -o out").prints("");
+    let text = report(&shell, "-p hive-v1 --header --by k out", 1);
+    assert!(text.contains("-p hive-v1 --by k:varchar") && !text.contains("-p text"), "{text}");
+}
+
+#[test]
+fn keys_in_two_partitions_are_traced_to_two_kafka_clients() {
+    let shell = Shell::new();
+    let produce = |second: &str| {
+        let topic = format!("for p in kafka {second}; do seq -f user%g 300 | partcomb partition -n 6 -p $p; done");
+        shell.run(&format!("{topic} >topic")).prints("");
+        report(&shell, "--tagged -p kafka topic", 1)
+    };
+    for second in ["librdkafka", "sarama"] {
+        assert!(produce(second).contains(&format!("each is where -p kafka or -p {second} puts it")), "{second}");
+    }
+    assert!(!produce("text").contains("Kafka clients"));
 }

@@ -50,6 +50,7 @@ impl Generator {
             "length" => Scheme::Length { max_length: None },
             "kafka" => Scheme::Kafka,
             "librdkafka" => Scheme::Librdkafka,
+            "sarama" => Scheme::Sarama,
             "spark-rdd" => Scheme::SparkRdd,
             "spark-sql" => Scheme::SparkSql,
             "hive-v1" => Scheme::HiveV1,

@@ -43,7 +43,7 @@ pub fn partition(questions: Vec<Question>) -> Vec<Case> {
         input.push(b'\n');
         input.extend(keys.iter().flat_map(|key| hex(key).chain([b'\n'])));
     }
-    let oracle = if questions[0].set_up.name == "librdkafka" { "librdkafka.py" } else { "run PartitionOracle" };
+    let oracle = if questions[0].set_up.is_librdkafkas() { "librdkafka.py" } else { "run PartitionOracle" };
     let output = java().pipe(oracle, input).succeeds();
 
     let mut lines = output.to_str().unwrap().lines();

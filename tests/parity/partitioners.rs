@@ -39,6 +39,7 @@ parity_tests! {
     length: "length", 100 x 1000;
     kafka: "kafka", 100 x 1000;
     librdkafka: "librdkafka", 100 x 1000;
+    sarama: "sarama", 100 x 1000;
     spark_rdd: "spark-rdd", 100 x 1000;
     spark_sql: "spark-sql", 100 x 1000;
     hive_v1: "hive-v1", 100 x 1000;

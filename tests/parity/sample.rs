@@ -25,7 +25,7 @@ fn exchanges() -> Vec<Exchange> {
         cases::questions(name, Size { set_ups, keys: 14, longest_key: 20, most_split_points: 12 })
     };
     let (native, java): (Vec<_>, Vec<_>) =
-        partitioners::NAMES.iter().flat_map(questions).partition(|question| question.set_up.name == "librdkafka");
+        partitioners::NAMES.iter().flat_map(questions).partition(|question| question.set_up.is_librdkafkas());
     let cases = [java, native].into_iter().flat_map(oracle::partition);
     let mut exchanges: Vec<_> = cases.flat_map(|case| partitioners::exchanges(&case)).collect();
 

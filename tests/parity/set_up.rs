@@ -1,6 +1,6 @@
 //! One partitioner with its options, in the three forms that the oracle, the library and the executable take.
 
-use partcomb::{Partitioner, Scheme, SplitPoints};
+use partcomb::{Partitioner, ScalaVersion, Scheme, SplitPoints};
 
 use crate::exchange::escape;
 
@@ -78,6 +78,18 @@ impl SetUp {
         Self::new("flink", Scheme::Flink { max_parallelism: Some(max_parallelism) }, partitions)
             .oracle_option("groups", max_parallelism.to_string())
             .flags(&format!("--max-parallelism {max_parallelism}"))
+    }
+
+    pub fn spark_rdd(version: ScalaVersion, partitions: u32) -> Self {
+        let name = if version == ScalaVersion::V2_12 { "2.12" } else { "2.13" };
+        Self::new("spark-rdd", Scheme::SparkRddOn(version), partitions)
+            .oracle_option("scala", name)
+            .flags(&format!("--scala {name}"))
+    }
+
+    /// Whether librdkafka is the oracle, and not Java. Its `fnv1a` is Sarama's default.
+    pub fn is_librdkafkas(&self) -> bool {
+        matches!(self.name, "librdkafka" | "sarama")
     }
 
     /// The key is the first columns, of these types.

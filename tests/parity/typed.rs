@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use fastrand::Rng;
-use partcomb::{ErrorKind, Scheme};
+use partcomb::{ErrorKind, ScalaVersion, Scheme};
 
 use crate::cells::{self, Cell, Times};
 use crate::common::Shell;
@@ -86,6 +86,9 @@ impl Engine {
         };
         if is_flink && rng.bool() {
             return SetUp::flink(rng.u32(partitions..=32_768), partitions);
+        }
+        if self.name == "spark-rdd" {
+            return SetUp::spark_rdd(pick(rng, &[ScalaVersion::V2_12, ScalaVersion::V2_13]), partitions);
         }
         SetUp::new(self.name, self.scheme.clone(), partitions)
     }

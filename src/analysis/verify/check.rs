@@ -3,10 +3,11 @@
 use super::Checks;
 use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
+use super::gaps::{Gap, GapFinder};
 use super::order::{Order, OrderCheck, OrderName};
 use super::set_up::SetUp;
 use crate::error::{ErrorKind, Result};
-use crate::partition::{ANYWHERE, Placer};
+use crate::partition::{ANYWHERE, Placer, Scheme};
 use crate::record::{ColumnType, Delimiter};
 
 /// A search learns from misplaced records, even if none is to be shown.
@@ -18,6 +19,8 @@ pub(crate) struct Findings {
     pub misplaced: Faults,
     /// Records whose key the engine may put anywhere.
     pub unpredictable: u64,
+    /// Partitions that have been lost, if no record is misplaced.
+    pub gap: Option<Gap>,
     /// If order was checked: the one that fits best, and what is out of it.
     pub order: Option<(OrderName, Faults)>,
     /// Whether the records would have been taken in another order too.
@@ -28,7 +31,9 @@ pub(crate) struct Findings {
 
 impl Findings {
     pub fn passed(&self) -> bool {
-        self.misplaced.count == 0 && self.order.as_ref().is_none_or(|(_, faults)| faults.count == 0)
+        self.misplaced.count == 0
+            && self.gap.is_none()
+            && self.order.as_ref().is_none_or(|(_, faults)| faults.count == 0)
     }
 }
 
@@ -37,6 +42,7 @@ pub(super) struct Checker<'a> {
     separator: Delimiter,
     memory: usize,
     findings: Findings,
+    gaps: Option<GapFinder>,
     /// Any one of them will do.
     orders: Vec<OrderCheck<'a>>,
 }
@@ -53,13 +59,15 @@ impl<'a> Checker<'a> {
             records: 0,
             misplaced: Faults::new(checks.shown.max(FEWEST_KEPT)),
             unpredictable: 0,
+            gap: None,
             order: None,
             had_choice_of_order: orders.len() > 1,
             refused: None,
         };
         let (separator, memory) = (set_up.options.rule.separator.clone(), checks.memory / orders.len().max(1));
         let orders = orders.into_iter().map(|order| OrderCheck::new(order, separator.clone(), checks)).collect();
-        Self { placer, separator, memory, findings, orders }
+        let gaps = GapFinder::new(&placer, &set_up.partitioner.scheme, &checks.coverage);
+        Self { placer, separator, memory, findings, gaps, orders }
     }
 
     pub fn needs_text(&self) -> bool {
@@ -69,6 +77,7 @@ impl<'a> Checker<'a> {
     pub fn check(&mut self, found: Found) -> Result<()> {
         // Keys that a file stores with their types have only one order.
         self.findings.had_choice_of_order &= found.batch.key_columns().all(|cells| cells.native.is_none());
+        self.gaps.iter_mut().for_each(|gaps| gaps.add(found.batch));
         let (placed, Findings { records, misplaced, unpredictable, .. }) =
             (self.placer.place(found.batch), &mut self.findings);
         *records += found.batch.len() as u64;
@@ -111,10 +120,11 @@ impl<'a> Checker<'a> {
     /// What the checkers of all threads have found.
     pub fn findings(checkers: impl IntoIterator<Item = Self>) -> Result<Findings> {
         let mut checkers = checkers.into_iter();
-        let Self { mut findings, mut orders, .. } = checkers.next().expect("there is always one thread");
+        let Self { mut findings, mut gaps, mut orders, .. } = checkers.next().expect("there is always one thread");
         orders.iter_mut().try_for_each(OrderCheck::finish)?;
         for other in checkers {
             findings.had_choice_of_order &= other.findings.had_choice_of_order;
+            gaps.iter_mut().zip(other.gaps).for_each(|(gaps, more)| gaps.merge(more));
             findings.records += other.findings.records;
             findings.misplaced.merge(other.findings.misplaced);
             findings.unpredictable += other.findings.unpredictable;
@@ -125,7 +135,8 @@ impl<'a> Checker<'a> {
             }
         }
         let best = orders.into_iter().min_by_key(|order| order.faults.count);
-        Ok(Findings { order: best.map(|best| (best.order.name(), best.faults)), ..findings })
+        let gap = gaps.filter(|_| findings.misplaced.count == 0).and_then(|gaps| gaps.gap());
+        Ok(Findings { gap, order: best.map(|best| (best.order.name(), best.faults)), ..findings })
     }
 }
 
@@ -137,6 +148,7 @@ impl Clone for Checker<'_> {
             separator: self.separator.clone(),
             memory: self.memory,
             findings: self.findings.clone(),
+            gaps: self.gaps.clone(),
             orders: self.orders.iter().map(OrderCheck::fresh).collect(),
         }
     }
@@ -150,8 +162,8 @@ fn by_values(placer: &Placer, set_up: &SetUp) -> Option<Order> {
     }
     let has_columns = placer.partitioner.hashes_columns() && (selector.types.len() > 1 || !selection.nulls.is_empty());
     let has_types = selector.types.iter().flatten().any(|kind| !kind.is_text());
-    match placer.partitioner.name() {
-        "int" | "long" => Some(Order::Values(ColumnType::BigInt)),
+    match set_up.partitioner.scheme {
+        Scheme::Int | Scheme::Long => Some(Order::Values(ColumnType::BigInt)),
         _ => (has_columns || has_types).then_some(Order::Values(ColumnType::String)),
     }
 }

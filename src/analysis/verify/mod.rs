@@ -13,6 +13,7 @@ mod evidence;
 mod trial;
 
 mod check;
+mod gaps;
 mod last_keys;
 mod order;
 
@@ -26,8 +27,9 @@ use std::path::PathBuf;
 pub(crate) use check::Findings;
 pub(crate) use faults::{Fault, Faults, Problem};
 pub(crate) use found::{Inputs, Layout, Parts};
+pub(crate) use gaps::{Coverage, Gap};
 pub(crate) use order::OrderName;
-pub(crate) use part_names::{PartFile, find_parts};
+pub(crate) use part_names::{PartFile, are_a_selection, find_parts};
 pub(crate) use scatter::Scatter;
 pub(crate) use search::Open;
 pub(crate) use set_up::SetUp;
@@ -49,6 +51,7 @@ pub(crate) struct Checks {
     pub is_sorted: bool,
     /// If not, sorted means by the keys.
     pub order: Option<LineOrder>,
+    pub coverage: Coverage,
     /// How many faults of each kind to keep.
     pub shown: usize,
     pub memory: usize,
@@ -110,6 +113,13 @@ impl Verifier<'_> {
         Ok(Verdict { records, checked: Some((set_up, findings)), search })
     }
 
+    /// Of set-ups that need no file, the one that misplaces the fewest records.
+    pub fn closest(&self, set_ups: Vec<SetUp>) -> Result<SetUp> {
+        let first = set_ups[0].clone();
+        let checked = self.confirm(set_ups)?.into_iter();
+        Ok(checked.min_by_key(|(_, findings)| findings.misplaced.count).map_or(first, |(set_up, _)| set_up))
+    }
+
     /// Finds the set-ups that explain the records, and checks the best.
     pub fn detect(&self, start: &SetUp) -> Result<Verdict> {
         let searcher = Searcher::new(&self.parts, start, self.open, None)?;
@@ -150,7 +160,7 @@ impl Verifier<'_> {
                 break;
             }
         }
-        if search.passing.is_empty() && search.is_confirmed && !(wants_closest && best.is_some()) {
+        if search.passing.is_empty() && search.is_confirmed {
             let set_up = searcher.likeliest_key();
             search.scatter = Scatter::find(&self.parts, &set_up)?.map(|scatter| (set_up, scatter));
         }

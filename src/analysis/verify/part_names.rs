@@ -1,5 +1,6 @@
 //! Finds a job's part files, and reads their partitions from their names.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,24 @@ pub(crate) fn find_parts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         return Err(Error::data("there is no part file to check").because(CheckFault::NoPartFile));
     }
     Ok(files)
+}
+
+/// Whether `paths` pick some parts on purpose: one file alone, or files with other parts beside them.
+pub(crate) fn are_a_selection(paths: &[PathBuf]) -> bool {
+    if paths.iter().any(|path| path.is_dir() && !holds_no_records(path)) {
+        return false;
+    }
+    let named: HashSet<_> = paths.iter().map(|path| (path.parent(), path.file_name())).collect();
+    let has_other_part = |folder: &Path| {
+        let mut names =
+            fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().map(|e| e.file_name());
+        names.any(|name| {
+            let is_part = !holds_no_records(Path::new(&name)) && partition_in(&name.to_string_lossy()).is_some();
+            is_part && !named.contains(&(Some(folder), Some(&*name)))
+        })
+    };
+    let folders: HashSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
+    paths.len() == 1 || folders.into_iter().any(has_other_part)
 }
 
 fn add_files(paths: &[PathBuf], files: &mut Vec<PathBuf>) -> Result<()> {

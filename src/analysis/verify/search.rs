@@ -99,6 +99,9 @@ impl<'a> Searcher<'a> {
             trial.try_key(steps.evidence, steps.reading, &[Vec::new()], candidates.iter());
             return Ok(trial.end_step(ANY_MARGIN).or_else(|| trial.end()));
         }
+        if let Some(fits) = self.fits_of_named_engine() {
+            return Ok(Some(fits));
+        }
         for index in 0..self.readings.len() {
             self.gather(index)?;
             if let Some(fits) = self.steps(index).and_then(|steps| steps.run(&mut trial, &candidates)) {
@@ -113,6 +116,13 @@ impl<'a> Searcher<'a> {
             }
         }
         Ok(trial.end())
+    }
+
+    /// An engine that was named is likelier with another type than another engine that happens to hash alike.
+    fn fits_of_named_engine(&self) -> Option<Fits> {
+        let SetUp { partitioner, partitions, .. } = self.start;
+        let named = Candidate::new(partitioner.clone(), *partitions..=*partitions)?;
+        named.partitioners[0].is_of_an_engine().then(|| self.steps(0)?.run_short(&mut Trial::default(), &[named]))?
     }
 
     fn gather(&mut self, index: usize) -> Result<()> {

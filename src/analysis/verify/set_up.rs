@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::format::{Format, SourceOptions};
-use crate::partition::{Choice, Partitioner, Placer, Selector};
+use crate::partition::{Choice, Placer, Selector};
 use crate::record::{Delimiter, KeyColumn};
 
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl SetUp {
 
     /// For a partitioner that needs no file.
     pub(super) fn placer(&self) -> Result<Placer> {
-        Ok(Placer::new(self.selector(), Partitioner::new(self.partitioner.scheme()?, self.partitions)?))
+        Ok(Placer::new(self.selector(), self.partitioner.partitioner(self.partitions)?))
     }
 
     /// Whether the reader cuts the same cells for both.
@@ -48,7 +48,8 @@ impl SetUp {
         let mut kept: Vec<Self> = Vec::new();
         for set_up in set_ups {
             let is_alike = |other: &Self| {
-                (other.partitions, other.partitioner.name) == (set_up.partitions, set_up.partitioner.name)
+                (other.partitions, other.partitioner.scheme.name())
+                    == (set_up.partitions, set_up.partitioner.scheme.name())
                     && other.reads_as(&set_up)
             };
             if !is_typed(&set_up) || !kept.iter().any(is_alike) {

@@ -10,7 +10,7 @@ use crate::record::{Batch, ColumnType, Key};
 /// How many of the last partitions may have gone unseen.
 const MOST_UNSEEN: u32 = 2048;
 /// A fit is sure if the odds of its being chance are below one in two to this power.
-const SURE_BITS: f64 = 10.0;
+pub(super) const SURE_BITS: f64 = 10.0;
 /// Records are placed this many at a time at first, which is enough to drop nearly every set-up.
 const FIRST_STEP: usize = 16;
 
@@ -25,8 +25,7 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub fn new(choice: Choice, counts: impl Iterator<Item = u32>) -> Option<Self> {
-        let scheme = choice.scheme().ok()?;
-        let partitioners: Vec<_> = counts.map_while(|count| Partitioner::new(scheme.clone(), count).ok()).collect();
+        let partitioners: Vec<_> = counts.map_while(|count| choice.partitioner(count).ok()).collect();
         (!partitioners.is_empty()).then_some(Self { choice, partitioners })
     }
 
@@ -74,7 +73,8 @@ impl Trial {
         evidence.cut(&base.options, |batch| {
             for (types, candidate) in typings.iter().flat_map(|types| candidates.clone().map(move |one| (types, one))) {
                 let selector = Selector { types: types.clone(), ..base.selector() };
-                if selector.check(&candidate.partitioners[0]).is_err() {
+                if candidate.choice.is_redundant_for(types.len()) || selector.check(&candidate.partitioners[0]).is_err()
+                {
                     continue;
                 }
                 self.tried += candidate.partitioners.len() as u64;

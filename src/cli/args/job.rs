@@ -96,10 +96,10 @@ impl JobArgs {
         let placer = self.placing.placer(context, None, &rule, &self.columns)?;
         let placing = Placing {
             partitions: placer.partitioner.partitions(),
-            choice: self.placing.partitioner.choice(),
+            choice: self.placing.partitioner.choice(None)?,
             prefix: self.placing.selector.prefix()?,
             strips_brackets: self.placing.selector.brackets,
-            has_hadoops_own_file: self.placing.choose(context, None, &rule, &self.columns)?.has_hadoops_own_file(),
+            has_hadoops_own_file: !placer.partitioner.reads_lines() && self.placing.partitioner.has_hadoops_own_file(),
         };
         Ok(Description {
             inputs: self.input.clone(),

@@ -1,6 +1,5 @@
 //! The options that several commands share: as typed, and what they mean once the job is asked.
 
-mod chosen;
 mod columns;
 mod combining;
 mod executable;
@@ -12,14 +11,13 @@ mod placing;
 mod reading;
 mod values;
 
-pub(super) use chosen::Chosen;
 pub(super) use columns::ColumnArgs;
 pub(super) use combining::{MemoryArgs, OperationArgs};
 pub(super) use executable::ExecutableArgs;
 pub(super) use job::JobArgs;
 pub(super) use local::LocalArgs;
 pub(super) use ordering::SortKeyArgs;
-pub(super) use partitioner::PartitionerArgs;
+pub(super) use partitioner::{PartitionerArgs, read_partitioners_file};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};
 pub(super) use values::{Bytes, budget, bytes, size};

@@ -1,19 +1,31 @@
-//! `--partitioner` and the options of each, as typed.
+//! `--partitioner` and the options of each: as typed, and what they mean once the job is asked.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::{Bytes, bytes};
-use crate::partition::{Choice, PARTITIONERS, Unlisted};
+use crate::cli::context::Context;
+use crate::cli::inputs::{InputFile, ReadAs};
+use crate::error::show::quote;
+use crate::error::{Error, Result};
+use crate::format::binary::sequence_file;
+use crate::io::Monitor;
+use crate::partition::{Choice, PARTITIONERS, Placer, ScalaVersion, Scheme, Selector, Unlisted};
+use crate::record::KeyRule;
+use crate::sort::LineOrder;
+use crate::stage::side_files;
+use crate::task::Task;
 
 #[derive(Args)]
 #[command(next_help_heading = "Partitioning")]
 pub(in crate::cli) struct PartitionerArgs {
     /// How keys become partitions [default: text, or the job's in a task]
-    #[arg(short = 'p', long = "partitioner", value_name = "NAME", value_parser = name())]
-    name: Option<&'static str>,
+    #[arg(short = 'p', long = "partitioner", value_name = "NAME", value_parser = scheme())]
+    scheme: Option<Scheme>,
 
     /// For key-field: the fields to hash, as in -k 2,2; repeatable
     #[arg(short = 'k', long = "key", value_name = "SPEC")]
@@ -47,15 +59,25 @@ pub(in crate::cli) struct PartitionerArgs {
     #[arg(long, value_name = "WHERE", value_parser = unlisted)]
     unlisted: Option<Unlisted>,
 
+    /// For spark-rdd on several columns: the Scala that Spark was built with
+    #[arg(long, value_name = "VERSION", value_parser = scala())]
+    scala: Option<ScalaVersion>,
+
     /// For flink: the number of key groups [default: as Flink derives it from -n]
     #[arg(long, value_name = "N")]
     max_parallelism: Option<u32>,
 }
 
-fn name() -> impl TypedValueParser<Value = &'static str> {
+fn scheme() -> impl TypedValueParser<Value = Scheme> {
     let names = PARTITIONERS.iter().map(|&(name, about, _)| PossibleValue::new(name).help(about));
-    PossibleValuesParser::new(names)
-        .map(|given| PARTITIONERS.iter().map(|&(name, ..)| name).find(|name| *name == given).unwrap_or_default())
+    PossibleValuesParser::new(names).try_map(|given| {
+        PARTITIONERS.iter().find(|(name, ..)| *name == given).map(|(.., scheme)| scheme()).ok_or("no partitioner")
+    })
+}
+
+fn scala() -> impl TypedValueParser<Value = ScalaVersion> {
+    PossibleValuesParser::new(["2.12", "2.13"])
+        .map(|version| if version == "2.12" { ScalaVersion::V2_12 } else { ScalaVersion::V2_13 })
 }
 
 fn unlisted(text: &str) -> Result<Unlisted, &'static str> {
@@ -67,22 +89,134 @@ fn unlisted(text: &str) -> Result<Unlisted, &'static str> {
 }
 
 impl PartitionerArgs {
-    pub fn choice(&self) -> Choice {
-        Choice {
-            name: self.name,
-            key_specs: self.key_specs.clone(),
-            key_field_separator: self.key_field_separator.clone(),
-            left_offset: self.left_offset,
-            right_offset: self.right_offset,
-            split_points: self.split_points.clone(),
-            max_length: self.max_length,
-            table: self.table.clone(),
-            unlisted: self.unlisted,
-            max_parallelism: self.max_parallelism,
-        }
+    pub fn is_given(&self) -> bool {
+        self.scheme.is_some() || self.given_options().next().is_some()
     }
 
-    pub fn is_given(&self) -> bool {
-        self.name.is_some() || !self.choice().options().is_empty()
+    /// Each option that was given, with the name of the partitioner that takes it.
+    fn given_options(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let options = [
+            (!self.key_specs.is_empty(), "-k", "key-field"),
+            (self.key_field_separator.is_some(), "--key-field-separator", "key-field"),
+            (self.left_offset.is_some(), "--left-offset", "binary"),
+            (self.right_offset.is_some(), "--right-offset", "binary"),
+            (self.split_points.is_some(), "--split-points", "range"),
+            (self.max_length.is_some(), "--max-length", "length"),
+            (self.table.is_some(), "--table", "table"),
+            (self.unlisted.is_some(), "--unlisted", "table"),
+            (self.scala.is_some(), "--scala", "spark-rdd"),
+            (self.max_parallelism.is_some(), "--max-parallelism", "flink"),
+        ];
+        options.into_iter().filter(|(is_given, ..)| *is_given).map(|(_, option, owner)| (option, owner))
     }
+
+    /// What was not given comes from `job`. No file is read yet.
+    pub fn choice(&self, job: Option<Task>) -> Result<Choice> {
+        let mut scheme = match (&self.scheme, job) {
+            (Some(scheme), _) => scheme.clone(),
+            (None, Some(job)) => job.partitioner_scheme()?,
+            (None, None) => Scheme::Text,
+        };
+        let name = scheme.name();
+        if let Some((option, owner)) = self.given_options().find(|(_, owner)| *owner != name) {
+            let order = if option == "-k" { "; to order records, use --sort-key" } else { "" };
+            return Err(Error::usage(format!(
+                "the partitioner {name} ignores {option}; use -p {owner}, or drop {option}{order}"
+            )));
+        }
+        if let Some(job) = job {
+            scheme = job.with_options(scheme, self.split_points.is_some())?;
+        }
+        let needs = |option| Error::usage(format!("-p {name} needs {option} FILE; partcomb plan {name} writes one"));
+        let mut file = None;
+        match &mut scheme {
+            Scheme::Binary { left_offset, right_offset } => {
+                *left_offset = self.left_offset.unwrap_or(*left_offset);
+                *right_offset = self.right_offset.unwrap_or(*right_offset);
+            }
+            Scheme::KeyField { options, separator } => {
+                if !self.key_specs.is_empty() {
+                    *options = self.key_options()?;
+                }
+                self.key_field_separator.iter().for_each(|given| separator.clone_from(given));
+            }
+            Scheme::Range(_) => {
+                let of_job = || job.ok_or_else(|| needs("--split-points"))?.split_points_in_task();
+                file = Some(self.split_points.clone().map_or_else(of_job, Ok)?);
+            }
+            Scheme::Length { max_length } => *max_length = self.max_length,
+            Scheme::Table(_, unlisted) => {
+                *unlisted = self.unlisted.unwrap_or(*unlisted);
+                file = Some(self.table.clone().ok_or_else(|| needs("--table"))?);
+            }
+            Scheme::SparkRdd => scheme = self.scala.map_or(Scheme::SparkRdd, Scheme::SparkRddOn),
+            Scheme::Flink { max_parallelism } => *max_parallelism = self.max_parallelism,
+            _ => {}
+        }
+        Ok(Choice { scheme, file })
+    }
+
+    fn key_options(&self) -> Result<String> {
+        // Hadoop would pass over the word after a space, unless that is a spec too.
+        let is_whole = |spec: &&String| {
+            !spec.trim().is_empty() && spec.split_ascii_whitespace().skip(1).all(|word| word.starts_with('-'))
+        };
+        if let Some(spec) = self.key_specs.iter().find(|spec| !is_whole(spec)) {
+            let spec = quote(spec.as_bytes());
+            return Err(Error::usage(format!(
+                "{spec} is not one key spec; write each with its own -k, as in -k 2,2 -k 1,1"
+            )));
+        }
+        Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Whether `TotalOrderPartitioner` can read the split points as they are.
+    pub fn has_hadoops_own_file(&self) -> bool {
+        let mut start = [0; sequence_file::MAGIC.len()];
+        let read = |path| File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok();
+        self.split_points.as_deref().filter(|path| path.is_file()).and_then(read).is_some()
+            && start == sequence_file::MAGIC
+    }
+
+    /// Refuses key specs that miss their fields, unless `follows_a_job` or the options insist on Hadoop's way.
+    pub fn placer(
+        &self,
+        context: &Context,
+        choice: &Choice,
+        (rule, selector): (&KeyRule, Selector),
+        partitions: u32,
+        follows_a_job: bool,
+    ) -> Result<Placer> {
+        if choice.has_order() && selector.prefix.is_some() {
+            return Err(Error::usage("with --sort-key, -p range goes by the sort keys alone; drop --prefix"));
+        }
+        let placer = Placer::new(selector, choice.partitioner(partitions)?);
+        placer.selector.check(&placer.partitioner)?;
+        match choice.scheme.missed_fields(rule, &placer.selector) {
+            Some(fault) if !follows_a_job && self.key_field_separator.as_deref() != Some(b"\t") => return Err(fault),
+            missed => choice.scheme.trap().into_iter().chain(missed).for_each(|trap| context.console.warn(trap)),
+        }
+        Ok(placer)
+    }
+}
+
+/// Fills in the choice's table, which must fit `partitions`, or its split points, which must fit `order`.
+pub(in crate::cli) fn read_partitioners_file(
+    context: &Context,
+    mut choice: Choice,
+    partitions: u32,
+    order: Option<LineOrder>,
+) -> Result<Choice> {
+    let Some(path) = &choice.file else { return Ok(choice) };
+    let file = InputFile::check_side_file(path, context)?;
+    let input = file.input(context, ReadAs::Text);
+    match &mut choice.scheme {
+        Scheme::Range(points) => {
+            points.order = order.map(Box::new);
+            *points = side_files::read_split_points(input, std::mem::take(points))?;
+        }
+        Scheme::Table(table, _) => *table = side_files::read_table(input, partitions)?,
+        _ => {}
+    }
+    Ok(choice)
 }

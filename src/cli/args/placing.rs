@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::RangedI64ValueParser;
 
-use super::{Bytes, Chosen, ColumnArgs, KeyArgs, PartitionerArgs, SortKeyArgs, bytes, push_option};
+use super::{Bytes, ColumnArgs, KeyArgs, PartitionerArgs, SortKeyArgs, bytes, push_option, read_partitioners_file};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::partition::{MAX_PARTITIONS, Placer, Selector};
@@ -73,19 +73,17 @@ impl PlacingArgs {
     }
 
     /// The partitioner and its options default to those of `job`.
-    pub fn choose(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Chosen> {
-        let order = self.order.range_order(context, rule, columns)?;
-        Chosen::read(context, self.partitioner.choice(), job, Self::count(self.partitions, context)?, order)
-    }
-
     pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Placer> {
-        let (count, choice) = (Self::count(self.partitions, context)?, self.choose(context, job, rule, columns)?);
+        let (count, order) = (Self::count(self.partitions, context)?, self.order.range_order(context, rule, columns)?);
+        let choice = read_partitioners_file(context, self.partitioner.choice(job)?, count, order)?;
+        let key = (rule, self.selector.selector(columns)?);
+        let placer = self.partitioner.placer(context, &choice, key, count, context.task.is_some())?;
         if self.partitions.is_none() && context.task.is_none() {
             choice.check_count_is_implied()?;
             if self.partitioner.is_given() || !self.selector.words().is_empty() || columns.field.is_some() {
-                context.console.caution("with one partition every key goes to 0; pass -n");
+                return Err(Error::usage("with the default of one partition, every key would go to 0; pass -n"));
             }
         }
-        choice.placer(context, rule, self.selector.selector(columns)?, count)
+        Ok(placer)
     }
 }

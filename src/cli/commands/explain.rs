@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::analysis::{Answer, Explainer};
-use crate::cli::args::{Bytes, Chosen, ColumnArgs, KeyArgs, PlacingArgs, bytes};
+use crate::cli::args::{Bytes, ColumnArgs, KeyArgs, PlacingArgs, bytes, read_partitioners_file};
 use crate::cli::context::Context;
 use crate::cli::remedies::with_remedy;
 use crate::cli::report::{self, clipped, json_bytes, row};
@@ -55,16 +55,19 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let (selector, order) =
         (args.placing.selector.selector(columns)?, args.placing.order.range_order(context, &rule, columns)?);
     let is_one = args.placing.partitioner.is_given();
-    let choices = if is_one { vec![args.placing.partitioner.choice()] } else { Choice::plain().collect() };
+    let choices = match is_one {
+        true => vec![args.placing.partitioner.choice(context.task)?],
+        false => Choice::plain().filter(|choice| !choice.is_redundant_for(selector.types.len())).collect(),
+    };
     let (mut partitioners, mut refusal) = (Vec::new(), None);
     for choice in choices {
-        let chosen = Chosen::read(context, choice.clone(), context.task.filter(|_| is_one), partitions, order.clone())?;
+        let chosen = read_partitioners_file(context, choice, partitions, order.clone())?;
         if args.placing.partitions.is_none() && context.task.is_none() {
             chosen.check_count_is_implied()?;
         }
         match chosen.partitioner(partitions).and_then(|made| selector.check(&made).map(|()| made)) {
             Ok(partitioner) if is_one => partitioners.push((partitioner.name().to_owned(), partitioner)),
-            Ok(partitioner) => partitioners.push((shell_words(&partitioner_words(&choice)[1..]), partitioner)),
+            Ok(partitioner) => partitioners.push((shell_words(&partitioner_words(&chosen)[1..]), partitioner)),
             Err(error) => refusal = Some(error),
         }
     }

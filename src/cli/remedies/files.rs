@@ -24,6 +24,10 @@ pub(super) fn remedy(fault: FileFault) -> String {
             r#"pipe it in with --csv --header: duckdb -csv -c "FROM read_parquet('FILE')" | partcomb ..."#.into()
         }
         FileFault::ParquetFeature => "write it again with Snappy, gzip, zstd or LZ4, and no encryption".into(),
+        FileFault::ParquetUnreadable => {
+            "if another program reads the file, write it again with that; if none does, it is damaged".into()
+        }
+        FileFault::UnknownZone => "install tzdata, or let TZDIR name a folder of zones".into(),
         FileFault::NoKeyColumn => "name the key's columns with --by".into(),
         FileFault::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
         FileFault::LongRecord => "check that --io names the input's format, or raise --max-line".into(),

@@ -29,14 +29,14 @@ pub(super) fn remedy(fault: &PlaceFault) -> String {
             "use --header if this line names the columns, --null if the text means missing, or another type"
         }
         PlaceFault::UnknownZone => "write each time with that zone's offset, as in 2024-01-01 10:00:00+01:00",
-        PlaceFault::SeveralSpecs => "write each with its own -k, as in -k 2,2 -k 1,1",
+        PlaceFault::UnknownScala => "use --scala 2.12 for the default build of Spark 3, or --scala 2.13 for Spark 4",
         PlaceFault::SpecOrders(ref spec) => {
             return format!("for an order, use --sort-key {spec} in place of -k {spec}");
         }
         PlaceFault::SpecPastKey { has_columns: true, .. } => "let -k count among the columns that were chosen",
         PlaceFault::SpecPastKey { field, .. } => return format!("use --key-fields {field}"),
         PlaceFault::SpecCountsTabs(ref separator) => {
-            return format!("use --key-field-separator '{}'", escape(separator));
+            return format!(r"use --key-field-separator '{}', or '\t' to keep Hadoop's default", escape(separator));
         }
         PlaceFault::NoToken => "drop --unroute, or add partition --route",
         PlaceFault::UnknownClass => "name one that equals it with -p",

@@ -19,6 +19,10 @@ pub(crate) enum FileFault {
     ParquetRecords,
     /// Encryption, or a rare codec.
     ParquetFeature,
+    /// The parquet crate gives up on a file that may well be sound.
+    ParquetUnreadable,
+    /// A file names its writer's time zone, and this machine has no rules for it.
+    UnknownZone,
     NoKeyColumn,
     /// Some binary format that we do not know.
     Binary,

@@ -18,9 +18,10 @@ pub(crate) enum PlaceFault {
     },
     /// A timestamp whose partition depends on a zone that it does not give.
     UnknownZone,
+    /// A tuple whose partition depends on the version of Scala.
+    UnknownScala,
     /// Flink has fewer key groups than there are partitions.
     TooFewKeyGroups,
-    SeveralSpecs,
     SpecOrders(String),
     SpecPastKey {
         field: usize,

@@ -31,7 +31,10 @@ impl Placing {
 
     /// Whether keys that start alike are sure to be strewn over the partitions.
     pub(super) fn may_part_prefixes(&self, crossing: &Crossing) -> bool {
-        let hashes_all = !matches!(self.choice.name(), "key-field" | "binary" | "range" | "table");
+        let hashes_all = !matches!(
+            self.choice.scheme,
+            Scheme::KeyField { .. } | Scheme::Binary { .. } | Scheme::Range(_) | Scheme::Table(..)
+        );
         let sees_all = !crossing.selection.only_places && self.prefix.is_none();
         self.partitions > 1 && hashes_all && sees_all
     }
@@ -39,7 +42,7 @@ impl Placing {
     /// Routing is the last resort, except that only a token can carry an order.
     pub(super) fn placement(&self, crossing: &Crossing) -> Result<Placement> {
         let is_printable = |bytes: &[u8]| bytes.iter().all(|byte| matches!(byte, b'\t' | b' '..=b'~'));
-        Ok(match self.choice.scheme()? {
+        Ok(match self.choice.scheme.clone() {
             _ if crossing.order.is_some() || crossing.keeps_lines_whole() => Placement::Routed,
             _ if self.partitions == 1 => Placement::Hadoop(None, Vec::new()),
             _ if !self.goes_by_plain_keys(crossing) => Placement::Routed,
@@ -70,7 +73,7 @@ impl Placing {
         let Placement::Hadoop(class, settings) = placement else { return self.route(crossing, command).map(Some) };
         settings.iter().try_for_each(|(name, value)| command.define(name, value))?;
         class.iter().for_each(|&class| command.option("-partitioner", class));
-        for points in self.choice.split_points.iter().filter(|_| class.is_some()) {
+        for points in self.choice.file.iter().filter(|_| class.is_some()) {
             command.ship(points, Some(DEFAULT_SPLIT_POINTS))?;
         }
         Ok(None)
@@ -83,10 +86,10 @@ impl Placing {
         command.option("-partitioner", KEY_FIELD_CLASS);
 
         let mut choice = self.choice.clone();
-        for path in [&mut choice.table, &mut choice.split_points].into_iter().flatten() {
+        if let Some(path) = &mut choice.file {
             *path = format!("./{}", command.ship(path, None)?).into();
         }
-        let mut words = if let Scheme::Text = choice.scheme()? { Vec::new() } else { partitioner_words(&choice) };
+        let mut words = if let Scheme::Text = choice.scheme { Vec::new() } else { partitioner_words(&choice) };
         words.extend(match &crossing.selection.key {
             Key::Columns(columns) if crossing.selection.only_places => {
                 vec!["--field".into(), key_columns_word(columns)]

@@ -147,7 +147,9 @@ impl Description {
                 Error::usage(format!("the sort key {spec} lies outside the key, which is all that combining leaves"))
                     .because(JobFault::OrderedOutsideKey)
             })?;
-            if moved.first_field != spec.first_field && self.placing.choice.split_points.is_some() {
+            if moved.first_field != spec.first_field
+                && matches!(self.placing.choice.scheme, crate::partition::Scheme::Range(_))
+            {
                 return Err(Error::usage(format!(
                     "combining moves the field of the sort key {spec}, but not that of the split points; \
                      let the mapper print the key's columns first"

@@ -1,4 +1,4 @@
-//! Kafka's two default partitioners, which hash a key's serialized bytes.
+//! The default partitioners of Kafka's clients, which hash a key's serialized bytes.
 
 use crate::error::{Error, Result};
 use crate::java::{double_bits, float_bits};
@@ -58,11 +58,24 @@ impl TypedHash for Kafka {
     }
 }
 
-pub(in crate::partition) struct Librdkafka;
+/// The clients that are not Java's. They are given a key's bytes, and have no serializers.
+pub(in crate::partition) enum Client {
+    Librdkafka,
+    Sarama,
+}
 
-impl Family for Librdkafka {
+#[inline(always)]
+fn fnv1a(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl Family for Client {
     fn hash(&self, key: &[u8]) -> Result<u32> {
-        if key.is_empty() { Err(goes_anywhere("librdkafka", "the empty key")) } else { Ok(crc32fast::hash(key)) }
+        match self {
+            Self::Librdkafka if key.is_empty() => Err(goes_anywhere("librdkafka", "the empty key")),
+            Self::Librdkafka => Ok(crc32fast::hash(key)),
+            Self::Sarama => Ok((fnv1a(key) as i32).unsigned_abs()),
+        }
     }
 
     fn fold(&self) -> Fold {
@@ -74,8 +87,7 @@ impl Family for Librdkafka {
     }
 }
 
-impl TypedHash for Librdkafka {
-    /// It has no serializers.
+impl TypedHash for Client {
     fn has(&self, kind: ColumnType) -> bool {
         kind.is_text()
     }
@@ -91,7 +103,7 @@ impl TypedHash for Librdkafka {
     fn add(&self, _: u32, value: TypedValue, _: usize) -> Result<u32> {
         match value {
             TypedValue::String(text) | TypedValue::Varchar(text) => self.hash(text),
-            _ => Err(goes_anywhere("librdkafka", "a null key")),
+            _ => Err(goes_anywhere("the Kafka client", "a null key")),
         }
     }
 }

@@ -1,10 +1,12 @@
-//! Spark's `HashPartitioner`. Several columns are a tuple of Scala 2.13, which Spark 4 is built with.
+//! Spark's `HashPartitioner`. Several columns are a Scala tuple.
 
 use std::borrow::Cow;
 
 use super::objects::{has_one_class, hash_code};
-use crate::error::Result;
+use crate::error::cause::PlaceFault;
+use crate::error::{Error, Result};
 use crate::java::{float_bits, hash31, long_hash, murmur3, unicode};
+use crate::partition::ScalaVersion;
 use crate::partition::family::{Family, Fold, Scratch};
 use crate::partition::typed::{Columns, TypedHash};
 use crate::record::{ColumnType, TypedValue};
@@ -14,7 +16,7 @@ use crate::simd::slices::Slices;
 const LARGEST_TUPLE: usize = 22;
 const TUPLE_SEED: u32 = 0xcafe_babe;
 
-pub(in crate::partition) struct SparkRdd;
+pub(in crate::partition) struct SparkRdd(pub Option<ScalaVersion>);
 
 impl Family for SparkRdd {
     fn hash(&self, key: &[u8]) -> Result<u32> {
@@ -48,8 +50,19 @@ impl TypedHash for SparkRdd {
         Columns::UpTo(LARGEST_TUPLE)
     }
 
-    /// A tuple's hash starts with the name of its class.
+    fn check_width(&self, width: usize) -> Result<()> {
+        if width == 1 || self.0.is_some() {
+            return Ok(());
+        }
+        Err(Error::usage("Spark places a tuple by the version of Scala that it was built with, which is not known")
+            .because(PlaceFault::UnknownScala))
+    }
+
+    /// Since Scala 2.13, a tuple's hash starts with the name of its class.
     fn start(&self, width: usize) -> u32 {
+        if self.0 == Some(ScalaVersion::V2_12) {
+            return TUPLE_SEED;
+        }
         murmur3::mix(TUPLE_SEED, hash31(hash31(0, b"Tuple"), itoa::Buffer::new().format(width).as_bytes()) as u32)
     }
 

@@ -68,9 +68,16 @@ pub enum TypedValue<'a> {
 }
 
 impl ColumnType {
+    /// The native cell of an instant, as seen by a clock that is `offset` seconds ahead of UTC.
+    #[cfg(feature = "parquet")]
+    #[inline(always)]
+    pub(crate) fn native_time(nanos_in_utc: i128, offset: i32) -> [u8; 16] {
+        ((nanos_in_utc + i128::from(offset) * NANOS_PER_SECOND) << 32 | i128::from(offset as u32)).to_le_bytes()
+    }
+
     /// Reads a cell in the native form that binary formats give, which is little-endian: 8 bytes for
     /// booleans, integers and dates; 4 for a float and 8 for a double; 16 for a decimal's digits and
-    /// for a timestamp's nanoseconds in UTC. Text and UUIDs are their own bytes.
+    /// for [a timestamp](Self::native_time). Text and UUIDs are their own bytes.
     #[inline(always)]
     pub(crate) fn decode(self, cell: &[u8]) -> Option<TypedValue<'_>> {
         let (long, wide) = (|| cell.try_into().ok().map(i64::from_le_bytes), || cell.try_into().ok());
@@ -88,7 +95,10 @@ impl ColumnType {
                 TypedValue::Decimal { unscaled: i128::from_le_bytes(wide()?), precision, scale }
             }
             Self::Date => TypedValue::Date(long()?.try_into().ok()?),
-            Self::Timestamp => TypedValue::Timestamp { nanos: i128::from_le_bytes(wide()?), offset: Some(0) },
+            Self::Timestamp => {
+                let bits = i128::from_le_bytes(wide()?);
+                TypedValue::Timestamp { nanos: bits >> 32, offset: Some(bits as i32) }
+            }
             Self::Uuid => TypedValue::Uuid(u128::from_be_bytes(wide()?)),
         })
     }

@@ -12,7 +12,6 @@ use crate::format::binary::Writable;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Settings};
-use crate::partition::Choice;
 use crate::record::KeyRule;
 use crate::task::class::Classes;
 use crate::task::step::{Program, Step};
@@ -85,7 +84,7 @@ impl Plan {
         match plain.reducers()? {
             0 => return refuse("it is map-only, so it has no shuffle".to_owned()),
             1 => {}
-            2..=MAX_PARTS => drop(plain.scheme(&Choice::named(plain.partitioner_name()?))?),
+            2..=MAX_PARTS => drop(plain.with_options(plain.partitioner_scheme()?, false)?),
             _ => return refuse(format!("it has more than {MAX_PARTS} reducers")),
         }
         let mut mapper = steps::mapper(&plain, Classes::TEXT, false)?;

@@ -181,4 +181,31 @@
       <version>2.5.3</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Spark 3's Scala cannot share a classpath with Spark 4's, so it has a class loader of its own. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>scala-2.12</id>
+            <phase>package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.scala-lang</groupId>
+                  <artifactId>scala-library</artifactId>
+                  <version>2.12.18</version>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <destFileName>scala-2.12.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

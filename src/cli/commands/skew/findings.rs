@@ -6,11 +6,12 @@ use super::chart::chart;
 use crate::analysis::{Skew, Spread};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
 use crate::error::show::{counted, grouped};
+use crate::partition::Scheme;
 
 const KEY_WIDTH: usize = 40;
 
 pub(super) struct Findings {
-    pub partitioner: &'static str,
+    pub scheme: Scheme,
     pub skew: Skew,
 }
 
@@ -22,7 +23,7 @@ impl Findings {
     pub fn text(&self) -> String {
         let (records, bytes) = (counted(self.records(), "record"), counted(self.skew.spreads[0].bytes.total(), "byte"));
         let keys = self.skew.distinct_keys.map(|keys| format!(", {}", counted(keys, "key"))).unwrap_or_default();
-        let mut sections = vec![paragraph(&format!("{records}, {bytes}{keys}, placed by {}", self.partitioner))];
+        let mut sections = vec![paragraph(&format!("{records}, {bytes}{keys}, placed by {}", self.scheme.name()))];
         if self.records() > 0 {
             if let [spread] = &self.skew.spreads[..] {
                 sections.push(chart(&spread.records, &spread.bytes));
@@ -96,8 +97,15 @@ impl Findings {
                  Combine in the mapper, or add something to the key."
             ));
         }
-        let multiplies_by_31 =
-            matches!(self.partitioner, "text" | "string" | "binary" | "key-field" | "spark-rdd" | "hive-v1");
+        let multiplies_by_31 = matches!(
+            self.scheme,
+            Scheme::Text
+                | Scheme::String
+                | Scheme::Binary { .. }
+                | Scheme::KeyField { .. }
+                | Scheme::SparkRdd
+                | Scheme::HiveV1
+        );
         let is_trapped =
             |spread: &&Spread| multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0;
         if let Some(spread) = self.skew.spreads.iter().find(is_trapped) {
@@ -126,7 +134,7 @@ impl Findings {
             })
         });
         report::json(&json!({
-            "partitioner": self.partitioner.to_string(),
+            "partitioner": self.scheme.name().to_string(),
             "records": self.records(),
             "bytes": self.skew.spreads[0].bytes.total(),
             "distinct_keys": self.skew.distinct_keys,

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use self::findings::Findings;
 use crate::analysis::{Load, Skew};
 use crate::cli::args::{
-    Chosen, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count,
+    PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count,
+    read_partitioners_file,
 };
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
@@ -64,15 +65,16 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     Load::check_size(&counts)?;
     let columns = &args.reading.columns;
     let order = args.order.range_order(context, &rule, columns)?;
-    let choice = Chosen::read(context, args.partitioner.choice(), context.task, counts[0], order)?;
-    let placer = choice.placer(context, &rule, args.selector.selector(columns)?, counts[0])?;
+    let choice = read_partitioners_file(context, args.partitioner.choice(context.task)?, counts[0], order)?;
+    let key = (&rule, args.selector.selector(columns)?);
+    let placer = args.partitioner.placer(context, &choice, key, counts[0], context.task.is_some())?;
     args.order.check_is_for_ranges(context, &placer.partitioner);
     let partitioners = counts.iter().map(|&count| choice.partitioner(count)).collect::<Result<Vec<_>>>()?;
 
     let files = InputFile::check_all(&args.files)?;
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
     let skew = Skew::measure(&mut pipeline, placer, &partitioners, args.top.into(), args.memory)?;
-    let findings = Findings { partitioner: choice.scheme.name(), skew };
+    let findings = Findings { scheme: choice.scheme, skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");
     }

@@ -7,14 +7,17 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use self::verdict::Report;
-use crate::analysis::{Checks, Inputs, Layout, Open, PartFile, Parts, SetUp, Verifier, find_parts};
-use crate::cli::args::{Chosen, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
+use crate::analysis::{
+    Checks, Coverage, Inputs, Layout, Open, PartFile, Parts, SetUp, Verifier, are_a_selection, find_parts,
+};
+use crate::cli::args::{
+    PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count, read_partitioners_file,
+};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::cause::CheckFault;
-use crate::error::show::counted;
 use crate::error::{Error, Result};
-use crate::partition::NULL_BUCKET;
+use crate::partition::{Choice, NULL_BUCKET, Scheme};
 use crate::pipeline::Pipeline;
 use crate::record::{Column, Key, KeyColumn, KeyRule};
 use crate::sort::RecordOrder;
@@ -116,7 +119,10 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
 /// Without `parts`, the lines are tagged.
 fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Option<Vec<PartFile>>) -> Result<bool> {
     let (reading, is_tagged) = (&args.reading, parts.is_none());
-    let is_read_again = args.detect || is_tagged && args.partitions.is_none();
+    let choice = args.partitioner.choice(None)?;
+    let columns = reading.columns.by.as_ref().or(reading.columns.field.as_ref()).map_or(1, Vec::len);
+    let tries_each_scala = matches!(choice.scheme, Scheme::SparkRdd) && columns > 1;
+    let is_read_again = args.detect || tries_each_scala || is_tagged && args.partitions.is_none();
     for file in &mut files {
         file.is_read_again = is_read_again;
         file.read_as = if is_tagged || reading.header { ReadAs::Text } else { ReadAs::Part };
@@ -125,7 +131,7 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     let inputs = Files { reading, context, files: &files, rule: &rule };
     let mut set_up = SetUp {
         partitions: 0,
-        partitioner: args.partitioner.choice(),
+        partitioner: choice,
         options: inputs.open()?.source.options,
         prefix: args.selector.prefix()?,
         has_brackets: args.selector.brackets,
@@ -138,6 +144,14 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
         RecordOrder::check_format(&set_up.options.format)?;
     }
 
+    let numbered = |parts: &Vec<PartFile>| -> BTreeSet<u32> {
+        parts.iter().map(|part| part.partition).filter(|&partition| partition != NULL_BUCKET).collect()
+    };
+    let present = parts.as_ref().map(numbered);
+    let coverage = match !is_tagged && are_a_selection(&args.paths) {
+        true => Coverage::default(),
+        false => Coverage { present: present.clone(), may_be_more: args.partitions.is_none() },
+    };
     let are_files = files.iter().all(InputFile::can_be_read_again);
     let parts = Parts {
         layout: parts.map_or(Layout::Tagged, |parts| Layout::Parts(parts.iter().map(|part| part.partition).collect())),
@@ -147,15 +161,12 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     };
     let partitions = args.partitions.map_or_else(|| Ok::<_, Error>(parts.highest(&set_up.options)? + 1), Ok)?;
     set_up.partitions = partitions;
-    if partitions == 1 && args.partitions.is_none() {
-        let doubt = "only partition 0 was found, and with -n 1 no record can be misplaced; pass the job's -n";
-        context.console.caution(doubt);
-    }
     let verifier = Verifier {
         parts,
         checks: Checks {
             is_sorted: args.sorted,
             order,
+            coverage,
             shown: args.show.into(),
             memory: args.memory,
             temp_dir: std::env::temp_dir(),
@@ -171,14 +182,24 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
         verifier.detect(&set_up)?
     } else {
         let ranges = args.order.range_order(context, &rule, &reading.columns)?;
-        let chosen = Chosen::read(context, set_up.partitioner.clone(), None, partitions, ranges)?;
-        let placer = chosen.placer(context, &rule, set_up.selector(), partitions)?;
+        if tries_each_scala {
+            let set_ups = Choice::scala_versions().map(|partitioner| SetUp { partitioner, ..set_up.clone() });
+            set_up = verifier.closest(set_ups.into())?;
+        }
+        let choice = read_partitioners_file(context, set_up.partitioner.clone(), partitions, ranges)?;
+        let placer = args.partitioner.placer(context, &choice, (&rule, set_up.selector()), partitions, true)?;
         placer.check_format(reading.format(context, &files)?)?;
         verifier.check(set_up.clone(), placer)?
     };
     // The search may have found that there are more partitions than files.
     let partitions = verdict.checked.as_ref().map_or(partitions, |(checked, _)| checked.partitions);
-    let missing = warn_of_doubts(args, context, &verifier.parts.layout, partitions);
+    let missing = present.map(|present| {
+        if let Some(beyond) = present.range(partitions..).next() {
+            let remark = format!("there is a file for partition {beyond}, which -n {partitions} does not have");
+            context.console.caution(&remark);
+        }
+        u64::from(partitions) - present.range(..partitions).count() as u64
+    });
     let report = Report { args, verdict, given: set_up, files: files.len() as u64, missing };
     context.print(if args.json { report.json() } else { report.text() })?;
     Ok(report.verdict.passed())
@@ -191,26 +212,10 @@ fn assume_iceberg(args: &Args, files: &[InputFile], parts: &[PartFile], set_up: 
         return;
     };
     if !args.partitioner.is_given() {
-        set_up.partitioner.name = Some("iceberg");
+        set_up.partitioner = Scheme::Iceberg.into();
     }
     let key = &mut set_up.options.selection.key;
     if *key == Key::Leading && files.iter().all(|file| file.name.ends_with(".parquet")) {
         *key = Key::Columns(vec![KeyColumn { column: Column::Name(column.clone().into_bytes()), kind: None }]);
     }
-}
-
-/// Returns how many partitions have no file, if files stand for partitions.
-fn warn_of_doubts(args: &Args, context: &Context, layout: &Layout, partitions: u32) -> Option<u64> {
-    let console = &context.console;
-    let Layout::Parts(parts) = layout else { return None };
-    let present: BTreeSet<_> = parts.iter().copied().filter(|&partition| partition != NULL_BUCKET).collect();
-    let missing = u64::from(partitions) - present.range(..partitions).count() as u64;
-    if let Some(beyond) = present.range(partitions..).next() {
-        console.caution(&format!("there is a file for partition {beyond}, which -n {partitions} does not have"));
-    } else if let Some(first) = (0..partitions).find(|partition| !present.contains(partition)) {
-        let missing = counted(missing, "partition");
-        let doubt = if args.partitions.is_none() { "; if the last ones are missing too, pass -n" } else { "" };
-        console.caution(&format!("there is no file for {missing}, the first being {first}{doubt}"));
-    }
-    Some(missing)
 }

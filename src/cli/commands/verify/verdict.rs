@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::Args;
 use super::words::{key_words, words};
-use crate::analysis::{Fault, Faults, Findings, OrderName, Problem, Scatter, Search, SetUp, Verdict};
+use crate::analysis::{Fault, Faults, Findings, Gap, OrderName, Problem, Scatter, Search, SetUp, Verdict};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
 use crate::error::show::{counted, grouped};
 use crate::job::words::shell_words;
-use crate::partition::NULL_BUCKET;
+use crate::partition::{NULL_BUCKET, Scheme};
 
 const KEY_WIDTH: usize = 40;
 const MOST_LISTED: usize = 12;
@@ -47,7 +47,7 @@ impl Report<'_> {
             let name = match name {
                 OrderName::Keys if findings.had_choice_of_order => "key order, as bytes".to_owned(),
                 OrderName::Keys => "key order".to_owned(),
-                OrderName::Values if matches!(set_up.partitioner.name(), "int" | "long") => {
+                OrderName::Values if matches!(set_up.partitioner.scheme, Scheme::Int | Scheme::Long) => {
                     "key order, as numbers".to_owned()
                 }
                 OrderName::Values => "key order, as values".to_owned(),
@@ -62,8 +62,15 @@ impl Report<'_> {
         } else {
             let misplaced = self.faults_text(&findings.misplaced, &format!("misplaced under {options}"));
             misplaced
+                + &findings.gap.map(|gap| gap_text(gap, set_up.partitions)).unwrap_or_default()
                 + &order.map(|(name, faults)| self.faults_text(faults, &format!("out of {name}"))).unwrap_or_default()
         };
+        if set_up.partitions == 1 && self.args.partitions.is_none() && findings.passed() {
+            text += &paragraph("With one partition no record can be misplaced. If there were more, pass -n.");
+        }
+        if let Some(missing @ 1..) = self.missing.filter(|_| findings.gap.is_none()) {
+            text += &paragraph(&format!("Not checked: {} with no file.", counted(missing, "partition")));
+        }
         if findings.unpredictable > 0 {
             let records = counted(findings.unpredictable, "record");
             text += &paragraph(&format!("Not checked: {records} with a null key, which has no fixed partition."));
@@ -144,6 +151,11 @@ impl Report<'_> {
             "out_of_order": out_of_order.map(|faults| faults.count),
             "faults": faults.collect::<Vec<_>>(),
             "search": search,
+            "lost_partitions": findings.map(|findings| match findings.gap {
+                None => 0,
+                Some(Gap::NoFile { count, .. }) => count,
+                Some(Gap::MorePartitions(count)) => count - set_up.unwrap_or(&self.given).partitions,
+            }),
             "unpredictable": findings.map(|findings| findings.unpredictable),
             "order": order.map(|name| match name {
                 OrderName::Keys => "keys",
@@ -152,6 +164,20 @@ impl Report<'_> {
             }),
         }))
     }
+}
+
+fn gap_text(gap: Gap, partitions: u32) -> String {
+    paragraph(&match gap {
+        Gap::MorePartitions(count) => format!(
+            "FAILED: the keys fill only the first {partitions} of {count} partitions, so the others are missing. \
+             Add them, or pass -n {partitions} if there were no more."
+        ),
+        Gap::NoFile { count, first } => format!(
+            "FAILED: there is no file for {}, the first being {first}. With so many keys, that is no chance. \
+             Add what is missing, or an empty file for a partition that has no records.",
+            counted(count.into(), "partition")
+        ),
+    })
 }
 
 fn has_more_than_text(set_up: &SetUp) -> bool {
@@ -200,13 +226,18 @@ fn scatter_text(set_up: &SetUp, scatter: &Scatter) -> String {
         (_, fields) => format!("Taking the first {fields} columns for the key"),
     };
     let keys = format!("{}{}", counted(scatter.keys, "key"), if scatter.is_complete { "" } else { " in a sample" });
+    let clients = scatter.kafka_clients.map_or_else(String::new, |[first, second]| {
+        format!(" Two Kafka clients together explain every record: each is where -p {first} or -p {second} puts it.")
+    });
     paragraph(&match &scatter.example {
         None => {
-            format!("{key}, none of the {keys} is in more than one part, so some partitioner may have placed them.")
+            format!(
+                "{key}, none of the {keys} is in more than one part, so some partitioner may have placed them.{clients}"
+            )
         }
         Some((example, [lowest, highest])) => format!(
             "{key}, {} of the {keys} {} in more than one part, such as {} in {} and {}. \
-             No partitioner does that: if this is the key, it is a real fault.",
+             No partitioner does that: if this is the key, it is a real fault.{clients}",
             grouped(scatter.scattered),
             if scatter.scattered == 1 { "is" } else { "are" },
             clipped(example, KEY_WIDTH),
@@ -221,6 +252,7 @@ fn scatter_json(scatter: &Scatter) -> Value {
     json!({
         "keys": scatter.scattered,
         "of": scatter.keys,
+        "kafka_clients": scatter.kafka_clients,
         "complete": scatter.is_complete,
         "example": example.map(|(key, partitions)| json!({ "key": json_bytes(key), "found": partitions.map(number) })),
     })

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use jiff::tz::TimeZone;
 use parquet::column::reader::{self, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{DataType, Int96};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::calendar;
 use super::file::GuardedFile;
 use super::types::Leaf;
 use crate::record::ColumnType;
@@ -18,14 +20,27 @@ const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 pub(super) struct ColumnReader {
     reader: reader::ColumnReader,
     cells: Cells,
+    zone: Option<TimeZone>,
+    has_hybrid_dates: bool,
 }
 
 impl ColumnReader {
-    pub fn new(file: &Arc<GuardedFile>, group: &RowGroupMetaData, leaf: Leaf) -> Result<Self> {
+    pub fn new(
+        file: &Arc<GuardedFile>,
+        group: &RowGroupMetaData,
+        leaf: Leaf,
+        zone: Option<TimeZone>,
+        is_hybrid: bool,
+    ) -> Result<Self> {
         let stored = group.columns().get(leaf.index).ok_or_else(|| damaged("a column is missing"))?;
         let pages = SerializedPageReader::new(file.clone(), stored, group.num_rows().try_into()?, None)?;
         let reader = get_column_reader(stored.column_descr_ptr(), Box::new(pages));
-        Ok(Self { reader, cells: Cells { leaf, levels: Vec::new() } })
+        Ok(Self {
+            reader,
+            cells: Cells { leaf, levels: Vec::new() },
+            zone,
+            has_hybrid_dates: is_hybrid && leaf.kind == ColumnType::Date,
+        })
     }
 
     /// Appends this column's share of a chunk. False if the chunk would pass `limit`.
@@ -38,6 +53,9 @@ impl ColumnReader {
             FloatColumnReader(reader) => cells.fixed(reader, rows, out, |number| number.to_le_bytes()),
             DoubleColumnReader(reader) => cells.fixed(reader, rows, out, |number| number.to_le_bytes()),
             Int32ColumnReader(reader) if is_wide => cells.fixed(reader, rows, out, |&n| i128::from(n).to_le_bytes()),
+            Int32ColumnReader(reader) if self.has_hybrid_dates => {
+                cells.fixed(reader, rows, out, |&day| i64::from(calendar::gregorian_day(day)).to_le_bytes())
+            }
             Int32ColumnReader(reader) if is_unsigned => {
                 cells.fixed(reader, rows, out, |&n| i64::from(n as u32).to_le_bytes())
             }
@@ -45,11 +63,15 @@ impl ColumnReader {
             Int64ColumnReader(reader) if is_unsigned => {
                 cells.fixed(reader, rows, out, |&n| i128::from(n as u64).to_le_bytes())
             }
-            Int64ColumnReader(reader) if is_wide => {
-                cells.fixed(reader, rows, out, |&n| (i128::from(n) * factor).to_le_bytes())
+            Int64ColumnReader(reader) if cells.leaf.kind == ColumnType::Timestamp => {
+                cells.fixed(reader, rows, out, |&n| ColumnType::native_time(i128::from(n) * factor, 0))
             }
+            Int64ColumnReader(reader) if is_wide => cells.fixed(reader, rows, out, |&n| i128::from(n).to_le_bytes()),
             Int64ColumnReader(reader) => cells.fixed(reader, rows, out, |number| number.to_le_bytes()),
-            Int96ColumnReader(reader) => cells.fixed(reader, rows, out, |time| nanos(time).to_le_bytes()),
+            Int96ColumnReader(reader) => cells.fixed(reader, rows, out, |time| {
+                let nanos = nanos(time);
+                ColumnType::native_time(nanos, self.zone.as_ref().map_or(0, |zone| calendar::offset_at(zone, nanos)))
+            }),
             ByteArrayColumnReader(reader) => return cells.bytes(reader, rows, limit, out, |cell| cell.data()),
             FixedLenByteArrayColumnReader(reader) => return cells.bytes(reader, rows, limit, out, |cell| cell.data()),
         }?;

@@ -83,6 +83,12 @@ impl GuardedFile {
         if ["encrypt", "Disabled feature", "NYI"].iter().any(|words| cause.contains(words)) {
             return FileFault::ParquetFeature.error(format!("the Parquet file cannot be read ({cause})"));
         }
+        // Only a missing end and a wrong checksum prove that the fault is the file's, and not the crate's.
+        let mut end = [0; 4];
+        let has_end = self.file.read_exact_at(&mut end, self.len.saturating_sub(4)).is_ok() && end == *b"PAR1";
+        if has_end && !cause.contains("CRC") {
+            return FileFault::ParquetUnreadable.error(format!("the Parquet reader fails at byte {offset} ({cause})"));
+        }
         FileFault::Damaged.error(format!("the Parquet file is cut off or damaged at byte {offset} ({cause})"))
     }
 

@@ -3,6 +3,7 @@
 //! A chunk holds the number of its rows, and then for each column a null flag for each row, where each
 //! cell ends if they differ in length, and the cells in their native form.
 
+mod calendar;
 mod column;
 mod file;
 mod scanner;
@@ -12,10 +13,12 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use jiff::tz::TimeZone;
 use parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 
+use self::calendar::Calendar;
 use self::column::ColumnReader;
 use self::file::GuardedFile;
 pub(crate) use self::file::{blame_allocation, blame_panic};
@@ -26,7 +29,7 @@ use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::format::{Chunks, KeyForm, Scanner, SourceOptions};
 use crate::io::{Chunk, carried, read_error};
-use crate::record::{Header, Key};
+use crate::record::{ColumnType, Header, Key};
 use crate::simd::Isa;
 
 const ROWS: usize = 2048;
@@ -38,6 +41,9 @@ struct Table<'a> {
     /// None for a column that cannot be a key, which counts as null where all columns are asked for.
     leaves: Vec<Option<Leaf>>,
     cells: Vec<KeyCells>,
+    /// The writer's, if the file names it and the key has a time.
+    zone: Option<TimeZone>,
+    has_hybrid_dates: bool,
     separator: Vec<u8>,
     form: KeyForm,
     next_group: usize,
@@ -81,7 +87,11 @@ pub(crate) fn open<'a>(
     if leaves.iter().all(Option::is_none) {
         return Err(carried(Error::usage("no column of the file is in the key").because(FileFault::NoKeyColumn)));
     }
+    let calendar = Calendar::of(metadata.file_metadata());
+    let has_times = leaves.iter().flatten().any(|leaf| leaf.kind == ColumnType::Timestamp);
     Ok(Box::new(Table {
+        zone: if has_times { calendar.zone().map_err(carried)? } else { None },
+        has_hybrid_dates: calendar.is_hybrid,
         file,
         metadata,
         header,
@@ -106,7 +116,8 @@ impl Table<'_> {
                 self.rows_left = group.num_rows().try_into()?;
                 self.bytes_read.fetch_add(group.compressed_size() as u64, std::sync::atomic::Ordering::Relaxed);
                 self.leaves.iter().flatten().try_for_each(|&leaf| {
-                    ColumnReader::new(&self.file, group, leaf).map(|reader| self.readers.push(reader))
+                    ColumnReader::new(&self.file, group, leaf, self.zone.clone(), self.has_hybrid_dates)
+                        .map(|reader| self.readers.push(reader))
                 })
             })?;
         }

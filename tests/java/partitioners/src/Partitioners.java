@@ -27,7 +27,8 @@ final class Partitioners {
           "separator", "mapreduce.map.output.key.field.separator",
           "fields", "num.key.fields.for.partition",
           "natural", "mapreduce.totalorderpartitioner.naturalorder");
-  private static final Set<String> OTHER_OPTIONS = Set.of("split", "type", "zone", "groups");
+  private static final Set<String> OTHER_OPTIONS =
+      Set.of("split", "type", "zone", "groups", "scala");
 
   static ToIntFunction<byte[]> create(SetUp setUp) throws IOException {
     int n = setUp.n();
@@ -44,7 +45,7 @@ final class Partitioners {
       case "range" -> range(setUp, job);
       case "length" -> key -> decode(key).length() % n;
       case "kafka" -> Kafka.producer(columns, n);
-      case "spark-rdd" -> Spark.rdd(columns, n);
+      case "spark-rdd" -> Spark.rdd(columns, n, setUp.value("scala").orElse("2.13"));
       case "spark-sql" -> Spark.sql(columns, n);
       case "hive-v1" -> Hive.version1(columns, n, setUp.value("zone").orElse("UTC"));
       case "hive-v2" -> Hive.version2(columns, n);

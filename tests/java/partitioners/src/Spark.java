@@ -1,3 +1,6 @@
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -12,17 +15,17 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 import scala.Option;
-import scala.Tuple2;
-import scala.Tuple3;
-import scala.Tuple4;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Where Spark's shuffles put a key. */
 final class Spark {
-  /** Several columns are a Scala tuple. */
-  static ToIntFunction<byte[]> rdd(Columns columns, int n) {
+  private static final ClassLoader SCALA_2_12 = besideThisJar("scala-2.12.jar");
+
+  /** Several columns are a tuple of this version of Scala. */
+  static ToIntFunction<byte[]> rdd(Columns columns, int n, String scala) {
     var partitioner = new HashPartitioner(n);
-    return key -> partitioner.getPartition(one(columns.boxed(key)));
+    ClassLoader loader = scala.equals("2.12") ? SCALA_2_12 : Spark.class.getClassLoader();
+    return key -> partitioner.getPartition(one(columns.boxed(key), loader));
   }
 
   /** The cells are cast from strings by Spark itself. */
@@ -53,13 +56,23 @@ final class Spark {
     return DataType.fromJson('"' + name + '"');
   }
 
-  private static Object one(Object[] values) {
-    return switch (values.length) {
-      case 1 -> values[0];
-      case 2 -> new Tuple2<>(values[0], values[1]);
-      case 3 -> new Tuple3<>(values[0], values[1], values[2]);
-      case 4 -> new Tuple4<>(values[0], values[1], values[2], values[3]);
-      default -> throw new AssertionError("too many columns");
-    };
+  private static Object one(Object[] values, ClassLoader scala) {
+    if (values.length == 1) {
+      return values[0];
+    }
+    try {
+      return scala.loadClass("scala.Tuple" + values.length).getConstructors()[0].newInstance(values);
+    } catch (ReflectiveOperationException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static ClassLoader besideThisJar(String jar) {
+    try {
+      URL own = Spark.class.getProtectionDomain().getCodeSource().getLocation();
+      return new URLClassLoader(new URL[] {new URL(own, jar)}, null);
+    } catch (MalformedURLException e) {
+      throw new AssertionError(e);
+    }
   }
 }
