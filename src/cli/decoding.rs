@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::format::binary::{Framing, sequence_file};
 use crate::format::{Content, Format, SourceOptions};
 use crate::io::detect::{Contents, Detector};
-use crate::io::{Codec, Lookahead, Monitor, Reader};
+use crate::io::{Codec, Lookahead, Reader};
 use crate::job::property::{COMBINER, STREAMS};
 use crate::task::Task;
 
@@ -89,10 +89,13 @@ impl<'a> Stored<'a> {
                 let in_pipe = || FileFault::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
                 return open_parquet(name, reopen().ok_or_else(in_pipe)??, options, console);
             }
-            Contents::Doubtful if !options.rule.separator.bytes().contains(&0) => {
-                console.warn(FileFault::Binary.error(format!("{name} looks binary, but is read as lines of text")));
+            Contents::Utf16 if !options.rule.separator.bytes().contains(&0) => {
+                return Err(FileFault::Binary.io_error("this looks like UTF-16 without a byte-order mark"));
             }
-            Contents::Doubtful | Contents::Text => {}
+            Contents::Doubtful if options.separator_is_open => {
+                return Err(FileFault::Binary.io_error("this looks binary, and not like lines of text"));
+            }
+            Contents::Utf16 | Contents::Doubtful | Contents::Text => {}
         }
         Ok(Content::Stream(Box::new(input)))
     }

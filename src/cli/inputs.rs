@@ -14,7 +14,7 @@ use super::console::Console;
 use super::context::Context;
 use super::decoding::Stored;
 use super::process::Stream;
-use crate::error::show::path_name;
+use crate::error::show::{grouped, path_name};
 use crate::error::{Error, Result};
 use crate::format::{Input, SourceOptions};
 use crate::io::{Cancellation, Codec, Reader, read_error};
@@ -88,6 +88,12 @@ impl InputFile {
         *self.path == *STDIN
     }
 
+    fn is_named_csv(&self) -> bool {
+        let stored =
+            if Codec::of_path(&self.path).is_some() { self.path.with_extension("") } else { self.path.clone() };
+        stored.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+    }
+
     pub fn can_be_read_again(&self) -> bool {
         self.size.is_some() && !self.is_stdin()
     }
@@ -123,6 +129,7 @@ impl InputFile {
             // Stdin may be named twice, and then both share one position in the file.
             size: self.size.filter(|_| !self.is_stdin()),
             is_compressed: codec.is_some() || read_as != ReadAs::Raw && Codec::of_path(&self.path).is_some(),
+            is_named_csv: read_as == ReadAs::Text && self.is_named_csv(),
             raw: read_as != ReadAs::Text,
             open: Box::new(open),
         }
@@ -157,8 +164,8 @@ impl InputFile {
 
     fn open_first(&self, console: &Console, cancellation: &Cancellation) -> io::Result<Reader<'static>> {
         let file = self.open_file()?;
-        if self.size.is_some() {
-            return Ok(Box::new(file));
+        if let Some(size) = self.size {
+            return Ok(Box::new(WholeFile { file, size }));
         }
         if file.is_terminal() {
             console.say("reading lines from the terminal; end them with Ctrl-D, or name a file");
@@ -173,6 +180,23 @@ fn metadata_of(stream: impl AsFd) -> io::Result<Metadata> {
 
 fn spool_failure(error: io::Error) -> io::Error {
     io::Error::other(format!("no copy can be kept for a second pass (TMPDIR names the folder): {error}"))
+}
+
+/// A regular file, whose end is an error if it has been cut short since the run began.
+struct WholeFile {
+    file: File,
+    size: u64,
+}
+
+impl Read for WholeFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.file.metadata()?.len() < self.size {
+            let size = grouped(self.size);
+            return Err(io::Error::other(format!("it had {size} bytes, and has shrunk while it was being read")));
+        }
+        Ok(count)
+    }
 }
 
 /// Shows a function whatever is read.

@@ -14,6 +14,8 @@ pub(super) const NO_VALUE: &[u8] = b"~partcomb1~none";
 pub(super) struct Nullable {
     inner: Box<dyn Column>,
     has_value: Vec<bool>,
+    /// Whether any group may have no value. Until then, rows that all have their cells need not be looked at.
+    has_gaps: bool,
     /// The rows whose cells are there, unless that is all of them. Only those are staged in `inner`.
     present: Option<Vec<u32>>,
     keys: Spans,
@@ -24,7 +26,7 @@ pub(super) struct Nullable {
 impl Nullable {
     pub fn around(inner: Box<dyn Column>) -> Box<dyn Column> {
         let (has_value, present, keys, cells, groups) = Default::default();
-        Box::new(Self { inner, has_value, present, keys, cells, groups })
+        Box::new(Self { inner, has_value, has_gaps: false, present, keys, cells, groups })
     }
 }
 
@@ -61,8 +63,11 @@ impl Column for Nullable {
                 (self.cells.of(cells.data), staged.start, &self.groups[..])
             }
         };
-        self.has_value.resize(group_count, false);
-        groups.iter().for_each(|&group| self.has_value[group as usize] = true);
+        self.has_gaps |= self.present.is_some();
+        self.has_value.resize(group_count, !self.has_gaps);
+        if self.has_gaps {
+            groups.iter().for_each(|&group| self.has_value[group as usize] = true);
+        }
         self.inner.add(isa, cells, first, groups, group_count);
     }
 
@@ -84,6 +89,7 @@ impl Column for Nullable {
             self.has_value.push(false);
         }
         self.has_value[group] |= packed.split_off_first() == Some(&1);
+        self.has_gaps |= !self.has_value[group];
         self.inner.merge(group, packed);
     }
 
@@ -106,6 +112,7 @@ impl Column for Nullable {
 
     fn clear(&mut self) {
         release(&mut self.has_value);
+        self.has_gaps = false;
         self.inner.clear();
     }
 

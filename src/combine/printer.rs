@@ -7,7 +7,7 @@ use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::Recipe;
-use super::shape::{Cut, Shape};
+use super::shape::{Cut, Feeding, Shape};
 use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
@@ -30,6 +30,8 @@ pub(crate) struct Printer<'r> {
     key_dialect: Dialect,
     form: Form,
     after_key: &'r [u8],
+    /// The column of a plain partial result that may need a space to show what it is.
+    spaced_column: Option<usize>,
     /// The longest line that the next stage is sure to take.
     max_line: usize,
     /// A result on its way into quotes or a frame.
@@ -44,7 +46,20 @@ impl<'r> Printer<'r> {
 
     pub fn new(recipe: &'r Recipe, shape: &'r Shape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
         let key_dialect = shape.dialect.without_nulls();
-        Self { recipe, shape, key_dialect, form, after_key, max_line, value: Vec::new(), text: Vec::new(), lines: 0 }
+        let spaced_column =
+            recipe.telling_column().filter(|&at| form == Form::Partial && recipe.op(at).has_plain_partial());
+        Self {
+            recipe,
+            shape,
+            key_dialect,
+            form,
+            after_key,
+            spaced_column,
+            max_line,
+            value: Vec::new(),
+            text: Vec::new(),
+            lines: 0,
+        }
     }
 
     /// On an error, nothing of the group is left in the text.
@@ -77,7 +92,7 @@ impl<'r> Printer<'r> {
             None if self.recipe.ops == [Op::Aggregate] => return self.print_aggregate(group),
             None => {}
         }
-        let mut start = self.text.len();
+        let (mut start, spaced_column) = (self.text.len(), self.spaced_column());
         self.write_key(group.key);
         let mut relieve = |text: &mut Vec<u8>| {
             if text.len() < start + GIANT_LINE {
@@ -91,9 +106,17 @@ impl<'r> Printer<'r> {
             if column > 0 {
                 out.text.extend_from_slice(self.shape.rule.separator.bytes());
             }
-            group.finish(column, &mut out)
+            group.finish(column, &mut out)?;
+            out.text.extend((spaced_column == Some(column)).then_some(b' '));
+            Ok(())
         });
         self.end_line(group.key, group.width(), start, written)
+    }
+
+    /// Partials of rows that have a value for each operation look like those rows, and need no space.
+    #[inline]
+    fn spaced_column(&self) -> Option<usize> {
+        self.spaced_column.filter(|_| self.shape.first_feeding.get() != Some(&Feeding::Each))
     }
 
     /// A frame starts with its length, so even a giant result is held whole.
@@ -121,7 +144,9 @@ impl<'r> Printer<'r> {
         let written = (0..group.width()).try_for_each(|column| {
             self.text.extend_from_slice(if column > 0 { shape.rule.separator.bytes() } else { b"" });
             if group.has_value(column) {
-                return self.write_result(&mut group, column, &mut start, drain);
+                self.write_result(&mut group, column, &mut start, drain)?;
+                self.text.extend((self.spaced_column() == Some(column)).then_some(b' '));
+                return Ok(());
             }
             self.text.extend_from_slice(match (self.form, self.recipe.op(column)) {
                 (Form::Partial, _) => NO_VALUE,

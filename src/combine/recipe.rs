@@ -63,6 +63,18 @@ impl Recipe {
         matches!(self.ops[..], [op] if op.is_numeric())
     }
 
+    /// A list whose operations name no columns reads one value with all of them, or one with each.
+    pub(super) fn shares_or_splits_values(&self) -> bool {
+        self.ops.len() > 1 && self.read.is_empty()
+    }
+
+    /// The column by which a list's partial result can be told from a row with a value for each operation:
+    /// one that is marked, or else a number, which then ends in a space.
+    pub(super) fn telling_column(&self) -> Option<usize> {
+        let marked = self.ops.iter().position(|op| !op.has_plain_partial());
+        marked.or_else(|| self.ops.iter().position(|op| op.is_numeric())).filter(|_| self.shares_or_splits_values())
+    }
+
     /// Any other operation alone reads the value whole, separators and all.
     pub fn reads_whole_value(&self) -> bool {
         self.ops.len() == 1 && !self.applies_to_each_column()

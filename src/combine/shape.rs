@@ -1,5 +1,7 @@
 //! Where a recipe finds its key and its cells in a record, and how its results are laid out.
 
+use std::sync::OnceLock;
+
 use super::op::Op;
 use super::operation::Form;
 use super::recipe::Recipe;
@@ -24,6 +26,17 @@ pub(super) enum Cut {
     Each,
 }
 
+/// How a row feeds a list of operations. All rows must do it alike: a mixture is a table with cells missing.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Feeding {
+    /// Its one value goes to every operation.
+    Shared,
+    /// It has a value for each.
+    Each,
+    /// It is a partial result, which may stand among either.
+    Partial,
+}
+
 pub(crate) struct Shape {
     /// That of the output, which starts with the key's columns however they were chosen.
     pub rule: KeyRule,
@@ -33,13 +46,22 @@ pub(crate) struct Shape {
     pub(super) frames: Option<&'static dyn Frames>,
     /// Whether the one value is several CSV cells as they were written, so that it needs no more quotes.
     pub(super) is_written: bool,
-    /// How many value columns the header names, if there is one.
-    pub named_values: Option<usize>,
+    /// How many value columns the header names. Zero if there is no header.
+    pub(super) named_values: usize,
+    /// That of the header or else of the first row.
+    pub(super) first_feeding: OnceLock<Feeding>,
+    /// That of the header or else of the first row that is no partial result.
+    pub(super) feeding: OnceLock<Feeding>,
 }
 
 impl Shape {
     /// It asks the reader for the cells that the recipe needs, so it must come before any reading.
     pub fn new(recipe: &Recipe, form: Form, options: &mut SourceOptions) -> Result<Self> {
+        // In a table an empty cell is missing. The texts that were named come first, since the first is printed.
+        let is_table = options.header || matches!(options.format, Format::Csv);
+        if is_table && recipe.ops != [Op::Aggregate] && options.selection.key != Key::WholeLine {
+            options.selection.nulls.push(Vec::new());
+        }
         let (dialect, key) = (options.dialect(), options.selection.key.clone());
         let fields = if let Key::Columns(columns) = &key { columns.len() } else { options.rule.fields };
         let rule = KeyRule { fields, ..options.rule.clone() };
@@ -57,9 +79,20 @@ impl Shape {
             _ if recipe.reads_whole_value() => (Cut::PerOp, Values::Content),
             _ => (Cut::Each, Values::Each),
         };
-        let shape = Self { rule, key, cut, dialect, frames, is_written: values == Values::Joined, named_values: None };
+        let shape = Self {
+            rule,
+            key,
+            cut,
+            dialect,
+            frames,
+            is_written: values == Values::Joined,
+            named_values: 0,
+            first_feeding: OnceLock::new(),
+            feeding: OnceLock::new(),
+        };
         shape.check(recipe)?;
         (options.selection.values, options.selection.only_places) = (values, false);
+        options.selection.groups_by_value = true;
         options.format = frames.map_or(options.format, Format::Framed);
         Ok(shape)
     }
@@ -125,7 +158,12 @@ impl Shape {
         let mut values: Vec<_> = (0..header.names.len()).filter(|index| !key.contains(index)).map(name).collect();
         while values.pop_if(|name| is_spaces(name)).is_some() {}
         let with_op = |name: &[u8], op: &Op| [name, format!("_{op}").as_bytes()].concat();
-        self.named_values = Some(values.len());
+        self.named_values = values.len();
+        if recipe.shares_or_splits_values() && !values.is_empty() {
+            self.feeding = OnceLock::from(if values.len() == 1 { Feeding::Shared } else { Feeding::Each });
+            // The output's header has a name for each operation.
+            self.first_feeding = OnceLock::from(Feeding::Each);
+        }
         // An operation that reads several cells as one value may give a single cell.
         let gives_one_cell =
             |op: Op| self.cut == Cut::PerOp && !self.is_written && (self.dialect.is_csv || op == Op::CountDistinct);
@@ -144,12 +182,7 @@ impl Shape {
                 ops.iter().zip(columns).map(of_op).collect::<Result<_>>()?
             }
         };
-        let (dialect, mut line) = (self.dialect.without_nulls(), Vec::new());
-        for (index, name) in key.into_iter().map(name).chain(results).enumerate() {
-            line.extend_from_slice(if index > 0 { dialect.separator.bytes() } else { b"" });
-            dialect.write_cell(&name, &mut line);
-        }
-        Ok(line)
+        Ok(self.dialect.join_names(&Vec::from_iter(key.into_iter().map(name).chain(results))))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use super::{Chunks, Doubts, Format, SourceOptions, text};
+use super::{Chunks, Format, SourceOptions, text};
 use crate::error::Result;
 use crate::error::show::escape;
-use crate::io::{Cancellation, Monitor, Reader, byte_order_mark, read_error};
+use crate::io::{Cancellation, Reader, byte_order_mark, read_error};
 use crate::record::Header;
 
 type Open<'a> = Box<dyn FnOnce(&SourceOptions, &Cancellation) -> Result<Content<'a>> + Send + 'a>;
@@ -17,6 +17,8 @@ pub(crate) struct Input<'a> {
     /// Only a regular file has one. Reading that never waits, so it may be read before its turn.
     pub size: Option<u64>,
     pub is_compressed: bool,
+    /// Whether its name ends in `.csv`, before any codec's extension.
+    pub is_named_csv: bool,
     /// Takes a byte-order mark for part of the first key.
     pub raw: bool,
     pub open: Open<'a>,
@@ -32,11 +34,9 @@ pub(crate) enum Content<'a> {
 
 /// What the inputs of one run share.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading<'r, 'a> {
+pub(crate) struct Reading<'r> {
     pub options: &'r SourceOptions,
-    pub monitor: &'a dyn Monitor,
     pub cancellation: &'r Cancellation,
-    pub doubts: &'r Doubts,
     pub first_header: Option<&'r Header>,
     /// Whether records go on under the first header, so that their cells must be in its order.
     pub fits_first_header: bool,
@@ -45,18 +45,18 @@ pub(crate) struct Reading<'r, 'a> {
 impl<'a> Input<'a> {
     pub fn from_reader(name: &str, reader: impl Read + Send + 'a) -> Self {
         let open: Open = Box::new(|_, cancellation| Ok(Content::Stream(cancellation.watch(reader))));
-        Self { name: escape(name.as_bytes()), size: None, is_compressed: false, raw: false, open }
+        Self { name: escape(name.as_bytes()), size: None, is_compressed: false, is_named_csv: false, raw: false, open }
     }
 
-    pub fn into_chunks(self, reading: Reading<'_, 'a>) -> Result<Box<dyn Chunks + 'a>> {
-        let Self { name, raw, open, .. } = self;
+    pub fn into_chunks(self, reading: Reading) -> Result<Box<dyn Chunks + 'a>> {
+        let Self { name, is_named_csv, raw, open, .. } = self;
         match (open(reading.options, reading.cancellation)?, reading.options.format) {
             (Content::Chunks(chunks), _) => Ok(chunks),
             (Content::Stream(reader), Format::Framed(framing)) => Ok(framing.open(&name, reader)),
             (Content::Stream(reader), Format::Lines | Format::Csv) => {
                 let reader = if raw { Ok(reader) } else { byte_order_mark::decode(reader) };
                 let reader = reader.map_err(|error| read_error(&name, error))?;
-                text::open(name, reader, reading)
+                text::open(name, reader, is_named_csv, reading)
             }
         }
     }

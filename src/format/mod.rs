@@ -15,7 +15,7 @@ use std::fmt;
 pub(crate) use input::Content;
 pub(crate) use input::{Input, Reading};
 pub(crate) use options::{KeyForm, SourceOptions};
-pub(crate) use text::{Dialect, Doubts, Recutter, line_too_long};
+pub(crate) use text::{Dialect, Recutter, line_too_long};
 
 use crate::error::Result;
 use crate::io::{Chunk, Reader};

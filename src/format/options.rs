@@ -21,12 +21,10 @@ pub(crate) struct SourceOptions {
     pub passes_header_on: bool,
     /// Whether the output's reader takes bytes as they are, so that no first key can mislead it.
     pub raw_output: bool,
-    /// Whether to warn if the lines seem to have another separator.
-    pub warn_of_csv: bool,
-    /// Whether to warn if cells seem to be quoted.
-    pub warn_of_quotes: bool,
-    /// Whether to warn if CSV has spaces after its separators.
-    pub warn_of_padding: bool,
+    /// Whether nobody has named the separator, so that a table may turn out to have another.
+    pub separator_is_open: bool,
+    /// Whether the lines are a table's rows, in which only CSV may have quotes around a separator.
+    pub refuses_open_quotes: bool,
     /// Whether a CSV cell that holds a line end is an error.
     pub needs_single_lines: bool,
     pub max_line: usize,
@@ -79,9 +77,8 @@ impl Default for SourceOptions {
             header: false,
             passes_header_on: true,
             raw_output: false,
-            warn_of_csv: false,
-            warn_of_quotes: false,
-            warn_of_padding: false,
+            separator_is_open: false,
+            refuses_open_quotes: false,
             needs_single_lines: false,
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,

@@ -1,7 +1,7 @@
 //! Tells what a file holds.
 //!
 //! A key may be any bytes, so a magic number alone proves nothing: a format is named only when what
-//! follows its magic fits too. Bytes that are merely unlike text get a warning.
+//! follows its magic fits too.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -18,6 +18,8 @@ pub(crate) enum Contents {
     Text,
     /// No format that we know, but unlike text.
     Doubtful,
+    /// Without a byte-order mark, which leaves its byte order and its very encoding a guess.
+    Utf16,
     SequenceFile,
     Parquet,
 }
@@ -53,7 +55,7 @@ impl Detector<'_> {
             Contents::Parquet if self.codec.or_else(|| Codec::of_path(self.path)).is_some() => {
                 Err(FileFault::ParquetStream.io_error("this is a Parquet file inside a compressed one"))
             }
-            Contents::Text | Contents::Doubtful if has_extension(self.path, "parquet") => {
+            Contents::Text | Contents::Doubtful | Contents::Utf16 if has_extension(self.path, "parquet") => {
                 Err(FileFault::Misnamed.io_error("in spite of its name, this is no Parquet file"))
             }
             contents => Ok((contents, input)),
@@ -89,7 +91,11 @@ impl Detector<'_> {
             let message = format!("this is {title} data without the extension .{extension}");
             return Err(FileFault::Compressed { extension, title }.io_error(message));
         }
-        Ok(if looks_binary(&sample[..sample.len().min(START)]) { Contents::Doubtful } else { Contents::Text })
+        let start = &sample[..sample.len().min(START)];
+        if looks_like_utf16(start) {
+            return Ok(Contents::Utf16);
+        }
+        Ok(if looks_binary(start) { Contents::Doubtful } else { Contents::Text })
     }
 
     /// For a file that cannot be what its name says: what it is, if we know.
@@ -116,6 +122,13 @@ fn is_plain(start: &[u8]) -> bool {
 
 fn is_control(byte: u8) -> bool {
     matches!(byte, ..b'\t' | 0x0e..b' ')
+}
+
+/// In Latin script every other byte is a NUL, and no byte between them is one.
+fn looks_like_utf16(start: &[u8]) -> bool {
+    let units = start.as_chunks::<2>().0;
+    let is_latin = |low: usize| units.iter().all(|unit| unit[1 - low] == 0 && !is_control(unit[low]));
+    units.len() >= 4 && (is_latin(0) || is_latin(1))
 }
 
 /// Text may hold a stray NUL, or a few kinds of control byte as separators.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use crate::error::{Error, Result};
-use crate::format::{Chunks, Doubts, Input, Reading, Scanner, SourceOptions};
+use crate::format::{Chunks, Input, Reading, Scanner, SourceOptions};
 use crate::io::{Cancellation, Chunk, Monitor};
 use crate::record::Header;
 use crate::sync::{lock, lock_eagerly};
@@ -17,7 +17,6 @@ pub(crate) struct Source<'a> {
     pub(super) inputs: Vec<SharedInput<'a>>,
     header: OnceLock<Header>,
     fits_first_header: bool,
-    doubts: Doubts,
     pub(super) cancellation: Cancellation,
     /// The memory of the chunks that inputs hold.
     held_bytes: AtomicUsize,
@@ -90,9 +89,9 @@ impl<'a> Source<'a> {
             reader: Mutex::new(Reader { state: State::Waiting(input), next_number: 0, held: VecDeque::new() }),
             lines: Mutex::default(),
         };
-        let (header, doubts, cancellation, held_bytes) = Default::default();
+        let (header, cancellation, held_bytes) = Default::default();
         let inputs = inputs.into_iter().map(feed).collect();
-        Self { options, monitor, inputs, header, fits_first_header: false, doubts, cancellation, held_bytes }
+        Self { options, monitor, inputs, header, fits_first_header: false, cancellation, held_bytes }
     }
 
     #[cfg(feature = "cli")]
@@ -100,7 +99,7 @@ impl<'a> Source<'a> {
         self.inputs.len()
     }
 
-    /// The line to write above the records. If columns go by name, later inputs are then rearranged to fit it.
+    /// The line to write above the records. Later inputs are then rearranged to fit it.
     pub fn header(&mut self) -> Result<Option<&[u8]>> {
         self.fits_first_header = true;
         Ok(self.first_header()?.filter(|_| self.options.passes_header_on).map(|header| &header.line[..]))
@@ -127,9 +126,7 @@ impl<'a> Source<'a> {
         {
             let chunks = input.into_chunks(Reading {
                 options: &self.options,
-                monitor: self.monitor,
                 cancellation: &self.cancellation,
-                doubts: &self.doubts,
                 first_header: self.header.get(),
                 fits_first_header: self.fits_first_header,
             })?;

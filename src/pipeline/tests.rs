@@ -66,6 +66,7 @@ fn read(texts: &[Vec<u8>], options: SourceOptions, way: Way, threads: usize) -> 
         name: index.to_string(),
         size: Some(text.len() as u64),
         is_compressed: index != 2,
+        is_named_csv: false,
         raw: false,
         open: Box::new(|_, _| Ok(Content::Stream(Box::new(&text[..])))),
     });
@@ -205,7 +206,8 @@ fn a_later_compressed_file_is_read_while_an_earlier_one_keeps_its_thread_busy() 
         let wait = Step(move || receiver.take().into_iter().for_each(|once| once.recv_timeout(PATIENCE).unwrap()));
         let first = Input::from_reader("first", text.as_bytes().chain(wait));
         let second = Input::from_reader("second", Step(move || _ = sender.send(())).chain(&b"b\t1\n!\n"[..]));
-        let inputs = [first, second].map(|input| Input { size: Some(4000), is_compressed: true, ..input });
+        let inputs =
+            [first, second].map(|input| Input { size: Some(4000), is_compressed: true, is_named_csv: false, ..input });
         let options = SourceOptions { chunk_size: 100, ..SourceOptions::default() };
         let mut pipeline = Pipeline::new(inputs.into(), options, &Silent);
         (pipeline.threads, pipeline.read_ahead) = (Some(2), 1000);

@@ -36,8 +36,8 @@ pub(crate) struct Selected {
     pub value_columns: Vec<CellSpans>,
     /// Whether a record may take several lines of its input.
     pub spans_lines: bool,
-    /// The blank lines that an empty batch stands for.
-    pub blank_lines: usize,
+    /// The blank lines and repeated headers that an empty batch stands for.
+    pub skipped_lines: usize,
 }
 
 /// [`Cells`], owned.
@@ -115,7 +115,7 @@ impl<'a> Batch<'a> {
     pub fn lines_before(self, row: usize) -> usize {
         let Some((selected, _)) = self.selected else { return row };
         let spanning = self.lines.iter().take(if selected.spans_lines { row } else { 0 });
-        selected.blank_lines + row + spanning.map(|line| count_line_ends(line.bytes())).sum::<usize>()
+        selected.skipped_lines + row + spanning.map(|line| count_line_ends(line.bytes())).sum::<usize>()
     }
 
     pub fn range(self, rows: Range<usize>) -> Self {

@@ -1,5 +1,7 @@
 //! The names of an input's columns.
 
+use std::collections::HashMap;
+
 use bstr::ByteSlice;
 
 use super::{Column, ColumnType};
@@ -9,6 +11,13 @@ use crate::error::{Error, Result};
 
 const MOST_LISTED: usize = 40;
 
+/// The forms in which names are compared, the strictest first. Case and spaces count only if they settle a doubt.
+const SPELLINGS: [fn(&[u8]) -> Vec<u8>; 3] = [<[u8]>::to_vec, |name| name.trim_ascii().to_vec(), folded];
+
+fn folded(name: &[u8]) -> Vec<u8> {
+    name.to_str().map_or_else(|_| name.trim_ascii().to_ascii_lowercase(), |name| name.trim().to_lowercase().into())
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Header {
     /// As it is written back.
@@ -17,16 +26,28 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    /// The columns that go by a name. Case and surrounding spaces count only if they settle a doubt.
+    /// The columns that go by a name.
     pub fn matches(&self, name: &[u8]) -> Vec<usize> {
-        let folded = name.trim_ascii().to_str().map(str::to_lowercase);
-        type Test<'a> = &'a dyn Fn(&[u8]) -> bool;
-        let tests: [Test; 3] = [&|own| own == name, &|own| own.trim_ascii() == name.trim_ascii(), &|own| {
-            folded.as_ref().is_ok_and(|name| own.to_str().is_ok_and(|own| own.trim().to_lowercase() == *name))
-        }];
-        let passing =
-            |test: Test| -> Vec<usize> { (0..self.names.len()).filter(|&column| test(&self.names[column])).collect() };
-        tests.into_iter().map(passing).find(|columns| !columns.is_empty()).unwrap_or_default()
+        let matching = |spell: fn(&[u8]) -> Vec<u8>| -> Vec<usize> {
+            let name = spell(name);
+            (0..self.names.len()).filter(|&column| spell(&self.names[column]) == name).collect()
+        };
+        SPELLINGS.into_iter().map(matching).find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+
+    /// For each column, that of `other` with the same name. Columns that share a name are paired in their order.
+    pub fn places_in(&self, other: &Self) -> Vec<Option<usize>> {
+        let (mut places, mut is_taken) = (vec![None; self.names.len()], vec![false; other.names.len()]);
+        for spell in SPELLINGS {
+            let mut free: HashMap<_, Vec<usize>> = HashMap::new();
+            for place in (0..other.names.len()).rev().filter(|&place| !is_taken[place]) {
+                free.entry(spell(&other.names[place])).or_default().push(place);
+            }
+            for (name, place) in self.names.iter().zip(&mut places).filter(|(_, place)| place.is_none()) {
+                *place = free.get_mut(&spell(name)).and_then(Vec::pop).inspect(|&place| is_taken[place] = true);
+            }
+        }
+        places
     }
 
     /// A column's number, from 0.

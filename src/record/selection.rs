@@ -53,6 +53,8 @@ pub(crate) struct Selection {
     pub key: Key,
     /// The key's columns decide only the partition, and records are still sorted by their first fields.
     pub only_places: bool,
+    /// Whether a key column that has a type is written by its value, so that `01` and `1` are one key.
+    pub groups_by_value: bool,
     pub values: Values,
     /// The texts that stand for a missing cell.
     pub nulls: Vec<Vec<u8>>,

@@ -26,8 +26,8 @@ struct Quoted {
     opening: u64,
     /// The second of two quotes that stand for one.
     doubled: u64,
-    /// Text straight after a closing quote.
-    trailing: u64,
+    /// Text straight after a closing quote, and quotes amid a bare cell.
+    odd: u64,
 }
 
 impl Quotes {
@@ -36,6 +36,7 @@ impl Quotes {
     /// `stops` are the separators and line ends, quoted or not.
     #[inline(always)]
     fn step(&mut self, mut quotes: u64, stops: u64) -> Quoted {
+        let all_quotes = quotes;
         loop {
             // A byte is within quotes if an odd number of them has come, itself included.
             let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift) ^ self.inside;
@@ -53,7 +54,7 @@ impl Quotes {
                 inside,
                 opening: opening & !after_closing,
                 doubled: opening & after_closing,
-                trailing: after_closing & !(stops | quotes),
+                odd: after_closing & !(stops | quotes) | all_quotes ^ quotes,
             };
         }
     }
@@ -68,24 +69,25 @@ pub(crate) struct CsvCutter {
     quotes: Quotes,
     whole: usize,
     last_opening: usize,
+    odd: u64,
 }
 
 impl CsvCutter {
     pub fn new(separator: u8) -> Self {
-        Self { separator, at: 0, quotes: Quotes::AT_START, whole: 0, last_opening: 0 }
+        Self { separator, at: 0, quotes: Quotes::AT_START, whole: 0, last_opening: 0, odd: 0 }
     }
 
-    /// The length of the whole records in `text`, and where a quote opened if one is still open.
-    /// `text` starts with that of the last call.
-    pub fn cut(&mut self, isa: Isa, text: &[u8]) -> (usize, Option<usize>) {
+    /// The length of the whole records in `text`, where a quote opened if one is still open, and whether any
+    /// quote is out of place. `text` starts with that of the last call.
+    pub fn cut(&mut self, isa: Isa, text: &[u8]) -> (usize, Option<usize>, bool) {
         debug_assert!(self.at.is_multiple_of(64) && self.at <= text.len(), "the text has shrunk");
         let (blocks, rest) = text[self.at..].as_chunks::<64>();
         isa.run_on_blocks(Cutting { cutter: self, blocks });
         // The rest is seen again once it has grown to a block.
-        let (mut ahead, mut last) = (*self, [u8::from(self.separator == 0); 64]);
+        let (mut ahead, mut last) = (*self, [self.separator; 64]);
         last[..rest.len()].copy_from_slice(rest);
         isa.run_on_blocks(Cutting { cutter: &mut ahead, blocks: &[last] });
-        (ahead.whole, (ahead.quotes.inside != 0).then_some(ahead.last_opening))
+        (ahead.whole, (ahead.quotes.inside != 0).then_some(ahead.last_opening), ahead.odd != 0)
     }
 }
 
@@ -103,6 +105,7 @@ impl BlockWork for Cutting<'_> {
             let line_ends = matches(block, b'\r') | matches(block, b'\n');
             let quoted = cutter.quotes.step(matches(block, b'"'), line_ends | matches(block, cutter.separator));
             cutter.at += 64;
+            cutter.odd |= quoted.odd;
             let line_ends = line_ends & !quoted.inside;
             last_ends = std::hint::select_unpredictable(line_ends != 0, (cutter.at, line_ends), last_ends);
             last_openings =
@@ -126,7 +129,8 @@ pub(crate) struct CellIndex {
     pub has_quotes: bool,
     pub has_doubled_quotes: bool,
     pub has_quoted_line_ends: bool,
-    pub has_trailing_text: bool,
+    /// Whether text follows a closing quote, or a quote stands amid a bare cell.
+    pub has_odd_quotes: bool,
 }
 
 impl CellIndex {
@@ -164,7 +168,7 @@ impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
     fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize) {
         let Self { index, data, range, separator, enough } = self;
         let (mut cells, mut records, mut after_cr, mut quotes) = (0, 0, 0, Quotes::AT_START);
-        let (mut opening, mut doubled, mut quoted_line_ends, mut trailing) = (0, 0, 0, 0);
+        let (mut opening, mut doubled, mut quoted_line_ends, mut odd) = (0, 0, 0, 0);
         for (block, at) in data[range.start..range.end + 63].as_chunks::<64>().0.iter().zip((range.start..).step_by(64))
         {
             // The padding holds stale bytes.
@@ -177,7 +181,7 @@ impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
                 counts &= !quoted.inside;
                 opening |= quoted.opening;
                 doubled |= quoted.doubled;
-                trailing |= quoted.trailing;
+                odd |= quoted.odd;
                 quoted_line_ends |= (cr | lf) & quoted.inside;
             }
             let line_ends = (cr | lf & !(cr << 1 | after_cr)) & counts;
@@ -193,7 +197,7 @@ impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
         }
         (index.cells, index.records) = (cells, records);
         (index.has_quotes, index.has_doubled_quotes) = (opening != 0, doubled != 0);
-        (index.has_quoted_line_ends, index.has_trailing_text) = (quoted_line_ends != 0, trailing != 0);
+        (index.has_quoted_line_ends, index.has_odd_quotes) = (quoted_line_ends != 0, odd != 0);
     }
 }
 

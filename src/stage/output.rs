@@ -11,11 +11,13 @@ pub(super) struct Output<'a> {
     monitor: &'a dyn Monitor,
     /// A line to put before a first key that starts like a byte-order mark, since the next stage would take it for one.
     pub guard: Option<Vec<u8>>,
+    /// A line that waits for the first record or for [`Output::finish`], so that a refusal prints nothing.
+    pub header: Option<Vec<u8>>,
 }
 
 impl<'a> Output<'a> {
     pub fn new(writer: &'a mut (dyn Write + Send), monitor: &'a dyn Monitor) -> Self {
-        Self { writer, monitor, guard: None }
+        Self { writer, monitor, guard: None, header: None }
     }
 
     /// Writes whole lines and flushes, so that a slow producer's records go on at once.
@@ -23,11 +25,17 @@ impl<'a> Output<'a> {
         if lines.is_empty() {
             return Ok(());
         }
+        self.finish()?;
         if let Some(guard) = self.guard.take().filter(|_| byte_order_mark::starts(lines)) {
             self.writer.write_all(&guard).map_err(Error::output)?;
         }
         self.monitor.progress("writing");
         self.writer.write_all(lines).and_then(|()| self.writer.flush()).map_err(Error::output)
+    }
+
+    /// Writes the header, if that is still waiting.
+    pub fn finish(&mut self) -> Result<()> {
+        self.header.take().map_or(Ok(()), |header| self.write(&header))
     }
 
     /// Writes the lines and empties the buffer.

@@ -74,12 +74,12 @@ fn other_formats_are_refused_by_name() {
 }
 
 #[test]
-fn an_unknown_binary_format_gets_a_warning() {
+fn an_unknown_binary_format_is_refused() {
     let mut rng = fastrand::Rng::with_seed(5);
     let noise: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(200).collect();
     let cut_off_gzip = &compress("gz", b"some text\n")[..12];
     for bytes in [&noise[..], b"\0\0\0\x01a\0\0\0\x011", b"a\0\t\x001\0\n\0", cut_off_gzip] {
-        pipe("partcomb reduce --op count", bytes).says(0, &["stdin looks binary", "--raw"]);
+        pipe("partcomb reduce --op count", bytes).says(3, &["stdin", "looks", "--raw"]);
         assert_eq!(pipe("partcomb reduce --op count --raw", bytes).stderr, "");
     }
 }

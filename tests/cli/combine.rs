@@ -74,10 +74,16 @@ fn operations_read_one_column_or_one_each() {
 }
 
 #[test]
-fn rows_of_both_forms_are_pointed_out_unless_marks_tell() {
-    for op in ["sum,max", "count,sum"] {
-        pipe(&format!("partcomb reduce --op {op}"), "a\t1\t100\na\t500\n").says(0, &["warning", "missing cells"]);
+fn rows_of_both_forms_are_refused_unless_some_show_that_they_are_partials() {
+    for op in ["sum,sum", "sum,max", "count,sum"] {
+        let reduce = format!("partcomb reduce --op {op}");
+        pipe(&reduce, "a\t1\t100\na\t500\n").says(3, &["stdin:2:", "missing cells"]);
+        pipe(&reduce, "a\t1\n".repeat(9000) + &"a\t1\t2\n".repeat(9000)).says(3, &["stdin:9001:"]);
     }
+    pipe("partcomb combine --op sum,max", "a\t1\na\t2\n").prints("a\t3 \t2\n");
+    pipe("partcomb combine --op sum,max", "a\t1\t5\n").prints("a\t1\t5\n");
+    let joined = "(printf 'a\\t3\\t2\\n'; partcomb combine --op sum,max) | partcomb reduce --op sum,max";
+    pipe(joined, "a\t5\n").prints("a\t8\t5\n");
     pipe("partcomb reduce --op sum,count", "a\t1\t~partcomb1~count~2\na\t5\n").prints("a\t6\t3\n");
 }
 
@@ -85,6 +91,23 @@ fn rows_of_both_forms_are_pointed_out_unless_marks_tell() {
 fn an_empty_last_cell_trails_only_in_a_file_of_single_values() {
     pipe("partcomb reduce --op sum,max", "a\t1\t\na\t2\t\n").prints("a\t3\t2\n");
     pipe("partcomb reduce --op sum,max", "a\t1\t7\na\t2\t\n").says(3, &["stdin:2:", "empty cell"]);
+}
+
+#[test]
+fn a_row_is_skipped_whatever_stands_before_it() {
+    let (options, text) = ("--op sum,max --skip-invalid", "a\t2\t5\na\t1\t\n");
+    let apart = format!("while IFS= read -r line; do partcomb combine {options} <<< \"$line\"; done | ");
+    for before in ["", &apart] {
+        assert_eq!(pipe(&format!("{before}partcomb reduce {options}"), text).succeeds(), "a\t2\t5\n");
+    }
+}
+
+#[test]
+fn skipping_every_record_is_refused() {
+    let outcome = pipe("partcomb reduce --header --skip-invalid", "k\tx\tn\na\tb\t1\n");
+    outcome.says(3, &["every record", "value column 1", "sum:3"]);
+    assert_eq!(outcome.stdout, "");
+    pipe("partcomb reduce --skip-invalid --op sum:3", "a\tb\t1\n").prints("a\t1\n");
 }
 
 #[test]

@@ -53,34 +53,6 @@ fn a_mark_that_arrives_a_byte_at_a_time_is_still_dropped() {
     pipe(&format!("{producer} | partcomb reduce"), "").prints("a\t1\n");
 }
 
-#[test]
-fn quotes_that_are_read_as_text_are_pointed_out() {
-    let shell = Shell::new();
-    shell.write("early", "\"Portland, OR\",1\n\"Portland, ME\",2\n");
-    shell.write("late", "Salem,1\n".repeat(50_000) + "Salem,\"1,5\"\n");
-    shell.write("tabs", "\"Port\tland\"\t1\n");
-    for command in ["reduce --op count", "partition -n 2", "skew -n 2"] {
-        for input in ["-t , early", "-t , late", "tabs", "early"] {
-            let outcome = shell.run(&format!("partcomb {command} {input}"));
-            outcome.says(0, &["warning", "--csv"]);
-            assert_eq!(outcome.stderr.lines().count(), 1, "{}", outcome.stderr);
-        }
-    }
-    shell.run("partcomb reduce -t , --raw --op count early").prints("\"Portland\t2\n".replace('\t', ","));
-    // JSON between tabs is how many Streaming jobs write their keys.
-    pipe("partcomb reduce --op last", "\"a\"\t{\"b\": \"c\"}\n").prints("\"a\"\t{\"b\": \"c\"}\n");
-}
-
-#[test]
-fn a_title_that_is_taken_for_the_header_is_named() {
-    let text = "\nSales in March\t\nall figures in euros\n\ncity\tsales\na\t1\n";
-    for (command, status) in [("reduce", 3), ("reduce --op count", 0), ("partition -n 2", 0)] {
-        let command = format!("partcomb {command} --header");
-        pipe(&command, text).says(status, &["stdin:2:", "Sales in March", "--skip-lines 4"]);
-        pipe(&format!("{command} --skip-lines 4"), text).prints(pipe(&command, "city\tsales\na\t1\n").succeeds());
-    }
-}
-
 /// The second input never ends, or never opens, while the command runs.
 #[test]
 fn an_error_does_not_wait_for_a_slow_input() {

@@ -57,7 +57,6 @@ fn what_is_ambiguous_gets_its_cause_and_remedy() {
         ("a\t\"1\"\n", "quoted"),
         ("a\tNaN\n", "missing or infinite"),
         ("a\t\n", "empty cell"),
-        ("a\0\t\x001\0\n\0", "UTF-16"),
     ];
     for (input, remedy) in cases {
         for command in ["partcomb reduce", "partcomb combine --op mean"] {
@@ -75,15 +74,10 @@ fn spaces_around_a_side_files_key_are_pointed_out() {
 }
 
 #[test]
-fn placing_commands_warn_once_of_csv() {
-    let shell = Shell::new();
-    shell.write("data", "a,1\nb,2\n");
-    for command in ["partition -n 2", "split -n 2 -o out", "skew -n 2", "plan table -n 2", "reduce --op count"] {
-        let outcome = shell.run(&format!("partcomb {command} data data"));
-        outcome.says(0, &["--separator ','"]);
-        assert_eq!(outcome.stderr.matches("looks like CSV").count(), 1, "{command}");
+fn utf16_without_a_mark_is_refused() {
+    for command in ["reduce", "reduce --op count -t ,", "sort"] {
+        pipe(&format!("partcomb {command}"), "a\0\t\x001\0\n\0").says(3, &["UTF-16", "iconv"]);
     }
-    pipe("partcomb partition", "a,b\t1\n").prints("0\ta,b\t1\n");
 }
 
 #[test]

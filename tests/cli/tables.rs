@@ -61,7 +61,9 @@ fn partials_are_read_back_without_the_columns() {
 #[test]
 fn partials_are_never_counted_as_single_records() {
     let combine = "partcomb combine --group all --by 3,2 --op count";
-    pipe(&format!("{combine} | partcomb reduce --op count"), rows()).says(0, &["warning", "--key-fields"]);
+    pipe(&format!("{combine} | partcomb reduce --op count"), rows()).says(3, &["stdin:1:", "--key-fields"]);
+    pipe(&format!("(seq 9000; {combine}) | partcomb reduce --op count"), rows()).says(3, &["stdin:9001:"]);
+    pipe("partcomb combine --no-key --op count | partcomb reduce --op count", rows()).says(3, &["--no-key"]);
     let options = "--header --by city --op count";
     pipe(&format!("partcomb combine --group all {options} | partcomb reduce {options}"), ORDERS)
         .prints("city\tcount\nOslo\t1\nRome\t2\n");
@@ -127,9 +129,10 @@ fn the_header_names_the_results() {
 #[test]
 fn the_header_says_whether_a_row_has_a_value_for_each_operation() {
     let reduce = "partcomb reduce --csv --header --op sum,max";
-    pipe(reduce, "n,a,b\nk,1,\nk,3,\n").says(3, &["stdin:2:", "empty cell"]);
-    pipe(reduce, "n,a,b\nk,1\n").says(0, &["names 2 value columns", "sum:2"]);
-    pipe(reduce, "n,a\nk,1,5\n").says(0, &["names 1 value column,"]);
+    pipe(reduce, "n,a,b\nk,1,\nk,3,\n").prints("n,a,b\nk,4,\n");
+    pipe(reduce, "n,a,b\nk,1\n").says(3, &["stdin:2:", "one value, but the header"]);
+    pipe(reduce, "n,a\nk,1,5\n").says(3, &["stdin:2:", "the header has 2"]);
+    pipe("partcomb reduce --csv --header", "n,a,b\nk,1\n").says(3, &["stdin:2:", "the header names 2"]);
     pipe(reduce, "n,a,\nk,1,\nk,3,\n").prints("n,a_sum,a_max\nk,4,3\n");
 }
 
@@ -164,7 +167,7 @@ fn what_cannot_be_selected_is_named() {
         ),
         ("partition --header --by town", "Title\n\nid\tcity\n1\ta\n", 2, &["stdin:3:", "\"id\", \"city\""]),
         ("partition --by city", ORDERS, 2, &["--header"]),
-        ("partition --header --by b", "a;b\n1;2\n", 2, &["--separator ';'"]),
+        ("partition --header --by b", "a;b\n1;2\n", 3, &["--separator ';'"]),
         ("partition --header --by b", "\"a\"\t\"b\"\n", 2, &["--csv"]),
         ("partition --header --by a", "A\tb\t A\n", 2, &["columns 1 and 3", "number"]),
         ("reduce --by 1 --op sum:3", "a\tb\t1\n\na\t2\n", 3, &["stdin:3:", "2 fields", "column 3"]),
@@ -178,11 +181,6 @@ fn what_cannot_be_selected_is_named() {
         pipe(&format!("partcomb {arguments}"), input).says(status, words);
     }
     pipe("partcomb reduce --header --by a --op sum:A", "A\ta\n1\tx\n").prints("a\tA\nx\t1\n");
-}
-
-#[test]
-fn a_name_that_is_only_a_cell_does_not_drop_records_in_silence() {
-    pipe("partcomb reduce --header --by Oslo --op count", ORDERS).says(0, &["warning", "stdin:1:", "line 3"]);
 }
 
 #[test]
@@ -225,7 +223,6 @@ fn a_column_that_only_some_files_have_is_never_lost() {
     shell.run("partcomb reduce --header --by a --op sum:b narrow wide").prints("a\tb\nx\t1\ny\t2\n");
     shell.run("partcomb sort --header --by a narrow wide").says(3, &["wide:1:", "\"c\"", "name first the input"]);
     shell.run("partcomb sort --header --by a --null NA wide narrow").prints("a\tc\tb\nx\tNA\t1\ny\t?\t2\n");
-    shell.run("partcomb sort --header narrow wide").says(0, &["differs from the first", "--by"]);
 }
 
 #[test]

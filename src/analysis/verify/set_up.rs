@@ -60,7 +60,7 @@ impl SetUp {
     }
 }
 
-/// A search reads records in ways that may be wrong, and has nothing to warn of in that.
+/// A search reads records in ways that may be wrong, so what looks misread is no error there.
 pub(super) fn quiet(options: SourceOptions) -> SourceOptions {
-    SourceOptions { warn_of_csv: false, warn_of_quotes: false, ..options }
+    SourceOptions { separator_is_open: false, refuses_open_quotes: false, ..options }
 }

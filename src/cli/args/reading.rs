@@ -58,11 +58,11 @@ pub(in crate::cli) struct ReadingArgs {
     #[command(flatten)]
     pub key: KeyArgs,
 
-    /// Take each input's first line for column names
+    /// Each input has a header: its first row, below any title
     #[arg(long)]
     pub header: bool,
 
-    /// Read bytes as they are: no byte-order marks, decompression or format checks
+    /// Read bytes as they are: no byte-order marks, decompression, or checks of format and quotes
     #[arg(long)]
     raw: bool,
 
@@ -78,7 +78,7 @@ pub(in crate::cli) struct ReadingArgs {
     #[arg(long, value_name = "SIZE", value_parser = size, default_value = "64M")]
     max_line: usize,
 
-    /// The most threads to use; it never changes a result [default: the cores, or a task's vcores]
+    /// The most threads to use [default: the cores, or a task's vcores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
 
@@ -106,7 +106,9 @@ impl ReadingArgs {
         }
         // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
         let is_raw = |file: &InputFile| self.raw || context.task.is_some() && file.is_stdin();
-        let guesses = !files.iter().any(is_raw) && !self.columns.whole_line;
+        // What a job's settings describe is keys and values, whatever separates them.
+        let is_checked = !self.raw && (self.header || !files.iter().any(is_raw));
+        let is_table = self.header || matches!(self.key.separator.as_deref(), Some(b"," | b";"));
         let mut selection = self.columns.selection(&self.key)?;
         let is_left_open = selection.key == Key::Leading && self.key.key_fields.is_none();
         if is_left_open && context.task.map_or(Ok(false), Task::places_whole_lines)? {
@@ -121,9 +123,10 @@ impl ReadingArgs {
             header: self.header,
             passes_header_on: context.task.is_none() || !files.iter().any(InputFile::is_stdin),
             raw_output: self.raw || context.task.is_some(),
-            warn_of_csv: guesses && self.key.separator.is_none(),
-            warn_of_quotes: guesses && !self.columns.csv,
-            warn_of_padding: guesses && self.columns.csv,
+            separator_is_open: is_checked
+                && self.key.separator.is_none()
+                && (self.columns.csv || context.task.is_none()),
+            refuses_open_quotes: is_checked && is_table,
             needs_single_lines: context.task.is_some(),
             max_line: self.max_line,
             ..SourceOptions::default()

@@ -139,10 +139,8 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
         task.fit(&mut combiner, form, &rule, args.reading.key.separator.is_some())?;
     }
 
+    combiner.needs_a_valid_record = form == Form::Final && context.task.is_none();
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
-    // A number that is missing gets an error of its own, which says more.
-    pipeline.source.options.warn_of_csv &=
-        args.operations.skip_invalid || !combiner.recipe.ops.iter().any(|op| op.is_numeric());
     let totals = stage::group(&combiner, form, &mut pipeline, &mut Stdout::default())?;
     if totals.skipped > 0 {
         context.console.say(&format!("skipped {} whose value is not a number", counted(totals.skipped, "record")));

@@ -11,11 +11,22 @@ pub(super) fn of_row(fault: &RowFault) -> String {
         RowFault::NotANumber => SKIP.to_owned(),
         RowFault::Text => format!("{HEADER}; --op OP:COLUMN chooses a column; {SKIP}"),
         RowFault::Empty => format!("--null '' passes over such cells, and {SKIP}"),
-        RowFault::Missing => format!("name it with --null to pass over such cells; {SKIP}"),
+        RowFault::Missing(word) => {
+            format!(
+                "--null {} passes over such cells, and {SKIP}",
+                if word == b"-" { "-".to_owned() } else { format!("'{}'", escape(word)) }
+            )
+        }
         RowFault::OtherSeparator(found) => format!("use --separator '{}' (or, {HEADER}); {SKIP}", escape(&[*found])),
         RowFault::NoValue => format!("check --separator, use --op count to count keys, or, {HEADER}; {SKIP}"),
         RowFault::Quoted => format!("use --csv, or, {HEADER}; {SKIP}"),
         RowFault::ForeignPartial => "use the --op and the --null that combine was given".to_owned(),
+        RowFault::StrayPartial => {
+            "partials are read without --by or columns, and with --key-fields or --no-key to match".to_owned()
+        }
+        RowFault::MixedFeeding => "fill in the missing cells, or, to join records to stored partials, first pass the \
+                                   records through combine"
+            .to_owned(),
         RowFault::TooWide => "check --separator and the line ends".to_owned(),
         RowFault::BlurredKey => "give the file a separator of one byte".to_owned(),
         RowFault::CannotRekey => "check --rekey".to_owned(),
@@ -53,10 +64,6 @@ pub(super) fn of_partial(fault: PartialFault) -> &'static str {
 pub(super) fn of_group(fault: GroupFault) -> &'static str {
     match fault {
         GroupFault::Giant => "raise --memory",
-        GroupFault::StrayPartial => {
-            "partials are read without --by or columns, and with --key-fields or --no-key to match"
-        }
-        GroupFault::Misnamed => "give each operation its column, as in --op sum:2,max:3",
         GroupFault::NothingLeft => "check --separator, or choose a column, as in --op sum:3",
     }
 }

@@ -1,5 +1,7 @@
 //! Cuts records into rows, and has the columns parse them.
 
+use bstr::ByteSlice;
+
 use super::positions::Rows;
 use super::tally::Tally;
 use super::{diagnosis, whole_lines};
@@ -8,7 +10,7 @@ use crate::combine::nullable::NO_VALUE;
 use crate::combine::op::{MARK, Op, is_marked};
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
-use crate::combine::shape::{Cut, Shape};
+use crate::combine::shape::{Cut, Feeding, Shape};
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, Key, KeyRule, is_spaces};
@@ -19,8 +21,6 @@ pub(in crate::combine) struct RowCutter<'r> {
     shape: &'r Shape,
     pub rows: Rows,
     pub tally: Tally,
-    /// Whether the header or the first row had a value for each operation, so that an empty cell is a missing one.
-    expects_value_each: bool,
     positions: Vec<u32>,
 }
 
@@ -34,13 +34,11 @@ impl<'r> RowCutter<'r> {
     pub fn new(recipe: &'r Recipe, shape: &'r Shape) -> Self {
         let is_scattered = shape.dialect.is_csv || matches!(shape.cut, Cut::PerOp | Cut::Each);
         let rows = Rows { is_scattered, ..Rows::default() };
-        let expects_value_each = shape.named_values == Some(recipe.ops.len());
-        Self { recipe, shape, rows, tally: Tally::default(), expects_value_each, positions: Vec::new() }
+        Self { recipe, shape, rows, tally: Tally::default(), positions: Vec::new() }
     }
 
-    /// For another thread, which must read rows by what the first one showed.
     pub fn fork(&self) -> Self {
-        Self { expects_value_each: self.expects_value_each, ..Self::new(self.recipe, self.shape) }
+        Self::new(self.recipe, self.shape)
     }
 
     /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
@@ -57,8 +55,7 @@ impl<'r> RowCutter<'r> {
             Cut::AfterKey => width > 0 && self.cut_regular(batch, width),
             Cut::PerOp | Cut::Each => width > 0 && self.take_regular(batch, width),
         };
-        if is_regular && stage(columns, &self.rows, data) {
-            self.note_forms(data);
+        if is_regular && self.feeds_alike(data) && !self.may_hide_partials(batch) && stage(columns, &self.rows, data) {
             return Ok(());
         }
         self.rows.clear(columns.width());
@@ -66,25 +63,54 @@ impl<'r> RowCutter<'r> {
         let result = (0..batch.len())
             .try_for_each(|row| self.cut_row(batch, row, &mut cells, columns).map_err(|error| error.at_record(row)));
         stage(columns, &self.rows, data);
-        self.note_forms(data);
         result
     }
 
-    fn note_forms(&mut self, data: &[u8]) {
-        let ([_, _, ..], [first, second, ..], []) = (&self.recipe.ops[..], &self.rows.cells[..], &self.recipe.read[..])
-        else {
-            return;
-        };
-        let marked = self.recipe.ops.iter().position(|op| !op.has_plain_partial());
-        for (row, (first, second)) in first.starts.iter().zip(&second.starts).enumerate() {
-            if first == second {
-                self.tally.has_shared_value = true;
-            } else if !self.tally.has_value_each {
-                self.tally.has_cell_each = true;
-                self.tally.has_value_each =
-                    marked.is_none_or(|column| !is_marked(self.rows.cells[column].of(data).get(row)));
+    /// Whether the rows that were cut at once feed a list of operations as all rows before them did.
+    fn feeds_alike(&self, data: &[u8]) -> bool {
+        let Some(column) = self.recipe.telling_column() else { return true };
+        let (cells, known) = (&self.rows.cells, self.shape.feeding.get());
+        if cells[0].starts == cells[1].starts {
+            return known == Some(&Feeding::Shared);
+        }
+        known == Some(&Feeding::Each) || cells[column].of(data).iter().all(shows_a_partial)
+    }
+
+    /// Whether a row that was cut at once may hold a marked partial result that no operation reads as one.
+    fn may_hide_partials(&self, batch: Batch) -> bool {
+        let is_read = |row| self.rows.columns(batch.lines.data).any(|cells| is_marked(cells.get(row)));
+        self.could_miss_partials() && batch.lines.extent().contains_str(MARK) && !(0..self.rows.len()).all(is_read)
+    }
+
+    /// A number's place is never taken by a partial result unnoticed, and neither is a whole line's.
+    fn could_miss_partials(&self) -> bool {
+        self.shape.cut != Cut::WholeLine
+            && self.shape.frames.is_none()
+            && !self.recipe.ops.iter().all(|op| op.is_numeric())
+    }
+
+    /// Refuses a row that would be misread in the light of the others.
+    fn check_form(&self, line: Piece, cells: &[Cell], is_first: bool) -> Result<()> {
+        let Self { recipe, shape, .. } = self;
+        if self.could_miss_partials() && !cells.iter().any(|cell| is_marked(cell.text)) {
+            // A key may be any word. Only alone in the first row is a mark taken for a partial that has no key.
+            let may_be_keyless = is_first && shape.rule.separator.find(line.bytes()).is_none();
+            let mut others = shape.rule.separator.split(line.bytes()).skip(usize::from(!may_be_keyless));
+            if others.any(|cell| cell.starts_with(MARK)) {
+                return Err(diagnosis::stray_partial(line.bytes()));
             }
         }
+        let Some(column) = recipe.telling_column() else { return Ok(()) };
+        let feeding = match cells {
+            [first, second, ..] if first.text.start == second.text.start => Feeding::Shared,
+            _ if shows_a_partial(cells[column].text) => Feeding::Partial,
+            _ => Feeding::Each,
+        };
+        shape.first_feeding.get_or_init(|| feeding);
+        if feeding == Feeding::Partial || *shape.feeding.get_or_init(|| feeding) == feeding {
+            return Ok(());
+        }
+        Err(diagnosis::mixed_feeding(shape, line.bytes(), feeding))
     }
 
     /// Takes all rows at once, as the reader cut them. False unless they are all alike and need no tidying.
@@ -105,7 +131,9 @@ impl<'r> RowCutter<'r> {
         self.rows.keys.set(batch.keys());
         for (column, cells) in cut.cycle().take(width).enumerate() {
             self.rows.cells[column].set(cells.slices);
-            if self.recipe.has_nulls {
+            let lengths = cells.slices.starts.iter().zip(cells.slices.ends).map(|(start, end)| end - start);
+            let may_have_no_value = || lengths.fold(false, |any, len| any | (len == NO_VALUE.len() as u32));
+            if self.recipe.has_nulls && (!cells.nulls.is_empty() || may_have_no_value()) {
                 let cells =
                     cells.slices.iter().enumerate().map(|(row, text)| Cell { text, is_null: cells.is_null(row) });
                 self.rows.missing[column].extend(cells.map(is_missing(self.recipe, column)));
@@ -190,8 +218,9 @@ impl<'r> RowCutter<'r> {
         }
         self.find_cells(batch, row, cells)?;
         if shape.cut != Cut::PerOp && !recipe.reads_whole_value() {
-            self.fit(cells, columns.width())
-                .map_err(|found| diagnosis::wrong_width(recipe, line.bytes(), found, columns.width()))?;
+            let width = if columns.width() == 0 { shape.named_values } else { columns.width() };
+            self.fit(cells, width)
+                .map_err(|found| diagnosis::wrong_width(recipe, shape, line.bytes(), found, width))?;
         }
 
         let new_columns = (columns.width() == 0).then(|| recipe.columns(cells.len()));
@@ -221,11 +250,10 @@ impl<'r> RowCutter<'r> {
             return Err(diagnosis::cannot_rekey(key.bytes(), rekey));
         }
 
+        self.check_form(line, cells, new_columns.is_some())?;
+
         if let Some(new_columns) = new_columns {
             *columns = new_columns;
-            self.expects_value_each |= cells.get(1).is_some_and(|second| second.text.start != cells[0].text.start);
-            self.tally.has_stray_partial = shape.rule.separator.split(line.bytes()).any(|cell| cell.starts_with(MARK))
-                && !cells.iter().any(|cell| cell.text.bytes().starts_with(MARK));
             self.rows.clear(columns.width());
         }
         self.rows.keys.push(key.start, key.end);
@@ -267,7 +295,7 @@ impl<'r> RowCutter<'r> {
     }
 
     /// Leaves one cell for each column, or else gives the number of values. Trailing separators
-    /// do not count, unless an empty cell is a missing one. `width` is zero before the first row.
+    /// do not count, unless an empty cell is a missing one. `width` is zero until a header or a row has set it.
     fn fit(&self, cells: &mut Vec<Cell>, width: usize) -> Result<(), usize> {
         let up_to_last = |is_it: fn(&Cell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
         let (values, nulls) = (up_to_last(|cell| !is_spaces(cell.text.bytes())), up_to_last(|cell| cell.is_null));
@@ -277,11 +305,15 @@ impl<'r> RowCutter<'r> {
             known => known,
         };
         // With `sum,max`, the row `k,1,` may be one value and a trailing separator, or two with the second empty.
-        // No partial has an empty number, so it is the former unless the file has shown a value for each.
+        // It is the latter where that is no error: where the cell is missing, or such rows are to be dropped.
         let only_trails = values == 1
-            && nulls < width
-            && !self.expects_value_each
-            && self.recipe.ops[1..].iter().any(|op| op.is_numeric());
+            && match self.shape.feeding.get() {
+                _ if self.shape.named_values > 0 => self.shape.named_values == 1 && width > 1,
+                Some(Feeding::Each) => false,
+                _ => {
+                    nulls < width && !self.recipe.skip_invalid && self.recipe.ops[1..].iter().any(|op| op.is_numeric())
+                }
+            };
         if (values..=cells.len()).contains(&width) && !only_trails {
             cells.truncate(width);
         } else if values == 0 || values == 1 && !self.recipe.applies_to_each_column() {
@@ -297,6 +329,11 @@ impl<'r> RowCutter<'r> {
 fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(Cell) -> bool {
     let (has_nulls, heeds_nulls) = (recipe.has_nulls, recipe.op(column) != Op::Count || !recipe.read.is_empty());
     move |Cell { text, is_null }| has_nulls && (is_null && heeds_nulls || is_marked(text) && text.bytes() == NO_VALUE)
+}
+
+/// Whether the cell of a list's [telling column](Recipe::telling_column) is that of a partial result.
+fn shows_a_partial(cell: Piece) -> bool {
+    is_marked(cell) || cell.bytes().ends_with(b" ")
 }
 
 fn none_end_at(ends: &[u32], others: &[u32]) -> bool {

@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
-use crate::combine::shape::Shape;
+use crate::combine::shape::{Feeding, Shape};
 use crate::error::Error;
-use crate::error::cause::RowFault;
+use crate::error::cause::{ReadFault, RowFault, is_json_object};
 use crate::error::show::{counted, grouped, quote};
 use crate::number::{Digits, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, Key, is_spaces};
@@ -16,6 +16,10 @@ pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[
     match invalid {
         Invalid::Number(NumberError::Syntax) if shape.frames.is_some() => {
             Error::data(format!("the value {text} is not a number")).because(RowFault::NotANumber)
+        }
+        Invalid::Number(NumberError::Syntax) if is_json_object(line) => {
+            Error::data(format!("{} is a JSON object, and not a key and a number", quote(line)))
+                .because(ReadFault::Json)
         }
         Invalid::Number(NumberError::Syntax) => {
             let (message, fault) = not_a_number(recipe, shape, line, cell);
@@ -64,20 +68,40 @@ fn not_a_number(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8]) -> (St
         return (format!("{text} is quoted, and quotes are not special here"), RowFault::Quoted);
     } else if is_number_without(&[",", ".", " ", "'", "_", "\u{a0}", "\u{202f}"]) {
         format!("{text} has a decimal comma or thousands marks; write numbers as 1234.5")
-    } else if is_any(&["nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "\\N"]) {
-        return (format!("{text} stands for a missing or infinite value, not a number"), RowFault::Missing);
+    } else if matches!(word, b"-" | b"--" | b"?" | b".")
+        || is_any(&["none", "nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "\\N"])
+    {
+        return (
+            format!("{text} stands for a missing or infinite value, not a number"),
+            RowFault::Missing(cell.to_vec()),
+        );
     } else {
         return (format!("{text} in {row} is not a number"), RowFault::Text);
     };
     (message, RowFault::NotANumber)
 }
 
-pub(super) fn wrong_width(recipe: &Recipe, line: &[u8], found: usize, width: usize) -> Error {
+pub(super) fn wrong_width(recipe: &Recipe, shape: &Shape, line: &[u8], found: usize, width: usize) -> Error {
     let needed = match recipe.ops.len() {
+        1 if shape.named_values > 0 => format!("the header names {width}; every row needs as many"),
         1 => format!("the first row has {width}; every row needs as many"),
         ops => format!("there are {ops} operations; give one column for all of them, or one for each"),
     };
     Error::data(format!("{} has {}, but {needed}", quote(line), counted(found as u64, "value column")))
+}
+
+pub(super) fn mixed_feeding(shape: &Shape, line: &[u8], feeding: Feeding) -> Error {
+    let [own, others] = match feeding {
+        Feeding::Shared => ["one value", "one for each operation"],
+        Feeding::Each | Feeding::Partial => ["a value for each operation", "one for all of them"],
+    };
+    let other = if shape.named_values > 0 { "the header" } else { "another row" };
+    Error::data(format!("{} has {own}, but {other} has {others}", quote(line))).because(RowFault::MixedFeeding)
+}
+
+pub(super) fn stray_partial(line: &[u8]) -> Error {
+    Error::data(format!("{} holds a partial result, but not where an operation reads it", quote(line)))
+        .because(RowFault::StrayPartial)
 }
 
 pub(super) fn too_wide(line: &[u8]) -> Error {

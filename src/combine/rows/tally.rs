@@ -1,4 +1,4 @@
-//! What reading noticed, to be reported at the end.
+//! The rows that were dropped as invalid.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,14 +8,6 @@ use std::ops::AddAssign;
 pub(crate) struct Tally {
     /// The rows dropped as invalid, by the first value column at fault.
     skipped: BTreeMap<usize, u64>,
-    /// Whether a row had one value for a whole list of operations.
-    pub(super) has_shared_value: bool,
-    /// Whether a row had a cell for each.
-    pub(super) has_cell_each: bool,
-    /// Whether such a row was not marked as a partial.
-    pub(super) has_value_each: bool,
-    /// Whether the first row holds a marked partial that no operation reads as one.
-    pub has_stray_partial: bool,
 }
 
 impl Tally {
@@ -31,28 +23,10 @@ impl Tally {
     pub fn worst_column(&self) -> Option<usize> {
         self.skipped.iter().min_by_key(|&(_, rows)| Reverse(rows)).map(|(&column, _)| column)
     }
-
-    /// Whether no row had the form of a header with so many value columns, for a list of operations.
-    pub fn contradicts(&self, named_values: usize) -> bool {
-        match named_values {
-            0 => false,
-            1 => self.has_value_each && !self.has_shared_value,
-            _ => self.has_shared_value && !self.has_cell_each,
-        }
-    }
-
-    /// Plain partials among raw records look just like a table with cells missing.
-    pub fn mixes_forms(&self) -> bool {
-        self.has_shared_value && self.has_value_each
-    }
 }
 
 impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
         other.skipped.iter().for_each(|(&column, rows)| *self.skipped.entry(column).or_default() += rows);
-        self.has_shared_value |= other.has_shared_value;
-        self.has_cell_each |= other.has_cell_each;
-        self.has_value_each |= other.has_value_each;
-        self.has_stray_partial |= other.has_stray_partial;
     }
 }

@@ -13,7 +13,7 @@ pub(crate) enum RecipeFault {
 }
 
 /// What is wrong with a row.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum RowFault {
     /// A cell is no number, and the message says all that is known.
     NotANumber,
@@ -23,10 +23,14 @@ pub(crate) enum RowFault {
     OtherSeparator(u8),
     NoValue,
     Empty,
-    /// It is a word such as NA.
-    Missing,
+    /// The cell is this word, such as NA.
+    Missing(Vec<u8>),
     Quoted,
     ForeignPartial,
+    /// A marked partial stands where no operation reads it.
+    StrayPartial,
+    /// Some rows have one value for a list of operations, and others one for each.
+    MixedFeeding,
     TooWide,
     CannotRekey,
     BlurredKey,
@@ -55,6 +59,4 @@ pub(crate) enum GroupFault {
     /// One key's values do not fit, and their operation cannot spill.
     Giant,
     NothingLeft,
-    StrayPartial,
-    Misnamed,
 }

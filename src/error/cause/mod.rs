@@ -18,7 +18,7 @@ pub(crate) use self::files::FileFault;
 pub(crate) use self::jobs::JobFault;
 pub(crate) use self::order::OrderFault;
 pub(crate) use self::placing::{PlaceFault, Thrown};
-pub(crate) use self::reading::ReadFault;
+pub(crate) use self::reading::{ReadFault, is_json_object};
 pub(crate) use self::running::RunFault;
 
 macro_rules! causes {

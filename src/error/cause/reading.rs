@@ -9,12 +9,18 @@ pub(crate) enum ReadFault {
     BrokenQuotes,
     /// A quoted cell holds a line end, where each record must be one line.
     LineEndInCell,
-    /// Cells seem to be quoted, but quotes are read as any other byte.
+    /// Quotes enclose a separator or a line end, but quotes are read as any other byte.
     Quoted,
-    /// A space follows each separator of CSV.
+    /// A space stands before an opening quote.
     Padded,
     /// This byte seems to separate the cells.
     OtherSeparator(u8),
+    /// This byte may separate the cells, and so may the commas.
+    TwoSeparators(u8),
+    /// The file's name says CSV, and no option does.
+    NamedCsv,
+    /// The line is a JSON object, which has no separator.
+    Json,
     /// A row has too few cells, or far too many.
     Width,
     /// A row has more cells than its header.
@@ -22,14 +28,25 @@ pub(crate) enum ReadFault {
     /// A column was asked for by name, and no header is read.
     NoHeader,
     AmbiguousName,
-    /// The header seems to come after this many lines.
+    /// The header may come after this many lines.
     Title(u64),
-    /// Inputs are read by position, and their headers differ.
-    HeadersDiffer,
+    /// A later input lacks a column that was chosen.
+    LacksColumn,
     /// A later input has a column for which the output has no place.
     ExtraColumn,
     /// A file that we wrote starts with a key that looks like a byte-order mark.
     MarkedKey,
     /// A key of too few fields, or one that ends in a part of the separator.
     KeyFallsApart,
+}
+
+impl ReadFault {
+    /// For a line that lacks our separator, and holds `other`.
+    pub fn of_unsplit(line: &[u8], other: u8) -> Self {
+        if is_json_object(line) { Self::Json } else { Self::OtherSeparator(other) }
+    }
+}
+
+pub(crate) fn is_json_object(line: &[u8]) -> bool {
+    matches!(line.trim_ascii(), [b'{', .., b'}'])
 }

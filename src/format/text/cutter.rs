@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::dialect::write_key_tail;
 use super::grid::Grid;
 use super::layout::Layout;
 use super::scratch::Scratch;
@@ -37,7 +38,9 @@ impl Cutter<'_> {
             }
             Key::Leading | Key::Columns(_) => {
                 self.cut_columns(layout.key.iter().copied(), key_columns);
-                self.join(&layout.key, key_columns, keys, partition_keys);
+                let is_rewritten = layout.selection.groups_by_value && self.write_by_value(key_columns);
+                let are_in_place = !is_rewritten && layout.key.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+                self.join(are_in_place, key_columns, keys, partition_keys);
                 if layout.selection.only_places {
                     self.cut_leading(keys, &mut Spans::default());
                 }
@@ -52,7 +55,7 @@ impl Cutter<'_> {
         let (fields, mut cells) = (Vec::from_iter(0..self.layout.rule.fields), Vec::new());
         if self.grid.index.has_quotes {
             self.cut_columns(fields.iter().copied(), &mut cells);
-            return self.join(&fields, &cells, keys, joined);
+            return self.join(true, &cells, keys, joined);
         }
         self.grid.column(self.rows.clone(), 0, keys);
         self.grid.column(self.rows.clone(), fields.len() - 1, joined);
@@ -108,7 +111,9 @@ impl Cutter<'_> {
     fn flag_nulls(&self, CellSpans { spans, nulls, .. }: &mut CellSpans) {
         let dialect = &self.layout.dialect;
         nulls.clear();
-        if !dialect.nulls.is_empty() && !self.scratch.has_overflowed() {
+        // An empty cell is the commonest missing one, and its absence shows without a look at the data.
+        let has_empty = || spans.starts.iter().zip(&spans.ends).fold(false, |any, (start, end)| any | (start == end));
+        if dialect.nulls.iter().any(|null| !null.is_empty() || has_empty()) && !self.scratch.has_overflowed() {
             nulls.extend(spans.of(self.scratch.data).iter().map(|cell| dialect.is_null(cell.bytes())));
         }
         if !nulls.contains(&true) {
@@ -159,14 +164,35 @@ impl Cutter<'_> {
         }
     }
 
-    /// Joins the cells of `columns` by the separator. A key is that, and perhaps a suffix to tell its cells apart.
-    fn join(&mut self, columns: &[usize], cells: &[CellSpans], keys: &mut Spans, joined: &mut Spans) {
+    /// Gives equal values of a typed column the same text, as `01` and `1` get `1`. True if any cell has changed.
+    fn write_by_value(&mut self, columns: &mut [CellSpans]) -> bool {
+        let (layout, end, mut text) = (self.layout, self.scratch.end, Vec::new());
+        for (key, CellSpans { spans, nulls, .. }) in layout.selection.key_columns().iter().zip(columns) {
+            let Some(kind) = key.kind.filter(|kind| !kind.is_text()) else { continue };
+            for row in (0..spans.starts.len()).filter(|&row| nulls.get(row) != Some(&true)) {
+                let cell = spans.of(self.scratch.data).get(row).bytes();
+                let Some(value) = kind.parse(cell) else { continue };
+                text.clear();
+                value.write(&mut text);
+                if text != cell && layout.dialect.separator.find(&text).is_none() {
+                    spans.starts[row] = self.scratch.end as u32;
+                    self.scratch.push(&text);
+                    spans.ends[row] = self.scratch.end as u32;
+                }
+            }
+        }
+        self.scratch.end != end
+    }
+
+    /// Joins cells by the separator. A key is that, and perhaps what tells its cells apart.
+    /// Cells that `are_in_place` are neighbours in their row, and need no copy unless they are quoted.
+    fn join(&mut self, are_in_place: bool, cells: &[CellSpans], keys: &mut Spans, joined: &mut Spans) {
         let (dialect, has_quotes) = (&self.layout.dialect, self.grid.index.has_quotes);
         let [first, .., last] = cells else {
             joined.clone_from(&cells[0].spans);
             return keys.clone_from(joined);
         };
-        if !has_quotes && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+        if !has_quotes && are_in_place {
             joined.starts.clone_from(&first.spans.starts);
             joined.ends.clone_from(&last.spans.ends);
             return keys.clone_from(joined);
@@ -175,7 +201,7 @@ impl Cutter<'_> {
         joined.clear();
         for (at, row) in self.rows.clone().enumerate() {
             let cell = |cells: &CellSpans| cells.spans.starts[at] as usize..cells.spans.ends[at] as usize;
-            let start = self.scratch.end;
+            let mut start = self.scratch.end;
             // An empty line has an empty key whichever columns that is of, as in Hadoop.
             let is_empty = self.grid.width(row) == 1 && self.grid.cell(row, 0).is_empty();
             self.scratch.copy(cell(first));
@@ -184,10 +210,13 @@ impl Cutter<'_> {
                 self.scratch.copy(cell(cells));
             }
             joined.push(start, self.scratch.end);
-            if has_quotes
-                && dialect.needs_suffix(self.scratch.data.get(start..self.scratch.end).unwrap_or_default(), cells.len())
-            {
-                self.scratch.push(&super::dialect::key_suffix(cells.iter().map(|cells| cell(cells).len())));
+            let text = self.scratch.data.get(start..self.scratch.end).unwrap_or_default();
+            if has_quotes && let Some(tail) = dialect.key_tail(text, cells.len()) {
+                let (head, lengths) = (start..start + tail, cells.iter().map(|cells| cell(cells).len()));
+                let tail = write_key_tail(&text[tail..], lengths);
+                start = self.scratch.end;
+                self.scratch.copy(head);
+                self.scratch.push(&tail);
             }
             keys.push(start, self.scratch.end);
         }

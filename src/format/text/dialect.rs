@@ -1,5 +1,7 @@
 //! How a table's cells are written.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
 use csv_core::quote;
 
@@ -28,18 +30,16 @@ impl Dialect {
         self.is_csv && written.starts_with(b"\"")
     }
 
-    /// Whether a record has nothing but spaces and separators. A lone `""` is an empty text, and not blank.
+    /// Whether a record has nothing but spaces and separators. `""` is an empty text, and not blank.
     pub fn is_blank(&self, record: &[u8]) -> bool {
-        let is_empty = |cell: &[u8]| is_spaces(cell) || self.is_csv && cell == b"\"\"" && record != cell;
-        self.separator.split(record).all(is_empty)
+        self.separator.split(record).all(is_spaces)
     }
 
-    /// [`Dialect::is_blank`], which most records' first bytes rule out.
+    /// [`Dialect::is_blank`], which most records' first byte rules out.
     #[inline]
     pub fn is_blank_line(&self, record: Piece) -> bool {
-        let [first, second] = *record.head();
-        let may_be = (first <= b' ') | (first == self.separator.bytes()[0]) | (first == b'"') & (second == b'"');
-        may_be && self.is_blank(record.bytes())
+        let [first] = *record.head();
+        (first <= b' ') | (first == self.separator.bytes()[0]) && self.is_blank(record.bytes())
     }
 
     /// Appends what a cell holds.
@@ -73,9 +73,21 @@ impl Dialect {
         out.truncate(start + len);
     }
 
-    /// Whether the joined cells of a CSV key hold a separator of their own, and so need a [`key_suffix`].
-    pub(super) fn needs_suffix(&self, joined: &[u8], cells: usize) -> bool {
-        cells > 1 && joined.iter().filter(|&&byte| byte == self.separator.bytes()[0]).count() >= cells
+    /// A header's line.
+    pub fn join_names(&self, names: &[Vec<u8>]) -> Vec<u8> {
+        let (dialect, mut line) = (self.without_nulls(), Vec::new());
+        for (index, name) in names.iter().enumerate() {
+            line.extend_from_slice(if index > 0 { self.separator.bytes() } else { b"" });
+            dialect.write_cell(name, &mut line);
+        }
+        line
+    }
+
+    /// If the joined cells of a CSV key hold a separator of their own: where the first surplus one is.
+    /// From there on the key is written by [`write_key_tail`].
+    pub(super) fn key_tail(&self, joined: &[u8], cells: usize) -> Option<usize> {
+        let separator = self.separator.bytes()[0];
+        joined.iter().enumerate().filter(|(_, byte)| **byte == separator).nth(cells - 1).map(|(at, _)| at + 1)
     }
 
     /// Appends the cells of a key that was made of `cells` columns.
@@ -83,24 +95,30 @@ impl Dialect {
         if !self.is_csv || cells == 1 {
             return self.write_cell(key, out);
         }
-        let lengths: Vec<usize> = if self.needs_suffix(key, cells) {
-            let lengths = key[key.len() - 4 * cells..].as_chunks::<4>().0;
-            lengths.iter().map(|&len| u32::from_be_bytes(len) as usize).collect()
-        } else {
-            self.separator.split(key).map(<[u8]>::len).collect()
+        let (joined, lengths): (_, Vec<usize>) = match self.key_tail(key, cells) {
+            Some(tail) => {
+                let (text, lengths) = key.split_at(key.len() - 4 * cells);
+                let joined = [&text[..tail], &text[tail..text.len() - 2].replace(ESCAPED_ZERO, [0])].concat();
+                (joined.into(), lengths.as_chunks().0.iter().map(|&len| u32::from_be_bytes(len) as usize).collect())
+            }
+            None => (Cow::Borrowed(key), self.separator.split(key).map(<[u8]>::len).collect()),
         };
         let mut start = 0;
         for len in lengths {
             if start > 0 {
                 out.extend_from_slice(self.separator.bytes());
             }
-            self.write_cell(&key[start..start + len], out);
+            self.write_cell(&joined[start..start + len], out);
             start += len + 1;
         }
     }
 }
 
-/// Tells `"a,b",c` from `a,"b,c"`. It starts with a zero, so the key sorts where it would without it.
-pub(super) fn key_suffix(lengths: impl Iterator<Item = usize>) -> Vec<u8> {
-    [0].into_iter().chain(lengths.flat_map(|len| (len as u32).to_be_bytes())).collect()
+const ESCAPED_ZERO: [u8; 2] = [0, 1];
+
+/// The cells' lengths tell `"a,b",c` from `a,"b,c"`. They follow two zeros, and the text's own zeros are
+/// escaped, so the key sorts where it would without them.
+pub(super) fn write_key_tail(tail: &[u8], lengths: impl Iterator<Item = usize>) -> Vec<u8> {
+    let lengths = lengths.flat_map(|len| (len as u32).to_be_bytes());
+    tail.replace([0], ESCAPED_ZERO).into_iter().chain([0, 0]).chain(lengths).collect()
 }

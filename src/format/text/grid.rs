@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Dialect;
+use super::{Dialect, quotes};
 use crate::error::Error;
 use crate::error::cause::ReadFault;
 use crate::error::show::quote;
@@ -98,28 +98,31 @@ impl Grid {
         }
     }
 
-    /// What each cell of a row holds.
-    pub fn contents(&self, dialect: &Dialect, data: &[u8], row: usize) -> Vec<Vec<u8>> {
+    /// What the first cells of a row hold.
+    pub fn contents(&self, dialect: &Dialect, data: &[u8], row: usize, most: usize) -> Vec<Vec<u8>> {
         let content = |column| {
             let mut content = Vec::new();
             dialect.read_cell(&data[self.cell(row, column)], &mut content);
             content
         };
-        (0..self.width(row)).map(content).collect()
+        (0..self.width(row).min(most)).map(content).collect()
     }
 
-    /// The error if a cell goes on after its closing quote. It counts lines from the row's start.
+    /// The error if a cell goes on after its closing quote, or has spaces before an opening one. It counts lines from the row's start.
     ///
     /// That is also how a quote that was left open shows, once another follows.
     pub fn broken_quotes(&self, data: &[u8], row: usize) -> Option<Error> {
         let is_broken = |cell: &Range<usize>| match &data[cell.clone()] {
             [b'"', inner @ .., b'"'] => inner.split(|&byte| byte != b'"').any(|quotes| quotes.len() % 2 == 1),
-            cell => cell.starts_with(b"\""),
+            cell => cell.starts_with(b"\"") || quotes::is_left_open(cell),
         };
         let cell = (0..self.width(row)).map(|column| self.cell(row, column)).find(is_broken)?;
-        let message = format!("the quoted cell {} does not end with its closing quote", quote(&data[cell.clone()]));
-        let lines = count_line_ends(&data[self.row_start(row)..cell.start]);
-        Some(Error::data(message).because(ReadFault::BrokenQuotes).at_record(lines))
+        let (text, lines) = (quote(&data[cell.clone()]), count_line_ends(&data[self.row_start(row)..cell.start]));
+        let (message, fault) = match data[cell.start] {
+            b'"' => (format!("the quoted cell {text} does not end with its closing quote"), ReadFault::BrokenQuotes),
+            _ => (format!("the quote in {text} follows a space, so it opens no cell"), ReadFault::Padded),
+        };
+        Some(Error::data(message).because(fault).at_record(lines))
     }
 }
 

@@ -1,166 +1,243 @@
-//! What comes before an input's records: lines to skip, a title, and the header.
+//! What the top of an input says: which lines to skip, which row is the header, and what separates the cells.
 
-use super::Dialect;
+use bstr::ByteSlice;
+
 use super::grid::Grid;
+use super::layout::MOST_CELLS;
 use super::reader::TextReader;
+use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
-use crate::error::show::{counted, quote};
-use crate::error::{Error, Result};
-use crate::format::{Format, Reading, SourceOptions};
-use crate::io::Chunk;
-use crate::record::{Header, count_line_ends, first_line, is_spaces};
+use crate::error::show::{counted, grouped, quote};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::SourceOptions;
+use crate::io::{Chunk, Limits};
+use crate::record::{Delimiter, Header, Key, count_line_ends, first_line, is_spaces};
 
-/// How many lines that are not blank may come before a header.
-const MOST_NOTES: usize = 100;
+/// How far we look where the first row does not settle how an input is read.
+const MOST_ROWS: usize = 102;
+const MOST_BYTES: usize = 1 << 20;
 
-/// A line that might be the header.
-struct Candidate {
-    header: Header,
-    /// From 1.
-    line: u64,
+pub(super) struct Heading {
+    /// None if there is to be none, or the input is blank.
+    pub header: Option<Header>,
+    /// How many lines come before the first record.
+    pub lines: u64,
+    /// The input's own. Its separator differs from the options' in CSV that has semicolons or tabs.
+    pub dialect: Dialect,
 }
 
-impl Candidate {
-    fn filled_cells(&self) -> usize {
-        self.header.names.iter().filter(|name| !is_spaces(name)).count()
+/// Reads up to the first record.
+pub(super) fn read(reader: &mut TextReader, options: &SourceOptions, is_named_csv: bool) -> Result<Heading> {
+    let (mut top, mut dialect) = (Top { reader, options, lines: 0 }, options.dialect());
+    top.skip_while(|_, number| number <= options.skip_lines)?;
+    let reads_cells = dialect.is_csv || options.selection.key != Key::WholeLine;
+    let may_have_other = options.separator_is_open && reads_cells && (dialect.is_csv || options.header || is_named_csv);
+    if options.header {
+        top.skip_while(|line, _| dialect.is_blank(line))?;
+    } else if !may_have_other {
+        return Ok(Heading { header: None, lines: top.lines, dialect });
+    }
+
+    let mut rows = top.peek(&dialect, 1)?;
+    let Some(first) = rows.first() else { return Ok(Heading { header: None, lines: top.lines, dialect }) };
+    if may_have_other && is_named_csv && !dialect.is_csv && first.cells.names.len() == 1 {
+        let message = format!("the file is named as CSV, and {} has no tab", quote(&first.cells.line));
+        return Err(top.at(first, Error::data(message).because(ReadFault::NamedCsv)));
+    }
+    let has_rival = may_have_other && dialect.is_csv && first.cells.line.find_byteset(";\t").is_some();
+    if has_rival || options.header && !top.is_plainly_header(first) {
+        rows = top.peek(&dialect, MOST_ROWS)?;
+        if may_have_other {
+            top.try_other_separators(&mut dialect, &mut rows)?;
+        }
+    }
+    let header = options.header.then(|| top.take_header(rows, &dialect)).transpose()?;
+    Ok(Heading { header, lines: top.lines, dialect })
+}
+
+/// A row near the top that is not blank.
+struct Row {
+    cells: Header,
+    /// Its first line, from 1.
+    line: u64,
+    follows_blank: bool,
+}
+
+impl Row {
+    /// The number of cells up to the last that holds something.
+    fn extent(&self) -> usize {
+        self.cells.names.iter().rposition(|name| !is_spaces(name)).map_or(0, |last| last + 1)
     }
 }
 
-/// The header, unless there is to be none or the input is blank, and the number of lines taken.
-pub(super) fn read(reader: &mut TextReader, reading: Reading) -> Result<(Option<Header>, u64)> {
-    let options = reading.options;
-    let mut rows = Rows { reader, reading, dialect: options.dialect(), chunk: Chunk::default(), lines: 0 };
-    rows.skip_lines()?;
-    let header = match options.header {
-        false => None,
-        true if options.selection.names().next().is_some() => rows.search()?,
-        true => rows.take_first()?,
-    };
-    let Rows { reader, chunk, lines, .. } = rows;
-    reader.unread(&chunk.data[chunk.records]);
-    Ok((header, lines))
-}
-
-struct Rows<'r, 'a, 'm> {
+struct Top<'r, 'a> {
     reader: &'r mut TextReader<'a>,
-    reading: Reading<'r, 'm>,
-    dialect: Dialect,
-    chunk: Chunk,
-    /// Those that have been taken.
+    options: &'r SourceOptions,
+    /// The lines that have been taken.
     lines: u64,
 }
 
-impl Rows<'_, '_, '_> {
-    /// False at the end of the input.
-    fn fill(&mut self, format: Format) -> Result<bool> {
-        if !self.chunk.records.is_empty() {
-            return Ok(true);
-        }
-        // A stage may still change the size of its chunks once it has seen the header.
-        let options = SourceOptions { fills_chunks: false, chunk_size: 16 << 10, ..self.reading.options.clone() };
-        self.reader.fill(&mut self.chunk, format, &options).map_err(|error| self.locate(error))
+impl Top<'_, '_> {
+    fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>) -> Result<bool> {
+        let limits = Limits { chunk_size: 16 << 10, fills: false, ..self.options.limits() };
+        self.reader.fill(chunk, dialect, self.options.isa, limits)
     }
 
-    fn locate(&self, error: Error) -> Error {
+    fn at(&self, row: &Row, error: Error) -> Error {
+        error.at_line(&self.reader.name, row.line)
+    }
+
+    /// Gives an error that counts lines from `first_line` its place in the input.
+    fn locate(&self, error: Error, first_line: u64) -> Error {
         match error.record() {
-            Some(offset) => error.at_line(&self.reader.name, self.lines + 1 + offset as u64),
+            Some(offset) => error.at_line(&self.reader.name, first_line + offset as u64),
             None => error,
         }
     }
 
-    /// Quotes count for nothing here, since what is skipped need not be CSV.
-    fn skip_lines(&mut self) -> Result<()> {
-        while self.lines < self.reading.options.skip_lines && self.fill(Format::Lines)? {
-            let Chunk { data, records } = &mut self.chunk;
-            records.start = records.end - first_line(&data[records.clone()]).map_or(0, |(_, rest)| rest.len());
+    /// `skips` sees each line and its number. Quotes count for nothing, since what is skipped need not be CSV.
+    /// It is first shown an empty line, so that a slow producer's next line is not awaited in vain.
+    fn skip_while(&mut self, skips: impl Fn(&[u8], u64) -> bool) -> Result<()> {
+        let mut chunk = Chunk::default();
+        while skips(b"", self.lines + 1)
+            && (!chunk.records.is_empty()
+                || self.fill(&mut chunk, None).map_err(|error| self.locate(error, self.lines + 1))?)
+            && let Some((line, rest)) = first_line(&chunk.data[chunk.records.clone()])
+            && skips(line, self.lines + 1)
+        {
+            chunk.records.start = chunk.records.end - rest.len();
             self.lines += 1;
         }
-        self.reader.unread(&self.chunk.data[std::mem::take(&mut self.chunk.records)]);
+        self.reader.unread(&chunk.data[chunk.records]);
         Ok(())
     }
 
-    /// The next row that is not blank. If it is not to `wait`, only from what has been read.
-    fn next(&mut self, wait: bool) -> Result<Option<Candidate>> {
-        let mut grid = Grid::default();
-        while !self.chunk.records.is_empty() || wait && self.fill(self.reading.options.format)? {
-            let Chunk { data, records } = &mut self.chunk;
-            grid.fill(self.reading.options.isa, &self.dialect, data, &mut records.clone(), 1);
+    /// The next rows, which stay to be read. A fault after the first row only ends the list.
+    fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<Row>> {
+        let (mut chunk, mut grid, mut text) = (Chunk::default(), Grid::default(), Vec::new());
+        let (mut rows, mut line, mut follows_blank, mut fault) = (Vec::new(), self.lines + 1, false, Ok(()));
+        let mut taken = 0;
+        while rows.len() < count && taken < MOST_BYTES {
+            if chunk.records.is_empty() {
+                let filled = self.fill(&mut chunk, Some(dialect));
+                if filled.as_ref().is_err_and(|error| error.record().is_none()) {
+                    return filled.map(|_| rows);
+                }
+                text.extend_from_slice(&chunk.data[chunk.records.clone()]);
+                if !matches!(filled, Ok(true)) {
+                    fault = filled.map(drop).map_err(|error| self.locate(error, line));
+                    break;
+                }
+            }
+            let Chunk { data, records } = &mut chunk;
+            grid.fill(self.options.isa, dialect, data, &mut records.clone(), 1);
             records.start = grid.row_start(1).min(records.end);
-            let (row, line) = (grid.rows(data).get(0).bytes(), self.lines + 1);
-            self.lines += 1 + count_line_ends(row) as u64;
-            if !self.dialect.is_blank(row) {
-                let header = Header { line: row.to_vec(), names: grid.contents(&self.dialect, data, 0) };
-                return Ok(Some(Candidate { header, line }));
+            let row = grid.rows(data).get(0).bytes();
+            let is_blank = dialect.is_blank(row);
+            if !is_blank {
+                let cells = Header { line: row.to_vec(), names: grid.contents(dialect, data, 0, MOST_CELLS + 1) };
+                rows.push(Row { cells, line, follows_blank });
             }
+            (line, follows_blank, taken) = (line + 1 + count_line_ends(row) as u64, is_blank, taken + row.len() + 1);
         }
-        Ok(None)
+        self.reader.unread(&text);
+        if rows.is_empty() { fault.map(|()| rows) } else { Ok(rows) }
     }
 
-    /// With no name to go by, the header is the first row. A title in its place can only be guessed at.
-    fn take_first(&mut self) -> Result<Option<Header>> {
-        let Some(first) = self.next(true)? else { return Ok(None) };
-        if first.filled_cells() == 1 {
-            let taken = (self.chunk.records.clone(), self.lines);
-            let mut below = std::iter::from_fn(|| self.next(false).ok()?).take(MOST_NOTES);
-            if let Some(wider) = below.find(|row| row.filled_cells() > 1) {
-                self.warn(doubt_of_one_cell(&first, &wider, self.reading.options), first.line);
-            }
-            (self.chunk.records, self.lines) = taken;
-        }
-        Ok(Some(first.header))
+    fn names_in(&self, row: &Row) -> usize {
+        self.options.selection.names().filter(|name| !row.cells.matches(name).is_empty()).count()
     }
 
-    /// The header is the first row that holds every name asked for.
-    fn search(&mut self) -> Result<Option<Header>> {
-        let names: Vec<_> = self.reading.options.selection.names().collect();
-        let found = |row: &Candidate| names.iter().filter(|name| !row.header.matches(name).is_empty()).count();
-        let mut notes: Vec<Candidate> = Vec::new();
-        while notes.len() <= MOST_NOTES
-            && let Some(row) = self.next(true)?
-        {
-            if found(&row) < names.len() {
-                notes.push(row);
+    /// Whether a row holds every name asked for. With no name to go by, any row of several cells does: a title has one.
+    fn is_plainly_header(&self, row: &Row) -> bool {
+        match self.options.selection.names().count() {
+            0 => row.extent() > 1,
+            names => self.names_in(row) == names,
+        }
+    }
+
+    /// Where the table starts, if this separator is in each of its rows.
+    fn table_start(&self, rows: &[Row]) -> Option<u64> {
+        let is_split = |row: &Row| row.cells.names.len() > 1;
+        let header = || rows.iter().position(|row| self.is_plainly_header(row)).or(rows.iter().position(is_split));
+        let table = &rows[if self.options.header { header()? } else { 0 }..];
+        table.first().filter(|_| table.iter().all(is_split)).map(|row| row.line)
+    }
+
+    /// Changes to a separator that splits every row, where ours does not. Only CSV may have any of them.
+    fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<Row>) -> Result<()> {
+        let own_start = self.table_start(rows);
+        for separator in if dialect.is_csv { *b";\t" } else { *b",;" } {
+            let other = Dialect { separator: Delimiter::new(&[separator], "a separator")?, ..dialect.clone() };
+            let other_rows = match self.peek(&other, MOST_ROWS) {
+                Err(error) if error.kind() == ErrorKind::Data && error.line().is_some() => continue,
+                other_rows => other_rows?,
+            };
+            let Some(start) = self.table_start(&other_rows) else { continue };
+            let mut table = other_rows.iter().filter(|row| row.line >= start).map(|row| &row.cells.line[..]);
+            let first = table.clone().next().unwrap_or_default();
+            let is_better = own_start.is_none_or(|own| start < own);
+            let (problem, fault) = if is_better && dialect.is_csv {
+                (*dialect, *rows) = (other, other_rows);
+                return Ok(());
+            } else if is_better {
+                ("has no tab between its cells", ReadFault::of_unsplit(first, separator))
+            } else if dialect.is_csv && table.all(has_only_decimal_commas) {
+                ("may have decimal commas, or commas between its cells", ReadFault::TwoSeparators(separator))
+            } else {
                 continue;
-            }
-            // A mistyped name may be that of a cell, and then records would be lost in silence.
-            if let Some(note) = notes.iter().find(|note| note.filled_cells() >= row.filled_cells().max(2)) {
-                let message = format!(
-                    "{} looks like a record, but was passed over: the names asked for are on line {}",
-                    quote(&note.header.line),
-                    row.line
-                );
-                self.warn(Error::data(message).because(ReadFault::Title(row.line - 1)), note.line);
-            }
-            return Ok(Some(row.header));
+            };
+            let error = Error::data(format!("{} {problem}", quote(first))).because(fault);
+            return Err(error.at_line(&self.reader.name, start));
         }
-        // Its names are the ones to list in the error that follows. The last of equals would be a record.
-        let found_if_cut_otherwise = |row: &Candidate| {
-            let words = row.header.line.split(|byte| b",;|\t\"".contains(byte)).map(Vec::from).collect();
-            let header = Header { line: Vec::new(), names: words };
-            names.iter().filter(|name| !header.matches(name).is_empty()).count()
-        };
-        let likeliest =
-            notes.into_iter().rev().max_by_key(|row| (found(row), found_if_cut_otherwise(row), row.filled_cells()));
-        Ok(likeliest.map(|row| {
-            self.lines = row.line;
-            row.header
-        }))
+        Ok(())
     }
 
-    fn warn(&self, warning: Error, line: u64) {
-        self.reading.monitor.warn(warning.at_line(&self.reader.name, line));
+    fn take_header(&mut self, mut rows: Vec<Row>, dialect: &Dialect) -> Result<Header> {
+        let row = rows.swap_remove(self.find_header(&rows)?);
+        if row.cells.names.len() > MOST_CELLS {
+            let message =
+                format!("the header has more than the {} columns that can be read", grouped(MOST_CELLS as u64));
+            return Err(self.at(&row, Error::data(message).because(ReadFault::Width)));
+        }
+        if self.options.refuses_open_quotes && !dialect.is_csv {
+            quotes::check_unquoted_row(&row.cells.line, &dialect.separator).map_err(|error| self.at(&row, error))?;
+        }
+        let last_line = row.line + count_line_ends(&row.cells.line) as u64;
+        self.skip_while(|_, number| number <= last_line)?;
+        Ok(row.cells)
+    }
+
+    /// What stands above the header must plainly be no table, or its records would be lost in silence.
+    fn find_header(&self, rows: &[Row]) -> Result<usize> {
+        let is_named = self.options.selection.names().next().is_some();
+        let Some(index) = rows.iter().position(|row| self.is_plainly_header(row)) else {
+            // The caller's error lists this row's names. The last of equals would be a record.
+            let likeliest = rows.iter().enumerate().rev().max_by_key(|(_, row)| (self.names_in(row), row.extent()));
+            return Ok(likeliest.map_or(0, |(index, _)| index));
+        };
+        let (header, next) = (&rows[index], rows.get(index + 1));
+        let is_set_apart = header.follows_blank
+            && next.is_none_or(|next| !next.follows_blank && (is_named || next.cells.names.len() > 1));
+        let rival = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
+        let Some(rival) = rival.filter(|_| !is_set_apart) else { return Ok(index) };
+        let (text, line) = (quote(&rival.cells.line), header.line);
+        let error = match self.options.selection.names().find(|name| rival.cells.matches(name).is_empty()) {
+            Some(name) => {
+                Error::usage(format!("no column of {text} is named {}, only a cell of line {line}", quote(name)))
+            }
+            None => {
+                let cells = counted(header.extent() as u64, "cell");
+                Error::data(format!(
+                    "{text} may be a title or a header, since it has one name and line {line} has {cells}"
+                ))
+            }
+        };
+        Err(self.at(rival, error.because(ReadFault::Title(line - 1))))
     }
 }
 
-/// The warning for a header of one cell above a row of several.
-fn doubt_of_one_cell(header: &Candidate, wider: &Candidate, options: &SourceOptions) -> Error {
-    let line = quote(&header.header.line);
-    if let Some(other) =
-        options.rule.csv_separator(&header.header.line).filter(|other| wider.header.line.contains(other))
-    {
-        return Error::data(format!("the header {line} is one cell")).because(ReadFault::OtherSeparator(other));
-    }
-    let cells = counted(wider.filled_cells() as u64, "cell");
-    Error::data(format!("{line} was taken for the header, but looks like a title: line {} has {cells}", wider.line))
-        .because(ReadFault::Title(wider.line - 1))
+fn has_only_decimal_commas(line: &[u8]) -> bool {
+    let is_digit = |at: usize| line.get(at).is_some_and(u8::is_ascii_digit);
+    memchr::memchr_iter(b',', line).all(|at| is_digit(at.wrapping_sub(1)) && is_digit(at + 1))
 }

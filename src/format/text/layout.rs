@@ -1,15 +1,18 @@
 //! A selection, with its columns found in one input.
 
-use super::Dialect;
 use super::grid::Grid;
+use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
 use crate::format::SourceOptions;
 use crate::record::{Column, Header, Key, KeyRule, Selection, Values, count_line_ends};
+use crate::simd::slices::Piece;
 
 /// The most cells of a row that are all cut out. Each takes memory, however short it is.
-const MOST_CELLS: usize = 1 << 16;
+pub(super) const MOST_CELLS: usize = 1 << 16;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone)]
 pub(crate) struct Layout {
@@ -20,10 +23,13 @@ pub(crate) struct Layout {
     pub key: Vec<usize>,
     /// One for each of [`Values::Columns`].
     pub values: Vec<usize>,
-    /// The last column that every row must have, as it was asked for.
-    last_needed: Option<(usize, Column)>,
-    /// If columns go by name, a row may have no more cells than there are names.
+    /// The columns that every row must have, each as it was asked for. The rightmost is last.
+    needed: Vec<(usize, Column)>,
+    /// The header as it is written, since a row that repeats it is no record.
+    pub header_line: Option<Vec<u8>>,
+    /// The number of the header's cells, if a row with more would be misread.
     named_width: Option<usize>,
+    pub refuses_open_quotes: bool,
     needs_single_lines: bool,
 }
 
@@ -51,32 +57,72 @@ impl Layout {
         if dialect.is_csv && (selection.key == Key::Leading || selection.only_places) {
             needed.push((rule.fields - 1, Column::Number(rule.fields - 1)));
         }
-        let last_needed = needed.into_iter().max_by_key(|(index, _)| *index);
-        let named_width = header.filter(|_| selection.names().next().is_some()).map(|header| header.names.len());
-        let needs_single_lines = options.needs_single_lines;
-        Ok(Self { dialect, rule, selection, key, values, last_needed, named_width, needs_single_lines })
+        needed.sort_by_key(|(index, _)| *index);
+        // A whole line or a whole value has no cells that could shift, and its partials are wider than their header.
+        let is_whole_value = selection.key == Key::Leading && selection.values == Values::Content && !dialect.is_csv;
+        let reads_cells = selection.key != Key::WholeLine;
+        Ok(Self {
+            header_line: header.map(|header| header.line.clone()),
+            named_width: header.filter(|_| reads_cells && !is_whole_value).map(|header| header.names.len()),
+            refuses_open_quotes: options.refuses_open_quotes && reads_cells && !dialect.is_csv,
+            needs_single_lines: options.needs_single_lines,
+            dialect,
+            rule,
+            selection,
+            key,
+            values,
+            needed,
+        })
+    }
+
+    /// The same checks, for an input whose rows are still in its own dialect and order.
+    pub(super) fn before_rearranging(
+        &self,
+        dialect: &Dialect,
+        header: Option<&Header>,
+        sources: Option<&[Option<usize>]>,
+    ) -> Result<Self> {
+        let mut own = Self { dialect: dialect.clone(), ..self.clone() };
+        own.header_line = header.map(|header| header.line.clone());
+        own.named_width = header.map(|header| header.names.len());
+        let (Some(sources), Some(header)) = (sources, header) else { return Ok(own) };
+        let lacks = |column: &Column| {
+            let (line, first) = (quote(&header.line), quote(self.header_line.as_deref().unwrap_or_default()));
+            Error::data(format!("the header {line} lacks {column} of the first header, {first}"))
+                .because(ReadFault::LacksColumn)
+        };
+        if let Some(&index) = self.key.iter().find(|&&index| sources.get(index) == Some(&None)) {
+            return Err(lacks(&Column::Number(index)));
+        }
+        for (index, column) in &mut own.needed {
+            *index = sources.get(*index).copied().flatten().ok_or_else(|| lacks(column))?;
+        }
+        own.needed.sort_by_key(|(index, _)| *index);
+        Ok(own)
     }
 
     /// If no cells need cutting: the rule, or None if each line is all key.
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
         let Selection { key, values, nulls, .. } = &self.selection;
-        if self.dialect.is_csv || *values != Values::Uncut || !nulls.is_empty() && *key != Key::WholeLine {
+        if self.dialect.is_csv
+            || self.header_line.is_some()
+            || *values != Values::Uncut
+            || !nulls.is_empty() && *key != Key::WholeLine
+        {
             return None;
         }
         match key {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
             // Every line has a first column, which is then the key of Hadoop's rule.
-            Key::Columns(_) if self.key == [0] && self.rule.fields == 1 && self.named_width.is_none() => {
-                Some(Some(self.rule.clone()))
-            }
+            Key::Columns(_) if self.key == [0] && self.rule.fields == 1 => Some(Some(self.rule.clone())),
             Key::Columns(_) | Key::None => None,
         }
     }
 
     /// To Hadoop a blank line is a record, but in CSV or under names it is none.
     pub(super) fn skips_blank_rows(&self) -> bool {
-        (self.dialect.is_csv || self.named_width.is_some()) && self.selection.key != Key::WholeLine
+        (self.dialect.is_csv || self.selection.names().next().is_some()) && self.selection.key != Key::WholeLine
     }
 
     /// Separators alone are a row of missing cells, if an empty cell is one.
@@ -85,27 +131,40 @@ impl Layout {
         self.dialect.is_blank_line(grid.rows(data).get(row)) && !(grid.width(row) > 1 && self.dialect.is_null(b""))
     }
 
+    /// Files that were joined by `cat` repeat their header, each perhaps behind a byte-order mark.
+    #[inline]
+    pub(super) fn is_repeated_header(&self, line: Piece) -> bool {
+        let Some(header @ [start, ..]) = self.header_line.as_deref() else { return false };
+        let [first] = *line.head();
+        let may_be = (line.len() == header.len()) & (first == *start) | (first == BYTE_ORDER_MARK[0]);
+        may_be && line.bytes().strip_prefix(BYTE_ORDER_MARK).unwrap_or(line.bytes()) == header
+    }
+
     /// Whether all of a grid's rows are surely right, so that none need be checked.
-    pub(super) fn fits_all(&self, grid: &Grid) -> bool {
-        let has_doubtful_quotes =
-            grid.index.has_trailing_text || self.needs_single_lines && grid.index.has_quoted_line_ends;
+    pub(super) fn fits_all(&self, grid: &Grid, data: &[u8]) -> bool {
+        let has_doubtful_quotes = grid.index.has_odd_quotes
+            || self.needs_single_lines && grid.index.has_quoted_line_ends
+            || self.refuses_open_quotes && memchr::memchr(b'"', grid.rows(data).extent()).is_some();
         !has_doubtful_quotes && grid.common_width.is_some_and(|width| self.fits(width))
     }
 
     /// Whether a row of this many cells is surely right.
     fn fits(&self, width: usize) -> bool {
-        self.last_needed.as_ref().is_none_or(|(index, _)| *index < width)
+        self.needed.last().is_none_or(|(index, _)| *index < width)
             && width <= self.named_width.unwrap_or(MOST_CELLS).min(MOST_CELLS)
     }
 
     /// The error counts lines from the row's start.
     pub(super) fn check_row(&self, grid: &Grid, data: &[u8], row: usize) -> Result<()> {
-        if grid.index.has_trailing_text
+        if grid.index.has_odd_quotes
             && let Some(error) = grid.broken_quotes(data, row)
         {
             return Err(error);
         }
         let (width, line) = (grid.width(row), grid.rows(data).get(row));
+        if self.refuses_open_quotes && line.bytes().contains(&b'"') {
+            quotes::check_unquoted_row(line.bytes(), &self.dialect.separator)?;
+        }
         if self.needs_single_lines && grid.index.has_quoted_line_ends && count_line_ends(line.bytes()) > 0 {
             let message = format!("a cell of {} holds a line end, which cannot cross Streaming", quote(line.bytes()));
             return Err(Error::data(message).because(ReadFault::LineEndInCell).at_record(0));
@@ -114,13 +173,14 @@ impl Layout {
             return Ok(());
         }
         let is_blank_from = |start| self.dialect.is_blank(&data[start..line.end]);
-        let (problem, fault) = match (&self.last_needed, self.named_width) {
+        let (problem, fault) = match (self.needed.last(), self.named_width) {
             (Some((index, column)), _) if width <= *index && !is_blank_from(line.start) => {
-                let fault = self.rule.csv_separator(line.bytes()).map_or(ReadFault::Width, ReadFault::OtherSeparator);
+                let other = self.rule.csv_separator(line.bytes()).filter(|_| width == 1);
+                let fault = other.map_or(ReadFault::Width, |other| ReadFault::of_unsplit(line.bytes(), other));
                 (format!("too few for {column}"), fault)
             }
             // Separators that only trail do no harm.
-            (_, Some(names)) if !is_blank_from(grid.cell(row, names - 1).end) => {
+            (_, Some(names)) if width > names && !is_blank_from(grid.cell(row, names - 1).end) => {
                 (format!("but the header has {names}, so they may have shifted"), ReadFault::LongRow)
             }
             _ if width > MOST_CELLS && self.selection.values == Values::Each => {
@@ -148,7 +208,7 @@ fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<usiz
         }
         (Column::Name(_), Some(header)) => {
             header.find(column).map_err(|error| match rule.csv_separator(&header.line) {
-                Some(separator) => error.because(ReadFault::OtherSeparator(separator)),
+                Some(separator) => error.because(ReadFault::of_unsplit(&header.line, separator)),
                 None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(ReadFault::Quoted),
                 None => error,
             })

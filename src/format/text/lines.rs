@@ -1,5 +1,6 @@
 //! Scans lines that start with their keys. It looks no further into a line than it must.
 
+use super::quotes;
 use crate::error::Result;
 use crate::format::Scanner;
 use crate::io::Chunk;
@@ -12,14 +13,22 @@ pub(super) struct LineScanner {
     isa: Isa,
     /// None if each line is all key.
     rule: Option<KeyRule>,
+    refuses_open_quotes: bool,
     index: LineIndex,
     starts: Vec<u32>,
     last_key_fields: Spans,
 }
 
 impl LineScanner {
-    pub fn new(isa: Isa, rule: Option<KeyRule>) -> Self {
-        Self { isa, rule, index: LineIndex::new(), starts: Vec::new(), last_key_fields: Spans::default() }
+    pub fn new(isa: Isa, rule: Option<KeyRule>, refuses_open_quotes: bool) -> Self {
+        Self {
+            isa,
+            rule,
+            refuses_open_quotes,
+            index: LineIndex::new(),
+            starts: Vec::new(),
+            last_key_fields: Spans::default(),
+        }
     }
 }
 
@@ -51,6 +60,16 @@ impl Scanner for LineScanner {
                 &self.last_key_fields.ends
             }
         };
-        Some((Batch::of_lines(self.isa, lines, key_ends), Ok(())))
+        let batch = Batch::of_lines(self.isa, lines, key_ends);
+        if let Some(rule) = self.rule.as_ref().filter(|_| self.refuses_open_quotes)
+            && memchr::memchr(b'"', lines.extent()).is_some()
+        {
+            for (row, line) in lines.iter().enumerate() {
+                if let Err(error) = quotes::check_unquoted_row(line.bytes(), &rule.separator) {
+                    return Some((batch.take(row), Err(error.at_record(row))));
+                }
+            }
+        }
+        Some((batch, Ok(())))
     }
 }

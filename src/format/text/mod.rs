@@ -2,68 +2,83 @@
 
 mod cutter;
 mod dialect;
-mod doubts;
 mod grid;
 mod heading;
 mod layout;
 mod lines;
+mod quotes;
 mod reader;
 mod rearrange;
 mod scratch;
 mod table;
 
 pub(crate) use dialect::Dialect;
-pub(crate) use doubts::Doubts;
 pub(crate) use reader::line_too_long;
 pub(crate) use table::Recutter;
 
+use self::heading::Heading;
 use self::layout::Layout;
 use self::lines::LineScanner;
 use self::reader::TextReader;
 use self::rearrange::Rearranger;
 use self::table::TableScanner;
 use super::{Chunks, Reading, Scanner, SourceOptions};
-use crate::error::{Error, Result};
-use crate::io::{Chunk, Monitor, Reader};
+use crate::error::Result;
+use crate::io::{Chunk, Reader};
 use crate::record::Header;
 use crate::simd::Isa;
 
 struct Text<'a> {
     reader: TextReader<'a>,
-    header: Option<Header>,
-    lines_skipped: u64,
+    heading: Heading,
     /// None if the input ended before its header.
     layout: Option<Layout>,
     rearranger: Option<Rearranger>,
-    doubts: Doubts,
-    monitor: &'a dyn Monitor,
 }
 
 /// Reads up to the first record.
-pub(super) fn open<'a>(name: String, reader: Reader<'a>, reading: Reading<'_, 'a>) -> Result<Box<dyn Chunks + 'a>> {
-    let (options, mut reader) = (reading.options, TextReader::new(name, reader));
-    let (header, lines_skipped) = heading::read(&mut reader, reading)?;
-    let at_header = |error: Error| error.at_line(&reader.name, lines_skipped.max(1));
-    let (mut layout, mut rearranger) = (None, None);
-    if header.is_some() || !options.header {
-        layout = Some(Layout::new(options, header.as_ref()).map_err(at_header)?);
+pub(super) fn open<'a>(
+    name: String,
+    reader: Reader<'a>,
+    is_named_csv: bool,
+    reading: Reading,
+) -> Result<Box<dyn Chunks + 'a>> {
+    let mut reader = TextReader::new(name, reader);
+    let heading = heading::read(&mut reader, reading.options, is_named_csv)?;
+    let mut text = Text { reader, heading, layout: None, rearranger: None };
+    if text.heading.header.is_some() || !reading.options.header {
+        text.find_columns(reading).map_err(|error| error.at_line(&text.reader.name, text.heading.lines.max(1)))?;
     }
-    if let (Some(own), Some(first)) = (&header, reading.first_header) {
-        rearranger = Rearranger::new(own, first, &reader.name, reading).map_err(at_header)?;
-        if rearranger.is_some() {
-            layout = Some(Layout::new(options, Some(first))?);
+    Ok(Box::new(text))
+}
+
+impl Text<'_> {
+    fn find_columns(&mut self, Reading { options, first_header, fits_first_header, .. }: Reading) -> Result<()> {
+        let Heading { header, dialect, .. } = &mut self.heading;
+        let own_header = header.clone();
+        let has_other_separator = dialect.separator != options.rule.separator;
+        if let Some(header) = header.as_mut().filter(|_| has_other_separator) {
+            header.line = options.dialect().join_names(&header.names);
         }
+        let headers = header.as_ref().zip(first_header).filter(|_| fits_first_header);
+        let sources = headers.map(|(own, first)| rearrange::find_sources(own, first)).transpose()?.flatten();
+        let layout = Layout::new(options, if sources.is_some() { first_header } else { header.as_ref() })?;
+        if sources.is_some() || has_other_separator {
+            let own = layout.before_rearranging(dialect, own_header.as_ref(), sources.as_deref())?;
+            self.rearranger = Some(Rearranger::new(options.isa, own, layout.clone(), sources));
+        }
+        self.layout = Some(layout);
+        Ok(())
     }
-    let doubts = reading.doubts.clone();
-    Ok(Box::new(Text { reader, header, lines_skipped, layout, rearranger, doubts, monitor: reading.monitor }))
 }
 
 impl Chunks for Text<'_> {
     fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
-        if self.layout.is_none() || !self.reader.fill(chunk, options.format, options)? {
+        if self.layout.is_none()
+            || !self.reader.fill(chunk, Some(&self.heading.dialect), options.isa, options.limits())?
+        {
             return Ok(false);
         }
-        self.doubts.check(&self.reader.name, &chunk.data[chunk.records.clone()], options, self.monitor);
         if let Some(rearranger) = &mut self.rearranger {
             rearranger.rearrange(chunk, &mut self.reader)?;
         }
@@ -73,16 +88,16 @@ impl Chunks for Text<'_> {
     fn scanner(&self, isa: Isa) -> Box<dyn Scanner> {
         let layout = self.layout.as_ref().expect("an input that gave a chunk has got past its header");
         match layout.plain_rule() {
-            Some(rule) => Box::new(LineScanner::new(isa, rule)),
+            Some(rule) => Box::new(LineScanner::new(isa, rule, layout.refuses_open_quotes)),
             None => Box::new(TableScanner::new(isa, layout.clone())),
         }
     }
 
     fn header(&self) -> Option<&Header> {
-        self.header.as_ref()
+        self.heading.header.as_ref()
     }
 
     fn lines_skipped(&self) -> u64 {
-        self.lines_skipped
+        self.heading.lines
     }
 }

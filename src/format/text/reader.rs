@@ -1,12 +1,12 @@
 //! Cuts a text into chunks of whole lines, or of whole CSV records.
 
+use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
-use crate::format::{Format, SourceOptions};
-use crate::io::{Chunk, ChunkReader, Filled, Reader, read_error};
+use crate::io::{Chunk, ChunkReader, Filled, Limits, Reader, read_error};
 use crate::record::{count_line_ends, first_line};
-use crate::simd::CsvCutter;
+use crate::simd::{CsvCutter, Isa};
 
 pub(super) struct TextReader<'a> {
     pub name: String,
@@ -20,20 +20,27 @@ impl<'a> TextReader<'a> {
         Self { name, chunks: ChunkReader::new(reader), after_cr: false }
     }
 
-    /// Gives at least one record, each with its line end, or false.
-    pub fn fill(&mut self, chunk: &mut Chunk, format: Format, options: &SourceOptions) -> Result<bool> {
+    /// Gives at least one record, each with its line end, or false. Without a dialect, each line is a record.
+    pub fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>, isa: Isa, limits: Limits) -> Result<bool> {
+        let csv_separator = dialect.filter(|dialect| dialect.is_csv).map(|dialect| dialect.separator.bytes()[0]);
         loop {
-            let (mut csv, mut open_quote) = (CsvCutter::new(options.rule.separator.bytes()[0]), None);
-            let filled = self.chunks.fill(chunk, options.limits(), |text, seen| {
-                if !matches!(format, Format::Csv) {
+            let (mut csv, mut open_quote, mut has_odd_quotes) = (csv_separator.map(CsvCutter::new), None, false);
+            let filled = self.chunks.fill(chunk, limits, |text, seen| {
+                let Some(csv) = &mut csv else {
                     return memchr::memrchr2(b'\n', b'\r', &text[seen..]).map_or(0, |last| seen + last + 1);
-                }
+                };
                 let whole;
-                (whole, open_quote) = csv.cut(options.isa, text);
+                (whole, open_quote, has_odd_quotes) = csv.cut(isa, text);
                 whole
             });
             let filled = filled.map_err(|error| read_error(&self.name, error))?;
             let text = &chunk.data[chunk.records.clone()];
+            if let Some(separator) = csv_separator.filter(|_| has_odd_quotes || filled != Filled::Records)
+                && let Some(rewritten) = quotes::double_escaped_quotes(text, separator)
+            {
+                self.chunks.unread(&rewritten);
+                continue;
+            }
             match (filled, open_quote) {
                 (Filled::Ended, _) => return Ok(false),
                 (Filled::Records, _) => {}
@@ -43,10 +50,10 @@ impl<'a> TextReader<'a> {
                 }
                 (Filled::Unfinished, Some(at)) => return Err(unclosed(text, at, "is never closed")),
                 (Filled::TooLong, Some(at)) => {
-                    let problem = format!("is not closed within {}", size(options.max_line));
+                    let problem = format!("is not closed within {}", size(limits.max_record));
                     return Err(unclosed(text, at, &problem).because(ReadFault::LongQuote));
                 }
-                (Filled::TooLong, None) => return Err(line_too_long(text, options.max_line).at_record(0)),
+                (Filled::TooLong, None) => return Err(line_too_long(text, limits.max_record).at_record(0)),
             }
             let ends_in_cr = chunk.data[chunk.records.end - 1] == b'\r';
             if std::mem::replace(&mut self.after_cr, ends_in_cr) && chunk.data[chunk.records.start] == b'\n' {

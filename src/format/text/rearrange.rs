@@ -1,12 +1,12 @@
-//! Brings the cells of a later input into the order of the first header.
+//! Rewrites an input's rows to look like the others': in the first header's order, and with the options' separator.
 
+use super::Dialect;
 use super::grid::{BATCH_CELLS, Grid};
 use super::layout::Layout;
 use super::reader::TextReader;
 use crate::error::cause::ReadFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::format::Reading;
 use crate::io::Chunk;
 use crate::record::{Header, is_spaces};
 use crate::simd::Isa;
@@ -18,45 +18,38 @@ const LARGEST_CHUNK: usize = 16 << 20;
 pub(super) struct Rearranger {
     isa: Isa,
     /// That of the input as it is.
-    layout: Layout,
-    /// For each column of the first header, this input's, if it has one.
-    sources: Vec<Option<usize>>,
+    own: Layout,
+    /// That of the rows as they are rewritten.
+    wanted: Layout,
+    sources: Option<Sources>,
     grid: Grid,
 }
 
-impl Rearranger {
-    /// None if the records can stay as they are.
-    pub fn new(own: &Header, first: &Header, name: &str, reading: Reading) -> Result<Option<Self>> {
-        if own.names == first.names {
-            return Ok(None);
-        }
-        let goes_by_name = reading.options.selection.names().next().is_some();
-        if goes_by_name && !reading.fits_first_header {
-            return Ok(None);
-        }
-        let mut sources = vec![None; first.names.len()];
-        let mut extra = None;
-        for (column, own_name) in own.names.iter().enumerate() {
-            match first.matches(own_name).into_iter().find(|&place| sources[place].is_none()) {
-                Some(place) => sources[place] = Some(column),
-                None if is_spaces(own_name) && column >= first.names.len() => {}
-                None => extra = extra.or(Some(own_name)),
+/// For each column of the first header, an input's own, if it has one.
+pub(super) type Sources = Vec<Option<usize>>;
+
+/// None if every column is in its place.
+pub(super) fn find_sources(own: &Header, first: &Header) -> Result<Option<Sources>> {
+    if own.names == first.names {
+        return Ok(None);
+    }
+    let (mut sources, places) = (vec![None; first.names.len()], own.places_in(first));
+    for (column, (place, name)) in places.into_iter().zip(&own.names).enumerate() {
+        match place {
+            Some(place) => sources[place] = Some(column),
+            None if is_spaces(name) && column >= first.names.len() => {}
+            None => {
+                let message = format!("the column {} is not in the first header, {}", quote(name), quote(&first.line));
+                return Err(Error::data(message).because(ReadFault::ExtraColumn));
             }
         }
-        if extra.is_none() && sources.iter().enumerate().all(|(place, source)| *source == Some(place)) {
-            return Ok(None);
-        }
-        if !goes_by_name {
-            let message = format!("the header {} differs from the first, {}", quote(&own.line), quote(&first.line));
-            reading.monitor.warn(Error::data(message).about(name).because(ReadFault::HeadersDiffer));
-            return Ok(None);
-        }
-        if let Some(extra) = extra {
-            let message = format!("the column {} is not in the first header, {}", quote(extra), quote(&first.line));
-            return Err(Error::data(message).because(ReadFault::ExtraColumn));
-        }
-        let layout = Layout::new(reading.options, Some(own))?;
-        Ok(Some(Self { isa: reading.options.isa, layout, sources, grid: Grid::default() }))
+    }
+    Ok(Some(sources).filter(|sources| sources.iter().enumerate().any(|(place, source)| *source != Some(place))))
+}
+
+impl Rearranger {
+    pub fn new(isa: Isa, own: Layout, wanted: Layout, sources: Option<Sources>) -> Self {
+        Self { isa, own, wanted, sources, grid: Grid::default() }
     }
 
     /// A row at fault is given back to the reader, to fail the next chunk, after the rows before it.
@@ -64,7 +57,7 @@ impl Rearranger {
         let Chunk { data, records } = chunk;
         let mut out = Vec::with_capacity(data.len());
         'rows: while records.start < records.end {
-            self.grid.fill(self.isa, &self.layout.dialect, data, records, BATCH_CELLS);
+            self.grid.fill(self.isa, &self.own.dialect, data, records, BATCH_CELLS);
             for row in 0..self.grid.len() {
                 match self.write_row(data, row, &mut out) {
                     Ok(()) if out.len() > LARGEST_CHUNK => {
@@ -84,20 +77,31 @@ impl Rearranger {
     }
 
     fn write_row(&self, data: &[u8], row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let (grid, dialect) = (&self.grid, &self.layout.dialect);
-        let line = grid.rows(data).get(row).bytes();
-        if dialect.is_blank(line) {
-            out.extend_from_slice(line);
-        } else {
-            self.layout.check_row(grid, data, row)?;
+        let (grid, dialect, line) = (&self.grid, &self.wanted.dialect, self.grid.rows(data).get(row));
+        let cell = |column| &data[grid.cell(row, column)];
+        if self.own.is_repeated_header(line) {
+            out.extend_from_slice(self.wanted.header_line.as_deref().unwrap_or_default());
+        } else if let Some(sources) = self.sources.as_ref().filter(|_| !self.own.dialect.is_blank_line(line)) {
+            self.own.check_row(grid, data, row)?;
             let missing = dialect.nulls.first().map_or(&[][..], Vec::as_slice);
-            for source in &self.sources {
-                out.extend_from_slice(source.map_or(missing, |column| &data[grid.cell(row, column)]));
-                out.extend_from_slice(dialect.separator.bytes());
-            }
-            out.truncate(out.len() - dialect.separator.len());
+            write_cells(dialect, sources.iter().map(|source| source.map_or(missing, cell)), out);
+        } else {
+            self.own.check_row(grid, data, row)?;
+            write_cells(dialect, (0..grid.width(row)).map(cell), out);
         }
         out.push(b'\n');
         Ok(())
+    }
+}
+
+/// Joins cells as they were written. In CSV that had another separator, a bare cell may need quotes now.
+fn write_cells<'a>(dialect: &Dialect, cells: impl Iterator<Item = &'a [u8]>, out: &mut Vec<u8>) {
+    for (index, cell) in cells.enumerate() {
+        out.extend_from_slice(if index > 0 { dialect.separator.bytes() } else { b"" });
+        if dialect.is_csv && !dialect.is_quoted(cell) && dialect.separator.find(cell).is_some() {
+            dialect.write_cell(cell, out);
+        } else {
+            out.extend_from_slice(cell);
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::scratch::Scratch;
 use crate::error::{Error, Result};
 use crate::format::{Scanner, SourceOptions};
 use crate::io::Chunk;
-use crate::record::{Batch, Header, Selected, Values};
+use crate::record::{Batch, Header, Selected, Values, count_line_ends};
 use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Slices};
 
@@ -19,6 +19,9 @@ pub(super) struct TableScanner {
     grid: Grid,
     batch_cells: usize,
     skips_blank_rows: bool,
+    skips_headers: bool,
+    /// Whether no row of the grid needs checking.
+    fits_all: bool,
     selected: Selected,
     /// The rows of the grid that no batch has had yet.
     rows_left: Range<usize>,
@@ -26,28 +29,43 @@ pub(super) struct TableScanner {
 
 impl TableScanner {
     pub fn new(isa: Isa, layout: Layout) -> Self {
-        let ((grid, selected), skips_blank_rows) = (Default::default(), layout.skips_blank_rows());
-        Self { isa, layout, grid, batch_cells: BATCH_CELLS, skips_blank_rows, selected, rows_left: 0..0 }
+        Self {
+            isa,
+            grid: Grid::default(),
+            batch_cells: BATCH_CELLS,
+            skips_blank_rows: layout.skips_blank_rows(),
+            skips_headers: layout.header_line.is_some(),
+            fits_all: false,
+            selected: Selected::default(),
+            rows_left: 0..0,
+            layout,
+        }
     }
 
-    /// Takes the rows of the next batch. Blank rows in a run make an empty one.
+    /// Takes the rows of the next batch. A run of rows that are no records makes an empty one.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
         let (grid, mut rows) = (&self.grid, self.rows_left.clone());
         if self.layout.selection.values == Values::Each && grid.common_width.is_none() {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
-        self.selected.blank_lines = 0;
-        if self.skips_blank_rows {
-            let is_blank = |row: &usize| self.layout.is_blank_row(grid, data, *row);
-            rows.end = rows.clone().find(is_blank).unwrap_or(rows.end);
+        self.selected.skipped_lines = 0;
+        if self.skips_blank_rows || self.skips_headers {
+            let lines = grid.rows(data);
+            let is_skipped = |row: &usize| {
+                self.skips_blank_rows && self.layout.is_blank_row(grid, data, *row)
+                    || self.skips_headers && self.layout.is_repeated_header(lines.get(*row))
+            };
+            rows.end = rows.clone().find(is_skipped).unwrap_or(rows.end);
             if rows.is_empty() {
-                self.selected.blank_lines = self.rows_left.clone().take_while(is_blank).count();
-                self.rows_left.start += self.selected.blank_lines;
+                for row in self.rows_left.clone().take_while(is_skipped) {
+                    self.selected.skipped_lines += 1 + count_line_ends(lines.get(row).bytes());
+                    self.rows_left.start += 1;
+                }
                 return (rows, Ok(()));
             }
         }
         self.rows_left.start = rows.end;
-        if self.layout.fits_all(grid) {
+        if self.fits_all {
             return (rows, Ok(()));
         }
         match rows.clone().find_map(|row| Some((row, self.layout.check_row(grid, data, row).err()?))) {
@@ -65,6 +83,7 @@ impl Scanner for TableScanner {
         if self.rows_left.is_empty() {
             self.grid.fill(self.isa, &self.layout.dialect, data, &mut records.clone(), self.batch_cells);
             self.rows_left = 0..self.grid.len();
+            self.fits_all = self.layout.fits_all(&self.grid, data);
         }
         let (mut rows, mut fault) = self.take_rows(data);
         records.start = self.grid.row_start(self.rows_left.start).min(records.end);
@@ -97,8 +116,12 @@ impl Recutter {
 
     pub fn with_values(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
         let layout = Layout::new(options, header)?;
-        let scanner =
-            TableScanner { batch_cells: usize::MAX, skips_blank_rows: false, ..TableScanner::new(isa, layout) };
+        let scanner = TableScanner {
+            batch_cells: usize::MAX,
+            skips_blank_rows: false,
+            skips_headers: false,
+            ..TableScanner::new(isa, layout)
+        };
         Ok(Self { scanner, chunk: Chunk::default() })
     }
 

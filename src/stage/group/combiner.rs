@@ -29,6 +29,8 @@ pub struct Combiner {
     pub(crate) order: Option<SortKeys>,
     /// Whether the output must be in order from end to end, so that a full memory spills and does not cut it.
     pub(crate) never_cuts: bool,
+    /// Whether it is an error if every record is dropped as invalid. That cannot be judged from a share of the data.
+    pub(crate) needs_a_valid_record: bool,
     /// What follows a key in the output, if not the separator.
     pub(crate) after_key: Option<Vec<u8>>,
 }
@@ -45,6 +47,7 @@ impl Combiner {
             routing: None,
             order: None,
             never_cuts: false,
+            needs_a_valid_record: false,
             after_key: None,
         }
     }

@@ -16,9 +16,8 @@ pub use combiner::{Combiner, Group};
 use self::setup::Setup;
 use super::Totals;
 use super::output::Output;
-use crate::combine::{Form, Recipe, Shape, Tally};
+use crate::combine::{Form, Recipe, Shape};
 use crate::error::cause::{GroupFault, RecipeFault};
-use crate::error::show::counted;
 use crate::error::{Error, Result};
 use crate::partition::route::{self, Routing};
 use crate::pipeline::Pipeline;
@@ -43,11 +42,14 @@ pub(crate) fn group(
         if let Some(first) = header.names.first_mut().filter(|_| combiner.routing == Some(Routing::Drop)) {
             *first = first.strip_prefix(route::HEADER_TAG).unwrap_or(first).to_vec();
         }
-        output.write(&[&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat())?;
+        output.header = Some([&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat());
     }
     let setup = Setup::new(combiner, form, &shape, &mut pipeline.source.options);
     let (written, tally) = way(setup, pipeline, &mut output)?;
-    warnings(&combiner.recipe, &shape, &tally, written).for_each(|warning| pipeline.monitor.warn(warning));
+    if let Some(column) = tally.worst_column().filter(|_| written == 0 && combiner.needs_a_valid_record) {
+        return Err(nothing_left(&combiner.recipe, column));
+    }
+    output.finish()?;
     Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped() })
 }
 
@@ -62,31 +64,11 @@ fn fitted(combiner: &Combiner, shape: &Shape) -> Result<Combiner> {
     Ok(combiner)
 }
 
-fn warnings(recipe: &Recipe, shape: &Shape, tally: &Tally, written: u64) -> impl Iterator<Item = Error> {
-    let mixed = tally.mixes_forms().then(|| {
-        Error::data(
-            "some rows have one value, which went to every operation, and others have one for each; \
-             unless those are partials, fill in the missing cells",
-        )
-    });
-    let emptied = tally.worst_column().filter(|_| written == 0).map(|column| {
-        let column = match recipe.read.get(column) {
-            Some(Some(named)) => named.to_string(),
-            _ => format!("value column {}", column + 1),
-        };
-        Error::data(format!("nothing is left, since every record was dropped: {column} is at fault"))
-            .because(GroupFault::NothingLeft)
-    });
-    let stray = tally.has_stray_partial.then(|| {
-        Error::data("the first record holds a partial result, but not where an operation reads it")
-            .because(GroupFault::StrayPartial)
-    });
-    let misnamed = shape.named_values.filter(|&named| tally.contradicts(named)).map(|named| {
-        let named = counted(named as u64, "value column");
-        Error::data(format!(
-            "the header names {named}, but no row has as many, so the results are under the wrong names"
-        ))
-        .because(GroupFault::Misnamed)
-    });
-    mixed.into_iter().chain(misnamed).chain(emptied).chain(stray)
+fn nothing_left(recipe: &Recipe, column: usize) -> Error {
+    let column = match recipe.read.get(column) {
+        Some(Some(named)) => named.to_string(),
+        _ => format!("value column {}", column + 1),
+    };
+    Error::data(format!("every record would be dropped, since {column} holds no numbers"))
+        .because(GroupFault::NothingLeft)
 }
