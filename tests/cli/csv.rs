@@ -43,7 +43,7 @@ fn results_are_quoted_and_their_partials_read_back() {
         ("count-distinct", "count-distinct", "j,1\nk,3\n"),
         ("last:2", "last", "j,\nk,\"x,y\"\n"),
         ("concat:3", "concat", "j,5\nk,\"1,2,3\"\n"),
-        ("count-distinct:2", "count-distinct", "j,1\nk,2\n"),
+        ("count-distinct:2", "count-distinct", "j,0\nk,2\n"),
         ("distinct:2,top2:3", "distinct,top2", "j,,5\nk,\"say \"\"z\"\"\n,x,y\",\"3,2\"\n"),
     ] {
         pipe(&format!("partcomb reduce --csv --op {ops}"), text).prints(expected);

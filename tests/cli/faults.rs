@@ -109,7 +109,7 @@ fn a_signal_leaves_nothing_that_looks_complete() {
 #[test]
 fn an_endless_line_is_refused_under_a_memory_cap() {
     for command in ["partition", "reduce", "split -o out", "skew", "partition -p table --table /dev/stdin"] {
-        pipe(&format!("ulimit -v 400000; partcomb {command} < /dev/zero"), "")
+        pipe(&format!("ulimit -v 400000; partcomb {command} < <(tr '\\0' a < /dev/zero)"), "")
             .says(3, &["stdin:1:", "longer than 64M"]);
     }
     pipe("partcomb partition --max-line 4", "1234\n").prints("0\t1234\n");

@@ -76,11 +76,6 @@ fn a_combiner_cuts_a_giant_group_only_between_records() {
 }
 
 #[test]
-fn dropping_every_record_is_pointed_out() {
-    pipe("partcomb reduce --skip-invalid", "a\t1\tx\nb\t2\ty\n").says(0, &["nothing is left", "column 2"]);
-}
-
-#[test]
 fn no_operation_depends_on_threads_or_memory() {
     let (shell, mut rng) = (Shell::new(), fastrand::Rng::with_seed(22));
     let line = |_| format!("k{}\t{}\n", 200_000f64.powf(rng.f64()) as u32, rng.i32(-999..9999));

@@ -120,7 +120,18 @@ impl Description {
 
     fn stage(&self, name: &str, options: &[Vec<String>]) -> Program {
         let program = ["./partcomb"].into_iter().chain(name.split(' ')).map(str::to_owned);
-        Program::Words(program.chain(options.concat()).chain(self.reading.dialect_words()).collect())
+        let mut dialect = self.reading.dialect_words();
+        // Under a header an empty cell is missing, and the stages that read partials see no header.
+        let takes_nulls = self.operations.as_ref().is_some_and(|own| own.recipe.ops != [crate::Op::Aggregate]);
+        if self.reading.has_header
+            && !self.reading.is_csv
+            && takes_nulls
+            && !name.starts_with("partition")
+            && name != "sort"
+        {
+            push_option(&mut dialect, "--null", "");
+        }
+        Program::Words(program.chain(options.concat()).chain(dialect).collect())
     }
 }
 
