@@ -54,7 +54,8 @@ impl<'a> Lines<'a> {
         self
     }
 
-    /// Whether the first line that is not blank names the columns.
+    /// Whether a header names the columns. It is the first line that is not blank, below any title that a blank line
+    /// sets apart. A row with more cells is then an error, and a line that repeats the header is no record.
     #[must_use]
     pub fn header(mut self, header: bool) -> Self {
         self.options.header = header;

@@ -146,7 +146,10 @@ proptest! {
             let first = row.remove(0);
             row[0] = [&row[0][..], b",", &first].concat().into();
         }
-        prop_assert_eq!(read_in_every_way(&texts, &options, chunk_size), Ok(expected));
+        // Only quotes tell a row of empty cells from a blank one, and csv-core does not report them.
+        let mut rows = read_in_every_way(&texts, &options, chunk_size).unwrap();
+        rows.retain(|row| row[0] != "," || row[1..].iter().any(|cell| !cell.is_empty()));
+        prop_assert_eq!(rows, expected);
     }
 
     #[test]

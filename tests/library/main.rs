@@ -37,7 +37,7 @@ fn three_ways(output: Output) -> Result<Output> {
 
 #[test]
 fn records_are_cut_as_the_key_rule_says() -> Result<()> {
-    let (text, rule) = ("\u{feff}h\na::b::c::d\n\na::b\nlast", KeyRule::new(b"::", 2)?);
+    let (text, rule) = ("\u{feff}h::i::j::k\na::b::c::d\n\na::b\nlast", KeyRule::new(b"::", 2)?);
     let (mut records, mut found) = (Lines::new(text.as_bytes()).key_rule(rule).header(true).records(), Vec::new());
     while let Some(record) = records.next_record()? {
         found.push([record.line, record.key, record.value].join(&b'|'));
