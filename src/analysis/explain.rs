@@ -4,7 +4,7 @@ use super::plausible::plausible_types;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::{Format, Recutter, SourceOptions};
-use crate::partition::{Keys, Partitioner, Placer, Selector};
+use crate::partition::{PartitionKeys, Partitioner, Placer, Selector};
 use crate::record::{Batch, Column, ColumnType, Key, Selection};
 use crate::simd::slices::SliceList;
 
@@ -72,7 +72,7 @@ impl Explainer {
     fn answer(&self, batch: Batch, selector: Selector, partitioner: &Partitioner) -> Answer {
         let mut placer = Placer::new(selector, partitioner.clone());
         let hashed = placer.hash(batch);
-        if let Keys::Bytes(keys) = hashed.keys {
+        if let PartitionKeys::Bytes(keys) = hashed.keys {
             let key = keys.get(0).bytes();
             let hash = partitioner.hash(key).ok().and_then(|hash| partitioner.shown(hash));
             let (hashed, partition) = (partitioner.hashed_bytes(key).into_owned(), partitioner.partition(key));

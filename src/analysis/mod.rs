@@ -10,8 +10,8 @@ mod plausible;
 mod sample;
 
 pub(crate) use explain::{Answer, Explainer};
-pub(crate) use spread::{Balance, Load, Plan, Skew, Spread, plan_ranges, plan_table};
+pub(crate) use spread::{Balance, BalancePlan, Load, PartitionLoads, Skew, plan_ranges, plan_table};
 pub(crate) use verify::{
-    Checks, Coverage, Fault, Faults, Findings, Gap, Inputs, Layout, Open, OrderName, PartFile, Parts, Problem, Scatter,
-    Search, SetUp, Verdict, Verifier, are_a_selection, find_parts,
+    Checks, Coverage, Fault, Faults, Gap, Inputs, OrderName, Outcome, PartFile, PartitionSource, Parts, Problem,
+    ScatteredKeys, Search, SetUp, Unstated, Verdict, Verifier, are_a_selection, find_parts,
 };

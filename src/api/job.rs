@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::{Lines, Output};
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
+use crate::format::Framing;
 use crate::java::unicode;
 use crate::job::property::*;
 use crate::job::settings::Settings;
@@ -108,12 +109,8 @@ impl Job {
 }
 
 fn check_text(task: Task, stream: &str) -> Result<()> {
-    match task.word(stream).unwrap_or_default().to_lowercase().as_str() {
-        name @ ("rawbytes" | "typedbytes") => {
-            Err(Error::usage(format!("the job's {stream} is {name}, but this task handles lines of text")))
-        }
-        _ => Ok(()),
-    }
+    let Some(framing) = task.word(stream).and_then(Framing::named) else { return Ok(()) };
+    Err(Error::usage(format!("the job's {stream} is {}, but this task handles lines of text", framing.name())))
 }
 
 /// One write, since other commands of the task may share its stderr.

@@ -34,12 +34,12 @@ pub(super) fn codec() -> impl TypedValueParser<Value = Codec> {
 
 /// Reads the value of `--io`.
 pub(super) fn framing() -> impl TypedValueParser<Value = Option<Framing>> {
-    PossibleValuesParser::new(["text", "rawbytes", "typedbytes"]).map(|name| Framing::named(&name.to_lowercase()))
+    PossibleValuesParser::new(["text", "rawbytes", "typedbytes"]).map(Framing::named)
 }
 
 /// The binary form of all that a task's commands read and write, if they have one.
 pub(super) fn task_framing(task: Task) -> Result<Option<Framing>> {
-    let binary = |stream: &str| Framing::named(&task.word(stream).unwrap_or_default().to_lowercase());
+    let binary = |stream: &str| Framing::named(task.word(stream)?);
     // A map task may be running the combiner, which uses the reducer's streams.
     let has_combiner = task.get(COMBINER).is_some();
     let streams = &STREAMS[if task.is_reduce() { 2..4 } else { 0..if has_combiner { 4 } else { 2 } }];

@@ -1,9 +1,6 @@
 //! What the reports share: columns, shares and JSON.
 
-use std::iter::repeat;
-
 use serde_json::Value;
-use tabular::{Row, Table};
 use textwrap::{Options, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
@@ -14,12 +11,14 @@ pub(super) const WIDTH: usize = 80;
 
 /// Lays out rows under a heading. `alignments` has a `<` or a `>` for each column.
 pub(super) fn table(alignments: &str, rows: &[Vec<String>]) -> String {
-    let columns: Vec<_> = alignments.chars().map(|alignment| format!("{{:{alignment}}}")).collect();
-    let mut table = Table::new(&columns.join("  "));
-    for cells in rows {
-        table.add_row(Row::from_cells(cells.iter().map(String::as_str).chain(repeat("")).take(columns.len())));
-    }
-    table.to_string().lines().map(|line| format!("{}\n", line.trim_end())).collect()
+    let width = |column: usize| rows.iter().filter_map(|cells| Some(cells.get(column)?.width())).max().unwrap_or(0);
+    let columns: Vec<_> = alignments.chars().zip((0..).map(width)).collect();
+    let padded = |(cell, &(alignment, width)): (&String, &(char, usize))| {
+        let padding = " ".repeat(width - cell.width());
+        if alignment == '>' { padding + cell } else { cell.clone() + &padding }
+    };
+    let line = |cells: &Vec<String>| cells.iter().zip(&columns).map(padded).collect::<Vec<_>>().join("  ");
+    rows.iter().map(|cells| format!("{}\n", line(cells).trim_end())).collect()
 }
 
 pub(super) fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {

@@ -70,7 +70,7 @@ pub(super) trait Column: Send {
     /// Prints a line for each of the first groups: its key, the separator and its result. It stops
     /// before one that fails, and returns the number of lines.
     fn print_lines(&mut self, keys: &[Piece], separator: u8, text: &mut Vec<u8>) -> usize {
-        let mut out = Out { form: Form::Final, text, relieve: &mut |_| Ok(()) };
+        let mut out = Out { form: Form::Final, text, hand_over: &mut |_| Ok(()) };
         for (group, key) in keys.iter().enumerate() {
             let start = out.text.len();
             key.append_to(out.text);

@@ -40,7 +40,7 @@ pub(super) struct Out<'a> {
     pub text: &'a mut Vec<u8>,
     /// Long work calls this now and then with the text. It shows a sign of life, and may take the
     /// text away, so that a giant result is never held whole.
-    pub relieve: &'a mut (dyn FnMut(&mut Vec<u8>) -> Result<()> + Send),
+    pub hand_over: &'a mut (dyn FnMut(&mut Vec<u8>) -> Result<()> + Send),
 }
 
 /// One operation. It holds the options; each key has only a `State`, whose default has no value yet.

@@ -94,14 +94,14 @@ impl<'r> Printer<'r> {
         }
         let (mut start, spaced_column) = (self.text.len(), self.spaced_column());
         self.write_key(group.key);
-        let mut relieve = |text: &mut Vec<u8>| {
+        let mut hand_over = |text: &mut Vec<u8>| {
             if text.len() < start + GIANT_LINE {
                 return drain(&mut Vec::new());
             }
             start = 0;
             drain(text)
         };
-        let mut out = Out { form: self.form, text: &mut self.text, relieve: &mut relieve };
+        let mut out = Out { form: self.form, text: &mut self.text, hand_over: &mut hand_over };
         let written = (0..group.width()).try_for_each(|column| {
             if column > 0 {
                 out.text.extend_from_slice(self.shape.rule.separator.bytes());
@@ -122,8 +122,10 @@ impl<'r> Printer<'r> {
     /// A frame starts with its length, so even a giant result is held whole.
     fn print_framed(&mut self, frames: &dyn Frames, mut group: Entry, drain: &mut Drain) -> Result<()> {
         self.value.clear();
-        group
-            .finish(0, &mut Out { form: self.form, text: &mut self.value, relieve: &mut |_| drain(&mut Vec::new()) })?;
+        group.finish(
+            0,
+            &mut Out { form: self.form, text: &mut self.value, hand_over: &mut |_| drain(&mut Vec::new()) },
+        )?;
         if self.form == Form::Partial && self.is_too_long(&self.value) {
             return Err(self.too_long(&self.value));
         }
@@ -173,7 +175,7 @@ impl<'r> Printer<'r> {
             piece.clear();
         };
         let mut is_giant = false;
-        let mut relieve = |piece: &mut Vec<u8>| {
+        let mut hand_over = |piece: &mut Vec<u8>| {
             if piece.len() < GIANT_LINE {
                 return drain(&mut Vec::new());
             }
@@ -182,7 +184,7 @@ impl<'r> Printer<'r> {
             drain(text)
         };
         value.clear();
-        group.finish(column, &mut Out { form: self.form, text: value, relieve: &mut relieve })?;
+        group.finish(column, &mut Out { form: self.form, text: value, hand_over: &mut hand_over })?;
 
         if is_giant || value.len() >= GIANT_LINE {
             write_piece(value, text);
@@ -206,7 +208,7 @@ impl<'r> Printer<'r> {
     /// Its partial has a line for each item, and its result has the id for a key.
     fn print_aggregate(&mut self, mut group: Entry) -> Result<()> {
         let mut values = Vec::new();
-        group.finish(0, &mut Out { form: self.form, text: &mut values, relieve: &mut |_| Ok(()) })?;
+        group.finish(0, &mut Out { form: self.form, text: &mut values, hand_over: &mut |_| Ok(()) })?;
         let key = if self.form == Form::Final { aggregate_id(group.key) } else { group.key.into() };
         values.split_str("\n").try_for_each(|value| {
             let start = self.text.len();

@@ -55,9 +55,37 @@ pub(crate) enum Format {
     Framed(&'static dyn Frames),
 }
 
+/// Streaming's binary records: a key and a value, each of which says how long it is.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Framing {
+    /// Each is a 32-bit length and that many bytes, which are the key or the value.
+    RawBytes,
+    /// Each is an object. Hadoop hashes and sorts it whole, type code and all.
+    TypedBytes,
+}
+
+impl Framing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RawBytes => "rawbytes",
+            Self::TypedBytes => "typedbytes",
+        }
+    }
+
+    /// Hadoop takes a name in any case, and an unknown one for text.
+    pub fn named(name: impl AsRef<[u8]>) -> Option<Self> {
+        let is_named = |framing: &Self| name.as_ref().eq_ignore_ascii_case(framing.name().as_bytes());
+        [Self::RawBytes, Self::TypedBytes].into_iter().find(is_named)
+    }
+}
+
 /// A binary form of keys and values. Its batches have whole records for lines, and one value column.
 pub(crate) trait Frames: fmt::Debug + Sync {
-    fn name(&self) -> &'static str;
+    fn framing(&self) -> Framing;
+
+    fn name(&self) -> &'static str {
+        self.framing().name()
+    }
 
     /// The same form, for reading an operation's values and writing its results.
     fn holding(&self, results: Results) -> &'static dyn Frames;

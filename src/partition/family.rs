@@ -19,7 +19,7 @@ pub(super) trait Family: Send + Sync {
     }
 
     /// Sets `hashes`. On an error they reach up to the key at fault. Override it to be faster.
-    fn hash_all(&self, _isa: Isa, keys: Slices, _scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, _isa: Isa, keys: Slices, _scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         hash_each(self, keys, hashes)
     }
 
@@ -59,7 +59,7 @@ pub(super) fn hash_each(family: &(impl Family + ?Sized), keys: Slices, hashes: &
 
 /// Buffers that a family may use for one batch.
 #[derive(Clone, Default)]
-pub(super) struct Scratch {
+pub(super) struct HashBuffers {
     pub spans: Spans,
     pub more_spans: Spans,
     pub rows: Vec<u32>,

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::family::{Family, Fold, Scratch};
+use super::family::{Family, Fold, HashBuffers};
 use super::function::Function;
 use super::scheme::Scheme;
-use super::typed::{Columns, NullKey, TypedHash};
+use super::typed::{CompositeKey, NullKey, TypedHash};
 use crate::error::cause::PlaceFault;
 use crate::error::show::counted;
 use crate::error::{Error, Result};
@@ -106,14 +106,14 @@ impl Partitioner {
     #[inline(always)]
     pub(super) fn add(&self, typed: &dyn TypedHash, hash: u32, value: TypedValue, width: usize) -> Result<u32> {
         match value {
-            TypedValue::String(text) if typed.columns() == Columns::Joined => self.family.hash(text),
+            TypedValue::String(text) if typed.columns() == CompositeKey::Joined => self.family.hash(text),
             _ => typed.add(hash, value, width),
         }
     }
 
     /// Whether its engine hashes a key's columns one by one. Otherwise they are joined into one string.
     pub(crate) fn hashes_columns(&self) -> bool {
-        self.typed().is_some_and(|typed| typed.columns() != Columns::Joined)
+        self.typed().is_some_and(|typed| typed.columns() != CompositeKey::Joined)
     }
 
     /// Whether it is that of an engine around Hadoop, to which text may stand for a typed value or a null.
@@ -128,7 +128,7 @@ impl Partitioner {
     /// What hashes a key of this many columns, one by one.
     pub(super) fn typed_for(&self, width: usize) -> Result<&dyn TypedHash> {
         let most = match self.typed().map(TypedHash::columns) {
-            Some(Columns::UpTo(most)) => most,
+            Some(CompositeKey::UpTo(most)) => most,
             _ => 1,
         };
         let typed = self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
@@ -151,7 +151,13 @@ impl Partitioner {
     }
 
     /// Sets `hashes`. On an error they reach up to the key at fault.
-    pub(super) fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    pub(super) fn hash_all(
+        &self,
+        isa: Isa,
+        keys: Slices,
+        scratch: &mut HashBuffers,
+        hashes: &mut Vec<u32>,
+    ) -> Result<()> {
         if self.partitions() == 1 {
             hashes.clear();
             hashes.resize(keys.len(), 0);

@@ -1,8 +1,8 @@
 //! Places whole batches.
 
-use super::family::Scratch;
+use super::family::HashBuffers;
 use super::partitioner::Partitioner;
-use super::selector::{Buffers, Keys, Selector};
+use super::selector::{Buffers, PartitionKeys, Selector};
 use super::typed::{NullKey, TypedCells};
 use crate::error::{Error, Result};
 use crate::format::Format;
@@ -22,7 +22,7 @@ pub(crate) struct Placer {
     /// Whether a null key with no numbered partition gets [`ANYWHERE`] or [`NULL_BUCKET`], and not an error.
     pub admits_nulls: bool,
     buffers: Vec<Buffers>,
-    scratch: Scratch,
+    scratch: HashBuffers,
     hashes: Vec<u32>,
 }
 
@@ -30,14 +30,14 @@ pub(crate) struct Placer {
 pub(crate) struct Placed<'a> {
     pub lines: Slices<'a>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    pub keys: Keys<'a>,
+    pub keys: PartitionKeys<'a>,
     pub partitions: &'a [u32],
     pub fault: Result<()>,
 }
 
 /// As [`Placed`], but for any number of partitions.
 pub(crate) struct Hashed<'a> {
-    pub keys: Keys<'a>,
+    pub keys: PartitionKeys<'a>,
     pub hashes: &'a mut [u32],
     /// If the hashes of some null keys mean nothing: which those are, and what stands for their partition.
     pub unplaced: Option<(&'a [bool], u32)>,
@@ -70,13 +70,13 @@ impl Placer {
     pub fn hash<'a>(&'a mut self, batch: Batch<'a>) -> Hashed<'a> {
         let Self { selector, partitioner, admits_nulls, buffers, scratch, hashes } = self;
         let keys = match partitioner.reads_lines() {
-            true => Keys::Bytes(batch.lines),
+            true => PartitionKeys::Bytes(batch.lines),
             false => selector.select(batch, partitioner, buffers),
         };
         let mut unplaced = None;
         let fault = match &keys {
-            Keys::Bytes(keys) => partitioner.hash_all(batch.isa, *keys, scratch, hashes),
-            Keys::Typed(columns) => {
+            PartitionKeys::Bytes(keys) => partitioner.hash_all(batch.isa, *keys, scratch, hashes),
+            PartitionKeys::Typed(columns) => {
                 let mark = match partitioner.typed().map(|typed| typed.null_key()) {
                     Some(NullKey::Anywhere) => Some(ANYWHERE),
                     Some(NullKey::Apart) => Some(NULL_BUCKET),

@@ -91,9 +91,9 @@ pub enum ScalaVersion {
 }
 
 /// A partitioner's name, a line about it, and its scheme before any option is set.
-pub(crate) type Listing = (&'static str, &'static str, fn() -> Scheme);
+pub(crate) type SchemeListing = (&'static str, &'static str, fn() -> Scheme);
 
-pub(crate) const PARTITIONERS: &[Listing] = &[
+pub(crate) const PARTITIONERS: &[SchemeListing] = &[
     ("text", "Hadoop Streaming's default: HashPartitioner on Text", || Scheme::Text),
     ("string", "HashPartitioner on String.hashCode", || Scheme::String),
     ("int", "HashPartitioner on IntWritable", || Scheme::Int),
@@ -134,13 +134,14 @@ impl FromStr for Scheme {
 impl Scheme {
     pub(crate) fn name(&self) -> &'static str {
         let listed = if let Self::SparkRddOn(_) = self { &Self::SparkRdd } else { self };
-        let is_this = |(.., scheme): &&Listing| std::mem::discriminant(&scheme()) == std::mem::discriminant(listed);
+        let is_this =
+            |(.., scheme): &&SchemeListing| std::mem::discriminant(&scheme()) == std::mem::discriminant(listed);
         PARTITIONERS.iter().find(is_this).map_or("", |(name, ..)| name)
     }
 
     pub(super) fn family(self, partitions: u32) -> Result<Arc<dyn Family>> {
         Ok(match self {
-            Self::Text => Arc::new(hash::Text),
+            Self::Text => Arc::new(hash::TextHash),
             Self::String => Arc::new(hash::JavaString),
             Self::Int => Arc::new(hash::Int),
             Self::Long => Arc::new(hash::Long),

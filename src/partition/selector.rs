@@ -21,7 +21,7 @@ pub(crate) struct Selector {
 }
 
 /// The keys of a batch.
-pub(crate) enum Keys<'a> {
+pub(crate) enum PartitionKeys<'a> {
     Bytes(Slices<'a>),
     Typed(Vec<TypedCells<'a>>),
 }
@@ -66,7 +66,7 @@ impl Selector {
         batch: Batch<'a>,
         partitioner: &Partitioner,
         buffers: &'a mut Vec<Buffers>,
-    ) -> Keys<'a> {
+    ) -> PartitionKeys<'a> {
         let width = batch.key_columns().len();
         buffers.resize_with(width, Buffers::default);
         let Some(typed) = partitioner.typed().filter(|_| !self.needs_text(partitioner)) else {
@@ -75,7 +75,7 @@ impl Selector {
             let slices = stored.filter(|_| !partitioner.reads_printed_keys()).map(|cells| cells.slices);
             let cells = Cells { slices: slices.unwrap_or(batch.partition_keys()), nulls: &[], native: None };
             let Buffers { spans, nulls, .. } = &mut buffers[0];
-            return Keys::Bytes(self.cut(batch, cells, [true, true], spans, nulls).slices);
+            return PartitionKeys::Bytes(self.cut(batch, cells, [true, true], spans, nulls).slices);
         };
         let column = |((index, mut cells), buffers): ((usize, Cells<'a>), &'a mut Buffers)| {
             let Buffers { texts, spans, nulls } = buffers;
@@ -92,8 +92,10 @@ impl Selector {
         };
         let columns: Vec<_> = batch.key_columns().enumerate().zip(buffers).map(column).collect();
         match columns[..] {
-            [TypedCells { cells, kind: ColumnType::String }] if cells.nulls.is_empty() => Keys::Bytes(cells.slices),
-            _ => Keys::Typed(columns),
+            [TypedCells { cells, kind: ColumnType::String }] if cells.nulls.is_empty() => {
+                PartitionKeys::Bytes(cells.slices)
+            }
+            _ => PartitionKeys::Typed(columns),
         }
     }
 
@@ -142,7 +144,7 @@ fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -
     Cells { slices: texts.slices(), nulls: cells.nulls, native: None }
 }
 
-impl Keys<'_> {
+impl PartitionKeys<'_> {
     /// Appends a key as text. Keys that are equal to the engine, such as `1` and `01`, get the same.
     #[inline]
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]

@@ -7,7 +7,7 @@ use crate::simd::Isa;
 
 /// What a key of several columns is to an engine.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Columns {
+pub(super) enum CompositeKey {
     /// It has no such thing, so text columns are joined into one string.
     Joined,
     /// It hashes up to this many, one after another.
@@ -33,7 +33,7 @@ pub(super) trait TypedHash: Sync {
         self.has(kind)
     }
 
-    fn columns(&self) -> Columns;
+    fn columns(&self) -> CompositeKey;
 
     /// Refuses a number of columns that it could hash only if it knew more.
     fn check_width(&self, _width: usize) -> Result<()> {

@@ -19,13 +19,13 @@ pub(crate) struct KeySpec {
     /// A cell that the reader finds, in place of those positions.
     pub column: Option<Column>,
     /// The partitioner ignores this and the next.
-    pub comparison: Comparison,
+    pub collation: Collation,
     pub reverse: bool,
 }
 
 /// How the parts that a spec picks are compared. Hadoop has only the first two.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Comparison {
+pub(crate) enum Collation {
     Bytes,
     Number,
     /// By the number with which the part starts, as C reads it.
@@ -39,12 +39,12 @@ pub(crate) enum Comparison {
     Typed(ColumnType),
 }
 
-impl Comparison {
+impl Collation {
     const LETTERS: [(char, Self); 5] =
         [('n', Self::Number), ('g', Self::General), ('h', Self::Human), ('f', Self::Folded), ('V', Self::Version)];
 
     fn of_letter(letter: char) -> Option<Self> {
-        Self::LETTERS.iter().find(|(known, _)| *known == letter).map(|&(_, comparison)| comparison)
+        Self::LETTERS.iter().find(|(known, _)| *known == letter).map(|&(_, collation)| collation)
     }
 
     pub fn is_numeric(self) -> bool {
@@ -59,7 +59,7 @@ impl KeySpec {
         last_field: 0,
         last_byte: 0,
         column: None,
-        comparison: Comparison::Bytes,
+        collation: Collation::Bytes,
         reverse: false,
     };
 
@@ -75,7 +75,7 @@ impl KeySpec {
 
     /// Reads one of our own sort keys: positions with letters after either, or `NAME[:LETTERS]`.
     pub fn parse_sort_key(text: &str) -> Result<Self> {
-        let is_letter = |letter: char| letter == 'r' || Comparison::of_letter(letter).is_some();
+        let is_letter = |letter: char| letter == 'r' || Collation::of_letter(letter).is_some();
         if text.starts_with(|first: char| !first.is_ascii_digit()) {
             let lettered = text.rsplit_once(':').filter(|(_, letters)| letters.chars().all(is_letter));
             let (name, letters) = lettered.unwrap_or((text, ""));
@@ -109,11 +109,11 @@ impl KeySpec {
                 let message = format!("a sort key has no letter {letter}, only n, g, h, f, V and r");
                 Error::usage(message).because(OrderFault::UnknownLetter(letter))
             };
-            self.comparison = match (self.comparison, Comparison::of_letter(letter).ok_or_else(unknown)?) {
-                (Comparison::Bytes, new) => new,
+            self.collation = match (self.collation, Collation::of_letter(letter).ok_or_else(unknown)?) {
+                (Collation::Bytes, new) => new,
                 // Case means nothing to a number.
-                (Comparison::Folded, one @ (Comparison::Number | Comparison::General))
-                | (one @ (Comparison::Number | Comparison::General), Comparison::Folded) => one,
+                (Collation::Folded, one @ (Collation::Number | Collation::General))
+                | (one @ (Collation::Number | Collation::General), Collation::Folded) => one,
                 (old, new) if old == new => old,
                 _ => return Err(Error::usage(format!("the letters {letters} ask for two orders at once; keep one"))),
             };
@@ -122,7 +122,7 @@ impl KeySpec {
     }
 
     pub fn has_letters(&self) -> bool {
-        self.comparison != Comparison::Bytes || self.reverse
+        self.collation != Collation::Bytes || self.reverse
     }
 
     /// What one of our own sort keys picks from a line, unless the line lacks its first field. As in GNU
@@ -186,7 +186,7 @@ impl fmt::Display for KeySpec {
                 write!(f, ",{}{}", self.last_field, byte(self.last_byte, 0))?;
             }
         }
-        let own = Comparison::LETTERS.iter().filter(|(_, comparison)| *comparison == self.comparison);
+        let own = Collation::LETTERS.iter().filter(|(_, collation)| *collation == self.collation);
         own.map(|&(letter, _)| letter).chain(self.reverse.then_some('r')).try_for_each(|letter| write!(f, "{letter}"))
     }
 }
@@ -219,7 +219,7 @@ pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
         specs.push(KeySpec::WHOLE);
     }
     for spec in specs.iter_mut().filter(|spec| !spec.has_letters()) {
-        (spec.comparison, spec.reverse) = (if numeric { Comparison::Number } else { Comparison::Bytes }, reverse);
+        (spec.collation, spec.reverse) = (if numeric { Collation::Number } else { Collation::Bytes }, reverse);
     }
     Ok(specs)
 }
@@ -236,8 +236,8 @@ type Exception = &'static str;
 const MARKS: [char; 4] = ['n', 'r', '.', ','];
 
 fn parse_spec(mut text: &str) -> Result<KeySpec, Exception> {
-    let comparison = if text.contains('n') { Comparison::Number } else { Comparison::Bytes };
-    let mut spec = KeySpec { comparison, reverse: text.contains('r'), ..KeySpec::WHOLE };
+    let collation = if text.contains('n') { Collation::Number } else { Collation::Bytes };
+    let mut spec = KeySpec { collation, reverse: text.contains('r'), ..KeySpec::WHOLE };
     (spec.first_field, spec.first_byte) = position(&mut text, KeySpec::WHOLE.first_byte)?;
     if let Some(rest) = text.strip_prefix(',') {
         text = rest;

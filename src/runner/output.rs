@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
-use crate::format::binary::sequence_file::{Layout, Writer};
+use crate::format::binary::sequence_file::{CompressionType, Writer};
 use crate::io::{Codec, Encoder, StagedFolder};
 use crate::job::property::{LAZY_CLASS, LAZY_OUTPUT_FORMAT, OUTPUT_FORMAT, PART_FILE_SEPARATOR};
 use crate::job::settings::Settings;
@@ -21,7 +21,7 @@ const PIECE: usize = 256 << 10;
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Kind {
     Text,
-    Sequence(Layout),
+    Sequence(CompressionType),
     /// No file at all.
     Null,
 }
@@ -46,7 +46,7 @@ impl OutputFormat {
         let class = settings.word(if is_lazy { LAZY_OUTPUT_FORMAT } else { OUTPUT_FORMAT }).unwrap_or_default();
         let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
             Some("TextOutputFormat") => Kind::Text,
-            Some("SequenceFileOutputFormat") if codec.is_none() => Kind::Sequence(Layout::Plain),
+            Some("SequenceFileOutputFormat") if codec.is_none() => Kind::Sequence(CompressionType::Plain),
             Some("SequenceFileOutputFormat") => Kind::Sequence(layout(settings)?),
             Some("lib.NullOutputFormat") => Kind::Null,
             _ => return Err(unknown_class("output format", &class)),
@@ -92,11 +92,11 @@ impl OutputFormat {
     }
 }
 
-fn layout(settings: &Settings) -> Result<Layout> {
+fn layout(settings: &Settings) -> Result<CompressionType> {
     match settings.get(LAYOUT).as_deref() {
-        None | Some(b"RECORD") => Ok(Layout::Record),
-        Some(b"BLOCK") => Ok(Layout::Block),
-        Some(b"NONE") => Ok(Layout::Plain),
+        None | Some(b"RECORD") => Ok(CompressionType::Record),
+        Some(b"BLOCK") => Ok(CompressionType::Block),
+        Some(b"NONE") => Ok(CompressionType::Plain),
         Some(other) => {
             Err(Error::usage(format!("the job's {LAYOUT} is {}; set it to RECORD, BLOCK or NONE", quote(other))))
         }

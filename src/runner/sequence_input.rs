@@ -9,7 +9,7 @@ use super::paths::InputFile;
 use crate::error::Result;
 use crate::error::show::path_name;
 use crate::format::binary::Writable;
-use crate::format::binary::sequence_file::{Header, Reader, decode};
+use crate::format::binary::sequence_file::{SequenceHeader, SequenceReader, decode};
 use crate::io::{Lookahead, read_error};
 use crate::java::unicode;
 use crate::job::settings::Framing;
@@ -39,7 +39,7 @@ impl Sequence {
     /// With the classes of the first file.
     pub fn objects(files: &[InputFile]) -> Result<Self> {
         let Some(InputFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
-        let header = open_at(path, 0).and_then(|mut input| Header::read(&mut input));
+        let header = open_at(path, 0).and_then(|mut input| SequenceHeader::read(&mut input));
         classes_of(&header.map_err(|error| read_error(&path_name(path), error))?, path).map(Self::Objects)
     }
 
@@ -54,7 +54,8 @@ impl Sequence {
 
     pub fn read(self, path: &Path, split: Range<u64>, emit: &mut Emit) -> Result<()> {
         let failed = |error| read_error(&path_name(path), error);
-        let mut reader = open_at(path, 0).and_then(|input| Reader::open(input, LONGEST_LINE)).map_err(failed)?;
+        let mut reader =
+            open_at(path, 0).and_then(|input| SequenceReader::open(input, LONGEST_LINE)).map_err(failed)?;
         reader.narrow(split, |start| open_at(path, start)).map_err(failed)?;
         let own = if self == Self::AsBinary { self.classes() } else { classes_of(&reader.header, path)? };
         if matches!(self, Self::Objects(first) if first != own) {
@@ -106,7 +107,7 @@ fn open_at(path: &Path, start: u64) -> io::Result<Lookahead<'static>> {
     Ok(Lookahead::new(Box::new(file)))
 }
 
-fn classes_of(header: &Header, path: &Path) -> Result<Classes> {
+fn classes_of(header: &SequenceHeader, path: &Path) -> Result<Classes> {
     let classes = header.key().and_then(|key| Ok(Classes { key, value: header.value()? }));
     classes.map_err(|error| only_in_hadoop(error.about(path_name(path)).to_string()))
 }

@@ -1,8 +1,8 @@
 //! Entries that are few enough to be sorted within a core's cache.
 
 use super::entry::{self, EntryLayout, LONG_HEADER, Pager, Pages, Repeats, SHORT_HEADER};
-use super::groups::{Entries, Groups, PLACES_AHEAD};
-use super::order::{self, Order, Place};
+use super::groups::{Entries, EntryGroups, PLACES_AHEAD};
+use super::order::{self, KeySorter, Slot};
 use crate::error::cause::OrderFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -16,12 +16,12 @@ pub(crate) struct Block {
     isa: Isa,
     layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
-    order: Order,
+    order: KeySorter,
 }
 
 impl Block {
     pub(super) fn new(isa: Isa, layout: EntryLayout) -> Self {
-        Self { isa, layout, bytes: Vec::new(), order: Order::new(isa) }
+        Self { isa, layout, bytes: Vec::new(), order: KeySorter::new(isa) }
     }
 
     /// The number of entries.
@@ -131,8 +131,8 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn groups(&self) -> Groups<'_> {
-        Groups { entries: self.entries(), places: self.order.places() }
+    pub fn groups(&self) -> EntryGroups<'_> {
+        EntryGroups { entries: self.entries(), places: self.order.places() }
     }
 
     /// Lays the sorted payloads side by side at the start of `out`. `part` numbers the keys, never
@@ -140,7 +140,7 @@ impl Block {
     pub fn gather(&self, out: &mut Vec<u8>, part: impl Fn(Piece) -> usize, mut end_part: impl FnMut(usize, usize)) {
         let (entries, mut places, mut end) = (self.entries(), self.order.places(), 0);
         let out = room(out, self.bytes.len());
-        let part_of = |place: &Place| part(entries.key_at(place.number()));
+        let part_of = |place: &Slot| part(entries.key_at(place.number()));
         while let Some(number) = places.first().map(part_of) {
             let len = places.partition_point(|place| part_of(place) == number);
             end = self.isa.vectorize(
@@ -183,7 +183,7 @@ pub(crate) fn ties_differ(first: &[u8], repeat: &[u8]) -> Error {
 }
 
 #[inline(always)]
-fn copy_payloads(entries: Entries, places: &[Place], out: &mut [u8], mut end: usize) -> usize {
+fn copy_payloads(entries: Entries, places: &[Slot], out: &mut [u8], mut end: usize) -> usize {
     for (at, place) in places.iter().enumerate() {
         entries.fetch(places.get(at + PLACES_AHEAD));
         end = entries.payload_at(place.number()).copy_to(out, end);

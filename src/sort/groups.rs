@@ -1,7 +1,7 @@
 //! Reading a block: its entries by their places, and once it is sorted, key by key.
 
 use super::entry::{self, EntryLayout, Lengths};
-use super::order::{self, Keys, Place};
+use super::order::{self, NumberedKeys, Slot};
 use crate::simd::slices::Piece;
 use crate::simd::{CACHE_LINE, prefetch};
 
@@ -35,7 +35,7 @@ impl<'a> Entries<'a> {
     }
 
     #[inline(always)]
-    pub fn fetch(self, place: Option<&Place>) {
+    pub fn fetch(self, place: Option<&Slot>) {
         let Some(start) = place.map(|place| place.number()) else { return };
         prefetch(self.bytes, start);
         if self.are_long {
@@ -44,7 +44,7 @@ impl<'a> Entries<'a> {
     }
 }
 
-impl Keys for Entries<'_> {
+impl NumberedKeys for Entries<'_> {
     #[inline(always)]
     fn key(&self, start: usize) -> &[u8] {
         self.key_at(start).bytes()
@@ -69,18 +69,18 @@ impl Keys for Entries<'_> {
 
 /// Entries with one key, in the order in which they came. More of them may be in the next block.
 #[derive(Clone, Copy)]
-pub(crate) struct Group<'a> {
+pub(crate) struct EntryGroup<'a> {
     entries: Entries<'a>,
-    places: &'a [Place],
+    places: &'a [Slot],
 }
 
 /// The groups of a block, in key order.
-pub(crate) struct Groups<'a> {
+pub(crate) struct EntryGroups<'a> {
     pub(super) entries: Entries<'a>,
-    pub(super) places: &'a [Place],
+    pub(super) places: &'a [Slot],
 }
 
-impl<'a> Groups<'a> {
+impl<'a> EntryGroups<'a> {
     /// Takes the next groups, with about so many entries, in a form that has no branch for each.
     /// A payload comes with the number of its key. False if no group is left.
     #[inline(always)]
@@ -108,29 +108,29 @@ impl<'a> Groups<'a> {
     }
 }
 
-impl<'a> Iterator for Groups<'a> {
-    type Item = Group<'a>;
+impl<'a> Iterator for EntryGroups<'a> {
+    type Item = EntryGroup<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Group<'a>> {
+    fn next(&mut self) -> Option<EntryGroup<'a>> {
         let mut len = 0;
         while self.places.get(len).is_some_and(|place| len == 0 || place.repeats()) {
             self.entries.fetch(self.places.get(len + PLACES_AHEAD).filter(|_| len < PLACES_AHEAD));
             len += 1;
         }
         let places = self.places.split_off(..len).filter(|_| len > 0)?;
-        Some(Group { entries: self.entries, places })
+        Some(EntryGroup { entries: self.entries, places })
     }
 }
 
-impl DoubleEndedIterator for Groups<'_> {
+impl DoubleEndedIterator for EntryGroups<'_> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let first = self.places.iter().rposition(|place| !place.repeats())?;
-        Some(Group { entries: self.entries, places: self.places.split_off(first..)? })
+        Some(EntryGroup { entries: self.entries, places: self.places.split_off(first..)? })
     }
 }
 
-impl<'a> Group<'a> {
+impl<'a> EntryGroup<'a> {
     #[inline(always)]
     pub fn key(self) -> Piece<'a> {
         self.entries.key_at(self.places[0].number())

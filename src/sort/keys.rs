@@ -5,10 +5,10 @@
 
 use std::fmt;
 
-use super::comparison::{self, MISSING};
+use super::collation::{self, MISSING};
 use crate::error::{Error, Result};
 use crate::record::Delimiter;
-use crate::record::key_spec::{self, Comparison, KeySpec};
+use crate::record::key_spec::{self, Collation, KeySpec};
 
 /// Starts the negative length of a part that ends before it starts. Java orders such parts by that length.
 const CROSSED: [u8; 2] = [0, 1];
@@ -53,7 +53,7 @@ impl SortKeys {
             if self.is_hadoops {
                 met_text |= self.encode_as_hadoop(spec, text, out);
             } else {
-                comparison::write(spec, spec.cut(text, &self.separator).unwrap_or_default(), &self.separator, out)?;
+                collation::write(spec, spec.cut(text, &self.separator).unwrap_or_default(), &self.separator, out)?;
             }
             flip_if(spec.reverse, &mut out[start..]);
         }
@@ -64,13 +64,13 @@ impl SortKeys {
         let span = spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0);
         let crossed = span.filter(|(first, last)| *last < first - 1).map(|(first, last)| last.saturating_sub(first));
         let part = span.and_then(|(first, last)| text.get(first as usize..(last as isize + 1) as usize));
-        match (part, crossed, spec.comparison) {
+        match (part, crossed, spec.collation) {
             (None, None, _) => out.extend(MISSING),
-            (_, _, Comparison::Number) => {
-                return comparison::write_hadoops_number(part.unwrap_or_default(), &self.separator, out);
+            (_, _, Collation::Number) => {
+                return collation::write_hadoops_number(part.unwrap_or_default(), &self.separator, out);
             }
             (_, Some(len), _) => out.extend(CROSSED.into_iter().chain(len.to_be_bytes())),
-            (Some(part), None, _) => comparison::write_text(part, out),
+            (Some(part), None, _) => collation::write_text(part, out),
         }
         false
     }
@@ -81,7 +81,7 @@ impl SortKeys {
     pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
         // Hadoop's comparator is no order where a field is missing, and only the first never is.
         let covers_the_key = |spec: &KeySpec| {
-            spec.comparison == Comparison::Bytes
+            spec.collation == Collation::Bytes
                 && self.separator.len() == 1
                 && spec
                     .whole_fields()

@@ -11,7 +11,7 @@ use super::block::Block;
 use super::budget::Shares;
 use super::entry::EntryLayout;
 use super::order;
-use super::run::{Cursor, Run};
+use super::run::{Run, RunCursor};
 use super::spill::Spill;
 use crate::error::Result;
 use crate::sync::{OnPanic, Turns, lock};
@@ -46,7 +46,7 @@ impl Head {
 }
 
 struct RangeCutter {
-    cursors: Vec<Cursor>,
+    cursors: Vec<RunCursor>,
     heads: BinaryHeap<Reverse<Head>>,
     spill: Arc<Spill>,
     block_size: usize,
@@ -99,7 +99,7 @@ impl Merge {
     pub(super) fn new(runs: Vec<Run>, spill: Arc<Spill>, shares: Shares, layout: EntryLayout) -> Result<Self> {
         let needed: usize = runs.iter().map(Run::buffer_size).sum();
         let spare = shares.buffers.saturating_sub(needed) / runs.len().max(1) / 2;
-        let mut cursors: Vec<_> = runs.into_iter().map(|run| Cursor::new(run, spare)).collect();
+        let mut cursors: Vec<_> = runs.into_iter().map(|run| RunCursor::new(run, spare)).collect();
         let mut heads = BinaryHeap::new();
         for (run, cursor) in cursors.iter_mut().enumerate() {
             if let Some(key) = cursor.peek(&spill)? {

@@ -5,7 +5,7 @@
 
 mod block;
 pub(crate) mod budget;
-mod comparison;
+mod collation;
 mod entry;
 mod groups;
 mod keys;
@@ -14,14 +14,14 @@ mod merge;
 pub(crate) mod order;
 mod record_order;
 mod run;
-mod shelves;
+mod run_memory;
 mod shuffle;
 mod spill;
 
 pub(crate) use block::{Block, ties_differ};
 pub(crate) use budget::Resources;
 pub(crate) use entry::{EntryLayout, Repeats};
-pub(crate) use groups::Group;
+pub(crate) use groups::EntryGroup;
 pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;

@@ -9,7 +9,7 @@ use super::budget::release_if_large;
 use crate::simd::slices::same_bytes;
 use crate::simd::{Isa, prefetch};
 
-/// What an [`Order`] holds for each key.
+/// What an [`KeySorter`] holds for each key.
 pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
 
 /// A word is this many bytes of a key, and then their number, or one more if the key goes on.
@@ -25,7 +25,7 @@ const TOLERATED_TIES: f64 = 0.03;
 const TIES_AHEAD: usize = 12;
 
 /// A key's number may be where it lies in a buffer, which spares a table of positions.
-pub(crate) trait Keys {
+pub(crate) trait NumberedKeys {
     fn key(&self, number: usize) -> &[u8];
 
     #[inline(always)]
@@ -64,7 +64,7 @@ pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
 /// Keys that a function looks up.
 struct KeysBy<'a, F: Fn(usize) -> &'a [u8]>(F);
 
-impl<'a, F: Fn(usize) -> &'a [u8]> Keys for KeysBy<'a, F> {
+impl<'a, F: Fn(usize) -> &'a [u8]> NumberedKeys for KeysBy<'a, F> {
     #[inline(always)]
     fn key(&self, number: usize) -> &[u8] {
         self.0(number)
@@ -73,9 +73,9 @@ impl<'a, F: Fn(usize) -> &'a [u8]> Keys for KeysBy<'a, F> {
 
 /// Where a key came from, and whether it equals the one that it now follows.
 #[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
-pub(crate) struct Place(u64);
+pub(crate) struct Slot(u64);
 
-impl Place {
+impl Slot {
     const REPEATS: u64 = 1 << 63;
 
     #[inline(always)]
@@ -90,29 +90,29 @@ impl Place {
 }
 
 /// The buffers of a sort, and its result.
-pub(crate) struct Order {
+pub(crate) struct KeySorter {
     isa: Isa,
-    places: Vec<Place>,
-    spare: Vec<Place>,
+    places: Vec<Slot>,
+    spare: Vec<Slot>,
     /// Places whose keys agree up to some depth, and are not yet in order.
     unsorted: Vec<(Range<usize>, usize)>,
     /// The low bits of a place that hold its key's number.
     number_mask: u64,
 }
 
-impl Drop for Order {
+impl Drop for KeySorter {
     fn drop(&mut self) {
         release_if_large(&mut self.places);
         release_if_large(&mut self.spare);
     }
 }
 
-impl Order {
+impl KeySorter {
     pub fn new(isa: Isa) -> Self {
         Self { isa, places: Vec::new(), spare: Vec::new(), unsorted: Vec::new(), number_mask: 0 }
     }
 
-    pub fn places(&self) -> &[Place] {
+    pub fn places(&self) -> &[Slot] {
         &self.places
     }
 
@@ -127,21 +127,21 @@ impl Order {
     /// Adds a key. Numbers must rise.
     #[inline(always)]
     pub fn push(&mut self, number: usize) {
-        self.places.push(Place(number as u64));
+        self.places.push(Slot(number as u64));
     }
 
-    /// [`Order::push`] for each of so many rows.
+    /// [`KeySorter::push`] for each of so many rows.
     #[inline(always)]
     pub fn push_all(&mut self, rows: usize, mut number: impl FnMut(usize) -> usize) {
         let first = self.places.len();
-        self.places.resize(first + rows, Place(0));
+        self.places.resize(first + rows, Slot(0));
         for (row, place) in self.places[first..].iter_mut().enumerate() {
-            *place = Place(number(row) as u64);
+            *place = Slot(number(row) as u64);
         }
     }
 
     /// The places of equal keys, together.
-    pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Place]> {
+    pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Slot]> {
         self.places.chunk_by(|_, place| place.repeats())
     }
 
@@ -155,10 +155,10 @@ impl Order {
     }
 
     /// All the keys must agree in their first `shared` bytes.
-    pub fn sort(&mut self, keys: &impl Keys, shared: usize) {
+    pub fn sort(&mut self, keys: &impl NumberedKeys, shared: usize) {
         let [_, .., last] = self.places[..] else { return };
         self.number_mask = (last.0 + 1).next_power_of_two() - 1;
-        self.spare.resize(self.places.len(), Place(0));
+        self.spare.resize(self.places.len(), Slot(0));
         self.unsorted.push((0..self.places.len(), shared));
         self.isa.vectorize(
             #[inline(always)]
@@ -180,12 +180,12 @@ impl Order {
 
     /// The places hold nothing but numbers, before and afterwards.
     #[inline(always)]
-    fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl Keys) {
+    fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl NumberedKeys) {
         let (places, words) = (&mut self.places[range.clone()], &mut self.spare[..range.len()]);
         let (first, mut varying) = (keys.word(places[0].number(), depth), 0);
         for (at, (place, word)) in places.iter().zip(&mut *words).enumerate() {
             keys.prefetch(places[(at + 2 * TIES_AHEAD).min(places.len() - 1)].number());
-            *word = Place(keys.word(place.number(), depth));
+            *word = Slot(keys.word(place.number(), depth));
             varying |= word.0 ^ first;
         }
         if varying == 0 {
@@ -223,12 +223,12 @@ impl Order {
 /// Strips the places down to their numbers, and takes each that ties with the one before for a
 /// repeat. Returns where those are. Ties come at random, so there is no branch on them.
 #[inline(always)]
-fn mark_ties<'a>(places: &mut [Place], sorted_bits: u64, number_mask: u64, ties: &'a mut [Place]) -> &'a [Place] {
+fn mark_ties<'a>(places: &mut [Slot], sorted_bits: u64, number_mask: u64, ties: &'a mut [Slot]) -> &'a [Slot] {
     let (mut before, mut count) = (!places[0].0, 0);
     for (at, place) in places.iter_mut().enumerate() {
         let is_tied = (std::mem::replace(&mut before, place.0) ^ place.0) & sorted_bits == 0;
-        place.0 = place.0 & number_mask | (u64::from(is_tied) * Place::REPEATS);
-        ties[count] = Place(at as u64);
+        place.0 = place.0 & number_mask | (u64::from(is_tied) * Slot::REPEATS);
+        ties[count] = Slot(at as u64);
         count += usize::from(is_tied);
     }
     &ties[..count]
@@ -237,10 +237,10 @@ fn mark_ties<'a>(places: &mut [Place], sorted_bits: u64, number_mask: u64, ties:
 /// Hands over each row of ties whose keys are not all equal, with its marks taken off again.
 #[inline(always)]
 fn check_ties(
-    places: &mut [Place],
-    ties: &[Place],
+    places: &mut [Slot],
+    ties: &[Slot],
     depth: usize,
-    keys: &impl Keys,
+    keys: &impl NumberedKeys,
     mut open: impl FnMut(Range<usize>),
 ) {
     let mut next = 0;
@@ -255,7 +255,7 @@ fn check_ties(
         }
         let start = places[..at].iter().rposition(|place| !place.repeats()).unwrap_or(0);
         let end = at + places[at..].iter().take_while(|place| place.repeats()).count();
-        places[start..end].iter_mut().for_each(|place| place.0 &= !Place::REPEATS);
+        places[start..end].iter_mut().for_each(|place| place.0 &= !Slot::REPEATS);
         next += end - at;
         open(start..end);
     }
@@ -275,12 +275,12 @@ fn shared_bytes(word: u64, varying: u64) -> usize {
 }
 
 #[inline(always)]
-fn mark_equal(places: &mut [Place]) {
-    places[1..].iter_mut().for_each(|place| place.0 |= Place::REPEATS);
+fn mark_equal(places: &mut [Slot]) {
+    places[1..].iter_mut().for_each(|place| place.0 |= Slot::REPEATS);
 }
 
 #[inline(always)]
-fn order_pair(left: &mut Place, right: &mut Place, depth: usize, keys: &impl Keys) {
+fn order_pair(left: &mut Slot, right: &mut Slot, depth: usize, keys: &impl NumberedKeys) {
     let words_at = |depth| [keys.word(left.number(), depth), keys.word(right.number(), depth)];
     let is_open = |words: [u64; 2]| words[0] == words[1] && goes_on(words[0]);
     let mut words = words_at(depth);
@@ -292,12 +292,12 @@ fn order_pair(left: &mut Place, right: &mut Place, depth: usize, keys: &impl Key
         order = keys.key(left.number())[depth..].cmp(&keys.key(right.number())[depth..]);
     }
     let numbers = if order.is_gt() { (right.0, left.0) } else { (left.0, right.0) };
-    (left.0, right.0) = (numbers.0, numbers.1 | if order.is_eq() { Place::REPEATS } else { 0 });
+    (left.0, right.0) = (numbers.0, numbers.1 | if order.is_eq() { Slot::REPEATS } else { 0 });
 }
 
 /// The depth to which all the keys agree, which is at least `depth`. None if they are all equal.
 #[inline(never)]
-fn shared_prefix(places: &[Place], depth: usize, keys: &impl Keys) -> Option<usize> {
+fn shared_prefix(places: &[Slot], depth: usize, keys: &impl NumberedKeys) -> Option<usize> {
     let first = &keys.key(places[0].number())[depth..];
     let (mut shared, mut all_equal) = (first, true);
     for key in places[1..].iter().map(|place| &keys.key(place.number())[depth..]) {
@@ -315,7 +315,7 @@ fn shared_prefix(places: &[Place], depth: usize, keys: &impl Keys) -> Option<usi
 /// Puts each word above its number, without the high bits of each byte that never vary. Text varies
 /// in few bits, so this brings more of it into reach of the same passes. Returns where the varying bits go.
 #[inline(always)]
-fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) -> u64 {
+fn squeeze(places: &mut [Slot], words: &[Slot], varying: u64, room: u64) -> u64 {
     let mut dropped = 0;
     let steps: [(u64, u32); 8] = std::array::from_fn(|byte| {
         let constant_bits = varying.to_be_bytes()[byte].leading_zeros();
@@ -329,12 +329,12 @@ fn squeeze(places: &mut [Place], words: &[Place], varying: u64, room: u64) -> u6
 
 /// Sorts by as many of the top bits as tell most places apart, and returns a mask of those.
 #[inline(never)]
-fn radix_sort(isa: Isa, places: &mut [Place], spare: &mut [Place], varying: u64) -> u64 {
+fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -> u64 {
     if places.is_sorted() {
         return u64::MAX;
     }
     let digit =
-        |place: Place, index: usize| (place.0 >> (64 - DIGIT_BITS * (index as u32 + 1))) as usize % (1 << DIGIT_BITS);
+        |place: Slot, index: usize| (place.0 >> (64 - DIGIT_BITS * (index as u32 + 1))) as usize % (1 << DIGIT_BITS);
     let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
     let most_digits = DIGITS.min((u64::BITS - varying.trailing_zeros()).div_ceil(DIGIT_BITS) as usize);
     for &place in &*places {
@@ -373,7 +373,7 @@ fn radix_sort(isa: Isa, places: &mut [Place], spare: &mut [Place], varying: u64)
 
 /// Moves each place to the next free one for its digit.
 #[inline(always)]
-fn scatter(from: &[Place], to: &mut [Place], starts: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(Place) -> usize) {
+fn scatter(from: &[Slot], to: &mut [Slot], starts: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(Slot) -> usize) {
     for &place in from {
         let next = &mut starts[digit(place)];
         let at = std::mem::replace(next, *next + 1) as usize;
@@ -388,7 +388,7 @@ pub(crate) fn sorted<'a, K>(count: usize, key: K) -> impl ExactSizeIterator<Item
 where
     K: Fn(u32) -> &'a [u8],
 {
-    let mut order = Order::new(Isa::Portable);
+    let mut order = KeySorter::new(Isa::Portable);
     order.push_all(count, |number| number);
     order.sort(&KeysBy(|number| key(number as u32)), 0);
     std::mem::take(&mut order.places).into_iter().map(|place| place.number() as u32)
@@ -410,7 +410,7 @@ mod tests {
             expected.sort_by_key(|&number| &keys[number]);
             assert!(sorted(count, |number| &keys[number as usize]).map(|number| number as usize).eq(expected.clone()));
 
-            let mut order = Order::new(Isa::best());
+            let mut order = KeySorter::new(Isa::best());
             (0..count).for_each(|number| order.push(number));
             order.sort(&KeysBy(|number| &keys[number]), 0);
             let groups = order.groups().map(|group| group.iter().map(|place| place.number()).collect::<Vec<_>>());

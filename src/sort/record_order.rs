@@ -1,12 +1,12 @@
 //! Sort keys, applied to batches of records.
 
-use super::comparison::{self, MISSING};
+use super::collation::{self, MISSING};
 use super::keys::{SortKeys, flip_if};
 use crate::error::cause::OrderFault;
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
 use crate::number::write_ordered_integer;
-use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Batch, Cells, Column, Values};
 use crate::simd::slices::{Slices, Spans};
 
@@ -61,7 +61,7 @@ impl RecordOrder {
         let ends_numbers = !b" +-.0123456789Ee".contains(&keys.separator.bytes()[0]);
         let source = |spec: &KeySpec| match spec.whole_fields() {
             _ if spec.column.is_some() => PartSource::Cell,
-            Some((first, last)) if last == Some(first) || spec.comparison == Comparison::Number && ends_numbers => {
+            Some((first, last)) if last == Some(first) || spec.collation == Collation::Number && ends_numbers => {
                 PartSource::Field(first, Spans::default())
             }
             _ => PartSource::Line,
@@ -94,7 +94,7 @@ fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
     const MOST_CELLS: usize = 1 << 16;
     let fields = match spec.whole_fields() {
         _ if spec.column.is_some() => return Ok(vec![spec.clone()]),
-        Some((first, _)) if spec.comparison.is_numeric() => first..=first,
+        Some((first, _)) if spec.collation.is_numeric() => first..=first,
         Some((first, Some(last @ ..MOST_CELLS))) => first..=last,
         _ => {
             let one = KeySpec { first_byte: 1, last_field: spec.first_field, last_byte: 0, ..spec.clone() };
@@ -123,12 +123,12 @@ impl BatchOrder<'_> {
             let flip = if spec.reverse { u8::MAX } else { 0 };
             if is_null {
                 out.extend(MISSING);
-            } else if matches!(spec.comparison, Comparison::Number | Comparison::General)
+            } else if matches!(spec.collation, Collation::Number | Collation::General)
                 && piece.is_some_and(|piece| write_ordered_integer(piece, flip, out))
             {
                 continue;
             } else {
-                comparison::write(spec, part, separator, out)?;
+                collation::write(spec, part, separator, out)?;
             }
             flip_if(spec.reverse, &mut out[start..]);
         }
@@ -153,6 +153,6 @@ pub(crate) fn no_such_field(spec: &KeySpec) -> Error {
 #[inline(always)]
 pub(crate) fn write_reversed(key: &[u8], out: &mut Vec<u8>) {
     let start = out.len();
-    comparison::write_text(key, out);
+    collation::write_text(key, out);
     flip_if(true, &mut out[start..]);
 }

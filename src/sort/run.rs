@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::block::BYTES_PER_ENTRY;
 use super::entry::{self, PAGE_HEADER, PAGE_SIZE};
-use super::shelves::Shelved;
+use super::run_memory::MappedRun;
 use super::spill::Spill;
 use crate::error::Result;
 use crate::simd::{CACHE_LINE, prefetch};
@@ -15,7 +15,7 @@ const SMALLEST_READ: usize = 12 << 10;
 /// Pages of sorted entries, in memory or on disk.
 #[derive(Default)]
 pub(super) struct Run {
-    pub in_memory: Option<Shelved>,
+    pub in_memory: Option<MappedRun>,
     pub on_disk: Range<u64>,
     pub longest_page: usize,
 }
@@ -28,8 +28,8 @@ impl Run {
     }
 }
 
-pub(super) struct Cursor {
-    in_memory: Option<Shelved>,
+pub(super) struct RunCursor {
+    in_memory: Option<MappedRun>,
     /// Otherwise, what has been read from the disk.
     buffer: Vec<u8>,
     unread: Range<u64>,
@@ -42,7 +42,7 @@ pub(super) struct Cursor {
     peeked: (usize, usize),
 }
 
-impl Cursor {
+impl RunCursor {
     /// `spare` is the memory that it may use to read more at once.
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);
@@ -61,7 +61,7 @@ impl Cursor {
 
     #[inline(always)]
     fn bytes(&self) -> &[u8] {
-        self.in_memory.as_ref().map_or(&self.buffer, Shelved::bytes)
+        self.in_memory.as_ref().map_or(&self.buffer, MappedRun::bytes)
     }
 
     /// The first key of the next page, if there is one.
@@ -105,14 +105,14 @@ impl Cursor {
         self.taken = 0;
     }
 
-    /// Enters the page that [`Cursor::peek`] saw, and returns what it will take in a block.
+    /// Enters the page that [`RunCursor::peek`] saw, and returns what it will take in a block.
     pub fn enter_page(&mut self) -> usize {
         let (len, entries) = self.peeked;
         (self.page, self.next_page) = (self.next_page, self.next_page + len);
         len + entries * BYTES_PER_ENTRY
     }
 
-    /// Starts loading what [`Cursor::take`] will search.
+    /// Starts loading what [`RunCursor::take`] will search.
     #[inline]
     pub fn prefetch(&self) {
         let searched = (self.page.max(self.taken)..self.next_page).step_by(CACHE_LINE);

@@ -11,7 +11,7 @@ use super::budget::{Resources, Shares};
 use super::entry::{EntryLayout, Pages};
 use super::merge::Merge;
 use super::run::Run;
-use super::shelves::Shelves;
+use super::run_memory::RunMemory;
 use super::spill::Spill;
 use crate::error::Result;
 use crate::simd::slices::Slices;
@@ -28,14 +28,14 @@ struct Store {
     spill: Arc<Spill>,
     /// Each with its place in the input.
     runs: Mutex<Vec<(u64, Run)>>,
-    shelves: Shelves,
+    run_memory: RunMemory,
 }
 
 impl Shuffle {
     pub fn new(resources: &Resources, layout: EntryLayout) -> Self {
         let (shares, spill) = (Shares::new(resources), Arc::new(Spill::new(resources.temp_dir.clone())));
-        let shelves = Shelves::new(shares.runs, shares.threads);
-        Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), shelves }))
+        let run_memory = RunMemory::new(shares.runs, shares.threads);
+        Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), run_memory }))
     }
 
     /// How many feeds the memory is enough for.
@@ -54,8 +54,8 @@ impl Shuffle {
 
     /// What has not been flushed from a feed by now is lost. `progress` is called during long work.
     pub fn merge(self, progress: &mut (dyn FnMut() + Send)) -> Result<Merge> {
-        let Store { shares, layout, spill, runs, shelves } = &*self.0;
-        shelves.close();
+        let Store { shares, layout, spill, runs, run_memory } = &*self.0;
+        run_memory.close();
         let mut runs = std::mem::take(&mut *lock(runs));
         runs.sort_by_key(|(order, _)| *order);
         let mut runs: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
@@ -166,14 +166,14 @@ impl Feed {
         self.block.sort(0);
         self.block.check_repeats()?;
         let (store, needed) = (&self.store, self.block.room_for_pages());
-        let mut shelf = store.shelves.take(needed);
-        let out = shelf.as_mut().map_or_else(|| room(&mut self.pages, needed), |shelf| shelf.room());
+        let mut mapping = store.run_memory.take(needed);
+        let out = mapping.as_mut().map_or_else(|| room(&mut self.pages, needed), |mapping| mapping.room());
         let Pages { len, longest } = self.block.write_pages(out);
         self.block.clear(2 * self.block_size);
 
         let mut run = Run { longest_page: longest, ..Run::default() };
-        match shelf {
-            Some(shelf) => run.in_memory = Some(store.shelves.put_back(shelf, len)),
+        match mapping {
+            Some(mapping) => run.in_memory = Some(store.run_memory.put_back(mapping, len)),
             None => run.on_disk = store.spill.append(&self.pages[..len])?,
         }
         self.pages.truncate(2 * self.block_size);

@@ -46,7 +46,7 @@ impl<'a> Output<'a> {
     }
 
     /// For long work, which hands over its text only if that has grown too large to hold.
-    pub fn relieve(&mut self, text: &mut Vec<u8>) -> Result<()> {
+    pub fn drain_while_merging(&mut self, text: &mut Vec<u8>) -> Result<()> {
         self.monitor.progress("merging");
         self.drain(text)
     }

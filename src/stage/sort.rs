@@ -99,7 +99,7 @@ impl RecordSorter {
                 let mut start = 0;
                 if self.repeats != Repeats::Keep {
                     block.check_repeats()?;
-                    let entry = |group: sort::Group| {
+                    let entry = |group: sort::EntryGroup| {
                         [Some(group.key()), group.payloads().next()]
                             .map(|piece| piece.map_or_else(Vec::new, |piece| piece.bytes().to_vec()))
                     };

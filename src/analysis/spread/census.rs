@@ -7,7 +7,7 @@ use super::hot_keys::{Counted, HotKeys};
 use super::load::Load;
 use crate::combine::{Grouping, KeyTable};
 use crate::error::Result;
-use crate::partition::{Keys, Partitioner, Placer};
+use crate::partition::{PartitionKeys, Partitioner, Placer};
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::{Batch, Delimiter};
 use crate::simd::slices::{SliceList, Slices};
@@ -101,12 +101,12 @@ impl Kernel for Counter<'_> {
 
         self.texts.clear();
         match &hashed.keys {
-            Keys::Bytes(keys) if !partitioner.hashes_a_part() => {
+            PartitionKeys::Bytes(keys) if !partitioner.hashes_a_part() => {
                 self.chunk.add(batch, keys.range(0..self.hashes.len()), &self.hashes);
                 return hashed.fault;
             }
             // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
-            Keys::Bytes(keys) => self.texts.extend_with(rows, |row, out| {
+            PartitionKeys::Bytes(keys) => self.texts.extend_with(rows, |row, out| {
                 out.extend_from_slice(&partitioner.hashed_bytes(keys.get(row).bytes()));
             }),
             typed => self.texts.extend_with(rows, |row, out| typed.write(row, &self.separator, out)),

@@ -32,14 +32,14 @@ pub(super) struct Counted<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Count {
+struct KeyCount {
     records: u64,
     /// A count that has been forgotten is a median of many, so it is small.
     margin: u32,
     hash: u32,
 }
 
-impl Count {
+impl KeyCount {
     fn highest(self) -> u64 {
         self.records + u64::from(self.margin)
     }
@@ -49,14 +49,14 @@ pub(super) struct HotKeys {
     isa: Isa,
     budget: usize,
     table: KeyTable,
-    counts: Vec<Count>,
+    counts: Vec<KeyCount>,
     /// No forgotten key had more records.
     forgotten: u32,
     numbers: Vec<u32>,
 }
 
 impl HotKeys {
-    const PER_KEY: usize = KeyTable::PER_KEY + size_of::<Count>();
+    const PER_KEY: usize = KeyTable::PER_KEY + size_of::<KeyCount>();
 
     pub fn new(isa: Isa, memory: usize) -> Self {
         // The rest is for the keys that outlive a table, and for ranking them in the end.
@@ -116,9 +116,11 @@ impl HotKeys {
         for (row, &number) in self.numbers.iter().enumerate() {
             match self.counts.get_mut(number as usize) {
                 Some(count) => count.records += u64::from(records(row)),
-                None => {
-                    self.counts.push(Count { records: records(row).into(), margin: self.forgotten, hash: hashes[row] })
-                }
+                None => self.counts.push(KeyCount {
+                    records: records(row).into(),
+                    margin: self.forgotten,
+                    hash: hashes[row],
+                }),
             }
         }
     }
@@ -162,7 +164,7 @@ impl HotKeys {
     }
 
     pub fn get(&self, number: u32) -> Known<'_> {
-        let Count { records, margin, hash } = self.counts[number as usize];
+        let KeyCount { records, margin, hash } = self.counts[number as usize];
         Known { key: self.table.key(number), hash, records, margin: margin.into() }
     }
 }

@@ -10,21 +10,21 @@ mod load;
 
 pub(crate) use load::Load;
 pub(crate) use range_plan::plan_ranges;
-pub(crate) use skew::{Skew, Spread};
+pub(crate) use skew::{PartitionLoads, Skew};
 pub(crate) use table_plan::plan_table;
 
 use crate::error::cause::CheckFault;
 use crate::error::{Error, Result};
 
 /// A table or split points.
-pub(crate) struct Plan {
+pub(crate) struct BalancePlan {
     pub file: Vec<u8>,
     /// Under the default hash, and under the plan.
     pub before: Balance,
     pub after: Balance,
     /// Whether `after` is a count, and no estimate.
     pub is_exact: bool,
-    pub table: Option<table_plan::Listing>,
+    pub table: Option<table_plan::TableSummary>,
 }
 
 /// What matters about a load.

@@ -1,7 +1,7 @@
 //! Chooses split points from a sample of keys.
 
 use super::load::Load;
-use super::{Balance, Plan, fits_a_line};
+use super::{Balance, BalancePlan, fits_a_line};
 use crate::analysis::sample::Sample;
 use crate::error::cause::CheckFault;
 use crate::error::show::counted;
@@ -17,7 +17,7 @@ use crate::stage::side_files;
 const HELD_PER_THREAD: usize = 1 << 20;
 
 /// Neighbouring keys of the sample that no split point can part.
-struct Block {
+struct KeyGroup {
     first: u32,
     records: u32,
 }
@@ -29,7 +29,7 @@ pub(crate) fn plan_ranges(
     hash: Partitioner,
     order: Option<LineOrder>,
     memory: usize,
-) -> Result<Plan> {
+) -> Result<BalancePlan> {
     let (partitions, options) = (hash.partitions(), &mut pipeline.source.options);
     options.reads_values = order.is_some();
     let load_size = partitions as usize * size_of::<u64>();
@@ -66,7 +66,7 @@ pub(crate) fn plan_ranges(
     let scale = seen as f64 / sample.len() as f64;
     load.0.iter_mut().zip(&ranges).for_each(|(amount, &(_, records))| *amount = (records as f64 * scale) as u64);
     let file = side_files::to_file(ranges[1..].iter().filter_map(|&(first, _)| point(first)).map(Vec::from))?;
-    Ok(Plan { file, before, after: Balance::of(&load)?, is_exact: !is_sampled, table: None })
+    Ok(BalancePlan { file, before, after: Balance::of(&load)?, is_exact: !is_sampled, table: None })
 }
 
 /// Lists a chunk's keys. Only in input order is it known which of them the sample takes.
@@ -124,7 +124,7 @@ impl Kernel for Lister {
 }
 
 /// Each range's first key and records, so that the fullest has as few as it can.
-fn even_ranges(blocks: &[Block], records: u64, parts: usize) -> Vec<(u32, u64)> {
+fn even_ranges(blocks: &[KeyGroup], records: u64, parts: usize) -> Vec<(u32, u64)> {
     // The least capacity with which the ranges reach the last key.
     let (mut low, mut high) = (0, records);
     while low < high {
@@ -134,16 +134,16 @@ fn even_ranges(blocks: &[Block], records: u64, parts: usize) -> Vec<(u32, u64)> 
     cut(blocks, low, parts)
 }
 
-fn blocks(sample: &Sample, can_be_point: impl Fn(u32) -> bool) -> Vec<Block> {
+fn blocks(sample: &Sample, can_be_point: impl Fn(u32) -> bool) -> Vec<KeyGroup> {
     let key = |index| {
         let (bytes, len) = sample.get(index);
         &bytes[..len as usize]
     };
-    let mut blocks = Vec::<Block>::new();
+    let mut blocks = Vec::<KeyGroup>::new();
     for index in order::sorted(sample.len(), key) {
         match blocks.last_mut() {
             Some(block) if key(block.first) == key(index) || !can_be_point(index) => block.records += 1,
-            _ => blocks.push(Block { first: index, records: 1 }),
+            _ => blocks.push(KeyGroup { first: index, records: 1 }),
         }
     }
     blocks
@@ -151,7 +151,7 @@ fn blocks(sample: &Sample, can_be_point: impl Fn(u32) -> bool) -> Vec<Block> {
 
 /// Each range's first key and records: at least `parts` ranges, and one more if those are too few.
 /// Only a range of one block is over the capacity.
-fn cut(blocks: &[Block], capacity: u64, parts: usize) -> Vec<(u32, u64)> {
+fn cut(blocks: &[KeyGroup], capacity: u64, parts: usize) -> Vec<(u32, u64)> {
     let mut ranges: Vec<(u32, u64)> = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         let can_be_spared = ranges.len() + (blocks.len() - index) > parts;

@@ -9,7 +9,7 @@ use crate::pipeline::Pipeline;
 
 pub(crate) struct Skew {
     /// One for each number of partitions.
-    pub spreads: Vec<Spread>,
+    pub spreads: Vec<PartitionLoads>,
     /// The hottest first.
     pub hot: Vec<HotKey>,
     /// Known only if no key was forgotten.
@@ -19,7 +19,7 @@ pub(crate) struct Skew {
 }
 
 /// How the records fall on one number of partitions.
-pub(crate) struct Spread {
+pub(crate) struct PartitionLoads {
     pub records: Load,
     pub bytes: Load,
     /// Where each hot key goes.
@@ -35,7 +35,7 @@ pub(crate) struct HotKey {
     pub margin: u64,
 }
 
-impl Spread {
+impl PartitionLoads {
     pub fn partitions(&self) -> u64 {
         self.records.0.len() as u64
     }
@@ -74,7 +74,7 @@ impl Skew {
             let (bytes, records) = (loads.remove(1), loads.remove(0));
             let most = records.most();
             let hottest_there = ranked().find(|key| records.0[partitioner.fold(key.hash) as usize] == most);
-            Spread {
+            PartitionLoads {
                 dominant_key: hottest_there
                     .filter(|key| dominates(key.records, &records, distinct_keys))
                     .map(Into::into),

@@ -3,7 +3,7 @@
 use super::census::Census;
 use super::hot_keys::Known;
 use super::load::Load;
-use super::{Balance, Plan, fits_a_line};
+use super::{Balance, BalancePlan, fits_a_line};
 use crate::error::Result;
 use crate::partition::{Partitioner, Placer, Selector};
 use crate::pipeline::Pipeline;
@@ -12,7 +12,7 @@ use crate::stage::side_files;
 /// Within this of the best possible, a longer table is not worth its size.
 const GOOD_ENOUGH: f64 = 1.01;
 
-pub(crate) struct Listing {
+pub(crate) struct TableSummary {
     pub keys: u64,
     /// No table can leave the fullest partition with fewer records.
     pub best_possible: u64,
@@ -26,7 +26,7 @@ pub(crate) fn plan_table(
     selector: Selector,
     hash: Partitioner,
     memory: usize,
-) -> Result<Plan> {
+) -> Result<BalancePlan> {
     pipeline.source.options.reads_values = false;
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash.clone());
     let Census { mut loads, keys, .. } = Census::take(pipeline, placer, std::slice::from_ref(&hash), false, memory)?;
@@ -56,8 +56,8 @@ pub(crate) fn plan_table(
         lines += 1;
         [key.key, format!("\t{chosen}").as_bytes()].concat()
     }))?;
-    let table = Listing { keys: lines, best_possible, bounding_key: bounding_key.map(|key| key.key.to_vec()) };
-    Ok(Plan { file, before, after: Balance::of(load)?, is_exact: keys.is_exact(), table: Some(table) })
+    let table = TableSummary { keys: lines, best_possible, bounding_key: bounding_key.map(|key| key.key.to_vec()) };
+    Ok(BalancePlan { file, before, after: Balance::of(load)?, is_exact: keys.is_exact(), table: Some(table) })
 }
 
 /// Each key stays if its partition has room, since then it needs no line, and else goes to the emptiest.

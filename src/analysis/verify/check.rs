@@ -4,7 +4,7 @@ use super::Checks;
 use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
 use super::gaps::{Gap, GapFinder};
-use super::order::{Order, OrderCheck, OrderName};
+use super::order::{ExpectedOrder, OrderCheck, OrderName};
 use super::set_up::SetUp;
 use crate::error::{ErrorKind, Result};
 use crate::partition::{ANYWHERE, Placer, Scheme};
@@ -14,7 +14,7 @@ use crate::record::{ColumnType, Delimiter};
 const FEWEST_KEPT: usize = 5;
 
 #[derive(Clone)]
-pub(crate) struct Findings {
+pub(crate) struct Outcome {
     pub records: u64,
     pub misplaced: Faults,
     /// Records whose key the engine may put anywhere.
@@ -29,7 +29,7 @@ pub(crate) struct Findings {
     pub(super) refused: Option<(usize, Vec<u8>, u32)>,
 }
 
-impl Findings {
+impl Outcome {
     pub fn passed(&self) -> bool {
         self.misplaced.count == 0
             && self.gap.is_none()
@@ -41,7 +41,7 @@ pub(super) struct Checker<'a> {
     placer: Placer,
     separator: Delimiter,
     memory: usize,
-    findings: Findings,
+    findings: Outcome,
     gaps: Option<GapFinder>,
     /// Any one of them will do.
     orders: Vec<OrderCheck<'a>>,
@@ -51,11 +51,11 @@ impl<'a> Checker<'a> {
     pub fn new(mut placer: Placer, set_up: &SetUp, checks: &'a Checks) -> Self {
         placer.admits_nulls = true;
         let orders = match &checks.order {
-            Some(order) => vec![Order::SortKeys(Box::new(order.clone()))],
-            None if checks.is_sorted => [Order::Keys].into_iter().chain(by_values(&placer, set_up)).collect(),
+            Some(order) => vec![ExpectedOrder::SortKeys(Box::new(order.clone()))],
+            None if checks.is_sorted => [ExpectedOrder::Keys].into_iter().chain(by_values(&placer, set_up)).collect(),
             None => Vec::new(),
         };
-        let findings = Findings {
+        let findings = Outcome {
             records: 0,
             misplaced: Faults::new(checks.shown.max(FEWEST_KEPT)),
             unpredictable: 0,
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         // Keys that a file stores with their types have only one order.
         self.findings.had_choice_of_order &= found.batch.key_columns().all(|cells| cells.native.is_none());
         self.gaps.iter_mut().for_each(|gaps| gaps.add(found.batch));
-        let (placed, Findings { records, misplaced, unpredictable, .. }) =
+        let (placed, Outcome { records, misplaced, unpredictable, .. }) =
             (self.placer.place(found.batch), &mut self.findings);
         *records += found.batch.len() as u64;
         if placed.partitions != found.partitions {
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What the checkers of all threads have found.
-    pub fn findings(checkers: impl IntoIterator<Item = Self>) -> Result<Findings> {
+    pub fn findings(checkers: impl IntoIterator<Item = Self>) -> Result<Outcome> {
         let mut checkers = checkers.into_iter();
         let Self { mut findings, mut gaps, mut orders, .. } = checkers.next().expect("there is always one thread");
         orders.iter_mut().try_for_each(OrderCheck::finish)?;
@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
         }
         let best = orders.into_iter().min_by_key(|order| order.faults.count);
         let gap = gaps.filter(|_| findings.misplaced.count == 0).and_then(|gaps| gaps.gap());
-        Ok(Findings { gap, order: best.map(|best| (best.order.name(), best.faults)), ..findings })
+        Ok(Outcome { gap, order: best.map(|best| (best.order.name(), best.faults)), ..findings })
     }
 }
 
@@ -155,7 +155,7 @@ impl Clone for Checker<'_> {
 }
 
 /// A job whose keys have types sorts them by value, though our own commands write them in byte order.
-fn by_values(placer: &Placer, set_up: &SetUp) -> Option<Order> {
+fn by_values(placer: &Placer, set_up: &SetUp) -> Option<ExpectedOrder> {
     let (selector, selection) = (&placer.selector, &set_up.options.selection);
     if selection.only_places || selector.prefix.is_some() {
         return None;
@@ -163,7 +163,7 @@ fn by_values(placer: &Placer, set_up: &SetUp) -> Option<Order> {
     let has_columns = placer.partitioner.hashes_columns() && (selector.types.len() > 1 || !selection.nulls.is_empty());
     let has_types = selector.types.iter().flatten().any(|kind| !kind.is_text());
     match set_up.partitioner.scheme {
-        Scheme::Int | Scheme::Long => Some(Order::Values(ColumnType::BigInt)),
-        _ => (has_columns || has_types).then_some(Order::Values(ColumnType::String)),
+        Scheme::Int | Scheme::Long => Some(ExpectedOrder::Values(ColumnType::BigInt)),
+        _ => (has_columns || has_types).then_some(ExpectedOrder::Values(ColumnType::String)),
     }
 }

@@ -127,12 +127,12 @@ fn write_cells(batch: Batch, row: usize, out: &mut Vec<u8>) {
 }
 
 pub(super) struct Evidence {
-    pub records: Records,
+    pub records: SampledRecords,
     pub partitions: Vec<u32>,
     pub header: Option<Header>,
 }
 
-pub(super) enum Records {
+pub(super) enum SampledRecords {
     Lines(SliceList),
     Stored(StoredTable),
 }
@@ -148,16 +148,16 @@ impl Evidence {
     pub fn new(survey: &Survey, header: Option<Header>) -> Self {
         let (items, partitions): (Vec<_>, _) = survey.sample.shuffled().unzip();
         let records = match &survey.stored_types {
-            Some(types) => Records::Stored(StoredTable::new(types, items)),
-            None => Records::Lines(items.into_iter().collect()),
+            Some(types) => SampledRecords::Stored(StoredTable::new(types, items)),
+            None => SampledRecords::Lines(items.into_iter().collect()),
         };
         Self { records, partitions, header }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> + Clone {
         let lines = match &self.records {
-            Records::Lines(lines) => Some(lines.slices().iter()),
-            Records::Stored(_) => None,
+            SampledRecords::Lines(lines) => Some(lines.slices().iter()),
+            SampledRecords::Stored(_) => None,
         };
         lines.into_iter().flatten().map(|line| line.bytes())
     }
@@ -166,7 +166,7 @@ impl Evidence {
     pub fn push(&mut self, line: &[u8], partition: u32) -> bool {
         let is_known = self.lines().zip(&self.partitions).any(|known| known == (line, &partition))
             || self.header.as_ref().is_some_and(|header| header.line == line);
-        let (Records::Lines(lines), false) = (&mut self.records, is_known) else { return false };
+        let (SampledRecords::Lines(lines), false) = (&mut self.records, is_known) else { return false };
         lines.push(line);
         self.partitions.push(partition);
         true
@@ -175,12 +175,12 @@ impl Evidence {
     /// Shows all the records as these options would have read them, unless they refuse one.
     pub fn cut<T>(&self, options: &SourceOptions, each: impl FnOnce(Batch) -> T) -> Option<T> {
         match &self.records {
-            Records::Lines(lines) => {
+            SampledRecords::Lines(lines) => {
                 let mut recutter = Recutter::new(options.isa, options, self.header.as_ref()).ok()?;
                 let (batch, fault) = recutter.cut(lines.slices());
                 (fault.is_ok() && batch.len() == self.partitions.len()).then(|| each(batch))
             }
-            Records::Stored(table) => {
+            SampledRecords::Stored(table) => {
                 let (header, mut selected) = (self.header.clone().unwrap_or_default(), Selected::default());
                 let chosen = options.selection.key_columns().iter().map(|key| header.find(&key.column).ok());
                 let columns: Vec<_> = chosen.collect::<Option<_>>()?;

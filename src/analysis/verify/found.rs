@@ -18,7 +18,7 @@ const TAG: &[u8] = b"Partition:";
 const AFTER_TAG: [&[u8]; 4] = [b"Offset:", b"Delivery:", b"Epoch:", b"NO_HEADERS"];
 
 /// What says which partition a record is in.
-pub(crate) enum Layout {
+pub(crate) enum PartitionSource {
     /// Its input does; these are their partitions.
     Parts(Vec<u32>),
     /// The start of its line does.
@@ -32,7 +32,7 @@ pub(crate) trait Inputs: Sync {
 
 /// The records to verify.
 pub(crate) struct Parts<'a> {
-    pub layout: Layout,
+    pub layout: PartitionSource,
     pub inputs: &'a dyn Inputs,
     /// Whether they are all regular files, so that a pass may be broken off.
     pub are_files: bool,
@@ -67,8 +67,8 @@ impl Parts<'_> {
     /// The highest partition that has a file or a tag.
     pub fn highest(&self, options: &SourceOptions) -> Result<u32> {
         let partitions = match &self.layout {
-            Layout::Parts(parts) => parts.clone(),
-            Layout::Tagged => {
+            PartitionSource::Parts(parts) => parts.clone(),
+            PartitionSource::Tagged => {
                 let note = |highest: &mut u32, found: Found| {
                     *highest = found.partitions.iter().copied().fold(*highest, u32::max);
                     Ok(())
@@ -86,7 +86,7 @@ impl Parts<'_> {
 
     fn header_of(&self, pipeline: &Pipeline) -> Result<Option<Header>> {
         let mut header = pipeline.source.first_header()?.cloned();
-        if let (Layout::Tagged, Some(header)) = (&self.layout, &mut header) {
+        if let (PartitionSource::Tagged, Some(header)) = (&self.layout, &mut header) {
             header.names.drain(..header.names.len().min(1));
         }
         Ok(header)
@@ -95,7 +95,7 @@ impl Parts<'_> {
     pub(super) fn start(&self, options: &SourceOptions) -> Result<Pipeline<'_>> {
         let mut pipeline = self.inputs.open()?;
         pipeline.source.options = options.clone();
-        if let Layout::Tagged = self.layout {
+        if let PartitionSource::Tagged = self.layout {
             (pipeline.source.options.selection, pipeline.source.options.rule.fields) = (Selection::default(), 1);
         }
         Ok(pipeline)
@@ -121,7 +121,9 @@ impl Parts<'_> {
                 *records += found.batch.len() as u64;
                 each(state, found)
             };
-            let Layout::Parts(parts) = layout else { return untagger.untag(found, &options, header.as_ref(), each) };
+            let PartitionSource::Parts(parts) = layout else {
+                return untagger.untag(found, &options, header.as_ref(), each);
+            };
             untagger.partitions.clear();
             untagger.partitions.resize(batch.len(), parts[input]);
             each(Found { partitions: &untagger.partitions, ..found })
@@ -188,7 +190,7 @@ impl Untagger {
         self.partitions.clear();
         self.starts.clear();
         for line in lines.iter() {
-            // A field that only places has always been counted from the one after the partition.
+            // A field that only places counts from the one after the partition, so the offset stays.
             match read_tag(&rule.separator, line.bytes(), options.selection.only_places, &mut had_offsets) {
                 Some((partition, record)) => {
                     self.partitions.push(partition);

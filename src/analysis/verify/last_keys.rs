@@ -22,15 +22,15 @@ const PER_PARTITION: usize = 160;
 
 /// The ends of a run of records of one partition, within which the order has been checked.
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(super) struct Stretch<'a> {
     pub partition: u32,
     pub first_line: u64,
-    pub first: Key<'a>,
-    pub last: Key<'a>,
+    pub first: OrderedKey<'a>,
+    pub last: OrderedKey<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Key<'a> {
+pub(super) struct OrderedKey<'a> {
     /// Bytes that compare plainly.
     pub ordered: &'a [u8],
     pub shown: &'a [u8],
@@ -55,13 +55,13 @@ impl<'a> LastKeys<'a> {
     }
 
     /// Tells `falls` of a run that starts below the last key before it, now or in [`LastKeys::finish`].
-    pub fn add(&mut self, run: Run, falls: &mut impl FnMut(Run, Key)) -> Result<()> {
+    pub fn add(&mut self, run: Stretch, falls: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
         let is_alone = self.keys.len() <= 1;
         let (bytes, ordered_len) = match self.keys.entry(run.partition) {
             Entry::Occupied(entry) => {
                 let (ordered, shown) = entry.get().0.split_at(entry.get().1);
                 if run.first.ordered < ordered {
-                    falls(run, Key { ordered, shown });
+                    falls(run, OrderedKey { ordered, shown });
                 }
                 entry.into_mut()
             }
@@ -84,7 +84,7 @@ impl<'a> LastKeys<'a> {
         Ok(())
     }
 
-    fn put_off(&mut self, run: Run) -> io::Result<()> {
+    fn put_off(&mut self, run: Stretch) -> io::Result<()> {
         while self.waiting.len() < FILES {
             self.waiting.push(BufWriter::new(tempfile::tempfile_in(self.temp_dir)?));
         }
@@ -97,7 +97,7 @@ impl<'a> LastKeys<'a> {
         })
     }
 
-    pub fn finish(mut self, falls: &mut impl FnMut(Run, Key)) -> Result<()> {
+    pub fn finish(mut self, falls: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
         self.keys = HashMap::default();
         let mut parts: [Vec<u8>; 4] = Default::default();
         for file in std::mem::take(&mut self.waiting) {
@@ -121,7 +121,7 @@ fn read_back(file: BufWriter<File>) -> io::Result<BufReader<File>> {
     file.rewind().map(|()| BufReader::new(file))
 }
 
-fn read_run<'a>(file: &mut BufReader<File>, parts: &'a mut [Vec<u8>; 4]) -> io::Result<Option<Run<'a>>> {
+fn read_run<'a>(file: &mut BufReader<File>, parts: &'a mut [Vec<u8>; 4]) -> io::Result<Option<Stretch<'a>>> {
     fn number<const N: usize>(file: &mut impl Read) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         file.read_exact(&mut bytes).map(|()| bytes)
@@ -134,6 +134,6 @@ fn read_run<'a>(file: &mut BufReader<File>, parts: &'a mut [Vec<u8>; 4]) -> io::
         part.resize(u32::from_le_bytes(number(file)?) as usize, 0);
         file.read_exact(part)?;
     }
-    let key = |at: usize| Key { ordered: &parts[at], shown: &parts[at + 1] };
-    Ok(Some(Run { partition, first_line, first: key(0), last: key(2) }))
+    let key = |at: usize| OrderedKey { ordered: &parts[at], shown: &parts[at + 1] };
+    Ok(Some(Stretch { partition, first_line, first: key(0), last: key(2) }))
 }

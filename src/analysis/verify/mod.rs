@@ -24,14 +24,14 @@ mod set_up;
 
 use std::path::PathBuf;
 
-pub(crate) use check::Findings;
+pub(crate) use check::Outcome;
 pub(crate) use faults::{Fault, Faults, Problem};
-pub(crate) use found::{Inputs, Layout, Parts};
+pub(crate) use found::{Inputs, PartitionSource, Parts};
 pub(crate) use gaps::{Coverage, Gap};
 pub(crate) use order::OrderName;
 pub(crate) use part_names::{PartFile, are_a_selection, find_parts};
-pub(crate) use scatter::Scatter;
-pub(crate) use search::Open;
+pub(crate) use scatter::ScatteredKeys;
+pub(crate) use search::Unstated;
 pub(crate) use set_up::SetUp;
 
 use self::check::Checker;
@@ -61,13 +61,13 @@ pub(crate) struct Checks {
 pub(crate) struct Verifier<'a> {
     pub parts: Parts<'a>,
     pub checks: Checks,
-    pub open: Open,
+    pub open: Unstated,
 }
 
 pub(crate) struct Verdict {
     pub records: u64,
     /// The set-up that was asked for, or the best one detected, with its findings.
-    pub checked: Option<(SetUp, Findings)>,
+    pub checked: Option<(SetUp, Outcome)>,
     pub search: Option<Search>,
 }
 
@@ -81,7 +81,7 @@ pub(crate) struct Search {
     /// Whether each partition's keys lie below the next one's.
     pub is_in_ranges: bool,
     /// Looked for only if nothing passes. The set-up says what was taken for the key.
-    pub scatter: Option<(SetUp, Scatter)>,
+    pub scatter: Option<(SetUp, ScatteredKeys)>,
 }
 
 impl Verdict {
@@ -130,7 +130,7 @@ impl Verifier<'_> {
         Ok(Verdict { records, checked, search: Some(search) })
     }
 
-    fn search(&self, mut searcher: Searcher, wants_closest: bool) -> Result<(Search, Option<(SetUp, Findings)>)> {
+    fn search(&self, mut searcher: Searcher, wants_closest: bool) -> Result<(Search, Option<(SetUp, Outcome)>)> {
         let mut search = Search {
             passing: Vec::new(),
             is_confirmed: self.parts.can_be_read_again,
@@ -138,7 +138,7 @@ impl Verifier<'_> {
             is_in_ranges: searcher.is_in_ranges(),
             scatter: None,
         };
-        let mut best: Option<(SetUp, Findings)> = None;
+        let mut best: Option<(SetUp, Outcome)> = None;
         for _ in 0..MOST_ROUNDS {
             let Some(fits) = searcher.best_fits()? else { break };
             search.is_conclusive = fits.is_conclusive;
@@ -162,13 +162,13 @@ impl Verifier<'_> {
         }
         if search.passing.is_empty() && search.is_confirmed {
             let set_up = searcher.likeliest_key();
-            search.scatter = Scatter::find(&self.parts, &set_up)?.map(|scatter| (set_up, scatter));
+            search.scatter = ScatteredKeys::find(&self.parts, &set_up)?.map(|scatter| (set_up, scatter));
         }
         Ok((search, best))
     }
 
     /// Checks set-ups on all the records. Those that read them alike share a pass.
-    fn confirm(&self, set_ups: Vec<SetUp>) -> Result<Vec<(SetUp, Findings)>> {
+    fn confirm(&self, set_ups: Vec<SetUp>) -> Result<Vec<(SetUp, Outcome)>> {
         let mut checked = Vec::new();
         for alike in set_ups.chunk_by(SetUp::reads_as).take(MOST_PASSES) {
             let checker = |set_up: &SetUp| Ok(Checker::new(set_up.placer()?, set_up, &self.checks));
@@ -190,7 +190,7 @@ impl Verifier<'_> {
     /// Where keys are stored apart, no more is read or printed than these checkers look at.
     fn reading<'c>(&self, set_up: &SetUp, checkers: impl IntoIterator<Item = &'c Checker<'c>>) -> SourceOptions {
         let mut options = set_up.options.clone();
-        options.reads_values = self.checks.order.is_some() || matches!(self.parts.layout, Layout::Tagged);
+        options.reads_values = self.checks.order.is_some() || matches!(self.parts.layout, PartitionSource::Tagged);
         options.key_form = match self.checks.is_sorted {
             true => KeyForm::Ordered,
             false if checkers.into_iter().any(Checker::needs_text) => KeyForm::Text,

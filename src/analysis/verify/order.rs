@@ -3,9 +3,9 @@
 use super::Checks;
 use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
-use super::last_keys::{Key, LastKeys, Run};
+use super::last_keys::{LastKeys, OrderedKey, Stretch};
 use crate::error::Result;
-use crate::partition::Keys;
+use crate::partition::PartitionKeys;
 use crate::record::{ColumnType, Delimiter, TypedValue};
 use crate::simd::slices::SliceList;
 use crate::sort::LineOrder;
@@ -24,7 +24,7 @@ pub(crate) enum OrderName {
 }
 
 #[derive(Clone)]
-pub(super) enum Order {
+pub(super) enum ExpectedOrder {
     Keys,
     /// A key that the placer takes for bytes has this type.
     Values(ColumnType),
@@ -32,22 +32,22 @@ pub(super) enum Order {
 }
 
 pub(super) struct OrderCheck<'a> {
-    pub order: Order,
+    pub order: ExpectedOrder,
     pub faults: Faults,
     checks: &'a Checks,
     separator: Delimiter,
     encoded: SliceList,
-    input: Option<Input<'a>>,
+    input: Option<CheckedInput<'a>>,
 }
 
 /// The input at hand.
-struct Input<'a> {
+struct CheckedInput<'a> {
     number: usize,
     name: String,
     last_keys: LastKeys<'a>,
 }
 
-impl Order {
+impl ExpectedOrder {
     pub fn name(&self) -> OrderName {
         match self {
             Self::Keys => OrderName::Keys,
@@ -58,7 +58,7 @@ impl Order {
 }
 
 impl<'a> OrderCheck<'a> {
-    pub fn new(order: Order, separator: Delimiter, checks: &'a Checks) -> Self {
+    pub fn new(order: ExpectedOrder, separator: Delimiter, checks: &'a Checks) -> Self {
         Self { order, faults: Faults::new(checks.shown), checks, separator, encoded: SliceList::default(), input: None }
     }
 
@@ -68,21 +68,21 @@ impl<'a> OrderCheck<'a> {
     }
 
     /// `keys` are what the placer saw of the records, and `memory` is for this check alone.
-    pub fn check(&mut self, found: Found, keys: &Keys, memory: usize) -> Result<()> {
+    pub fn check(&mut self, found: Found, keys: &PartitionKeys, memory: usize) -> Result<()> {
         if self.input.as_ref().is_some_and(|input| input.number != found.input) {
             self.finish()?;
         }
         let Self { order, faults, checks, separator, encoded, input } = self;
-        let Input { number, name, last_keys } = input.get_or_insert_with(|| Input {
+        let CheckedInput { number, name, last_keys } = input.get_or_insert_with(|| CheckedInput {
             number: found.input,
             name: found.name.to_owned(),
             last_keys: LastKeys::new(memory, &checks.temp_dir),
         });
         let (batch, order_name) = (found.batch, order.name());
         let (ordered, fault) = match order {
-            Order::Keys => (batch.keys(), Ok(())),
-            Order::SortKeys(order) => order.encode(batch.lines),
-            Order::Values(kind) => {
+            ExpectedOrder::Keys => (batch.keys(), Ok(())),
+            ExpectedOrder::SortKeys(order) => order.encode(batch.lines),
+            ExpectedOrder::Values(kind) => {
                 encoded.clear();
                 encoded.extend_with(0..batch.len(), |row, out| write_values(keys, row, *kind, out));
                 (encoded.slices(), Ok(()))
@@ -110,8 +110,8 @@ impl<'a> OrderCheck<'a> {
             }
             [first, last].into_iter().zip(&mut shown).for_each(|(row, out)| show(row, out));
             let [first_key, last_key] =
-                [0, 1].map(|end| Key { ordered: ordered.get([first, last][end]).bytes(), shown: &shown[end] });
-            let run = Run { partition, first_line: found.line_number(first), first: first_key, last: last_key };
+                [0, 1].map(|end| OrderedKey { ordered: ordered.get([first, last][end]).bytes(), shown: &shown[end] });
+            let run = Stretch { partition, first_line: found.line_number(first), first: first_key, last: last_key };
             last_keys.add(run, &mut |run, after| note_fall(faults, *number, name, run, after))?;
             first = last + 1;
         }
@@ -120,25 +120,25 @@ impl<'a> OrderCheck<'a> {
 
     /// Ends the input at hand.
     pub fn finish(&mut self) -> Result<()> {
-        let Some(Input { number, name, last_keys }) = self.input.take() else { return Ok(()) };
+        let Some(CheckedInput { number, name, last_keys }) = self.input.take() else { return Ok(()) };
         last_keys.finish(&mut |run, after| note_fall(&mut self.faults, number, &name, run, after))
     }
 }
 
-fn write_values(keys: &Keys, row: usize, kind: ColumnType, out: &mut Vec<u8>) {
+fn write_values(keys: &PartitionKeys, row: usize, kind: ColumnType, out: &mut Vec<u8>) {
     match keys {
-        Keys::Bytes(keys) => {
+        PartitionKeys::Bytes(keys) => {
             let key = keys.get(row).bytes();
             kind.parse(key).unwrap_or(TypedValue::String(key)).write_ordered_cell(out);
         }
-        Keys::Typed(columns) => {
+        PartitionKeys::Typed(columns) => {
             let values = columns.iter().map(|column| column.value(row).unwrap_or(TypedValue::Null));
             values.for_each(|value| value.write_ordered_cell(out));
         }
     }
 }
 
-fn note_fall(faults: &mut Faults, input: usize, name: &str, run: Run, after: Key) {
+fn note_fall(faults: &mut Faults, input: usize, name: &str, run: Stretch, after: OrderedKey) {
     faults.count += 1;
     if faults.has_room(input, run.first_line) {
         faults.keep(out_of_order(input, name, run.first_line, run.partition, run.first.shown, after.shown));

@@ -16,7 +16,7 @@ use crate::partition::{Partitioner, Placer, Scheme, Selector};
 const MOST_KEYS: usize = 100_000;
 const LONGEST_SHOWN: usize = 100;
 
-pub(crate) struct Scatter {
+pub(crate) struct ScatteredKeys {
     /// The keys that were followed, and whether those are all.
     pub keys: u64,
     pub is_complete: bool,
@@ -39,7 +39,7 @@ struct Follower {
     is_needed: [bool; 3],
 }
 
-impl Scatter {
+impl ScatteredKeys {
     /// None if the records have no such key.
     pub(super) fn find(parts: &Parts, set_up: &SetUp) -> Result<Option<Self>> {
         let options = SourceOptions { key_form: KeyForm::Text, reads_values: false, ..quiet(set_up.options.clone()) };

@@ -1,20 +1,20 @@
 //! Gathers the evidence for each way to read the records, and runs the steps of a search on it.
 
-use super::check::Findings;
+use super::check::Outcome;
 use super::evidence::{Evidence, Survey, stored_names};
 use super::faults::Problem;
-use super::found::{Layout, Parts, unless_misread};
+use super::found::{PartitionSource, Parts, unless_misread};
 use super::readings::other_readings;
 use super::set_up::SetUp;
 use super::steps::{ANY_MARGIN, Steps};
-use super::trial::{Candidate, Fits, Trial};
+use super::trial::{Contender, Fits, SetUpTrial};
 use crate::error::Result;
 use crate::format::Format;
 use crate::record::Key;
 
 /// What the user left out, so that a search may vary it.
 #[derive(Clone, Copy)]
-pub(crate) struct Open {
+pub(crate) struct Unstated {
     pub key_fields: bool,
     pub partitions: bool,
     pub columns: bool,
@@ -24,7 +24,7 @@ pub(crate) struct Open {
 pub(super) struct Searcher<'a> {
     parts: &'a Parts<'a>,
     start: &'a SetUp,
-    open: Open,
+    open: Unstated,
     survey: Survey,
     /// The first is as the options have it. Each other has its evidence gathered when its turn comes.
     readings: Vec<(SetUp, Option<Evidence>)>,
@@ -35,12 +35,12 @@ pub(super) struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     /// A stream comes with its survey.
-    pub fn new(parts: &'a Parts<'a>, start: &'a SetUp, open: Open, survey: Option<Survey>) -> Result<Self> {
+    pub fn new(parts: &'a Parts<'a>, start: &'a SetUp, open: Unstated, survey: Option<Survey>) -> Result<Self> {
         let mut first = SetUp { prefix: None, ..start.clone() };
         (first.options.selection.key, first.options.selection.only_places) = (Key::Leading, false);
         let (survey, header) = match (survey, &parts.layout) {
             (Some(survey), _) => (survey, None),
-            (None, Layout::Parts(_))
+            (None, PartitionSource::Parts(_))
                 if parts.are_files
                     && let Some(names) = stored_names(parts, &first.options)? =>
             {
@@ -51,7 +51,7 @@ impl<'a> Searcher<'a> {
             (None, _) => (Survey::take(parts, &first.options)?, parts.header(&first.options)?),
         };
         let evidence = Evidence::new(&survey, header);
-        let has_parts = parts.can_be_read_again && matches!(parts.layout, Layout::Parts(_));
+        let has_parts = parts.can_be_read_again && matches!(parts.layout, PartitionSource::Parts(_));
         let others = match has_parts && matches!(first.options.format, Format::Lines | Format::Csv) {
             true => other_readings(&first, &evidence, survey.common_first_line(), open.separator),
             false => Vec::new(),
@@ -76,7 +76,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// Adds the records that a set-up got wrong to the evidence. False if it held them all.
-    pub fn learn(&mut self, findings: &Findings) -> bool {
+    pub fn learn(&mut self, findings: &Outcome) -> bool {
         let misplaced = findings.misplaced.first.iter().filter_map(|fault| match &fault.problem {
             Problem::Misplaced { line, .. } => Some((line.clone(), fault.found)),
             Problem::OutOfOrder { .. } => None,
@@ -93,7 +93,7 @@ impl<'a> Searcher<'a> {
 
     /// Stops at the first step that has a sure fit.
     pub fn best_fits(&mut self) -> Result<Option<Fits>> {
-        let (mut trial, candidates) = (Trial::default(), Candidate::all(self.start.partitions));
+        let (mut trial, candidates) = (SetUpTrial::default(), Contender::all(self.start.partitions));
         if let (1, Some(steps)) = (self.start.partitions, self.steps(0)) {
             // Everything fits one partition, so the simplest will do.
             trial.try_key(steps.evidence, steps.reading, &[Vec::new()], candidates.iter());
@@ -109,7 +109,7 @@ impl<'a> Searcher<'a> {
             }
         }
         if self.open.partitions {
-            let candidates = Candidate::all_above(self.start.partitions);
+            let candidates = Contender::all_above(self.start.partitions);
             let mut all_steps = (0..self.readings.len()).filter_map(|index| self.steps(index));
             if let Some(fits) = all_steps.find_map(|steps| steps.run_short(&mut trial, &candidates)) {
                 return Ok(Some(fits));
@@ -121,8 +121,10 @@ impl<'a> Searcher<'a> {
     /// An engine that was named is likelier with another type than another engine that happens to hash alike.
     fn fits_of_named_engine(&self) -> Option<Fits> {
         let SetUp { partitioner, partitions, .. } = self.start;
-        let named = Candidate::new(partitioner.clone(), *partitions..=*partitions)?;
-        named.partitioners[0].is_of_an_engine().then(|| self.steps(0)?.run_short(&mut Trial::default(), &[named]))?
+        let named = Contender::new(partitioner.clone(), *partitions..=*partitions)?;
+        named.partitioners[0]
+            .is_of_an_engine()
+            .then(|| self.steps(0)?.run_short(&mut SetUpTrial::default(), &[named]))?
     }
 
     fn gather(&mut self, index: usize) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The set-ups that a search tries under one reading of the records, the simplest first.
 
-use super::evidence::{Evidence, Records};
+use super::evidence::{Evidence, SampledRecords};
 use super::set_up::SetUp;
-use super::trial::{Candidate, Fits, Trial, Typing};
+use super::trial::{Contender, Fits, SetUpTrial, Typing};
 use crate::analysis::plausible::plausible_types;
 use crate::format::SourceOptions;
 use crate::partition::Choice;
@@ -35,20 +35,20 @@ pub(super) struct Steps<'a> {
 type Alternatives = Vec<Option<ColumnType>>;
 
 /// What the evidence shows of one column.
-struct Shape {
+struct ColumnProfile {
     column: Column,
     /// With no null, and then with each text that may stand for one: the types that the other cells may have.
     types: Vec<(Option<&'static [u8]>, Alternatives)>,
 }
 
 impl Steps<'_> {
-    pub fn run(&self, trial: &mut Trial, candidates: &[Candidate]) -> Option<Fits> {
+    pub fn run(&self, trial: &mut SetUpTrial, candidates: &[Contender]) -> Option<Fits> {
         if self.named.is_some() {
             return self.run_short(trial, candidates);
         }
         let margin = if self.is_given { ANY_MARGIN } else { FAIR_MARGIN };
         trial.try_key(self.evidence, self.reading, &[Vec::new()], candidates.iter());
-        let step = |trial: &mut Trial, margin: f64, run: &dyn Fn(&mut Trial)| {
+        let step = |trial: &mut SetUpTrial, margin: f64, run: &dyn Fn(&mut SetUpTrial)| {
             run(trial);
             trial.end_step(margin)
         };
@@ -62,7 +62,7 @@ impl Steps<'_> {
     }
 
     /// Only the key as it is, and then single columns; or only the columns that were named.
-    pub fn run_short(&self, trial: &mut Trial, candidates: &[Candidate]) -> Option<Fits> {
+    pub fn run_short(&self, trial: &mut SetUpTrial, candidates: &[Contender]) -> Option<Fits> {
         let margin = if self.is_given { ANY_MARGIN } else { FAIR_MARGIN };
         if let Some(options) = self.named {
             let shape = |KeyColumn { column, kind }: &KeyColumn| {
@@ -84,18 +84,18 @@ impl Steps<'_> {
     fn width(&self) -> usize {
         let separator = &self.reading.options.rule.separator;
         match &self.evidence.records {
-            Records::Stored(table) => table.columns.len().min(MOST_COLUMNS),
-            Records::Lines(_) => {
+            SampledRecords::Stored(table) => table.columns.len().min(MOST_COLUMNS),
+            SampledRecords::Lines(_) => {
                 self.evidence.lines().map(|line| separator.split(line).take(MOST_COLUMNS).count()).max().unwrap_or(1)
             }
         }
     }
 
     fn is_stored(&self) -> bool {
-        matches!(self.evidence.records, Records::Stored(_))
+        matches!(self.evidence.records, SampledRecords::Stored(_))
     }
 
-    fn try_longer_keys(&self, trial: &mut Trial, candidates: &[Candidate]) {
+    fn try_longer_keys(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let (rule, partitions) = (&self.reading.options.rule, self.reading.partitions);
         let lengths =
             if self.varies_key_fields { 2..=self.width().min(MOST_FIELDS) } else { rule.fields..=rule.fields };
@@ -105,7 +105,7 @@ impl Steps<'_> {
             let specs = (1..=most).flat_map(|first| (first..=most).map(move |last| format!("{first},{last}")));
             let by_spec: Vec<_> = specs
                 .filter_map(|spec| {
-                    Candidate::new(Choice::key_field(&spec, rule.separator.bytes()), partitions..=partitions)
+                    Contender::new(Choice::key_field(&spec, rule.separator.bytes()), partitions..=partitions)
                 })
                 .collect();
             trial.try_key(self.evidence, &base, &[Vec::new()], candidates.iter().chain(&by_spec));
@@ -113,7 +113,7 @@ impl Steps<'_> {
     }
 
     /// One of the first fields in place of the key, or the start of the key.
-    fn try_fields_and_prefixes(&self, trial: &mut Trial, candidates: &[Candidate]) {
+    fn try_fields_and_prefixes(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let has_fields = self.is_given && !self.is_stored() && !self.had_offsets && !self.reading.options.header;
         for index in (1..self.width().min(MOST_FIELDS)).filter(|_| has_fields) {
             let mut base = self.keyed_by([Column::Number(index)], None);
@@ -130,17 +130,18 @@ impl Steps<'_> {
         }
     }
 
-    fn try_columns(&self, trial: &mut Trial, candidates: &[Candidate]) {
+    fn try_columns(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let most = if self.reading.has_brackets { 1 } else { MOST_COLUMNS };
         self.shapes(most).iter().for_each(|shape| self.try_together(trial, &[shape], candidates));
     }
 
-    fn try_pairs(&self, trial: &mut Trial, candidates: &[Candidate]) {
+    fn try_pairs(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         if self.reading.has_brackets {
             // Brackets are part of the cells at both ends of a tuple, so the types must be guessed blindly.
             let types = [None, Some(ColumnType::Int), Some(ColumnType::BigInt), Some(ColumnType::Double)].to_vec();
             let types = vec![(None, types.clone()), (Some(&b"null"[..]), types)];
-            let [first, second] = [0, 1].map(|index| Shape { column: Column::Number(index), types: types.clone() });
+            let [first, second] =
+                [0, 1].map(|index| ColumnProfile { column: Column::Number(index), types: types.clone() });
             return self.try_together(trial, &[&first, &second], candidates);
         }
         let shapes = self.shapes(MOST_PAIRED_COLUMNS);
@@ -152,7 +153,7 @@ impl Steps<'_> {
     }
 
     /// There are few enough of these only where the types are known.
-    fn try_stored_triples(&self, trial: &mut Trial, candidates: &[Candidate]) {
+    fn try_stored_triples(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let mut shapes = self.shapes(if self.is_stored() { MOST_TRIPLED_COLUMNS } else { 0 });
         shapes.iter_mut().for_each(|shape| shape.types = vec![(None, vec![None])]);
         let count = shapes.len();
@@ -164,7 +165,7 @@ impl Steps<'_> {
     }
 
     /// Tries some columns as the key, with each text for a null and each mix of their types.
-    fn try_together(&self, trial: &mut Trial, shapes: &[&Shape], candidates: &[Candidate]) {
+    fn try_together(&self, trial: &mut SetUpTrial, shapes: &[&ColumnProfile], candidates: &[Contender]) {
         let is_seen = |text: &&[u8]| shapes.iter().any(|shape| shape.types.iter().any(|(null, _)| *null == Some(text)));
         for null in [None].into_iter().chain(NULL_TEXTS.into_iter().filter(is_seen).map(Some)) {
             let mut typings: Vec<Typing> = vec![Vec::new()];
@@ -174,7 +175,7 @@ impl Steps<'_> {
                 typings = longer.take(MOST_TYPINGS).collect();
             }
             // Stored columns are never joined, and to Hadoop no text is missing.
-            let takes_part = |candidate: &&Candidate| match &candidate.partitioners[0] {
+            let takes_part = |candidate: &&Contender| match &candidate.partitioners[0] {
                 partitioner if self.is_stored() => shapes.len() == 1 || partitioner.hashes_columns(),
                 partitioner => null.is_none() || partitioner.is_of_an_engine(),
             };
@@ -193,7 +194,7 @@ impl Steps<'_> {
     }
 
     /// Columns go by name where they have one of their own.
-    fn shapes(&self, most: usize) -> Vec<Shape> {
+    fn shapes(&self, most: usize) -> Vec<ColumnProfile> {
         let name = |index: usize| {
             let header = self.evidence.header.as_ref()?;
             header.names.get(index).filter(|name| !name.trim_ascii().is_empty() && header.matches(name) == [index])
@@ -202,7 +203,7 @@ impl Steps<'_> {
         (0..self.width().min(most)).filter_map(|index| self.shape(column(index))).collect()
     }
 
-    fn shape(&self, column: Column) -> Option<Shape> {
+    fn shape(&self, column: Column) -> Option<ColumnProfile> {
         let options = self.keyed_by([column.clone()], None).options;
         let types = self.evidence.cut(&options, |batch| {
             let cells = batch.key_columns().next()?;
@@ -223,6 +224,6 @@ impl Steps<'_> {
             };
             Some([None].into_iter().chain(nulls.map(Some)).map(with_types).collect())
         });
-        Some(Shape { column, types: types?? })
+        Some(ColumnProfile { column, types: types?? })
     }
 }

@@ -18,12 +18,12 @@ const FIRST_STEP: usize = 16;
 pub(super) type Typing = Vec<Option<ColumnType>>;
 
 /// A partitioner, for each number of partitions that is tried.
-pub(super) struct Candidate {
+pub(super) struct Contender {
     pub choice: Choice,
     pub partitioners: Vec<Partitioner>,
 }
 
-impl Candidate {
+impl Contender {
     pub fn new(choice: Choice, counts: impl Iterator<Item = u32>) -> Option<Self> {
         let partitioners: Vec<_> = counts.map_while(|count| choice.partitioner(count).ok()).collect();
         (!partitioners.is_empty()).then_some(Self { choice, partitioners })
@@ -49,7 +49,7 @@ pub(super) struct Fits {
 }
 
 #[derive(Default)]
-pub(super) struct Trial {
+pub(super) struct SetUpTrial {
     tried: u64,
     /// The exact fits of the step at hand, each with how unlikely it is to be chance, in bits.
     exact: Vec<(SetUp, f64)>,
@@ -59,14 +59,14 @@ pub(super) struct Trial {
     closest: Option<(SetUp, f64, f64)>,
 }
 
-impl Trial {
+impl SetUpTrial {
     /// Tries the key of `base` with each typing and each candidate.
     pub fn try_key<'c>(
         &mut self,
         evidence: &Evidence,
         base: &SetUp,
         typings: &[Typing],
-        candidates: impl Iterator<Item = &'c Candidate> + Clone,
+        candidates: impl Iterator<Item = &'c Contender> + Clone,
     ) {
         // Round numbers, for one, all land in partition 0 under many set-ups.
         let is_spread = evidence.partitions.windows(2).any(|pair| pair[0] != pair[1]);

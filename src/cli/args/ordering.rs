@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::format::Dialect;
 use crate::partition::{Partitioner, range_order};
 use crate::record::KeyRule;
-use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::key_spec::{Collation, KeySpec};
 use crate::sort::{LineOrder, SortKeys};
 
 #[derive(Args, Clone, Default)]
@@ -33,7 +33,7 @@ impl SortKeyArgs {
                 return Err(Error::usage(format!(
                     "only sort takes a sort key by its name, such as {spec}; give the field's number, as in 2,2nr"
                 )));
-            } else if !matches!(spec.comparison, Comparison::Bytes | Comparison::Number) {
+            } else if !matches!(spec.collation, Collation::Bytes | Collation::Number) {
                 return Err(Error::usage(format!(
                     "only sort takes the sort key {spec}; here the letters are n, which also reads exponents, and r"
                 )));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::analysis::{Balance, Load, Plan, plan_ranges, plan_table};
+use crate::analysis::{Balance, BalancePlan, Load, plan_ranges, plan_table};
 use crate::cli::args::{ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
@@ -24,7 +24,7 @@ Examples:
   partcomb plan range -n 8 --sort-key 2,2nr data.tsv > points.txt";
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Kind {
+enum PlanKind {
     /// Give the hot keys partitions of their own choosing, for --table with --unlisted hash
     Table,
     /// Cut the keys into even ranges, for --split-points
@@ -35,7 +35,7 @@ enum Kind {
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     /// What to plan
-    kind: Kind,
+    kind: PlanKind,
 
     /// The inputs; none, or -, is stdin
     #[arg(value_name = "FILE")]
@@ -68,14 +68,14 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         return Err(Error::usage(
             "a plan goes by the keys' text; drop the types, and use --sort-key for numeric ranges",
         ));
-    } else if order.is_some() && (matches!(args.kind, Kind::Table) || selector.prefix.is_some()) {
+    } else if order.is_some() && (matches!(args.kind, PlanKind::Table) || selector.prefix.is_some()) {
         return Err(Error::usage("--sort-key is for plan range, which then goes by the sort keys alone"));
     }
     let files = InputFile::check_all(&args.files)?;
     let pipeline = &mut reading.pipeline(context, &files, rule)?;
     let (plan, options) = match args.kind {
-        Kind::Table => (plan_table(pipeline, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
-        Kind::Range => (plan_ranges(pipeline, selector, hash, order, args.memory)?, "range --split-points FILE"),
+        PlanKind::Table => (plan_table(pipeline, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
+        PlanKind::Range => (plan_ranges(pipeline, selector, hash, order, args.memory)?, "range --split-points FILE"),
     };
     context.print(&plan.file)?;
 
@@ -86,7 +86,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn remarks(plan: &Plan) -> Vec<String> {
+fn remarks(plan: &BalancePlan) -> Vec<String> {
     let mut lines = vec![
         format!("before: {}", describe(&plan.before, "")),
         format!("after:  {}", describe(&plan.after, if plan.is_exact { "" } else { "about " })),

@@ -7,7 +7,7 @@ use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
 use crate::error::Result;
-use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Key, KeyColumn};
 use crate::sort::{Repeats, SortKeys};
 use crate::stage::{self, Sorting};
@@ -63,6 +63,6 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn by_value(KeyColumn { column, kind }: &KeyColumn) -> KeySpec {
-    let comparison = kind.filter(|kind| !kind.is_text()).map_or(Comparison::Bytes, Comparison::Typed);
-    KeySpec { comparison, ..KeySpec::of_column(column.clone()) }
+    let collation = kind.filter(|kind| !kind.is_text()).map_or(Collation::Bytes, Collation::Typed);
+    KeySpec { collation, ..KeySpec::of_column(column.clone()) }
 }

@@ -9,7 +9,7 @@ use crate::number::varint;
 use crate::simd::slices::Piece;
 use crate::simd::{Isa, prefetch};
 use crate::sort::budget::release_if_large;
-use crate::sort::order::{self, Keys, Order};
+use crate::sort::order::{self, KeySorter, NumberedKeys};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
 /// What sorting takes for each member.
@@ -116,7 +116,7 @@ impl Bag {
         if self.len <= 1 {
             return self.iter().try_for_each(|(_, member, count)| each(member, count));
         }
-        let (members, mut order) = (Members(&self.members), Order::new(Isa::Portable));
+        let (members, mut order) = (Members(&self.members), KeySorter::new(Isa::Portable));
         order.reserve(self.len);
         self.iter().for_each(|(at, ..)| order.push(at));
         order.sort(&members, 0);
@@ -136,7 +136,7 @@ impl Bag {
         };
         self.move_to(&mut spilled)?;
         spilled.feed.flush()?;
-        let mut merge = spilled.shuffle.merge(&mut || _ = (out.relieve)(&mut Vec::new()))?;
+        let mut merge = spilled.shuffle.merge(&mut || _ = (out.hand_over)(&mut Vec::new()))?;
         // A member may go on in the next block.
         let (mut last, mut count) = (Vec::new(), 0);
         while let Some(block) = merge.next_block()? {
@@ -151,7 +151,7 @@ impl Bag {
                     }
                 }
             }
-            (out.relieve)(out.text)?;
+            (out.hand_over)(out.text)?;
         }
         each(out.text, &last, count);
         Ok(())
@@ -215,7 +215,7 @@ impl Members<'_> {
     }
 }
 
-impl Keys for Members<'_> {
+impl NumberedKeys for Members<'_> {
     #[inline(always)]
     fn key(&self, number: usize) -> &[u8] {
         self.get(number).0

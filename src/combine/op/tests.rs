@@ -23,7 +23,7 @@ fn added(op: Op, key: &str, cells: &[String]) -> Columns {
 
 fn printed(mut columns: Columns, form: Form) -> String {
     let mut text = Vec::new();
-    columns.all[0].finish(0, &mut Out { form, text: &mut text, relieve: &mut |_| Ok(()) }).unwrap();
+    columns.all[0].finish(0, &mut Out { form, text: &mut text, hand_over: &mut |_| Ok(()) }).unwrap();
     String::from_utf8(text).unwrap()
 }
 

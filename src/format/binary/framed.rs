@@ -29,8 +29,8 @@ impl Framing {
 }
 
 impl Frames for Framed {
-    fn name(&self) -> &'static str {
-        self.framing.name()
+    fn framing(&self) -> Framing {
+        self.framing
     }
 
     fn holding(&self, results: Results) -> &'static dyn Frames {
@@ -46,7 +46,7 @@ impl Frames for Framed {
     }
 
     fn open<'a>(&self, name: &str, reader: Reader<'a>) -> Box<dyn Chunks + 'a> {
-        Box::new(Stream { format: *self, name: name.into(), reader: ChunkReader::new(reader), offset: 0 })
+        Box::new(FrameChunks { format: *self, name: name.into(), reader: ChunkReader::new(reader), offset: 0 })
     }
 
     fn write_pair(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()> {
@@ -108,14 +108,14 @@ fn write_number(results: Results, text: &[u8], out: &mut Vec<u8>) -> Option<()> 
     Some(())
 }
 
-struct Stream<'a> {
+struct FrameChunks<'a> {
     format: Framed,
     name: String,
     reader: ChunkReader<Reader<'a>>,
     offset: u64,
 }
 
-impl Chunks for Stream<'_> {
+impl Chunks for FrameChunks<'_> {
     /// Hadoop takes a negative length, or the code 255, for the end, and drops what follows. We refuse it.
     fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
         let (framing, limit, mut measured) = (self.format.framing, options.max_line, 0);
@@ -152,11 +152,11 @@ impl Chunks for Stream<'_> {
     fn scanner(&self, isa: Isa) -> Box<dyn Scanner> {
         let mut decoded = Decoded::default();
         decoded.selected.value_columns = vec![CellSpans::default()];
-        Box::new(Cutter { isa, format: self.format, decoded, text: Vec::new() })
+        Box::new(FrameCutter { isa, format: self.format, decoded, text: Vec::new() })
     }
 }
 
-struct Cutter {
+struct FrameCutter {
     isa: Isa,
     format: Framed,
     decoded: Decoded,
@@ -164,7 +164,7 @@ struct Cutter {
     text: Vec<u8>,
 }
 
-impl Cutter {
+impl FrameCutter {
     fn cut(&mut self, Chunk { data, records }: &mut Chunk) -> Result<()> {
         let Decoded { lines, selected: Selected { keys, partition_keys, value_columns, .. }, .. } = &mut self.decoded;
         let (Framed { framing, results }, values) = (self.format, &mut value_columns[0].spans);
@@ -197,7 +197,7 @@ impl Cutter {
     }
 }
 
-impl Scanner for Cutter {
+impl Scanner for FrameCutter {
     fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)> {
         if self.decoded.starts(chunk) {
             let ending = self.cut(chunk);

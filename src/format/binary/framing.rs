@@ -1,30 +1,11 @@
-//! Streaming's binary records: a key and a value, each of which says how long it is.
+//! Cuts and writes Streaming's binary records.
 
 use std::ops::Range;
 
-use super::Writable;
 use super::typed_bytes::{self, Flaw};
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Framing {
-    /// Each is a 32-bit length and that many bytes, which are the key or the value.
-    RawBytes,
-    /// Each is an object. Hadoop hashes and sorts it whole, type code and all.
-    TypedBytes,
-}
+use super::{Framing, Writable};
 
 impl Framing {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RawBytes => "rawbytes",
-            Self::TypedBytes => "typedbytes",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::RawBytes, Self::TypedBytes].into_iter().find(|framing| framing.name() == name)
-    }
-
     /// The class in which Hadoop holds the keys and the values.
     pub fn writable(self) -> Writable {
         match self {

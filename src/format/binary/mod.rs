@@ -7,12 +7,12 @@ mod framing;
 pub(crate) mod parquet;
 pub(crate) mod sequence_file;
 mod typed_bytes;
-mod vint;
 mod writable;
 
-pub(crate) use framing::Framing;
+pub(crate) use super::Framing;
 pub(crate) use writable::Writable;
 
+use crate::java::vint;
 use crate::number::java;
 
 /// Appends a length as a Java `int`, and the bytes.

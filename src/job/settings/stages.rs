@@ -19,11 +19,9 @@ impl Settings {
 
     /// How records cross one of the [`STREAMS`].
     pub fn framing(&self, stream: &str) -> Framing {
-        match &self.get(stream).unwrap_or_default().to_ascii_lowercase()[..] {
-            b"keyonlytext" => Framing::KeyOnly,
-            b"rawbytes" => Framing::Binary(binary::Framing::RawBytes),
-            b"typedbytes" => Framing::Binary(binary::Framing::TypedBytes),
-            _ => Framing::Text,
+        match self.get(stream).unwrap_or_default() {
+            name if name.eq_ignore_ascii_case(b"keyonlytext") => Framing::KeyOnly,
+            name => binary::Framing::named(name).map_or(Framing::Text, Framing::Binary),
         }
     }
 

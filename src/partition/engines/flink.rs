@@ -6,9 +6,9 @@ use super::objects::{has_one_class, hash_code};
 use crate::error::cause::{PlaceFault, Thrown};
 use crate::error::{Error, Result};
 use crate::java::{Modulus, murmur3, step31, unicode};
-use crate::partition::family::{Family, Fold, Scratch};
+use crate::partition::family::{Family, Fold, HashBuffers};
 use crate::partition::reason::java_throws;
-use crate::partition::typed::{Columns, TypedHash};
+use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
@@ -51,7 +51,7 @@ impl Family for Flink {
         Fold::Groups(self.groups)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         isa.string_hash(keys, &mut scratch.rows, hashes);
         self.finish_all(1, hashes);
         Ok(())
@@ -71,8 +71,8 @@ impl TypedHash for Flink {
         has_one_class(kind)
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(LARGEST_TUPLE)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(LARGEST_TUPLE)
     }
 
     #[inline(always)]

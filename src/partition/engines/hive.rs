@@ -2,9 +2,9 @@
 
 use crate::error::cause::PlaceFault;
 use crate::error::{Error, Result};
-use crate::java::{BigIntegerBytes, TEXT_SEED, double_bits, float_bits, hash31, long_hash, murmur3, step31};
-use crate::partition::family::{Family, Scratch};
-use crate::partition::typed::{Columns, TypedHash};
+use crate::java::{BigIntegerBytes, TEXT_SEED, double_bits, float_bits, hash31, long_hash, murmur3, step31, vint};
+use crate::partition::family::{Family, HashBuffers};
+use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
@@ -20,7 +20,7 @@ impl Family for HiveV1 {
         Ok(hash31(0, key) as u32)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, _: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, _: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         isa.hash31(0, keys, hashes);
         Ok(())
     }
@@ -35,8 +35,8 @@ impl TypedHash for HiveV1 {
         kind != ColumnType::Uuid
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(usize::MAX)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(usize::MAX)
     }
 
     #[inline(always)]
@@ -76,8 +76,8 @@ impl TypedHash for HiveV2 {
         kind != ColumnType::Uuid
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(usize::MAX)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(usize::MAX)
     }
 
     #[inline(always)]
@@ -141,20 +141,9 @@ fn serialized_timestamp_hash(nanos: i128) -> u32 {
     let has_more = is_wide || fraction != 0;
     let mut bytes = (seconds as u32 & 0x7fff_ffff | u32::from(has_more) << 31).to_be_bytes().to_vec();
     if is_wide {
-        [!reversed, seconds >> 31].into_iter().for_each(|number| write_vlong(number, &mut bytes));
+        [!reversed, seconds >> 31].into_iter().for_each(|number| vint::write(number, &mut bytes));
     } else if has_more {
-        write_vlong(reversed, &mut bytes);
+        vint::write(reversed, &mut bytes);
     }
     murmur3::hive(&bytes)
-}
-
-/// `WritableUtils.writeVLong`.
-fn write_vlong(number: i64, out: &mut Vec<u8>) {
-    if (-112..=127).contains(&number) {
-        return out.push(number as u8);
-    }
-    let (size, mark) = if number < 0 { (!number, 0x88) } else { (number, 0x90) };
-    let bytes = &size.to_be_bytes()[size.leading_zeros() as usize / 8..];
-    out.push(mark - bytes.len() as u8);
-    out.extend_from_slice(bytes);
 }

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::java::{BigIntegerBytes, micros_in_utc, murmur3};
 use crate::partition::family::Family;
-use crate::partition::typed::{Columns, NullKey, TypedHash};
+use crate::partition::typed::{CompositeKey, NullKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 
 pub(in crate::partition) struct Iceberg;
@@ -23,8 +23,8 @@ impl TypedHash for Iceberg {
         !matches!(kind, ColumnType::Boolean | ColumnType::Float | ColumnType::Double)
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(1)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(1)
     }
 
     fn null_key(&self) -> NullKey {

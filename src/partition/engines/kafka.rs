@@ -1,17 +1,12 @@
 //! The default partitioners of Kafka's clients, which hash a key's serialized bytes.
 
 use crate::error::{Error, Result};
-use crate::java::{double_bits, float_bits};
+use crate::java::{double_bits, float_bits, murmur2};
 use crate::partition::family::{Family, Fold};
-use crate::partition::typed::{Columns, NullKey, TypedHash};
+use crate::partition::typed::{CompositeKey, NullKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 
 pub(in crate::partition) struct Kafka;
-
-#[inline(always)]
-fn murmur(bytes: &[u8]) -> u32 {
-    murmur2::murmur2(bytes, murmur2::KAFKA_SEED)
-}
 
 #[cold]
 fn goes_anywhere(client: &str, key: &str) -> Error {
@@ -20,7 +15,7 @@ fn goes_anywhere(client: &str, key: &str) -> Error {
 
 impl Family for Kafka {
     fn hash(&self, key: &[u8]) -> Result<u32> {
-        Ok(murmur(key))
+        Ok(murmur2(key))
     }
 
     fn typed(&self) -> Option<&dyn TypedHash> {
@@ -34,8 +29,8 @@ impl TypedHash for Kafka {
         !matches!(kind, ColumnType::TinyInt | ColumnType::Decimal { .. } | ColumnType::Date | ColumnType::Timestamp)
     }
 
-    fn columns(&self) -> Columns {
-        Columns::Joined
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::Joined
     }
 
     fn null_key(&self) -> NullKey {
@@ -45,14 +40,14 @@ impl TypedHash for Kafka {
     #[inline(always)]
     fn add(&self, _: u32, value: TypedValue, _: usize) -> Result<u32> {
         Ok(match value {
-            TypedValue::String(text) | TypedValue::Varchar(text) => murmur(text),
-            TypedValue::Boolean(truth) => murmur(&[truth.into()]),
-            TypedValue::SmallInt(number) => murmur(&number.to_be_bytes()),
-            TypedValue::Int(number) => murmur(&number.to_be_bytes()),
-            TypedValue::BigInt(number) => murmur(&number.to_be_bytes()),
-            TypedValue::Float(number) => murmur(&float_bits(number).to_be_bytes()),
-            TypedValue::Double(number) => murmur(&double_bits(number).to_be_bytes()),
-            TypedValue::Uuid(bits) => murmur(&TypedValue::uuid_text(bits)),
+            TypedValue::String(text) | TypedValue::Varchar(text) => murmur2(text),
+            TypedValue::Boolean(truth) => murmur2(&[truth.into()]),
+            TypedValue::SmallInt(number) => murmur2(&number.to_be_bytes()),
+            TypedValue::Int(number) => murmur2(&number.to_be_bytes()),
+            TypedValue::BigInt(number) => murmur2(&number.to_be_bytes()),
+            TypedValue::Float(number) => murmur2(&float_bits(number).to_be_bytes()),
+            TypedValue::Double(number) => murmur2(&double_bits(number).to_be_bytes()),
+            TypedValue::Uuid(bits) => murmur2(&TypedValue::uuid_text(bits)),
             _ => return Err(goes_anywhere("Kafka", "a null key")),
         })
     }
@@ -92,8 +87,8 @@ impl TypedHash for Client {
         kind.is_text()
     }
 
-    fn columns(&self) -> Columns {
-        Columns::Joined
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::Joined
     }
 
     fn null_key(&self) -> NullKey {

@@ -7,8 +7,8 @@ use crate::error::cause::PlaceFault;
 use crate::error::{Error, Result};
 use crate::java::{float_bits, hash31, long_hash, murmur3, unicode};
 use crate::partition::ScalaVersion;
-use crate::partition::family::{Family, Fold, Scratch};
-use crate::partition::typed::{Columns, TypedHash};
+use crate::partition::family::{Family, Fold, HashBuffers};
+use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
@@ -27,7 +27,7 @@ impl Family for SparkRdd {
         Fold::Floor
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         isa.string_hash(keys, &mut scratch.rows, hashes);
         Ok(())
     }
@@ -46,8 +46,8 @@ impl TypedHash for SparkRdd {
         has_one_class(kind)
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(LARGEST_TUPLE)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(LARGEST_TUPLE)
     }
 
     fn check_width(&self, width: usize) -> Result<()> {

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::java::{BigIntegerBytes, double_bits, float_bits, micros_in_utc, murmur3};
 use crate::partition::family::{Family, Fold};
-use crate::partition::typed::{Columns, TypedHash};
+use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 
 const SEED: u32 = 42;
@@ -31,8 +31,8 @@ impl TypedHash for SparkSql {
         kind != ColumnType::Uuid
     }
 
-    fn columns(&self) -> Columns {
-        Columns::UpTo(usize::MAX)
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::UpTo(usize::MAX)
     }
 
     fn start(&self, _: usize) -> u32 {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::error::cause::Thrown;
 use crate::java::{TEXT_SEED, hash31};
-use crate::partition::family::{Family, Scratch, hash_each};
+use crate::partition::family::{Family, HashBuffers, hash_each};
 use crate::partition::reason::java_throws;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
@@ -39,7 +39,7 @@ impl Family for Binary {
         Ok(hash31(TEXT_SEED, &key[self.range(key)?]) as u32)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         let (left, right, spans) = (self.left_offset, self.right_offset, &mut scratch.spans);
         spans.set(keys);
         let mut all_inside = true;

@@ -6,27 +6,27 @@ use crate::error::Result;
 use crate::error::cause::Thrown;
 use crate::java::{TEXT_SEED, double_bits, float_bits, hash31, unicode};
 use crate::number::java;
-use crate::partition::family::{Family, Scratch, hash_each};
+use crate::partition::family::{Family, HashBuffers, hash_each};
 use crate::partition::reason::java_throws;
-use crate::partition::typed::{Columns, TypedCells, TypedHash};
+use crate::partition::typed::{CompositeKey, TypedCells, TypedHash};
 use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
-pub(in crate::partition) struct Text;
+pub(in crate::partition) struct TextHash;
 
-impl Family for Text {
+impl Family for TextHash {
     fn hash(&self, key: &[u8]) -> Result<u32> {
         Ok(hash31(TEXT_SEED, key) as u32)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, _: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, _: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         isa.hash31(TEXT_SEED, keys, hashes);
         Ok(())
     }
 
     fn typed(&self) -> Option<&dyn TypedHash> {
-        Some(&Writable(None))
+        Some(&WritableHash(None))
     }
 }
 
@@ -37,7 +37,7 @@ impl Family for JavaString {
         Ok(unicode::string_hash(key) as u32)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         isa.string_hash(keys, &mut scratch.rows, hashes);
         Ok(())
     }
@@ -58,12 +58,12 @@ impl Family for Int {
         Ok(java::parse_int(key).ok_or_else(|| java_throws(key, Thrown::NotAnInt))? as u32)
     }
 
-    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         hash_integers(self, ColumnType::Int, keys, scratch, hashes)
     }
 
     fn typed(&self) -> Option<&dyn TypedHash> {
-        Some(&Writable(Some(ColumnType::Int)))
+        Some(&WritableHash(Some(ColumnType::Int)))
     }
 }
 
@@ -75,12 +75,12 @@ impl Family for Long {
         Ok(java::parse_long(key).ok_or_else(|| java_throws(key, Thrown::NotALong))? as u32)
     }
 
-    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         hash_integers(self, ColumnType::BigInt, keys, scratch, hashes)
     }
 
     fn typed(&self) -> Option<&dyn TypedHash> {
-        Some(&Writable(Some(ColumnType::BigInt)))
+        Some(&WritableHash(Some(ColumnType::BigInt)))
     }
 }
 
@@ -88,7 +88,7 @@ fn hash_integers(
     family: &impl Family,
     kind: ColumnType,
     keys: Slices,
-    scratch: &mut Scratch,
+    scratch: &mut HashBuffers,
     hashes: &mut Vec<u32>,
 ) -> Result<()> {
     let column = TypedCells { cells: Cells { slices: keys, nulls: &[], native: None }, kind };
@@ -101,9 +101,9 @@ fn hash_integers(
 }
 
 /// The Writable of one type; or of whichever type a file gives its keys, as Hadoop's default has it.
-struct Writable(Option<ColumnType>);
+struct WritableHash(Option<ColumnType>);
 
-impl TypedHash for Writable {
+impl TypedHash for WritableHash {
     fn has(&self, kind: ColumnType) -> bool {
         self.0 == Some(kind)
     }
@@ -113,8 +113,8 @@ impl TypedHash for Writable {
         self.0.map_or(matches!(kind, Boolean | TinyInt | SmallInt | Int | BigInt | Float | Double), |own| own == kind)
     }
 
-    fn columns(&self) -> Columns {
-        Columns::Joined
+    fn columns(&self) -> CompositeKey {
+        CompositeKey::Joined
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::hash::JavaString;
 use crate::error::Result;
 use crate::error::cause::Thrown;
 use crate::java::{hash31, unicode};
-use crate::partition::family::{Family, Scratch, hash_each};
+use crate::partition::family::{Family, HashBuffers, hash_each};
 use crate::partition::reason::java_throws;
 use crate::record::Delimiter;
 use crate::record::key_spec::{KeySpec, parse_options};
@@ -51,11 +51,11 @@ impl Family for KeyField {
         Ok(self.specs.iter().try_fold(0, |hash, spec| self.pick(&key, spec).map(|bytes| hash31(hash, bytes)))? as u32)
     }
 
-    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         let Some((first, last)) = self.whole_fields().filter(|_| keys.are_all_utf8()) else {
             return hash_each(self, keys, hashes);
         };
-        let Scratch { spans: firsts, more_spans: lasts, .. } = scratch;
+        let HashBuffers { spans: firsts, more_spans: lasts, .. } = scratch;
         self.separator.select(isa, keys, first, firsts);
         let ends = match last {
             None => keys.ends,

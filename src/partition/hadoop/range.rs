@@ -6,7 +6,7 @@ use super::range_trie::Trie;
 use crate::error::cause::PlaceFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
-use crate::partition::family::{Family, Fold, Scratch};
+use crate::partition::family::{Family, Fold, HashBuffers};
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 use crate::sort::{LineOrder, SortKeys};
@@ -152,7 +152,7 @@ impl Family for Range {
         })
     }
 
-    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut Scratch, hashes: &mut Vec<u32>) -> Result<()> {
+    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         hashes.clear();
         let (keys, fault) = match &self.order {
             Some(order) => scratch.order.get_or_insert_with(|| order.clone()).encode(keys),

@@ -6,6 +6,7 @@ use jiff::fmt::temporal::Pieces;
 
 use super::value::EPOCH;
 use super::{ColumnType, TypedValue};
+use crate::number::Digits;
 
 impl ColumnType {
     /// Spaces around anything but text are passed over.
@@ -40,23 +41,9 @@ fn number<T: FromStr>(text: &[u8]) -> Option<T> {
 
 /// The number times ten to the `scale`, if that is whole. Java prints small decimals as `1E-7`.
 fn unscaled(text: &[u8], scale: u8) -> Option<i128> {
-    let text = str::from_utf8(text).ok()?;
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    if whole.is_empty() && fraction.is_empty() {
-        return None;
-    }
-    let fraction = fraction.trim_end_matches('0');
-    let add_digit = |units: i128, digit: char| units.checked_mul(10)?.checked_add(digit.to_digit(10)?.into());
-    let units = whole.chars().chain(fraction.chars()).try_fold(0, add_digit)?;
-    let shift = i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale) - fraction.len() as i64;
-    if units == 0 {
-        return Some(0);
-    }
-    let power = 10i128.checked_pow(shift.unsigned_abs().try_into().ok()?)?;
-    let size = if shift >= 0 { units.checked_mul(power)? } else { (units % power == 0).then(|| units / power)? };
-    Some(if mantissa.starts_with('-') { -size } else { size })
+    let mut number = Digits::parse(text).ok()?;
+    number.point += if number.len() == 0 { 0 } else { scale.into() };
+    number.to_units(ColumnType::MOST_DIGITS.into(), 0).map(|(units, _)| units)
 }
 
 /// ISO 8601 also has `20240101`, but no engine prints that for a date, and many do for an int.

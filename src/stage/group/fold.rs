@@ -5,7 +5,7 @@ use super::setup::Setup;
 use crate::combine::{Groups, Neighbours};
 use crate::error::Result;
 use crate::simd::slices::Piece;
-use crate::sort::{Block, Group, Merge, SortKeys};
+use crate::sort::{Block, EntryGroup, Merge, SortKeys};
 use crate::stage::output::Output;
 
 /// Merging, printing and forgetting states take a call for each column, so they are done for about so many at once.
@@ -45,7 +45,7 @@ pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Outpu
         |folder, block, printed| {
             let mut groups = block.groups();
             let (first, last) = (groups.next(), groups.next_back());
-            output.relieve(&mut Vec::new())?;
+            output.drain_while_merging(&mut Vec::new())?;
             first.map(|first| joiner.merge(first, output)).transpose()?;
             let Some(last) = last else { return Ok(()) };
             joiner.close(output)?;
@@ -74,13 +74,14 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    fn merge(&mut self, group: Group, output: &mut Output) -> Result<()> {
-        let (key, drain) = (own_key(group.key(), self.setup).bytes(), &mut |text: &mut Vec<u8>| output.relieve(text));
+    fn merge(&mut self, group: EntryGroup, output: &mut Output) -> Result<()> {
+        let (key, drain) =
+            (own_key(group.key(), self.setup).bytes(), &mut |text: &mut Vec<u8>| output.drain_while_merging(text));
         group.payloads().try_for_each(|packed| self.collapser.merge(&mut self.groups, key, packed.bytes(), drain))
     }
 
     fn close(&mut self, output: &mut Output) -> Result<()> {
-        self.collapser.close(&mut self.groups, &mut |text| output.relieve(text))?;
+        self.collapser.close(&mut self.groups, &mut |text| output.drain_while_merging(text))?;
         output.drain(&mut self.collapser.printer.text)
     }
 

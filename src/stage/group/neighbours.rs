@@ -19,12 +19,12 @@ fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<
     let (mut intake, mut collapser) = (Intake::<Neighbours>::new(setup), Collapser::new(setup));
     intake.accumulator.groups.group_budget = setup.group_budget();
     let result = pipeline.serial(|batch, _, may_wait| {
-        intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.relieve(text)))?;
+        intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.drain_while_merging(text)))?;
         let text = &mut collapser.printer.text;
         if may_wait { output.drain(text) } else { output.drain_if_full(text) }
     });
-    let result =
-        result.and_then(|()| collapser.close(&mut intake.accumulator.groups, &mut |text| output.relieve(text)));
+    let result = result
+        .and_then(|()| collapser.close(&mut intake.accumulator.groups, &mut |text| output.drain_while_merging(text)));
     output.drain(&mut collapser.printer.text).and(result)?;
     Ok((collapser.printer.lines, intake.accumulator.tally().clone()))
 }

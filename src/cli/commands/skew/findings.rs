@@ -3,19 +3,19 @@
 use serde_json::json;
 
 use super::chart::chart;
-use crate::analysis::{Skew, Spread};
+use crate::analysis::{PartitionLoads, Skew};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent, row};
 use crate::error::show::{counted, grouped};
 use crate::partition::Scheme;
 
 const KEY_WIDTH: usize = 40;
 
-pub(super) struct Findings {
+pub(super) struct SkewReport {
     pub scheme: Scheme,
     pub skew: Skew,
 }
 
-impl Findings {
+impl SkewReport {
     fn records(&self) -> u64 {
         self.skew.spreads[0].records.total()
     }
@@ -40,7 +40,7 @@ impl Findings {
 
     fn summary(&self) -> String {
         let mut rows = vec![row(["partitions", "used", "empty", "fullest", "its records", "fullest/mean", "by bytes"])];
-        rows.extend(self.skew.spreads.iter().map(|spread @ Spread { records, bytes, .. }| {
+        rows.extend(self.skew.spreads.iter().map(|spread @ PartitionLoads { records, bytes, .. }| {
             let counts = [spread.partitions(), spread.partitions() - records.empty(), records.empty()].map(grouped);
             let ratios = [spread.fullest_over_mean(), bytes.over_mean(bytes.most())].map(|ratio| format!("{ratio:.2}"));
             [&counts[..], &[records.fullest().to_string(), grouped(records.most())], &ratios].concat()
@@ -106,8 +106,9 @@ impl Findings {
                 | Scheme::SparkRdd
                 | Scheme::HiveV1
         );
-        let is_trapped =
-            |spread: &&Spread| multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0;
+        let is_trapped = |spread: &&PartitionLoads| {
+            multiplies_by_31 && spread.partitions().is_multiple_of(31) && spread.records.empty() > 0
+        };
         if let Some(spread) = self.skew.spreads.iter().find(is_trapped) {
             let count = spread.partitions();
             text += &paragraph(&format!(

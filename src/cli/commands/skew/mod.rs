@@ -5,7 +5,7 @@ mod findings;
 
 use std::path::PathBuf;
 
-use self::findings::Findings;
+use self::findings::SkewReport;
 use crate::analysis::{Load, Skew};
 use crate::cli::args::{
     PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count,
@@ -74,7 +74,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let files = InputFile::check_all(&args.files)?;
     let mut pipeline = args.reading.pipeline(context, &files, rule)?;
     let skew = Skew::measure(&mut pipeline, placer, &partitioners, args.top.into(), args.memory)?;
-    let findings = Findings { scheme: choice.scheme, skew };
+    let findings = SkewReport { scheme: choice.scheme, skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use self::verdict::Report;
 use crate::analysis::{
-    Checks, Coverage, Inputs, Layout, Open, PartFile, Parts, SetUp, Verifier, are_a_selection, find_parts,
+    Checks, Coverage, Inputs, PartFile, PartitionSource, Parts, SetUp, Unstated, Verifier, are_a_selection, find_parts,
 };
 use crate::cli::args::{
     PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count, read_partitioners_file,
@@ -154,7 +154,9 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     };
     let are_files = files.iter().all(InputFile::can_be_read_again);
     let parts = Parts {
-        layout: parts.map_or(Layout::Tagged, |parts| Layout::Parts(parts.iter().map(|part| part.partition).collect())),
+        layout: parts.map_or(PartitionSource::Tagged, |parts| {
+            PartitionSource::Parts(parts.iter().map(|part| part.partition).collect())
+        }),
         inputs: &inputs,
         are_files,
         can_be_read_again: is_read_again || are_files,
@@ -171,7 +173,7 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
             memory: args.memory,
             temp_dir: std::env::temp_dir(),
         },
-        open: Open {
+        open: Unstated {
             key_fields: reading.key.key_fields.is_none(),
             partitions: args.partitions.is_none(),
             columns: !args.detect || set_up.options.selection.key_columns().is_empty(),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Args;
 use super::words::{key_words, words};
-use crate::analysis::{Fault, Faults, Findings, Gap, OrderName, Problem, Scatter, Search, SetUp, Verdict};
+use crate::analysis::{Fault, Faults, Gap, OrderName, Outcome, Problem, ScatteredKeys, Search, SetUp, Verdict};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
 use crate::error::show::{counted, grouped};
 use crate::job::words::shell_words;
@@ -41,7 +41,7 @@ impl Report<'_> {
         shell_words(&words(set_up, &self.given))
     }
 
-    fn check_text(&self, set_up: &SetUp, findings: &Findings) -> String {
+    fn check_text(&self, set_up: &SetUp, findings: &Outcome) -> String {
         let options = self.options(set_up);
         let order = findings.order.as_ref().map(|(name, faults)| {
             let name = match name {
@@ -219,7 +219,7 @@ fn fault_json(fault: &Fault) -> Value {
     })
 }
 
-fn scatter_text(set_up: &SetUp, scatter: &Scatter) -> String {
+fn scatter_text(set_up: &SetUp, scatter: &ScatteredKeys) -> String {
     let key = match (shell_words(&key_words(set_up)), set_up.options.rule.fields) {
         (options, _) if !options.is_empty() => format!("With {options}"),
         (_, 1) => "Taking the first column for the key".to_owned(),
@@ -247,7 +247,7 @@ fn scatter_text(set_up: &SetUp, scatter: &Scatter) -> String {
     })
 }
 
-fn scatter_json(scatter: &Scatter) -> Value {
+fn scatter_json(scatter: &ScatteredKeys) -> Value {
     let example = scatter.example.as_ref();
     json!({
         "keys": scatter.scattered,

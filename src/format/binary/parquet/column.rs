@@ -19,7 +19,7 @@ const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 
 pub(super) struct ColumnReader {
     reader: reader::ColumnReader,
-    cells: Cells,
+    cells: CellWriter,
     zone: Option<TimeZone>,
     has_hybrid_dates: bool,
 }
@@ -37,7 +37,7 @@ impl ColumnReader {
         let reader = get_column_reader(stored.column_descr_ptr(), Box::new(pages));
         Ok(Self {
             reader,
-            cells: Cells { leaf, levels: Vec::new() },
+            cells: CellWriter { leaf, levels: Vec::new() },
             zone,
             has_hybrid_dates: is_hybrid && leaf.kind == ColumnType::Date,
         })
@@ -79,13 +79,13 @@ impl ColumnReader {
     }
 }
 
-struct Cells {
+struct CellWriter {
     leaf: Leaf,
     /// For each row, 0 if it is null. Empty for a column that never is.
     levels: Vec<i16>,
 }
 
-impl Cells {
+impl CellWriter {
     /// Appends the null flags, and gives the values of the other rows.
     fn values<T: DataType>(
         &mut self,

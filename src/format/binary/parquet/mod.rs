@@ -22,7 +22,7 @@ use self::calendar::Calendar;
 use self::column::ColumnReader;
 use self::file::GuardedFile;
 pub(crate) use self::file::{blame_allocation, blame_panic};
-use self::scanner::{Decoder, KeyCells};
+use self::scanner::{KeyCells, ParquetScanner};
 use self::types::Leaf;
 use crate::error::cause::FileFault;
 use crate::error::show::{counted, quote};
@@ -34,7 +34,7 @@ use crate::simd::Isa;
 
 const ROWS: usize = 2048;
 
-struct Table<'a> {
+struct ParquetChunks<'a> {
     file: Arc<GuardedFile>,
     metadata: ParquetMetaData,
     header: Header,
@@ -89,7 +89,7 @@ pub(crate) fn open<'a>(
     }
     let calendar = Calendar::of(metadata.file_metadata());
     let has_times = leaves.iter().flatten().any(|leaf| leaf.kind == ColumnType::Timestamp);
-    Ok(Box::new(Table {
+    Ok(Box::new(ParquetChunks {
         zone: if has_times { calendar.zone().map_err(carried)? } else { None },
         has_hybrid_dates: calendar.is_hybrid,
         file,
@@ -106,7 +106,7 @@ pub(crate) fn open<'a>(
     }))
 }
 
-impl Table<'_> {
+impl ParquetChunks<'_> {
     fn read(&mut self, out: &mut Vec<u8>) -> io::Result<bool> {
         while self.rows_left == 0 {
             let Some(group) = self.metadata.row_groups().get(self.next_group) else { return Ok(false) };
@@ -133,7 +133,7 @@ impl Table<'_> {
     }
 }
 
-impl Chunks for Table<'_> {
+impl Chunks for ParquetChunks<'_> {
     fn fill(&mut self, chunk: &mut Chunk, _: &SourceOptions) -> Result<bool> {
         chunk.data.clear();
         let has_rows = self.read(&mut chunk.data).map_err(|error| read_error(&self.file.name, error))?;
@@ -142,7 +142,7 @@ impl Chunks for Table<'_> {
     }
 
     fn scanner(&self, isa: Isa) -> Box<dyn Scanner> {
-        Box::new(Decoder::new(isa, self.cells.clone(), self.separator.clone(), self.form))
+        Box::new(ParquetScanner::new(isa, self.cells.clone(), self.separator.clone(), self.form))
     }
 
     fn header(&self) -> Option<&Header> {

@@ -58,7 +58,7 @@ fn span(cells: &CellSpans, row: usize) -> Range<usize> {
     cells.spans.starts[row] as usize..cells.spans.ends[row] as usize
 }
 
-pub(super) struct Decoder {
+pub(super) struct ParquetScanner {
     isa: Isa,
     columns: Vec<KeyCells>,
     separator: Vec<u8>,
@@ -68,7 +68,7 @@ pub(super) struct Decoder {
     made: Vec<u8>,
 }
 
-impl Decoder {
+impl ParquetScanner {
     pub fn new(isa: Isa, columns: Vec<KeyCells>, separator: Vec<u8>, form: KeyForm) -> Self {
         let mut decoded = Decoded::default();
         let cells = columns.iter().map(|column| CellSpans { native: column.native, ..CellSpans::default() });
@@ -122,7 +122,7 @@ impl Decoder {
     }
 }
 
-impl Scanner for Decoder {
+impl Scanner for ParquetScanner {
     fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)> {
         if self.decoded.starts(chunk) {
             let ending = self.decode(&mut chunk.data);

@@ -17,22 +17,22 @@ const LONGEST: usize = 1 << 20;
 
 /// What is compressed.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Layout {
+pub(crate) enum CompressionType {
     Plain,
     Record,
     Block,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Header {
+pub(crate) struct SequenceHeader {
     pub key_class: Vec<u8>,
     pub value_class: Vec<u8>,
-    pub layout: Layout,
+    pub layout: CompressionType,
     pub(super) codec_class: Vec<u8>,
     pub(super) sync: [u8; SYNC_LEN],
 }
 
-impl Header {
+impl SequenceHeader {
     pub fn read(input: &mut Lookahead) -> io::Result<Self> {
         loop {
             let held = input.buffered().len();
@@ -58,12 +58,12 @@ impl Header {
         let version = *bytes.split_off(..=MAGIC.len())?.last()?;
         let (key_class, value_class) = (vint::take_bytes(bytes)?.to_vec(), vint::take_bytes(bytes)?.to_vec());
         let layout = match bytes.split_off(..2)? {
-            [0, 0] => Layout::Plain,
-            [1, 0] => Layout::Record,
-            [1, 1] => Layout::Block,
+            [0, 0] => CompressionType::Plain,
+            [1, 0] => CompressionType::Record,
+            [1, 1] => CompressionType::Block,
             _ => return None,
         };
-        let names_codec = layout != Layout::Plain && version >= 5;
+        let names_codec = layout != CompressionType::Plain && version >= 5;
         let codec_class = if names_codec { vint::take_bytes(bytes)? } else { Codec::Deflate.class().as_bytes() };
         if version >= 6 {
             let metadata = u32::from_be_bytes(bytes.split_off(..4)?.try_into().ok()?);
@@ -77,8 +77,8 @@ impl Header {
         out.extend(MAGIC.iter().chain(&[VERSION]));
         vint::write_bytes(&self.key_class, out);
         vint::write_bytes(&self.value_class, out);
-        out.extend([self.layout != Layout::Plain, self.layout == Layout::Block].map(u8::from));
-        if self.layout != Layout::Plain {
+        out.extend([self.layout != CompressionType::Plain, self.layout == CompressionType::Block].map(u8::from));
+        if self.layout != CompressionType::Plain {
             vint::write_bytes(&self.codec_class, out);
         }
         let metadata = 0u32;

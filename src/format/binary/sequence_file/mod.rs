@@ -6,7 +6,7 @@
 //! sync:   -1, and the header's 16 marker bytes: a place where a split can start
 //! ```
 //!
-//! The [`Reader`] only finds where records and blocks end. An [`Unpacker`] takes them apart, on any thread.
+//! The [`SequenceReader`] only finds where records and blocks end. An [`SequenceUnpacker`] takes them apart, on any thread.
 
 mod header;
 mod reader;
@@ -14,10 +14,10 @@ mod records;
 mod unpacker;
 mod writer;
 
-pub(crate) use header::{Header, Layout};
-pub(crate) use reader::Reader;
+pub(crate) use header::{CompressionType, SequenceHeader};
+pub(crate) use reader::SequenceReader;
 pub(crate) use records::{decode, open};
-pub(crate) use unpacker::Unpacker;
+pub(crate) use unpacker::SequenceUnpacker;
 pub(crate) use writer::Writer;
 
 use crate::error::Error;

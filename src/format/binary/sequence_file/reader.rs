@@ -4,14 +4,14 @@ use std::io::{self, BufRead};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{BLOCK_SIZE, Header, Layout, SYNC_ESCAPE, SYNC_LEN, Unpacker, damaged, too_long};
+use super::{BLOCK_SIZE, CompressionType, SYNC_ESCAPE, SYNC_LEN, SequenceHeader, SequenceUnpacker, damaged, too_long};
 use crate::format::binary::vint;
 use crate::io::{Lookahead, carried};
 
 const LONGEST_VINT: usize = 9;
 
-pub(crate) struct Reader<'a> {
-    pub header: Arc<Header>,
+pub(crate) struct SequenceReader<'a> {
+    pub header: Arc<SequenceHeader>,
     input: Lookahead<'a>,
     /// Where in the file `input` started.
     base: u64,
@@ -20,11 +20,11 @@ pub(crate) struct Reader<'a> {
     limit: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SequenceReader<'a> {
     /// No record may be longer than `limit`, and no block much longer.
     pub fn open(mut input: Lookahead<'a>, limit: usize) -> io::Result<Self> {
-        let header = Arc::new(Header::read(&mut input)?);
-        let limit = if header.layout == Layout::Block { limit + 2 * BLOCK_SIZE } else { limit };
+        let header = Arc::new(SequenceHeader::read(&mut input)?);
+        let limit = if header.layout == CompressionType::Block { limit + 2 * BLOCK_SIZE } else { limit };
         Ok(Self { header, input, base: 0, end: u64::MAX, limit })
     }
 
@@ -55,8 +55,8 @@ impl<'a> Reader<'a> {
     }
 
     /// With `wants_values` off, it gives empty values and spends nothing on the real ones.
-    pub fn unpacker(&self, wants_values: bool) -> Unpacker {
-        Unpacker::new(self.header.clone(), wants_values, self.limit)
+    pub fn unpacker(&self, wants_values: bool) -> SequenceUnpacker {
+        SequenceUnpacker::new(self.header.clone(), wants_values, self.limit)
     }
 
     pub(super) fn offset(&self) -> u64 {
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         };
         // A fault further on is met again by the next call, after the records before it.
         while len < size
-            && self.header.layout != Layout::Block
+            && self.header.layout != CompressionType::Block
             && let Ok(Some(next)) = self.unit_len(len)
             && len + next <= self.input.buffered().len()
         {
@@ -101,11 +101,11 @@ impl<'a> Reader<'a> {
             Some(&SYNC_ESCAPE) if bytes[..SYNC_LEN] != self.header.sync => {
                 return Err(damaged("a bad sync point", offset));
             }
-            Some(&SYNC_ESCAPE) if self.header.layout == Layout::Block => {
+            Some(&SYNC_ESCAPE) if self.header.layout == CompressionType::Block => {
                 block_len(bytes).ok_or_else(|| damaged("a bad block", offset))?
             }
             Some(&SYNC_ESCAPE) => SYNC_LEN,
-            Some(_) if self.header.layout == Layout::Block => return Err(damaged("no sync point", offset)),
+            Some(_) if self.header.layout == CompressionType::Block => return Err(damaged("no sync point", offset)),
             Some(&len) => 8 + u32::from_be_bytes(len) as usize,
         };
         if len > self.limit.max(SYNC_LEN) { Err(too_long(offset, self.limit)) } else { Ok(Some(len)) }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::{Reader, Unpacker, damaged};
+use super::{SequenceReader, SequenceUnpacker, damaged};
 use crate::error::cause::FileFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -17,18 +17,23 @@ use crate::simd::Isa;
 /// A record is the line that `hadoop fs -text` prints. Unless the options choose other fields of that
 /// line, its key is the file's own, with its type. For binary records, it is the key and the value.
 pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, options: &SourceOptions) -> io::Result<Content<'a>> {
-    let reader = Reader::open(input, options.max_line)?;
+    let reader = SequenceReader::open(input, options.max_line)?;
     let keeps_key = keeps_key(options);
     let value = if options.reads_values || !keeps_key { Some(reader.header.value().map_err(carried)?) } else { None };
-    let printer = Printer {
+    let printer = RecordPrinter {
         key: reader.header.key().map_err(carried)?,
         value,
         separator: options.rule.separator.bytes().to_vec(),
     };
     if keeps_key {
-        return Ok(Content::Chunks(Box::new(Stored { name: name.into(), reader, printer, form: options.key_form })));
+        return Ok(Content::Chunks(Box::new(SequenceChunks {
+            name: name.into(),
+            reader,
+            printer,
+            form: options.key_form,
+        })));
     }
-    let framing = if let Format::Framed(frames) = options.format { Framing::named(frames.name()) } else { None };
+    let framing = options.format.frames().map(|frames| frames.framing());
     let (unpacker, (stored, printed, unread, fault)) = (reader.unpacker(true), Default::default());
     Ok(Content::Stream(Box::new(Printed { reader, unpacker, printer, framing, stored, printed, unread, fault })))
 }
@@ -48,14 +53,14 @@ fn keeps_key(options: &SourceOptions) -> bool {
 }
 
 #[derive(Clone)]
-struct Printer {
+struct RecordPrinter {
     key: Writable,
     /// None if only keys are read.
     value: Option<Writable>,
     separator: Vec<u8>,
 }
 
-impl Printer {
+impl RecordPrinter {
     /// Appends a line without its end. Gives the key, and where its text ends.
     #[inline(always)]
     fn line<'k>(&self, key: &'k [u8], value: &[u8], offset: u64, out: &mut Vec<u8>) -> Result<(TypedValue<'k>, usize)> {
@@ -98,14 +103,14 @@ pub(crate) fn decode(class: Writable, stored: &[u8], offset: u64) -> Result<Type
 }
 
 /// Each chunk is where in the file it starts, and then records as they are stored.
-struct Stored<'a> {
+struct SequenceChunks<'a> {
     name: String,
-    reader: Reader<'a>,
-    printer: Printer,
+    reader: SequenceReader<'a>,
+    printer: RecordPrinter,
     form: KeyForm,
 }
 
-impl Chunks for Stored<'_> {
+impl Chunks for SequenceChunks<'_> {
     fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
         chunk.data.clear();
         chunk.data.extend(self.reader.offset().to_le_bytes());
@@ -120,20 +125,20 @@ impl Chunks for Stored<'_> {
         decoded.selected.key_columns =
             vec![CellSpans { native: Some(self.printer.key.column_type()), ..Default::default() }];
         let (printer, unpacker) = (self.printer.clone(), self.reader.unpacker(self.printer.value.is_some()));
-        Box::new(Decoder { isa, unpacker, printer, form: self.form, stored: Vec::new(), decoded })
+        Box::new(SequenceScanner { isa, unpacker, printer, form: self.form, stored: Vec::new(), decoded })
     }
 }
 
-struct Decoder {
+struct SequenceScanner {
     isa: Isa,
-    unpacker: Unpacker,
-    printer: Printer,
+    unpacker: SequenceUnpacker,
+    printer: RecordPrinter,
     form: KeyForm,
     stored: Vec<u8>,
     decoded: Decoded,
 }
 
-impl Decoder {
+impl SequenceScanner {
     fn decode(&mut self, data: &mut Vec<u8>) -> Result<()> {
         std::mem::swap(data, &mut self.stored);
         data.clear();
@@ -183,7 +188,7 @@ fn write_native(value: TypedValue, out: &mut Vec<u8>) {
     out.extend(long.to_le_bytes());
 }
 
-impl Scanner for Decoder {
+impl Scanner for SequenceScanner {
     fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)> {
         if self.decoded.starts(chunk) {
             let ending = self.decode(&mut chunk.data);
@@ -195,9 +200,9 @@ impl Scanner for Decoder {
 
 /// The records as lines, or in a framing.
 struct Printed<'a> {
-    reader: Reader<'a>,
-    unpacker: Unpacker,
-    printer: Printer,
+    reader: SequenceReader<'a>,
+    unpacker: SequenceUnpacker,
+    printer: RecordPrinter,
     framing: Option<Framing>,
     stored: Vec<u8>,
     printed: Vec<u8>,

@@ -3,14 +3,14 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::{Header, Layout, SYNC_ESCAPE, SYNC_LEN, damaged, too_long};
+use super::{CompressionType, SYNC_ESCAPE, SYNC_LEN, SequenceHeader, damaged, too_long};
 use crate::error::Result;
 use crate::error::cause::FileFault;
 use crate::format::binary::vint;
 use crate::io::{Codec, Lookahead, ShortZlib};
 
-pub(crate) struct Unpacker {
-    header: Arc<Header>,
+pub(crate) struct SequenceUnpacker {
+    header: Arc<SequenceHeader>,
     /// None if we do not know it, which matters only once something is to be decompressed.
     codec: Option<Codec>,
     zlib: ShortZlib,
@@ -20,8 +20,8 @@ pub(crate) struct Unpacker {
     plain: [Vec<u8>; 4],
 }
 
-impl Unpacker {
-    pub(super) fn new(header: Arc<Header>, wants_values: bool, limit: usize) -> Self {
+impl SequenceUnpacker {
+    pub(super) fn new(header: Arc<SequenceHeader>, wants_values: bool, limit: usize) -> Self {
         let codec = header.codec().ok();
         Self { header, codec, zlib: ShortZlib::default(), wants_values, limit, plain: Default::default() }
     }
@@ -34,7 +34,7 @@ impl Unpacker {
         offset: u64,
         mut each: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
-        if self.header.layout == Layout::Block {
+        if self.header.layout == CompressionType::Block {
             let count = self.unpack_block(stored, offset)?;
             let [mut key_lens, mut keys, mut value_lens, mut values] = self.plain.each_ref().map(Vec::as_slice);
             for _ in 0..count {
@@ -59,7 +59,7 @@ impl Unpacker {
             let (key, mut value) = pair.ok_or_else(|| damaged("a key that is longer than its record", offset))?;
             if !self.wants_values {
                 value = &[];
-            } else if self.header.layout == Layout::Record {
+            } else if self.header.layout == CompressionType::Record {
                 self.decompress(value, 0, offset)?;
                 value = &self.plain[0];
             }
@@ -83,7 +83,7 @@ impl Unpacker {
         let (plain, limit) = (&mut self.plain[buffer], self.limit);
         plain.clear();
         let codec = self.codec.map_or_else(|| self.header.codec(), Ok)?;
-        if (self.header.layout, codec) == (Layout::Record, Codec::Deflate)
+        if (self.header.layout, codec) == (CompressionType::Record, Codec::Deflate)
             && let Some(short) = self.zlib.decode(stream)
         {
             plain.extend_from_slice(short);

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 
-use super::{BLOCK_SIZE, Header, Layout, SYNC_ESCAPE, SYNC_LEN};
+use super::{BLOCK_SIZE, CompressionType, SYNC_ESCAPE, SYNC_LEN, SequenceHeader};
 use crate::format::binary::vint;
 use crate::io::{Codec, Encoder, ShortZlib};
 
@@ -12,7 +12,7 @@ const SYNC_INTERVAL: usize = 100 << 10;
 /// It appends the file's bytes to a buffer, which the caller may write out and clear at any time.
 pub(crate) struct Writer {
     sync: [u8; SYNC_LEN],
-    layout: Layout,
+    layout: CompressionType,
     codec: Codec,
     since_sync: usize,
     /// The open block: its number of records, and its key lengths, keys, value lengths and values.
@@ -24,12 +24,12 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// `classes` are those of the keys and of the values. A plain layout has no use for `codec`.
-    pub fn start(classes: [&[u8]; 2], layout: Layout, codec: Codec, out: &mut Vec<u8>) -> Self {
+    pub fn start(classes: [&[u8]; 2], layout: CompressionType, codec: Codec, out: &mut Vec<u8>) -> Self {
         // No value may hold the marker, not even one that is itself a file of ours, so it is random.
         let random = RandomState::new();
         let sync = std::array::from_fn(|at| SYNC_ESCAPE.get(at).copied().unwrap_or(random.hash_one(at) as u8));
         let ([key_class, value_class], start) = (classes.map(<[u8]>::to_vec), out.len());
-        Header { key_class, value_class, layout, codec_class: codec.class().into(), sync }.write(out);
+        SequenceHeader { key_class, value_class, layout, codec_class: codec.class().into(), sync }.write(out);
         let since_sync = out.len() - start;
         let (block, compressed, zlib) = Default::default();
         Self { sync, layout, codec, since_sync, records: 0, block, compressed, zlib }
@@ -38,12 +38,14 @@ impl Writer {
     /// Takes a serialised key and value.
     pub fn append(&mut self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         let value = match self.layout {
-            Layout::Plain => value,
-            Layout::Record => match (self.codec == Codec::Deflate).then(|| self.zlib.encode(value)).flatten() {
-                Some(short) => short,
-                None => compress(self.codec, value, &mut self.compressed)?,
-            },
-            Layout::Block => {
+            CompressionType::Plain => value,
+            CompressionType::Record => {
+                match (self.codec == Codec::Deflate).then(|| self.zlib.encode(value)).flatten() {
+                    Some(short) => short,
+                    None => compress(self.codec, value, &mut self.compressed)?,
+                }
+            }
+            CompressionType::Block => {
                 let [key_lens, keys, value_lens, values] = &mut self.block;
                 vint::write_len(key.len(), key_lens);
                 keys.extend_from_slice(key);

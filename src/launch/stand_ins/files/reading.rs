@@ -7,7 +7,7 @@ use cap_std::fs::OpenOptions;
 
 use super::{IS_FOLDER, Item, Shell};
 use crate::error::{Error, Result};
-use crate::format::binary::sequence_file::{Reader, decode};
+use crate::format::binary::sequence_file::{SequenceReader, decode};
 use crate::io::{Codec, Lookahead};
 
 /// What `-head` and `-tail` show.
@@ -66,7 +66,7 @@ pub(super) fn text(shell: &mut Shell) -> Result<()> {
 
 fn print_records(shell: &mut Shell, item: &Item, input: Lookahead) -> Result<()> {
     let (failed, explained) = (|error| item.failure(error), |error: Error| item.fault(&error.to_string()));
-    let mut reader = Reader::open(input, LONGEST_CLAIM).map_err(failed)?;
+    let mut reader = SequenceReader::open(input, LONGEST_CLAIM).map_err(failed)?;
     let classes = [reader.header.key().map_err(explained)?, reader.header.value().map_err(explained)?];
     let (mut unpacker, mut stored, mut lines) = (reader.unpacker(true), Vec::new(), Vec::new());
     while let Some(offset) = reader.read(64 << 10, &mut stored).map_err(failed)? {

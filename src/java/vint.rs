@@ -1,9 +1,10 @@
 //! Hadoop's numbers of variable length: one byte from -112 to 127, or else a byte that gives the
 //! sign and the length, and then up to eight more.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 /// Takes a number off the front. None if it is cut off.
 #[inline]
-pub(super) fn take(bytes: &mut &[u8]) -> Option<i64> {
+pub(crate) fn take(bytes: &mut &[u8]) -> Option<i64> {
     let first = *bytes.split_off_first()? as i8;
     let (len, flip) = match first {
         -112.. => return Some(first.into()),
@@ -14,19 +15,19 @@ pub(super) fn take(bytes: &mut &[u8]) -> Option<i64> {
 }
 
 #[inline]
-pub(super) fn take_len(bytes: &mut &[u8]) -> Option<usize> {
+pub(crate) fn take_len(bytes: &mut &[u8]) -> Option<usize> {
     take(bytes)?.try_into().ok()
 }
 
 /// Takes a length and that many bytes.
 #[inline]
-pub(super) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let len = take_len(bytes)?;
     bytes.split_off(..len)
 }
 
 #[inline]
-pub(super) fn write(number: i64, out: &mut Vec<u8>) {
+pub(crate) fn write(number: i64, out: &mut Vec<u8>) {
     if (-112..=127).contains(&number) {
         return out.push(number as u8);
     }
@@ -37,11 +38,11 @@ pub(super) fn write(number: i64, out: &mut Vec<u8>) {
 }
 
 #[inline]
-pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
+pub(crate) fn write_len(len: usize, out: &mut Vec<u8>) {
     write(len as i64, out);
 }
 
-pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+pub(crate) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     write_len(bytes.len(), out);
     out.extend_from_slice(bytes);
 }

@@ -1,4 +1,4 @@
-//! Each [`Comparison`], as bytes that compare plainly. No part's bytes begin those of another.
+//! Each [`Collation`], as bytes that compare plainly. No part's bytes begin those of another.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use crate::error::cause::OrderFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::number::{Digits, java};
-use crate::record::key_spec::{Comparison, KeySpec};
+use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Delimiter, TypedValue};
 
 /// Below every text and every number.
@@ -18,18 +18,18 @@ const ESCAPE: u8 = 2;
 /// Appends the part of a line that one of our own sort keys has picked.
 #[inline(always)]
 pub(super) fn write(spec: &KeySpec, part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> Result<()> {
-    match spec.comparison {
-        Comparison::Bytes => write_text(part, out),
-        Comparison::Folded => {
+    match spec.collation {
+        Collation::Bytes => write_text(part, out),
+        Collation::Folded => {
             let start = out.len();
             write_text(part, out);
             out[start..].make_ascii_uppercase();
         }
-        Comparison::Number => return write_number(spec, part, separator, out),
-        Comparison::General => write_general(part, out),
-        Comparison::Human => write_human(part, out),
-        Comparison::Version => write_version(part, out),
-        Comparison::Typed(kind) => {
+        Collation::Number => return write_number(spec, part, separator, out),
+        Collation::General => write_general(part, out),
+        Collation::Human => write_human(part, out),
+        Collation::Version => write_version(part, out),
+        Collation::Typed(kind) => {
             let value = if part.trim_ascii().is_empty() { Some(TypedValue::Null) } else { kind.parse(part) };
             value.ok_or_else(|| kind.refuse(part))?.write_ordered_cell(out);
         }
