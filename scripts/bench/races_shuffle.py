@@ -178,4 +178,14 @@ def memory() -> list[Race]:
     ]
 
 
-SECTIONS = [sort, reduce, cliffs, cores, memory]
+def diff() -> list[Race]:
+    def race(name: str) -> Race:
+        sides = f"{name}.tsv {name}-sorted.tsv"
+        both = f"cmp <(sort -S 256M {name}.tsv) <(sort -S 256M {name}-sorted.tsv)"
+        peers = [Peer("sort, cmp", both, same_output=False)]
+        return Race(f"`diff`, {name} in two orders", f"partcomb diff {sides}", peers, [Goal(("sort, cmp",), faster=5)])
+
+    return [race("many"), race("urls")]
+
+
+SECTIONS = [sort, diff, reduce, cliffs, cores, memory]

@@ -9,6 +9,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::console::Console;
 use crate::error::cause::FileFault;
 use crate::error::{Error, Result};
+#[cfg(feature = "parquet")]
+use crate::format::binary::parquet;
 use crate::format::binary::{Framing, sequence_file};
 use crate::format::{Content, Format, SourceOptions};
 use crate::io::detect::{Contents, Detector};
@@ -60,6 +62,8 @@ pub(super) struct Stored<'a> {
     pub name: &'a str,
     /// The codec, if the options name one.
     pub codec: Option<Codec>,
+    /// Whether all of a Parquet file is read, as lines.
+    pub reads_rows: bool,
 }
 
 impl<'a> Stored<'a> {
@@ -76,18 +80,18 @@ impl<'a> Stored<'a> {
         console: &'a Console,
         reopen: impl FnOnce() -> Option<io::Result<File>>,
     ) -> io::Result<Content<'a>> {
-        let Self { reader, path, name, codec } = self;
+        let Self { reader, path, name, codec, reads_rows } = self;
         let is_framed = matches!(options.format, Format::Framed(_));
         let (contents, input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
         match contents {
             Contents::SequenceFile => return sequence_file::open(name, input, options),
             Contents::Parquet => {
-                if options.reads_values {
-                    let message = "this is a Parquet file, which only verify, skew and plan read";
+                if options.reads_values && !reads_rows {
+                    let message = "this is a Parquet file, which only cat, diff, verify, skew and plan read";
                     return Err(FileFault::ParquetRecords.io_error(message));
                 }
                 let in_pipe = || FileFault::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
-                return open_parquet(name, reopen().ok_or_else(in_pipe)??, options, console);
+                return open_parquet(name, reopen().ok_or_else(in_pipe)??, reads_rows, options, console);
             }
             Contents::Utf16 if !options.rule.separator.bytes().contains(&0) => {
                 return Err(FileFault::Binary.io_error("this looks like UTF-16 without a byte-order mark"));
@@ -102,12 +106,21 @@ impl<'a> Stored<'a> {
 }
 
 #[cfg(feature = "parquet")]
-fn open_parquet<'a>(name: &str, file: File, options: &SourceOptions, console: &'a Console) -> io::Result<Content<'a>> {
+fn open_parquet<'a>(
+    name: &str,
+    file: File,
+    reads_rows: bool,
+    options: &SourceOptions,
+    console: &'a Console,
+) -> io::Result<Content<'a>> {
     super::ending::blame_parquet_files_for_panics();
-    crate::format::binary::parquet::open(name, file, options, &console.bytes_read).map(Content::Chunks)
+    match reads_rows {
+        true => parquet::rows::read(name, file, options, &console.bytes_read).map(Content::Stream),
+        false => parquet::open(name, file, options, &console.bytes_read).map(Content::Chunks),
+    }
 }
 
 #[cfg(not(feature = "parquet"))]
-fn open_parquet<'a>(_: &str, _: File, _: &SourceOptions, _: &Console) -> io::Result<Content<'a>> {
-    Err(FileFault::ParquetRecords.io_error("this is a Parquet file, and this build lacks the parquet feature"))
+fn open_parquet<'a>(_: &str, _: File, _: bool, _: &SourceOptions, _: &Console) -> io::Result<Content<'a>> {
+    Err(FileFault::ParquetNested.io_error("this is a Parquet file, and this build lacks the parquet feature"))
 }

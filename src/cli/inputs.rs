@@ -14,6 +14,7 @@ use super::console::Console;
 use super::context::Context;
 use super::decoding::Stored;
 use super::process::Stream;
+use crate::analysis::files_in;
 use crate::error::show::{grouped, path_name};
 use crate::error::{Error, Result};
 use crate::format::{Input, SourceOptions};
@@ -26,6 +27,8 @@ const STDIN: &str = "-";
 pub(super) enum ReadAs {
     /// Decompressed, checked to be text, and without a byte-order mark.
     Text,
+    /// As text, and a Parquet file too, whose rows become lines.
+    Rows,
     /// A job wrote it, so what looks like a byte-order mark belongs to the first key.
     Part,
     Raw,
@@ -33,7 +36,7 @@ pub(super) enum ReadAs {
 
 /// An input that is known to exist.
 pub(super) struct InputFile {
-    path: PathBuf,
+    pub path: PathBuf,
     pub name: String,
     /// None unless it is a regular file.
     pub size: Option<u64>,
@@ -47,10 +50,16 @@ pub(super) struct InputFile {
 
 impl InputFile {
     /// Checks them all before any is read, so that a mistyped name costs no time and no output.
+    /// A folder stands for the files in it and below it.
     pub fn check_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
         let stdin = [PathBuf::from(STDIN)];
         let output = metadata_of(io::stdout()).ok().filter(Metadata::is_file);
-        (if paths.is_empty() { &stdin } else { paths }).iter().map(|path| Self::check(path, output.as_ref())).collect()
+        let mut files = Vec::new();
+        for path in if paths.is_empty() { &stdin } else { paths } {
+            let inside = if *path != *STDIN && path.is_dir() { files_in(path)? } else { vec![path.clone()] };
+            inside.iter().try_for_each(|path| Self::check(path, output.as_ref()).map(|file| files.push(file)))?;
+        }
+        Ok(files)
     }
 
     /// For a table or split points, which are read before the data.
@@ -66,8 +75,7 @@ impl InputFile {
         let metadata = if is_stdin { metadata_of(io::stdin()) } else { fs::metadata(path) };
         let metadata = metadata.map_err(|error| read_error(&name, error))?;
         if metadata.is_dir() {
-            let remedy = format!("it is a folder; name the files in it, as in {}", path_name(&path.join("part-*")));
-            return Err(read_error(&name, io::Error::new(io::ErrorKind::IsADirectory, remedy)));
+            return Err(read_error(&name, io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file")));
         }
         let identity = (metadata.dev(), metadata.ino());
         if output.is_some_and(|output| (output.dev(), output.ino()) == identity) {
@@ -98,6 +106,14 @@ impl InputFile {
         self.size.is_some() && !self.is_stdin()
     }
 
+    /// Whether reading one leaves nothing for the other.
+    pub fn is_same_stream(&self, other: &Self) -> bool {
+        self.identity == other.identity
+            && !self.can_be_read_again()
+            && !other.can_be_read_again()
+            && self.path != *"/dev/null"
+    }
+
     /// A stream that held the partitioner's file has nothing left to give.
     pub fn check_is_unread(&self, context: &Context) -> Result<()> {
         if self.can_be_read_again() || context.side_file.get() != Some(&self.identity) {
@@ -115,7 +131,8 @@ impl InputFile {
     pub fn compressed_input<'a>(&'a self, context: &'a Context, read_as: ReadAs, codec: Option<Codec>) -> Input<'a> {
         let open = move |options: &SourceOptions, cancellation: &Cancellation| {
             let content = self.open(&context.console, cancellation).and_then(|reader| {
-                let stored = Stored { reader, path: &self.path, name: &self.name, codec };
+                let stored =
+                    Stored { reader, path: &self.path, name: &self.name, codec, reads_rows: read_as == ReadAs::Rows };
                 if read_as == ReadAs::Raw {
                     stored.raw(options)
                 } else {
@@ -129,8 +146,8 @@ impl InputFile {
             // Stdin may be named twice, and then both share one position in the file.
             size: self.size.filter(|_| !self.is_stdin()),
             is_compressed: codec.is_some() || read_as != ReadAs::Raw && Codec::of_path(&self.path).is_some(),
-            is_named_csv: read_as == ReadAs::Text && self.is_named_csv(),
-            raw: read_as != ReadAs::Text,
+            is_named_csv: matches!(read_as, ReadAs::Text | ReadAs::Rows) && self.is_named_csv(),
+            raw: matches!(read_as, ReadAs::Part | ReadAs::Raw),
             open: Box::new(open),
         }
     }

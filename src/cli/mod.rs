@@ -18,7 +18,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    boost, combine, explain, generate, job, local, partition, plan, run, skew, sort, split, streaming, task, verify,
+    boost, cat, combine, diff, explain, generate, job, local, partition, plan, run, skew, sort, split, streaming, task,
+    verify,
 };
 use self::context::Context;
 pub use self::ending::{check_allocation, end_for_lack_of_memory};
@@ -35,7 +36,7 @@ Examples:
   partcomb verify output/                 check a job's part files
 
 Exit status:
-  0 success, 1 verify or --check found a mismatch, 2 usage, 3 bad data, 4 I/O,
+  0 success, 1 a check found a mismatch, 2 usage, 3 bad data, 4 I/O,
   5 a task's command failed";
 
 /// Partition, sort and combine key/value lines exactly as Hadoop's Java does
@@ -60,6 +61,10 @@ enum Command {
     Reduce(combine::ReduceArgs),
     /// Write a folder of part files, one for each partition
     Split(split::Args),
+    /// Print the records of files and part folders, in any format
+    Cat(cat::Args),
+    /// Check that two outputs have the same records
+    Diff(diff::Args),
     /// Check that every record is in the right part file
     Verify(verify::Args),
     /// Show a key's hashed bytes, hash and partition
@@ -135,15 +140,16 @@ pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
+    let verdict = |has_passed| if has_passed { Status::Success } else { Status::Mismatch }.into();
     match command {
         Command::Partition(args) => partition::run(&args, context)?,
         Command::Sort(args) => sort::run(&args, context)?,
         Command::Combine(args) => combine::run(Form::Partial, &args.into(), context)?,
         Command::Reduce(args) => combine::run(Form::Final, &args, context)?,
         Command::Split(args) => split::run(&args, context)?,
-        Command::Verify(args) => {
-            return Ok(if verify::run(&args, context)? { Status::Success } else { Status::Mismatch }.into());
-        }
+        Command::Cat(args) => cat::run(&args, context)?,
+        Command::Diff(args) => return diff::run(&args, context).map(verdict),
+        Command::Verify(args) => return verify::run(&args, context).map(verdict),
         Command::Explain(args) => explain::run(&args, context)?,
         Command::Skew(args) => skew::run(&args, context)?,
         Command::Plan(args) => plan::run(&args, context)?,

@@ -18,6 +18,8 @@ use std::thread;
 pub(crate) use cursor::Cursor;
 pub(crate) use kernel::Kernel;
 pub(crate) use source::Source;
+#[cfg(feature = "cli")]
+pub(crate) use source::input_of;
 
 use self::source::{Desk, Taken};
 use crate::error::Result;

@@ -76,8 +76,16 @@ pub(super) enum Taken {
 impl Desk {
     /// It rises with the chunk's place in the inputs.
     pub fn order(&self) -> u64 {
-        (self.input as u64) << 40 | self.number
+        (self.input as u64) << NUMBER_BITS | self.number
     }
+}
+
+const NUMBER_BITS: u32 = 40;
+
+/// The input that has the chunk of this order.
+#[cfg(feature = "cli")]
+pub(crate) fn input_of(order: u64) -> usize {
+    (order >> NUMBER_BITS) as usize
 }
 
 impl<'a> Source<'a> {

@@ -55,7 +55,7 @@ fn inputs_that_cannot_be_read_are_named() {
     let outcome = shell.run("partcomb partition folder/part-00000 missing");
     outcome.says(4, &["missing", "No such file"]);
     assert_eq!(outcome.stdout, "");
-    shell.run("partcomb reduce folder").says(4, &["is a folder", "folder/part-*"]);
+    shell.run("partcomb reduce < folder").says(4, &["is a folder"]);
     shell.run("partcomb reduce <&-").says(4, &["cannot read stdin"]);
     // It opens, but not even root can read it.
     shell.run("partcomb reduce /proc/self/mem").says(4, &["cannot read /proc/self/mem"]);

@@ -11,6 +11,7 @@ mod codecs;
 mod combine;
 mod csv;
 mod detect;
+mod diff;
 mod explain;
 mod faults;
 mod framed;

@@ -74,7 +74,7 @@ fn what_cannot_be_read_is_named() {
         ("verify --by pair part-00000", 2, &["pair", "nested"]),
         ("verify --by user part-00000", 2, &["user", "big"]),
         ("verify --by 9 part-00000", 2, &["only 4 columns"]),
-        ("reduce part-00000", 3, &["only verify, skew and plan", "duckdb"]),
+        ("reduce part-00000", 3, &["verify, skew and plan read", "partcomb cat --csv --header"]),
         ("skew --by big <(cat part-00000)", 3, &["pipe", "plain file"]),
         ("skew --by big part-00000.gz", 3, &["compressed", "plain file"]),
     ];
@@ -194,4 +194,30 @@ fn no_damage_makes_it_crash() {
             shell.write("part-00000", file).run(&format!("ulimit -v 500000; {VERIFY} --by {EVERY_TYPE} part-00000"));
         assert!(matches!(outcome.status, Some(0..=3)) && !outcome.stderr.contains("panicked"), "{}", outcome.stderr);
     }
+}
+
+#[test]
+fn cat_and_diff_read_whole_rows() {
+    let schema = parse_message_type("message table { optional binary city (UTF8); required int64 n; }").unwrap();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<ByteArrayType>().write_batch(&["a,b".into(), "".into()], Some(&[1, 0, 1]), None).unwrap();
+    column.close().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<Int64Type>().write_batch(&[1, 2, 3], None, None).unwrap();
+    column.close().and_then(|()| group.close()).unwrap();
+
+    let (shell, csv) = (spark(), "city,n\n\"a,b\",1\n,2\n\"\",3\n");
+    shell.write("flat/part-00000", file.into_inner().unwrap()).write("text", format!("A title\n{csv}"));
+    shell.run("partcomb cat flat").prints("a,b\t1\n\\N\t2\n\t3\n");
+    shell.run("partcomb cat -t , flat").says(3, &["\"a,b\" holds the separator", "use --csv"]);
+    shell.run("partcomb cat --csv --header flat").prints(csv);
+    shell.run("partcomb cat --csv --null NA flat").prints("\"a,b\",1\nNA,2\n\"\",3\n");
+    shell.run("partcomb diff --csv --header --skip-lines 1 flat text").succeeds();
+    shell.run("partcomb cat bigint").says(2, &["\"tags\" is nested", "duckdb"]);
+
+    let numbers = Vec::from_iter(1..=5000);
+    shell.write("long", write_column::<Int64Type>("int64 n", &[&numbers[..3000], &[], &numbers[3000..]]));
+    shell.run("partcomb cat long | cmp - <(seq 5000)").prints("");
 }

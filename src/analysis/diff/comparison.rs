@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::tolerance::{Tolerance, Unpaired};
 use crate::error::Result;
+use crate::io::Monitor;
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
 const ESCAPED_ZERO: [u8; 2] = [0, 1];
@@ -80,16 +81,16 @@ impl Comparison {
     }
 
     /// Keeps `shown` examples of each kind. Every intake must have been flushed.
-    pub fn finish(self, shown: usize, progress: &mut (dyn FnMut() + Send)) -> Result<Difference> {
+    pub fn finish(self, shown: usize, monitor: &dyn Monitor) -> Result<Difference> {
         let unpaired = self.tolerance.map(|tolerance| Unpaired::new(tolerance.fraction, self.waiting_room));
         let mut tally = Tally { unpaired, shown, ..Tally::default() };
         // The entries of one record may go on in the next block.
         let (mut entry, mut surplus) = (Vec::new(), 0);
-        self.shuffle.merge(progress)?.run(
+        self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
             || (),
             |(), _| Ok(()),
             |(), block, _| {
-                progress();
+                monitor.progress("merging");
                 for group in block.groups() {
                     if surplus != 0 && entry != group.key().bytes() {
                         tally.add(&entry, std::mem::take(&mut surplus))?;

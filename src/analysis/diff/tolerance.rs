@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::cells;
 use crate::error::cause::DiffFault;
 use crate::error::{Error, Result};
 use crate::format::Dialect;
@@ -34,13 +35,13 @@ enum Cell {
 impl Tolerance {
     /// Appends the lengths of a record's shape and of its numbers, and then both. `numbers` is room to work in.
     pub(super) fn write_shape(&self, text: &[u8], numbers: &mut Vec<u8>, out: &mut Vec<u8>) {
-        let (start, mut is_quoted) = (out.len(), false);
+        let start = out.len();
         out.extend([0; 8]);
         numbers.clear();
-        for cell in self.dialect.separator.split(text) {
+        for cell in cells::split(&self.dialect, text) {
             let double = str::from_utf8(cell.trim_ascii()).ok().and_then(|cell| cell.parse::<f64>().ok());
             let digits = || Digits::parse(cell).ok();
-            match double.filter(|_| !is_quoted) {
+            match double {
                 Some(double) if double.is_normal() && self.fraction >= SMALLEST_FRACTION => {
                     out.push(Cell::Close as u8);
                     numbers.extend(ordered(double).to_be_bytes());
@@ -53,7 +54,6 @@ impl Tolerance {
                 Some(double) if !cell.iter().any(u8::is_ascii_digit) => write_text(double.to_string().as_bytes(), out),
                 _ => write_text(cell, out),
             }
-            is_quoted ^= self.dialect.is_csv && cell.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
         }
         let lengths = [out.len() - start - 8, numbers.len()].map(|len| (len as u32).to_be_bytes());
         out[start..start + 8].copy_from_slice(lengths.as_flattened());

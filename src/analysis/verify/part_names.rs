@@ -45,6 +45,12 @@ pub(crate) fn are_a_selection(paths: &[PathBuf]) -> bool {
     paths.len() == 1 || folders.into_iter().any(has_other_part)
 }
 
+/// The same for one folder, which may hold none.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    add_files(&[folder.to_owned()], &mut files).map(|()| files)
+}
+
 fn add_files(paths: &[PathBuf], files: &mut Vec<PathBuf>) -> Result<()> {
     for path in paths {
         // A pattern such as out/* takes them in too, but one that is named alone is meant.

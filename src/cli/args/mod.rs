@@ -20,6 +20,6 @@ pub(super) use ordering::SortKeyArgs;
 pub(super) use partitioner::{PartitionerArgs, read_partitioners_file};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};
-pub(super) use values::{Bytes, budget, bytes, size};
+pub(super) use values::{Bytes, budget, bytes, fraction, size};
 
 pub(super) use crate::job::words::push_option;

@@ -44,7 +44,6 @@ pub(in crate::cli) fn budget(text: &str) -> Result<usize, &'static str> {
 }
 
 /// The value of `--tolerance`.
-#[allow(dead_code)]
 pub(in crate::cli) fn fraction(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|fraction| (0.0..1.0).contains(fraction)).ok_or("write a fraction below 1, such as 1e-9")
 }

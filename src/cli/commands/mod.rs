@@ -1,7 +1,9 @@
 //! One module for each command. None imports another.
 
 pub(super) mod boost;
+pub(super) mod cat;
 pub(super) mod combine;
+pub(super) mod diff;
 pub(super) mod explain;
 pub(super) mod generate;
 pub(super) mod job;

@@ -61,6 +61,22 @@ pub(super) const PAGES: &[Page] = &[
             job's output. Without --sort, each part keeps the input's order.",
     },
     Page {
+        command: "cat",
+        commonest: "--csv --separator --header --null",
+        statuses: &[BadData],
+        description: "Prints the records of each input in turn, and a header only once. Codecs are undone, and \
+            SequenceFiles and Parquet files become lines.",
+    },
+    Page {
+        command: "diff",
+        commonest: "--tolerance --same-parts --json --by --csv --header",
+        statuses: &[Mismatch, BadData],
+        description: "Compares two files or part folders as collections of records, with their repeats. Their \
+            order, number of parts, codec and format do not count.\n\n\
+            It reports how many records are changed, missing and extra, with examples. A record is changed where \
+            its key has lost one record and gained another.",
+    },
+    Page {
         command: "verify",
         commonest: "--detect --sorted --json --partitions --partitioner --by --csv",
         statuses: &[Mismatch, BadData],

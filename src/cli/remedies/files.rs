@@ -20,7 +20,12 @@ pub(super) fn remedy(fault: FileFault) -> String {
         }
         FileFault::Avro => convert("polars; polars.read_avro(sys.argv[1]).write_parquet(sys.argv[2])"),
         FileFault::ParquetStream => "save it as a plain file, and name that".into(),
+        FileFault::NeedsQuotes => "use --csv".into(),
+        FileFault::LoneNull => "give nulls a text, as in --null NA".into(),
         FileFault::ParquetRecords => {
+            "pipe it in with --csv --header: partcomb cat --csv --header FILE | partcomb ...".into()
+        }
+        FileFault::ParquetNested => {
             r#"pipe it in with --csv --header: duckdb -csv -c "FROM read_parquet('FILE')" | partcomb ..."#.into()
         }
         FileFault::ParquetFeature => "write it again with Snappy, gzip, zstd or LZ4, and no encryption".into(),

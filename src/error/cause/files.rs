@@ -17,6 +17,12 @@ pub(crate) enum FileFault {
     ParquetStream,
     /// Parquet for a command that needs whole records, or in a build without it.
     ParquetRecords,
+    /// A column cannot be written as a cell.
+    ParquetNested,
+    /// A cell can be written only in quotes.
+    NeedsQuotes,
+    /// A row has nothing but a null, which has no text.
+    LoneNull,
     /// Encryption, or a rare codec.
     ParquetFeature,
     /// The parquet crate gives up on a file that may well be sound.

@@ -6,6 +6,7 @@
 mod calendar;
 mod column;
 mod file;
+pub(crate) mod rows;
 mod scanner;
 mod types;
 

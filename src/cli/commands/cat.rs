@@ -1,0 +1,38 @@
+//! `partcomb cat`.
+
+use std::path::PathBuf;
+
+use crate::cli::args::ReadingArgs;
+use crate::cli::context::Context;
+use crate::cli::inputs::{InputFile, ReadAs};
+use crate::cli::process::Stdout;
+use crate::error::Result;
+use crate::partition::{Partitioner, Placer, Scheme, Selector};
+use crate::record::Selection;
+use crate::stage::{self, Tag};
+
+const EXAMPLES: &str = "\
+Examples:
+  partcomb cat output/ | head
+  partcomb cat --csv --header warehouse/sales/ > sales.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Files and part folders; none, or -, is stdin
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
+    let (rule, mut files) = (args.reading.rule(context)?, InputFile::check_all(&args.paths)?);
+    files.iter_mut().for_each(|file| file.read_as = ReadAs::Rows);
+    // The only partition has every record.
+    let placer = Placer::new(Selector::new(&Selection::default(), None, false), Partitioner::new(Scheme::Text, 1)?);
+    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
+    context.console.count("cat", stage::tag(&mut pipeline, placer, Tag::Only(0), &mut Stdout::default())?);
+    Ok(())
+}
