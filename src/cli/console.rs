@@ -6,7 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use rustix::termios::tcgetwinsize;
+use unicode_width::UnicodeWidthStr;
 
 use super::remedies::with_remedy;
 use crate::error::Error;
@@ -33,6 +37,8 @@ struct State {
     /// When progress is next shown, if ever.
     due: Option<Duration>,
     total_bytes: Option<u64>,
+    /// The share of a merge that is done, once the reading is over.
+    merged: Option<f32>,
     bar: Option<ProgressBar>,
     has_written: bool,
     warnings: HashSet<String>,
@@ -43,6 +49,7 @@ impl Console {
         let state = State {
             due: Some(task.map_or(BAR_DELAY, Task::status_interval)),
             total_bytes: None,
+            merged: None,
             bar: None,
             has_written: false,
             warnings: HashSet::new(),
@@ -64,17 +71,33 @@ impl Console {
         self.state().clear();
     }
 
-    /// The prefix keeps any message from being taken for a `reporter:` line.
     pub fn say(&self, message: &str) {
-        self.clear();
-        write_line(&format!("partcomb: {message}"));
+        self.announce("", Style::new(), message);
+    }
+
+    /// Says what has ended the command.
+    pub fn complain(&self, error: &Error) {
+        self.announce("", AnsiColor::Red.on_default().bold(), &with_remedy(error));
     }
 
     pub fn caution(&self, message: &str) {
         // A second pass over the inputs finds the same things again.
         if self.state().warnings.insert(message.to_owned()) {
-            self.say(&format!("warning: {message}"));
+            self.announce(" warning:", AnsiColor::Yellow.on_default().bold(), message);
         }
+    }
+
+    /// The prefix keeps any message from being taken for a `reporter:` line. On a terminal the first line is
+    /// wrapped, and later ones, which may be a task's own or a command to copy, are left as they are.
+    fn announce(&self, kind: &str, style: Style, message: &str) {
+        self.clear();
+        let (prefix, (first, rest)) =
+            (format!("partcomb:{kind}"), message.split_at(message.find('\n').unwrap_or(message.len())));
+        let width = tcgetwinsize(io::stderr()).map_or(0, |size| size.ws_col.into());
+        let first = if width > 0 { wrapped(first, prefix.len(), width) } else { format!(" {first}") };
+        // Its choice goes by NO_COLOR, CLICOLOR and TERM, as that of the help does.
+        let style = if AutoStream::choice(&io::stderr()) == ColorChoice::Never { Style::new() } else { style };
+        write_line(&format!("{style}{prefix}{style:#}{first}{rest}"));
     }
 
     pub fn count(&self, command: &'static str, totals: Totals) {
@@ -98,22 +121,27 @@ impl State {
     }
 
     fn draw(&mut self, activity: &'static str, bytes_read: u64) {
-        let bar = self.bar.get_or_insert_with(|| {
-            let template = match self.total_bytes {
-                Some(_) => "{msg:8} {wide_bar} {bytes}/{total_bytes}",
-                None => "{msg:8} {spinner} {bytes}",
-            };
-            new_bar(template, self.total_bytes.unwrap_or(0))
+        let (template, position, len) = match (self.merged, self.total_bytes) {
+            (Some(share), _) => ("{msg:8} {wide_bar} {percent:>3}%, {elapsed}", (share * 1000.0) as u64, 1000),
+            (None, Some(total)) => ("{msg:8} {wide_bar} {bytes}/{total_bytes}", bytes_read, total),
+            (None, None) => ("{msg:8} {spinner} {bytes}", bytes_read, 0),
+        };
+        let bar = self.bar.get_or_insert_with(|| ProgressBar::new(len));
+        bar.set_style(bar_style(template));
+        bar.update(|state| {
+            state.set_len(len);
+            state.set_pos(position);
         });
-        bar.set_position(bytes_read);
         bar.set_message(activity);
-        bar.tick();
     }
 }
 
 impl Monitor for Console {
     fn progress(&self, activity: &'static str) {
         let (mut state, elapsed) = (self.state(), self.started.elapsed());
+        // Runs may be merged with each other first, for a time that is not known.
+        state.merged =
+            if activity == "reading" { None } else { state.merged.or((activity == "merging").then_some(0.0)) };
         // Output on the same terminal shows progress by itself, and a bar would garble it.
         if activity == "writing" && !std::mem::replace(&mut state.has_written, true) && io::stdout().is_terminal() {
             state.clear();
@@ -131,6 +159,11 @@ impl Monitor for Console {
         } else {
             None
         };
+    }
+
+    fn merged(&self, share: f32) {
+        self.state().merged = Some(share);
+        self.progress("merging");
     }
 
     fn warn(&self, warning: Error) {
@@ -158,7 +191,26 @@ impl Monitor for Console {
 }
 
 fn new_bar(template: &str, len: u64) -> ProgressBar {
-    ProgressBar::new(len).with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+    ProgressBar::new(len).with_style(bar_style(template))
+}
+
+fn bar_style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid")
+}
+
+/// Each word behind a space or a line end, for a line of which `used` columns are taken. What is in quotes is one
+/// word, since it is the user's own text or a part of a command.
+fn wrapped(mut text: &str, mut used: usize, width: usize) -> String {
+    let mut lines = String::new();
+    while !text.is_empty() {
+        let quoted =
+            ['"', '\''].into_iter().find_map(|mark| text.strip_prefix(mark)?.find(mark)).map_or(0, |end| end + 2);
+        let (word, rest) = text.split_at(text[quoted..].find(' ').map_or(text.len(), |end| quoted + end));
+        let (gap, start) = if used + 1 + word.width() > width { ("\n  ", 2) } else { (" ", used + 1) };
+        lines.extend([gap, word]);
+        (used, text) = (start + word.width(), rest.strip_prefix(' ').unwrap_or(rest));
+    }
+    lines
 }
 
 /// One write, so that the stages of a pipeline do not mix their lines. A closed stderr is no error.

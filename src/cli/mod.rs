@@ -124,7 +124,7 @@ pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     context.console.clear();
     result.unwrap_or_else(|error| {
         process::end_if_reader_left(&error);
-        context.console.say(&remedies::with_remedy(&error));
+        context.console.complain(&error);
         if let Some(Cause::Run(RunFault::Exited(status))) = error.cause() {
             return ExitCode::from(*status);
         }

@@ -35,6 +35,11 @@ pub(crate) trait Monitor: Sync {
     /// Called often while work goes on. `activity` is a word such as "merging".
     fn progress(&self, _activity: &'static str) {}
 
+    /// Called for each block of a shuffle's last merge, with the share of it that is done.
+    fn merged(&self, _share: f32) {
+        self.progress("merging");
+    }
+
     /// Called often while a job's tasks run. `activity` is "mapping", "reducing" or "checking".
     #[cfg(feature = "cli")]
     fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize) {}

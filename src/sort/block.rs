@@ -17,11 +17,13 @@ pub(crate) struct Block {
     layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
     order: KeySorter,
+    /// Of a merge's block: about what share of the merge ends with it.
+    pub progress: f32,
 }
 
 impl Block {
     pub(super) fn new(isa: Isa, layout: EntryLayout) -> Self {
-        Self { isa, layout, bytes: Vec::new(), order: KeySorter::new(isa) }
+        Self { isa, layout, bytes: Vec::new(), order: KeySorter::new(isa), progress: 0.0 }
     }
 
     /// The number of entries.

@@ -54,6 +54,9 @@ struct RangeCutter {
     lower: Vec<u8>,
     /// How many ranges were cut.
     ranges: u64,
+    /// The bytes of the pages that were entered, and of all.
+    entered: u64,
+    total: u64,
 }
 
 impl RangeCutter {
@@ -65,6 +68,7 @@ impl RangeCutter {
             && let Some(mut first) = self.heads.peek_mut()
         {
             let cursor = &mut self.cursors[first.0.run];
+            self.entered += cursor.next_page_len() as u64;
             size += cursor.enter_page();
             match cursor.peek(&self.spill)? {
                 Some(key) => first.0.set_key(key),
@@ -80,6 +84,7 @@ impl RangeCutter {
             self.cursors[run].take(|key| bound.is_none_or(|bound| bound.0.follows(key, run)), &mut block.bytes);
         }
         self.ranges += 1;
+        block.progress = self.entered as f32 / self.total as f32;
         let upper = bound.map_or(&[][..], |bound| &bound.0.key[..bound.0.key.len().min(LONGEST_BOUND)]);
         let shared = self.lower.iter().zip(upper).take_while(|(lower, upper)| lower == upper).count();
         upper.clone_into(&mut self.lower);
@@ -97,6 +102,7 @@ pub(crate) struct Merge {
 
 impl Merge {
     pub(super) fn new(runs: Vec<Run>, spill: Arc<Spill>, shares: Shares, layout: EntryLayout) -> Result<Self> {
+        let total = runs.iter().map(Run::size).sum();
         let needed: usize = runs.iter().map(Run::buffer_size).sum();
         let spare = shares.buffers.saturating_sub(needed) / runs.len().max(1) / 2;
         let mut cursors: Vec<_> = runs.into_iter().map(|run| RunCursor::new(run, spare)).collect();
@@ -109,7 +115,7 @@ impl Merge {
             }
         }
         let block_size = (cursors.len() * RANGE_PER_RUN).max(CACHED_RANGE).min(shares.block);
-        let cutter = RangeCutter { cursors, heads, spill, block_size, lower: Vec::new(), ranges: 0 };
+        let cutter = RangeCutter { cursors, heads, spill, block_size, lower: Vec::new(), ranges: 0, entered: 0, total };
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 

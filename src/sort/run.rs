@@ -21,6 +21,10 @@ pub(super) struct Run {
 }
 
 impl Run {
+    pub fn size(&self) -> u64 {
+        self.in_memory.as_ref().map_or(self.on_disk.end - self.on_disk.start, |run| run.bytes().len() as u64)
+    }
+
     /// The least memory with which it can be merged, beside what it holds already.
     pub fn buffer_size(&self) -> usize {
         // A page may be held while the next is looked at, whose first key is copied.
@@ -43,6 +47,10 @@ pub(super) struct RunCursor {
 }
 
 impl RunCursor {
+    pub fn next_page_len(&self) -> usize {
+        self.peeked.0
+    }
+
     /// `spare` is the memory that it may use to read more at once.
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);

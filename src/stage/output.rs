@@ -8,7 +8,7 @@ use crate::simd::slices::{PADDING, Piece};
 
 pub(super) struct Output<'a> {
     writer: &'a mut (dyn Write + Send),
-    monitor: &'a dyn Monitor,
+    pub monitor: &'a dyn Monitor,
     /// A line to put before a first key that starts like a byte-order mark, since the next stage would take it for one.
     pub guard: Option<Vec<u8>>,
     /// A line that waits for the first record or for [`Output::finish`], so that a refusal prints nothing.

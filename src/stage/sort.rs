@@ -95,7 +95,7 @@ impl RecordSorter {
                 Ok(())
             },
             |gathered, block, _| {
-                monitor.progress("merging");
+                monitor.merged(block.progress);
                 let mut start = 0;
                 if self.repeats != Repeats::Keep {
                     block.check_repeats()?;

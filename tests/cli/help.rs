@@ -9,7 +9,7 @@ fn printed(script: &str) -> String {
 }
 
 fn commands() -> Vec<String> {
-    let listed = printed(r"partcomb -h | sed -n '/^Commands:/,/^$/ s/^  \([a-z]\+\) .*/\1/p' | grep -vx help");
+    let listed = printed(r"partcomb --help | sed -n '/^Commands:/,/^$/ s/^  \([a-z]\+\) .*/\1/p' | grep -vx help");
     assert!(listed.lines().count() > 10);
     listed.lines().map(str::to_owned).collect()
 }
@@ -23,11 +23,22 @@ fn short_help_fits_a_screen_and_starts_with_the_commonest() {
     for command in commands().iter().map(String::as_str).chain([""]) {
         let help = printed(&format!("COLUMNS=80 partcomb {command} -h"));
         crate::assert_fits_a_terminal(help.as_bytes());
-        assert!(help.lines().count() <= 36 && help.contains("Examples:\n"), "{help}");
+        assert!(help.lines().count() <= 24 && (command.is_empty() || help.contains("Examples:\n")), "{help}");
     }
     let help = printed("partcomb reduce -h");
-    assert!(help.find("Operations:").unwrap() < help.find("Columns:").unwrap() && !help.contains("--max-line"));
+    assert!(help.find("--op").unwrap() < help.find("--by").unwrap() && !help.contains("--max-line"));
+    assert!(
+        ["--csv", "--by", "--check"].iter().all(|option| printed("partcomb run -h").contains(&format!(" {option} ")))
+    );
     assert_eq!(printed("partcomb help reduce"), printed("partcomb reduce --help"));
+}
+
+#[test]
+fn help_leaves_out_what_does_nothing_for_a_command() {
+    assert!(!options("cat").contains("--by") && !options("reduce").contains("--field"));
+    assert!(options("split").contains("--field"));
+    let (plan, split) = (printed("partcomb plan --help"), printed("partcomb split --help"));
+    assert!(["TYPE", "bigint"].iter().all(|word| split.contains(word) && !plan.contains(word)));
 }
 
 #[test]
@@ -122,4 +133,34 @@ fn long_work_shows_progress_only_on_a_terminal() {
     let slow = "(echo a; sleep 2; echo a; sleep 0.5) | partcomb reduce --op count";
     assert!(on_a_terminal(slow).contains("reading"));
     pipe(slow, "").prints("a\t2\n");
+}
+
+#[test]
+fn a_message_has_colour_and_whole_words_only_on_a_terminal() {
+    let failing = "printf 'a\\tnot  a number at all\\n' | partcomb reduce";
+    let piped = pipe(failing, "").stderr;
+    assert!(piped.lines().count() == 1 && piped.len() > 70 && !piped.contains('\x1b'), "{piped}");
+    let shown = |settings: &str| {
+        on_a_terminal(&format!("unset NO_COLOR CLICOLOR CI; stty cols 30; {settings} {failing}; true"))
+    };
+    let plain = shown("export NO_COLOR=1;");
+    assert!(plain.lines().all(|line| line.len() <= 30) && plain.contains("\"not  a number at all\""), "{plain}");
+    assert_eq!(plain.replace("\r\n  ", " ").trim_end(), piped.trim_end());
+    assert_eq!(shown(""), plain.replacen("partcomb:", "\x1b[1m\x1b[31mpartcomb:\x1b[0m", 1));
+    let warned = on_a_terminal("unset NO_COLOR CLICOLOR CI; partcomb sort --memory 9 /dev/null");
+    assert!(warned.starts_with("\x1b[1m\x1b[33mpartcomb: warning:\x1b[0m"), "{warned:?}");
+}
+
+#[test]
+fn the_bar_moves_during_the_merge() {
+    // The reader sets the pace of the merge.
+    let reader = "(sleep 1.2; for i in $(seq 8); do head -c 400000 >/dev/null; sleep .15; done; cat >/dev/null)";
+    for command in ["sort", "reduce --op count"] {
+        let shown = on_a_terminal(&format!("stty cols 80; seq 500000 | partcomb {command} --memory 2M | {reader}"));
+        let shares: Vec<u32> = shown.split("%,").filter_map(|before| before.rsplit(' ').next()?.parse().ok()).collect();
+        assert!(
+            shares.is_sorted() && shares.iter().filter(|share| (10..90).contains(*share)).count() > 1,
+            "{shares:?}"
+        );
+    }
 }

@@ -90,7 +90,7 @@ impl Comparison {
             || (),
             |(), _| Ok(()),
             |(), block, _| {
-                monitor.progress("merging");
+                monitor.merged(block.progress);
                 for group in block.groups() {
                     if surplus != 0 && entry != group.key().bytes() {
                         tally.add(&entry, std::mem::take(&mut surplus))?;

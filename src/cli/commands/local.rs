@@ -8,7 +8,6 @@ use crate::cli::console::write_line;
 use crate::cli::context::Context;
 use crate::cli::ending::end_as_command;
 use crate::cli::process::Stdout;
-use crate::cli::remedies::with_remedy;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::io::Monitor;
@@ -102,7 +101,7 @@ fn run_job(words: &[String], file_system: &FileSystem, args: &Args, context: &Co
     let mut settings = match submission::settings_of(words, |warning| console.warn(warning)) {
         Ok(settings) => settings,
         Err(error) => {
-            console.say(&with_remedy(&error));
+            console.complain(&error);
             return FAILED;
         }
     };
@@ -116,7 +115,7 @@ fn run_job(words: &[String], file_system: &FileSystem, args: &Args, context: &Co
             0
         }
         Err(error) => {
-            console.say(&with_remedy(&error));
+            console.complain(&error);
             log.fail(&error)
         }
     }

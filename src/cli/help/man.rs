@@ -9,8 +9,9 @@ use clap_mangen::roff::{Roff, bold, roman};
 use super::pages::Page;
 use super::text;
 
-const ENVIRONMENT: [(&str, &str); 4] = [
+const ENVIRONMENT: [(&str, &str); 5] = [
     ("TMPDIR", "Where to spill what does not fit the memory."),
+    ("NO_COLOR", "If set, messages and help have no colour."),
     ("PARTCOMB_PORTABLE", "If 1, turns the vector instructions off. It changes no result."),
     ("PARTCOMB_NO_AVX512", "If 1, uses no vector instructions beyond AVX2. It changes no result."),
     ("mapreduce_*, stream_*", "The settings that Streaming hands to a task. Options override them."),

@@ -10,13 +10,16 @@ use clap::builder::{PossibleValue, StyledStr};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, Command};
 
-use self::pages::{OPERATIONS, Page};
+use self::pages::{IDLE_OPTIONS, OPERATIONS, Page, SUMMARIES, WITHOUT_TYPES};
 use crate::error::show::escape;
 use crate::error::suggest::nearest;
 use crate::record::ColumnType;
 
 /// How many examples `-h` shows.
 const BRIEF_EXAMPLES: usize = 2;
+const BRIEF_START: &str = "{about}\n\n{usage-heading} {usage}\n\n";
+/// The commands that `-h` leaves out.
+const SERVICES: [&str; 3] = ["completions", "man", "help"];
 
 /// With every command's description, and its options in order.
 pub(super) fn arranged(mut top: Command) -> Command {
@@ -33,13 +36,20 @@ fn arrange(command: Command) -> Command {
         |argument| if argument.is_positional() { Some(0) } else { rank(page, argument).or(Some(usize::MAX)) },
     );
     let mut in_order =
-        arguments.into_iter().enumerate().map(|(place, argument)| explained(argument).display_order(place));
+        arguments.into_iter().enumerate().map(|(place, argument)| explained(page, argument).display_order(place));
     command.long_about(about).mut_args(|unchanged| in_order.next().unwrap_or(unchanged))
 }
 
-/// Adds what only the long help has room for.
-fn explained(option: Arg) -> Arg {
+/// Adds what only the long help has room for, and takes away what does nothing for this command.
+fn explained(page: &Page, option: Arg) -> Arg {
+    let mut idle =
+        IDLE_OPTIONS.iter().filter(|(command, _)| *command == page.command).flat_map(|(_, all)| all.split(' '));
     match option.get_long() {
+        Some(long) if idle.any(|name| name[2..] == *long) => option.hide(true),
+        Some("by") if WITHOUT_TYPES.contains(&page.command) => {
+            let help = text(option.get_help()).replace(", each perhaps with :TYPE", "");
+            option.help(help)
+        }
         Some("op") => {
             let meaning = |value: &PossibleValue| OPERATIONS.iter().find(|(name, _)| *name == value.get_name());
             let with_meaning = |value| meaning(&value).into_iter().fold(value, |value, (_, text)| value.help(text));
@@ -71,13 +81,21 @@ pub(super) fn print(words: &[String], top: Command) -> std::io::Result<()> {
     let name = words.get(usize::from(words.first().is_some_and(|word| word == "help")));
     let mut command = name.and_then(|name| top.find_subcommand(name)).unwrap_or(&top).clone();
     match Page::of(command.get_name()).filter(|_| words.iter().any(|word| word == "-h")) {
-        Some(_) if command.has_subcommands() => command.print_help(),
+        Some(_) if command.has_subcommands() => overview(command).print_help(),
         Some(page) => brief(command, page).print_help(),
         None => command.print_long_help(),
     }
 }
 
-/// What fits a screen: the commonest options without their asides, and the first examples.
+/// The commands that work on data, on one screen.
+fn overview(top: Command) -> Command {
+    let ending = "For a command's options and examples, see: partcomb COMMAND -h\n\
+                  For exit statuses, completions and man pages, see: partcomb --help";
+    top.help_template(format!("{BRIEF_START}{{subcommands}}\n\n{ending}"))
+        .mut_subcommands(|command| if SERVICES.contains(&command.get_name()) { command.hide(true) } else { command })
+}
+
+/// What fits a screen: the commonest options, each in a line, and the first examples.
 fn brief(command: Command, page: &Page) -> Command {
     let after_help = text(command.get_after_help());
     let mut started = 0;
@@ -87,10 +105,19 @@ fn brief(command: Command, page: &Page) -> Command {
     });
     let examples = examples.collect::<Vec<_>>().join("\n");
     let ending = format!("{examples}\n\nFor all options, see: partcomb {} --help", page.command);
-    command.after_help(ending).mut_args(|argument| {
-        let help = text(argument.get_help());
+    let arguments = if page.commonest.is_empty() { "{positionals}" } else { "{options}" };
+    command.help_template(format!("{BRIEF_START}{arguments}{{after-help}}")).after_help(ending).mut_args(|argument| {
         let is_rare = argument.is_last_set() || !argument.is_positional() && rank(page, &argument).is_none();
-        argument.hide(is_rare).help(without_asides(&help))
+        let own = |name: String| SUMMARIES.iter().find(|(own, _)| *own == name).map(|(_, summary)| summary.to_string());
+        let summary =
+            argument.get_long().and_then(|long| own(format!("{} --{long}", page.command)).or(own(format!("--{long}"))));
+        match summary {
+            Some(summary) => {
+                argument.help(summary).hide_possible_values(true).hide_default_value(true).visible_alias(None)
+            }
+            None => argument.clone().help(without_asides(&text(argument.get_help()))),
+        }
+        .hide(is_rare)
     })
 }
 
@@ -149,6 +176,20 @@ mod tests {
             let page = Page::of(command.get_name()).unwrap();
             let ranked = command.get_arguments().filter_map(|option| rank(page, option));
             assert!(ranked.eq(0..page.commonest.split_whitespace().count()), "{}", page.command);
+        }
+    }
+
+    #[test]
+    fn each_idle_option_and_each_summary_is_for_an_option_that_exists() {
+        let top = arranged(crate::cli::Cli::command());
+        let has = |command: &Command, name: &str| command.get_arguments().any(|own| own.get_long() == Some(&name[2..]));
+        for (command, names) in
+            IDLE_OPTIONS.iter().copied().chain(SUMMARIES.iter().filter_map(|own| own.0.split_once(' ')))
+        {
+            assert!(names.split(' ').all(|name| has(top.find_subcommand(command).unwrap(), name)), "{command} {names}");
+        }
+        for (name, _) in SUMMARIES.iter().filter(|(name, _)| name.starts_with('-')) {
+            assert!(top.get_subcommands().any(|command| has(command, name)), "{name}");
         }
     }
 }

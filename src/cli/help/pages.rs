@@ -115,7 +115,7 @@ pub(super) const PAGES: &[Page] = &[
     },
     Page {
         command: "job",
-        commonest: "--input --output --mapper --reducer --file --partitions --op --sort-key",
+        commonest: "--input --output --mapper --reducer --file --partitions --op --by --csv --sort-key",
         statuses: &[BadData],
         description: "Prints the mapred streaming command for a job, with every setting that its partitioner, order \
             and operations need. Pipe it to sh to submit it, or give run the same options to try it here.\n\n\
@@ -123,7 +123,7 @@ pub(super) const PAGES: &[Page] = &[
     },
     Page {
         command: "run",
-        commonest: "--input --output --mapper --reducer --file --partitions --op --sort-key",
+        commonest: "--input --output --mapper --reducer --file --partitions --op --by --csv --sort-key --check",
         statuses: &[Mismatch, BadData, TaskFailed],
         description: "Runs a whole MapReduce job on this machine, with no JVM, and writes the folder of part files \
             that Hadoop would. The mapper and the reducer are shell commands, and both are optional.",
@@ -158,6 +158,46 @@ pub(super) const PAGES: &[Page] = &[
         description: "Prints the page of one command, or the overview, in roff. With --output it installs them all.",
     },
 ];
+
+/// What `-h` says of an option whose own help would not fit a line. A command's name may come before the option's.
+pub(super) const SUMMARIES: &[(&str, &str)] = &[
+    ("--by", "The key's columns, by number from 1 or by name"),
+    ("--check", "Also run the job as a cluster may, and compare"),
+    ("--compress", "gz, bz2, zst, deflate, snappy or lz4"),
+    ("--csv", "Read CSV, whose cells may be quoted"),
+    ("--detect", "Find the partitioner that explains the data"),
+    ("--file", "A file to ship to each task, such as a script"),
+    ("--group", "adjacent (the default), or all"),
+    ("--header", "Each input starts with its columns' names"),
+    ("--mapper", "A shell command that prints the records"),
+    ("--memory", "The most memory to use, such as 2G"),
+    ("--op", "sum, count, mean, median and more; or OP:COLUMN"),
+    ("--partitioner", "text (Hadoop's), kafka, spark-sql and more"),
+    ("--print", "Print the rewritten command, and run nothing"),
+    ("--reducer", "A shell command that gets each partition in order"),
+    ("--route", "Steer each record to that reducer of a job"),
+    ("--sort", "Sort each part, as a reducer would see it"),
+    ("--sort-key", "Order by fields, as in 2,2nr: numeric, reversed"),
+    ("--tolerance", "Let numbers differ by this fraction, such as 1e-9"),
+    ("boost --memory", "The most memory for each task's shuffle"),
+    ("skew --partitions", "The number of partitions, or several to compare"),
+    ("verify --partitions", "The number of partitions, if not the files' own"),
+];
+
+/// The options that a command takes along with a shared group, and has no use for. Its help leaves them out.
+pub(super) const IDLE_OPTIONS: &[(&str, &str)] = &[
+    ("cat", "--by --field --whole-line --no-key --key-fields"),
+    ("combine", "--field"),
+    ("diff", "--field"),
+    ("explain", "--field --no-key --skip-lines"),
+    ("plan", "--field --no-key"),
+    ("reduce", "--field"),
+    ("skew", "--field --no-key"),
+    ("sort", "--field --no-key"),
+];
+
+/// The commands to which a column's type means nothing.
+pub(super) const WITHOUT_TYPES: [&str; 2] = ["diff", "plan"];
 
 /// What each value of `--op` computes. A name with a number stands for all such.
 pub(super) const OPERATIONS: &[(&str, &str)] = &[

@@ -45,7 +45,7 @@ pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Outpu
         |folder, block, printed| {
             let mut groups = block.groups();
             let (first, last) = (groups.next(), groups.next_back());
-            output.drain_while_merging(&mut Vec::new())?;
+            output.monitor.merged(block.progress);
             first.map(|first| joiner.merge(first, output)).transpose()?;
             let Some(last) = last else { return Ok(()) };
             joiner.close(output)?;
