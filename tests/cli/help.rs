@@ -154,7 +154,7 @@ fn a_message_has_colour_and_whole_words_only_on_a_terminal() {
 #[test]
 fn the_bar_moves_during_the_merge() {
     // The reader sets the pace of the merge.
-    let reader = "(sleep 1.2; for i in $(seq 8); do head -c 400000 >/dev/null; sleep .15; done; cat >/dev/null)";
+    let reader = "(head -c 1 >/dev/null; sleep 1.2; for i in $(seq 8); do head -c 400000 >/dev/null; sleep .15; done; cat >/dev/null)";
     for command in ["sort", "reduce --op count"] {
         let shown = on_a_terminal(&format!("stty cols 80; seq 500000 | partcomb {command} --memory 2M | {reader}"));
         let shares: Vec<u32> = shown.split("%,").filter_map(|before| before.rsplit(' ').next()?.parse().ok()).collect();

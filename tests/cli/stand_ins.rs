@@ -125,6 +125,15 @@ fn a_copy_of_the_working_folder_leaves_the_root_out_and_a_device_stays_one() {
 }
 
 #[test]
+fn a_copy_that_is_killed_leaves_nothing() {
+    let shell = Shell::new();
+    // The pipe holds less than this, so the copy is under way when the write ends.
+    let script = "mkfifo pipe; partcomb local hadoop fs -put - new < pipe & exec 3> pipe
+        head -c 3000000 /dev/zero >&3; kill -KILL $!; wait $! 2>/dev/null; partcomb local hadoop fs -ls";
+    assert_eq!(shell.run(script).succeeds(), "");
+}
+
+#[test]
 fn the_manual_shows_what_is_printed() {
     let page = std::fs::read_to_string(repository("docs/local.md")).unwrap().replace("\\\n", "");
     let shell = Shell::new();

@@ -1,11 +1,10 @@
 //! The file commands that have a destination.
 
-use std::ffi::OsString;
 use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 
-use cap_std::fs::{Metadata, MetadataExt, OpenOptions};
+use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions};
 
 use super::reading::open;
 use super::{EXISTS, IS_FOLDER, IS_NO_FOLDER, Item, MISSING, Shell, failure, fault};
@@ -158,12 +157,27 @@ fn write_whole(target: &Place, fill: impl FnOnce(&mut File) -> io::Result<()>) -
         if folder.symlink_metadata(&name).is_ok_and(|own| !own.is_file()) {
             return fill(&mut target.open(OpenOptions::new().write(true).truncate(true))?);
         }
-        let hidden = OsString::from(format!("._COPYING_.{}", std::process::id()));
-        let mut file = folder.open_with(&hidden, OpenOptions::new().write(true).create_new(true))?.into_std();
-        let written = fill(&mut file).and_then(|()| folder.rename(&hidden, &folder, name));
+        let hidden = format!("._COPYING_.{}", std::process::id());
+        let written = write_hidden(&folder, &hidden, fill).and_then(|()| folder.rename(&hidden, &folder, name));
         written.inspect_err(|_| _ = folder.remove_file(&hidden))
     };
     write().map_err(|error| failure(target, error))
+}
+
+/// Where the system allows, the file has no name at all until it is complete, so that no signal can leave it behind.
+fn write_hidden(folder: &Dir, name: &str, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, openat};
+        let unnamed = openat(folder, ".", OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from(0o666));
+        if let Ok(mut file) = unnamed.map(File::from)
+            && let handle = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file))
+            && std::fs::exists(&handle).unwrap_or(false)
+        {
+            return fill(&mut file).and_then(|()| Ok(linkat(CWD, handle, folder, name, AtFlags::SYMLINK_FOLLOW)?));
+        }
+    }
+    fill(&mut folder.open_with(name, OpenOptions::new().write(true).create_new(true))?.into_std())
 }
 
 pub(super) fn merge(shell: &mut Shell) -> Result<()> {
