@@ -143,7 +143,9 @@ fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
     let verdict = |has_passed| if has_passed { Status::Success } else { Status::Mismatch }.into();
     match command {
         Command::Partition(args) => partition::run(&args, context)?,
-        Command::Sort(args) => sort::run(&args, context)?,
+        Command::Sort(args) => {
+            return Ok(if sort::run(&args, context)? { Status::Success } else { Status::Mismatch }.into());
+        }
         Command::Combine(args) => combine::run(Form::Partial, &args.into(), context)?,
         Command::Reduce(args) => combine::run(Form::Final, &args, context)?,
         Command::Split(args) => split::run(&args, context)?,
@@ -167,11 +169,14 @@ fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
 
 /// Prints the help, the version, or what is wrong with the arguments.
 fn answer_without_running(mut answer: clap::Error) -> Result<Status> {
+    let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     if answer.kind() == clap::error::ErrorKind::DisplayHelp {
-        let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        if let Some(advice) = help::other_tools::mistaken_for_help(&words) {
+            return Err(Error::usage(advice));
+        }
         return help::print(&words, Cli::command()).map(|()| Status::Success).map_err(Error::output);
     }
-    help::improve(&mut answer, &Cli::command());
+    help::improve(&mut answer, &Cli::command(), words.first().map_or("", String::as_str));
     match (answer.print(), answer.use_stderr()) {
         (_, true) => Ok(Status::Usage),
         (printed, false) => printed.map(|()| Status::Success).map_err(Error::output),

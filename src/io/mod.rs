@@ -11,6 +11,8 @@ mod lookahead;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
 #[cfg(feature = "cli")]
+mod replaced;
+#[cfg(feature = "cli")]
 mod signatures;
 #[cfg(feature = "cli")]
 mod staged;
@@ -24,6 +26,7 @@ pub(crate) use stream::{Cancellation, Reader, read_error};
 pub(crate) use {
     codec::{Codec, Encoder, ShortZlib},
     lookahead::Lookahead,
+    replaced::ReplacedFile,
     staged::StagedFolder,
     unreadable::carried,
 };

@@ -20,6 +20,7 @@ pub(crate) use tag::{Tag, tag};
 #[cfg(feature = "cli")]
 pub(crate) use {
     route::route_in_order,
+    sort::first_disorder,
     split::{split, split_sorted},
 };
 

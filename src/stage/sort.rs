@@ -41,6 +41,50 @@ pub(crate) fn sort(sorting: &Sorting, pipeline: &mut Pipeline, writer: &mut (dyn
     output.drain(&mut header).map(|()| totals)
 }
 
+/// The first record that is not where [`sort`] would have left it, as an error with its place.
+#[cfg(feature = "cli")]
+pub(crate) fn first_disorder(sorting: &Sorting, pipeline: &mut Pipeline) -> Result<Option<crate::Error>> {
+    use crate::error::cause::OrderFault;
+    use crate::error::show::quote;
+
+    let mut loader = RecordSorter::new(sorting, None, pipeline)?.loader;
+    pipeline.source.header()?;
+    let (farthest, mut has_field) = (loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned(), None);
+    // The ordered key and the line of the record before.
+    let (mut last, mut place) = (None::<[Vec<u8>; 2]>, Vec::new());
+    let checked = pipeline.serial(|batch, _, _| {
+        let order = loader.order.as_mut().map(|order| order.of(batch));
+        has_field =
+            has_field.max(order.as_ref().zip(farthest.as_ref()).and_then(|(order, spec)| order.has_field_of(spec)));
+        batch.lines.iter().zip(batch.keys().iter()).enumerate().try_for_each(|(row, (line, key))| {
+            place.clear();
+            match &order {
+                Some(order) => _ = order.encode(row, &mut place).map_err(|error| error.at_record(row))?,
+                None if sorting.reverses_keys => sort::write_reversed(key.bytes(), &mut place),
+                None => place.extend_from_slice(key.bytes()),
+            }
+            if let Some([last_place, last_line]) = &last {
+                let ties = place == *last_place;
+                if ties && sorting.repeats == Repeats::DropIdentical && line.bytes() != last_line {
+                    return Err(sort::ties_differ(last_line, line.bytes()).at_record(row));
+                } else if place < *last_place || ties && sorting.repeats != Repeats::Keep {
+                    let message = format!("{} is out of order, after {}", quote(line.bytes()), quote(last_line));
+                    return Err(crate::Error::data(message).because(OrderFault::Disorder).at_record(row));
+                }
+            }
+            let [last_place, last_line] = last.get_or_insert_default();
+            std::mem::swap(last_place, &mut place);
+            line.bytes().clone_into(last_line);
+            Ok(())
+        })
+    });
+    match (checked, farthest) {
+        (Err(error), _) if error.is_due_to(OrderFault::Disorder) => Ok(Some(error)),
+        (Ok(()), Some(spec)) if has_field == Some(false) && !sorting.is_a_share => Err(sort::no_such_field(&spec)),
+        (checked, _) => checked.map(|()| None),
+    }
+}
+
 /// Sorts by partition, if there is a placer, and then by key.
 pub(super) struct RecordSorter {
     shuffle: Shuffle,

@@ -15,6 +15,7 @@ mod diff;
 mod explain;
 mod faults;
 mod framed;
+mod gnu_sort;
 mod help;
 mod in_task;
 mod job;

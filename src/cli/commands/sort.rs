@@ -1,68 +1,194 @@
 //! `partcomb sort`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs};
+use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs, budget};
 use crate::cli::context::Context;
+use crate::cli::ending;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
-use crate::error::Result;
+use crate::error::show::path_name;
+use crate::error::{Error, Result};
+use crate::io::{Codec, ReplacedFile};
+use crate::pipeline::Pipeline;
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Key, KeyColumn};
 use crate::sort::{Repeats, SortKeys};
-use crate::stage::{self, Sorting};
+use crate::stage::{self, Sorting, Totals};
 
 const EXAMPLES: &str = "\
 Keys are ordered by their bytes, as in Hadoop. Records that tie keep their order.
 
 Examples:
-  partcomb sort data.tsv
   partcomb sort -k 2,2nr totals.tsv               the largest second field first
+  partcomb sort --csv --header -k price:n -o orders.csv orders.csv
+  du -h | partcomb sort -k 1hr                    sizes such as 2K and 1.5G
   partcomb sort -k 1,1 -k 3,3n --unique --memory 2G events.tsv.gz";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("sort_key", |arg| arg.short('k').conflicts_with("key_choice")))]
+#[command(
+    after_help = EXAMPLES,
+    args_override_self = true,
+    mut_arg("sort_key", |arg| {
+        let help = "Order by fields, as in 2,2nr, or by a name, as in price:nr; the letters are n, g, h, f, V and r; \
+                    repeatable";
+        arg.short('k').alias("key").conflicts_with("key_choice").help(help)
+    }),
+    mut_arg("separator", |arg| arg.alias("field-separator")),
+    mut_arg("threads", |arg| arg.visible_alias("parallel")),
+    mut_arg("temp_dir", |arg| arg.short('T').alias("temporary-directory")),
+)]
 pub(in crate::cli) struct Args {
     /// The inputs; none, or -, is stdin
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
+    /// Write to FILE, which may be an input; a failure leaves it as it was
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Print nothing, and exit with 1 if the input is not in order
+    #[arg(short, long, conflicts_with = "output")]
+    check: bool,
+
     #[command(flatten)]
     order: SortKeyArgs,
+
+    #[command(flatten)]
+    letters: LetterArgs,
 
     /// Keep only the first of the records that tie
     #[arg(short, long, help_heading = "Order")]
     unique: bool,
 
+    /// Keep records that tie in their order, which is always done
+    #[arg(short, long, help_heading = "Order")]
+    stable: bool,
+
     #[command(flatten)]
     memory: MemoryArgs,
+
+    /// As --memory, but a bare number counts KiB, and 50% is half of the machine's
+    #[arg(short = 'S', long, value_name = "SIZE", value_parser = buffer_size, conflicts_with = "memory", help_heading = "Memory")]
+    buffer_size: Option<usize>,
 
     #[command(flatten)]
     reading: ReadingArgs,
 }
 
-pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
-    let selection = args.reading.columns.selection(&args.reading.key)?;
-    let mut specs = args.order.specs()?;
-    let names_the_key = !specs.is_empty() || selection.key != Key::Leading || args.reading.key.key_fields.is_some();
-    if selection.key_columns().iter().any(|key| key.kind.is_some_and(|kind| !kind.is_text())) {
-        specs = selection.key_columns().iter().map(by_value).collect();
-    }
-    let repeats = match args.unique {
-        false => Repeats::Keep,
-        true if names_the_key || args.reading.format(context, &files)?.frames().is_some() => Repeats::Drop,
-        true => Repeats::DropIdentical,
-    };
-    let order = SortKeys::new(specs, rule.separator.clone());
-    let sorting =
-        Sorting { repeats, is_a_share: context.task.is_some(), ..Sorting::new(order, args.memory.resources(context)) };
-    let totals = stage::sort(&sorting, &mut args.reading.pipeline(context, &files, rule)?, &mut Stdout::default())?;
-    context.console.count("sort", totals);
-    Ok(())
+// Each reaches the sort keys that have no letter of their own, or else the key.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Order")]
+struct LetterArgs {
+    /// Compare numbers, as the letter n does
+    #[arg(short, long)]
+    numeric_sort: bool,
+
+    /// Put the highest first, as the letter r does
+    #[arg(short, long)]
+    reverse: bool,
+
+    /// Compare the numbers with which fields start, with text first, as the letter g does
+    #[arg(short, long)]
+    general_numeric_sort: bool,
+
+    /// Compare sizes such as 2K, as the letter h does
+    #[arg(long)]
+    human_numeric_sort: bool,
+
+    /// Take ASCII letters of either case for the same, as the letter f does
+    #[arg(short = 'f', long)]
+    ignore_case: bool,
+
+    /// Compare versions, so that 1.9 is before 1.10, as the letter V does
+    #[arg(short = 'V', long)]
+    version_sort: bool,
 }
 
-fn by_value(KeyColumn { column, kind }: &KeyColumn) -> KeySpec {
-    let collation = kind.filter(|kind| !kind.is_text()).map_or(Collation::Bytes, Collation::Typed);
-    KeySpec { collation, ..KeySpec::of_column(column.clone()) }
+impl LetterArgs {
+    fn letters(&self) -> String {
+        let Self { numeric_sort: n, reverse: r, general_numeric_sort: g, human_numeric_sort: h, .. } = *self;
+        let given = [('n', n), ('g', g), ('h', h), ('f', self.ignore_case), ('V', self.version_sort), ('r', r)];
+        given.into_iter().filter_map(|(letter, is_given)| is_given.then_some(letter)).collect()
+    }
+}
+
+/// A size as GNU sort reads it.
+fn buffer_size(text: &str) -> Result<usize, &'static str> {
+    let Some(percent) = text.strip_suffix('%') else {
+        return budget(&if text.parse::<u64>().is_ok() { format!("{text}K") } else { text.to_owned() });
+    };
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let total = report.strip_prefix("MemTotal:").and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok());
+    let share = total.zip(percent.parse::<u8>().ok()).map(|(kib, percent)| kib * u64::from(percent) / 100);
+    budget(&format!("{}K", share.unwrap_or(0)))
+}
+
+/// Whether the input is in order, if that was asked.
+pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
+    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
+    let key = args.reading.columns.selection(&args.reading.key)?.key;
+    let (specs, letters) = (args.order.specs()?, args.letters.letters());
+    let names_the_key = !specs.is_empty() || key != Key::Leading || args.reading.key.key_fields.is_some();
+    let specs = match specs.is_empty() {
+        true => key_specs(&key, names_the_key.then_some(rule.fields), &letters)?,
+        false => specs.into_iter().map(|spec| with_default_letters(spec, &letters)).collect::<Result<_>>()?,
+    };
+    let repeats = match args.unique {
+        false => Repeats::Keep,
+        true if names_the_key || !specs.is_empty() => Repeats::Drop,
+        true if args.reading.format(context, &files)?.frames().is_some() => Repeats::Drop,
+        true => Repeats::DropIdentical,
+    };
+    let mut sorting = Sorting::new(SortKeys::new(specs, rule.separator.clone()), args.memory.resources(context));
+    sorting.resources.memory = args.buffer_size.unwrap_or(sorting.resources.memory);
+    sorting.reverses_keys = args.letters.reverse && sorting.order.is_none();
+    (sorting.repeats, sorting.is_a_share) = (repeats, context.task.is_some());
+
+    let pipeline = &mut args.reading.pipeline(context, &files, rule)?;
+    if args.check {
+        let disorder = stage::first_disorder(&sorting, pipeline)?;
+        return Ok(disorder.inspect(|disorder| context.console.say(&disorder.to_string())).is_none());
+    }
+    let totals = match &args.output {
+        Some(path) => ending::with_cleanup(|| (), || sort_into(path, &sorting, pipeline))?,
+        None => stage::sort(&sorting, pipeline, &mut Stdout::default())?,
+    };
+    context.console.count("sort", totals);
+    Ok(true)
+}
+
+fn with_default_letters(spec: KeySpec, letters: &str) -> Result<KeySpec> {
+    if spec.has_letters() { Ok(spec) } else { spec.with_letters(letters) }
+}
+
+/// The sort keys that stand for the key, if its bytes will not do. `fields` is None if no option named the key.
+fn key_specs(key: &Key, fields: Option<usize>, letters: &str) -> Result<Vec<KeySpec>> {
+    let whole = KeySpec::WHOLE.with_letters(letters)?;
+    let by_value = |KeyColumn { column, kind }: &KeyColumn| {
+        let collation = kind.filter(|kind| !kind.is_text()).map_or(whole.collation, Collation::Typed);
+        KeySpec { collation, reverse: whole.reverse, ..KeySpec::of_column(column.clone()) }
+    };
+    let specs = match (key, fields) {
+        (Key::None, _) => Vec::new(),
+        (Key::Columns(columns), _) => columns.iter().map(by_value).collect(),
+        (Key::Leading, Some(fields)) if !whole.collation.is_numeric() => {
+            vec![KeySpec { last_field: fields as i32, ..whole }]
+        }
+        _ => vec![whole],
+    };
+    Ok(if specs.iter().all(|spec| spec.collation == Collation::Bytes) { Vec::new() } else { specs })
+}
+
+fn sort_into(path: &Path, sorting: &Sorting, pipeline: &mut Pipeline) -> Result<Totals> {
+    if let Some(codec) = Codec::of_path(path) {
+        return Err(Error::usage(format!(
+            "sort does not compress, so {} would not be {}; name another file, or pipe the output to a compressor",
+            path_name(path),
+            codec.title()
+        )));
+    }
+    let mut file = ReplacedFile::create(path)?;
+    let totals = stage::sort(sorting, pipeline, &mut file)?;
+    file.commit().map(|()| totals)
 }

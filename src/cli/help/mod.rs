@@ -4,6 +4,7 @@
 
 pub(super) mod completions;
 pub(super) mod man;
+pub(super) mod other_tools;
 mod pages;
 
 use clap::builder::{PossibleValue, StyledStr};
@@ -132,7 +133,7 @@ fn without_asides(help: &str) -> String {
 }
 
 /// Makes clap's complaint safe to print, and has it suggest our name for what other tools call otherwise.
-pub(super) fn improve(complaint: &mut clap::Error, top: &Command) {
+pub(super) fn improve(complaint: &mut clap::Error, top: &Command, command: &str) {
     let commands = || {
         top.get_subcommands()
             .filter(|command| !command.is_hide_set())
@@ -154,6 +155,7 @@ pub(super) fn improve(complaint: &mut clap::Error, top: &Command) {
     {
         complaint.insert(suggested, ContextValue::String(name.to_owned()));
     }
+    other_tools::advise(complaint, command);
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
         if let Some(ContextValue::String(typed)) = complaint.get(kind).cloned()
             && typed.contains(char::is_control)

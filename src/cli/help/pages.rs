@@ -31,10 +31,10 @@ pub(super) const PAGES: &[Page] = &[
     },
     Page {
         command: "sort",
-        commonest: "--sort-key --unique --by --csv --separator --header --memory",
-        statuses: &[BadData],
-        description: "Orders records by the bytes of their keys, as Hadoop does, or by fields of the line, as its \
-            KeyFieldBasedComparator does. Records that tie keep the input's order.\n\n\
+        commonest: "--output --sort-key --numeric-sort --reverse --unique --csv --separator --header",
+        statuses: &[Mismatch, BadData],
+        description: "Orders records by the bytes of their keys, as Hadoop does, or by fields of the line, with \
+            the common flags of GNU sort under LC_ALL=C. Records that tie keep the input's order.\n\n\
             What does not fit the memory goes to disk. The output never depends on that, or on the threads.",
     },
     Page {

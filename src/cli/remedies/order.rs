@@ -19,6 +19,7 @@ pub(super) fn remedy(fault: &OrderFault) -> String {
         OrderFault::TiesDiffer => {
             "use --whole-line to keep each different line, as sort -u does, or --by 1 to keep each key's first"
         }
+        OrderFault::Disorder => "sort the records with the same options",
         OrderFault::UnknownLetter('b') => "use --blanks where fields are padded",
         OrderFault::UnknownLetter(_) => "the other letters of GNU sort are not supported",
     };

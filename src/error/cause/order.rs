@@ -8,5 +8,7 @@ pub(crate) enum OrderFault {
     FieldNeverFound,
     /// Repeats are to be dropped, and nothing says whether the key or the whole line makes one.
     TiesDiffer,
+    /// A check has found a record before one that should precede it.
+    Disorder,
     UnknownLetter(char),
 }

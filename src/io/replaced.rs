@@ -1,0 +1,77 @@
+//! A file that is replaced whole or not at all, so that it may also be an input.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::{Path, PathBuf};
+
+use super::StagedFolder;
+use crate::error::show::path_name;
+use crate::error::{Error, Result};
+
+const STAGED_NAME: &str = "output";
+
+/// Dropping it leaves the target as it was.
+pub(crate) struct ReplacedFile {
+    name: String,
+    file: File,
+    /// The hidden folder that holds `file`, and the path that it will get. None for a device or a pipe.
+    staging: Option<(StagedFolder, PathBuf)>,
+}
+
+impl ReplacedFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let name = path_name(path);
+        let failed = |error| Error::io(format_args!("write {name}"), error);
+        // Opening the old file changes nothing, but fails where the user may not write to it.
+        let old = match File::options().append(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            opened => Some(opened.and_then(|file| Ok((file.metadata()?, file))).map_err(failed)?),
+        };
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|own| path.starts_with(own));
+        let old = match old {
+            Some((metadata, file)) if !metadata.is_file() || is_descriptor => {
+                return Ok(Self { name, file, staging: None });
+            }
+            old => old.map(|(metadata, _)| metadata),
+        };
+        let target = behind_links(path).map_err(failed)?;
+        // The folder is never published. It is there to be removed, also by a signal.
+        let folder = StagedFolder::create(&target.with_file_name("partcomb-output"))?;
+        let file = File::create(folder.path().join(STAGED_NAME)).map_err(failed)?;
+        if let Some(old) = old {
+            // Only root may give a file away, but an owner may still choose its group.
+            let _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+            file.set_permissions(old.permissions()).map_err(failed)?;
+        }
+        Ok(Self { name, file, staging: Some((folder, target)) })
+    }
+
+    /// The new bytes are on disk before the old ones are let go.
+    pub fn commit(self) -> Result<()> {
+        let Some((folder, target)) = &self.staging else { return Ok(()) };
+        let synced = if target.exists() { self.file.sync_all() } else { Ok(()) };
+        let renamed = synced.and_then(|()| fs::rename(folder.path().join(STAGED_NAME), target));
+        renamed.map_err(|error| Error::io(format_args!("write {}", self.name), error))
+    }
+}
+
+/// Where a path leads, in a folder that exists. The file itself need not.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    // Opening the path has already refused a loop of links.
+    while let Ok(next) = fs::read_link(&path) {
+        path = path.with_file_name("").join(next);
+    }
+    path.parent().map_or(Ok(()), |folder| fs::metadata(folder).map(drop)).map(|()| path)
+}
+
+impl Write for ReplacedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
