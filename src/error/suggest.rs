@@ -3,7 +3,7 @@
 /// Our names, and what other tools call the same thing. A line counts only where its name would be valid.
 const OTHER_NAMES: &[(&str, &str)] = &[
     // Commands.
-    ("reduce", "group groupby group-by uniq count sum aggregate summarize stats"),
+    ("reduce", "group groupby group-by count sum aggregate summarize stats"),
     ("verify", "check validate"),
     ("explain", "hash which where"),
     ("split", "shard bucket"),
@@ -21,6 +21,7 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("table", "lookup map"),
     ("kafka", "murmur2"),
     ("librdkafka", "crc32 confluent"),
+    ("sarama", "fnv1a go"),
     ("spark-sql", "spark murmur3 dataframe"),
     ("spark-rdd", "rdd"),
     ("hive-v2", "hive"),

@@ -54,7 +54,10 @@ fn each_command_has_a_man_page_with_all_its_options() {
         let headings: Vec<_> = page.lines().filter(|line| line.first().is_some_and(u8::is_ascii_uppercase)).collect();
         assert_eq!(headings[1..].join(&b','), b"NAME,SYNOPSIS,DESCRIPTION,OPTIONS,EXAMPLES,EXIT STATUS,SEE ALSO");
         options(&command).lines().for_each(|option| assert!(page.contains_str(option), "{command} {option}"));
-        assert_eq!(page.contains_str("found a mismatch"), ["diff", "verify", "run", "streaming"].contains(&&*command));
+        assert_eq!(
+            page.contains_str("found a mismatch"),
+            ["sort", "diff", "verify", "run", "streaming"].contains(&&*command)
+        );
         assert!(overview.contains(&format!("partcomb\\-{command}(1)")));
     }
 }
@@ -62,7 +65,7 @@ fn each_command_has_a_man_page_with_all_its_options() {
 #[test]
 fn a_wrong_guess_gets_the_right_name() {
     for (arguments, right) in [
-        ("uniq", "'reduce'"),
+        ("groupby", "'reduce'"),
         ("partiton", "'partition'"),
         ("man check", "mean verify?"),
         ("partition -p hash", "'text'"),
