@@ -55,8 +55,9 @@ impl FileSystem {
 
     pub fn under(root: &Path, user: &str) -> Result<Self> {
         let failed = |error| Error::io(format_args!("open the root {}", path_name(root)), error);
-        let folder = Dir::open_ambient_dir(root, ambient_authority()).map_err(failed)?;
-        Ok(Self(Some(Root { folder, path: absolute(root), home: absolute(&Path::new("/user").join(user)) })))
+        let path = root.canonicalize().map_err(failed)?;
+        let folder = Dir::open_ambient_dir(&path, ambient_authority()).map_err(failed)?;
+        Ok(Self(Some(Root { folder, path, home: absolute(&Path::new("/user").join(user)) })))
     }
 
     pub fn has_root(&self) -> bool {
