@@ -54,7 +54,7 @@ impl Diff<'_> {
         let tolerance = self.tolerance.map(|fraction| Tolerance { fraction, dialect: dialect(&pipeline) });
         let comparison = Comparison::new(&resources, tolerance);
         pipeline.thread_limit = comparison.shuffle.threads();
-        let mut passes = self.read(&mut pipeline, &hasher, Work::Compare(&sums, comparison.intake()))?;
+        let mut passes = self.read(&mut pipeline, &hasher, Work::Compare(&sums, comparison.intake().into()))?;
         for pass in &mut passes {
             let Work::Compare(_, intake) = &mut pass.work else { continue };
             intake.flush()?;
@@ -90,7 +90,7 @@ enum Work<'a> {
     /// For each bucket, the old side's hashes less the new side's.
     Sum(Vec<u64>),
     /// With the first pass's sums, or none if there was no such pass.
-    Compare(&'a [u64], Intake),
+    Compare(&'a [u64], Box<Intake>),
 }
 
 /// One thread's share of a pass.
@@ -140,7 +140,7 @@ impl Kernel for Pass<'_> {
     fn fork(&self) -> Option<Self> {
         let work = match &self.work {
             Work::Sum(sums) => Work::Sum(vec![0; sums.len()]),
-            Work::Compare(sums, intake) => Work::Compare(sums, intake.fork()),
+            Work::Compare(sums, intake) => Work::Compare(sums, intake.fork().into()),
         };
         let (dialect, rule) = (self.dialect.clone(), self.rule.clone());
         Some(Self { dialect, rule, work, records: [0; 2], text: Vec::new(), ..*self })

@@ -31,7 +31,8 @@ pub(crate) fn refusal(launcher: &str, words: &[String]) -> Error {
         "mapred" => "streaming and version",
         _ => "version, and jar with hadoop-streaming.jar",
     };
-    Error::usage(format!("{call} needs real Hadoop; here {launcher} has only {known}"))
+    let problem = if words.is_empty() { "needs a subcommand" } else { "needs real Hadoop" };
+    Error::usage(format!("{call} {problem}; here {launcher} has only {known}"))
 }
 
 /// The name by which Hadoop would know the user.

@@ -129,7 +129,9 @@ pub(crate) fn run(
         if matches!(name, "help" | "usage") {
             return writeln!(out, "{usages}").map(|()| 0).map_err(Error::output);
         }
-        complain(&format!("{}: Unknown command; partcomb's stand-in has these:\n{usages}", escape(typed.as_bytes())));
+        let problem =
+            if words.is_empty() { "No command".to_owned() } else { escape(typed.as_bytes()) + ": Unknown command" };
+        complain(&format!("{problem}; partcomb's stand-in has these:\n{usages}"));
         return Ok(WRONG_CALL);
     };
     let (mut options, operands) = match verb.parse(&words[1..]) {
