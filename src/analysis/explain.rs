@@ -3,7 +3,7 @@
 use super::plausible::plausible_types;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::format::{Format, Recutter, SourceOptions};
+use crate::format::{Format, Needs, ReadPlan, Recutter, SourceOptions};
 use crate::partition::{PartitionKeys, Partitioner, Placer, Selector};
 use crate::record::{Batch, Column, ColumnType, Key, Selection};
 use crate::simd::slices::SliceList;
@@ -27,7 +27,7 @@ pub(crate) struct Explainer {
 impl Explainer {
     /// No header says where a named column is, so it is taken to be where it was named.
     pub fn new(mut options: SourceOptions, selector: Selector) -> Self {
-        if let Key::Columns(columns) = &mut options.selection.key {
+        if let Key::Columns(columns) = &mut options.selection.partition_key {
             let named = columns.iter_mut().enumerate().filter(|(_, key)| matches!(key.column, Column::Name(_)));
             named.for_each(|(index, key)| key.column = Column::Number(index));
         }
@@ -60,7 +60,7 @@ impl Explainer {
         if options.selection == Selection::default() && matches!(options.format, Format::Lines) {
             return Ok(each(Batch::of_lines(options.isa, lines.slices(), lines.slices().ends)));
         }
-        let mut recutter = Recutter::new(options.isa, options, None)?;
+        let mut recutter = Recutter::new(&ReadPlan::new(options.clone(), Needs::KEYS), None)?;
         let (batch, fault) = recutter.cut(lines.slices());
         fault?;
         if batch.len() != 1 || batch.lines.get(0).len() != key.len() {

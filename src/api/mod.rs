@@ -20,7 +20,7 @@ use crate::error::show::escape;
 use crate::format::{Input, SourceOptions};
 use crate::io::Silent;
 use crate::partition::{Partitioner, Placer, Selector};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::KeyRule;
 use crate::stage::{self, Combiner, Tag, Totals};
 
@@ -88,8 +88,8 @@ impl<'a> Lines<'a> {
         Records::new(self)
     }
 
-    fn pipeline(self) -> Pipeline<'a> {
-        Pipeline { threads: Some(self.threads), ..Pipeline::new(vec![self.input], self.options, &Silent) }
+    fn source(self) -> Source<'a> {
+        Source { inputs: vec![self.input], options: self.options, monitor: &Silent, threads: Some(self.threads) }
     }
 }
 
@@ -113,7 +113,7 @@ impl fmt::Debug for Lines<'_> {
 /// # Errors
 /// If reading or writing fails, or a key has no partition. The lines before it have been written.
 pub fn partition(lines: Lines, partitioner: &Partitioner, mut out: impl Write + Send) -> Result<Totals> {
-    stage::tag(&mut lines.pipeline(), Placer::new(Selector::default(), partitioner.clone()), Tag::Number, &mut out)
+    stage::tag(lines.source(), Placer::new(Selector::default(), partitioner.clone()), Tag::Number, &mut out)
 }
 
 /// Collapses equal keys into partial results, which are valid input to this and to [`reduce`].
@@ -122,7 +122,7 @@ pub fn partition(lines: Lines, partitioner: &Partitioner, mut out: impl Write + 
 /// If the options contradict each other, reading or writing fails, or a record does not fit the
 /// operations.
 pub fn combine(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
-    stage::group(combiner, Form::Partial, &mut lines.pipeline(), &mut out)
+    stage::group(combiner, Form::Partial, lines.source(), &mut out)
 }
 
 /// Writes the final result, one line for each key.
@@ -130,5 +130,5 @@ pub fn combine(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) ->
 /// # Errors
 /// As for [`combine()`], and if spilling fails or one key's values outgrow the memory.
 pub fn reduce(lines: Lines, combiner: &Combiner, mut out: impl Write + Send) -> Result<Totals> {
-    stage::group(combiner, Form::Final, &mut lines.pipeline(), &mut out)
+    stage::group(combiner, Form::Final, lines.source(), &mut out)
 }

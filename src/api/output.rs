@@ -82,7 +82,7 @@ impl<'a> Output<'a> {
     /// no partition, or the [`Job`](crate::Job) is not set up for routing. The output is then incomplete.
     pub fn write<E: From<Error>>(self, task: impl FnOnce(&mut Emitter) -> Result<(), E>) -> Result<(), E> {
         let Self { mut writer, rule, combiner, partitioner, task: in_task } = self;
-        let lines = |outlet: Outlet| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).pipeline();
+        let lines = |outlet: Outlet| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).source();
         let emit = |writer: &mut (dyn Write + Send)| {
             let mut emitter = Emitter::new(writer, &rule);
             task(&mut emitter)?;
@@ -90,7 +90,7 @@ impl<'a> Output<'a> {
         };
         let combine = |writer: &mut (dyn Write + Send)| match &combiner {
             Some(combiner) => {
-                relay(emit, |outlet| stage::group(combiner, Form::Partial, &mut lines(outlet), writer).map(drop))
+                relay(emit, |outlet| stage::group(combiner, Form::Partial, lines(outlet), writer).map(drop))
             }
             None => emit(writer),
         };
@@ -98,7 +98,7 @@ impl<'a> Output<'a> {
         route::check_separator(&rule)?;
         in_task.map(|task| task.check_routing(partitioner.partitions(), false)).transpose()?;
         let placer = Placer::new(Selector::default(), partitioner);
-        relay(combine, |outlet| stage::tag(&mut lines(outlet), placer, Tag::Route, &mut writer).map(drop))
+        relay(combine, |outlet| stage::tag(lines(outlet), placer, Tag::Route, &mut writer).map(drop))
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Lines;
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::Needs;
 use crate::partition::route::{Routing, Unrouter};
 use crate::pipeline::Cursor;
 use crate::record::KeyRule;
@@ -50,7 +51,7 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(lines: Lines<'a>) -> Self {
         let rule = lines.options.rule.clone();
-        let (cursor, (spans, key_ends)) = (Cursor::new(lines.pipeline()), Default::default());
+        let (cursor, (spans, key_ends)) = (Cursor::new(lines.source().read(Needs::RECORDS)), Default::default());
         let reader = Reader { cursor, rule, unrouter: None, lines: spans, key_ends, row: 0, failure: None };
         Self { reader, key: Vec::new(), has_key: false }
     }

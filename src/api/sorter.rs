@@ -84,5 +84,5 @@ pub fn sort(lines: Lines, sorter: &Sorter, mut out: impl Write + Send) -> Result
     };
     let order = SortKeys::new(sorter.specs.clone(), lines.options.rule.separator.clone());
     let repeats = if sorter.unique { Repeats::Drop } else { Repeats::Keep };
-    stage::sort(&Sorting { repeats, ..Sorting::new(order, resources) }, &mut lines.pipeline(), &mut out)
+    stage::sort(&Sorting { repeats, ..Sorting::new(order, resources) }, lines.source(), &mut out)
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 #[cfg(feature = "parquet")]
 use crate::format::binary::parquet;
 use crate::format::binary::{Framing, sequence_file};
-use crate::format::{Content, Format, SourceOptions};
+use crate::format::{Content, Format, ReadPlan, SourceOptions};
 use crate::io::detect::{Contents, Detector};
 use crate::io::{Codec, Lookahead, Reader};
 use crate::job::property::{COMBINER, STREAMS};
@@ -76,22 +76,23 @@ impl<'a> Stored<'a> {
     /// `reopen` gives the input as a file in which one can seek, if it is that.
     pub fn decoded(
         self,
-        options: &SourceOptions,
+        plan: &ReadPlan,
         console: &'a Console,
         reopen: impl FnOnce() -> Option<io::Result<File>>,
     ) -> io::Result<Content<'a>> {
         let Self { reader, path, name, codec, reads_rows } = self;
+        let options = plan.options();
         let is_framed = matches!(options.format, Format::Framed(_));
         let (contents, input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
         match contents {
-            Contents::SequenceFile => return sequence_file::open(name, input, options),
+            Contents::SequenceFile => return sequence_file::open(name, input, plan),
             Contents::Parquet => {
-                if options.reads_values && !reads_rows {
+                if plan.reads_values() && !reads_rows {
                     let message = "this is a Parquet file, which only cat, diff, verify, skew and plan read";
                     return Err(FileFault::ParquetRecords.io_error(message));
                 }
                 let in_pipe = || FileFault::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
-                return open_parquet(name, reopen().ok_or_else(in_pipe)??, reads_rows, options, console);
+                return open_parquet(name, reopen().ok_or_else(in_pipe)??, reads_rows, plan, console);
             }
             Contents::Utf16 if !options.rule.separator.bytes().contains(&0) => {
                 return Err(FileFault::Binary.io_error("this looks like UTF-16 without a byte-order mark"));
@@ -110,17 +111,17 @@ fn open_parquet<'a>(
     name: &str,
     file: File,
     reads_rows: bool,
-    options: &SourceOptions,
+    plan: &ReadPlan,
     console: &'a Console,
 ) -> io::Result<Content<'a>> {
     super::ending::blame_parquet_files_for_panics();
     match reads_rows {
-        true => parquet::rows::read(name, file, options, &console.bytes_read).map(Content::Stream),
-        false => parquet::open(name, file, options, &console.bytes_read).map(Content::Chunks),
+        true => parquet::rows::read(name, file, plan.options(), &console.bytes_read).map(Content::Stream),
+        false => parquet::open(name, file, plan, &console.bytes_read).map(Content::Chunks),
     }
 }
 
 #[cfg(not(feature = "parquet"))]
-fn open_parquet<'a>(_: &str, _: File, _: bool, _: &SourceOptions, _: &Console) -> io::Result<Content<'a>> {
+fn open_parquet<'a>(_: &str, _: File, _: bool, _: &ReadPlan, _: &Console) -> io::Result<Content<'a>> {
     Err(FileFault::ParquetNested.io_error("this is a Parquet file, and this build lacks the parquet feature"))
 }

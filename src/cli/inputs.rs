@@ -17,7 +17,7 @@ use super::process::Stream;
 use crate::analysis::files_in;
 use crate::error::show::{grouped, path_name};
 use crate::error::{Error, Result};
-use crate::format::{Input, SourceOptions};
+use crate::format::{Input, ReadPlan};
 use crate::io::{Cancellation, Codec, Reader, read_error};
 
 const STDIN: &str = "-";
@@ -129,14 +129,14 @@ impl InputFile {
 
     /// With a codec, whatever the file's name is.
     pub fn compressed_input<'a>(&'a self, context: &'a Context, read_as: ReadAs, codec: Option<Codec>) -> Input<'a> {
-        let open = move |options: &SourceOptions, cancellation: &Cancellation| {
+        let open = move |plan: &ReadPlan, cancellation: &Cancellation| {
             let content = self.open(&context.console, cancellation).and_then(|reader| {
                 let stored =
                     Stored { reader, path: &self.path, name: &self.name, codec, reads_rows: read_as == ReadAs::Rows };
                 if read_as == ReadAs::Raw {
-                    stored.raw(options)
+                    stored.raw(plan.options())
                 } else {
-                    stored.decoded(options, &context.console, || self.size.map(|_| self.open_file()))
+                    stored.decoded(plan, &context.console, || self.size.map(|_| self.open_file()))
                 }
             });
             content.map_err(|error| read_error(&self.name, error))

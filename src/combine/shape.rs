@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use super::op::Op;
 use super::operation::Form;
+use super::printer::Printer;
 use super::recipe::Recipe;
 use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
-use crate::format::{Dialect, Format, Frames, Results, SourceOptions};
+use crate::format::{Dialect, Format, Frames, KeyForm, Needs, ReadPlan, Results, SourceOptions};
 use crate::record::{Column, Header, Key, KeyRule, Values, is_spaces};
 
 /// The name above partial counts of whole lines. A plain name could be the last of the line's own.
@@ -55,46 +56,55 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// It asks the reader for the cells that the recipe needs, so it must come before any reading.
-    pub fn new(recipe: &Recipe, form: Form, options: &mut SourceOptions) -> Result<Self> {
-        // In a table an empty cell is missing. The texts that were named come first, since the first is printed.
-        let is_table = options.header || matches!(options.format, Format::Csv);
-        if is_table && recipe.ops != [Op::Aggregate] && options.selection.key != Key::WholeLine {
-            options.selection.nulls.push(Vec::new());
+    /// What a recipe needs from the reader.
+    pub fn needs(recipe: &Recipe, form: Form, options: &SourceOptions) -> Needs {
+        let (key, is_csv) = (&options.selection.partition_key, matches!(options.format, Format::Csv));
+        let empty_is_missing = (options.header || is_csv) && recipe.ops != [Op::Aggregate] && *key != Key::WholeLine;
+        let has_nulls = empty_is_missing || !options.selection.nulls.is_empty();
+        let is_plain = *key == Key::Leading && !is_csv && !has_nulls && recipe.read.is_empty();
+        let values = match recipe.ops[..] {
+            _ if is_plain || *key == Key::WholeLine || options.format.frames().is_some() => Values::Uncut,
+            _ if !recipe.read.is_empty() => Values::Columns(recipe.read.clone()),
+            // A count looks at a cell only to see whether that is a partial.
+            [Op::Count] => Values::Columns(vec![None]),
+            [Op::First | Op::Last] => Values::Joined,
+            _ if recipe.reads_whole_value() => Values::Content,
+            _ => Values::Each,
+        };
+        Needs {
+            whole_records: values == Values::Uncut,
+            key_form: KeyForm::ByValue,
+            values,
+            empty_is_missing,
+            results: recipe.ops.first().map(|&op| results(op, form)),
+            line_factor: if recipe.collects() { Printer::MARKED_LINE_FACTOR } else { 1 },
+            ..Needs::KEYS
         }
-        let (dialect, key) = (options.dialect(), options.selection.key.clone());
+    }
+
+    /// `plan` is made from [`Shape::needs`].
+    pub fn new(recipe: &Recipe, plan: &ReadPlan) -> Result<Self> {
+        let (options, values) = (plan.options(), &plan.needs().values);
+        let (key, frames) = (options.selection.partition_key.clone(), options.format.frames());
         let fields = if let Key::Columns(columns) = &key { columns.len() } else { options.rule.fields };
-        let rule = KeyRule { fields, ..options.rule.clone() };
-        let frames =
-            options.format.frames().zip(recipe.ops.first()).map(|(frames, &op)| frames.holding(results(op, form)));
-        let is_plain = key == Key::Leading && !dialect.is_csv && dialect.nulls.is_empty() && recipe.read.is_empty();
-        let (cut, values) = match recipe.ops[..] {
-            _ if frames.is_some() => (Cut::PerOp, Values::Uncut),
-            _ if is_plain => (Cut::AfterKey, Values::Uncut),
-            _ if key == Key::WholeLine => (Cut::WholeLine, Values::Uncut),
-            _ if !recipe.read.is_empty() => (Cut::PerOp, Values::Columns(recipe.read.clone())),
-            // It looks at a cell only to see whether that is a partial.
-            [Op::Count] => (Cut::PerOp, Values::Columns(vec![None])),
-            [Op::First | Op::Last] => (Cut::PerOp, Values::Joined),
-            _ if recipe.reads_whole_value() => (Cut::PerOp, Values::Content),
-            _ => (Cut::Each, Values::Each),
+        let cut = match values {
+            Values::Uncut if frames.is_none() && key == Key::WholeLine => Cut::WholeLine,
+            Values::Uncut if frames.is_none() => Cut::AfterKey,
+            Values::Each => Cut::Each,
+            _ => Cut::PerOp,
         };
         let shape = Self {
-            rule,
+            rule: KeyRule { fields, ..options.rule.clone() },
             key,
             cut,
-            dialect,
+            dialect: options.dialect(),
             frames,
-            is_written: values == Values::Joined,
+            is_written: *values == Values::Joined,
             named_values: 0,
             first_feeding: OnceLock::new(),
             feeding: OnceLock::new(),
         };
-        shape.check(recipe)?;
-        (options.selection.values, options.selection.only_places) = (values, false);
-        options.selection.groups_by_value = true;
-        options.format = frames.map_or(options.format, Format::Framed);
-        Ok(shape)
+        shape.check(recipe).map(|()| shape)
     }
 
     fn check(&self, recipe: &Recipe) -> Result<()> {

@@ -2,13 +2,13 @@
 
 use std::io::Read;
 
-use super::{Chunks, Format, SourceOptions, text};
+use super::{Chunks, Format, ReadPlan, text};
 use crate::error::Result;
 use crate::error::show::escape;
 use crate::io::{Cancellation, Reader, byte_order_mark, read_error};
 use crate::record::Header;
 
-type Open<'a> = Box<dyn FnOnce(&SourceOptions, &Cancellation) -> Result<Content<'a>> + Send + 'a>;
+type Open<'a> = Box<dyn FnOnce(&ReadPlan, &Cancellation) -> Result<Content<'a>> + Send + 'a>;
 
 /// An input that is opened when its turn comes, so that there can be any number of them.
 pub(crate) struct Input<'a> {
@@ -32,31 +32,27 @@ pub(crate) enum Content<'a> {
     Chunks(Box<dyn Chunks + 'a>),
 }
 
-/// What the inputs of one run share.
-#[derive(Clone, Copy)]
-pub(crate) struct Reading<'r> {
-    pub options: &'r SourceOptions,
-    pub cancellation: &'r Cancellation,
-    pub first_header: Option<&'r Header>,
-    /// Whether records go on under the first header, so that their cells must be in its order.
-    pub fits_first_header: bool,
-}
-
 impl<'a> Input<'a> {
     pub fn from_reader(name: &str, reader: impl Read + Send + 'a) -> Self {
         let open: Open = Box::new(|_, cancellation| Ok(Content::Stream(cancellation.watch(reader))));
         Self { name: escape(name.as_bytes()), size: None, is_compressed: false, is_named_csv: false, raw: false, open }
     }
 
-    pub fn into_chunks(self, reading: Reading) -> Result<Box<dyn Chunks + 'a>> {
+    /// `first_header` is that of an earlier input of the same pass.
+    pub fn into_chunks(
+        self,
+        plan: &ReadPlan,
+        first_header: Option<&Header>,
+        cancellation: &Cancellation,
+    ) -> Result<Box<dyn Chunks + 'a>> {
         let Self { name, is_named_csv, raw, open, .. } = self;
-        match (open(reading.options, reading.cancellation)?, reading.options.format) {
+        match (open(plan, cancellation)?, plan.options().format) {
             (Content::Chunks(chunks), _) => Ok(chunks),
             (Content::Stream(reader), Format::Framed(framing)) => Ok(framing.open(&name, reader)),
             (Content::Stream(reader), Format::Lines | Format::Csv) => {
                 let reader = if raw { Ok(reader) } else { byte_order_mark::decode(reader) };
                 let reader = reader.map_err(|error| read_error(&name, error))?;
-                text::open(name, reader, is_named_csv, reading)
+                text::open(name, reader, is_named_csv, plan, first_header)
             }
         }
     }

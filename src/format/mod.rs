@@ -7,14 +7,16 @@
 pub(crate) mod binary;
 mod input;
 mod options;
+mod plan;
 mod text;
 
 use std::fmt;
 
 #[cfg(feature = "cli")]
 pub(crate) use input::Content;
-pub(crate) use input::{Input, Reading};
-pub(crate) use options::{KeyForm, SourceOptions};
+pub(crate) use input::Input;
+pub(crate) use options::SourceOptions;
+pub(crate) use plan::{KeyForm, Needs, ReadPlan};
 pub(crate) use text::{Dialect, Recutter, line_too_long};
 
 use crate::error::Result;
@@ -25,7 +27,7 @@ use crate::simd::Isa;
 /// An open input.
 pub(crate) trait Chunks: Send {
     /// False at the end of the input. An error may point at a record, counted from the chunk's start.
-    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool>;
+    fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool>;
 
     /// A scanner for this input's chunks. Each thread gets its own.
     fn scanner(&self, isa: Isa) -> Box<dyn Scanner>;

@@ -1,13 +1,13 @@
-//! How inputs are read.
+//! What the user says about the inputs.
 
 use super::{Dialect, Format};
-use crate::io::Limits;
 use crate::record::{KeyRule, Selection};
 use crate::simd::Isa;
 
 /// With its output, a chunk stays in a core's own cache.
 const CHUNK_SIZE: usize = 128 << 10;
 
+/// They are the same whichever command reads the inputs. The default is Hadoop's key/value lines.
 #[derive(Clone, Debug)]
 pub(crate) struct SourceOptions {
     pub isa: Isa,
@@ -17,7 +17,7 @@ pub(crate) struct SourceOptions {
     /// The lines to pass over at the start of each input.
     pub skip_lines: u64,
     pub header: bool,
-    /// If not, the output has no header. In a task, Hadoop would take it for a record.
+    /// Whether the output gets the header too. In a task, Hadoop would take it for a record.
     pub passes_header_on: bool,
     /// Whether the output's reader takes bytes as they are, so that no first key can mislead it.
     pub raw_output: bool,
@@ -28,34 +28,14 @@ pub(crate) struct SourceOptions {
     /// Whether a CSV cell that holds a line end is an error.
     pub needs_single_lines: bool,
     pub max_line: usize,
+    /// How much is read at a time, unless the command needs chunks of its own size.
     pub chunk_size: usize,
-    /// Whether a chunk is held back until it is full, also from a pipe.
-    pub fills_chunks: bool,
-    /// If not, a format that stores keys apart gives them alone, as its lines.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    pub reads_values: bool,
-    pub key_form: KeyForm,
-}
-
-/// What a batch's `keys()` are, where a file gives its keys a type.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum KeyForm {
-    Text,
-    /// Bytes that compare as the type does, and are not for printing.
-    Ordered,
-    /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    Unused,
 }
 
 impl SourceOptions {
     pub const DEFAULT_MAX_LINE: usize = 64 << 20;
     /// Positions in a chunk have 32 bits, and Java's own lengths 31.
     pub const LARGEST_MAX_LINE: usize = 1 << 30;
-
-    pub fn limits(&self) -> Limits {
-        Limits { chunk_size: self.chunk_size, max_record: self.max_line, fills: self.fills_chunks }
-    }
 
     pub fn dialect(&self) -> Dialect {
         Dialect {
@@ -82,9 +62,6 @@ impl Default for SourceOptions {
             needs_single_lines: false,
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,
-            fills_chunks: false,
-            reads_values: true,
-            key_form: KeyForm::Text,
         }
     }
 }

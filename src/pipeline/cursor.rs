@@ -1,14 +1,14 @@
 //! Batches for a caller who asks for them, where the other ways of running hand them over.
 
 use super::Pipeline;
-use super::source::{Desk, Taken};
+use super::reader::{Taken, Workspace};
 use crate::error::{Error, Result};
 use crate::record::Batch;
 
 /// Reads a pipeline's first input.
 pub(crate) struct Cursor<'a> {
     pipeline: Pipeline<'a>,
-    desk: Desk,
+    workspace: Workspace,
     /// Those of the chunk that have been handed out.
     lines: usize,
     /// It comes after the batch that was handed out last.
@@ -17,33 +17,33 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(pipeline: Pipeline<'a>) -> Self {
-        Self { pipeline, desk: Desk::default(), lines: 0, fault: None }
+        Self { pipeline, workspace: Workspace::default(), lines: 0, fault: None }
     }
 
     /// The buffer in which the last batch lies.
     pub fn data(&self) -> &[u8] {
-        &self.desk.chunk.data
+        &self.workspace.chunk.data
     }
 
     /// Shows `keep` the next batch, which may be empty. False at the end of the input.
     pub fn advance(&mut self, keep: impl FnOnce(Batch) -> Result<()>) -> Result<bool> {
-        let (source, feed) = (&self.pipeline.source, &self.pipeline.source.inputs[0]);
+        let (reader, shared) = (&self.pipeline.reader, &self.pipeline.reader.inputs[0]);
         if let Some(error) = self.fault.take() {
-            return Err(feed.locate(error));
+            return Err(shared.locate(error));
         }
         loop {
-            if let Some((_, scanner)) = &mut self.desk.scanner {
-                if let Some((batch, fault)) = scanner.next(&mut self.desk.chunk) {
+            if let Some((_, scanner)) = &mut self.workspace.scanner {
+                if let Some((batch, fault)) = scanner.next(&mut self.workspace.chunk) {
                     self.fault = keep(batch).and(fault).err().map(|error| error.after_records(self.lines));
                     self.lines += batch.lines_before(batch.len());
                     return Ok(true);
                 }
-                feed.count_lines(self.desk.number, std::mem::take(&mut self.lines) as u64);
+                shared.count_lines(self.workspace.number, std::mem::take(&mut self.lines) as u64);
             }
-            match source.take(0, &mut self.desk, |_| true) {
-                Taken::Chunk(taken) => taken.map_err(|error| feed.locate(error))?,
+            match reader.take(0, &mut self.workspace, |_| true) {
+                Taken::Chunk(taken) => taken.map_err(|error| shared.locate(error))?,
                 Taken::Refused | Taken::Ended => {
-                    self.desk.scanner = None;
+                    self.workspace.scanner = None;
                     return Ok(false);
                 }
             }

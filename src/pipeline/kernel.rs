@@ -1,12 +1,12 @@
 //! The work that a pipeline does on each chunk.
 
-use super::source::Desk;
+use super::reader::Workspace;
 use crate::error::Result;
 use crate::record::Batch;
 
 /// Work on chunks that do not depend on each other.
 pub(crate) trait Kernel: Send + Sized {
-    /// Asked by [`parallel`](super::Pipeline::parallel) in input order, before the next chunk is read. False leaves the chunk in the source
+    /// Asked by [`parallel`](super::Pipeline::parallel) in input order, before the next chunk is read. False leaves the chunk unread
     /// and ends the run, once the chunks under way are done.
     fn admits(&mut self, _chunk_len: usize) -> bool {
         true
@@ -34,7 +34,7 @@ pub(super) struct Done {
     pub lines: u64,
 }
 
-impl Desk {
+impl Workspace {
     /// Hands over each batch, with what came before it and whether it may be the last. An error counts lines
     /// from the chunk's start.
     pub fn scan(&mut self, mut each: impl FnMut(Batch, Done, bool) -> Result<()>) -> Result<Done> {

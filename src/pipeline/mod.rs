@@ -7,25 +7,24 @@ mod kernel;
 mod ordered;
 #[cfg(feature = "cli")]
 mod per_input;
+mod reader;
 mod source;
 #[cfg(test)]
 mod tests;
 mod threads;
 mod unordered;
 
-use std::thread;
-
 pub(crate) use cursor::Cursor;
 pub(crate) use kernel::Kernel;
-pub(crate) use source::Source;
 #[cfg(feature = "cli")]
-pub(crate) use source::input_of;
+pub(crate) use reader::input_of;
+pub(crate) use source::Source;
 
-use self::source::{Desk, Taken};
+use self::reader::{SharedReader, Taken, Workspace};
 use crate::error::Result;
-use crate::format::{Input, SourceOptions};
+use crate::format::ReadPlan;
 use crate::io::Monitor;
-use crate::record::Batch;
+use crate::record::{Batch, Header};
 
 /// Where in the inputs a batch starts.
 #[derive(Default)]
@@ -37,12 +36,12 @@ pub(crate) struct Position {
     pub records: u64,
 }
 
-/// One way of running may take over from another that a kernel has ended.
+/// One pass over a [`Source`]. One way of running may take over from another that a kernel has ended.
 pub(crate) struct Pipeline<'a> {
-    pub source: Source<'a>,
+    reader: SharedReader<'a>,
     pub monitor: &'a dyn Monitor,
     /// The most threads to use, if not one for each core.
-    pub threads: Option<usize>,
+    threads: Option<usize>,
     /// A further bound, for a stage whose threads each need much memory.
     pub thread_limit: usize,
     /// The memory in which [`Pipeline::parallel`] may decompress later files before their turn.
@@ -54,30 +53,35 @@ impl<'a> Pipeline<'a> {
     /// A `read_ahead` for a stage that has no budget to keep to.
     pub const READ_AHEAD: usize = 64 << 20;
 
-    /// It starts with one thread.
-    pub fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
-        let source = Source::new(inputs, options, monitor);
-        Self {
-            source,
-            monitor,
-            threads: Some(1),
-            thread_limit: usize::MAX,
-            read_ahead: 0,
-            position: Position::default(),
-        }
+    pub fn plan(&self) -> &ReadPlan {
+        &self.reader.plan
+    }
+
+    /// The first input's header, if the inputs have headers and are not all blank.
+    pub fn header(&self) -> Result<Option<&Header>> {
+        self.reader.first_header()
+    }
+
+    /// The same, if it is to be written above the output.
+    pub fn output_header(&self) -> Result<Option<&Header>> {
+        Ok(self.header()?.filter(|_| self.plan().options().passes_header_on))
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn input_count(&self) -> usize {
+        self.reader.inputs.len()
     }
 
     /// The most threads that a run will have.
     pub fn most_threads(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(cores).min(self.thread_limit).max(1)
+        source::threads_or_cores(self.threads).min(self.thread_limit).max(1)
     }
 
     /// Hands over each batch on this thread, with its position and whether a wait for more input may follow.
     pub fn serial(&mut self, mut each: impl FnMut(Batch, &Position, bool) -> Result<()>) -> Result<()> {
-        let mut desk = Desk::default();
-        (0..self.source.inputs.len())
-            .try_for_each(|input| read_whole(&self.source, input, &mut desk, &mut self.position, &mut each))
+        let mut workspace = Workspace::default();
+        (0..self.reader.inputs.len())
+            .try_for_each(|input| read_whole(&self.reader, input, &mut workspace, &mut self.position, &mut each))
     }
 
     /// Runs `kernel` and its forks over the chunks, and returns them all, the original first.
@@ -118,24 +122,24 @@ impl<'a> Pipeline<'a> {
 
 /// Reads what is left of one input.
 fn read_whole(
-    source: &Source,
+    reader: &SharedReader,
     input: usize,
-    desk: &mut Desk,
+    workspace: &mut Workspace,
     position: &mut Position,
     mut each: impl FnMut(Batch, &Position, bool) -> Result<()>,
 ) -> Result<()> {
-    let feed = &source.inputs[input];
-    (position.input, position.name) = (input, feed.name.clone());
-    while let Taken::Chunk(taken) = source.take(input, desk, |_| true) {
-        let (first_line, first_record) = (feed.first_line(), position.records);
+    let shared = &reader.inputs[input];
+    (position.input, position.name) = (input, shared.name.clone());
+    while let Taken::Chunk(taken) = reader.take(input, workspace, |_| true) {
+        let (first_line, first_record) = (shared.first_line(), position.records);
         let scan = |()| {
-            desk.scan(|batch, before, is_last| {
+            workspace.scan(|batch, before, is_last| {
                 (position.line, position.records) = (first_line + before.lines, first_record + before.records);
                 each(batch, position, is_last)
             })
         };
-        let done = taken.and_then(scan).map_err(|error| feed.locate(error))?;
-        feed.count_lines(desk.number, done.lines);
+        let done = taken.and_then(scan).map_err(|error| shared.locate(error))?;
+        shared.count_lines(workspace.number, done.lines);
         position.records = first_record + done.records;
     }
     Ok(())

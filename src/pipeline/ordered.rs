@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
 
-use super::source::{Desk, Source, Taken};
+use super::reader::{SharedReader, Taken, Workspace};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::sync::{OnPanic, Turns, lock_eagerly};
 const MOST_FILES_AHEAD: usize = 16;
 
 struct Shared<'s, 'a, C> {
-    source: &'s Source<'a>,
+    reader: &'s SharedReader<'a>,
     /// The ticket of the next chunk to read.
     next_ticket: Mutex<u64>,
     /// The input whose turn it is. It changes only under the lock on `next_ticket`.
@@ -40,9 +40,9 @@ where
     K: Kernel,
     C: FnMut(&mut K) -> Result<()> + Send,
 {
-    pipeline.source.first_header()?;
+    pipeline.reader.first_header()?;
     let shared = Shared {
-        source: &pipeline.source,
+        reader: &pipeline.reader,
         next_ticket: Mutex::new(0),
         input: AtomicUsize::new(0),
         read_ahead: pipeline.read_ahead,
@@ -69,18 +69,18 @@ impl<C> Shared<'_, '_, C> {
             self.stop();
             self.sink.abandon();
         });
-        let mut desk = Desk::default();
-        while let Some((ticket, taken)) = self.read(&mut kernel, &mut desk) {
+        let mut workspace = Workspace::default();
+        while let Some((ticket, taken)) = self.read(&mut kernel, &mut workspace) {
             let done = taken.and_then(|()| {
-                after_read(&kernel, desk.chunk.records.len());
-                desk.run(&mut kernel)
+                after_read(&kernel, workspace.chunk.records.len());
+                workspace.run(&mut kernel)
             });
             self.sink.take(ticket, |sink| {
                 let Ok(records) = sink.records else { return };
-                let feed = &self.source.inputs[desk.input];
-                let done = (sink.commit)(&mut kernel).and(done).map_err(|error| feed.locate(error));
+                let shared = &self.reader.inputs[workspace.input];
+                let done = (sink.commit)(&mut kernel).and(done).map_err(|error| shared.locate(error));
                 match &done {
-                    Ok(done) => feed.count_lines(desk.number, done.lines),
+                    Ok(done) => shared.count_lines(workspace.number, done.lines),
                     Err(_) => self.stop(),
                 }
                 sink.records = done.map(|done| records + done.records);
@@ -89,11 +89,11 @@ impl<C> Shared<'_, '_, C> {
         kernel
     }
 
-    fn read(&self, kernel: &mut impl Kernel, desk: &mut Desk) -> Option<(u64, Result<()>)> {
+    fn read(&self, kernel: &mut impl Kernel, workspace: &mut Workspace) -> Option<(u64, Result<()>)> {
         let mut next_ticket = self.lock_or_read_ahead();
         let input = || self.input.load(Ordering::Relaxed);
-        while input() < self.source.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
-            match self.source.take(input(), desk, |chunk_len| kernel.admits(chunk_len)) {
+        while input() < self.reader.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
+            match self.reader.take(input(), workspace, |chunk_len| kernel.admits(chunk_len)) {
                 Taken::Ended => self.input.store(input() + 1, Ordering::Relaxed),
                 Taken::Refused => self.stopped.store(true, Ordering::Relaxed),
                 Taken::Chunk(taken) => {
@@ -112,7 +112,7 @@ impl<C> Shared<'_, '_, C> {
                 return next_ticket;
             }
             let later = (self.input.load(Ordering::Relaxed) + 1..).take(MOST_FILES_AHEAD);
-            if !self.source.read_ahead(later, self.read_ahead) {
+            if !self.reader.read_ahead(later, self.read_ahead) {
                 break;
             }
         }
@@ -122,6 +122,6 @@ impl<C> Shared<'_, '_, C> {
     /// Whatever is still being read comes after the failure, so nobody need wait for it.
     fn stop(&self) {
         self.stopped.store(true, Ordering::Relaxed);
-        self.source.cancellation.cancel();
+        self.reader.cancellation.cancel();
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::source::Desk;
+use super::reader::Workspace;
 use super::threads::Helpers;
 use super::{Pipeline, Position, read_whole};
 use crate::error::{Error, Result};
@@ -16,13 +16,13 @@ pub(super) fn run<S: Send>(
     new_state: impl Fn() -> S + Sync,
     each: impl Fn(&mut S, Batch, &Position) -> Result<()> + Sync,
 ) -> Result<(Vec<S>, u64)> {
-    let (source, next, first_error) = (&pipeline.source, AtomicUsize::new(0), FirstError::default());
-    source.first_header()?;
+    let (reader, next, first_error) = (&pipeline.reader, AtomicUsize::new(0), FirstError::default());
+    reader.first_header()?;
     let work = || {
-        let (mut state, mut desk, mut position) = (new_state(), Desk::default(), Position::default());
+        let (mut state, mut workspace, mut position) = (new_state(), Workspace::default(), Position::default());
         let inputs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for input in inputs.take_while(|&input| input < source.inputs.len() && !first_error.ends(input)) {
-            let read = read_whole(source, input, &mut desk, &mut position, |batch, position, _| {
+        for input in inputs.take_while(|&input| input < reader.inputs.len() && !first_error.ends(input)) {
+            let read = read_whole(reader, input, &mut workspace, &mut position, |batch, position, _| {
                 if first_error.ends(input) {
                     return Err(Error::data("an earlier input has failed"));
                 }
@@ -33,9 +33,9 @@ pub(super) fn run<S: Send>(
         (state, position.records)
     };
     let results = thread::scope(|scope| {
-        let (mut helpers, mut other_inputs) = (Helpers::new(scope, pipeline), 1..source.inputs.len());
+        let (mut helpers, mut other_inputs) = (Helpers::new(scope, pipeline), 1..reader.inputs.len());
         // A stream may wait for the one before it to be read, so streams take their turns on one thread.
-        let bytes = source.inputs.iter().map(|feed| feed.size).sum::<Option<u64>>().unwrap_or(0);
+        let bytes = reader.inputs.iter().map(|shared| shared.size).sum::<Option<u64>>().unwrap_or(0);
         helpers.hire(bytes.try_into().unwrap_or(usize::MAX), || other_inputs.next().map(|_| work));
         helpers.join(work())
     });

@@ -8,9 +8,9 @@ use csv_core::ReadFieldResult;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Kernel, Pipeline};
+use super::{Kernel, Source};
 use crate::error::{Error, Result};
-use crate::format::{Content, Format, Input, SourceOptions};
+use crate::format::{Content, Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
 use crate::record::{Batch, Column, Key, KeyColumn, KeyRule, Selection, Values};
 use crate::simd::Isa;
@@ -61,7 +61,7 @@ enum Way {
     Resumed,
 }
 
-fn read(texts: &[Vec<u8>], options: SourceOptions, way: Way, threads: usize) -> Result<Vec<Row>, String> {
+fn read(texts: &[Vec<u8>], options: SourceOptions, needs: Needs, way: Way, threads: usize) -> Result<Vec<Row>, String> {
     let inputs = texts.iter().enumerate().map(|(index, text)| Input {
         name: index.to_string(),
         size: Some(text.len() as u64),
@@ -71,8 +71,8 @@ fn read(texts: &[Vec<u8>], options: SourceOptions, way: Way, threads: usize) -> 
         open: Box::new(|_, _| Ok(Content::Stream(Box::new(&text[..])))),
     });
     let read_ahead = 40 * options.chunk_size;
-    let mut pipeline = Pipeline::new(inputs.collect(), options, &Silent);
-    (pipeline.threads, pipeline.read_ahead) = (Some(threads), read_ahead);
+    let mut pipeline = Source { threads: Some(threads), ..Source::new(inputs.collect(), options, &Silent) }.read(needs);
+    pipeline.read_ahead = read_ahead;
     let kernels = match way {
         Way::Parallel => pipeline.parallel(Collector::default(), |_| Ok(())),
         Way::Unordered => pipeline.unordered(Collector::default()),
@@ -89,17 +89,26 @@ fn read(texts: &[Vec<u8>], options: SourceOptions, way: Way, threads: usize) -> 
 }
 
 /// Reads in many ways, checks that they agree, and returns what they gave.
-fn read_in_every_way(texts: &[Vec<u8>], options: &SourceOptions, chunk_size: usize) -> Result<Vec<Row>, String> {
-    let expected = read(texts, options.clone(), Way::Parallel, 1);
+fn read_in_every_way(
+    texts: &[Vec<u8>],
+    options: &SourceOptions,
+    values: Values,
+    chunk_size: usize,
+) -> Result<Vec<Row>, String> {
+    let needs = Needs { values, ..Needs::RECORDS };
+    let expected = read(texts, options.clone(), needs.clone(), Way::Parallel, 1);
     let ways = [(Way::Parallel, 3), (Way::Unordered, 5), (Way::Resumed, 3)];
     for ((way, threads), isa) in ways.into_iter().zip(Isa::available().into_iter().cycle()) {
-        let options = SourceOptions { isa, chunk_size, fills_chunks: chunk_size.is_multiple_of(2), ..options.clone() };
-        assert_eq!(read(texts, options, way, threads), expected, "{way:?}, {isa:?}");
+        let options = SourceOptions { isa, chunk_size, ..options.clone() };
+        let needs = Needs { full_chunks: chunk_size.is_multiple_of(2).then_some(chunk_size), ..needs.clone() };
+        assert_eq!(read(texts, options, needs, way, threads), expected, "{way:?}, {isa:?}");
     }
     expected
 }
 
-fn csv(selection: Selection) -> SourceOptions {
+fn csv(key: Key) -> SourceOptions {
+    let mut selection = Selection::default();
+    selection.set_key(key);
     SourceOptions { format: Format::Csv, rule: KeyRule::new(b",", 1).unwrap(), selection, ..SourceOptions::default() }
 }
 
@@ -139,7 +148,7 @@ proptest! {
         texts in texts(&format!("({CELL}(,{CELL}){{1,4}}(\n|\r\n|\r)){{0,30}}({CELL},{CELL})?"), 3),
         chunk_size in 1..200usize,
     ) {
-        let options = csv(Selection { key: by(&[1, 0]), values: Values::Each, ..Selection::default() });
+        let options = csv(by(&[1, 0]));
         let mut expected: Vec<_> = texts.iter().flat_map(|text| cells_by_csv_core(text)).collect();
         expected.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         for row in &mut expected {
@@ -147,7 +156,7 @@ proptest! {
             row[0] = [&row[0][..], b",", &first].concat().into();
         }
         // Only quotes tell a row of empty cells from a blank one, and csv-core does not report them.
-        let mut rows = read_in_every_way(&texts, &options, chunk_size).unwrap();
+        let mut rows = read_in_every_way(&texts, &options, Values::Each, chunk_size).unwrap();
         rows.retain(|row| row[0] != "," || row[1..].iter().any(|cell| !cell.is_empty()));
         prop_assert_eq!(rows, expected);
     }
@@ -160,8 +169,8 @@ proptest! {
         values in prop::sample::select(vec![Values::Uncut, Values::Each, Values::Joined, Values::Columns(vec![None])]),
     ) {
         let format = if is_csv { Format::Csv } else { Format::Lines };
-        let options = SourceOptions { format, header, skip_lines, ..csv(Selection { key, values, ..Selection::default() }) };
-        let _ = read_in_every_way(&texts, &options, chunk_size);
+        let options = SourceOptions { format, header, skip_lines, ..csv(key) };
+        let _ = read_in_every_way(&texts, &options, values, chunk_size);
     }
 
     #[test]
@@ -169,7 +178,7 @@ proptest! {
         texts in texts("([a\"]{0,3}(::[ab]{0,30}){3,6}\r?\n){0,60}", 2),
         (separator, columns, chunk_size) in ("::|:", prop::collection::vec(0..4usize, 1..4), 1..300usize),
     ) {
-        let selection = Selection { key: by(&columns), values: Values::Joined, ..Selection::default() };
+        let selection = csv(by(&columns)).selection;
         let rule = KeyRule::new(separator.as_bytes(), 1).unwrap();
         let row = |line: &str| {
             let cells: Vec<_> = line.split(&separator).collect();
@@ -179,7 +188,7 @@ proptest! {
         };
         let expected = texts.iter().flat_map(|text| str::from_utf8(text).unwrap().lines().map(row)).collect();
         let options = SourceOptions { rule, selection, ..SourceOptions::default() };
-        prop_assert_eq!(read_in_every_way(&texts, &options, chunk_size), Ok(expected));
+        prop_assert_eq!(read_in_every_way(&texts, &options, Values::Joined, chunk_size), Ok(expected));
     }
 }
 
@@ -187,7 +196,7 @@ proptest! {
 fn an_error_counts_the_lines_within_quotes() {
     let text = ["a,\"1\r\n2\n3\"\n".repeat(5000), "b,!\n".into()].concat().into_bytes();
     let texts = [b"a,1\n".to_vec(), text, b"!\n".to_vec()];
-    assert_eq!(read_in_every_way(&texts, &csv(Selection::default()), 100), Err("1:15001: bad".into()));
+    assert_eq!(read_in_every_way(&texts, &csv(Key::Leading), Values::Uncut, 100), Err("1:15001: bad".into()));
 }
 
 /// The first file's reader stands still until the second has been read from.
@@ -212,7 +221,7 @@ fn a_later_compressed_file_is_read_while_an_earlier_one_keeps_its_thread_busy() 
         let inputs =
             [first, second].map(|input| Input { size: Some(4000), is_compressed: true, is_named_csv: false, ..input });
         let options = SourceOptions { chunk_size: 100, ..SourceOptions::default() };
-        let mut pipeline = Pipeline::new(inputs.into(), options, &Silent);
+        let mut pipeline = Source::new(inputs.into(), options, &Silent).read(Needs::RECORDS);
         (pipeline.threads, pipeline.read_ahead) = (Some(2), 1000);
         let kernels = match way {
             Way::Parallel => pipeline.parallel(Collector::default(), |_| Ok(())),

@@ -32,7 +32,7 @@ impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
         W: FnOnce() -> T + Send + 'scope,
     {
         self.bytes = self.bytes.saturating_add(bytes);
-        let bytes_per_thread = self.pipeline.source.options.chunk_size.min(BYTES_PER_THREAD);
+        let bytes_per_thread = self.pipeline.plan().options().chunk_size.min(BYTES_PER_THREAD);
         while self.bytes / bytes_per_thread >= CHUNKS_BEFORE_THREADS + self.tried
             && self.tried + 1 < *self.most_threads.get_or_insert_with(|| self.pipeline.most_threads())
             && let Some(work) = work()

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
-use super::source::{Desk, Source, Taken};
+use super::reader::{SharedReader, Taken, Workspace};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
@@ -13,17 +13,17 @@ use crate::sync::FirstError;
 use crate::sync::{OnPanic, lock};
 
 struct Shared<'s, 'a> {
-    source: &'s Source<'a>,
+    reader: &'s SharedReader<'a>,
     /// For each input, its size and that of all later ones, if they are all files.
     bytes_from: Vec<Option<u64>>,
-    seats: Mutex<Seats>,
+    assignments: Mutex<Assignments>,
     has_panicked: AtomicBool,
     error: FirstError,
     records: AtomicU64,
 }
 
 #[derive(Default)]
-struct Seats {
+struct Assignments {
     unopened: usize,
     /// The open inputs, and how many threads each has.
     open: BTreeMap<usize, usize>,
@@ -31,14 +31,14 @@ struct Seats {
 
 /// Returns the kernels, and the number of records.
 pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, u64)> {
-    let source = &pipeline.source;
-    source.first_header()?;
-    let mut bytes_from = vec![Some(0); source.inputs.len() + 1];
-    for (input, feed) in source.inputs.iter().enumerate().rev() {
-        bytes_from[input] = feed.size.zip(bytes_from[input + 1]).map(|(own, later)| own + later);
+    let reader = &pipeline.reader;
+    reader.first_header()?;
+    let mut bytes_from = vec![Some(0); reader.inputs.len() + 1];
+    for (input, shared) in reader.inputs.iter().enumerate().rev() {
+        bytes_from[input] = shared.size.zip(bytes_from[input + 1]).map(|(own, later)| own + later);
     }
-    let (seats, has_panicked, error, records) = Default::default();
-    let shared = Shared { source, bytes_from, seats, has_panicked, error, records };
+    let (assignments, has_panicked, error, records) = Default::default();
+    let shared = Shared { reader, bytes_from, assignments, has_panicked, error, records };
     let kernels = thread::scope(|scope| {
         let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
         let kernel = shared.work(kernel, |kernel, chunk_len| {
@@ -48,7 +48,7 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
     });
     match shared.error.take() {
         None => Ok((kernels, shared.records.into_inner())),
-        Some((input, error)) => Err(source.inputs[input].locate(error)),
+        Some((input, error)) => Err(reader.inputs[input].locate(error)),
     }
 }
 
@@ -57,29 +57,29 @@ impl Shared<'_, '_> {
     fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K {
         let _guard = OnPanic(|| {
             self.has_panicked.store(true, Ordering::Relaxed);
-            self.source.cancellation.cancel();
+            self.reader.cancellation.cancel();
         });
-        let (mut desk, mut seat) = (Desk::default(), self.choose(None));
+        let (mut workspace, mut assigned) = (Workspace::default(), self.choose(None));
         while let Some(input) =
-            seat.filter(|&input| !self.has_panicked.load(Ordering::Relaxed) && !self.error.ends(input))
+            assigned.filter(|&input| !self.has_panicked.load(Ordering::Relaxed) && !self.error.ends(input))
         {
-            let Taken::Chunk(taken) = self.source.take(input, &mut desk, |_| true) else {
-                seat = self.choose(seat);
+            let Taken::Chunk(taken) = self.reader.take(input, &mut workspace, |_| true) else {
+                assigned = self.choose(assigned);
                 continue;
             };
             let done = taken.and_then(|()| {
-                after_read(&kernel, desk.chunk.records.len());
-                desk.run(&mut kernel)
+                after_read(&kernel, workspace.chunk.records.len());
+                workspace.run(&mut kernel)
             });
             match done {
                 Ok(done) => {
-                    self.source.inputs[input].count_lines(desk.number, done.lines);
+                    self.reader.inputs[input].count_lines(workspace.number, done.lines);
                     self.records.fetch_add(done.records, Ordering::Relaxed);
                 }
                 Err(error) => {
-                    self.error.offer(input, desk.number, error);
+                    self.error.offer(input, workspace.number, error);
                     // Only a stream heeds this, and no later input is opened before a stream has ended.
-                    self.source.cancellation.cancel();
+                    self.reader.cancellation.cancel();
                 }
             }
         }
@@ -88,16 +88,16 @@ impl Shared<'_, '_> {
 
     /// The next input for a thread whose last has ended. It is never an earlier one, so a kernel's chunks rise.
     fn choose(&self, ended: Option<usize>) -> Option<usize> {
-        let Seats { unopened, open } = &mut *lock(&self.seats);
+        let Assignments { unopened, open } = &mut *lock(&self.assignments);
         ended.and_then(|input| open.remove(&input));
         let emptiest = open.range(ended.unwrap_or(0)..).min_by_key(|(_, threads)| **threads).map(|(&input, _)| input);
         // There is no way back, so moving on pays only if there is about as much to do ahead.
         let has_more_ahead = |input: usize| {
-            self.source.inputs[input].size.zip(self.bytes_from[*unopened]).is_some_and(|(own, ahead)| ahead > own / 2)
+            self.reader.inputs[input].size.zip(self.bytes_from[*unopened]).is_some_and(|(own, ahead)| ahead > own / 2)
         };
         let input = match emptiest {
             Some(input) if !has_more_ahead(input) => input,
-            _ if *unopened == self.source.inputs.len() => return None,
+            _ if *unopened == self.reader.inputs.len() => return None,
             _ => std::mem::replace(unopened, *unopened + 1),
         };
         *open.entry(input).or_default() += 1;

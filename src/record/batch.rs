@@ -75,12 +75,12 @@ impl<'a> Batch<'a> {
         self.lines.len()
     }
 
-    /// What records are grouped and sorted by.
+    /// The order keys, by which records are grouped and sorted.
     pub fn keys(self) -> Slices<'a> {
         self.keys
     }
 
-    /// What Hadoop's partitioners see: the key's columns, joined by the separator.
+    /// The partition keys as Hadoop's partitioners see them: their columns, joined by the separator.
     pub fn partition_keys(self) -> Slices<'a> {
         let Some((selected, first)) = self.selected else { return self.keys };
         selected.partition_keys.of(self.lines.data).range(first..first + self.len())

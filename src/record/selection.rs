@@ -47,50 +47,39 @@ pub(crate) enum Values {
     Columns(Vec<Option<Column>>),
 }
 
-/// The default is Hadoop's rule, with nothing missing.
+/// The user's choice of keys. The default is Hadoop's rule, with nothing missing.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub(crate) struct Selection {
-    pub key: Key,
-    /// The key's columns decide only the partition, and records are still sorted by their first fields.
-    pub only_places: bool,
-    /// Whether a key column that has a type is written by its value, so that `01` and `1` are one key.
-    pub groups_by_value: bool,
-    pub values: Values,
+    /// What decides a record's partition.
+    pub partition_key: Key,
+    /// What records are sorted by within a partition.
+    pub order_key: Key,
     /// The texts that stand for a missing cell.
     pub nulls: Vec<Vec<u8>>,
 }
 
+impl Key {
+    pub fn columns(&self) -> &[KeyColumn] {
+        if let Self::Columns(columns) = self { columns } else { &[] }
+    }
+}
+
 impl Selection {
+    /// Makes one key both place and order the records.
+    #[cfg(any(feature = "cli", test))]
+    pub fn set_key(&mut self, key: Key) {
+        (self.partition_key, self.order_key) = (key.clone(), key);
+    }
+
+    /// The partition key's columns, if it was chosen by columns.
     pub fn key_columns(&self) -> &[KeyColumn] {
-        match &self.key {
-            Key::Columns(columns) => columns,
-            _ => &[],
-        }
+        self.partition_key.columns()
     }
 
-    /// Whether a cell that matters is found by its position in the row.
-    pub fn has_positions(&self) -> bool {
-        let is_number = |column: &Column| matches!(column, Column::Number(_));
-        let in_values = match &self.values {
-            Values::Columns(columns) => columns.iter().flatten().any(is_number),
-            _ => true,
-        };
-        in_values
-            || matches!(self.key, Key::Leading | Key::WholeLine)
-            || self.key_columns().iter().any(|key| is_number(&key.column))
-    }
-
-    /// The names that a header must hold.
-    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
-        let values = match &self.values {
-            Values::Columns(columns) => &columns[..],
-            _ => &[],
-        };
-        let columns = self.key_columns().iter().map(|key| &key.column).chain(values.iter().flatten());
-        columns.filter_map(|column| match column {
-            Column::Name(name) => Some(&name[..]),
-            Column::Number(_) => None,
-        })
+    /// Whether records are placed by chosen columns, and still sorted by their first fields.
+    #[cfg(feature = "cli")]
+    pub fn places_apart(&self) -> bool {
+        self.order_key == Key::Leading && self.partition_key != Key::Leading
     }
 }
 

@@ -3,7 +3,7 @@
 use super::keys::SortKeys;
 use super::record_order::RecordOrder;
 use crate::error::Result;
-use crate::format::{Dialect, Format, Recutter, SourceOptions};
+use crate::format::{Dialect, Format, Needs, ReadPlan, Recutter, SourceOptions};
 use crate::record::{Batch, KeyRule, Values};
 use crate::simd::Isa;
 use crate::simd::slices::{SliceList, Slices};
@@ -21,13 +21,15 @@ pub(crate) struct LineOrder {
 impl LineOrder {
     pub fn new(isa: Isa, keys: SortKeys, dialect: Dialect) -> Result<Self> {
         let mut options = SourceOptions {
+            isa,
             format: if dialect.is_csv { Format::Csv } else { Format::Lines },
             rule: KeyRule { separator: dialect.separator.clone(), fields: 1 },
             ..SourceOptions::default()
         };
         options.selection.nulls.clone_from(&dialect.nulls);
-        let order = RecordOrder::new(keys.clone(), &mut options)?;
-        let recutter = (options.selection.values != Values::Uncut).then(|| Recutter::with_values(isa, &options, None));
+        let order = RecordOrder::new(keys.clone(), &options)?;
+        let plan = ReadPlan::new(options, Needs { values: order.values(), ..Needs::RECORDS });
+        let recutter = (plan.needs().values != Values::Uncut).then(|| Recutter::new(&plan, None));
         Ok(Self { keys, dialect, isa, order, recutter: recutter.transpose()?, encoded: SliceList::default() })
     }
 

@@ -47,15 +47,10 @@ impl RecordOrder {
         Ok(())
     }
 
-    /// Also asks the reader for the cells that the order needs.
-    pub fn new(mut keys: SortKeys, options: &mut SourceOptions) -> Result<Self> {
+    pub fn new(mut keys: SortKeys, options: &SourceOptions) -> Result<Self> {
         Self::check_format(&options.format)?;
         if matches!(options.format, Format::Csv) && !keys.is_hadoops {
             keys.specs = keys.specs.iter().map(by_cells).collect::<Result<Vec<_>>>()?.concat();
-        }
-        let columns: Vec<_> = keys.specs.iter().map(|spec| spec.column.clone()).filter(Option::is_some).collect();
-        if !columns.is_empty() {
-            options.selection.values = Values::Columns(columns);
         }
         // A number ends with its first field, unless the separator can be a part of it.
         let ends_numbers = !b" +-.0123456789Ee".contains(&keys.separator.bytes()[0]);
@@ -67,6 +62,12 @@ impl RecordOrder {
             _ => PartSource::Line,
         };
         Ok(Self { sources: keys.specs.iter().map(source).collect(), keys, nulls: options.selection.nulls.clone() })
+    }
+
+    /// The cells that the reader must cut for this order.
+    pub fn values(&self) -> Values {
+        let columns: Vec<_> = self.keys.specs.iter().map(|spec| spec.column.clone()).filter(Option::is_some).collect();
+        if columns.is_empty() { Values::Uncut } else { Values::Columns(columns) }
     }
 
     /// The spec that starts in the last field, of those whose fields the reader does not insist on.

@@ -9,25 +9,28 @@ use super::Totals;
 use super::output::Output;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::format::Needs;
 use crate::partition::Placer;
 use crate::partition::route::{HEADER_TAG, Tokens};
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Source};
 use crate::record::{Batch, KeyRule};
 use crate::sort::{RecordOrder, SortKeys};
 
 /// Without sort keys, the order is that of the keys.
 pub(crate) fn route_in_order(
-    pipeline: &mut Pipeline,
+    source: Source,
     placer: Placer,
     order: Option<SortKeys>,
     writer: &mut (dyn Write + Send),
 ) -> Result<Totals> {
-    let order = order.map(|keys| RecordOrder::new(keys, &mut pipeline.source.options)).transpose()?;
+    let order = order.map(|keys| RecordOrder::new(keys, &source.options)).transpose()?;
+    let values = order.as_ref().map(RecordOrder::values).unwrap_or_default();
+    let mut pipeline = source.read(Needs { both_keys: true, values, ..Needs::RECORDS });
     let mut output = Output::new(writer, pipeline.monitor);
-    if let Some(header) = pipeline.source.header()? {
-        output.write(&[HEADER_TAG, header, b"\n"].concat())?;
+    if let Some(header) = pipeline.output_header()? {
+        output.write(&[HEADER_TAG, &header.line, b"\n"].concat())?;
     }
-    let (rule, tokens) = (pipeline.source.options.rule.clone(), Tokens::new(placer.partitioner.partitions()));
+    let (rule, tokens) = (pipeline.plan().options().rule.clone(), Tokens::new(placer.partitioner.partitions()));
     let router = Router { placer, tokens, order, rule: &rule, place: Vec::new(), out: Vec::new() };
     pipeline.parallel(router, |router| output.drain(&mut router.out))?;
     Ok(Totals { read: pipeline.position.records, written: pipeline.position.records, skipped: 0 })

@@ -7,10 +7,10 @@ use bstr::ByteSlice;
 use crate::error::show::{grouped, quote, size};
 use crate::error::{Error, Result};
 use crate::format::binary::sequence_file;
-use crate::format::{Content, Input, SourceOptions};
+use crate::format::{Content, Input, Needs, SourceOptions};
 use crate::io::{Lookahead, Silent, byte_order_mark, read_error};
 use crate::partition::{SplitPoints, Table, TypedCells};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::{KeyRule, TypedValue};
 
 /// Both are held in memory by every task.
@@ -39,7 +39,7 @@ impl SplitPoints {
 
 pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     let (mut table, rule) = (Table::default(), KeyRule::default());
-    for_each_record(input, SourceOptions::default(), |line, _| {
+    for_each_record(input, Needs::RECORDS, |line, _| {
         if rule.is_blank(line) {
             return Ok(());
         }
@@ -65,8 +65,7 @@ pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
 
 /// Adds to `points`, which knows their order, the lines of a text or the keys of a SequenceFile.
 pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result<SplitPoints> {
-    let keys_only = SourceOptions { reads_values: false, ..SourceOptions::default() };
-    for_each_record(input, keys_only, |line, key| match key {
+    for_each_record(input, Needs::KEYS, |line, key| match key {
         None if line.is_empty() => Ok(()),
         None => points.push(line),
         Some(TypedValue::String(key)) => points.push(key),
@@ -78,9 +77,9 @@ pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result
 /// As `TotalOrderPartitioner` reads them: from a SequenceFile, and nothing else.
 pub(crate) fn read_hadoop_split_points(Input { name, open, .. }: Input, points: SplitPoints) -> Result<SplitPoints> {
     let mut input = Input::from_reader(&name, std::io::empty());
-    input.open = Box::new(move |options, cancellation| match open(options, cancellation)? {
+    input.open = Box::new(move |plan, cancellation| match open(plan, cancellation)? {
         Content::Stream(reader) => {
-            sequence_file::open(&name, Lookahead::new(reader), options).map_err(|error| read_error(&name, error))
+            sequence_file::open(&name, Lookahead::new(reader), plan).map_err(|error| read_error(&name, error))
         }
         chunks => Ok(chunks),
     });
@@ -100,11 +99,11 @@ pub(crate) fn to_file(lines: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
 /// Shows each line, and its key too if the file stores that with a type.
 fn for_each_record(
     input: Input,
-    options: SourceOptions,
+    needs: Needs,
     mut each: impl FnMut(&[u8], Option<TypedValue>) -> Result<()>,
 ) -> Result<()> {
     let mut bytes = 0;
-    Pipeline::new(vec![input], options, &Silent).serial(|batch, position, _| {
+    Source::new(vec![input], SourceOptions::default(), &Silent).read(needs).serial(|batch, position, _| {
         let stored = batch.key_columns().find_map(|cells| Some(TypedCells { cells, kind: cells.native? }));
         batch.lines.iter().enumerate().try_for_each(|(index, line)| {
             bytes += line.len() + 1;

@@ -5,9 +5,9 @@ use std::io::Write;
 use super::Totals;
 use super::output::Output;
 use crate::error::Result;
-use crate::format::{Format, KeyForm, SourceOptions};
+use crate::format::{Format, KeyForm, Needs, SourceOptions};
 use crate::partition::Placer;
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::{Batch, Key};
 use crate::simd::slices::{Piece, SliceList};
 use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resources, Shuffle, SortKeys};
@@ -32,23 +32,21 @@ impl Sorting {
 }
 
 /// Records that tie keep the input's order.
-pub(crate) fn sort(sorting: &Sorting, pipeline: &mut Pipeline, writer: &mut (dyn Write + Send)) -> Result<Totals> {
-    let mut output = Output::new(writer, pipeline.monitor);
-    let sorter = RecordSorter::new(sorting, None, pipeline)?;
-    // The header waits for the first records, so that a refusal prints nothing.
-    let mut header = pipeline.source.header()?.map_or_else(Vec::new, |header| [header, b"\n"].concat());
-    let totals = sorter.run(pipeline, |_, records| output.drain(&mut header).and_then(|()| output.write(records)))?;
-    output.drain(&mut header).map(|()| totals)
+pub(crate) fn sort(sorting: &Sorting, source: Source, writer: &mut (dyn Write + Send)) -> Result<Totals> {
+    let mut output = Output::new(writer, source.monitor);
+    let (sorter, mut pipeline) = RecordSorter::new(sorting, None, source)?;
+    output.header = pipeline.output_header()?.map(|header| [&header.line[..], b"\n"].concat());
+    let totals = sorter.run(&mut pipeline, |_, records| output.write(records))?;
+    output.finish().map(|()| totals)
 }
 
 /// The first record that is not where [`sort`] would have left it, as an error with its place.
 #[cfg(feature = "cli")]
-pub(crate) fn first_disorder(sorting: &Sorting, pipeline: &mut Pipeline) -> Result<Option<crate::Error>> {
+pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option<crate::Error>> {
     use crate::error::cause::OrderFault;
     use crate::error::show::quote;
 
-    let mut loader = RecordSorter::new(sorting, None, pipeline)?.loader;
-    pipeline.source.header()?;
+    let (RecordSorter { mut loader, .. }, mut pipeline) = RecordSorter::new(sorting, None, source)?;
     let (farthest, mut has_field) = (loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned(), None);
     // The ordered key and the line of the record before.
     let (mut last, mut place) = (None::<[Vec<u8>; 2]>, Vec::new());
@@ -94,28 +92,34 @@ pub(super) struct RecordSorter {
 }
 
 impl RecordSorter {
-    /// Sets the pipeline up, and so must come before any reading.
-    pub fn new(sorting: &Sorting, placer: Option<Placer>, pipeline: &mut Pipeline) -> Result<Self> {
-        let resources = Resources { threads: pipeline.most_threads(), ..sorting.resources.clone() };
-        let options = &mut pipeline.source.options;
-        options.key_form = KeyForm::Ordered;
+    /// Also gives the pipeline for [`RecordSorter::run`], from which the caller may first take the header.
+    pub fn new<'a>(sorting: &Sorting, placer: Option<Placer>, source: Source<'a>) -> Result<(Self, Pipeline<'a>)> {
+        let resources = Resources { threads: source.most_threads(), ..sorting.resources.clone() };
+        let SourceOptions { format, selection, .. } = &source.options;
+        let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, &source.options)).transpose()?;
         // With nothing to place, columns can only have been chosen for the order.
-        options.selection.only_places &= placer.is_some();
-        let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, options)).transpose()?;
+        let key = if placer.is_some() { &selection.order_key } else { &selection.partition_key };
+        let key_leads = matches!((format, key), (Format::Lines, Key::Leading | Key::WholeLine));
         let highest = placer.as_ref().map_or(0, |placer| placer.partitioner.partitions() - 1);
         let rank_len = (u32::BITS - highest.leading_zeros()).div_ceil(8) as usize;
-        let key_starts_record = order.is_none() && !sorting.reverses_keys && keys_start_records(options);
+        let key_starts_record = order.is_none() && !sorting.reverses_keys && key_leads;
 
         let layout = EntryLayout { payload_start: key_starts_record.then_some(rank_len), repeats: sorting.repeats };
         let shuffle = Shuffle::new(&resources, layout);
-        // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
-        (options.chunk_size, options.fills_chunks) = (shuffle.chunk_size(), true);
-        let terminator = options.format.terminator().first().copied();
+        let terminator = format.terminator().first().copied();
+        let mut pipeline = source.read(Needs {
+            both_keys: placer.is_some(),
+            key_form: KeyForm::Ordered,
+            values: order.as_ref().map(RecordOrder::values).unwrap_or_default(),
+            // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
+            full_chunks: Some(shuffle.chunk_size()),
+            ..Needs::RECORDS
+        });
         let parts = EntryParts { rank_len, key_starts_record, reverses_keys: sorting.reverses_keys, terminator };
         pipeline.thread_limit = shuffle.threads();
         let loader =
             Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), has_field: None };
-        Ok(Self { loader, shuffle, repeats: sorting.repeats, is_a_share: sorting.is_a_share })
+        Ok((Self { loader, shuffle, repeats: sorting.repeats, is_a_share: sorting.is_a_share }, pipeline))
     }
 
     /// Hands over whole records in order, each time with their partition.
@@ -167,10 +171,6 @@ impl RecordSorter {
         let read = pipeline.position.records;
         Ok(Totals { read, written: if self.repeats == Repeats::Keep { read } else { unique_records }, skipped: 0 })
     }
-}
-
-fn keys_start_records(SourceOptions { format, selection, .. }: &SourceOptions) -> bool {
-    matches!(format, Format::Lines) && (selection.only_places || matches!(selection.key, Key::Leading | Key::WholeLine))
 }
 
 /// An entry is the partition in `rank_len` bytes, the key unless the record starts with it, and the record.

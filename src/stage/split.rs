@@ -4,18 +4,20 @@ use super::Totals;
 use super::output::copy_line;
 use super::sort::{RecordSorter, Sorting};
 use crate::error::Result;
+use crate::format::Needs;
 use crate::io::parts::PartFiles;
 use crate::partition::Placer;
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::simd::slices::{PADDING, Spans};
 
 /// Each part keeps the input's order.
-pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
-    placer.check_format(pipeline.source.options.format)?;
-    write_headers(pipeline, &mut parts)?;
+pub(crate) fn split(source: Source, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
+    placer.check_format(source.options.format)?;
+    let mut pipeline = source.read(Needs::RECORDS);
+    write_headers(&pipeline, &mut parts)?;
     pipeline.read_ahead = Pipeline::READ_AHEAD;
-    let terminator_len = pipeline.source.options.format.terminator().len();
+    let terminator_len = pipeline.plan().options().format.terminator().len();
     pipeline.parallel(Scatter::new(placer, terminator_len), |scatter| {
         for (part, start) in scatter.used.drain(..) {
             let end = std::mem::take(&mut scatter.cursors[part]);
@@ -23,26 +25,21 @@ pub(crate) fn split(pipeline: &mut Pipeline, placer: Placer, mut parts: PartFile
         }
         Ok(())
     })?;
-    publish(pipeline, parts)
+    publish(&pipeline, parts)
 }
 
 /// Each part is sorted. Records that tie keep the input's order.
-pub(crate) fn split_sorted(
-    sorting: &Sorting,
-    pipeline: &mut Pipeline,
-    placer: Placer,
-    mut parts: PartFiles,
-) -> Result<Totals> {
-    placer.check_format(pipeline.source.options.format)?;
-    let sorter = RecordSorter::new(sorting, Some(placer), pipeline)?;
-    write_headers(pipeline, &mut parts)?;
-    sorter.run(pipeline, |part, records| parts.write(part, records))?;
-    publish(pipeline, parts)
+pub(crate) fn split_sorted(sorting: &Sorting, source: Source, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
+    placer.check_format(source.options.format)?;
+    let (sorter, mut pipeline) = RecordSorter::new(sorting, Some(placer), source)?;
+    write_headers(&pipeline, &mut parts)?;
+    sorter.run(&mut pipeline, |part, records| parts.write(part, records))?;
+    publish(&pipeline, parts)
 }
 
-fn write_headers(pipeline: &mut Pipeline, parts: &mut PartFiles) -> Result<()> {
-    let Some(header) = pipeline.source.header()? else { return Ok(()) };
-    let line = [header, b"\n"].concat();
+fn write_headers(pipeline: &Pipeline, parts: &mut PartFiles) -> Result<()> {
+    let Some(header) = pipeline.output_header()? else { return Ok(()) };
+    let line = [&header.line[..], b"\n"].concat();
     (0..parts.len()).try_for_each(|part| parts.write(part, &line))
 }
 

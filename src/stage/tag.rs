@@ -5,11 +5,11 @@ use std::io::Write;
 use super::Totals;
 use super::output::{Output, copy_line};
 use crate::error::Result;
-use crate::format::Frames;
+use crate::format::{Frames, Needs};
 use crate::number::write_integer;
 use crate::partition::Placer;
 use crate::partition::route;
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::simd::slices::PADDING;
 
@@ -27,25 +27,20 @@ pub(crate) enum Tag {
     Only(u32),
 }
 
-pub(crate) fn tag(
-    pipeline: &mut Pipeline,
-    placer: Placer,
-    tag: Tag,
-    writer: &mut (dyn Write + Send),
-) -> Result<Totals> {
-    placer.check_format(pipeline.source.options.format)?;
+pub(crate) fn tag(source: Source, placer: Placer, tag: Tag, writer: &mut (dyn Write + Send)) -> Result<Totals> {
+    placer.check_format(source.options.format)?;
+    let (separator, frames) = (source.options.rule.separator.clone(), source.options.format.frames());
+    let mut pipeline = source.read(Needs::RECORDS);
     let mut output = Output::new(writer, pipeline.monitor);
-    let separator = pipeline.source.options.rule.separator.clone();
-    if let Some(header) = pipeline.source.header()? {
+    if let Some(header) = pipeline.output_header()? {
         let name = match tag {
             Tag::Number => [b"partition", separator.bytes()].concat(),
             Tag::Route => route::HEADER_TAG.to_vec(),
             Tag::Only(_) => Vec::new(),
         };
-        output.write(&[&name, header, b"\n"].concat())?;
+        output.write(&[&name[..], &header.line, b"\n"].concat())?;
     }
     let tags = Tags { tag, separator: separator.bytes(), tokens: route::Tokens::new(placer.partitioner.partitions()) };
-    let frames = pipeline.source.options.format.frames();
     let tagger = Tagger { placer, tags, frames, rendered: Vec::new(), seen: 0, out: Vec::new(), len: 0, written: 0 };
     pipeline.read_ahead = Pipeline::READ_AHEAD;
     let taggers = pipeline.parallel(tagger, |tagger| output.write(&tagger.out[..std::mem::take(&mut tagger.len)]))?;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::format::{Input, SourceOptions};
 use crate::io::Silent;
 use crate::partition::{Partitioner, Placer, Scheme, Selector};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::{Delimiter, KeyRule};
 use crate::simd::Isa;
 
@@ -20,7 +20,7 @@ fn under_every_strategy(
     inputs: &[Vec<u8>],
     rule: &KeyRule,
     header: bool,
-    work: impl Fn(&mut Pipeline, &mut Vec<u8>) -> Result<Totals>,
+    work: impl Fn(Source, &mut Vec<u8>) -> Result<Totals>,
 ) -> Outcome {
     let run = |chunk_size, isa, threads| {
         let options =
@@ -29,9 +29,9 @@ fn under_every_strategy(
             .iter()
             .enumerate()
             .map(|(index, input)| Input { raw: true, ..Input::from_reader(&index.to_string(), &input[..]) });
-        let mut pipeline = Pipeline { threads: Some(threads), ..Pipeline::new(readers.collect(), options, &Silent) };
+        let source = Source { threads: Some(threads), ..Source::new(readers.collect(), options, &Silent) };
         let mut out = Vec::new();
-        let result = work(&mut pipeline, &mut out).map_err(|error| error.to_string());
+        let result = work(source, &mut out).map_err(|error| error.to_string());
         (out.into(), result)
     };
     let expected: Outcome = run(1 << 18, Isa::Portable, 1);
@@ -97,8 +97,8 @@ fn partitioning_equals_one_line_at_a_time() {
         let selector = Selector { prefix: prefix.clone(), ..Selector::default() };
         let header = rng.u8(..8) == 0;
         let placer = Placer::new(selector.clone(), partitioner.clone());
-        let (out, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| {
-            tag(pipeline, placer.clone(), Tag::Number, out)
+        let (out, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |source, out| {
+            tag(source, placer.clone(), Tag::Number, out)
         });
         if header {
             continue;
@@ -161,9 +161,8 @@ fn combining_depends_only_on_the_records() {
             .memory(pick(&mut rng, &[2000, 40_000, 1 << 28]))
             .skip_invalid(rng.bool());
         let (form, header) = (pick(&mut rng, &[Form::Partial, Form::Final]), rng.u8(..8) == 0);
-        let (_, result) = under_every_strategy(&mut rng, &inputs, &rule, header, |pipeline, out| {
-            group(&combiner, form, pipeline, out)
-        });
+        let (_, result) =
+            under_every_strategy(&mut rng, &inputs, &rule, header, |source, out| group(&combiner, form, source, out));
         failures += usize::from(result.is_err());
     }
     assert!((20..200).contains(&failures), "{failures}");

@@ -119,7 +119,7 @@ impl Step {
         let combine: Producer = Box::new(|output| {
             host::connect(
                 Box::new(|input| self.inlet.write(typed, input)),
-                Box::new(|input| stage::group(&combiner, form, &mut self.outlet.pipeline(input), output).map(drop)),
+                Box::new(|input| stage::group(&combiner, form, self.outlet.source(input), output).map(drop)),
             )
         });
         host::connect(combine, Box::new(|output| self.outlet.read(output, sink)))

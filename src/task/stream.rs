@@ -5,10 +5,10 @@ use std::io::{Read, Write};
 use super::class::{Classes, value_of, write_for_command};
 use crate::error::{Error, Result};
 use crate::format::binary::Framing as Binary;
-use crate::format::{Format, Input, SourceOptions};
+use crate::format::{Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
 use crate::job::settings::Framing;
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::KeyRule;
 
 /// Takes a key and a value, as they are [held](super::class).
@@ -75,7 +75,7 @@ pub(crate) struct Outlet {
 impl Outlet {
     pub fn read(&self, stdout: impl Read + Send, mut emit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
         let separator = self.rule.separator.len();
-        self.pipeline(stdout).serial(|batch, _, _| {
+        self.source(stdout).read(Needs::RECORDS).serial(|batch, _, _| {
             if let Some(values) = batch.value_columns().next() {
                 let mut records = batch.keys().iter().zip(values.slices.iter());
                 return records.try_for_each(|(key, value)| emit(key.bytes(), value.bytes()));
@@ -101,7 +101,7 @@ impl Outlet {
         })
     }
 
-    pub fn pipeline<'a>(&self, stdout: impl Read + Send + 'a) -> Pipeline<'a> {
+    pub fn source<'a>(&self, stdout: impl Read + Send + 'a) -> Source<'a> {
         let format =
             if let Framing::Binary(binary) = self.framing { Format::Framed(binary.frames()) } else { Format::Lines };
         let options = SourceOptions {
@@ -111,7 +111,7 @@ impl Outlet {
             max_line: LONGEST_LINE,
             ..Default::default()
         };
-        Pipeline::new(vec![Input { raw: true, ..Input::from_reader("its output", stdout) }], options, &Silent)
+        Source::new(vec![Input { raw: true, ..Input::from_reader("its output", stdout) }], options, &Silent)
     }
 }
 

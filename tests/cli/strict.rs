@@ -51,6 +51,8 @@ fn columns_go_by_name_across_files() {
     shell.run("partcomb reduce --header a b").prints("city\tqty\tprice\nOslo\t3\t300\n");
     shell.run("partcomb reduce --header --op sum:2 a b").prints("city\tqty\nOslo\t3\n");
     shell.run("partcomb sort --header a b").prints("city\tqty\tprice\nOslo\t1\t100\nOslo\t2\t200\n");
+    shell.write("c", "qty\tcity\tprice\n5\tOslo\t1\n");
+    shell.run("partcomb skew --header -n 2 a c | grep -c ', 1 key,'").prints("1\n");
     shell.write("renamed", "town\tqty\tprice\nOslo\t4\t400\n").write("keyless", "qty\tprice\n4\t400\n");
     shell.run("partcomb reduce --header a renamed").says(3, &["renamed:1:", "\"town\"", "--skip-lines 1"]);
     shell.run("partcomb reduce --skip-lines 1 a renamed").prints("Oslo\t5\t500\n");
@@ -73,7 +75,8 @@ fn a_repeated_header_is_no_record() {
 #[test]
 fn a_title_is_passed_over_if_a_blank_line_sets_it_apart() {
     let table = "city,n\nOslo,1\nOslo,2\n";
-    for title in ["Report 2026\n\n", "\nReport 2026,\nall figures in euros,\n,\n"] {
+    for title in ["Report 2026\n\n", "\nReport 2026,\nall figures in euros,\n,\n", "# Exported on Monday\n", "sep=,\n"]
+    {
         all_read_alike("--csv --header", &format!("{title}{table}"), table);
     }
     let text = format!("Report 2026\n{table}");
@@ -119,6 +122,7 @@ fn keys_and_values_are_bytes_whatever_they_look_like() {
 fn csv_may_have_semicolons_or_tabs() {
     let (commas, semicolons) = ("\"Portland, OR\",1\nOslo,2\n\"a;b\",3\n", "Portland, OR;1\nOslo;2\n\"a;b\";3\n");
     all_read_alike("--csv", semicolons, commas);
+    all_read_alike("--csv", &format!("sep=;\n{semicolons}"), commas);
     all_read_alike("--csv", "Oslo\t2\n", "Oslo,2\n");
     for options in ["--csv --header", "--csv --header --by city"] {
         all_read_alike(options, &format!("Report, 2026;\n;\ncity;n\n{semicolons}"), &format!("city,n\n{commas}"));

@@ -14,8 +14,8 @@ use foldhash::quality::RandomState;
 pub(crate) use self::comparison::{Comparison, Difference, Example, Findings, Intake, Origin, PlacedText, Side};
 pub(crate) use self::tolerance::Tolerance;
 use crate::error::Result;
-use crate::format::{Dialect, Format};
-use crate::pipeline::{self, Kernel, Pipeline};
+use crate::format::{Dialect, Format, Needs};
+use crate::pipeline::{self, Kernel, Pipeline, Source};
 use crate::record::{Batch, Key, KeyRule};
 use crate::sort::Resources;
 
@@ -36,10 +36,10 @@ pub(crate) struct Diff<'a> {
 
 impl Diff<'_> {
     /// `open` starts a pass over the inputs of both sides. Gives each side's number of records too.
-    pub fn run<'p>(&self, open: impl Fn() -> Result<Pipeline<'p>>) -> Result<([u64; 2], Difference)> {
+    pub fn run<'p>(&self, open: impl Fn() -> Result<Source<'p>>) -> Result<([u64; 2], Difference)> {
         let (hasher, mut sums) = (RandomState::default(), Vec::new());
         if self.can_be_read_again {
-            let passes = self.read(&mut open()?, &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
+            let passes = self.read(&mut open()?.read(Needs::RECORDS), &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
             sums = vec![0u64; 1 << BUCKET_BITS];
             for pass in &passes {
                 let Work::Sum(own) = &pass.work else { continue };
@@ -49,7 +49,7 @@ impl Diff<'_> {
                 return Ok((records(&passes), Difference::default()));
             }
         }
-        let mut pipeline = open()?;
+        let mut pipeline = open()?.read(Needs::RECORDS);
         let resources = Resources { threads: pipeline.most_threads(), ..self.resources.clone() };
         let tolerance = self.tolerance.map(|fraction| Tolerance { fraction, dialect: dialect(&pipeline) });
         let comparison = Comparison::new(&resources, tolerance);
@@ -65,10 +65,8 @@ impl Diff<'_> {
     }
 
     fn read<'a>(&'a self, pipeline: &mut Pipeline, hasher: &'a RandomState, work: Work<'a>) -> Result<Vec<Pass<'a>>> {
-        // Asking for the header brings every input's columns into its order.
-        pipeline.source.header()?;
-        let options = &pipeline.source.options;
-        let is_plain = matches!(options.format, Format::Lines) && options.selection.key == Key::Leading;
+        let options = pipeline.plan().options();
+        let is_plain = matches!(options.format, Format::Lines) && options.selection.partition_key == Key::Leading;
         let (dialect, rule) = (dialect(pipeline), is_plain.then(|| options.rule.clone()));
         let (origins, origin) = (self.origins, Origin { side: Side::Old, part: 0 });
         pipeline.unordered(Pass { origins, origin, hasher, dialect, rule, work, records: [0; 2], text: Vec::new() })
@@ -77,7 +75,7 @@ impl Diff<'_> {
 
 /// In CSV, `""` is an empty text and an empty cell is a missing one, so the two differ.
 fn dialect(pipeline: &Pipeline) -> Dialect {
-    let mut dialect = pipeline.source.options.dialect();
+    let mut dialect = pipeline.plan().options().dialect();
     dialect.nulls.push(Vec::new());
     dialect
 }

@@ -7,8 +7,9 @@ use super::hot_keys::{Counted, HotKeys};
 use super::load::Load;
 use crate::combine::{Grouping, KeyTable};
 use crate::error::Result;
+use crate::format::Needs;
 use crate::partition::{PartitionKeys, Partitioner, Placer};
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Source};
 use crate::record::{Batch, Delimiter};
 use crate::simd::slices::{SliceList, Slices};
 
@@ -30,16 +31,19 @@ pub(super) struct Census {
 impl Census {
     /// `folds` are the placer's scheme with each number of partitions, of which the placer has the highest.
     pub fn take(
-        pipeline: &mut Pipeline,
+        source: Source,
         placer: Placer,
         folds: &[Partitioner],
         counts_bytes: bool,
         memory: usize,
     ) -> Result<Self> {
-        let options = &mut pipeline.source.options;
-        placer.check_format(options.format)?;
-        options.chunk_size = (memory / 128).clamp(*CHUNK_SIZES.start(), *CHUNK_SIZES.end());
-        options.fills_chunks = true;
+        placer.check_format(source.options.format)?;
+        let mut pipeline = source.read(Needs {
+            whole_records: placer.partitioner.reads_lines(),
+            full_chunks: Some((memory / 128).clamp(*CHUNK_SIZES.start(), *CHUNK_SIZES.end())),
+            ..Needs::KEYS
+        });
+        let options = pipeline.plan().options();
         let kinds = 1 + usize::from(counts_bytes);
         let loads = folds.iter().map(|fold| fold.partitions() as usize * kinds * size_of::<u64>()).sum::<usize>();
         let mut keys = HotKeys::new(options.isa, memory.saturating_sub(loads).max(memory / 4));

@@ -6,8 +6,9 @@ use crate::analysis::sample::Sample;
 use crate::error::cause::CheckFault;
 use crate::error::show::counted;
 use crate::error::{Error, Result};
+use crate::format::Needs;
 use crate::partition::{Partitioner, Placer, Selector};
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Source};
 use crate::record::{Batch, Delimiter};
 use crate::simd::slices::SliceList;
 use crate::sort::{LineOrder, order};
@@ -24,14 +25,14 @@ struct KeyGroup {
 
 /// The load before is that under `hash`. With an order, records go by their lines and not by their keys.
 pub(crate) fn plan_ranges(
-    pipeline: &mut Pipeline,
+    source: Source,
     selector: Selector,
     hash: Partitioner,
     order: Option<LineOrder>,
     memory: usize,
 ) -> Result<BalancePlan> {
-    let (partitions, options) = (hash.partitions(), &mut pipeline.source.options);
-    options.reads_values = order.is_some();
+    let mut pipeline = source.read(Needs { whole_records: order.is_some(), ..Needs::KEYS });
+    let (partitions, options) = (hash.partitions(), pipeline.plan().options());
     let load_size = partitions as usize * size_of::<u64>();
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash);
     let lister = Lister::new(placer, order, options.rule.separator.clone());

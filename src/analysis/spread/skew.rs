@@ -5,7 +5,7 @@ use super::hot_keys::Known;
 use super::load::Load;
 use crate::error::Result;
 use crate::partition::{Partitioner, Placer};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 
 pub(crate) struct Skew {
     /// One for each number of partitions.
@@ -54,7 +54,7 @@ impl From<Known<'_>> for HotKey {
 impl Skew {
     /// `partitioners` are the placer's scheme, each with a number of partitions.
     pub fn measure(
-        pipeline: &mut Pipeline,
+        source: Source,
         mut placer: Placer,
         partitioners: &[Partitioner],
         top: usize,
@@ -65,8 +65,7 @@ impl Skew {
             placer.partitioner = widest.clone();
         }
         placer.admits_nulls = true;
-        pipeline.source.options.reads_values = placer.partitioner.reads_lines();
-        let Census { loads, keys, unplaced } = Census::take(pipeline, placer, partitioners, true, memory)?;
+        let Census { loads, keys, unplaced } = Census::take(source, placer, partitioners, true, memory)?;
 
         let (ranks, distinct_keys) = (keys.ranks(), keys.is_exact().then(|| keys.len() as u64));
         let ranked = || ranks.iter().map(|&number| keys.get(number));

@@ -6,7 +6,7 @@ use super::load::Load;
 use super::{Balance, BalancePlan, fits_a_line};
 use crate::error::Result;
 use crate::partition::{Partitioner, Placer, Selector};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::stage::side_files;
 
 /// Within this of the best possible, a longer table is not worth its size.
@@ -21,15 +21,9 @@ pub(crate) struct TableSummary {
 }
 
 /// `hash` goes on placing the keys that are not listed.
-pub(crate) fn plan_table(
-    pipeline: &mut Pipeline,
-    selector: Selector,
-    hash: Partitioner,
-    memory: usize,
-) -> Result<BalancePlan> {
-    pipeline.source.options.reads_values = false;
+pub(crate) fn plan_table(source: Source, selector: Selector, hash: Partitioner, memory: usize) -> Result<BalancePlan> {
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash.clone());
-    let Census { mut loads, keys, .. } = Census::take(pipeline, placer, std::slice::from_ref(&hash), false, memory)?;
+    let Census { mut loads, keys, .. } = Census::take(source, placer, std::slice::from_ref(&hash), false, memory)?;
     let (load, mut ranks) = (&mut loads[0][0], keys.ranks());
     let before = Balance::of(load)?;
 

@@ -157,7 +157,7 @@ impl Clone for Checker<'_> {
 /// A job whose keys have types sorts them by value, though our own commands write them in byte order.
 fn by_values(placer: &Placer, set_up: &SetUp) -> Option<ExpectedOrder> {
     let (selector, selection) = (&placer.selector, &set_up.options.selection);
-    if selection.only_places || selector.prefix.is_some() {
+    if selection.places_apart() || selector.prefix.is_some() {
         return None;
     }
     let has_columns = placer.partitioner.hashes_columns() && (selector.types.len() > 1 || !selection.nulls.is_empty());

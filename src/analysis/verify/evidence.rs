@@ -6,7 +6,7 @@ use super::found::{Found, Parts};
 use super::set_up::quiet;
 use crate::analysis::sample::Sample;
 use crate::error::{Error, Result};
-use crate::format::{KeyForm, Recutter, SourceOptions};
+use crate::format::{KeyForm, Needs, SourceOptions};
 use crate::partition::TypedCells;
 use crate::record::{Batch, CellSpans, ColumnType, Header, Key, Selected};
 use crate::simd::slices::{PADDING, SliceList, Spans};
@@ -45,8 +45,8 @@ impl Default for Survey {
 
 impl Survey {
     pub fn take(parts: &Parts, options: &SourceOptions) -> Result<Self> {
-        let options = SourceOptions { key_form: KeyForm::Unused, reads_values: false, ..quiet(options.clone()) };
-        let (surveys, _) = parts.read(options, Self::default, |survey, found| {
+        let needs = Needs { key_form: KeyForm::Unused, ..Needs::KEYS };
+        let (surveys, _) = parts.read(quiet(options.clone()), needs, Self::default, |survey, found| {
             survey.add(found);
             Ok(())
         })?;
@@ -106,16 +106,16 @@ impl Survey {
 
 /// The names of a table that stores its columns apart, if the records are in one.
 pub(super) fn stored_names(parts: &Parts, options: &SourceOptions) -> Result<Option<Header>> {
-    let mut pipeline = parts.start(&quiet(options.clone()))?;
-    pipeline.source.options.selection.key = Key::WholeLine;
-    pipeline.source.options.reads_values = false;
+    let mut options = quiet(options.clone());
+    options.selection.set_key(Key::WholeLine);
+    let mut pipeline = parts.start(options, Needs::KEYS)?;
     let mut is_stored = false;
     // One batch tells, so the pass is broken off. Any real error will be met again.
     let _ = pipeline.serial(|batch, _, _| {
         is_stored = batch.key_columns().all(|cells| cells.native.is_some());
         Err(Error::data("the first batch has been seen"))
     });
-    if is_stored { Ok(pipeline.source.first_header()?.cloned()) } else { Ok(None) }
+    if is_stored { Ok(pipeline.header()?.cloned()) } else { Ok(None) }
 }
 
 fn write_cells(batch: Batch, row: usize, out: &mut Vec<u8>) {
@@ -176,7 +176,7 @@ impl Evidence {
     pub fn cut<T>(&self, options: &SourceOptions, each: impl FnOnce(Batch) -> T) -> Option<T> {
         match &self.records {
             SampledRecords::Lines(lines) => {
-                let mut recutter = Recutter::new(options.isa, options, self.header.as_ref()).ok()?;
+                let mut recutter = super::found::recutter(options, self.header.as_ref()).ok()?;
                 let (batch, fault) = recutter.cut(lines.slices());
                 (fault.is_ok() && batch.len() == self.partitions.len()).then(|| each(batch))
             }

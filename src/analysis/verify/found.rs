@@ -6,9 +6,9 @@ use super::set_up::quiet;
 use crate::error::cause::CheckFault;
 use crate::error::show::quote;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Format, Recutter, SourceOptions};
+use crate::format::{Format, Needs, ReadPlan, Recutter, SourceOptions};
 use crate::partition::MAX_PARTITIONS;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, Source};
 use crate::record::{Batch, Delimiter, Header, Selection};
 use crate::simd::slices::{Slices, Spans};
 
@@ -27,7 +27,7 @@ pub(crate) enum PartitionSource {
 
 pub(crate) trait Inputs: Sync {
     /// Starts a pass over them.
-    fn open(&self) -> Result<Pipeline<'_>>;
+    fn open(&self) -> Result<Source<'_>>;
 }
 
 /// The records to verify.
@@ -73,7 +73,7 @@ impl Parts<'_> {
                     *highest = found.partitions.iter().copied().fold(*highest, u32::max);
                     Ok(())
                 };
-                self.read(options.clone(), || 0, note)?.0
+                self.read(options.clone(), Needs::RECORDS, || 0, note)?.0
             }
         };
         Ok(partitions.into_iter().filter(|&partition| partition < MAX_PARTITIONS).max().unwrap_or(0))
@@ -81,36 +81,35 @@ impl Parts<'_> {
 
     /// The first input's header, without the name of a tag.
     pub(super) fn header(&self, options: &SourceOptions) -> Result<Option<Header>> {
-        self.header_of(&self.start(&quiet(options.clone()))?)
+        self.header_of(&self.start(quiet(options.clone()), Needs::RECORDS)?)
     }
 
     fn header_of(&self, pipeline: &Pipeline) -> Result<Option<Header>> {
-        let mut header = pipeline.source.first_header()?.cloned();
+        let mut header = pipeline.header()?.cloned();
         if let (PartitionSource::Tagged, Some(header)) = (&self.layout, &mut header) {
             header.names.drain(..header.names.len().min(1));
         }
         Ok(header)
     }
 
-    pub(super) fn start(&self, options: &SourceOptions) -> Result<Pipeline<'_>> {
-        let mut pipeline = self.inputs.open()?;
-        pipeline.source.options = options.clone();
+    pub(super) fn start(&self, mut options: SourceOptions, needs: Needs) -> Result<Pipeline<'_>> {
         if let PartitionSource::Tagged = self.layout {
-            (pipeline.source.options.selection, pipeline.source.options.rule.fields) = (Selection::default(), 1);
+            (options.selection, options.rule.fields) = (Selection::default(), 1);
         }
-        Ok(pipeline)
+        Ok(Source { options, ..self.inputs.open()? }.read(Needs { both_keys: true, ..needs }))
     }
 
     /// Reads several inputs at once, each thread with a state of its own. Also gives the number of records.
     pub(super) fn read<S: Send>(
         &self,
         options: SourceOptions,
+        needs: Needs,
         new_state: impl Fn() -> S + Sync,
         each: impl Fn(&mut S, Found) -> Result<()> + Sync,
     ) -> Result<(Vec<S>, u64)> {
-        let (mut pipeline, layout) = (self.start(&options)?, &self.layout);
+        let (mut pipeline, layout) = (self.start(options.clone(), needs)?, &self.layout);
         let (header, threads) = (self.header_of(&pipeline)?, pipeline.most_threads());
-        let threads = if pipeline.source.input_count() == 1 { 1 } else { threads };
+        let threads = if pipeline.input_count() == 1 { 1 } else { threads };
         let is_framed = matches!(options.format, Format::Framed(_));
         let new_state = || (new_state(), Untagger::default(), 0);
         let states = pipeline.each_input(new_state, |(state, untagger, records), batch, position| {
@@ -133,6 +132,11 @@ impl Parts<'_> {
             records => Ok((states.into_iter().map(|(state, ..)| state).collect(), records)),
         }
     }
+}
+
+/// Cuts both keys out of records that have already been read.
+pub(super) fn recutter(options: &SourceOptions, header: Option<&Header>) -> Result<Recutter> {
+    Recutter::new(&ReadPlan::new(options.clone(), Needs { both_keys: true, ..Needs::RECORDS }), header)
 }
 
 /// None if the records cannot be read in the way that was only being tried.
@@ -162,7 +166,7 @@ impl Untagger {
         let (isa, mut first) = (tagged.batch.isa, 0);
         let is_plain = options.selection == Selection::default() && matches!(options.format, Format::Lines);
         if !is_plain && self.recutter.is_none() {
-            self.recutter = Some(Recutter::new(isa, options, header)?);
+            self.recutter = Some(recutter(options, header)?);
         }
         while first < tagged.batch.len() {
             let lines = tagged.batch.lines.range(first..tagged.batch.len());
@@ -191,7 +195,7 @@ impl Untagger {
         self.starts.clear();
         for line in lines.iter() {
             // A field that only places counts from the one after the partition, so the offset stays.
-            match read_tag(&rule.separator, line.bytes(), options.selection.only_places, &mut had_offsets) {
+            match read_tag(&rule.separator, line.bytes(), options.selection.places_apart(), &mut had_offsets) {
                 Some((partition, record)) => {
                     self.partitions.push(partition);
                     self.starts.push((line.end - record.len()) as u32);

@@ -38,7 +38,7 @@ use self::check::Checker;
 use self::evidence::Survey;
 use self::search::Searcher;
 use crate::error::Result;
-use crate::format::{KeyForm, SourceOptions};
+use crate::format::{KeyForm, Needs};
 use crate::partition::Placer;
 use crate::sort::LineOrder;
 
@@ -96,10 +96,11 @@ impl Verifier<'_> {
         let checker = Checker::new(placer, &set_up, &self.checks);
         // A stream cannot be surveyed later, when it is known that there is a need.
         let new_state = || (checker.clone(), (!self.parts.can_be_read_again).then(Survey::default));
-        let (states, records) = self.parts.read(self.reading(&set_up, [&checker]), new_state, |state, found| {
-            state.1.iter_mut().for_each(|survey| survey.add(found));
-            state.0.check(found)
-        })?;
+        let (states, records) =
+            self.parts.read(set_up.options.clone(), self.needs([&checker]), new_state, |state, found| {
+                state.1.iter_mut().for_each(|survey| survey.add(found));
+                state.0.check(found)
+            })?;
         let (checkers, surveys): (Vec<_>, Vec<_>) = states.into_iter().unzip();
         let (findings, mut search) = (Checker::findings(checkers)?, None);
         if findings.misplaced.count > 0 {
@@ -174,7 +175,8 @@ impl Verifier<'_> {
             let checker = |set_up: &SetUp| Ok(Checker::new(set_up.placer()?, set_up, &self.checks));
             let checkers = alike.iter().map(checker).collect::<Result<Vec<_>>>()?;
             let read = self.parts.read(
-                set_up::quiet(self.reading(&alike[0], &checkers)),
+                set_up::quiet(alike[0].options.clone()),
+                self.needs(&checkers),
                 || checkers.clone(),
                 |checkers, found| checkers.iter_mut().try_for_each(|checker| checker.try_out(found)),
             );
@@ -188,14 +190,13 @@ impl Verifier<'_> {
     }
 
     /// Where keys are stored apart, no more is read or printed than these checkers look at.
-    fn reading<'c>(&self, set_up: &SetUp, checkers: impl IntoIterator<Item = &'c Checker<'c>>) -> SourceOptions {
-        let mut options = set_up.options.clone();
-        options.reads_values = self.checks.order.is_some() || matches!(self.parts.layout, PartitionSource::Tagged);
-        options.key_form = match self.checks.is_sorted {
+    fn needs<'c>(&self, checkers: impl IntoIterator<Item = &'c Checker<'c>>) -> Needs {
+        let whole_records = self.checks.order.is_some() || matches!(self.parts.layout, PartitionSource::Tagged);
+        let key_form = match self.checks.is_sorted {
             true => KeyForm::Ordered,
             false if checkers.into_iter().any(Checker::needs_text) => KeyForm::Text,
             false => KeyForm::Unused,
         };
-        options
+        Needs { whole_records, key_form, ..Needs::KEYS }
     }
 }

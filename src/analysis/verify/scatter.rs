@@ -9,7 +9,7 @@ use super::found::{Found, Parts, unless_misread};
 use super::set_up::{SetUp, quiet};
 use super::trial::SURE_BITS;
 use crate::error::Result;
-use crate::format::{KeyForm, SourceOptions};
+use crate::format::Needs;
 use crate::partition::{Partitioner, Placer, Scheme, Selector};
 
 /// Of more keys, a share is followed. A key's hash decides, so it is followed in every part or in none.
@@ -42,7 +42,6 @@ struct Follower {
 impl ScatteredKeys {
     /// None if the records have no such key.
     pub(super) fn find(parts: &Parts, set_up: &SetUp) -> Result<Option<Self>> {
-        let options = SourceOptions { key_form: KeyForm::Text, reads_values: false, ..quiet(set_up.options.clone()) };
         // With one partition it only selects.
         let placer =
             Placer::new(Selector { is_untyped: true, ..set_up.selector() }, Partitioner::new(Scheme::Text, 1)?);
@@ -64,7 +63,12 @@ impl ScatteredKeys {
             }
             Ok(())
         };
-        let read = parts.read(options, || (Follower::default(), placer.clone(), Vec::new()), follow);
+        let read = parts.read(
+            quiet(set_up.options.clone()),
+            Needs::KEYS,
+            || (Follower::default(), placer.clone(), Vec::new()),
+            follow,
+        );
         let Some((states, _)) = unless_misread(read)? else { return Ok(None) };
 
         let mut all = Follower::default();

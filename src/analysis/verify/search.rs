@@ -37,7 +37,7 @@ impl<'a> Searcher<'a> {
     /// A stream comes with its survey.
     pub fn new(parts: &'a Parts<'a>, start: &'a SetUp, open: Unstated, survey: Option<Survey>) -> Result<Self> {
         let mut first = SetUp { prefix: None, ..start.clone() };
-        (first.options.selection.key, first.options.selection.only_places) = (Key::Leading, false);
+        first.options.selection.set_key(Key::Leading);
         let (survey, header) = match (survey, &parts.layout) {
             (Some(survey), _) => (survey, None),
             (None, PartitionSource::Parts(_))
@@ -45,7 +45,7 @@ impl<'a> Searcher<'a> {
                     && let Some(names) = stored_names(parts, &first.options)? =>
             {
                 let mut options = first.options.clone();
-                options.selection.key = Key::WholeLine;
+                options.selection.set_key(Key::WholeLine);
                 (Survey::take(parts, &options)?, Some(names))
             }
             (None, _) => (Survey::take(parts, &first.options)?, parts.header(&first.options)?),
@@ -70,7 +70,7 @@ impl<'a> Searcher<'a> {
 
     /// The key that was named, or else the first field as the lines seem to be written.
     pub fn likeliest_key(&self) -> SetUp {
-        let is_named = self.start.options.selection.key != Key::Leading || self.start.prefix.is_some();
+        let is_named = self.start.options.selection.partition_key != Key::Leading || self.start.prefix.is_some();
         let other = self.readings[1..].iter().find(|(_, evidence)| !is_named && evidence.is_some());
         other.map_or(self.start, |(reading, _)| reading).clone()
     }

@@ -37,7 +37,7 @@ impl SetUp {
         };
         (self.is_csv(), own.header, own.rule.fields) == (other.is_csv(), others.header, others.rule.fields)
             && own.rule.separator.bytes() == others.rule.separator.bytes()
-            && own.selection.only_places == others.selection.only_places
+            && own.selection.places_apart() == others.selection.places_apart()
             && own.selection.nulls == others.selection.nulls
             && columns(own) == columns(others)
     }

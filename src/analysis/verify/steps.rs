@@ -117,7 +117,7 @@ impl Steps<'_> {
         let has_fields = self.is_given && !self.is_stored() && !self.had_offsets && !self.reading.options.header;
         for index in (1..self.width().min(MOST_FIELDS)).filter(|_| has_fields) {
             let mut base = self.keyed_by([Column::Number(index)], None);
-            base.options.selection.only_places = true;
+            base.options.selection.order_key = Key::Leading;
             trial.try_key(self.evidence, &base, &[vec![None]], candidates.iter());
         }
         let ends_in_keys = |batch: Batch| -> Vec<u8> {
@@ -187,8 +187,10 @@ impl Steps<'_> {
     fn keyed_by(&self, columns: impl IntoIterator<Item = Column>, null: Option<&[u8]>) -> SetUp {
         let mut set_up = self.reading.clone();
         let selection = &mut set_up.options.selection;
-        selection.key = Key::Columns(columns.into_iter().map(|column| KeyColumn { column, kind: None }).collect());
-        selection.only_places = !self.varies_key_fields || self.named.is_some_and(|named| named.selection.only_places);
+        selection.set_key(Key::Columns(columns.into_iter().map(|column| KeyColumn { column, kind: None }).collect()));
+        if !self.varies_key_fields || self.named.is_some_and(|named| named.selection.places_apart()) {
+            selection.order_key = Key::Leading;
+        }
         selection.nulls.extend(null.map(Vec::from));
         set_up
     }

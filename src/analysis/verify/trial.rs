@@ -133,7 +133,7 @@ impl SetUpTrial {
 
 fn complete(base: &SetUp, types: &Typing, choice: &Choice, partitions: u32) -> SetUp {
     let mut set_up = SetUp { partitions, partitioner: choice.clone(), ..base.clone() };
-    if let Key::Columns(columns) = &mut set_up.options.selection.key {
+    if let Key::Columns(columns) = &mut set_up.options.selection.partition_key {
         columns.iter_mut().zip(types).for_each(|(column, kind)| column.kind = *kind);
     }
     set_up

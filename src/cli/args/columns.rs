@@ -48,23 +48,20 @@ pub(in crate::cli) struct ColumnArgs {
 }
 
 impl ColumnArgs {
-    /// It has no values: those are for the operations to choose.
     pub fn selection(&self, key: &KeyArgs) -> Result<Selection> {
         if self.nulls.iter().any(|null| null.find_byteset("\r\n").is_some()) {
             return Err(Error::usage("--null must hold no line end"));
         }
         let columns = self.by.as_ref().or(self.field.as_ref());
-        Ok(Selection {
-            key: match columns {
-                Some(columns) => Key::Columns(columns.clone()),
-                None if self.whole_line => Key::WholeLine,
-                None if self.no_key => Key::None,
-                None => Key::Leading,
-            },
-            only_places: self.field.is_some() || columns.is_some() && key.key_fields.is_some(),
-            nulls: self.nulls.clone(),
-            ..Selection::default()
-        })
+        let partition_key = match columns {
+            Some(columns) => Key::Columns(columns.clone()),
+            None if self.whole_line => Key::WholeLine,
+            None if self.no_key => Key::None,
+            None => Key::Leading,
+        };
+        let orders_by_first_fields = self.field.is_some() || columns.is_some() && key.key_fields.is_some();
+        let order_key = if orders_by_first_fields { Key::Leading } else { partition_key.clone() };
+        Ok(Selection { partition_key, order_key, nulls: self.nulls.clone() })
     }
 
     /// These options, to be typed again.

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::format::binary::Framing;
 use crate::format::{Format, SourceOptions};
 use crate::io::Codec;
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::{Key, KeyRule};
 use crate::task::Task;
 
@@ -91,8 +91,8 @@ impl ReadingArgs {
         self.key.rule_for(&self.columns, context)
     }
 
-    /// One pass over the inputs.
-    pub fn pipeline<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Pipeline<'a>> {
+    /// The inputs, for one pass over them.
+    pub fn source<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Source<'a>> {
         if self.max_line > SourceOptions::LARGEST_MAX_LINE {
             return Err(Error::usage("--max-line can be at most 1G"));
         }
@@ -110,9 +110,9 @@ impl ReadingArgs {
         let is_checked = !self.raw && (self.header || !files.iter().any(is_raw));
         let is_table = self.header || matches!(self.key.separator.as_deref(), Some(b"," | b";"));
         let mut selection = self.columns.selection(&self.key)?;
-        let is_left_open = selection.key == Key::Leading && self.key.key_fields.is_none();
+        let is_left_open = selection.partition_key == Key::Leading && self.key.key_fields.is_none();
         if is_left_open && context.task.map_or(Ok(false), Task::places_whole_lines)? {
-            selection.key = Key::WholeLine;
+            selection.set_key(Key::WholeLine);
         }
         let options = SourceOptions {
             isa: context.isa,
@@ -137,7 +137,7 @@ impl ReadingArgs {
             file.compressed_input(context, if is_raw(file) { ReadAs::Raw } else { file.read_as }, codec)
         };
         context.console.expect_bytes(files.iter().map(|file| file.size).sum());
-        Ok(Pipeline { threads, ..Pipeline::new(files.iter().map(input).collect(), options, &context.console) })
+        Ok(Source { inputs: files.iter().map(input).collect(), options, monitor: &context.console, threads })
     }
 
     pub fn format(&self, context: &Context, files: &[InputFile]) -> Result<Format> {

@@ -32,7 +32,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     files.iter_mut().for_each(|file| file.read_as = ReadAs::Rows);
     // The only partition has every record.
     let placer = Placer::new(Selector::new(&Selection::default(), None, false), Partitioner::new(Scheme::Text, 1)?);
-    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
-    context.console.count("cat", stage::tag(&mut pipeline, placer, Tag::Only(0), &mut Stdout::default())?);
+    let source = args.reading.source(context, &files, rule)?;
+    context.console.count("cat", stage::tag(source, placer, Tag::Only(0), &mut Stdout::default())?);
     Ok(())
 }

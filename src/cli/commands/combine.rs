@@ -119,7 +119,7 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
         combiner.routing = Some(Routing::Drop);
     }
     let columns = &args.reading.columns;
-    let chooses_key = columns.selection(&args.reading.key)?.key != Key::Leading;
+    let chooses_key = columns.selection(&args.reading.key)?.partition_key != Key::Leading;
     if chooses_key && args.reading.key.key_fields.is_some() {
         return Err(Error::usage("the key is chosen twice; drop --key-fields"));
     }
@@ -140,8 +140,8 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
     }
 
     combiner.needs_a_valid_record = form == Form::Final && context.task.is_none();
-    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
-    let totals = stage::group(&combiner, form, &mut pipeline, &mut Stdout::default())?;
+    let source = args.reading.source(context, &files, rule)?;
+    let totals = stage::group(&combiner, form, source, &mut Stdout::default())?;
     if totals.skipped > 0 {
         context.console.say(&format!("skipped {} whose value is not a number", counted(totals.skipped, "record")));
     }

@@ -91,7 +91,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
         resources: args.memory.resources(context),
     };
     let rule = args.reading.rule(context)?;
-    let (records, difference) = diff.run(|| args.reading.pipeline(context, &files, rule.clone()))?;
+    let (records, difference) = diff.run(|| args.reading.source(context, &files, rule.clone()))?;
     let report =
         Report { records, difference, parts: numbers.into_iter().map(|(part, number)| (number, part)).collect() };
     context.print(if args.json { report.json() } else { report.text(args.same_parts) })?;

@@ -63,14 +63,14 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         None => Tag::Number,
     };
     let files = InputFile::check_all(&args.files)?;
-    let (mut pipeline, mut stdout) = (args.reading.pipeline(context, &files, rule)?, Stdout::default());
-    if let Some(frames) = pipeline.source.options.format.frames().filter(|_| args.route) {
+    let (source, mut stdout) = (args.reading.source(context, &files, rule)?, Stdout::default());
+    if let Some(frames) = source.options.format.frames().filter(|_| args.route) {
         let name = frames.name();
         return Err(Error::usage(format!("routing tokens are text, so --route cannot steer {name} records")));
     }
     let totals = match is_ordered {
-        true => stage::route_in_order(&mut pipeline, placer, order, &mut stdout)?,
-        false => stage::tag(&mut pipeline, placer, tag, &mut stdout)?,
+        true => stage::route_in_order(source, placer, order, &mut stdout)?,
+        false => stage::tag(source, placer, tag, &mut stdout)?,
     };
     context.console.count("partition", totals);
     Ok(())

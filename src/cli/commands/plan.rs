@@ -72,10 +72,10 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         return Err(Error::usage("--sort-key is for plan range, which then goes by the sort keys alone"));
     }
     let files = InputFile::check_all(&args.files)?;
-    let pipeline = &mut reading.pipeline(context, &files, rule)?;
+    let source = reading.source(context, &files, rule)?;
     let (plan, options) = match args.kind {
-        PlanKind::Table => (plan_table(pipeline, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
-        PlanKind::Range => (plan_ranges(pipeline, selector, hash, order, args.memory)?, "range --split-points FILE"),
+        PlanKind::Table => (plan_table(source, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
+        PlanKind::Range => (plan_ranges(source, selector, hash, order, args.memory)?, "range --split-points FILE"),
     };
     context.print(&plan.file)?;
 

@@ -10,7 +10,7 @@ use crate::cli::process::Stdout;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::io::{Codec, ReplacedFile};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Key, KeyColumn};
 use crate::sort::{Repeats, SortKeys};
@@ -127,7 +127,7 @@ fn buffer_size(text: &str) -> Result<usize, &'static str> {
 /// Whether the input is in order, if that was asked.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
-    let key = args.reading.columns.selection(&args.reading.key)?.key;
+    let key = args.reading.columns.selection(&args.reading.key)?.partition_key;
     let (specs, letters) = (args.order.specs()?, args.letters.letters());
     let names_the_key = !specs.is_empty() || key != Key::Leading || args.reading.key.key_fields.is_some();
     let specs = match specs.is_empty() {
@@ -145,14 +145,14 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     sorting.reverses_keys = args.letters.reverse && sorting.order.is_none();
     (sorting.repeats, sorting.is_a_share) = (repeats, context.task.is_some());
 
-    let pipeline = &mut args.reading.pipeline(context, &files, rule)?;
+    let source = args.reading.source(context, &files, rule)?;
     if args.check {
-        let disorder = stage::first_disorder(&sorting, pipeline)?;
+        let disorder = stage::first_disorder(&sorting, source)?;
         return Ok(disorder.inspect(|disorder| context.console.say(&disorder.to_string())).is_none());
     }
     let totals = match &args.output {
-        Some(path) => ending::with_cleanup(|| (), || sort_into(path, &sorting, pipeline))?,
-        None => stage::sort(&sorting, pipeline, &mut Stdout::default())?,
+        Some(path) => ending::with_cleanup(|| (), || sort_into(path, &sorting, source))?,
+        None => stage::sort(&sorting, source, &mut Stdout::default())?,
     };
     context.console.count("sort", totals);
     Ok(true)
@@ -180,7 +180,7 @@ fn key_specs(key: &Key, fields: Option<usize>, letters: &str) -> Result<Vec<KeyS
     Ok(if specs.iter().all(|spec| spec.collation == Collation::Bytes) { Vec::new() } else { specs })
 }
 
-fn sort_into(path: &Path, sorting: &Sorting, pipeline: &mut Pipeline) -> Result<Totals> {
+fn sort_into(path: &Path, sorting: &Sorting, source: Source) -> Result<Totals> {
     if let Some(codec) = Codec::of_path(path) {
         return Err(Error::usage(format!(
             "sort does not compress, so {} would not be {}; name another file, or pipe the output to a compressor",
@@ -189,6 +189,6 @@ fn sort_into(path: &Path, sorting: &Sorting, pipeline: &mut Pipeline) -> Result<
         )));
     }
     let mut file = ReplacedFile::create(path)?;
-    let totals = stage::sort(sorting, pipeline, &mut file)?;
+    let totals = stage::sort(sorting, source, &mut file)?;
     file.commit().map(|()| totals)
 }

@@ -53,7 +53,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let placer = args.placing.placer(context, context.task, &rule, &args.reading.columns)?;
     let order = args.placing.order.sort_keys(&rule)?;
     let files = InputFile::check_all(&args.files)?;
-    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
+    let source = args.reading.source(context, &files, rule)?;
     let totals = ending::with_cleanup(
         || (),
         || {
@@ -63,9 +63,9 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
                     is_a_share: context.task.is_some(),
                     ..Sorting::new(order, args.memory.resources(context))
                 };
-                stage::split_sorted(&sorting, &mut pipeline, placer, parts)
+                stage::split_sorted(&sorting, source, placer, parts)
             } else {
-                stage::split(&mut pipeline, placer, parts)
+                stage::split(source, placer, parts)
             }
         },
     );

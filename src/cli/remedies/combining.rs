@@ -9,7 +9,8 @@ const SKIP: &str = "--skip-invalid drops such rows";
 pub(super) fn of_row(fault: &RowFault) -> String {
     match fault {
         RowFault::NotANumber => SKIP.to_owned(),
-        RowFault::Text => format!("{HEADER}; --op OP:COLUMN chooses a column; {SKIP}"),
+        RowFault::Text { may_be_header: false } => format!("--op OP:COLUMN chooses a column; {SKIP}"),
+        RowFault::Text { may_be_header: true } => format!("{HEADER}; --op OP:COLUMN chooses a column; {SKIP}"),
         RowFault::Empty => format!("--null '' passes over such cells, and {SKIP}"),
         RowFault::Missing(word) => {
             format!(

@@ -76,7 +76,8 @@ fn not_a_number(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8]) -> (St
             RowFault::Missing(cell.to_vec()),
         );
     } else {
-        return (format!("{text} in {row} is not a number"), RowFault::Text);
+        let may_be_header = shape.named_values == 0;
+        return (format!("{text} in {row} is not a number"), RowFault::Text { may_be_header });
     };
     (message, RowFault::NotANumber)
 }

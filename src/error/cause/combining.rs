@@ -17,8 +17,10 @@ pub(crate) enum RecipeFault {
 pub(crate) enum RowFault {
     /// A cell is no number, and the message says all that is known.
     NotANumber,
-    /// A cell is no number and nothing shows why, so the row may be a header.
-    Text,
+    /// A cell is no number and nothing shows why.
+    Text {
+        may_be_header: bool,
+    },
     /// The row seems to be separated by this byte.
     OtherSeparator(u8),
     NoValue,

@@ -8,7 +8,7 @@ use super::typed_bytes::{self, Flaw, Object};
 use crate::error::cause::FileFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
-use crate::format::{Chunks, Frames, Results, Scanner, SourceOptions};
+use crate::format::{Chunks, Frames, ReadPlan, Results, Scanner};
 use crate::io::{Chunk, ChunkReader, Filled, Reader, read_error};
 use crate::record::{Batch, CellSpans, Selected};
 use crate::simd::Isa;
@@ -117,8 +117,8 @@ struct FrameChunks<'a> {
 
 impl Chunks for FrameChunks<'_> {
     /// Hadoop takes a negative length, or the code 255, for the end, and drops what follows. We refuse it.
-    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
-        let (framing, limit, mut measured) = (self.format.framing, options.max_line, 0);
+    fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
+        let (framing, limit, mut measured) = (self.format.framing, plan.options().max_line, 0);
         let cut = |bytes: &[u8], _| {
             if measured > LONG_RECORD && bytes.len() < 2 * measured {
                 return 0;
@@ -130,7 +130,7 @@ impl Chunks for FrameChunks<'_> {
                 (whole, _) => whole,
             }
         };
-        let filled = self.reader.fill(chunk, options.limits(), cut).map_err(|error| read_error(&self.name, error))?;
+        let filled = self.reader.fill(chunk, plan.limits(), cut).map_err(|error| read_error(&self.name, error))?;
         let bytes = &chunk.data[chunk.records.clone()];
         let (cause, flaw) = match framing.whole_records(bytes) {
             _ if filled == Filled::Ended => return Ok(false),

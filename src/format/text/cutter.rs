@@ -21,33 +21,42 @@ pub(super) struct Cutter<'a> {
 impl Cutter<'_> {
     pub fn cut(&mut self, selected: &mut Selected) {
         selected.spans_lines = self.grid.index.has_quoted_line_ends;
-        self.cut_key(selected);
+        self.cut_keys(selected);
         self.cut_values(&mut selected.value_columns);
     }
 
-    fn cut_key(&mut self, Selected { keys, partition_keys, key_columns, .. }: &mut Selected) {
-        let layout = self.layout;
-        match layout.selection.key {
+    fn cut_keys(&mut self, Selected { keys, partition_keys, key_columns, .. }: &mut Selected) {
+        let Layout { selection, key_columns: columns, order_columns, .. } = self.layout;
+        self.cut_key(&selection.partition_key, columns, keys, partition_keys, key_columns);
+        if let Some(columns) = order_columns {
+            self.cut_key(&selection.order_key, columns, keys, &mut Spans::default(), &mut Vec::new());
+        }
+    }
+
+    /// Cuts one key in three forms: to compare, joined as Hadoop hashes it, and column by column.
+    fn cut_key(
+        &mut self,
+        key: &Key,
+        columns: &[usize],
+        keys: &mut Spans,
+        joined: &mut Spans,
+        cells: &mut Vec<CellSpans>,
+    ) {
+        match key {
             Key::None => {
                 self.grid.column(self.rows.clone(), 0, keys);
                 keys.ends.clone_from(&keys.starts);
             }
             Key::WholeLine => self.cut_as_written(|width| 0..width, keys),
-            Key::Leading if layout.key.len() > 1 => {
-                return self.cut_leading(keys, partition_keys);
-            }
+            Key::Leading if columns.len() > 1 => return self.cut_leading(keys, joined),
             Key::Leading | Key::Columns(_) => {
-                self.cut_columns(layout.key.iter().copied(), key_columns);
-                let is_rewritten = layout.selection.groups_by_value && self.write_by_value(key_columns);
-                let are_in_place = !is_rewritten && layout.key.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-                self.join(are_in_place, key_columns, keys, partition_keys);
-                if layout.selection.only_places {
-                    self.cut_leading(keys, &mut Spans::default());
-                }
-                return;
+                self.cut_columns(columns.iter().copied(), cells);
+                let is_rewritten = self.layout.writes_keys_by_value && self.write_by_value(key, cells);
+                let are_in_place = !is_rewritten && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+                return self.join(are_in_place, cells, keys, joined);
             }
         }
-        partition_keys.clone_from(keys);
+        joined.clone_from(keys);
     }
 
     /// The key of Hadoop's rule, which is all of a row that has too few fields.
@@ -65,7 +74,7 @@ impl Cutter<'_> {
 
     fn cut_values(&mut self, values: &mut Vec<CellSpans>) {
         let layout = self.layout;
-        match &layout.selection.values {
+        match &layout.values {
             Values::Uncut => {}
             Values::Each => {
                 let width = if self.rows.is_empty() { 0 } else { self.grid.width(self.rows.start) };
@@ -87,7 +96,7 @@ impl Cutter<'_> {
                 }
             }
             Values::Columns(asked) => {
-                self.cut_columns(layout.values.iter().copied(), values);
+                self.cut_columns(layout.value_columns.iter().copied(), values);
                 values
                     .iter_mut()
                     .zip(asked)
@@ -165,9 +174,9 @@ impl Cutter<'_> {
     }
 
     /// Gives equal values of a typed column the same text, as `01` and `1` get `1`. True if any cell has changed.
-    fn write_by_value(&mut self, columns: &mut [CellSpans]) -> bool {
+    fn write_by_value(&mut self, key: &Key, columns: &mut [CellSpans]) -> bool {
         let (layout, end, mut text) = (self.layout, self.scratch.end, Vec::new());
-        for (key, CellSpans { spans, nulls, .. }) in layout.selection.key_columns().iter().zip(columns) {
+        for (key, CellSpans { spans, nulls, .. }) in key.columns().iter().zip(columns) {
             let Some(kind) = key.kind.filter(|kind| !kind.is_text()) else { continue };
             for row in (0..spans.starts.len()).filter(|&row| nulls.get(row) != Some(&true)) {
                 let cell = spans.of(self.scratch.data).get(row).bytes();

@@ -9,7 +9,7 @@ use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::SourceOptions;
+use crate::format::{ReadPlan, SourceOptions};
 use crate::io::{Chunk, Limits};
 use crate::record::{Delimiter, Header, Key, count_line_ends, first_line, is_spaces};
 
@@ -27,10 +27,11 @@ pub(super) struct Heading {
 }
 
 /// Reads up to the first record.
-pub(super) fn read(reader: &mut TextReader, options: &SourceOptions, is_named_csv: bool) -> Result<Heading> {
-    let (mut top, mut dialect) = (Top { reader, options, lines: 0 }, options.dialect());
+pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool) -> Result<Heading> {
+    let options = plan.options();
+    let (mut top, mut dialect) = (Top { reader, plan, options, lines: 0 }, options.dialect());
     top.skip_while(|_, number| number <= options.skip_lines)?;
-    let reads_cells = dialect.is_csv || options.selection.key != Key::WholeLine;
+    let reads_cells = dialect.is_csv || options.selection.partition_key != Key::WholeLine;
     let may_have_other = options.separator_is_open && reads_cells && (dialect.is_csv || options.header || is_named_csv);
     if options.header {
         top.skip_while(|line, _| dialect.is_blank(line))?;
@@ -39,6 +40,13 @@ pub(super) fn read(reader: &mut TextReader, options: &SourceOptions, is_named_cs
     }
 
     let mut rows = top.peek(&dialect, 1)?;
+    // Excel reads such a first line for the separator, and some programs write it for that.
+    if let Some(Row { cells, line: 1, .. }) = rows.first().filter(|_| dialect.is_csv)
+        && let [b's', b'e', b'p', b'=', b',' | b';' | b'\t'] = cells.line[..]
+    {
+        top.skip_while(|line, number| number == 1 || dialect.is_blank(line) && options.header)?;
+        rows = top.peek(&dialect, 1)?;
+    }
     let Some(first) = rows.first() else { return Ok(Heading { header: None, lines: top.lines, dialect }) };
     if may_have_other && is_named_csv && !dialect.is_csv && first.cells.names.len() == 1 {
         let message = format!("the file is named as CSV, and {} has no tab", quote(&first.cells.line));
@@ -72,6 +80,7 @@ impl Row {
 
 struct Top<'r, 'a> {
     reader: &'r mut TextReader<'a>,
+    plan: &'r ReadPlan,
     options: &'r SourceOptions,
     /// The lines that have been taken.
     lines: u64,
@@ -79,7 +88,7 @@ struct Top<'r, 'a> {
 
 impl Top<'_, '_> {
     fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>) -> Result<bool> {
-        let limits = Limits { chunk_size: 16 << 10, fills: false, ..self.options.limits() };
+        let limits = Limits { chunk_size: 16 << 10, fills: false, ..self.plan.limits() };
         self.reader.fill(chunk, dialect, self.options.isa, limits)
     }
 
@@ -145,12 +154,12 @@ impl Top<'_, '_> {
     }
 
     fn names_in(&self, row: &Row) -> usize {
-        self.options.selection.names().filter(|name| !row.cells.matches(name).is_empty()).count()
+        self.plan.names().filter(|name| !row.cells.matches(name).is_empty()).count()
     }
 
     /// Whether a row holds every name asked for. With no name to go by, any row of several cells does: a title has one.
     fn is_plainly_header(&self, row: &Row) -> bool {
-        match self.options.selection.names().count() {
+        match self.plan.names().count() {
             0 => row.extent() > 1,
             names => self.names_in(row) == names,
         }
@@ -210,7 +219,7 @@ impl Top<'_, '_> {
 
     /// What stands above the header must plainly be no table, or its records would be lost in silence.
     fn find_header(&self, rows: &[Row]) -> Result<usize> {
-        let is_named = self.options.selection.names().next().is_some();
+        let is_named = self.plan.names().next().is_some();
         let Some(index) = rows.iter().position(|row| self.is_plainly_header(row)) else {
             // The caller's error lists this row's names. The last of equals would be a record.
             let likeliest = rows.iter().enumerate().rev().max_by_key(|(_, row)| (self.names_in(row), row.extent()));
@@ -219,10 +228,12 @@ impl Top<'_, '_> {
         let (header, next) = (&rows[index], rows.get(index + 1));
         let is_set_apart = header.follows_blank
             && next.is_none_or(|next| !next.follows_blank && (is_named || next.cells.names.len() > 1));
+        let is_comment = |row: &Row| row.cells.line.starts_with(b"# ");
+        let follows_comments = rows[..index].iter().all(is_comment) && !is_comment(header);
         let rival = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
-        let Some(rival) = rival.filter(|_| !is_set_apart) else { return Ok(index) };
+        let Some(rival) = rival.filter(|_| !is_set_apart && !follows_comments) else { return Ok(index) };
         let (text, line) = (quote(&rival.cells.line), header.line);
-        let error = match self.options.selection.names().find(|name| rival.cells.matches(name).is_empty()) {
+        let error = match self.plan.names().find(|name| rival.cells.matches(name).is_empty()) {
             Some(name) => {
                 Error::usage(format!("no column of {text} is named {}, only a cell of line {line}", quote(name)))
             }

@@ -5,7 +5,7 @@ use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
-use crate::format::SourceOptions;
+use crate::format::{KeyForm, ReadPlan};
 use crate::record::{Column, Header, Key, KeyRule, Selection, Values, count_line_ends};
 use crate::simd::slices::Piece;
 
@@ -19,10 +19,15 @@ pub(crate) struct Layout {
     pub dialect: Dialect,
     pub rule: KeyRule,
     pub selection: Selection,
-    /// The key's columns, from 0. Empty if it is the whole line or nothing.
-    pub key: Vec<usize>,
+    pub values: Values,
+    /// The partition key's columns, from 0. Empty if it is the whole line or nothing.
+    pub key_columns: Vec<usize>,
+    /// The same for the order key, if that is another.
+    pub order_columns: Option<Vec<usize>>,
     /// One for each of [`Values::Columns`].
-    pub values: Vec<usize>,
+    pub value_columns: Vec<usize>,
+    pub writes_keys_by_value: bool,
+    has_named_columns: bool,
     /// The columns that every row must have, each as it was asked for. The rightmost is last.
     needed: Vec<(usize, Column)>,
     /// The header as it is written, since a row that repeats it is no record.
@@ -34,7 +39,8 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn new(options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
+    pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
+        let (options, values) = (plan.options(), plan.needs().values.clone());
         let (dialect, rule, selection) = (options.dialect(), options.rule.clone(), options.selection.clone());
         let mut needed = Vec::new();
         let mut find = |column: &Column| {
@@ -42,25 +48,26 @@ impl Layout {
             needed.push((index, column.clone()));
             Ok(index)
         };
-        let key: Vec<_> = match &selection.key {
-            Key::Leading => (0..rule.fields).collect(),
-            Key::Columns(columns) => columns.iter().map(|key| find(&key.column)).collect::<Result<_>>()?,
-            Key::WholeLine | Key::None => Vec::new(),
-        };
-        let mut values = Vec::new();
-        if let Values::Columns(columns) = &selection.values {
-            for (column, in_partial) in columns.iter().zip((0..).filter(|index| !key.contains(index))) {
-                values.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
+        let keys = [&selection.partition_key, &selection.order_key];
+        let [key_columns, order_columns] = keys.map(|key| match key {
+            Key::Leading => Ok(Vec::from_iter(0..rule.fields)),
+            _ => key.columns().iter().map(|key| find(&key.column)).collect(),
+        });
+        let (key_columns, order_columns): (Vec<_>, Vec<_>) = (key_columns?, order_columns?);
+        let mut value_columns = Vec::new();
+        if let Values::Columns(columns) = &values {
+            for (column, in_partial) in columns.iter().zip((0..).filter(|index| !key_columns.contains(index))) {
+                value_columns.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
             }
         }
         // A short CSV key cannot be told from one whose cell holds the separator.
-        if dialect.is_csv && (selection.key == Key::Leading || selection.only_places) {
+        if dialect.is_csv && keys.contains(&&Key::Leading) {
             needed.push((rule.fields - 1, Column::Number(rule.fields - 1)));
         }
         needed.sort_by_key(|(index, _)| *index);
         // A whole line or a whole value has no cells that could shift, and its partials are wider than their header.
-        let is_whole_value = selection.key == Key::Leading && selection.values == Values::Content && !dialect.is_csv;
-        let reads_cells = selection.key != Key::WholeLine;
+        let is_whole_value = selection.partition_key == Key::Leading && values == Values::Content && !dialect.is_csv;
+        let reads_cells = selection.partition_key != Key::WholeLine;
         Ok(Self {
             header_line: header.map(|header| header.line.clone()),
             named_width: header.filter(|_| reads_cells && !is_whole_value).map(|header| header.names.len()),
@@ -68,9 +75,13 @@ impl Layout {
             needs_single_lines: options.needs_single_lines,
             dialect,
             rule,
+            order_columns: (selection.order_key != selection.partition_key).then_some(order_columns),
+            writes_keys_by_value: plan.needs().key_form == KeyForm::ByValue,
+            has_named_columns: plan.names().next().is_some(),
             selection,
-            key,
             values,
+            key_columns,
+            value_columns,
             needed,
         })
     }
@@ -91,7 +102,7 @@ impl Layout {
             Error::data(format!("the header {line} lacks {column} of the first header, {first}"))
                 .because(ReadFault::LacksColumn)
         };
-        if let Some(&index) = self.key.iter().find(|&&index| sources.get(index) == Some(&None)) {
+        if let Some(&index) = self.key_columns.iter().find(|&&index| sources.get(index) == Some(&None)) {
             return Err(lacks(&Column::Number(index)));
         }
         for (index, column) in &mut own.needed {
@@ -103,7 +114,7 @@ impl Layout {
 
     /// If no cells need cutting: the rule, or None if each line is all key.
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
-        let Selection { key, values, nulls, .. } = &self.selection;
+        let (Selection { partition_key: key, nulls, .. }, values) = (&self.selection, &self.values);
         if self.dialect.is_csv
             || self.header_line.is_some()
             || *values != Values::Uncut
@@ -115,14 +126,14 @@ impl Layout {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
             // Every line has a first column, which is then the key of Hadoop's rule.
-            Key::Columns(_) if self.key == [0] && self.rule.fields == 1 => Some(Some(self.rule.clone())),
+            Key::Columns(_) if self.key_columns == [0] && self.rule.fields == 1 => Some(Some(self.rule.clone())),
             Key::Columns(_) | Key::None => None,
         }
     }
 
     /// To Hadoop a blank line is a record, but in CSV or under names it is none.
     pub(super) fn skips_blank_rows(&self) -> bool {
-        (self.dialect.is_csv || self.selection.names().next().is_some()) && self.selection.key != Key::WholeLine
+        (self.dialect.is_csv || self.has_named_columns) && self.selection.partition_key != Key::WholeLine
     }
 
     /// Separators alone are a row of missing cells, if an empty cell is one.
@@ -183,7 +194,7 @@ impl Layout {
             (_, Some(names)) if width > names && !is_blank_from(grid.cell(row, names - 1).end) => {
                 (format!("but the header has {names}, so they may have shifted"), ReadFault::LongRow)
             }
-            _ if width > MOST_CELLS && self.selection.values == Values::Each => {
+            _ if width > MOST_CELLS && self.values == Values::Each => {
                 (format!("more than the {} that can be read", grouped(MOST_CELLS as u64)), ReadFault::Width)
             }
             _ => return Ok(()),
@@ -194,8 +205,8 @@ impl Layout {
 
     /// The columns of a row of this width that are not in the key.
     pub fn value_cells(&self, width: usize) -> impl Iterator<Item = usize> + Clone {
-        let width = if self.selection.key == Key::WholeLine { 0 } else { width };
-        (0..width).filter(|column| !self.key.contains(column))
+        let width = if self.selection.partition_key == Key::WholeLine { 0 } else { width };
+        (0..width).filter(|column| !self.key_columns.contains(column))
     }
 }
 

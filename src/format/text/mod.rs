@@ -22,7 +22,7 @@ use self::lines::LineScanner;
 use self::reader::TextReader;
 use self::rearrange::Rearranger;
 use self::table::TableScanner;
-use super::{Chunks, Reading, Scanner, SourceOptions};
+use super::{Chunks, ReadPlan, Scanner};
 use crate::error::Result;
 use crate::io::{Chunk, Reader};
 use crate::record::Header;
@@ -41,28 +41,31 @@ pub(super) fn open<'a>(
     name: String,
     reader: Reader<'a>,
     is_named_csv: bool,
-    reading: Reading,
+    plan: &ReadPlan,
+    first_header: Option<&Header>,
 ) -> Result<Box<dyn Chunks + 'a>> {
     let mut reader = TextReader::new(name, reader);
-    let heading = heading::read(&mut reader, reading.options, is_named_csv)?;
+    let heading = heading::read(&mut reader, plan, is_named_csv)?;
     let mut text = Text { reader, heading, layout: None, rearranger: None };
-    if text.heading.header.is_some() || !reading.options.header {
-        text.find_columns(reading).map_err(|error| error.at_line(&text.reader.name, text.heading.lines.max(1)))?;
+    if text.heading.header.is_some() || !plan.options().header {
+        text.find_columns(plan, first_header)
+            .map_err(|error| error.at_line(&text.reader.name, text.heading.lines.max(1)))?;
     }
     Ok(Box::new(text))
 }
 
 impl Text<'_> {
-    fn find_columns(&mut self, Reading { options, first_header, fits_first_header, .. }: Reading) -> Result<()> {
+    fn find_columns(&mut self, plan: &ReadPlan, first_header: Option<&Header>) -> Result<()> {
+        let options = plan.options();
         let Heading { header, dialect, .. } = &mut self.heading;
         let own_header = header.clone();
         let has_other_separator = dialect.separator != options.rule.separator;
         if let Some(header) = header.as_mut().filter(|_| has_other_separator) {
             header.line = options.dialect().join_names(&header.names);
         }
-        let headers = header.as_ref().zip(first_header).filter(|_| fits_first_header);
+        let headers = header.as_ref().zip(first_header).filter(|_| plan.goes_by_position());
         let sources = headers.map(|(own, first)| rearrange::find_sources(own, first)).transpose()?.flatten();
-        let layout = Layout::new(options, if sources.is_some() { first_header } else { header.as_ref() })?;
+        let layout = Layout::new(plan, if sources.is_some() { first_header } else { header.as_ref() })?;
         if sources.is_some() || has_other_separator {
             let own = layout.before_rearranging(dialect, own_header.as_ref(), sources.as_deref())?;
             self.rearranger = Some(Rearranger::new(options.isa, own, layout.clone(), sources));
@@ -73,9 +76,9 @@ impl Text<'_> {
 }
 
 impl Chunks for Text<'_> {
-    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
+    fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
         if self.layout.is_none()
-            || !self.reader.fill(chunk, Some(&self.heading.dialect), options.isa, options.limits())?
+            || !self.reader.fill(chunk, Some(&self.heading.dialect), plan.options().isa, plan.limits())?
         {
             return Ok(false);
         }

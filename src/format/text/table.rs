@@ -7,7 +7,7 @@ use super::grid::{BATCH_CELLS, Grid};
 use super::layout::Layout;
 use super::scratch::Scratch;
 use crate::error::{Error, Result};
-use crate::format::{Scanner, SourceOptions};
+use crate::format::{ReadPlan, Scanner};
 use crate::io::Chunk;
 use crate::record::{Batch, Header, Selected, Values, count_line_ends};
 use crate::simd::Isa;
@@ -45,7 +45,7 @@ impl TableScanner {
     /// Takes the rows of the next batch. A run of rows that are no records makes an empty one.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
         let (grid, mut rows) = (&self.grid, self.rows_left.clone());
-        if self.layout.selection.values == Values::Each && grid.common_width.is_none() {
+        if self.layout.values == Values::Each && grid.common_width.is_none() {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
         self.selected.skipped_lines = 0;
@@ -99,23 +99,15 @@ impl Scanner for TableScanner {
     }
 }
 
-/// Applies a selection to records that have already been read.
+/// Applies a plan to records that have already been read.
 pub(crate) struct Recutter {
     scanner: TableScanner,
     chunk: Chunk,
 }
 
 impl Recutter {
-    /// Only the key is cut, and no values.
-    #[cfg(feature = "cli")]
-    pub fn new(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
-        let mut recutter = Self::with_values(isa, options, header)?;
-        recutter.scanner.layout.selection.values = Values::Uncut;
-        Ok(recutter)
-    }
-
-    pub fn with_values(isa: Isa, options: &SourceOptions, header: Option<&Header>) -> Result<Self> {
-        let layout = Layout::new(options, header)?;
+    pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
+        let (isa, layout) = (plan.options().isa, Layout::new(plan, header)?);
         let scanner = TableScanner {
             batch_cells: usize::MAX,
             skips_blank_rows: false,

@@ -35,7 +35,7 @@ impl Placing {
             self.choice.scheme,
             Scheme::KeyField { .. } | Scheme::Binary { .. } | Scheme::Range(_) | Scheme::Table(..)
         );
-        let sees_all = !crossing.selection.only_places && self.prefix.is_none();
+        let sees_all = !crossing.selection.places_apart() && self.prefix.is_none();
         self.partitions > 1 && hashes_all && sees_all
     }
 
@@ -90,8 +90,8 @@ impl Placing {
             *path = format!("./{}", command.ship(path, None)?).into();
         }
         let mut words = if let Scheme::Text = choice.scheme { Vec::new() } else { partitioner_words(&choice) };
-        words.extend(match &crossing.selection.key {
-            Key::Columns(columns) if crossing.selection.only_places => {
+        words.extend(match &crossing.selection.partition_key {
+            Key::Columns(columns) if crossing.selection.places_apart() => {
                 vec!["--field".into(), key_columns_word(columns)]
             }
             key => key_words(key),

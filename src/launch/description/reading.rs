@@ -46,7 +46,7 @@ impl Reading {
     }
 
     pub(super) fn makes_key(&self) -> bool {
-        self.selection.key != Key::Leading && !self.selection.only_places
+        self.selection.order_key != Key::Leading
     }
 
     /// The options of the first stage that reads the lines.
@@ -93,16 +93,15 @@ impl Crossing {
 
     /// Whether one of Hadoop's classes, which hashes the key as it stands, would hash what is asked for.
     pub fn places_the_plain_key(&self) -> bool {
-        let Selection { only_places, nulls, .. } = &self.selection;
         let is_typed = self.selection.key_columns().iter().any(|key| key.kind.is_some());
-        !only_places && !is_typed && nulls.is_empty()
+        !self.selection.places_apart() && !is_typed && self.selection.nulls.is_empty()
     }
 }
 
 impl Description {
     pub(super) fn crossing(&self) -> Result<Crossing> {
         let (reading, has_operations) = (&self.reading, self.operations.is_some());
-        let keys = match reading.selection.key {
+        let keys = match reading.selection.partition_key {
             Key::WholeLine if has_operations => Keys::WholeLine,
             _ if reading.is_csv => Keys::Hidden,
             Key::WholeLine => Keys::WholeLine,
@@ -137,7 +136,7 @@ impl Description {
             })
         };
         lines.rule.fields = kept.len().max(1);
-        if let Key::Columns(columns) = &mut lines.selection.key {
+        if let Key::Columns(columns) = &mut lines.selection.partition_key {
             for KeyColumn { column, .. } in columns {
                 *column = Column::Number(placed(column)?);
             }

@@ -87,7 +87,7 @@ impl Description {
                 selects || reading.needs_whole_files() || !reading.dialect_words().is_empty()
             }
         };
-        let key = if reading.makes_key() { &reading.selection.key } else { &Key::Leading };
+        let key = &reading.selection.order_key;
         let options = [operations.words(&operations.recipe.read), key_words(key)].concat();
         let name = if operations.in_mapper { "combine --group all" } else { "combine" };
         (operations.in_mapper || is_needed).then_some((name, options))
@@ -95,7 +95,7 @@ impl Description {
 
     /// The options of a stage that reads partials.
     fn read_back(&self, operations: &Operations) -> Vec<String> {
-        match &self.reading.selection.key {
+        match &self.reading.selection.partition_key {
             Key::Columns(_) => operations.words(&[]),
             key => [operations.words(&[]), key_words(key)].concat(),
         }

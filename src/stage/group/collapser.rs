@@ -27,9 +27,10 @@ impl<'a> Collapser<'a> {
         if self.setup.form == Form::Partial {
             return self.close(groups, drain);
         }
+        let Setup { combiner, isa, .. } = self.setup;
         // The first attempt may only drop repeats.
         for _ in 0..2 {
-            groups.columns.spill(&self.setup.resources(self.setup.combiner.memory / 8, 1))?;
+            groups.columns.spill(&combiner.resources(combiner.memory / 8, 1, isa))?;
             if !groups.has_giant() {
                 return Ok(());
             }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use crate::combine::{Op, Recipe};
 use crate::partition::route::Routing;
-use crate::sort::SortKeys;
+use crate::simd::Isa;
 use crate::sort::budget::{DEFAULT_BUDGET, LARGEST_BUDGET};
+use crate::sort::{Resources, SortKeys};
 
 /// Which records are collapsed.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -85,5 +86,10 @@ impl Combiner {
     pub fn skip_invalid(mut self, skip: bool) -> Self {
         self.recipe.skip_invalid = skip;
         self
+    }
+
+    /// For a shuffle that may have so much of the memory.
+    pub(super) fn resources(&self, memory: usize, threads: usize, isa: Isa) -> Resources {
+        Resources { memory, temp_dir: self.temp_dir.clone().unwrap_or_else(std::env::temp_dir), threads, isa }
     }
 }

@@ -11,7 +11,7 @@ use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
 use crate::stage::output::Output;
 
-/// Returns the lines written, and what reading noticed.
+/// Returns the lines written, and the rows that were dropped.
 pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
     let (mut intake, mut tally) = fill_in_parallel(setup, pipeline)?;
     let groups = &mut intake.accumulator.groups;
@@ -44,7 +44,7 @@ fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Outp
 fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, Tally)> {
     let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
     let growth_per_byte = recipe.most_growth(1);
-    pipeline.thread_limit = memory / (2 * growth_per_byte * pipeline.source.options.chunk_size);
+    pipeline.thread_limit = memory / (2 * growth_per_byte * pipeline.plan().options().chunk_size);
     if recipe.collects() || pipeline.most_threads() < 2 {
         return Ok((Intake::new(setup), Tally::default()));
     }

@@ -14,38 +14,46 @@ use std::io::Write;
 pub use combiner::{Combiner, Group};
 
 use self::setup::Setup;
+use self::shuffled::Shuffled;
 use super::Totals;
 use super::output::Output;
 use crate::combine::{Form, Recipe, Shape};
 use crate::error::cause::{GroupFault, RecipeFault};
 use crate::error::{Error, Result};
+use crate::format::{Needs, SourceOptions};
 use crate::partition::route::{self, Routing};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 
 pub(crate) fn group(
     combiner: &Combiner,
     form: Form,
-    pipeline: &mut Pipeline,
+    source: Source,
     writer: &mut (dyn Write + Send),
 ) -> Result<Totals> {
-    let mut shape = Shape::new(&combiner.recipe, form, &mut pipeline.source.options)?;
+    let group = combiner.group.unwrap_or(if form == Form::Final { Group::All } else { Group::Adjacent });
+    let may_cut = form == Form::Partial && !combiner.never_cuts && combiner.order.is_none();
+    let shuffled = (group == Group::All && !may_cut).then(|| Shuffled::new(combiner, form, &source));
+    let full_chunks = shuffled.as_ref().and_then(Shuffled::full_chunks);
+    let needs = Needs { full_chunks, ..Shape::needs(&combiner.recipe, form, &source.options) };
+    let SourceOptions { isa, max_line, raw_output, .. } = source.options;
+    let mut pipeline = source.read(needs);
+
+    let mut shape = Shape::new(&combiner.recipe, pipeline.plan())?;
     let combiner = &fitted(combiner, &shape)?;
     let mut output = Output::new(writer, pipeline.monitor);
-    output.guard = shape.idle_line().filter(|_| form == Form::Partial && !pipeline.source.options.raw_output);
-
-    let way = match combiner.group.unwrap_or(if form == Form::Final { Group::All } else { Group::Adjacent }) {
-        Group::Adjacent => neighbours::run,
-        Group::All if form == Form::Partial && !combiner.never_cuts && combiner.order.is_none() => in_memory::run,
-        Group::All => shuffled::run,
-    };
-    if let Some(mut header) = pipeline.source.header_of_cells()?.cloned() {
+    output.guard = shape.idle_line().filter(|_| form == Form::Partial && !raw_output);
+    if let Some(mut header) = pipeline.output_header()?.cloned() {
         if let Some(first) = header.names.first_mut().filter(|_| combiner.routing == Some(Routing::Drop)) {
             *first = first.strip_prefix(route::HEADER_TAG).unwrap_or(first).to_vec();
         }
         output.header = Some([&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat());
     }
-    let setup = Setup::new(combiner, form, &shape, &mut pipeline.source.options);
-    let (written, tally) = way(setup, pipeline, &mut output)?;
+    let setup = Setup { combiner, form, shape: &shape, isa, max_line };
+    let (written, tally) = match (shuffled, group) {
+        (Some(shuffled), _) => shuffled::run(shuffled, setup, &mut pipeline, &mut output)?,
+        (None, Group::All) => in_memory::run(setup, &mut pipeline, &mut output)?,
+        (None, Group::Adjacent) => neighbours::run(setup, &mut pipeline, &mut output)?,
+    };
     if let Some(column) = tally.worst_column().filter(|_| written == 0 && combiner.needs_a_valid_record) {
         return Err(nothing_left(&combiner.recipe, column));
     }

@@ -9,7 +9,7 @@ use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
 use crate::stage::output::Output;
 
-/// Returns the lines written, and what reading noticed.
+/// Returns the lines written, and the rows that were dropped.
 pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
     // Where a giant group is cut must not depend on chunks, so what collects has one thread.
     if setup.combiner.recipe.collects() { serial(setup, pipeline, output) } else { parallel(setup, pipeline, output) }

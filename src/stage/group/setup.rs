@@ -4,7 +4,6 @@ use super::combiner::Combiner;
 use crate::combine::{Form, Groups, Neighbours, Printer, Shape};
 use crate::format::SourceOptions;
 use crate::simd::Isa;
-use crate::sort::Resources;
 
 #[derive(Clone, Copy)]
 pub(super) struct Setup<'a> {
@@ -17,15 +16,6 @@ pub(super) struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    /// It lets the reader pass the longer lines that partials can make.
-    pub fn new(combiner: &'a Combiner, form: Form, shape: &'a Shape, options: &mut SourceOptions) -> Self {
-        let max_line = options.max_line;
-        if combiner.recipe.collects() {
-            options.max_line = (max_line * Printer::MARKED_LINE_FACTOR).min(SourceOptions::LARGEST_MAX_LINE);
-        }
-        Self { combiner, form, shape, isa: options.isa, max_line }
-    }
-
     pub fn printer(self) -> Printer<'a> {
         let after_key = self.combiner.after_key.as_deref().unwrap_or(self.shape.rule.separator.bytes());
         let max_line = self.max_line.max(SourceOptions::DEFAULT_MAX_LINE);
@@ -44,11 +34,5 @@ impl<'a> Setup<'a> {
     pub fn group_budget(self) -> usize {
         let share = (self.combiner.memory / 4).clamp(4 << 20, 1 << 30);
         if self.form == Form::Partial { share.min(16 << 20) } else { share }
-    }
-
-    /// For a shuffle that may have so much of the memory.
-    pub fn resources(self, memory: usize, threads: usize) -> Resources {
-        let temp_dir = self.combiner.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
-        Resources { memory, temp_dir, threads, isa: self.isa }
     }
 }

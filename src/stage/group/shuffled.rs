@@ -5,12 +5,12 @@
 
 use std::thread;
 
-use super::fold;
 use super::intake::Intake;
 use super::setup::Setup;
+use super::{Combiner, fold};
 use crate::combine::{Form, Groups, KeyTable, Op, Tally};
 use crate::error::Result;
-use crate::pipeline::{Kernel, Pipeline};
+use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::sort::{EntryLayout, Feed, Shuffle};
 use crate::stage::output::Output;
@@ -21,29 +21,52 @@ const KEYS_ON_TRUST: usize = 1 << 20;
 const KEYS_ON_TRIAL: usize = 1 << 15;
 const WAIT_BETWEEN_TRIALS: usize = 64;
 
-/// Returns the lines written, and what reading noticed.
-pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
-    let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
-    // Java's doubles round differently in another order, so they stay in one table for as long as they can.
-    let adds_doubles = recipe.ops == [Op::Aggregate];
-    let for_tables = if adds_doubles { memory / 8 * 7 } else { memory / 2 };
-    // Where a giant group's partials are cut depends on the blocks, and so must not on the threads.
-    let is_serial = adds_doubles || setup.form == Form::Partial && recipe.collects();
-    let threads = if is_serial { 1 } else { pipeline.most_threads() };
-    let shuffle = Shuffle::new(&setup.resources(memory - for_tables, threads), EntryLayout::default());
-    pipeline.thread_limit = shuffle.threads();
+/// The shuffle, and how the memory and the threads are used around it.
+pub(super) struct Shuffled {
+    shuffle: Shuffle,
+    for_tables: usize,
+    tactics: Tactics,
+}
 
-    let keeps_order = recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1;
-    if keeps_order {
-        (pipeline.source.options.chunk_size, pipeline.source.options.fills_chunks) = (shuffle.chunk_size(), true);
+impl Shuffled {
+    pub fn new(combiner: &Combiner, form: Form, source: &Source) -> Self {
+        let (recipe, memory) = (&combiner.recipe, combiner.memory);
+        // Java's doubles round differently in another order, so they stay in one table for as long as they can.
+        let adds_doubles = recipe.ops == [Op::Aggregate];
+        let for_tables = if adds_doubles { memory / 8 * 7 } else { memory / 2 };
+        // Where a giant group's partials are cut depends on the blocks, and so must not on the threads.
+        let is_serial = adds_doubles || form == Form::Partial && recipe.collects();
+        let threads = if is_serial { 1 } else { source.most_threads() };
+        let resources = combiner.resources(memory - for_tables, threads, source.options.isa);
+        let shuffle = Shuffle::new(&resources, EntryLayout::default());
+        let tactics = Tactics {
+            is_shared: shuffle.threads() > 1,
+            keeps_order: recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1,
+            may_step_aside: !is_serial && combiner.order.is_none(),
+        };
+        Self { shuffle, for_tables, tactics }
     }
+
+    /// The size of the chunks, if each must make a run of its own.
+    pub fn full_chunks(&self) -> Option<usize> {
+        self.tactics.keeps_order.then(|| self.shuffle.chunk_size())
+    }
+}
+
+/// Returns the lines written, and the rows that were dropped.
+pub(super) fn run(
+    shuffled: Shuffled,
+    setup: Setup,
+    pipeline: &mut Pipeline,
+    output: &mut Output,
+) -> Result<(u64, Tally)> {
+    let Shuffled { shuffle, for_tables, tactics } = shuffled;
+    pipeline.thread_limit = shuffle.threads();
     let mut intake = Intake::new(setup);
     intake.accumulator.groups.budget = for_tables / shuffle.threads();
     if setup.form == Form::Partial {
         intake.accumulator.groups.group_budget = setup.group_budget() / 4;
     }
-    let may_step_aside = !is_serial && setup.combiner.order.is_none();
-    let tactics = Tactics { is_shared: shuffle.threads() > 1, keeps_order, may_step_aside };
     let mut gatherers = pipeline.unordered(Gatherer::new(intake, shuffle.feed(), setup, tactics))?;
     empty_all(&mut gatherers)?;
 

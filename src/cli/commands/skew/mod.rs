@@ -72,8 +72,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let partitioners = counts.iter().map(|&count| choice.partitioner(count)).collect::<Result<Vec<_>>>()?;
 
     let files = InputFile::check_all(&args.files)?;
-    let mut pipeline = args.reading.pipeline(context, &files, rule)?;
-    let skew = Skew::measure(&mut pipeline, placer, &partitioners, args.top.into(), args.memory)?;
+    let source = args.reading.source(context, &files, rule)?;
+    let skew = Skew::measure(source, placer, &partitioners, args.top.into(), args.memory)?;
     let findings = SkewReport { scheme: choice.scheme, skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");

@@ -18,7 +18,7 @@ use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::cause::CheckFault;
 use crate::error::{Error, Result};
 use crate::partition::{Choice, NULL_BUCKET, Scheme};
-use crate::pipeline::Pipeline;
+use crate::pipeline::Source;
 use crate::record::{Column, Key, KeyColumn, KeyRule};
 use crate::sort::RecordOrder;
 
@@ -87,8 +87,8 @@ struct Files<'a> {
 }
 
 impl Inputs for Files<'_> {
-    fn open(&self) -> Result<Pipeline<'_>> {
-        self.reading.pipeline(self.context, self.files, self.rule.clone())
+    fn open(&self) -> Result<Source<'_>> {
+        self.reading.source(self.context, self.files, self.rule.clone())
     }
 }
 
@@ -132,7 +132,7 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     let mut set_up = SetUp {
         partitions: 0,
         partitioner: choice,
-        options: inputs.open()?.source.options,
+        options: inputs.open()?.options,
         prefix: args.selector.prefix()?,
         has_brackets: args.selector.brackets,
     };
@@ -216,8 +216,9 @@ fn assume_iceberg(args: &Args, files: &[InputFile], parts: &[PartFile], set_up: 
     if !args.partitioner.is_given() {
         set_up.partitioner = Scheme::Iceberg.into();
     }
-    let key = &mut set_up.options.selection.key;
-    if *key == Key::Leading && files.iter().all(|file| file.name.ends_with(".parquet")) {
-        *key = Key::Columns(vec![KeyColumn { column: Column::Name(column.clone().into_bytes()), kind: None }]);
+    let selection = &mut set_up.options.selection;
+    if selection.partition_key == Key::Leading && files.iter().all(|file| file.name.ends_with(".parquet")) {
+        selection
+            .set_key(Key::Columns(vec![KeyColumn { column: Column::Name(column.clone().into_bytes()), kind: None }]));
     }
 }

@@ -25,12 +25,12 @@ pub(super) fn words(set_up: &SetUp, given: &SetUp) -> Vec<String> {
 pub(super) fn key_words(set_up: &SetUp) -> Vec<String> {
     let selection = &set_up.options.selection;
     let columns = Some(selection.key_columns().to_vec()).filter(|columns| !columns.is_empty());
-    let (field, by) = if selection.only_places { (columns, None) } else { (None, columns) };
+    let (field, by) = if selection.places_apart() { (columns, None) } else { (None, columns) };
     let columns = ColumnArgs {
         by,
         field,
-        whole_line: selection.key == Key::WholeLine,
-        no_key: selection.key == Key::None,
+        whole_line: selection.partition_key == Key::WholeLine,
+        no_key: selection.partition_key == Key::None,
         nulls: selection.nulls.clone(),
         ..ColumnArgs::default()
     };

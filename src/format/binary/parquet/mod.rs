@@ -28,7 +28,7 @@ use self::types::Leaf;
 use crate::error::cause::FileFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
-use crate::format::{Chunks, KeyForm, Scanner, SourceOptions};
+use crate::format::{Chunks, KeyForm, ReadPlan, Scanner};
 use crate::io::{Chunk, carried, read_error};
 use crate::record::{ColumnType, Header, Key};
 use crate::simd::Isa;
@@ -57,9 +57,10 @@ struct ParquetChunks<'a> {
 pub(crate) fn open<'a>(
     name: &str,
     file: std::fs::File,
-    options: &SourceOptions,
+    plan: &ReadPlan,
     bytes_read: &'a AtomicU64,
 ) -> io::Result<Box<dyn Chunks + 'a>> {
+    let options = plan.options();
     let file = Arc::new(GuardedFile::new(name, file, options.max_line)?);
     let skip = || ParquetStatisticsPolicy::SkipAll;
     let sparing = ParquetMetaDataOptions::new().with_column_stats_policy(skip()).with_size_stats_policy(skip());
@@ -77,7 +78,7 @@ pub(crate) fn open<'a>(
         }),
         None => Err(Error::usage(format!("the file has only {}", counted(header.names.len() as u64, "column")))),
     };
-    let asked: Result<Vec<_>> = match &options.selection.key {
+    let asked: Result<Vec<_>> = match &options.selection.partition_key {
         Key::Leading => (0..options.rule.fields).map(|index| Ok((Some(leaf(index)?), None))).collect(),
         Key::Columns(keys) => keys.iter().map(|key| Ok((Some(leaf(header.find(&key.column)?)?), key.kind))).collect(),
         Key::WholeLine => Ok((0..header.names.len()).map(|index| (leaf(index).ok(), None)).collect()),
@@ -99,7 +100,7 @@ pub(crate) fn open<'a>(
         leaves,
         cells,
         separator,
-        form: options.key_form,
+        form: plan.needs().key_form,
         next_group: 0,
         readers: Vec::new(),
         rows_left: 0,
@@ -135,7 +136,7 @@ impl ParquetChunks<'_> {
 }
 
 impl Chunks for ParquetChunks<'_> {
-    fn fill(&mut self, chunk: &mut Chunk, _: &SourceOptions) -> Result<bool> {
+    fn fill(&mut self, chunk: &mut Chunk, _: &ReadPlan) -> Result<bool> {
         chunk.data.clear();
         let has_rows = self.read(&mut chunk.data).map_err(|error| read_error(&self.file.name, error))?;
         chunk.records = 0..chunk.data.len();

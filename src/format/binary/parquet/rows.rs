@@ -9,14 +9,14 @@ use bstr::ByteSlice;
 use crate::error::cause::FileFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::format::{Chunks, Dialect, KeyForm, Scanner, SourceOptions};
+use crate::format::{Chunks, Dialect, KeyForm, Needs, ReadPlan, Scanner, SourceOptions};
 use crate::io::{Chunk, Reader, carried};
 use crate::record::{Batch, Column, Key, KeyColumn};
 
 struct Rows<'a> {
     table: Box<dyn Chunks + 'a>,
     scanner: Box<dyn Scanner>,
-    options: SourceOptions,
+    plan: ReadPlan,
     /// Its first null is the one that is written.
     dialect: Dialect,
     chunk: Chunk,
@@ -30,20 +30,24 @@ pub(crate) fn read<'a>(
     given: &SourceOptions,
     bytes_read: &'a AtomicU64,
 ) -> io::Result<Reader<'a>> {
-    let (mut options, mut dialect) = (given.clone(), given.dialect());
+    let mut dialect = given.dialect();
     dialect.nulls.push(if dialect.is_csv { Vec::new() } else { br"\N".to_vec() });
-    (options.selection.key, options.key_form) = (Key::WholeLine, KeyForm::Unused);
-    let header = super::open(name, file.try_clone()?, &options, bytes_read)?.header().cloned();
+    let plan_for = |key| {
+        let mut options = given.clone();
+        options.selection.set_key(key);
+        ReadPlan::new(options, Needs { key_form: KeyForm::Unused, ..Needs::KEYS })
+    };
+    let header = super::open(name, file.try_clone()?, &plan_for(Key::WholeLine), bytes_read)?.header().cloned();
     let names = header.map(|header| header.names).unwrap_or_default();
     // Asked for one by one, a column that cannot be read is refused, and not taken for null.
     let columns = (0..names.len()).map(|index| KeyColumn { column: Column::Number(index), kind: None });
-    options.selection.key = Key::Columns(columns.collect());
-    let table = super::open(name, file, &options, bytes_read).map_err(|error| match error.downcast::<Error>() {
+    let plan = plan_for(Key::Columns(columns.collect()));
+    let table = super::open(name, file, &plan, bytes_read).map_err(|error| match error.downcast::<Error>() {
         Ok(error) => carried(error.because(FileFault::ParquetNested)),
         Err(error) => error,
     })?;
     let text = Cursor::new(if given.header { [&dialect.join_names(&names)[..], b"\n"].concat() } else { Vec::new() });
-    let rows = Rows { scanner: table.scanner(options.isa), table, options, dialect, chunk: Chunk::default(), text };
+    let rows = Rows { scanner: table.scanner(given.isa), table, plan, dialect, chunk: Chunk::default(), text };
     // The file has no title to pass over.
     Ok(Box::new(io::repeat(b'\n').take(given.skip_lines).chain(rows)))
 }
@@ -53,7 +57,7 @@ impl Rows<'_> {
     fn fill(&mut self) -> Result<bool> {
         self.text.set_position(0);
         self.text.get_mut().clear();
-        let has_rows = self.table.fill(&mut self.chunk, &self.options)?;
+        let has_rows = self.table.fill(&mut self.chunk, &self.plan)?;
         while has_rows && let Some((batch, fault)) = self.scanner.next(&mut self.chunk) {
             write_rows(batch, &self.dialect, self.text.get_mut()).and(fault)?;
         }

@@ -9,17 +9,18 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::decoded::{Decoded, push_with};
 use crate::format::binary::{Framing, Writable};
-use crate::format::{Chunks, Content, Format, KeyForm, Scanner, SourceOptions};
+use crate::format::{Chunks, Content, Format, KeyForm, ReadPlan, Scanner};
 use crate::io::{Chunk, Lookahead, carried, read_error};
 use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, Values};
 use crate::simd::Isa;
 
 /// A record is the line that `hadoop fs -text` prints. Unless the options choose other fields of that
 /// line, its key is the file's own, with its type. For binary records, it is the key and the value.
-pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, options: &SourceOptions) -> io::Result<Content<'a>> {
+pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, plan: &ReadPlan) -> io::Result<Content<'a>> {
+    let options = plan.options();
     let reader = SequenceReader::open(input, options.max_line)?;
-    let keeps_key = keeps_key(options);
-    let value = if options.reads_values || !keeps_key { Some(reader.header.value().map_err(carried)?) } else { None };
+    let keeps_key = keeps_key(plan);
+    let value = if plan.reads_values() || !keeps_key { Some(reader.header.value().map_err(carried)?) } else { None };
     let printer = RecordPrinter {
         key: reader.header.key().map_err(carried)?,
         value,
@@ -30,7 +31,7 @@ pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, options: &SourceOptions
             name: name.into(),
             reader,
             printer,
-            form: options.key_form,
+            form: plan.needs().key_form,
         })));
     }
     let framing = options.format.frames().map(|frames| frames.framing());
@@ -38,8 +39,9 @@ pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, options: &SourceOptions
     Ok(Content::Stream(Box::new(Printed { reader, unpacker, printer, framing, stored, printed, unread, fault })))
 }
 
-fn keeps_key(options: &SourceOptions) -> bool {
-    let is_key = match &options.selection.key {
+fn keeps_key(plan: &ReadPlan) -> bool {
+    let options = plan.options();
+    let is_key = match &options.selection.partition_key {
         Key::Leading => true,
         Key::Columns(columns) => match &columns[..] {
             [only] if only.kind.is_none() => [Column::Number(0), Column::Name(b"key".into())].contains(&only.column),
@@ -47,7 +49,7 @@ fn keeps_key(options: &SourceOptions) -> bool {
         },
         Key::WholeLine | Key::None => false,
     };
-    let is_plain = options.selection.values == Values::Uncut && options.selection.nulls.is_empty();
+    let is_plain = plan.needs().values == Values::Uncut && options.selection.nulls.is_empty();
     let has_heading = options.header || options.skip_lines > 0;
     is_key && is_plain && !has_heading && options.rule.fields == 1 && matches!(options.format, Format::Lines)
 }
@@ -111,11 +113,13 @@ struct SequenceChunks<'a> {
 }
 
 impl Chunks for SequenceChunks<'_> {
-    fn fill(&mut self, chunk: &mut Chunk, options: &SourceOptions) -> Result<bool> {
+    fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
         chunk.data.clear();
         chunk.data.extend(self.reader.offset().to_le_bytes());
-        let read =
-            self.reader.read(options.chunk_size, &mut chunk.data).map_err(|error| read_error(&self.name, error))?;
+        let read = self
+            .reader
+            .read(plan.options().chunk_size, &mut chunk.data)
+            .map_err(|error| read_error(&self.name, error))?;
         chunk.records = 0..chunk.data.len();
         Ok(read.is_some())
     }
@@ -164,7 +168,7 @@ impl SequenceScanner {
             push_with(cells, data, |out| write_native(key, out));
             match self.form {
                 KeyForm::Ordered => push_with(keys, data, |out| key.write_ordered(out)),
-                KeyForm::Text | KeyForm::Unused => keys.push(start, key_end),
+                KeyForm::Text | KeyForm::ByValue | KeyForm::Unused => keys.push(start, key_end),
             }
             Ok(())
         })

@@ -1,0 +1,122 @@
+//! The reading plan: the user's options, fitted to what a command needs.
+
+use super::{Format, Results, SourceOptions};
+use crate::io::Limits;
+use crate::record::{Column, Key, Values};
+
+/// What a command needs from its input. It starts from [`Needs::KEYS`] or [`Needs::RECORDS`].
+#[derive(Clone, Debug)]
+pub(crate) struct Needs {
+    /// Whether a batch's lines must be the records. If not, a format that stores keys apart gives only those.
+    pub whole_records: bool,
+    /// Whether records are placed and then ordered. If not, the partition key serves for both.
+    pub both_keys: bool,
+    pub key_form: KeyForm,
+    /// The cells to cut besides the key.
+    pub values: Values,
+    /// Whether an unquoted empty cell is missing, besides the texts that the user has named.
+    pub empty_is_missing: bool,
+    /// What the values of binary records are read for, if for an operation.
+    pub results: Option<Results>,
+    /// How many times the user's limit a line may have.
+    pub line_factor: usize,
+    /// The size of a chunk, if each must be full, also from a pipe.
+    pub full_chunks: Option<usize>,
+}
+
+/// What a batch's `keys()` are, where keys have types.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum KeyForm {
+    Text,
+    /// Text that is the same for equal values, so that `01` and `1` are one key.
+    ByValue,
+    /// Where the file gives the type: bytes that compare as the type does, and are not for printing.
+    Ordered,
+    /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    Unused,
+}
+
+impl Needs {
+    /// The partition key alone.
+    pub const KEYS: Self = Self {
+        whole_records: false,
+        both_keys: false,
+        key_form: KeyForm::Text,
+        values: Values::Uncut,
+        empty_is_missing: false,
+        results: None,
+        line_factor: 1,
+        full_chunks: None,
+    };
+
+    /// Each record, with its partition key.
+    pub const RECORDS: Self = Self { whole_records: true, values: Values::Uncut, ..Self::KEYS };
+}
+
+/// How one pass reads its inputs. Only [`ReadPlan::new`] makes one, and nothing can change it.
+#[derive(Clone, Debug)]
+pub(crate) struct ReadPlan {
+    options: SourceOptions,
+    needs: Needs,
+}
+
+impl ReadPlan {
+    pub fn new(mut options: SourceOptions, needs: Needs) -> Self {
+        let selection = &mut options.selection;
+        if !needs.both_keys {
+            selection.order_key = selection.partition_key.clone();
+        }
+        // The user's texts come first, since a result that is missing is printed as the first.
+        selection.nulls.extend(needs.empty_is_missing.then(Vec::new));
+        if let (Some(frames), Some(results)) = (options.format.frames(), needs.results) {
+            options.format = Format::Framed(frames.holding(results));
+        }
+        options.max_line = (options.max_line * needs.line_factor).min(SourceOptions::LARGEST_MAX_LINE);
+        options.chunk_size = needs.full_chunks.unwrap_or(options.chunk_size);
+        Self { options, needs }
+    }
+
+    /// The options as they apply to this pass.
+    pub fn options(&self) -> &SourceOptions {
+        &self.options
+    }
+
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    pub fn limits(&self) -> Limits {
+        let SourceOptions { chunk_size, max_line, .. } = self.options;
+        Limits { chunk_size, max_record: max_line, fills: self.needs.full_chunks.is_some() }
+    }
+
+    /// Whether more than the key is read.
+    pub fn reads_values(&self) -> bool {
+        self.needs.whole_records || self.needs.values != Values::Uncut
+    }
+
+    /// The names that a header must hold.
+    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
+        self.columns().filter_map(|column| match column {
+            Column::Name(name) => Some(&name[..]),
+            Column::Number(_) => None,
+        })
+    }
+
+    /// Whether anything is found by its position, so that every input must be in the first header's order.
+    pub fn goes_by_position(&self) -> bool {
+        let selection = &self.options.selection;
+        self.needs.whole_records
+            || !matches!(self.needs.values, Values::Uncut | Values::Columns(_))
+            || [&selection.partition_key, &selection.order_key]
+                .iter()
+                .any(|key| matches!(key, Key::Leading | Key::WholeLine))
+            || self.columns().any(|column| matches!(column, Column::Number(_)))
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &Column> {
+        let values = if let Values::Columns(columns) = &self.needs.values { &columns[..] } else { &[] };
+        self.options.selection.key_columns().iter().map(|key| &key.column).chain(values.iter().flatten())
+    }
+}
