@@ -12,6 +12,7 @@ const TINY: u8 = 0x81;
 const HUGE: u8 = 0xff;
 /// The first byte when the point is just before the first digit.
 const NO_SHIFT: i64 = 0xb0;
+const EACH: u64 = 0x0101_0101_0101_0101;
 
 impl Digits<'_> {
     #[inline]
@@ -33,28 +34,70 @@ impl Digits<'_> {
     }
 }
 
-/// As [`Digits::write_ordered`], for up to eight digits that do not start with a zero, all at once.
-/// False for any other text. `flip` is laid over each byte.
+/// As [`Digits::write_ordered`], for a plain decimal of up to 16 bytes after its minus, with all digits
+/// handled at once. False for any other text. `flip` is laid over each byte.
 #[inline(always)]
-pub(crate) fn write_ordered_integer(text: Piece, flip: u8, out: &mut Vec<u8>) -> bool {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    if !(1..=8).contains(&text.len()) {
+pub(crate) fn write_ordered_short(text: Piece, flip: u8, out: &mut Vec<u8>) -> bool {
+    if (1..=8).contains(&text.len()) {
+        let digits = (u64::from_le_bytes(*text.head()) ^ (EACH * u64::from(b'0'))) & u64::MAX >> (64 - 8 * text.len());
+        // Small positive integers are the commonest by far, and fit one word.
+        if (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) == 0 && digits as u8 != 0 {
+            let (pairs, len) = marked_pairs(pairs_of(digits));
+            let (bytes, end) = (pairs << 8 | (NO_SHIFT as u64 + text.len() as u64), out.len() + 1 + len);
+            out.extend_from_slice(&(bytes ^ (EACH * u64::from(flip))).to_le_bytes());
+            out.truncate(end);
+            return true;
+        }
+    }
+    write_ordered_wide(text, flip, out)
+}
+
+#[inline]
+fn write_ordered_wide(text: Piece, flip: u8, out: &mut Vec<u8>) -> bool {
+    const WIDE: u128 = u128::MAX / 0xff;
+    let non_digits = |digits: u128| (digits | digits.wrapping_add(WIDE * 0x76)) & (WIDE * 0x80);
+    let is_negative = text.len() > 1 && text.head() == b"-";
+    let text = text.skip(is_negative.into());
+    if !(1..=16).contains(&text.len()) {
         return false;
     }
-    let digits = (u64::from_le_bytes(*text.head()) ^ (EACH * u64::from(b'0'))) & u64::MAX >> (64 - 8 * text.len());
-    if (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) != 0 || digits as u8 == 0 {
-        return false;
+    let mut digits =
+        (u128::from_le_bytes(*text.head()) ^ (WIDE * u128::from(b'0'))) & u128::MAX >> (128 - 8 * text.len());
+    let mut point = text.len() as u32;
+    if non_digits(digits) != 0 {
+        point = non_digits(digits).trailing_zeros() / 8;
+        let (is_point, before) = ((digits >> (8 * point)) as u8 == b'.' ^ b'0', (1 << (8 * point)) - 1);
+        digits = digits & before | digits >> 8 & !before;
+        if !is_point || text.len() == 1 || non_digits(digits) != 0 {
+            return false;
+        }
     }
-    let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let halves = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
-    let pairs = u64::from((halves | halves >> 16) as u32);
-    let last = pairs.ilog2() / 8;
-    let more_follow = EACH & ((1 << (8 * last)) - 1);
-    let bytes = ((2 * pairs) | more_follow) << 8 | (NO_SHIFT as u64 + text.len() as u64);
-    let end = out.len() + 2 + last as usize;
-    out.extend_from_slice(&(bytes ^ (EACH * u64::from(flip))).to_le_bytes());
+    if digits == 0 {
+        out.push(ZERO ^ flip);
+        return true;
+    }
+    let (zeros, flip) = (digits.trailing_zeros() / 8, if is_negative { !flip } else { flip });
+    digits >>= 8 * zeros;
+    let (pairs, len) = marked_pairs(pairs_of(digits as u64) | pairs_of((digits >> 64) as u64) << 32);
+    let (bytes, end) = (u128::from(pairs) << 8 | u128::from(NO_SHIFT as u32 + point - zeros), out.len() + 1 + len);
+    out.extend_from_slice(&(bytes ^ (WIDE * u128::from(flip))).to_le_bytes());
     out.truncate(end);
     true
+}
+
+/// Eight digits as four bytes of two digits each, the first lowest.
+#[inline(always)]
+fn pairs_of(digits: u64) -> u64 {
+    let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let halves = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    u64::from((halves | halves >> 16) as u32)
+}
+
+/// The pairs, which are not all zero, each with its bit for "more follow", and how many count.
+#[inline(always)]
+fn marked_pairs(pairs: u64) -> (u64, usize) {
+    let last = pairs.ilog2() / 8;
+    ((2 * pairs) | EACH & ((1 << (8 * last)) - 1), last as usize + 1)
 }
 
 impl Number {
@@ -77,16 +120,16 @@ mod tests {
     use crate::simd::slices::SliceList;
 
     #[test]
-    fn a_short_integer_gets_the_same_bytes() {
+    fn a_short_number_gets_the_same_bytes() {
         let mut rng = fastrand::Rng::with_seed(6);
-        let text = |_| (0..rng.usize(..11)).map(|_| b"000000123456789999-./:\xb0"[rng.usize(..23)]).collect::<Vec<_>>();
-        for text in (0..50_000).map(text).collect::<SliceList>().slices().iter() {
+        let text =
+            |_| (0..rng.usize(..20)).map(|_| b"000000000123456789999--../:\xb0"[rng.usize(..28)]).collect::<Vec<_>>();
+        for text in (0..200_000).map(text).collect::<SliceList>().slices().iter() {
             let (mut found, mut expected, bytes) = (Vec::new(), Vec::new(), text.bytes());
-            let is_short = (1..=8).contains(&bytes.len()) && bytes[0] != b'0' && bytes.iter().all(u8::is_ascii_digit);
-            if is_short {
-                Digits::parse_plain(bytes).unwrap().write_ordered(&mut expected);
-            }
-            assert_eq!((write_ordered_integer(text, 0, &mut found), found), (is_short, expected), "{bytes:?}");
+            let short = Digits::parse_plain(bytes).filter(|_| bytes.strip_prefix(b"-").unwrap_or(bytes).len() <= 16);
+            short.iter().for_each(|number| number.write_ordered(&mut expected));
+            expected.iter_mut().for_each(|byte| *byte = !*byte);
+            assert_eq!((write_ordered_short(text, 0xff, &mut found), found), (short.is_some(), expected), "{bytes:?}");
         }
     }
 

@@ -48,8 +48,9 @@ pub(super) fn write_text(text: &[u8], out: &mut Vec<u8>) {
 }
 
 #[inline(always)]
-fn without_leading<'a>(blanks: &[u8], text: &'a [u8]) -> &'a [u8] {
-    &text[text.iter().take_while(|byte| blanks.contains(byte)).count()..]
+fn without_leading<'a, const N: usize>(blanks: &[u8; N], text: &'a [u8]) -> &'a [u8] {
+    let is_blank = |byte: &&u8| blanks.iter().fold(false, |found, blank| found | (blank == *byte));
+    &text[text.iter().take_while(is_blank).count()..]
 }
 
 /// The number ends at a separator. Where the spec has no end, as for the lines of `uniq -c`, a space ends it too.

@@ -5,7 +5,7 @@ use super::keys::{SortKeys, flip_if};
 use crate::error::cause::OrderFault;
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
-use crate::number::write_ordered_integer;
+use crate::number::write_ordered_short;
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Batch, Cells, Column, Values};
 use crate::simd::slices::{Slices, Spans};
@@ -25,6 +25,8 @@ enum PartSource {
     Cell,
     /// It is this field, from 0, and is found in a whole batch at once.
     Field(usize, Spans),
+    /// It is cut from one line at a time, unless this first field of it is a short number.
+    FirstField(usize, Spans),
     /// It is cut from one line at a time.
     Line,
 }
@@ -32,10 +34,21 @@ enum PartSource {
 /// A [`RecordOrder`] and a batch.
 pub(crate) struct BatchOrder<'a> {
     keys: &'a SortKeys,
-    nulls: &'a [Vec<u8>],
     lines: Slices<'a>,
-    /// For each spec, its parts and whether the reader cut them, unless they are cut line by line.
-    parts: Vec<Option<(Cells<'a>, bool)>>,
+    /// One for each spec.
+    parts: Vec<FoundParts<'a>>,
+}
+
+/// What a [`PartSource`] has found in a batch.
+#[derive(Clone, Copy)]
+struct FoundParts<'a> {
+    cells: Cells<'a>,
+    /// Whether the cells are only where the parts start, or only their lines.
+    needs_cutting: bool,
+    /// Whether a cell that is a short number is all of the part that counts.
+    may_be_numbers: bool,
+    /// The texts that mean missing, unless the reader has marked such cells.
+    nulls: &'a [Vec<u8>],
 }
 
 impl RecordOrder {
@@ -53,11 +66,12 @@ impl RecordOrder {
             keys.specs = keys.specs.iter().map(by_cells).collect::<Result<Vec<_>>>()?.concat();
         }
         // A number ends with its first field, unless the separator can be a part of it.
-        let ends_numbers = !b" +-.0123456789Ee".contains(&keys.separator.bytes()[0]);
+        let ends_numbers = !b"+-.0123456789EeXx".contains(&keys.separator.bytes()[0]);
         let source = |spec: &KeySpec| match spec.whole_fields() {
             _ if spec.column.is_some() => PartSource::Cell,
-            Some((first, last)) if last == Some(first) || spec.collation == Collation::Number && ends_numbers => {
-                PartSource::Field(first, Spans::default())
+            Some((first, last)) if last == Some(first) => PartSource::Field(first, Spans::default()),
+            Some((first, _)) if spec.collation.is_numeric() && ends_numbers => {
+                PartSource::FirstField(first, Spans::default())
             }
             _ => PartSource::Line,
         };
@@ -77,16 +91,22 @@ impl RecordOrder {
 
     pub fn of<'a>(&'a mut self, batch: Batch<'a>) -> BatchOrder<'a> {
         let (Self { keys, sources, nulls }, mut cells) = (self, batch.value_columns());
-        let find = |source: &'a mut PartSource| match source {
-            PartSource::Cell => Some((cells.next()?, true)),
-            PartSource::Field(field, found) => {
-                keys.separator.select(batch.isa, batch.lines, *field, found);
-                Some((Cells { slices: found.of(batch.lines.data), nulls: &[], native: None }, false))
-            }
-            PartSource::Line => None,
+        let unmarked = |slices| Cells { slices, nulls: &[], native: None };
+        let find = |(spec, source): (&KeySpec, &'a mut PartSource)| {
+            let needs_cutting = matches!(source, PartSource::FirstField(..) | PartSource::Line);
+            let is_number = matches!(spec.collation, Collation::Number | Collation::General);
+            let (cells, may_be_numbers, nulls) = match source {
+                PartSource::Cell => (cells.next().unwrap_or(unmarked(batch.lines)), is_number, &[][..]),
+                PartSource::Field(field, found) | PartSource::FirstField(field, found) => {
+                    keys.separator.select(batch.isa, batch.lines, *field, found);
+                    (unmarked(found.of(batch.lines.data)), is_number, &nulls[..])
+                }
+                PartSource::Line => (unmarked(batch.lines), false, &nulls[..]),
+            };
+            FoundParts { cells, needs_cutting, may_be_numbers, nulls }
         };
-        let parts = sources.iter_mut().map(find).collect();
-        BatchOrder { keys, nulls, lines: batch.lines, parts }
+        let parts = keys.specs.iter().zip(sources).map(find).collect();
+        BatchOrder { keys, lines: batch.lines, parts }
     }
 }
 
@@ -113,23 +133,21 @@ impl BatchOrder<'_> {
         if *is_hadoops {
             return self.keys.encode(self.lines.get(row).bytes(), out);
         }
-        for (spec, parts) in specs.iter().zip(&self.parts) {
-            let piece = parts.map(|(cells, _)| cells.slices.get(row));
-            let cut = || spec.cut(self.lines.get(row).bytes(), separator).unwrap_or_default();
-            let (part, start) = (piece.map_or_else(cut, |piece| piece.bytes()), out.len());
-            let is_null = match parts {
-                Some((cells, true)) => cells.is_null(row),
-                _ => self.nulls.iter().any(|null| null == part),
-            };
+        for (spec, found) in specs.iter().zip(&self.parts) {
+            let (cell, start) = (found.cells.slices.get(row), out.len());
+            let is_null = |text: &[u8]| found.nulls.iter().any(|null| null == text);
             let flip = if spec.reverse { u8::MAX } else { 0 };
-            if is_null {
+            if found.cells.is_null(row) || (found.may_be_numbers || !found.needs_cutting) && is_null(cell.bytes()) {
                 out.extend(MISSING);
-            } else if matches!(spec.collation, Collation::Number | Collation::General)
-                && piece.is_some_and(|piece| write_ordered_integer(piece, flip, out))
-            {
+            } else if found.may_be_numbers && write_ordered_short(cell, flip, out) {
                 continue;
+            } else if !found.needs_cutting {
+                collation::write(spec, cell.bytes(), separator, out)?;
             } else {
-                collation::write(spec, part, separator, out)?;
+                match spec.cut(self.lines.get(row).bytes(), separator).unwrap_or_default() {
+                    part if is_null(part) => out.extend(MISSING),
+                    part => collation::write(spec, part, separator, out)?,
+                }
             }
             flip_if(spec.reverse, &mut out[start..]);
         }
