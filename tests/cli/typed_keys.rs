@@ -29,7 +29,7 @@ fn each_engine_places_its_own_kind_of_key() {
         assert_eq!(partitions(options, input), expected, "{options}");
     }
     let tuples = partitions("-n 97 -p spark-rdd --scala 2.13 -t , --brackets --by 1,2:int", "((a,1),0.5)\n((b,2),x)\n");
-    assert_eq!(tuples, partitions("-n 97 -p spark-rdd --by 1,2:int", "a\t1\nb\t2\n"));
+    assert_eq!(tuples, partitions("-n 97 -p spark-rdd --scala 2.13 --by 1,2:int", "a\t1\nb\t2\n"));
 }
 
 #[test]

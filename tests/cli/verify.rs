@@ -230,6 +230,11 @@ fn a_missing_part_fails_where_an_empty_one_is_too_unlikely() {
     report(&shell, "-n 8 out/part-0000[01]", 0);
     shell.write("out/part-00005", "");
     report(&shell, "-n 8 out", 0);
+
+    let buckets = "for n in 1 2 3; do mkdir -p data/id_bucket=$n; mv ice/part-0000$n data/id_bucket=$n/rows; done";
+    shell.run(&format!("seq 1000 | partcomb split -n 4 -p iceberg -o ice; {buckets}")).prints("");
+    report(&shell, "-n 4 data", 1);
+    report(&shell, "-n 4 data/id_bucket=[12]", 0);
 }
 
 #[test]

@@ -27,9 +27,11 @@ pub(crate) fn find_parts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Whether `paths` pick some parts on purpose: one file alone, or files with other parts beside them.
+/// Whether `paths` pick some parts on purpose: one alone, or some with others beside them. A part is a
+/// file, or one of Iceberg's bucket folders.
 pub(crate) fn are_a_selection(paths: &[PathBuf]) -> bool {
-    if paths.iter().any(|path| path.is_dir() && !holds_no_records(path)) {
+    let is_bucket = |path: &Path| path.file_name().and_then(|name| bucket_in(name.to_str()?)).is_some();
+    if paths.iter().any(|path| path.is_dir() && !holds_no_records(path) && !is_bucket(path)) {
         return false;
     }
     let named: HashSet<_> = paths.iter().map(|path| (path.parent(), path.file_name())).collect();
@@ -38,7 +40,7 @@ pub(crate) fn are_a_selection(paths: &[PathBuf]) -> bool {
             fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().map(|e| e.file_name());
         names.any(|name| {
             let is_part = !holds_no_records(Path::new(&name)) && partition_in(&name.to_string_lossy()).is_some();
-            is_part && !named.contains(&(Some(folder), Some(&*name)))
+            (is_part || is_bucket(Path::new(&name))) && !named.contains(&(Some(folder), Some(&*name)))
         })
     };
     let folders: HashSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
