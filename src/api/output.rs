@@ -96,7 +96,7 @@ impl<'a> Output<'a> {
         };
         let Some(partitioner) = partitioner else { return combine(&mut writer) };
         route::check_separator(&rule)?;
-        in_task.map(|task| task.check_routing(partitioner.partitions(), false)).transpose()?;
+        in_task.map(|task| task.check_routing(partitioner.partitions())).transpose()?;
         let placer = Placer::new(Selector::default(), partitioner);
         relay(combine, |outlet| stage::tag(lines(outlet), placer, Tag::Route, &mut writer).map(drop))
     }

@@ -30,6 +30,11 @@ impl Context {
         Self { task, console: Console::new(task), isa, side_file: OnceLock::new() }
     }
 
+    /// For options that mean the same inside a task as outside.
+    pub fn outside_task(&self) -> Self {
+        Self { task: None, console: Console::new(None), isa: self.isa, side_file: OnceLock::new() }
+    }
+
     /// Writes a command's whole output.
     pub fn print(&self, output: impl AsRef<[u8]>) -> Result<()> {
         self.console.clear();

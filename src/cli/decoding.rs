@@ -1,7 +1,7 @@
 //! From a file's bytes to its contents, by its name, its first bytes and the options.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -53,6 +53,23 @@ pub(super) fn task_framing(task: Task) -> Result<Option<Framing>> {
         "the job's {} is {first}, but its {other} is {second}; say with --io what this command reads and writes",
         streams[0]
     )))
+}
+
+/// So much of a file's start tells what it holds.
+pub(super) const TELLING_BYTES: u64 = 8 << 10;
+
+/// Whether we would read a file that starts so as Hadoop's `TextInputFormat` reads it: byte for byte.
+pub(super) fn is_plain_text(path: &Path, start: &[u8], options: &SourceOptions) -> bool {
+    let detector = Detector { path, codec: None, limit: options.max_line, is_framed: false };
+    let Ok((contents, mut input)) = detector.open(Box::new(start)) else { return false };
+    let mut decoded = Vec::new();
+    let is_text =
+        matches!(contents, Contents::Text) || matches!(contents, Contents::Doubtful) && !options.separator_is_open;
+    let is_utf16 = start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff");
+    is_text
+        && !is_utf16
+        && input.by_ref().take(start.len() as u64 + 1).read_to_end(&mut decoded).is_ok()
+        && decoded == start
 }
 
 /// An input that has been opened, and what is known of it.

@@ -96,12 +96,6 @@ impl InputFile {
         *self.path == *STDIN
     }
 
-    fn is_named_csv(&self) -> bool {
-        let stored =
-            if Codec::of_path(&self.path).is_some() { self.path.with_extension("") } else { self.path.clone() };
-        stored.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
-    }
-
     pub fn can_be_read_again(&self) -> bool {
         self.size.is_some() && !self.is_stdin()
     }
@@ -146,7 +140,7 @@ impl InputFile {
             // Stdin may be named twice, and then both share one position in the file.
             size: self.size.filter(|_| !self.is_stdin()),
             is_compressed: codec.is_some() || read_as != ReadAs::Raw && Codec::of_path(&self.path).is_some(),
-            is_named_csv: matches!(read_as, ReadAs::Text | ReadAs::Rows) && self.is_named_csv(),
+            is_named_csv: matches!(read_as, ReadAs::Text | ReadAs::Rows) && is_named_csv(&self.path),
             raw: matches!(read_as, ReadAs::Part | ReadAs::Raw),
             open: Box::new(open),
         }
@@ -189,6 +183,11 @@ impl InputFile {
         }
         Ok(cancellation.watch(Stream::new(file)))
     }
+}
+
+pub(super) fn is_named_csv(path: &Path) -> bool {
+    let stored = if Codec::of_path(path).is_some() { path.with_extension("") } else { path.to_owned() };
+    stored.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
 }
 
 fn metadata_of(stream: impl AsFd) -> io::Result<Metadata> {

@@ -67,8 +67,9 @@ impl Arguments {
     /// Each option with its value, in an order that Hadoop takes.
     pub fn lines(&self) -> impl Iterator<Item = Vec<String>> {
         let is_among = |name: &str, names: &str| names.split(' ').any(|known| known == name);
-        let (generic, own): (Vec<_>, Vec<_>) = self.0.iter().partition(|(name, _)| is_among(name, GENERIC));
-        generic.into_iter().chain(own).map(move |(name, value)| {
+        let mut options: Vec<_> = self.0.iter().collect();
+        options.sort_by_key(|(name, _)| (!is_among(name, GENERIC), *name == "files"));
+        options.into_iter().map(move |(name, value)| {
             [format!("-{name}")].into_iter().chain((!is_among(name, WITHOUT_VALUE)).then(|| value.clone())).collect()
         })
     }

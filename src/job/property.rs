@@ -1,7 +1,5 @@
 //! Hadoop's names for the job settings that we read and write, and for its classes.
 
-use crate::partition::route::Tokens;
-
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
 pub(crate) const FILE_SYSTEM: &str = "fs.defaultFS";
 pub(crate) const REPORTER_PREFIX: &str = "stream.stderr.reporter.prefix";
@@ -15,6 +13,9 @@ pub(crate) const TASK_INDEX: &str = "mapreduce.task.partition";
 pub(crate) const COUNTS_MAP_RECORDS: &str = "mapreduce.map.skip.proc-count.auto-incr";
 /// Unless it is false, a command that fails fails its task.
 pub(crate) const MINDS_FAILURE: &str = "stream.non.zero.exit.is.failure";
+
+/// Our own setting, with which a user declares that the reducer reads what `combine` prints.
+pub(crate) const READS_PARTIALS: &str = "partcomb.reducer.reads.partials";
 
 // The commands, URL-encoded.
 pub(crate) const MAPPER: &str = "stream.map.streamprocessor";
@@ -93,12 +94,8 @@ pub(crate) const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 /// Where `TotalOrderPartitioner` looks by default, in the task's folder.
 pub(crate) const DEFAULT_SPLIT_POINTS: &str = "_partition.lst";
 
-/// With [`KEY_FIELD_CLASS`], these make Hadoop hash a routing token and nothing else. Where tokens
-/// for so many reducers go on with an order, only their first bytes are to count.
-pub(crate) fn router(ordered: Option<u32>) -> [(&'static str, String); 2] {
-    let spec = ordered.map_or_else(|| "-k1,1".into(), |reducers| format!("-k1.1,1.{}", Tokens::new(reducers).width));
-    [(KEY_SPEC_SEPARATOR, ":".into()), (KEY_SPECS, spec)]
-}
+/// With [`KEY_FIELD_CLASS`], these make Hadoop hash a routing token and nothing else.
+pub(crate) const ROUTER: [(&str, &str); 2] = [(KEY_SPEC_SEPARATOR, ":"), (KEY_SPECS, "-k1,1")];
 
 /// Each old name and the one that replaced it, as tests/java's `OldNames` prints them.
 fn renamings() -> impl Iterator<Item = (&'static str, &'static str)> {

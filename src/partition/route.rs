@@ -4,7 +4,7 @@
 //! `A`s plus the number, so consecutive numbers reach consecutive reducers. Users store routed
 //! lines, so the format is fixed.
 //!
-//! A token may go on with bytes to sort by, each as two of the letters `A` to `P`.
+//! A stored token may go on with the letters `A` to `P`, which are dropped with it.
 
 use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
@@ -23,7 +23,7 @@ const WIDEST: u32 = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tokens {
-    pub width: u32,
+    width: u32,
     modulus: i64,
     zero_hash: i64,
 }
@@ -39,15 +39,6 @@ impl Tokens {
     pub fn write(self, partition: u32, out: &mut Vec<u8>) {
         let number = (i64::from(partition) - self.zero_hash).rem_euclid(self.modulus);
         out.extend((0..self.width).rev().map(|place| DIGITS.start() + (number / 31i64.pow(place) % 31) as u8));
-        out.push(END);
-    }
-
-    /// The same, with `place` before the colon. A colon is below every letter, so a prefix sorts first.
-    #[cfg(feature = "cli")]
-    pub fn write_ordered(self, partition: u32, place: &[u8], out: &mut Vec<u8>) {
-        self.write(partition, out);
-        out.pop();
-        out.extend(place.iter().flat_map(|byte| [byte >> 4, byte & 15].map(|half| HALVES.start() + half)));
         out.push(END);
     }
 }

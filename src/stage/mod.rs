@@ -3,8 +3,6 @@
 mod group;
 mod output;
 #[cfg(feature = "cli")]
-mod route;
-#[cfg(feature = "cli")]
 pub(crate) mod side_files;
 mod sort;
 #[cfg(feature = "cli")]
@@ -19,8 +17,7 @@ pub(crate) use sort::{Sorting, sort};
 pub(crate) use tag::{Tag, tag};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    route::route_in_order,
-    sort::first_disorder,
+    sort::{RecordSorter, first_disorder},
     split::{split, split_sorted},
 };
 

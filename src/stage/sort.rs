@@ -84,7 +84,7 @@ pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option
 }
 
 /// Sorts by partition, if there is a placer, and then by key.
-pub(super) struct RecordSorter {
+pub(crate) struct RecordSorter {
     shuffle: Shuffle,
     loader: Loader,
     repeats: Repeats,

@@ -52,12 +52,13 @@ impl Task {
     }
 
     /// Refuses to print tokens that would not bring records to their reducers.
-    pub fn check_routing(self, partitions: u32, is_ordered: bool) -> Result<()> {
+    pub fn check_routing(self, partitions: u32) -> Result<()> {
         if self.is_reduce() {
             return Err(Error::usage("nothing partitions a reducer's output").because(JobFault::RoutedInReducer));
         }
-        let is_placed = partitions == 1 || !is_ordered && self.is_routed()?;
-        let mut missing = if is_placed { Vec::new() } else { self.missing_router_flags(is_ordered)? };
+        // One reducer gets every record anyway, unless the job expects more of a token than the partition.
+        let is_placed = partitions == 1 && !self.key_specs()?.starts_with("-k1.1,");
+        let mut missing = if is_placed { Vec::new() } else { self.missing_router_flags()? };
         let reducers = self.reducers()?;
         if reducers != partitions {
             missing.push(format!("-numReduceTasks {partitions} (it has {reducers})"));

@@ -230,6 +230,17 @@ impl Inbox {
         })
     }
 
+    /// Hands over the values of one key, if that is the next. The exchange must have no order of its own.
+    pub fn read_key(&mut self, partition: u32, key: &[u8], mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        while self.next_partition()? == Some(partition) && self.bytes[self.groups[self.next].1.clone()] == *key {
+            let (_, key, end) = &self.groups[self.next];
+            let mut values = &self.bytes[key.end..*end];
+            self.next += 1;
+            std::iter::from_fn(|| take_piece(&mut values)).try_for_each(&mut take)?;
+        }
+        Ok(())
+    }
+
     /// As [`Inbox::read`], but with several values of a key at once, each behind its length.
     #[inline]
     pub fn read_joined(&mut self, partition: u32, mut take: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
 use super::Task;
-use super::role::Role;
+use super::role::Standing;
 use crate::combine::Form;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
@@ -14,12 +14,12 @@ use crate::stage::{Combiner, Group};
 
 impl Task {
     pub fn runs_us_as_combiner(self) -> bool {
-        Role::of_this_process(self).is_combiner
+        Standing::of_this_process(self).is_combiner
     }
 
     /// Sets what the options left open, and refuses what would give a wrong result in this job.
     pub fn fit(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
-        let role = Role::of_this_process(self);
+        let role = Standing::of_this_process(self);
         self.check_values_cross()?;
         if self.may_have_combiner()? && (form == Form::Partial || role.is_combiner) {
             if !has_own_separator {
@@ -46,9 +46,23 @@ impl Task {
         Ok(())
     }
 
+    /// Refuses to print partial results with a mark, which an unknown reducer would take for values.
+    pub fn check_partials_are_read(self, combiner: &Combiner, may_lack_values: bool) -> Result<()> {
+        let is_marked = may_lack_values || !combiner.recipe.ops.iter().all(|op| op.has_plain_partial());
+        if !is_marked || self.is_reduce() || self.reducers()? == 0 || self.reducer_reads_partials() {
+            return Ok(());
+        }
+        let reducer = self.command(REDUCER).or_else(|| self.word(REDUCER_CLASS)).unwrap_or_default();
+        Err(Error::usage(format!(
+            "these partial results have a form of their own, which the job's reducer, {}, is not known to read",
+            quote(reducer.as_bytes())
+        ))
+        .because(JobFault::UnreadPartials))
+    }
+
     /// Neighbours are a whole group only where Hadoop has sorted them so. And since Hadoop never
     /// sorts a combiner's output again, that must be in the job's order.
-    fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &Role) -> Result<()> {
+    fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &Standing) -> Result<()> {
         let is_reducer = self.is_reduce() && form == Form::Final && self.sorts_by(rule)?;
         if !is_reducer && !role.may_be_combiner {
             return Ok(());

@@ -28,6 +28,7 @@ mod parquet;
 mod partition;
 mod plan;
 mod reading;
+mod record_jobs;
 mod sample;
 mod saved_files;
 mod skew;

@@ -99,7 +99,7 @@ fn stock_steps_formats_and_ranges_are_kept() {
         "side/job.xml",
         "<configuration><property><name>mapred.reduce.tasks</name><value>3</value></property></configuration>",
     );
-    oracle.client.run("partcomb plan range -n 3 --sequence-file in/* > side/points").succeeds();
+    oracle.client.run("run WriteSplitPoints side/points record b z").succeeds();
     let sum = "-mapper cat -reducer 'awk -f sum.awk' -file side/sum.awk";
     let ranges = format!("-partitioner {LIB}.TotalOrderPartitioner -numReduceTasks 3");
 
@@ -153,7 +153,7 @@ fn a_script_is_boosted_and_its_counters_and_failures_get_through() {
     client.shell.write("side/nightly.sh", format!("{} && hadoop fs -cat 'out0/part-*'", job(0)));
 
     let ran = client.run("partcomb boost sh side/nightly.sh");
-    assert_eq!(ran.succeeds(), "a\t2\na\t4\nb\t1\nb\t3\nb\t5\n");
+    assert!(ran.succeeds().ends_with(b"\na\t2\na\t4\nb\t1\nb\t3\nb\t5\n"));
     assert_eq!(counter(&ran, "reducers"), 1);
     let (_, ours) = ran.stderr.split_once("\tpartcomb\n").unwrap();
     assert!(ours.contains("Map output records=5") && ours.contains("Reduce input records=5"), "{ours}");

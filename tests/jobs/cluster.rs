@@ -1,4 +1,4 @@
-//! One job on real YARN and HDFS, where a task has only what `-files` brings it.
+//! Jobs on real YARN and HDFS, where a task has only what `-files` brings it.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -28,7 +28,7 @@ impl Drop for Cluster {
 }
 
 #[test]
-fn a_routed_job_runs_on_yarn_and_reports_our_counters() {
+fn boosted_jobs_run_on_yarn_and_survive_failed_attempts() {
     let keys = data::words(300);
     let (records, (table, place)) = (data::records(&keys, 10), data::table(&keys, 3));
     let client = Client::new();
@@ -38,15 +38,24 @@ fn a_routed_job_runs_on_yarn_and_reports_our_counters() {
     let _cluster = Cluster::start(&client);
 
     client.run("hadoop fs -put records.tsv in").succeeds();
-    let job = client.job("-n 3 -p table --table side/table.tsv --op sum --combiner both -D mapreduce.job.maps=1");
+    let job = client.job("-n 3 -p table --table side/table.tsv --op sum -D mapreduce.job.maps=1");
     assert!(!client.run("partcomb job -i in -o out").stderr.contains("not static"));
     job.says(0, &["Running job: job_", "HDFS: Number of bytes written"]);
     assert_eq!(counter(&job, "Launched reduce tasks"), 3);
-    // The mapper's `combine` reads the records, and Hadoop's combiner reads what that left.
-    assert_eq!(counter(&job, "combine records in"), records.len() + keys.len());
-    assert_eq!(counter(&job, "partition records out"), keys.len());
-    assert_eq!(counter(&job, "reduce records out"), keys.len());
-
     client.run("hadoop fs -get out out").succeeds();
     assert_eq!(client.parts(), data::sums(&records, 3, place));
+
+    // The first attempt of each task fails after its work is done, so its blocks or lines must not count.
+    client.shell.write("side/flaky", "#!/bin/sh\n\"$@\" && test \"${mapreduce_task_attempt_id##*_}\" != 0\n");
+    client.run("rm -r out; run WriteSplitPoints points record m && hadoop fs -put points points").succeeds();
+    let retries = "-D mapreduce.map.maxattempts=2 -D mapreduce.reduce.maxattempts=2 -D mapreduce.job.maps=1";
+    let ranges = "-partitioner org.apache.hadoop.mapred.lib.TotalOrderPartitioner -numReduceTasks 2";
+    let job = client.run(&format!(
+        "partcomb boost mapred streaming {retries} -D mapreduce.totalorderpartitioner.path=points {ranges} -input in \
+         -output boosted -file side/flaky -file bin/partcomb -mapper 'flaky cat' -reducer 'flaky ./partcomb reduce'"
+    ));
+    assert_eq!(counter(&job, "Failed map tasks"), 1);
+    assert_eq!(counter(&job, "reduce records in"), records.len());
+    client.run("hadoop fs -get boosted out").succeeds();
+    assert_eq!(client.parts(), data::sums(&records, 2, data::by_range(&["m".to_owned()])));
 }

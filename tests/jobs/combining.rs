@@ -35,7 +35,7 @@ fn sum_count_and_mean_are_the_same_however_often_the_combiner_runs() {
     });
     let run = |options: &str| {
         let client = Client::with_input(&data::lines(&records));
-        let job = client.job(&format!("-n 3 --op sum,count,mean {options}"));
+        let job = client.job(&format!("-n 3 -m cat --op sum,count,mean {options}"));
         job.succeeds();
         assert_eq!(client.parts(), expected, "{options}");
         job
@@ -61,7 +61,7 @@ fn a_combiner_in_the_reduce_task_changes_nothing() {
     }
     // Short of memory, a reducer combines as it merges the maps' outputs to disk.
     let short = "-D mapreduce.reduce.memory.totalbytes=40000 -D mapreduce.reduce.shuffle.merge.percent=0.3";
-    let job = client.job(&format!("-n 2 -p length --op count --combiner hadoop {short}"));
+    let job = client.streaming(&format!("{short} {}", crate::routing::routed(2, "-p length", "count")));
     assert!(counter(&job, "Combine input records") > records.len());
     assert_eq!(client.parts(), data::reduced(&records, 2, data::by_length(2), |values| values.len().to_string()));
 }

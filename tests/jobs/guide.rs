@@ -52,8 +52,7 @@ fn compare_job(oracle: &mut Oracle, command: &str) {
     let output = words.iter().position(|word| word == "-output").unwrap() + 1;
     words[output] = "out".to_owned();
     // Hadoop keeps no order of a key's values.
-    let only_sorts = words.ends_with(&["-reducer", "cut -d: -f2-"].map(str::to_owned))
-        && !words.iter().any(|word| word.ends_with("keyonlytext"));
+    let only_sorts = words.ends_with(&["-reducer", "cut -d: -f2-"].map(str::to_owned));
     oracle.agrees(&words, only_sorts.then_some(b'\t'));
 }
 

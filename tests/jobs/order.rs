@@ -76,7 +76,8 @@ fn a_job_with_a_comparator_is_right_or_refused() {
     let grouping = "-D mapreduce.job.output.group.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator \
                     -D mapreduce.partition.keycomparator.options=-k1.1,1.1";
     oracle.each_map_reads("ax\t1\nay\t2\n");
-    let job = oracle.job(&format!("--op sum --combiner hadoop {grouping} -D stream.stderr.reporter.prefix=rep:"));
+    let stages = "-mapper cat -combiner './partcomb combine' -reducer './partcomb reduce'";
+    let job = oracle.by_hand(&format!("{grouping} -D stream.stderr.reporter.prefix=rep:"), stages);
     assert_eq!(parts(oracle.agrees(&job, None)), ["ax\t2\nay\t4\n"]);
     assert_eq!(oracle.last_counter("reduce records out"), 2);
 

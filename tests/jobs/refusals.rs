@@ -21,7 +21,7 @@ fn routing_without_its_flags() {
 #[test]
 fn routing_to_another_number_of_reducers() {
     let client = Client::with_input(INPUT);
-    let job = client.run(&client.command("-n 3 -p length").replace("--route", "--route -n 4"));
+    let job = client.streaming(&crate::routing::routed(3, "-n 4 -p length", "count"));
     assert_task_failed(&job, USAGE, &["-numReduceTasks 4 (it has 3)"]);
 }
 

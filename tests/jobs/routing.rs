@@ -1,11 +1,11 @@
-//! Routed jobs, started from the text that `partcomb job` prints, put every record in the intended part.
+//! Jobs with partitioners that Hadoop lacks, from `partcomb job` or routed by hand, put every record in the intended part.
 
 use bstr::{BString, ByteSlice};
 use partcomb::Scheme;
 
-use crate::client::Client;
+use crate::client::{Client, KEY_FIELD_CLASS};
 use crate::data::{self, Record};
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, parts};
 
 /// Plain number tags happen to work for 3, short alphanumeric tokens cannot cover 31, and 32 needs two digits.
 const PARTITIONS: [usize; 4] = [3, 12, 31, 32];
@@ -14,7 +14,16 @@ fn keys() -> Vec<String> {
     data::words(400)
 }
 
-/// Sums with Hadoop's combiner and without any, for each number of partitions. For such a number,
+/// The flags of a job that routes by hand, with Hadoop's combiner. They come before `-input`.
+pub fn routed(partitions: usize, placing: &str, operations: &str) -> String {
+    format!(
+        "-D mapreduce.map.output.key.field.separator=: -D mapreduce.partition.keypartitioner.options=-k1,1 \
+         -partitioner {KEY_FIELD_CLASS} -numReduceTasks {partitions} -mapper './partcomb partition --route {placing}' \
+         -combiner './partcomb combine --op {operations}' -reducer './partcomb reduce --unroute --op {operations}'"
+    )
+}
+
+/// Sums through `partcomb job` and by hand, for each number of partitions. For such a number,
 /// `plan` gives the text of side/file and each key's partition.
 fn check<P: Fn(&str) -> usize>(keys: &[String], options: &str, plan: impl Fn(usize) -> (String, P)) {
     let records = data::records(keys, 5);
@@ -24,12 +33,11 @@ fn check<P: Fn(&str) -> usize>(keys: &[String], options: &str, plan: impl Fn(usi
         oracle.client.shell.write("side/file", side_file);
         let expected = data::sums(&records, partitions, place);
         assert!(expected.iter().all(|part| !part.is_empty()), "the keys must reach every partition");
-        for (combiner, combined) in [("hadoop", records.len()), ("none", 0)] {
-            let options = format!("-n {partitions} {options} --op sum --combiner {combiner}");
-            assert_eq!(oracle.parts_of_job(&options), expected, "{options}");
-            assert_eq!(oracle.last_counter("Combine input records"), combined, "{options}");
-            assert_eq!(oracle.last_counter("partition records out"), records.len(), "{options}");
-        }
+        assert_eq!(oracle.parts_of_job(&format!("-n {partitions} {options} --op sum")), expected, "{options}");
+        let job =
+            oracle.words(&format!("-files bin/partcomb {} -input in -output out", routed(partitions, options, "sum")));
+        assert_eq!(parts(oracle.agrees(&job, None)), expected, "{options}");
+        assert_eq!(oracle.last_counter("Combine input records"), records.len(), "{options}");
     }
 }
 
@@ -83,24 +91,22 @@ fn without_an_operation_records_arrive_whole_and_in_key_order() {
 
 #[test]
 fn blank_lines_are_passed_over_by_every_combiner() {
-    for combiner in ["none", "hadoop", "both"] {
-        let client = Client::with_input("a\t1\n\n \t\nbb\t2\n\t\na\t3\n\n  \n");
-        client.job(&format!("-n 3 -p length --op count,sum --combiner {combiner}")).succeeds();
-        assert_eq!(client.parts(), ["", "a\t2\t4\n", "bb\t1\t2\n"], "{combiner}");
-    }
+    let client = Client::with_input("a\t1\n\n \t\nbb\t2\n\t\na\t3\n\n  \n");
+    client.streaming(&routed(3, "-p length", "count,sum")).succeeds();
+    assert_eq!(client.parts(), ["", "a\t2\t4\n", "bb\t1\t2\n"]);
 }
 
 #[test]
 fn blank_lines_are_records_when_nothing_is_combined() {
     let client = Client::with_input("a\t1\n\nbb\t2\n\n");
     client.job("-n 3 -p length").succeeds();
-    assert_eq!(client.parts(), ["\t\n\t\n", "a\t1\n", "bb\t2\n"]);
+    assert_eq!(client.parts(), ["\n\n", "a\t1\n", "bb\t2\n"]);
 }
 
 #[test]
 fn aggregate_keys_keep_their_type_behind_a_token() {
     let client = Client::with_input("LongValueSum:a\t1\nLongValueSum:a\t2\nUniqValueCount:b\tx\nLongValueSum:a\t4\n");
-    client.job("-n 3 -p length --op aggregate --combiner hadoop").succeeds();
+    client.streaming(&routed(3, "-p length", "aggregate")).succeeds();
     assert_eq!(client.parts(), ["", "b\t1\n", "a\t7\n"]);
 }
 

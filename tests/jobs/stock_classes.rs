@@ -1,4 +1,4 @@
-//! Where a class of Hadoop's does the work, `partcomb job` uses it, and a task reads its settings back.
+//! Where a class of Hadoop's does the work, `partcomb job` names it, and a task reads its settings back.
 
 use bstr::ByteSlice;
 use partcomb::Scheme;
@@ -20,7 +20,7 @@ fn check(client: &Client, options: &str, class: &str, place: impl Fn(&str) -> us
     // With no options, `partition` in the reducer must name the very partition that Hadoop chose.
     let options = format!("-n {PARTITIONS} {options} --op sum --reducer './partcomb partition'");
     let command = client.command(&options);
-    assert!(command.contains(class) && !command.contains("--route"), "{command}");
+    assert!(command.contains(class), "{command}");
     assert_eq!(counter(&client.job(&options), "partition records out"), keys().len());
 
     let tagged = data::sums(&records(), PARTITIONS, place).into_iter().enumerate().map(|(partition, part)| {

@@ -8,11 +8,12 @@ use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, Ty
 use clap::{Arg, Args, Command};
 
 use super::columns::column;
-use super::{Bytes, budget, bytes};
+use super::{Bytes, budget, bytes, push_option};
 use crate::cli::context::Context;
 use crate::combine::Op;
 use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
+use crate::job::words::column_word;
 use crate::record::{Column, Delimiter};
 use crate::sort::Resources;
 use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
@@ -61,6 +62,21 @@ impl TypedValueParser for OpName {
 }
 
 impl OperationArgs {
+    /// These options, to be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let name = |(op, column): &(Op, Option<Column>)| match column {
+            Some(column) => format!("{op}:{}", column_word(column)),
+            None => op.to_string(),
+        };
+        let mut words = Vec::new();
+        if !self.ops.is_empty() {
+            words.extend(["--op".to_owned(), self.ops.iter().map(name).collect::<Vec<_>>().join(",")]);
+        }
+        self.join.iter().for_each(|join| push_option(&mut words, "--join", join));
+        words.extend(self.skip_invalid.then(|| "--skip-invalid".to_owned()));
+        words
+    }
+
     /// Without `--op`, it sums.
     pub fn combiner(&self, rekey: Option<&[u8]>) -> Result<Combiner> {
         let ops: Vec<_> = self.ops.iter().map(|(op, _)| *op).collect();

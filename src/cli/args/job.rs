@@ -2,24 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-use super::{Bytes, ColumnArgs, ExecutableArgs, KeyArgs, OperationArgs, PlacingArgs, budget, bytes};
+use super::{ExecutableArgs, RecordArgs, budget};
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
-use crate::launch::{Additions, Description, Operations, Placing, Reading};
-
-#[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
-enum Combining {
-    /// In the mapper, before Hadoop sorts: by far the fastest
-    InMapper,
-    /// As Hadoop's -combiner
-    Hadoop,
-    /// In both places
-    Both,
-    /// Only in the reducer
-    None,
-}
+use crate::error::Result;
+use crate::launch::{Additions, Description};
 
 #[derive(Args)]
 pub(in crate::cli) struct JobArgs {
@@ -39,15 +27,7 @@ pub(in crate::cli) struct JobArgs {
     #[arg(long, value_name = "COMMAND")]
     reducer: Option<String>,
 
-    /// Where --op combines; a command of your own goes after --, as -combiner COMMAND [default: in-mapper]
-    #[arg(long, value_name = "WHERE", requires = "ops")]
-    combiner: Option<Combining>,
-
-    /// As for reduce: cut each key at DELIM, and move the rest to the front of the result
-    #[arg(long, value_name = "DELIM", value_parser = bytes(), allow_hyphen_values = true, requires = "ops")]
-    rekey: Option<Bytes>,
-
-    /// The memory of each combine and reduce [default: 64M], and under run of the shuffle [default: 256M]
+    /// The most memory for records, in each task [default: 64M], or in all of run [default: 256M]
     #[arg(long, value_name = "SIZE", value_parser = budget)]
     pub memory: Option<usize>,
 
@@ -67,68 +47,26 @@ pub(in crate::cli) struct JobArgs {
     extra: Vec<String>,
 
     #[command(flatten)]
-    placing: PlacingArgs,
-
-    #[command(flatten)]
-    operations: OperationArgs,
-
-    #[command(flatten)]
-    key: KeyArgs,
-
-    /// Take each file's first line for column names; a map then gets a whole file
-    #[arg(long, help_heading = "Columns")]
-    header: bool,
-
-    #[command(flatten)]
-    columns: ColumnArgs,
+    pub records: RecordArgs,
 }
 
 impl JobArgs {
-    pub fn has_operations(&self) -> bool {
-        !self.operations.ops.is_empty()
-    }
-
     pub fn description(&self, context: &Context) -> Result<Description> {
-        if self.operations.skip_invalid && !self.has_operations() {
-            return Err(Error::usage("--skip-invalid needs --op"));
-        }
-        let rule = self.key.rule_for(&self.columns, context)?;
-        let placer = self.placing.placer(context, None, &rule, &self.columns)?;
-        let placing = Placing {
-            partitions: placer.partitioner.partitions(),
-            choice: self.placing.partitioner.choice(None)?,
-            prefix: self.placing.selector.prefix()?,
-            strips_brackets: self.placing.selector.brackets,
-            has_hadoops_own_file: !placer.partitioner.reads_lines() && self.placing.partitioner.has_hadoops_own_file(),
-        };
-        Ok(Description {
+        let (records, partitioner) = (self.records.record_job(context)?, &self.records.placing.partitioner);
+        let description = Description {
             inputs: self.input.clone(),
             output: self.output.clone(),
             executable: self.executable.path()?,
             files: self.files.clone(),
             mapper: self.mapper.clone(),
             reducer: self.reducer.clone(),
-            order: self.placing.order.sort_keys(&rule)?,
-            reading: Reading {
-                rule,
-                selection: self.columns.selection(&self.key)?,
-                is_csv: self.columns.csv,
-                has_header: self.header,
-                skip_lines: self.columns.skip_lines.unwrap_or(0),
-            },
-            placing,
-            operations: self.has_operations().then(|| self.operations()).transpose()?,
-            additions: Additions::new(&self.properties, &self.extra)?,
-        })
-    }
-
-    fn operations(&self) -> Result<Operations> {
-        let combining = self.combiner.unwrap_or(Combining::InMapper);
-        Ok(Operations {
-            recipe: self.operations.combiner(self.rekey.as_deref())?.recipe,
+            choice: partitioner.choice(None)?,
+            has_hadoops_own_file: !records.placer.partitioner.reads_lines() && partitioner.has_hadoops_own_file(),
+            records,
+            combines_in_hadoop: self.records.combines_in_hadoop(),
             memory: self.memory,
-            in_mapper: matches!(combining, Combining::InMapper | Combining::Both),
-            as_combiner: matches!(combining, Combining::Hadoop | Combining::Both),
-        })
+            additions: Additions::new(&self.properties, &self.extra)?,
+        };
+        description.check().map(|()| description)
     }
 }

@@ -9,6 +9,7 @@ mod ordering;
 mod partitioner;
 mod placing;
 mod reading;
+mod records;
 mod values;
 
 pub(super) use columns::ColumnArgs;
@@ -20,6 +21,7 @@ pub(super) use ordering::SortKeyArgs;
 pub(super) use partitioner::{PartitionerArgs, read_partitioners_file};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};
+pub(super) use records::RecordArgs;
 pub(super) use values::{Bytes, budget, bytes, fraction, size};
 
 pub(super) use crate::job::words::push_option;

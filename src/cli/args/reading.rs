@@ -17,7 +17,7 @@ use crate::task::Task;
 /// None is text. Named, so that clap does not take it for an option without a value.
 type Io = Option<Framing>;
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Records")]
 pub(in crate::cli) struct KeyArgs {
     /// What separates fields; \t and \xNN are read [default: a tab]
@@ -87,6 +87,12 @@ pub(in crate::cli) struct ReadingArgs {
 }
 
 impl ReadingArgs {
+    /// The options that a job has. The others keep their defaults.
+    pub fn of_text(key: KeyArgs, header: bool, columns: ColumnArgs, max_line: Option<usize>) -> Self {
+        let max_line = max_line.unwrap_or(SourceOptions::DEFAULT_MAX_LINE);
+        Self { key, header, columns, max_line, raw: false, decompress: None, io: None, threads: None }
+    }
+
     pub fn rule(&self, context: &Context) -> Result<KeyRule> {
         self.key.rule_for(&self.columns, context)
     }

@@ -137,6 +137,9 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
             combiner.group.get_or_insert(Group::All);
         }
         task.fit(&mut combiner, form, &rule, args.reading.key.separator.is_some())?;
+        if form == Form::Partial {
+            task.check_partials_are_read(&combiner, columns.csv || args.reading.header || !columns.nulls.is_empty())?;
+        }
     }
 
     combiner.needs_a_valid_record = form == Form::Final && context.task.is_none();

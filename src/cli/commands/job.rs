@@ -1,8 +1,16 @@
 //! `partcomb job`.
 
-use crate::cli::args::JobArgs;
+use std::path::PathBuf;
+
+use crate::cli::args::{JobArgs, push_option};
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
+use crate::cli::inputs::{InputFile, ReadAs};
+use crate::error::Result;
+use crate::job::arguments::Arguments;
+use crate::job::words::shell_words;
+use crate::launch::boost::{self, TaskCommands};
+use crate::launch::{Description, Handler};
+use crate::runner::paths::{self, FileSystem};
 
 const EXAMPLES: &str = "\
 Without --op, the job only partitions and sorts the records.
@@ -12,6 +20,9 @@ Examples:
       --mapper ./words.py --file words.py
   partcomb job -n 3 --sort-key 1,1 --sort-key 2,2nr --input in --output out | sh";
 
+/// A longer header would crowd the command.
+const LONGEST_HEADER: usize = 4 << 10;
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
@@ -20,10 +31,44 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(Args { job }: &Args, context: &Context) -> Result<()> {
-    if job.memory.is_some() && !job.has_operations() {
-        return Err(Error::usage("--memory needs --op"));
-    }
-    let text = job.description(context)?.command(&context.console)?.text()?;
+    let context = &context.outside_task();
+    let arguments = arguments(job, context)?;
     job.executable.warn_unless_static(context)?;
-    context.print(text)
+    let lines = ["mapred streaming".to_owned()].into_iter().chain(arguments.lines().map(|words| shell_words(&words)));
+    context.print(lines.collect::<Vec<_>>().join(" \\\n  ") + "\n")
+}
+
+pub(super) fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
+    let mut description = job.description(context)?;
+    Ok(match description.handler()? {
+        _ if description.gains_nothing_from_blocks() => description.command(Handler::Hadoop)?.into_arguments()?,
+        Handler::Hadoop => {
+            let plain = description.command(Handler::Hadoop)?.into_arguments()?;
+            let tasks = TaskCommands::new("partcomb", None, description.memory, &[]);
+            // Such a job may name a Java class, and is then right without blocks.
+            boost::rewrite(plain.clone(), &[], tasks).unwrap_or(plain)
+        }
+        Handler::Partcomb => with_record_tasks(job, &description, context)?,
+    })
+}
+
+fn with_record_tasks(job: &JobArgs, description: &Description, context: &Context) -> Result<Arguments> {
+    let (mut command, mut choice) = (description.command(Handler::Partcomb)?, description.choice.clone());
+    if let Some(path) = &mut choice.file {
+        *path = PathBuf::from(format!("./{}", command.ship(path, None)?));
+    }
+    let mut options = job.records.words(&choice, &description.records);
+    if let Some(header) = first_header(description, context).filter(|header| header.len() <= LONGEST_HEADER) {
+        push_option(&mut options, "--first-header", header);
+    }
+    boost::rewrite(command.into_arguments()?, &[], TaskCommands::new("partcomb", None, description.memory, &options))
+}
+
+/// None unless the job has headers and its inputs are on this machine. Its tasks then need equal headers.
+fn first_header(Description { inputs, records, .. }: &Description, context: &Context) -> Option<Vec<u8>> {
+    let paths = paths::files_of(inputs, FileSystem::MACHINE)
+        .ok()
+        .filter(|paths| records.reading.header && !paths.is_empty())?;
+    let files = InputFile::check_all(&paths).ok()?;
+    records.first_header_of(files.iter().map(|file| file.input(context, ReadAs::Text)).collect()).ok()?
 }

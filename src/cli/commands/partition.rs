@@ -43,13 +43,11 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
     // When routing, the job's partitioner is only the router.
     let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule, &args.reading.columns)?;
-    if !args.route {
-        args.placing.order.check_is_for_ranges(context, &placer.partitioner);
+    if args.route && !args.placing.order.words().is_empty() {
+        return Err(Error::usage("a routing token carries no order; give --sort-key to partcomb job instead"));
     }
+    args.placing.order.check_is_for_ranges(context, &placer.partitioner);
     let partitions = placer.partitioner.partitions();
-    let order = args.placing.order.sort_keys(&rule)?;
-    let is_ordered =
-        args.route && (order.is_some() || context.task.map_or(Ok(false), |task| task.has_ordered_tokens())?);
     let tag = match args.only {
         Some(only) if only >= partitions => {
             return Err(Error::usage(format!("with -n {partitions} there is no partition {only}; they count from 0")));
@@ -57,7 +55,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         Some(only) => Tag::Only(only),
         None if args.route => {
             route::check_separator(&rule)?;
-            context.task.map(|task| task.check_routing(partitions, is_ordered)).transpose()?;
+            context.task.map(|task| task.check_routing(partitions)).transpose()?;
             Tag::Route
         }
         None => Tag::Number,
@@ -68,10 +66,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         let name = frames.name();
         return Err(Error::usage(format!("routing tokens are text, so --route cannot steer {name} records")));
     }
-    let totals = match is_ordered {
-        true => stage::route_in_order(source, placer, order, &mut stdout)?,
-        false => stage::tag(source, placer, tag, &mut stdout)?,
-    };
+    let totals = stage::tag(source, placer, tag, &mut stdout)?;
     context.console.count("partition", totals);
     Ok(())
 }

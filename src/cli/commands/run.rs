@@ -29,6 +29,10 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
-    let command = args.job.description(context)?.command(&context.console)?;
-    args.local.run(&command.words(), &MemoryArgs { memory: args.job.memory, temp_dir: args.temp_dir }, context)
+    let command = super::job::arguments(&args.job, context)?;
+    args.local.run(
+        &command.lines().flatten().collect::<Vec<_>>(),
+        &MemoryArgs { memory: args.job.memory, temp_dir: args.temp_dir },
+        context,
+    )
 }

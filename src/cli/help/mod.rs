@@ -174,7 +174,8 @@ mod tests {
 
     #[test]
     fn each_command_has_a_page_that_names_only_its_own_options() {
-        for command in arranged(crate::cli::Cli::command().disable_help_subcommand(true)).get_subcommands() {
+        let top = arranged(crate::cli::Cli::command().disable_help_subcommand(true));
+        for command in top.get_subcommands().filter(|command| !command.is_hide_set()) {
             let page = Page::of(command.get_name()).unwrap();
             let ranked = command.get_arguments().filter_map(|option| rank(page, option));
             assert!(ranked.eq(0..page.commonest.split_whitespace().count()), "{}", page.command);

@@ -1,6 +1,7 @@
 //! Remedies for a job's description and settings.
 
 use crate::error::cause::JobFault;
+use crate::job::property::READS_PARTIALS;
 
 pub(super) fn remedy(fault: &JobFault) -> String {
     let remedy = match fault {
@@ -10,10 +11,19 @@ pub(super) fn remedy(fault: &JobFault) -> String {
         JobFault::OrderedOutsideKey => {
             "raise --key-fields, number that column in --by, or order the results with partcomb sort"
         }
-        JobFault::OnlyMapperCombines => "use --combiner in-mapper",
+        JobFault::InputIsNoText => "convert it with partcomb cat, or name its format after --, as -inputformat CLASS",
+        JobFault::HeadersDiffer => {
+            "choose every column by name, or read by position with --skip-lines 1 in place of --header"
+        }
+        JobFault::MapperChangesColumns => "choose the columns of the mapper's output by their numbers",
         JobFault::NeedsSortKeys => "set the order with --sort-key alone",
         JobFault::ComparatorOutsideKey(spec) => {
             return format!("to order by any field of the line, give job or run --sort-key {spec} instead");
+        }
+        JobFault::UnreadPartials => {
+            return format!(
+                "start the reducer with partcomb reduce and the same --op; if it is a script that does, add -D {READS_PARTIALS}=true"
+            );
         }
         JobFault::FinalInCombiner => "use partcomb combine there",
         JobFault::ComparatorSeesTokens => {

@@ -7,12 +7,12 @@ pub(crate) enum JobFault {
     RekeyedApart,
     PlacedOutsideKey,
     OrderedOutsideKey,
-    OnlyMapperCombines,
     /// Hadoop's comparator cannot give the order that is wanted.
     NeedsSortKeys,
     ComparatorOutsideKey(String),
     // In a task.
     FinalInCombiner,
+    UnreadPartials,
     ComparatorSeesTokens,
     /// Whether this process may be the combiner, which cannot choose an order of its own.
     UnknownComparator(bool),
@@ -21,6 +21,9 @@ pub(crate) enum JobFault {
     Unrouted,
     // In a task of a boosted job.
     NotBoosted,
+    InputIsNoText,
+    HeadersDiffer,
+    MapperChangesColumns,
     /// The cluster has a setting that the client did not see.
     Unplanned,
 }

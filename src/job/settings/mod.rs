@@ -131,18 +131,13 @@ impl Settings {
     }
 
     pub fn is_routed(&self) -> Result<bool> {
-        Ok(self.missing_router_flags(false)?.is_empty() || self.has_ordered_tokens()?)
+        Ok(self.missing_router_flags()?.is_empty())
     }
 
-    /// Whether it hashes only a token's first bytes, and so leaves room for an order.
-    pub fn has_ordered_tokens(&self) -> Result<bool> {
-        Ok(self.missing_router_flags(true)?.is_empty())
-    }
-
-    /// The flags that the job lacks to honour routing tokens, which may carry an order.
-    pub fn missing_router_flags(&self, is_ordered: bool) -> Result<Vec<String>> {
+    /// The flags that the job lacks to honour routing tokens.
+    pub fn missing_router_flags(&self) -> Result<Vec<String>> {
         let mut missing = Vec::new();
-        for (property, wanted) in router(is_ordered.then_some(self.reducers()?.max(1))) {
+        for (property, wanted) in ROUTER {
             let found = match property {
                 KEY_SPECS => self.key_specs()?.replace([' ', 'n', 'r'], "").into_bytes(),
                 _ => self.separator(property),

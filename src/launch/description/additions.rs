@@ -1,84 +1,125 @@
 //! The settings and Streaming options that a user adds to a job, held against what the job relies on.
 
 use super::command::{StreamingCommand, setting};
-use super::reading::Crossing;
 use crate::error::cause::JobFault;
 use crate::error::show::escape;
 use crate::error::{Error, Result};
-use crate::io::Monitor;
 use crate::job::arguments::Arguments;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
 use crate::launch::submission::Submission;
-use crate::record::KeyRule;
-use crate::record::key_spec::KeySpec;
+use crate::record::Key;
 use crate::sort::SortKeys;
+use crate::task::record_job::RecordJob;
+use crate::task::steps;
 
-pub(crate) struct Additions {
-    /// Each is `NAME=VALUE`.
-    properties: Vec<String>,
-    options: Vec<String>,
-}
+/// The settings that say how Hadoop's shuffle is to cut, place and order records. The combiner's come last.
+const SHAPING: [&str; 18] = [
+    MAP_OUTPUT,
+    REDUCE_INPUT,
+    MAP_OUTPUT_SEPARATOR,
+    REDUCE_INPUT_SEPARATOR,
+    MAP_KEY_FIELDS,
+    PARTITIONER,
+    KEY_SPECS,
+    KEY_SPEC_FIELDS,
+    KEY_SPEC_SEPARATOR,
+    LEFT_OFFSET,
+    RIGHT_OFFSET,
+    SPLIT_POINTS,
+    NATURAL_ORDER,
+    COMPARATOR,
+    COMPARATOR_OPTIONS,
+    UNIQUE_LIMIT,
+    COMBINER,
+    COMBINER_CLASS,
+];
+
+pub(crate) struct Additions(Arguments);
 
 impl Additions {
+    /// Each property is `NAME=VALUE`.
     pub fn new(properties: &[String], options: &[String]) -> Result<Self> {
+        let mut arguments = Arguments::default();
         for property in properties {
             setting("-D", property)?.split_once('=').ok_or_else(|| Error::usage("-D takes NAME=VALUE"))?;
+            arguments.push("D", property.clone());
         }
         options.iter().try_for_each(|word| setting("an option", word).map(drop))?;
-        Ok(Self { properties: properties.to_vec(), options: options.to_vec() })
+        arguments.append(&Arguments::parse(options)?);
+        Ok(Self(arguments))
     }
 
     /// What these alone set, under the current names.
-    fn settings(&self) -> Result<Settings> {
-        let properties = self.properties.iter().flat_map(|property| ["-D", property]);
-        // Like the job's own, the first of these ends the generic options.
-        let words = properties.chain(["-verbose"]).chain(self.options.iter().map(String::as_str));
-        Ok(Submission::new(&Arguments::parse(&words.map(str::to_owned).collect::<Vec<_>>())?)?.settings())
+    pub(super) fn settings(&self) -> Result<Settings> {
+        Ok(Submission::new(&self.0)?.settings())
     }
 
     pub(super) fn has_comparator(&self) -> Result<bool> {
         Ok(!matches!(self.settings()?.order()?, Order::Bytes))
     }
 
-    /// In a routed job Hadoop's comparator would see the token. So there it is taken out, and its
-    /// order is returned as sort keys of the line.
-    pub(super) fn take_order(
-        &mut self,
-        crossing: &Crossing,
-        is_routed: bool,
-        monitor: &dyn Monitor,
-    ) -> Result<Option<SortKeys>> {
-        let (settings, rule) = (self.settings()?, &crossing.rule);
-        let fields = settings.get(MAP_KEY_FIELDS).map_or(Ok(rule.fields), |_| settings.key_fields(MAP_KEY_FIELDS))?;
-        settings.doubt_about_order(rule.separator.bytes(), fields)?.into_iter().for_each(|doubt| monitor.warn(doubt));
-        let mut keys = match settings.order()? {
+    pub(super) fn has_combiner(&self) -> Result<bool> {
+        Ok(self.settings()?.get(COMBINER_CLASS).is_some())
+    }
+
+    /// Whether they have the job read its input in another way than as files of lines.
+    pub fn shapes_the_input(&self) -> Result<bool> {
+        let settings = self.settings()?;
+        let shaping = [MAP_INPUT, IGNORES_KEYS, "textinputformat.record.delimiter", "stream.recordreader.class"];
+        Ok(self.0.first("inputformat").is_some() || shaping.iter().any(|name| settings.get(name).is_some()))
+    }
+
+    /// Whether they need the output as keys and values.
+    pub(super) fn shapes_the_output(&self) -> Result<bool> {
+        let settings = self.settings()?;
+        let shaping = [REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS, PART_FILE_SEPARATOR];
+        Ok(self.0.first("outputformat").is_some() || shaping.iter().any(|name| settings.get(name).is_some()))
+    }
+
+    /// The name of a setting that only Hadoop's own shuffle follows.
+    pub(super) fn shaping_setting(&self) -> Result<Option<&'static str>> {
+        let settings = self.settings()?;
+        let is_binary = |stream: &&str| matches!(settings.framing(stream), Framing::Binary(_));
+        let for_java = steps::setting_for_java(&settings).map(|(name, _)| name);
+        let shaping = SHAPING.into_iter().find(|name| settings.get(name).is_some());
+        Ok(for_java.or(STREAMS.into_iter().find(is_binary)).or(shaping))
+    }
+
+    /// Refuses a comparator that would not order the records as it seems to.
+    pub(super) fn check_order(&self, RecordJob { reading, crossing, .. }: &RecordJob) -> Result<()> {
+        let settings = self.settings()?;
+        let fields =
+            settings.get(MAP_KEY_FIELDS).map_or(Ok(crossing.key_fields), |_| settings.key_fields(MAP_KEY_FIELDS))?;
+        settings.doubt_about_order(reading.rule.separator.bytes(), fields)?.map_or(Ok(()), Err)
+    }
+
+    /// Takes a comparator out, and gives its order as sort keys of the lines that cross.
+    pub(super) fn take_order(&mut self, RecordJob { reading, crossing, .. }: &RecordJob) -> Result<Option<SortKeys>> {
+        let has_leading_keys = reading.selection.order_key == Key::Leading;
+        let mut keys = match self.settings()?.order()? {
             Order::Bytes => return Ok(None),
-            _ if crossing.order.is_some() => {
-                return Err(Error::usage(format!("the job has both sort keys and {COMPARATOR}"))
-                    .because(JobFault::NeedsSortKeys));
+            Order::Fields(keys)
+                if crossing.order.is_none() && has_leading_keys && keys.separator == reading.rule.separator =>
+            {
+                keys
             }
-            _ if !is_routed => return Ok(None),
-            Order::Fields(keys) if !crossing.keeps_lines_whole() => keys,
-            Order::Fields(keys) => return Err(would_see_tokens(&format!("with {keys}"))),
-            Order::Unknown(class) => return Err(would_see_tokens(&class)),
+            _ => {
+                let problem = format!("partcomb orders this job's records itself, and cannot follow its {COMPARATOR}");
+                return Err(Error::usage(problem).because(JobFault::NeedsSortKeys));
+            }
         };
-        // Whoever knows of the token takes the key for the second field.
-        if fields == 1 && keys.specs.iter().all(|spec| spec.first_field == 2) {
-            keys.specs
-                .iter_mut()
-                .for_each(|spec| (spec.first_field, spec.last_field) = (1, (spec.last_field - 1).max(0)));
+        self.0.retain(|option, value| {
+            let name = value.split('=').next().filter(|_| matches!(option, "D" | "jobconf")).map(current_name);
+            !name.is_some_and(|name| [COMPARATOR, COMPARATOR_OPTIONS, KEY_SPEC_SEPARATOR].contains(&name))
+        });
+        // The comparator sees the key alone, so no spec may reach past it.
+        for spec in &mut keys.specs {
+            if spec.last_field == 0 || spec.last_field as usize > crossing.key_fields {
+                (spec.last_field, spec.last_byte) = (crossing.key_fields as i32, 0);
+            }
         }
-        let is_ordering =
-            |name: &str| [COMPARATOR, COMPARATOR_OPTIONS, KEY_SPEC_SEPARATOR].contains(&current_name(name));
-        self.properties.retain(|property| !property.split('=').next().is_some_and(is_ordering));
-        let counts_our_fields = keys.separator == rule.separator && fields == rule.fields;
-        let lies_outside = keys.specs.iter().any(|spec| spec.first_field as usize > fields);
-        if !counts_our_fields || lies_outside || self.has_comparator()? {
-            return Err(would_see_tokens(&format!("with {keys}")));
-        }
-        keys.specs.iter_mut().for_each(|spec| end_with_key(spec, rule));
-        Ok(Some(keys))
+        Ok(SortKeys::new(keys.specs, keys.separator))
     }
 
     /// Completes the job's own command, unless these would undo a part of it.
@@ -86,12 +127,13 @@ impl Additions {
         &self,
         command: &mut StreamingCommand,
         has_operations: bool,
-        is_routed: bool,
         has_only_the_users_commands: bool,
     ) -> Result<()> {
-        let (added, own) = (self.settings()?, Arguments::parse(&command.words())?);
+        let (added, own) = (self.settings()?, &command.arguments);
         let mut taken: Vec<_> = own.all("D").filter_map(|property| property.split('=').next()).collect();
-        taken.push(REDUCES);
+        taken.extend(
+            [REDUCES, SHIPPED_FILES].into_iter().filter(|&name| name == REDUCES || self.0.first("files").is_some()),
+        );
         taken.extend(own.first("partitioner").map(|_| PARTITIONER));
         match own.first("partitioner") {
             Some(KEY_FIELD_CLASS) => taken.extend([KEY_SPECS, KEY_SPEC_FIELDS]),
@@ -105,7 +147,7 @@ impl Additions {
             let is_harmless = match added.framing(stream) {
                 Framing::Text => true,
                 Framing::KeyOnly if stream == REDUCE_OUTPUT => own.first("combiner").is_none(),
-                Framing::KeyOnly => stream == MAP_INPUT || !has_operations && !is_routed,
+                Framing::KeyOnly => stream == MAP_INPUT || !has_operations,
                 Framing::Binary(_) => has_only_the_users_commands && !has_operations,
             };
             if !is_harmless {
@@ -121,24 +163,11 @@ impl Additions {
             ))
             .because(JobFault::NeedsSortKeys));
         }
-        command.properties.extend(self.properties.iter().cloned());
-        command.options.extend((!self.options.is_empty()).then(|| self.options.clone()));
-        Arguments::parse(&command.words())?.repeated().map_or(Ok(()), |option| Err(already_set(&format!("-{option}"))))
+        command.arguments.append(&self.0);
+        command.arguments.repeated().map_or(Ok(()), |option| Err(already_set(&format!("-{option}"))))
     }
 }
 
 fn already_set(name: &str) -> Error {
     Error::usage(format!("the job already sets {name}")).because(JobFault::AlreadySet)
-}
-
-fn would_see_tokens(comparator: &str) -> Error {
-    Error::usage(format!("this job is routed, so the comparator {comparator} would see a token before each key"))
-        .because(JobFault::NeedsSortKeys)
-}
-
-/// Makes a spec for a key alone mean the same for a whole line.
-fn end_with_key(spec: &mut KeySpec, rule: &KeyRule) {
-    if spec.last_field == 0 || spec.last_field as usize > rule.fields {
-        (spec.last_field, spec.last_byte) = (rule.fields as i32, 0);
-    }
 }

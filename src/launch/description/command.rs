@@ -1,73 +1,76 @@
 //! A `mapred streaming` command, as data that can be printed or run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::Additions;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::job::words::shell_words;
+use crate::job::arguments::Arguments;
 
 #[derive(Default)]
 pub(crate) struct StreamingCommand {
-    /// Each is `NAME=VALUE`.
-    pub(super) properties: Vec<String>,
+    /// All but `-files`.
+    pub arguments: Arguments,
     /// Each path, and its name in a task.
-    files: Vec<(String, String)>,
-    /// Streaming's own options, which must follow the generic ones above.
-    pub(super) options: Vec<Vec<String>>,
+    pub files: Vec<(PathBuf, String)>,
 }
 
 impl StreamingCommand {
     pub(super) fn define(&mut self, property: &str, value: impl AsRef<[u8]>) -> Result<()> {
         let value = value.as_ref();
-        // A task's JVM turns other characters into question marks if its locale is C.
-        let text =
-            str::from_utf8(value).ok().filter(|text| text.is_ascii()).ok_or_else(|| cannot_pass(property, value))?;
-        self.properties.push(format!("{property}={}", setting(property, text)?));
+        if !can_define(value) {
+            return Err(cannot_pass(property, value));
+        }
+        self.arguments.push("D", format!("{property}={}", String::from_utf8_lossy(value)));
         Ok(())
     }
 
-    pub(super) fn option(&mut self, name: &str, value: impl Into<String>) {
-        self.options.push(vec![name.to_owned(), value.into()]);
+    /// Defines those of the properties that the user has left open.
+    pub(super) fn define_unless_added(
+        &mut self,
+        properties: &[&str],
+        value: impl AsRef<[u8]>,
+        additions: &Additions,
+    ) -> Result<()> {
+        let added = additions.settings()?;
+        properties.iter().filter(|name| added.get(name).is_none()).try_for_each(|name| self.define(name, &value))
+    }
+
+    pub(super) fn option(&mut self, name: &'static str, value: impl Into<String>) {
+        self.arguments.push(name, value.into());
     }
 
     /// Ships a file to each task, and returns its name there.
-    pub(super) fn ship(&mut self, path: &Path, rename: Option<&str>) -> Result<String> {
-        let path = path.to_string_lossy();
-        let name = rename.unwrap_or(file_name(&path)).to_owned();
+    pub fn ship(&mut self, path: &Path, rename: Option<&str>) -> Result<String> {
+        let name = rename.unwrap_or(file_name(&path.to_string_lossy())).to_owned();
         if self.files.iter().any(|(_, taken)| *taken == name) {
             let name = quote(name.as_bytes());
             return Err(Error::usage(format!("two shipped files would both be called {name} in a task; rename one")));
         }
-        self.files.push((path.into_owned(), name.clone()));
+        self.files.push((path.to_owned(), name.clone()));
         Ok(name)
     }
 
-    /// Each option with its values.
-    fn lines(&self) -> impl Iterator<Item = Vec<String>> {
-        let properties = self.properties.iter().map(|property| vec!["-D".to_owned(), property.clone()]);
-        let entry = |(path, name): &(String, String)| {
-            if name == file_name(path) { path.clone() } else { format!("{path}#{name}") }
+    /// The arguments for Hadoop, which is told of the files by their URIs.
+    pub fn into_arguments(self) -> Result<Arguments> {
+        let entry = |(path, name): &(PathBuf, String)| match path.to_str().filter(|path| is_plain_uri(path)) {
+            Some(path) if name == file_name(path) => Ok(path.to_owned()),
+            Some(path) => Ok(format!("{path}#{name}")),
+            None => Err(Error::usage(format!(
+                "-files cannot take the path {}; copy the file to one of letters, digits and /._-",
+                quote(path.as_os_str().as_encoded_bytes())
+            ))),
         };
-        let files = vec!["-files".to_owned(), self.files.iter().map(entry).collect::<Vec<_>>().join(",")];
-        properties.chain([files]).chain(self.options.iter().cloned())
+        let mut arguments = self.arguments;
+        arguments.push("files", self.files.iter().map(entry).collect::<Result<Vec<_>>>()?.join(","));
+        Ok(arguments)
     }
+}
 
-    /// The arguments after `mapred streaming`.
-    pub fn words(&self) -> Vec<String> {
-        self.lines().flatten().collect()
-    }
-
-    /// For a shell.
-    pub fn text(&self) -> Result<String> {
-        if let Some((path, _)) = self.files.iter().find(|(path, _)| !is_plain_uri(path)) {
-            let path = quote(path.as_bytes());
-            return Err(Error::usage(format!(
-                "-files cannot take the path {path}; copy the file to one of letters, digits and /._-"
-            )));
-        }
-        let lines = ["mapred streaming".to_owned()].into_iter().chain(self.lines().map(|words| shell_words(&words)));
-        Ok(lines.collect::<Vec<_>>().join(" \\\n  ") + "\n")
-    }
+/// Whether a value reaches a task's commands unchanged. A JVM in the C locale turns other characters than
+/// ASCII's into question marks.
+pub(super) fn can_define(value: &[u8]) -> bool {
+    str::from_utf8(value).is_ok_and(|text| text.is_ascii() && setting("", text).is_ok())
 }
 
 fn file_name(path: &str) -> &str {

@@ -1,33 +1,29 @@
-//! A job as `job` and `run` describe it, and the Streaming command that does it.
+//! A job as `job` and `run` describe it, and the Streaming job that does it.
 //!
-//! ```text
-//! mapper → combine → partition --route → Hadoop's sort → cut → reduce → sort → reducer
-//! ```
-//!
-//! Each stage is there only if the job needs it.
+//! Usually partcomb's own tasks handle the records, and Hadoop carries them in blocks. Two kinds of job are
+//! ordinary Streaming jobs instead: one whose added settings shape Hadoop's shuffle, and one whose mapper is
+//! followed by a `combine` that leaves too few records for blocks to gain anything.
 
 mod additions;
 mod command;
-mod placing;
-mod reading;
-mod stages;
+mod crossing;
+mod ordinary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use self::additions::Additions;
 use self::command::{StreamingCommand, setting};
-use self::placing::Placement;
-pub(crate) use self::placing::Placing;
-pub(crate) use self::reading::Reading;
-use self::reading::{Crossing, Keys};
-pub(crate) use self::stages::Operations;
+pub(crate) use self::crossing::crossing;
 use crate::combine::Op;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::io::Monitor;
+use crate::format::Format;
 use crate::job::property::*;
-use crate::sort::SortKeys;
+use crate::job::words::{Program, task_command};
+use crate::partition::{Choice, Scheme};
+use crate::record::Key;
+use crate::task::record_job::{Operations, RecordJob};
 
 pub(crate) struct Description {
     pub inputs: Vec<String>,
@@ -37,76 +33,140 @@ pub(crate) struct Description {
     /// Shell commands.
     pub mapper: Option<String>,
     pub reducer: Option<String>,
-    pub reading: Reading,
-    pub placing: Placing,
-    /// By the fields of the mapper's lines.
-    pub order: Option<SortKeys>,
-    pub operations: Option<Operations>,
+    pub records: RecordJob,
+    pub choice: Choice,
+    /// Whether `TotalOrderPartitioner` can read the split points as they are.
+    pub has_hadoops_own_file: bool,
+    /// Whether the operations also run as Hadoop's `-combiner`, where the job is an ordinary one.
+    pub combines_in_hadoop: bool,
+    /// Of each stage in a task, if not the default.
+    pub memory: Option<usize>,
     pub additions: Additions,
 }
 
+/// Who handles a job's records.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Handler {
+    /// Hadoop's shuffle, as the job's settings describe it.
+    Hadoop,
+    /// The [`RecordJob`].
+    Partcomb,
+}
+
 impl Description {
-    pub fn command(mut self, monitor: &dyn Monitor) -> Result<StreamingCommand> {
-        let mut crossing = self.crossing()?;
-        self.check(&crossing)?;
-        let placement = self.placing.placement(&crossing)?;
-        let is_routed = matches!(placement, Placement::Routed);
-        if let Some(order) = self.additions.take_order(&crossing, is_routed, monitor)? {
-            crossing.order = Some(order);
-        }
-
-        let mut command = StreamingCommand::default();
-        self.define_records(&crossing, &mut command)?;
-        command.ship(&self.executable, Some("partcomb"))?;
-        self.files.iter().try_for_each(|file| command.ship(file, None).map(drop))?;
-        for (option, path) in self.inputs.iter().map(|input| ("-input", input)).chain([("-output", &self.output)]) {
-            command.option(option, path_setting(option, path)?);
-        }
-        command.option("-numReduceTasks", self.placing.partitions.to_string());
-        let router = self.placing.place(placement, &crossing, &mut command)?;
-        self.add_stages(&crossing, router, &mut command)?;
-
-        let has_only_the_users_commands = !is_routed && self.mapper.is_some() && self.reducer.is_some();
-        self.additions.add_to(&mut command, self.operations.is_some(), is_routed, has_only_the_users_commands)?;
-        Ok(command)
-    }
-
     /// Finds now what would otherwise fail in every task, or worse, would not.
-    fn check(&self, crossing: &Crossing) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if [&self.mapper, &self.reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
             return Err(Error::usage("a mapper or a reducer needs a command"));
         }
-        let Some(Operations { recipe, as_combiner, .. }) = &self.operations else { return Ok(()) };
-        recipe.check(Some(&crossing.rule).filter(|_| !self.reading.is_csv))?;
-        Err(if recipe.rekey.is_some() && self.placing.may_part_prefixes(crossing) {
+        self.additions.check_order(&self.records)?;
+        let RecordJob { reading, operations, placer, crossing, .. } = &self.records;
+        let Some(Operations { recipe, .. }) = operations else { return Ok(()) };
+        recipe.check(Some(&reading.rule).filter(|_| !matches!(reading.format, Format::Csv)))?;
+        let hashes_whole_keys = !matches!(
+            self.choice.scheme,
+            Scheme::KeyField { .. } | Scheme::Binary { .. } | Scheme::Range(_) | Scheme::Table(..)
+        ) && !crossing.selection.places_apart()
+            && placer.selector.prefix.is_none();
+        Err(if recipe.rekey.is_some() && hashes_whole_keys && self.partitions() > 1 {
             Error::usage("rekeying would leave one new key in several part files").because(JobFault::RekeyedApart)
-        } else if crossing.keys == Keys::WholeLine && recipe.ops != [Op::Count] {
+        } else if reading.selection.order_key == Key::WholeLine && recipe.ops != [Op::Count] {
             Error::usage("where the whole line is the key, a job has no values, so it can only count")
-        } else if *as_combiner && crossing.keeps_lines_whole() {
-            Error::usage("Hadoop cannot find these keys in a line, so only the mapper can combine them")
-                .because(JobFault::OnlyMapperCombines)
         } else {
             return Ok(());
         })
     }
 
-    fn define_records(&self, crossing: &Crossing, command: &mut StreamingCommand) -> Result<()> {
-        let separator = crossing.rule.separator.bytes();
-        if separator != b"\t" {
-            for name in [MAP_OUTPUT_SEPARATOR, REDUCE_INPUT_SEPARATOR, REDUCE_OUTPUT_SEPARATOR, PART_FILE_SEPARATOR] {
-                command.define(name, separator)?;
-            }
+    fn partitions(&self) -> u32 {
+        self.records.placer.partitioner.partitions()
+    }
+
+    /// Hadoop must handle the records where the added settings speak of its shuffle.
+    pub fn handler(&mut self) -> Result<Handler> {
+        let Some(setting) = self.additions.shaping_setting()? else { return Ok(Handler::Partcomb) };
+        if self.hadoops_placement().is_some() {
+            return Ok(Handler::Hadoop);
         }
-        if let fields @ 2.. = crossing.rule.fields {
-            [MAP_KEY_FIELDS, REDUCE_KEY_FIELDS].iter().try_for_each(|name| command.define(name, fields.to_string()))?;
+        if let Some(order) = self.additions.take_order(&self.records)? {
+            self.records.crossing.order = Some(order);
         }
-        if crossing.keeps_lines_whole() {
-            for name in [MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT] {
-                command.define(name, "keyonlytext")?;
-            }
+        match self.additions.shaping_setting()? {
+            None | Some(COMBINER) => Ok(Handler::Partcomb),
+            Some(_) => Err(Error::usage(format!(
+                "partcomb reads, places and orders this job's records itself, so Hadoop's {setting} would not apply"
+            ))
+            .because(JobFault::AlreadySet)),
         }
-        if self.reading.needs_whole_files() {
+    }
+
+    /// Whether an ordinary job, with no blocks, gives what the record job would and is as fast.
+    pub fn gains_nothing_from_blocks(&self) -> bool {
+        let RecordJob { reading, operations, .. } = &self.records;
+        let is_commutative = |Operations { recipe, .. }: &Operations| {
+            !recipe.skip_invalid && !recipe.ops.iter().any(|op| op.needs_input_order())
+        };
+        // These separators make a table, whose rules Hadoop does not know.
+        let is_table = matches!(reading.rule.separator.bytes(), b"," | b";");
+        operations.as_ref().is_some_and(is_commutative)
+            && self.mapper.is_some()
+            && self.reducer.is_none()
+            && !is_table
+            && self.hadoops_placement().is_some()
+    }
+
+    /// The job as Streaming's arguments. Where partcomb handles the records, its steps are just the user's commands.
+    pub fn command(&self, handler: Handler) -> Result<StreamingCommand> {
+        let mut command = StreamingCommand::default();
+        command.ship(&self.executable, Some("partcomb"))?;
+        for file in self.files.iter().map(PathBuf::as_path).chain(self.unshipped_programs()) {
+            command.ship(file, None)?;
+        }
+        for (option, path) in self.inputs.iter().map(|input| ("input", input)).chain([("output", &self.output)]) {
+            command.option(option, path_setting(option, path)?);
+        }
+        command.option("numReduceTasks", self.partitions().to_string());
+        match handler {
+            Handler::Hadoop => self.add_ordinary_steps(&mut command)?,
+            Handler::Partcomb => self.add_users_steps(&mut command)?,
+        }
+        let has_only_the_users_commands = self.mapper.is_some() && self.reducer.is_some();
+        self.additions.add_to(&mut command, self.records.operations.is_some(), has_only_the_users_commands)?;
+        Ok(command)
+    }
+
+    /// A command's program that is written as `./NAME` must be in the task's folder.
+    fn unshipped_programs(&self) -> impl Iterator<Item = &Path> {
+        let commands = [&self.mapper, &self.reducer].into_iter().flatten();
+        let programs =
+            commands.flat_map(|command| command.split('|')).filter_map(|stage| stage.split_whitespace().next());
+        let mut names: Vec<_> = programs.filter_map(|program| program.strip_prefix("./")).map(Path::new).collect();
+        names.sort();
+        names.dedup();
+        names.into_iter().filter(|name| {
+            let is_shipped = self.files.iter().any(|file| file.file_name() == name.file_name());
+            name.is_file() && !is_shipped && *name != Path::new("partcomb") && name.components().count() == 1
+        })
+    }
+
+    fn add_users_steps(&self, command: &mut StreamingCommand) -> Result<()> {
+        let RecordJob { reading, operations, crossing, .. } = &self.records;
+        let separator = reading.rule.separator.bytes();
+        let has_plain_keys = matches!(reading.format, Format::Lines)
+            && command::can_define(separator)
+            && match operations {
+                Some(_) => matches!(reading.selection.order_key, Key::Leading | Key::Columns(_)),
+                None => reading.selection.order_key == Key::Leading,
+            };
+        // Hadoop cuts a reducer's lines into a key and a value, and adds a separator to a line that has none.
+        let cuts_lines = has_plain_keys
+            && (self.additions.shapes_the_output()?
+                || self.reducer.is_some() && (operations.is_some() || crossing.order.is_none() && !reading.header));
+        self.define_records(command, cuts_lines)?;
+        if self.records.needs_whole_files() {
             command.define(LEAST_SPLIT, WHOLE_FILES.to_string())?;
+        }
+        for (option, step) in [("mapper", &self.mapper), ("reducer", &self.reducer)] {
+            command.option(option, task_command(&Vec::from_iter(step.clone().map(Program::Shell))));
         }
         Ok(())
     }
@@ -117,5 +177,5 @@ fn path_setting<'a>(option: &str, path: &'a str) -> Result<&'a str> {
         let path = quote(path.as_bytes());
         return Err(Error::usage(format!("Hadoop would take the path {path} for an option; start it with ./")));
     }
-    setting(option, path)
+    setting(&format!("-{option}"), path)
 }

@@ -44,6 +44,12 @@ pub(super) fn input_files(settings: &Settings, file_system: &FileSystem) -> Resu
     Ok(files)
 }
 
+/// The files that a job with these inputs would read.
+pub(crate) fn files_of(inputs: &[String], file_system: &FileSystem) -> Result<Vec<PathBuf>> {
+    let settings = Settings::Given([(INPUTS.to_owned(), inputs.join(","))].into());
+    Ok(input_files(&settings, file_system)?.into_iter().map(|file| file.path).collect())
+}
+
 fn add(place: &Place, depth: usize, settings: &Settings, files: &mut Vec<InputFile>) -> Result<()> {
     let name = escape(place.shown.as_bytes());
     let failed = |error| Error::io(format_args!("read {name}"), error);

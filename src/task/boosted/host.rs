@@ -15,6 +15,7 @@ use rustix::io::Errno;
 use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::io::Monitor;
 use crate::job::property::{self, COUNTS_MAP_RECORDS, MINDS_FAILURE};
 use crate::job::settings::Settings;
 use crate::job::words::split_as_hadoop;
@@ -160,6 +161,12 @@ impl Host for HadoopHost<'_> {
             self.report("Map output records", 0);
         }
         Ok(())
+    }
+}
+
+impl Monitor for HadoopHost<'_> {
+    fn progress(&self, _: &'static str) {
+        let _ = self.go_on();
     }
 }
 

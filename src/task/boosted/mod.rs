@@ -17,16 +17,20 @@ use self::plan::{Plan, SHIPPED_SPLIT_POINTS};
 use super::class::Classes;
 use super::exchange::{Exchange, Inbox, Ordering};
 use super::host::{Host, copy};
+use super::record_job::{MapInput, RecordJob, Workshop};
 use super::sides::{self, Manner, MapSide};
 use super::step::Sink;
 use super::steps::Placing;
 use super::stream::{Emit, Inlet, Outlet};
+use crate::error::cause::JobFault;
 use crate::error::{Error, Result};
+use crate::format::Input;
 use crate::format::binary::Framing as Binary;
 use crate::job::globs;
 use crate::job::property::{DEFAULT_SPLIT_POINTS, INPUT_FILE, INPUT_START, INPUTS, SPLIT_POINTS, TASK_INDEX};
 use crate::job::settings::{Framing, Settings};
 use crate::record::KeyRule;
+use crate::sort::Resources;
 
 const RAW_BYTES: Framing = Framing::Binary(Binary::RawBytes);
 
@@ -66,17 +70,66 @@ pub(crate) fn reduce(
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
     let reduction = plan.reduction(Placing::Unused)?;
-    let mut inbox = receive_blocks(host, reduction.ordering(Manner::USUAL, reduction.combiner.is_some()), stdin)?;
+    let mut inbox = receive_blocks(
+        host,
+        &host.resources(),
+        reduction.ordering(Manner::USUAL, reduction.combiner.is_some()),
+        stdin,
+    )?;
     sides::reduce(host, &reduction.reducer, &mut inbox, 0, Sink::Printed(stdout))
 }
 
-/// Hands Hadoop all that a map has put into the exchange.
-pub(crate) fn send_blocks(
-    host: &dyn Host,
-    exchange: Exchange,
-    partitions: u32,
+/// The lines that Hadoop sends to a map.
+pub(crate) struct Split<'a> {
+    pub name: &'a str,
+    /// Whether they start a file whose name says that it is CSV.
+    pub is_named_csv: bool,
+    pub lines: &'a mut (dyn Read + Send),
+}
+
+pub(crate) fn map_records(
+    host: &HadoopHost,
+    plan: &Plan,
+    job: &RecordJob,
+    split: Split,
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
+    let (resources, partitions) = (stage_resources(host), job.placer.partitioner.partitions());
+    if partitions != plan.plain.reducers()? {
+        return Err(Error::usage(format!("the job must have {partitions} reducers")).because(JobFault::AlreadySet));
+    }
+    let task = Workshop { host, monitor: host, resources: &resources, has_many_maps: true };
+    let exchange = Exchange::new(&resources, partitions, 1, Ordering::default())?;
+    let Split { name, is_named_csv, lines } = split;
+    let input = match RecordJob::has_mapper(&plan.mapper) && !job.needs_whole_files() {
+        true => MapInput::Lines(Box::new(|to| copy(lines, to))),
+        false => MapInput::Files(vec![Input { raw: true, is_named_csv, ..Input::from_reader(name, lines) }]),
+    };
+    exchange.fill(0, |outbox| job.map(task, &plan.mapper, input, outbox))?;
+    send_blocks(host, exchange, partitions, stdout)
+}
+
+pub(crate) fn reduce_records(
+    host: &HadoopHost,
+    plan: &Plan,
+    job: &RecordJob,
+    stdin: &mut (dyn Read + Send),
+    stdout: &mut (dyn Write + Send),
+) -> Result<()> {
+    let resources = stage_resources(host);
+    let task = Workshop { host, monitor: host, resources: &resources, has_many_maps: true };
+    let mut inbox = receive_blocks(host, &resources, Ordering::default(), stdin)?;
+    job.reduce(task, &plan.reduction(Placing::Unused)?, &mut inbox, 0, Sink::Printed(stdout))
+}
+
+/// Two stages and the exchange share a task's memory.
+fn stage_resources(host: &dyn Host) -> Resources {
+    let all = host.resources();
+    Resources { memory: all.memory / 3, ..all }
+}
+
+/// Hands Hadoop all that a map has put into the exchange.
+fn send_blocks(host: &dyn Host, exchange: Exchange, partitions: u32, stdout: &mut (dyn Write + Send)) -> Result<()> {
     let origin = origin(host.settings())?;
     let pack = |emit: &mut Emit| {
         let mut emit = |key: &[u8], value: &[u8]| host.go_on().and_then(|()| emit(key, value));
@@ -94,8 +147,13 @@ pub(crate) fn send_blocks(
 }
 
 /// Takes in the blocks of this task's partition, which becomes partition 0 of the inbox.
-pub(crate) fn receive_blocks(host: &dyn Host, ordering: Ordering, stdin: &mut (dyn Read + Send)) -> Result<Inbox> {
-    let exchange = Exchange::new(&host.resources(), 1, 1, ordering)?;
+fn receive_blocks(
+    host: &dyn Host,
+    resources: &Resources,
+    ordering: Ordering,
+    stdin: &mut (dyn Read + Send),
+) -> Result<Inbox> {
+    let exchange = Exchange::new(resources, 1, 1, ordering)?;
     let mut unpacker = Unpacker::new(host.settings().number(TASK_INDEX)?.unwrap_or(0));
     exchange.fill(0, |outbox| {
         Outlet { framing: RAW_BYTES, rule: KeyRule::default() }.read(stdin, |key, value| {
