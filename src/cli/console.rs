@@ -14,7 +14,6 @@ use unicode_width::UnicodeWidthStr;
 
 use super::remedies::with_remedy;
 use crate::error::Error;
-use crate::error::show::escape;
 use crate::io::Monitor;
 use crate::stage::Totals;
 use crate::sync;
@@ -170,28 +169,24 @@ impl Monitor for Console {
         self.caution(&with_remedy(&warning));
     }
 
-    fn tasks_done(&self, activity: &'static str, done: usize, total: usize) {
+    fn tasks_done(&self, activity: &'static str, done: usize, total: usize, share: f64) {
         let (mut state, elapsed) = (self.state(), self.started.elapsed());
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
-                let bar =
-                    state.bar.get_or_insert_with(|| new_bar("{msg:8} {wide_bar} {pos}/{len} tasks, {elapsed}", 0));
-                bar.set_length(total as u64);
-                bar.set_position(done as u64);
+                let style = || bar_style("{msg:9} {wide_bar} {percent:>3}%, {prefix}");
+                let bar = state.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
+                bar.set_position((share * 1000.0) as u64);
                 bar.set_message(activity);
+                bar.set_prefix(format!("{done}/{total} tasks, {} s", elapsed.as_secs()));
                 elapsed + BAR_INTERVAL
             });
         }
     }
 
-    fn log(&self, line: &[u8]) {
+    fn log(&self, lines: &[u8]) {
         self.clear();
-        write_line(&line.split(|&byte| byte == b'\t').map(escape).collect::<Vec<_>>().join("\t").replace(r"\\", r"\"));
+        let _ = io::stderr().write_all(&[lines, b"\n"].concat());
     }
-}
-
-fn new_bar(template: &str, len: u64) -> ProgressBar {
-    ProgressBar::new(len).with_style(bar_style(template))
 }
 
 fn bar_style(template: &str) -> ProgressStyle {

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
@@ -22,7 +22,7 @@ use crate::launch::launchers::Launchers;
 use crate::sync;
 
 /// What a terminal, a scheduler or a limit sends to end a process.
-const SIGNALS: [i32; 9] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+const SIGNALS: [i32; 8] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
 const RESERVE: usize = 1 << 20;
 
 /// Held by whichever thread is ending the process. It guards memory that is kept for the clean-up.
@@ -36,6 +36,11 @@ thread_local! {
 /// Waits for ever if another thread is ending the process.
 fn lock() -> MutexGuard<'static, Vec<u8>> {
     sync::lock(&ENDING)
+}
+
+/// Once SIGXFSZ is caught, the write that passes `ulimit -f` fails as on a full disk, and so is reported.
+pub(super) fn survive_size_limit() {
+    let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
 }
 
 /// Does `work`. If a signal or a lack of memory ends the process meanwhile, `stop` is called, and then
@@ -55,8 +60,7 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
     let watch_failed = |error| Error::io("watch for signals", error);
     let mut signals = Signals::new(heeded_signals()).map_err(watch_failed)?;
     let watch = move || {
-        // Once SIGXFSZ is caught, the write that passes `ulimit -f` fails as on a full disk.
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+        if let Some(signal) = signals.forever().next() {
             clean_up();
             let _ = emulate_default_handler(signal);
         }

@@ -15,10 +15,10 @@ use super::context::Context;
 use super::decoding::Stored;
 use super::process::Stream;
 use crate::analysis::files_in;
-use crate::error::show::{grouped, path_name};
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::{Input, ReadPlan};
-use crate::io::{Cancellation, Codec, Reader, read_error};
+use crate::io::{Cancellation, Codec, Reader, WholeFile, read_error};
 
 const STDIN: &str = "-";
 
@@ -196,23 +196,6 @@ fn metadata_of(stream: impl AsFd) -> io::Result<Metadata> {
 
 fn spool_failure(error: io::Error) -> io::Error {
     io::Error::other(format!("no copy can be kept for a second pass (TMPDIR names the folder): {error}"))
-}
-
-/// A regular file, whose end is an error if it has been cut short since the run began.
-struct WholeFile {
-    file: File,
-    size: u64,
-}
-
-impl Read for WholeFile {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        if count == 0 && !buffer.is_empty() && self.file.metadata()?.len() < self.size {
-            let size = grouped(self.size);
-            return Err(io::Error::other(format!("it had {size} bytes, and has shrunk while it was being read")));
-        }
-        Ok(count)
-    }
 }
 
 /// Shows a function whatever is read.

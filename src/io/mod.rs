@@ -19,6 +19,8 @@ mod staged;
 mod stream;
 #[cfg(feature = "cli")]
 mod unreadable;
+#[cfg(feature = "cli")]
+mod whole_file;
 
 pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
 pub(crate) use stream::{Cancellation, Reader, read_error};
@@ -29,6 +31,7 @@ pub(crate) use {
     replaced::ReplacedFile,
     staged::StagedFolder,
     unreadable::carried,
+    whole_file::WholeFile,
 };
 
 use crate::error::Error;
@@ -43,11 +46,12 @@ pub(crate) trait Monitor: Sync {
         self.progress("merging");
     }
 
-    /// Called often while a job's tasks run. `activity` is "mapping", "reducing" or "checking".
+    /// Called often while a job's tasks run. `activity` is a word such as "mapping", and `share` is
+    /// about how much of that work is done.
     #[cfg(feature = "cli")]
-    fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize) {}
+    fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize, _share: f64) {}
 
-    /// A line of a command's stderr.
+    /// Lines of a command's stderr, without the last one's LF.
     #[cfg(feature = "cli")]
     fn log(&self, _line: &[u8]) {}
 

@@ -1,22 +1,48 @@
 //! A folder that appears whole or not at all.
+//!
+//! ```text
+//! .NAME.partial-XXXXXX/
+//!     lock      says who made this, and is locked for as long as that process lives
+//!     files/    becomes NAME
+//! ```
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
+use std::thread;
 use std::time::Duration;
+
+use bstr::ByteSlice;
+use rustix::fs::FlockOperation;
 
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::sync;
 
-/// Every hidden folder of the process, with an open file: removing a folder takes a descriptor, and
-/// the lack of one may be why the run failed.
-static UNFINISHED: Mutex<Vec<(PathBuf, Option<File>)>> = Mutex::new(Vec::new());
+const INFIX: &str = ".partial-";
+const LOCK: &str = "lock";
+const FILES: &str = "files";
+/// A file system commits the files that are synced at one time together.
+const SYNCING_THREADS: usize = 16;
+/// For more files than this it is faster to sync their whole file system.
+#[cfg(target_os = "linux")]
+const MOST_SYNCED_SINGLY: usize = 1024;
 
-fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, Option<File>)>> {
+/// Every hidden folder of the process.
+static UNFINISHED: Mutex<Vec<Unfinished>> = Mutex::new(Vec::new());
+
+struct Unfinished {
+    hidden: PathBuf,
+    /// It is also a spare descriptor: removing a folder takes one, and the lack of one may be why the run failed.
+    lock: Option<File>,
+    /// The folders above that were made for it, the deepest first.
+    made: Vec<PathBuf>,
+}
+
+fn unfinished() -> MutexGuard<'static, Vec<Unfinished>> {
     sync::lock(&UNFINISHED)
 }
 
@@ -24,11 +50,13 @@ fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, Option<File>)>> {
 pub(crate) struct StagedFolder {
     target: PathBuf,
     hidden: PathBuf,
+    files: PathBuf,
     /// Whether it gets a `_SUCCESS` file.
     pub marks_success: bool,
 }
 
 impl StagedFolder {
+    /// Also removes what dead runs have left beside the target.
     pub fn create(target: &Path) -> Result<Self> {
         let name = path_name(target);
         if target.symlink_metadata().is_ok() {
@@ -37,21 +65,45 @@ impl StagedFolder {
         let (Some(parent), Some(last)) = (target.parent(), target.file_name()) else {
             return Err(Error::usage(format!("{name} cannot name a new folder")));
         };
-        let mut prefix = OsString::from(".");
-        prefix.extend([last, ".partial-".as_ref()]);
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(&prefix).permissions(Permissions::from_mode(0o777));
-
-        let mut unfinished = unfinished();
-        let hidden = fs::create_dir_all(parent).and_then(|()| builder.tempdir_in(parent));
-        let hidden = hidden.map_err(|error| Error::io(format_args!("create {name}"), error))?.keep();
-        unfinished.push((hidden.clone(), File::open(&hidden).ok()));
-        Ok(Self { target: target.to_owned(), hidden, marks_success: true })
+        let is_missing = |above: &&Path| !above.as_os_str().is_empty() && above.symlink_metadata().is_err();
+        let missing = parent.ancestors().take_while(is_missing).map(Path::to_owned).collect();
+        Self::new(parent, last, missing).map_err(|error| Error::io(format_args!("create {name}"), error))
     }
 
-    /// Where to write until the folder is published.
+    /// One that is never published, and so goes away however the process ends.
+    pub fn scratch(parent: &Path) -> io::Result<Self> {
+        Self::new(parent, "partcomb".as_ref(), Vec::new())
+    }
+
+    fn new(parent: &Path, name: &OsStr, made: Vec<PathBuf>) -> io::Result<Self> {
+        remove_dead(parent);
+        let mut prefix = OsString::from(".");
+        prefix.extend([name, INFIX.as_ref()]);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix).permissions(Permissions::from_mode(0o700));
+
+        let mut unfinished = unfinished();
+        let hidden = made.first().map_or(Ok(()), fs::create_dir_all).and_then(|()| builder.tempdir_in(parent));
+        let hidden = hidden.inspect_err(|_| remove_if_empty(&made))?.keep();
+        let files = hidden.join(FILES);
+        match claim(&hidden).and_then(|lock| fs::create_dir(&files).map(|()| lock)) {
+            Ok(lock) => unfinished.push(Unfinished { hidden: hidden.clone(), lock: Some(lock), made }),
+            Err(error) => {
+                Unfinished { hidden, lock: None, made }.remove();
+                return Err(error);
+            }
+        }
+        Ok(Self { target: parent.join(name), hidden, files, marks_success: true })
+    }
+
+    /// Whether a name is like that of a folder which is still being written.
+    pub fn is_hidden_name(name: &OsStr) -> bool {
+        name.as_encoded_bytes().starts_with(b".") && name.as_encoded_bytes().contains_str(INFIX)
+    }
+
+    /// Where to write until the folder is published. It is absolute.
     pub fn path(&self) -> &Path {
-        &self.hidden
+        &self.files
     }
 
     /// For a failure to write a file of the folder, under the name that it would have had.
@@ -59,16 +111,13 @@ impl StagedFolder {
         Error::io(format_args!("write {}", path_name(&self.target.join(file))), error)
     }
 
-    /// Gives the folder its name. `_SUCCESS` comes last, so that what a kill leaves has none.
+    /// Gives the folder its name once its files are on disk, so that no power cut leaves a part short.
     pub fn publish(self) -> Result<()> {
-        let mut unfinished = unfinished();
-        self.marks_success
-            .then(|| File::create(self.hidden.join("_SUCCESS")))
-            .transpose()
-            .and_then(|_| rename_if_absent(&self.hidden, &self.target))
-            .map_err(|error| Error::io(format_args!("create {}", path_name(&self.target)), error))?;
-        unfinished.retain(|(hidden, _)| *hidden != self.hidden);
-        Ok(())
+        let failed = |error| Error::io(format_args!("create {}", path_name(&self.target)), error);
+        self.marks_success.then(|| File::create(self.files.join("_SUCCESS"))).transpose().map_err(failed)?;
+        sync_tree(&self.files).map_err(failed)?;
+        let _held = unfinished();
+        rename_if_absent(&self.files, &self.target).map_err(failed)
     }
 
     /// Removes every unfinished folder, for a process that is about to end without dropping them.
@@ -76,7 +125,7 @@ impl StagedFolder {
     pub fn abandon_all() {
         // The caller may itself hold the lock, if that is where it ran out of memory.
         if let Some(mut unfinished) = patiently(|| UNFINISHED.try_lock().ok()) {
-            unfinished.drain(..).for_each(remove);
+            unfinished.drain(..).rev().for_each(Unfinished::remove);
             std::mem::forget(unfinished);
         }
     }
@@ -84,23 +133,114 @@ impl StagedFolder {
 
 impl Drop for StagedFolder {
     fn drop(&mut self) {
-        unfinished().extract_if(.., |(hidden, _)| *hidden == self.hidden).for_each(remove);
+        unfinished().extract_if(.., |own| own.hidden == self.hidden).for_each(Unfinished::remove);
     }
 }
 
-fn remove((hidden, spare): (PathBuf, Option<File>)) {
-    // Under another name it gets no new files from threads that are still at work.
-    let doomed = hidden.with_added_extension("removing");
-    let doomed = if fs::rename(&hidden, &doomed).is_ok() { doomed } else { hidden };
-    drop(spare);
-    patiently(|| fs::remove_dir(&doomed).or_else(|_| fs::remove_dir_all(&doomed)).ok());
+impl Unfinished {
+    fn remove(self) {
+        // Under another name it gets no new files from threads that are still at work.
+        let doomed = self.hidden.with_added_extension("removing");
+        let doomed = if fs::rename(&self.hidden, &doomed).is_ok() { doomed } else { self.hidden };
+        drop(self.lock);
+        patiently(|| remove_hidden(&doomed).ok());
+        remove_if_empty(&self.made);
+    }
+}
+
+/// The lock goes last, so that a removal which is cut short is taken up by a later run.
+fn remove_hidden(hidden: &Path) -> io::Result<()> {
+    let unless_gone = |error: io::Error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) };
+    let files = hidden.join(FILES);
+    fs::remove_dir(&files).or_else(unless_gone).or_else(|_| fs::remove_dir_all(&files))?;
+    fs::remove_file(hidden.join(LOCK)).or_else(unless_gone)?;
+    fs::remove_dir(hidden).or_else(unless_gone)
+}
+
+fn remove_if_empty(folders: &[PathBuf]) {
+    folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+}
+
+/// A lock on a shared file system may be unseen from another machine, so the text names this one.
+fn signature() -> String {
+    format!("An unfinished folder of partcomb on {}\n", rustix::system::uname().nodename().to_string_lossy())
+}
+
+/// The file is signed only once it is locked. Where there are no locks it stays empty, and proves nothing.
+fn claim(hidden: &Path) -> io::Result<File> {
+    let mut lock = File::create_new(hidden.join(LOCK))?;
+    if rustix::fs::flock(&lock, FlockOperation::LockExclusive).is_ok() {
+        lock.write_all(signature().as_bytes())?;
+    }
+    Ok(lock)
+}
+
+/// Removes each hidden folder that this user's partcomb has signed on this machine, and that nobody holds.
+fn remove_dead(parent: &Path) {
+    let children = Path::new(".").join(parent).read_dir().into_iter().flatten().flatten();
+    for hidden in children.filter(|child| StagedFolder::is_hidden_name(&child.file_name())).map(|child| child.path()) {
+        if let Some(lock) = lock_of_dead(&hidden) {
+            // NFS would keep an open file in the folder.
+            drop(lock);
+            let _ = remove_hidden(&hidden);
+        }
+    }
+}
+
+fn lock_of_dead(hidden: &Path) -> Option<File> {
+    let (user, path) = (rustix::process::geteuid().as_raw(), hidden.join(LOCK));
+    hidden.symlink_metadata().ok().filter(|folder| folder.is_dir() && folder.uid() == user)?;
+    path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() == signature().len() as u64)?;
+    let (mut lock, mut text) = (File::options().read(true).write(true).open(path).ok()?, String::new());
+    rustix::fs::flock(&lock, FlockOperation::NonBlockingLockExclusive).ok()?;
+    lock.read_to_string(&mut text).ok()?;
+    (text == signature()).then_some(lock)
+}
+
+/// Waits until a folder and all that it holds are on disk.
+fn sync_tree(folder: &Path) -> io::Result<()> {
+    let mut paths = Vec::new();
+    list_unsynced(folder, &mut paths)?;
+    #[cfg(target_os = "linux")]
+    if paths.len() > MOST_SYNCED_SINGLY {
+        return Ok(rustix::fs::syncfs(File::open(folder)?)?);
+    }
+    let sync = |path: &PathBuf| match File::open(path)?.sync_all() {
+        // Some file systems have nothing to sync, or cannot sync a folder.
+        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
+        synced => synced,
+    };
+    thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(SYNCING_THREADS));
+        let start =
+            |share| (share, thread::Builder::new().spawn_scoped(scope, move || <[_]>::iter(share).try_for_each(sync)));
+        shares.map(start).collect::<Vec<_>>().into_iter().try_for_each(|(share, thread)| match thread {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            // If the system has no thread to spare, this one does the work.
+            Err(_) => share.iter().try_for_each(sync),
+        })
+    })
+}
+
+/// An empty file is synced with its folder.
+fn list_unsynced(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
+    paths.push(folder.to_owned());
+    for child in folder.read_dir()? {
+        let child = child?;
+        match child.metadata()? {
+            metadata if metadata.is_dir() => list_unsynced(&child.path(), paths)?,
+            metadata if metadata.is_file() && metadata.len() > 0 => paths.push(child.path()),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Tries for a fifth of a second, in which other threads get out of the way.
 fn patiently<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
     (0..20).find_map(|_| {
         attempt().or_else(|| {
-            std::thread::sleep(Duration::from_millis(10));
+            thread::sleep(Duration::from_millis(10));
             None
         })
     })

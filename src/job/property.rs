@@ -2,6 +2,9 @@
 
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
 pub(crate) const FILE_SYSTEM: &str = "fs.defaultFS";
+pub(crate) const USER: &str = "mapreduce.job.user.name";
+/// For so many milliseconds a task may show no sign of life.
+pub(crate) const TIMEOUT: &str = "mapreduce.task.timeout";
 pub(crate) const REPORTER_PREFIX: &str = "stream.stderr.reporter.prefix";
 
 // What tells one task from another.
@@ -39,11 +42,14 @@ pub(crate) const LEAST_SPLIT: &str = "mapreduce.input.fileinputformat.split.mins
 pub(crate) const WHOLE_FILES: i64 = i64::MAX;
 pub(crate) const OUTPUT: &str = "mapreduce.output.fileoutputformat.outputdir";
 pub(crate) const INPUT_FORMAT: &str = "mapred.input.format.class";
+pub(crate) const AUTO_FORMAT: &str = "org.apache.hadoop.streaming.AutoInputFormat";
 pub(crate) const OUTPUT_FORMAT: &str = "mapred.output.format.class";
 /// Under `-lazyOutput`, the format that does the writing.
 pub(crate) const LAZY_OUTPUT_FORMAT: &str = "mapreduce.output.lazyoutputformat.outputformat";
 pub(crate) const LAZY_CLASS: &str = "org.apache.hadoop.mapred.lib.LazyOutputFormat";
 pub(crate) const SHIPPED_FILES: &str = "tmpfiles";
+pub(crate) const SHIPPED_ARCHIVES: &str = "tmparchives";
+pub(crate) const CACHED_ARCHIVES: &str = "mapreduce.job.cache.archives";
 pub(crate) const CACHED_FILES: &str = "mapreduce.job.cache.files";
 /// Streaming cuts each setting to this length when it hands it to a command.
 pub(crate) const LONGEST_VARIABLE: &str = "stream.jobconf.truncate.limit";

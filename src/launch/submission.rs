@@ -1,8 +1,14 @@
 //! What Hadoop's client makes of Streaming's arguments: the job's settings.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use bstr::ByteSlice;
+use encoding_rs::Encoding;
+use roxmltree::{Document, Node, ParsingOptions};
+
+use super::stand_ins;
 use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
@@ -19,7 +25,7 @@ const PLAIN_OPTIONS: [(&str, &str); 8] = [
     ("fs", FILE_SYSTEM),
     ("dfs", FILE_SYSTEM),
     ("files", SHIPPED_FILES),
-    ("archives", "tmparchives"),
+    ("archives", SHIPPED_ARCHIVES),
     ("output", OUTPUT),
     ("numReduceTasks", REDUCES),
     ("partitioner", PARTITIONER),
@@ -44,7 +50,7 @@ pub(crate) fn settings_of(words: &[String], warn: impl FnOnce(Error)) -> Result<
 impl Submission {
     pub fn new(arguments: &Arguments) -> Result<Self> {
         let mut job = Self::default();
-        std::env::var("USER").iter().for_each(|user| job.set("user.name", user));
+        job.set(USER, &stand_ins::user());
         let mut finals = BTreeSet::new();
         for path in arguments.all("conf").chain(arguments.all("additionalconfspec")) {
             job.read_xml(path, &mut finals).map_err(|error| error.about(escape(path.as_bytes())))?;
@@ -58,12 +64,9 @@ impl Submission {
         for (option, setting) in PLAIN_OPTIONS {
             arguments.first(option).iter().for_each(|value| job.set(setting, value));
         }
-        for (option, setting) in [
-            ("input", INPUTS),
-            ("file", SHIPPED_FILES),
-            ("cacheFile", CACHED_FILES),
-            ("cacheArchive", "mapreduce.job.cache.archives"),
-        ] {
+        for (option, setting) in
+            [("input", INPUTS), ("file", SHIPPED_FILES), ("cacheFile", CACHED_FILES), ("cacheArchive", CACHED_ARCHIVES)]
+        {
             arguments.all(option).for_each(|value| job.add_to_list(setting, value));
         }
         let added: Vec<_> = ["HADOOP_ROOT_LOGGER="].into_iter().chain(arguments.all("cmdenv")).collect();
@@ -88,21 +91,23 @@ impl Submission {
 
     /// A later file cannot change what an earlier one has made final.
     fn read_xml(&mut self, path: &str, finals: &mut BTreeSet<String>) -> Result<()> {
-        let text = std::fs::read_to_string(path).map_err(|error| Error::io("read the settings", error))?;
-        let document = roxmltree::Document::parse(&text).map_err(|error| Error::data(error.to_string()))?;
+        let bytes = std::fs::read(path).map_err(|error| Error::io("read the settings", error))?;
+        let (text, options) = (decode_xml(&bytes)?, ParsingOptions { allow_dtd: true, ..Default::default() });
+        let document = Document::parse_with_options(&text, options).map_err(|error| Error::data(error.to_string()))?;
         if document.descendants().any(|node| node.has_tag_name("include")) {
             return Err(Error::usage("it includes another file; name each with a -conf of its own"));
         }
         for property in document.descendants().filter(|node| node.has_tag_name("property")) {
             let part = |name| match property.children().find(|child| child.has_tag_name(name)) {
-                Some(element) => element.text(),
-                None => property.attribute(name),
+                // A comment cuts a text in two.
+                Some(element) => element.children().filter(Node::is_text).filter_map(|node| node.text()).collect(),
+                None => property.attribute(name).unwrap_or_default().to_owned(),
             };
-            if let (Some(name), Some(value)) = (part("name").map(|name| current_name(name.trim())), part("value"))
-                && !finals.contains(name)
-            {
-                self.set(name, value);
-                finals.extend((part("final") == Some("true")).then(|| name.to_owned()));
+            let (name, value): (String, String) = (part("name"), part("value"));
+            let name = current_name(name.trim());
+            if !name.is_empty() && !value.is_empty() && !finals.contains(name) {
+                self.set(name, &value);
+                finals.extend((part("final") == "true").then(|| name.to_owned()));
             }
         }
         Ok(())
@@ -111,6 +116,7 @@ impl Submission {
     fn set_formats(&mut self, arguments: &Arguments) {
         match arguments.first("inputformat").unwrap_or(SHORT_FORMATS[0]) {
             short if SHORT_FORMATS.contains(&short) => self.set(INPUT_FORMAT, &format!("{MAPRED}.{short}")),
+            "AutoInputFormat" => self.set(INPUT_FORMAT, AUTO_FORMAT),
             class => self.set(INPUT_FORMAT, class),
         }
         let text = format!("{MAPRED}.TextOutputFormat");
@@ -158,6 +164,23 @@ impl Submission {
         };
         self.set(command_setting, &form_urlencoded::byte_serialize(command.as_bytes()).collect::<String>());
         self.set(class_setting, pipe_class(class_setting));
+    }
+}
+
+/// By its byte-order mark, or else by the encoding that it declares.
+fn decode_xml(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let declaration = bytes.strip_prefix(b"<?xml").and_then(|rest| rest.split_str("?>").next()).unwrap_or_default();
+    let label =
+        declaration.split_once_str("encoding").and_then(|(_, rest)| rest.split(|byte| b"\"'".contains(byte)).nth(1));
+    let label = label.unwrap_or(b"UTF-8");
+    // To the web's standard, which the crate follows, this name means Windows-1252.
+    if label.eq_ignore_ascii_case(b"ISO-8859-1") {
+        return Ok(encoding_rs::mem::decode_latin1(bytes));
+    }
+    let unknown = || Error::data(format!("its encoding, {}, is unknown; save it as UTF-8", quote(label)));
+    match Encoding::for_label(label).ok_or_else(unknown)?.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => Err(Error::data(format!("it is not valid {}; save it as UTF-8", encoding.name()))),
     }
 }
 

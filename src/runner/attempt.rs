@@ -1,121 +1,186 @@
-//! One map or reduce task: its environment, and its steps as processes.
+//! One map or reduce task: its folder, its environment, and its steps as processes.
 
-use std::collections::VecDeque;
-use std::fmt;
-use std::io;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
-use rustix::io::Errno;
-
-use super::counters::{Counters, FRAMEWORK};
-use super::folder;
+use super::counters::{Counters, FRAMEWORK, Quota};
+use super::folder::{TaskFolder, TaskFolders};
 use super::input::Split;
+use super::log::{self, Log};
 use super::machine::{Machine, Phase};
+use super::{environment, program};
 use crate::error::cause::RunFault;
-use crate::error::show::{escape, path_name, quote};
+use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::job::property::{self, ADDED_ENVIRONMENT, COUNTS_MAP_RECORDS, IS_MAP, MINDS_FAILURE, TASK_ID, TASK_INDEX};
+use crate::io::{Monitor, Silent};
+use crate::job::property::{MINDS_FAILURE, TIMEOUT};
 use crate::job::settings::Settings;
 use crate::job::words::split_as_hadoop;
 use crate::sort::Resources;
-use crate::task::children::Pipes;
+use crate::sync;
+use crate::task::children::{Pipes, Pulse};
 use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
 
+/// In milliseconds.
+pub(super) const DEFAULT_TIMEOUT: i64 = 600_000;
+/// After so long, the user is told why a command that has ended is still waited for.
+const PATIENCE: Duration = Duration::from_secs(2);
+
 /// What all of a job's tasks share.
+#[derive(Clone, Copy)]
 pub(super) struct Shared<'a> {
     pub machine: &'a Machine<'a>,
     pub settings: &'a Settings,
-    /// Where commands run.
-    pub folder: &'a Path,
-    /// What a command writes here becomes part of the output.
-    pub output: &'a Path,
+    pub folders: &'a TaskFolders<'a>,
     pub maps: usize,
     pub counters: &'a Counters,
     /// Whether the commands' stderr is passed on.
     pub logs: bool,
 }
 
-pub(super) struct Attempt<'a> {
-    pub job: &'a Shared<'a>,
-    pub phase: &'a Phase<'a>,
+/// Which of a job's tasks one is.
+#[derive(Clone, Copy)]
+pub(super) struct TaskId<'a> {
     pub index: usize,
-    /// None in a reduce task.
-    pub split: Option<Split<'a>>,
+    /// What a map reads. A reduce has none.
+    pub splits: &'a [Split<'a>],
 }
 
-impl fmt::Display for Attempt<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.split {
-            Some(Split { path, start, len }) => {
-                write!(f, "map {}, on bytes {start} to {} of {}", self.index, start + len, path_name(path))
-            }
-            None => write!(f, "reduce {0}, on partition {0}", self.index),
-        }
+impl TaskId<'_> {
+    pub fn is_map(&self) -> bool {
+        !self.splits.is_empty()
+    }
+
+    pub fn kind(&self) -> &'static str {
+        if self.is_map() { "map" } else { "reduce" }
+    }
+
+    /// For a folder.
+    pub fn name(&self) -> String {
+        format!("{}-{:05}", self.kind(), self.index)
     }
 }
 
-impl Attempt<'_> {
-    /// Does all of the task's work, and names the task if that fails. True if it succeeds.
+/// A command that has failed.
+pub(super) struct Crash {
+    pub role: Role,
+    pub command: String,
+    /// How many commands its task had started before it.
+    pub call: usize,
+    /// None unless it failed by the way it ended.
+    pub status: Option<ExitStatus>,
+    pub log: Log,
+    pub folder: Option<TaskFolder>,
+}
+
+pub(super) struct Attempt<'a> {
+    job: &'a Shared<'a>,
+    phase: &'a Phase<'a>,
+    pub id: TaskId<'a>,
+    /// Ends the task at the command of this number, whose stdin goes to this file instead.
+    pub capture: Option<(usize, &'a Path)>,
+    calls: AtomicUsize,
+    /// Taken when the first command starts.
+    folder: Mutex<Option<TaskFolder>>,
+    crash: Mutex<Option<Crash>>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(job: &'a Shared, phase: &'a Phase, id: TaskId<'a>) -> Self {
+        let (calls, folder, crash) = Default::default();
+        Self { job, phase, id, capture: None, calls, folder, crash }
+    }
+
+    /// Does all of the task's work, and tells the phase how that went. True if it succeeds.
     pub fn as_a_whole(&self, work: impl FnOnce() -> Result<()>) -> bool {
-        self.phase.end_task(self.index, work().map_err(|error| error.about(self)))
-    }
-
-    fn start(&self, call: Call) -> io::Result<Child> {
-        let words = split_as_hadoop(call.command);
-        let (name, arguments) = words.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
-        let program = folder::find_program(self.job.folder, name)?;
-        let start = |command: &mut Command| {
-            self.job
-                .machine
-                .children
-                .start(command.args(arguments).current_dir(self.job.folder).envs(self.environment(call.role)))
-        };
-        match start(&mut Command::new(&program)) {
-            // Java hands a script without `#!` to the shell.
-            Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
-                start(Command::new("/bin/sh").arg(program))
-            }
-            started => started,
+        let result = self.go_on().and_then(|()| work());
+        let (folder, crash) = (sync::lock(&self.folder).take(), self.take_crash());
+        if result.is_err() {
+            return self.phase.end_task(self.id.index, result, crash.map(|crash| Crash { folder, ..crash }));
         }
+        let given_back = folder.map_or(Ok(()), |folder| self.job.folders.give_back(folder, &self.id.name()));
+        self.phase.end_task(self.id.index, given_back, None)
     }
 
-    /// Later variables replace earlier ones.
-    fn environment(&self, role: Role) -> Vec<(String, String)> {
-        let Shared { machine, settings, output, maps, .. } = *self.job;
-        let job = format!("local{}_0001", std::process::id());
-        let task = format!("{job}_{}_{:06}", if self.split.is_some() { 'm' } else { 'r' }, self.index);
-        let mut own = vec![
-            ("mapreduce.job.id", format!("job_{job}")),
-            ("mapreduce.job.maps", maps.to_string()),
-            (TASK_ID, format!("task_{task}")),
-            ("mapreduce.task.attempt.id", format!("attempt_{task}_0")),
-            (IS_MAP, self.split.is_some().to_string()),
-            (COUNTS_MAP_RECORDS, (role != Role::Combiner).to_string()),
-            (TASK_INDEX, self.index.to_string()),
-            ("mapreduce.task.output.dir", machine.file_system.uri(output)),
-        ];
-        own.extend(self.split.iter().flat_map(|Split { path, start, len }| {
-            [
-                ("mapreduce.map.input.file", machine.file_system.uri(path)),
-                ("mapreduce.map.input.start", start.to_string()),
-                ("mapreduce.map.input.length", len.to_string()),
-            ]
-        }));
-        // Only these come under their old names too.
-        let own = own.into_iter().flat_map(|(name, value)| {
-            property::old_names(name).chain([name]).map(move |name| (name.to_owned(), value.clone()))
-        });
-        let longest = settings.number("stream.jobconf.truncate.limit").ok().flatten().unwrap_or(usize::MAX);
-        let exported = settings.all().chain(own);
-        let exported = exported.map(|(name, value)| (property::variable(&name), value.chars().take(longest).collect()));
+    pub fn take_crash(&self) -> Option<Crash> {
+        sync::lock(&self.crash).take()
+    }
 
-        let added = settings.word(ADDED_ENVIRONMENT).unwrap_or_default();
-        let added =
-            added.split(' ').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.into(), value.into()));
-        let temp_dir = std::path::absolute(&machine.resources.temp_dir).unwrap_or_default();
-        exported.chain(added).chain([("TMPDIR".into(), temp_dir.display().to_string())]).collect()
+    /// Takes the task's folder, if it has none yet. The inner error is the command's fault.
+    pub fn command(&self, call: Call) -> Result<io::Result<Command>> {
+        let mut folder = sync::lock(&self.folder);
+        let folder = match &mut *folder {
+            Some(folder) => folder,
+            none => none.insert(self.job.folders.take()?),
+        };
+        let words = split_as_hadoop(call.command);
+        let Some((name, arguments)) = words.split_first() else { return Ok(Err(io::Error::other("it is empty"))) };
+        let program = program::find(name, &folder.path, self.job.folders.is_shipped(name));
+        Ok(program.and_then(|program| program::words(&program, &folder.path, &folder.temp)).map(
+            |words: Vec<OsString>| {
+                let mut command = Command::new(&words[0]);
+                command.args(&words[1..]).args(arguments).current_dir(&folder.path);
+                command.envs(environment::variables(self.job, self.id, call.role, folder));
+                command
+            },
+        ))
+    }
+
+    /// Gives how the command ended, and whether it read its input. An error of its own making starts with a verb.
+    fn run(&self, call: Call, producer: Producer, consumer: Consumer, log: &Mutex<Log>) -> Result<(ExitStatus, bool)> {
+        let Shared { machine, settings, .. } = *self.job;
+        let (prefix, quota) = (settings.reporter_prefix(), Quota::of(settings)?);
+        let timeout = settings.number(TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT);
+        let fault = |problem: String| Error::data(problem).because(RunFault::Command);
+        let child = self.command(call)?.and_then(|mut command| machine.children.start(&mut command));
+        let child = child.map_err(|error| fault(format!("cannot be started: {error}")))?;
+
+        let (dropped, unwatched) = (Counters::default(), AtomicU64::default());
+        let counters = if call.is_idle { &dropped } else { self.job.counters };
+        let fed = if call.role == Role::Combiner { &unwatched } else { &self.phase.bytes_fed };
+        let printed = &self.phase.bytes_printed[usize::from(call.role == Role::Combiner)];
+        let (mut has_read_all, mut has_warned) = (true, false);
+        let listen = |line: &[u8]| match line.strip_prefix(prefix.as_bytes()) {
+            Some(report) => counters.count(report, quota),
+            None => {
+                sync::lock(log).add(line, self.monitor());
+                Ok(())
+            }
+        };
+        let pipes = Pipes {
+            feed: |stdin| host::feed(Metered(stdin, fed), producer).map(|all| has_read_all = all),
+            collect: |stdout| consumer(&mut Metered(stdout, printed)),
+            listen: |stderr| log::for_each_line(stderr, listen),
+        };
+        let mut check = |Pulse { silence, has_ended }| {
+            self.go_on()?;
+            sync::lock(log).show_if_due(self.monitor());
+            let holder = "has ended, but has left a process that holds its stdout";
+            if timeout > 0 && silence.as_millis() > timeout as u128 {
+                let what = if has_ended { holder } else { "has neither read nor printed" };
+                return Err(fault(format!(
+                    "{what} for {timeout} ms, which fails a task on a cluster; allow more with -D {TIMEOUT}=N"
+                )));
+            }
+            if has_ended && silence >= PATIENCE && !std::mem::replace(&mut has_warned, true) {
+                let remedy = "as Hadoop would, this waits for it, so send its output elsewhere";
+                self.monitor().warn(Error::data(format!("{} {holder}; {remedy}", name_of(call))));
+            }
+            Ok(())
+        };
+        let status = machine.children.watch(child, settings.is_false(MINDS_FAILURE), pipes, &mut check)?;
+        Ok((status, has_read_all))
+    }
+
+    fn monitor(&self) -> &dyn Monitor {
+        if self.job.logs { self.job.machine.monitor } else { &Silent }
     }
 }
 
@@ -130,36 +195,30 @@ impl Host for Attempt<'_> {
     }
 
     fn pipe(&self, call: Call, producer: Producer, consumer: Consumer) -> Result<()> {
-        let Shared { machine, settings, logs, .. } = *self.job;
-        let failure = |what: String| {
-            Error::data(format!("the {} {} {what}", call.role, quote(call.command.as_bytes())))
-                .because(RunFault::Command)
-        };
-        let child = self.start(call).map_err(|error| failure(format!("cannot be started: {error}")))?;
-        let (may_fail, dropped) = (settings.is_false(MINDS_FAILURE), Counters::default());
-        let counters = if call.is_idle { &dropped } else { self.job.counters };
-        let (mut has_read_all, mut tail) = (true, VecDeque::new());
-        let log = |line: &[u8]| {
-            if logs {
-                machine.monitor.log(line);
+        let number = self.calls.fetch_add(1, Relaxed);
+        if let Some((_, path)) = self.capture.filter(|(wanted, _)| *wanted == number) {
+            let file = File::create(path).map_err(|error| Error::io("keep a task's stdin", error));
+            file.and_then(|mut file| producer(&mut file)).inspect_err(|_| _ = fs::remove_file(path))?;
+            return Err(Error::usage("the task has come as far as it was to"));
+        }
+        let log = Mutex::default();
+        let outcome = self.run(call, producer, consumer, &log);
+        let mut log = std::mem::take(&mut *sync::lock(&log));
+        let (what, status) = match outcome {
+            Ok((status, _)) if !status.success() && !self.job.settings.is_false(MINDS_FAILURE) => {
+                (ending(status), Some(status))
+            }
+            Ok((_, false)) => ("ended without reading its input, which fails a task in Hadoop".to_owned(), None),
+            Err(error) if error.is_due_to(RunFault::Command) => (error.to_string(), None),
+            outcome => {
+                // A command that is ended for another's sake has nothing to add.
+                self.go_on().inspect(|()| log.show(self.monitor()))?;
+                return outcome.map(drop);
             }
         };
-        let pipes = Pipes {
-            feed: |stdin| host::feed(stdin, producer).map(|all| has_read_all = all),
-            collect: |mut stdout| consumer(&mut stdout),
-            listen: |stderr| counters.listen(settings, stderr, &log, &mut tail),
-        };
-        let status = machine.children.finish(child, may_fail, pipes)?;
-        let mut what = match () {
-            () if !status.success() && !may_fail => ending(status),
-            () if !has_read_all => "ended without reading its input, which fails a task in Hadoop".to_owned(),
-            () => return Ok(()),
-        };
-        if !tail.is_empty() {
-            what += "; its stderr ends with:";
-            tail.iter().for_each(|line| what += &format!("\n  {}", escape(&line[..line.len().min(500)])));
-        }
-        Err(failure(what))
+        let command = call.command.to_owned();
+        *sync::lock(&self.crash) = Some(Crash { role: call.role, command, call: number, status, log, folder: None });
+        Err(Error::data(format!("{} {what}", name_of(call))).because(RunFault::Command))
     }
 
     fn count(&self, name: &str, amount: u64) {
@@ -167,13 +226,36 @@ impl Host for Attempt<'_> {
     }
 
     fn go_on(&self) -> Result<()> {
-        self.phase.go_on()
+        self.phase.go_on(self.id.index)
     }
+}
+
+fn name_of(call: Call) -> String {
+    format!("the {} {}", call.role, quote(call.command.as_bytes()))
 }
 
 fn ending(status: ExitStatus) -> String {
     match (status.code(), status.signal()) {
         (Some(code), _) => format!("exited with status {code}"),
         (_, signal) => format!("was ended by signal {}", signal.unwrap_or_default()),
+    }
+}
+
+/// A pipe whose bytes are counted.
+struct Metered<'a, P>(P, &'a AtomicU64);
+
+impl<P: Read> Read for Metered<'_, P> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+    }
+}
+
+impl<P: Write> Write for Metered<'_, P> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -1,137 +1,331 @@
-//! The folder in which a job's commands run, and the files that are shipped to it.
+//! The folders in which tasks run.
+//!
+//! As on a cluster, no two tasks share one. As in Hadoop's local runner, a task also finds the files of the
+//! starting folder in it. Small files are copies, so a task that writes to one changes only its own, and the
+//! rest are links. A folder is put back in order after each task, and serves the next.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+use std::time::SystemTime;
 
-use super::paths::{self, FileSystem};
-use crate::error::show::{path_name, quote};
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps};
+
+use super::archive::Allowance;
+use super::program::{is_executable, starts_like_a_program};
+use super::shipped::Shipped;
+use crate::error::cause::RunFault;
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::job::property::{CACHED_FILES, COMBINER, MAPPER, REDUCER, SHIPPED_FILES};
+use crate::io::StagedFolder;
+use crate::job::property::{COMBINER, MAPPER, REDUCER};
 use crate::job::settings::Settings;
+use crate::sync;
 
-pub(super) struct Shipped {
-    pub path: PathBuf,
-    /// In the task's folder.
-    pub name: OsString,
+const LARGEST_COPY: u64 = 256 << 10;
+/// Of the starting folder's files, the smallest are copied until they come to this.
+const MOST_COPIED: u64 = 2 << 20;
+/// What a copy counts for beside its bytes.
+const COPY_OVERHEAD: u64 = 8 << 10;
+/// The folder above the starting one is shown if it has no more than so many entries, or if a command climbs to it.
+const MOST_SHOWN_ABOVE: usize = 200;
+/// What Python leaves here is no result of the task's, and saves the next one time.
+const PYTHON_CACHE: &str = "__pycache__";
+
+/// What a task finds in its folder.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum View {
+    Usual,
+    /// What it would on a cluster.
+    OnlyShipped,
+    /// As usual, but by links, which show what the user changes later.
+    Linked,
 }
 
-pub(super) fn shipped_files(settings: &Settings, file_system: &FileSystem) -> Result<Vec<Shipped>> {
-    let mut files: Vec<Shipped> = Vec::new();
-    let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| Some((list, settings.word(list)?)));
-    for (list, entry) in lists.iter().flatten().flat_map(|(list, text)| text.split(',').map(move |one| (*list, one))) {
-        let (uri, rename) = entry.split_once('#').map_or((entry, None), |(uri, name)| (uri, Some(name)));
-        let path = &if list == SHIPPED_FILES { file_system.or_machine(uri) } else { file_system }.locate(uri)?;
-        path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
-        let name = rename.map_or(path.file_name(), |name| Some(name.as_ref()));
-        let name = name
-            .filter(|&name| Path::new(name).file_name() == Some(name) && !has_colon(name.as_ref()) && !has_colon(path));
-        let name = name.ok_or_else(|| {
-            Error::usage(format!("Hadoop cannot ship {}; give it a plain name, with no colon", quote(entry.as_bytes())))
-        })?;
-        match files.iter().find(|file| file.name == name) {
-            Some(first) if is_same_file(&first.path, path) => {}
-            Some(_) => {
-                let name = path_name(name.as_ref());
-                return Err(Error::usage(format!(
-                    "two shipped files would both be called {name} in a task; rename one"
-                )));
-            }
-            None => files.push(Shipped { path: path.to_owned(), name: name.to_owned() }),
+/// Where a job makes its tasks' folders, and what goes into them.
+pub(super) struct Workspace {
+    root: PathBuf,
+    start: PathBuf,
+    /// Each name in a task's folder, and the file or the unpacked archive that it stands for.
+    shipped: BTreeMap<OsString, PathBuf>,
+    /// How many folders above the starting one the commands may name.
+    climbs: usize,
+}
+
+impl Workspace {
+    /// `root` is absolute.
+    pub fn new(root: &Path, settings: &Settings, files: &[Shipped]) -> Result<Self> {
+        let start = std::env::current_dir().map_err(not_set_up)?;
+        let (mut shipped, mut allowance) = (BTreeMap::new(), Allowance::new(settings)?);
+        for (index, Shipped { path, name, packing }) in files.iter().enumerate() {
+            let unpacked = root.join(format!("archive-{index}"));
+            packing.map(|packing| allowance.unpack(path, packing, &unpacked)).transpose()?;
+            shipped.insert(name.clone(), if packing.is_some() { unpacked } else { start.join(path) });
         }
-    }
-    Ok(files)
-}
-
-fn has_colon(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b':'))
-}
-
-/// The starting folder, if all that is shipped is there already. Otherwise a new one in `scratch`,
-/// with links to the shipped files and, unless it is to hold `only_shipped` ones, to the starting folder's.
-pub(super) fn task_folder(
-    settings: &Settings,
-    shipped: &[Shipped],
-    only_shipped: bool,
-    scratch: &Path,
-) -> Result<PathBuf> {
-    let start = std::env::current_dir().map_err(not_set_up)?;
-    let is_in_place = |file: &Shipped| is_same_file(&file.path, file.name.as_ref()) && !lacks_permission(&file.path);
-    if !only_shipped && shipped.iter().all(is_in_place) {
-        return Ok(start);
-    }
-    let mut folder = new_folder(scratch)?;
-    if !only_shipped {
-        // So that `../map.py` is found, the folders above are mirrored too, as far as a command may climb.
         let commands = [MAPPER, COMBINER, REDUCER].map(|role| settings.command(role).unwrap_or_default());
-        let climbed: Vec<_> = start.ancestors().take(commands.concat().matches("..").count()).collect();
-        for (above, name) in climbed.iter().rev().filter_map(|path| path.parent().zip(path.file_name())) {
-            link_children(above, &folder, |child| child == name)?;
-            folder.push(name);
-            fs::create_dir(&folder).map_err(not_set_up)?;
-        }
-        link_children(&start, &folder, |child| shipped.iter().any(|file| file.name == child))?;
+        Ok(Self { root: root.to_owned(), start, shipped, climbs: commands.concat().matches("..").count() })
     }
-    for Shipped { path, name } in shipped {
-        let placed = match lacks_permission(path) {
-            true => fs::copy(path, folder.join(name)).and_then(|_| make_executable(&folder.join(name))),
-            false => symlink(start.join(path), folder.join(name)),
+
+    pub fn new_folder(&self, prefix: &str) -> io::Result<PathBuf> {
+        new_folder(&self.root, prefix)
+    }
+
+    fn layout(&self, view: View) -> io::Result<Layout> {
+        let (mut parent, mut entries) = (self.new_folder("run-")?, Vec::new());
+        for (name, original) in &self.shipped {
+            let metadata = original.metadata()?;
+            // Shipping makes every file executable. Through a link a script would find modules that are not shipped.
+            let is_copied = metadata.is_file()
+                && match is_executable(original) {
+                    true => view == View::OnlyShipped && metadata.len() <= LARGEST_COPY,
+                    false => view != View::Linked && metadata.len() <= LARGEST_COPY || starts_like_a_program(original),
+                };
+            entries.push(Entry {
+                name: name.clone(),
+                original: original.clone(),
+                metadata,
+                is_copied,
+                is_shipped: true,
+            });
+        }
+        if view == View::OnlyShipped {
+            return Ok(Layout { parent, entries });
+        }
+
+        let mut own: Vec<_> = children(&self.start).filter(|(name, _)| !self.shipped.contains_key(name)).collect();
+        own.sort_by_cached_key(|(name, metadata)| (metadata.len(), name.clone()));
+        let mut copied = 0;
+        for (name, metadata) in own {
+            let original = self.start.join(&name);
+            let is_small = metadata.is_file() && metadata.len() <= LARGEST_COPY && copied < MOST_COPIED;
+            // A program may look for its own files by its real path.
+            let is_copied =
+                view == View::Usual && is_small && !is_executable(&original) && File::open(&original).is_ok();
+            copied += if is_copied { metadata.len() + COPY_OVERHEAD } else { 0 };
+            entries.push(Entry { name, original, metadata, is_copied, is_shipped: false });
+        }
+
+        // So that `../map.py` is found, the folders above are mirrored too.
+        let is_small = |above: &Path| above.read_dir().is_ok_and(|mut all| all.nth(MOST_SHOWN_ABOVE).is_none());
+        let levels = self.climbs.max(self.start.parent().is_some_and(is_small).into());
+        let climbed: Vec<_> = self.start.ancestors().skip(1).take(levels).collect();
+        for (level, above) in climbed.iter().enumerate().rev() {
+            let below = level.checked_sub(1).and_then(|level| climbed[level].file_name());
+            for (name, _) in children(above).filter(|(name, _)| Some(name.as_os_str()) != below) {
+                symlink(above.join(&name), parent.join(name))?;
+            }
+            if let Some(below) = below {
+                parent.push(below);
+                fs::create_dir(&parent)?;
+            }
+        }
+        Ok(Layout { parent, entries })
+    }
+}
+
+/// All that can be seen of a folder. A link stands for what it leads to.
+fn children(folder: &Path) -> impl Iterator<Item = (OsString, Metadata)> {
+    let all = folder.read_dir().into_iter().flatten().flatten();
+    let named = all.filter_map(|child| Some((child.file_name(), child.path().metadata().ok()?)));
+    named.filter(|(name, _)| !StagedFolder::is_hidden_name(name))
+}
+
+struct Layout {
+    parent: PathBuf,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    name: OsString,
+    original: PathBuf,
+    /// Of the original, before any task ran.
+    metadata: Metadata,
+    is_copied: bool,
+    is_shipped: bool,
+}
+
+impl Entry {
+    fn place(&self, path: &Path) -> io::Result<()> {
+        if !self.is_copied {
+            symlink(&self.original, path)?;
+            // Following the link moves its time of access on.
+            let never = Timespec::default();
+            let times = Timestamps { last_access: never, last_modification: never };
+            let _ = rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW);
+            return Ok(());
+        }
+        let mut copy = File::create_new(path)?;
+        io::copy(&mut File::open(&self.original)?, &mut copy)?;
+        copy.set_permissions(Permissions::from_mode(
+            self.metadata.mode() & 0o777 | if self.is_shipped { 0o500 } else { 0 },
+        ))?;
+        copy.set_modified(self.metadata.modified()?)
+    }
+}
+
+/// What tells a file from another, and from itself after a write.
+fn stamp(metadata: &Metadata) -> [i64; 4] {
+    [metadata.ino() as i64, metadata.len() as i64, metadata.mtime(), metadata.mtime_nsec()]
+}
+
+/// The folders of one run of a job. None is made until a command needs it.
+pub(super) struct TaskFolders<'a> {
+    workspace: &'a Workspace,
+    view: View,
+    /// The job's output, unless what tasks leave is of no use.
+    output: Option<&'a Path>,
+    layout: OnceLock<io::Result<Layout>>,
+    idle: Mutex<Vec<TaskFolder>>,
+}
+
+pub(super) struct TaskFolder {
+    pub path: PathBuf,
+    /// The commands' `TMPDIR`.
+    pub temp: PathBuf,
+    /// What a command writes here becomes part of the output.
+    pub output: PathBuf,
+    /// The stamp of each entry that is in place.
+    placed: HashMap<OsString, [i64; 4]>,
+}
+
+impl<'a> TaskFolders<'a> {
+    pub fn new(workspace: &'a Workspace, view: View, output: Option<&'a Path>) -> Self {
+        Self { workspace, view, output, layout: OnceLock::new(), idle: Mutex::default() }
+    }
+
+    fn layout(&self) -> io::Result<&Layout> {
+        let layout = self.layout.get_or_init(|| self.workspace.layout(self.view));
+        layout.as_ref().map_err(|error| io::Error::new(error.kind(), error.to_string()))
+    }
+
+    pub fn is_shipped(&self, name: &str) -> bool {
+        self.workspace.shipped.contains_key(OsStr::new(name))
+    }
+
+    /// The name and the original of each file that is copied.
+    pub fn copies(&self) -> impl Iterator<Item = (&OsStr, &Path)> {
+        let entries = self.layout().into_iter().flat_map(|layout| &layout.entries);
+        entries.filter(|entry| entry.is_copied).map(|entry| (&*entry.name, &*entry.original))
+    }
+
+    pub fn take(&self) -> Result<TaskFolder> {
+        let set_up = || {
+            let (layout, idle) = (self.layout()?, sync::lock(&self.idle).pop());
+            let mut folder = match idle {
+                Some(folder) => folder,
+                None => TaskFolder {
+                    path: new_folder(&layout.parent, "task-")?,
+                    temp: self.workspace.new_folder("")?,
+                    output: new_folder(self.output.unwrap_or(&self.workspace.root), "_temporary-")?,
+                    placed: HashMap::new(),
+                },
+            };
+            if folder.placed.len() < layout.entries.len() || folder.placed.is_empty() {
+                for entry in &layout.entries {
+                    if !folder.placed.contains_key(&entry.name) {
+                        let path = folder.path.join(&entry.name);
+                        entry.place(&path)?;
+                        folder.placed.insert(entry.name.clone(), stamp(&path.symlink_metadata()?));
+                    }
+                }
+            }
+            // Whatever adds or removes an entry moves this time on.
+            File::open(&folder.path)?.set_modified(SystemTime::UNIX_EPOCH)?;
+            Ok(folder)
         };
-        placed.map_err(not_set_up)?;
+        set_up().map_err(not_set_up)
     }
-    Ok(folder)
+
+    /// Takes a folder back from a task that has succeeded. What that has left goes to the output, under `_logs/TASK`.
+    pub fn give_back(&self, mut folder: TaskFolder, task: &str) -> Result<()> {
+        let failed = |error| Error::io("keep the files that the task has left", error);
+        let logs = self.output.map(|output| output.join("_logs").join(task));
+        self.move_leftovers(&mut folder, logs.as_deref()).map_err(failed)?;
+        empty_into(&folder.temp, None).map_err(failed)?;
+        let mut idle = sync::lock(&self.idle);
+        empty_into(&folder.output, self.output).map_err(failed)?;
+        idle.push(folder);
+        Ok(())
+    }
+
+    /// Moves each file that a task has made or changed, or removes it if there is no place for it.
+    pub fn move_leftovers(&self, folder: &mut TaskFolder, to: Option<&Path>) -> io::Result<()> {
+        let is_in_place = |name: &OsStr| {
+            folder.path.join(name).symlink_metadata().is_ok_and(|now| folder.placed.get(name) == Some(&stamp(&now)))
+        };
+        if folder.path.metadata()?.mtime() == 0 && self.copies().all(|(name, _)| is_in_place(name)) {
+            return Ok(());
+        }
+        let mut placed = HashMap::new();
+        for child in folder.path.read_dir()? {
+            let name = child?.file_name();
+            if is_in_place(&name) {
+                placed.extend(folder.placed.get(&name).map(|&stamp| (name, stamp)));
+            } else if name != PYTHON_CACHE || folder.placed.contains_key(&name) {
+                move_into(&folder.path.join(name), to)?;
+            }
+        }
+        folder.placed = placed;
+        Ok(())
+    }
+
+    /// Fails if a task has written through a link. The tasks then had one file between them, and the user's at that.
+    pub fn finish(&self) -> Result<()> {
+        let idle = sync::lock(&self.idle);
+        idle.iter().for_each(|folder| _ = fs::remove_dir(&folder.output));
+        let Some(Ok(layout)) = self.layout.get() else { return Ok(()) };
+        for Entry { name, original, metadata, is_copied, .. } in &layout.entries {
+            let was_followed =
+                |folder: &TaskFolder| folder.path.join(name).symlink_metadata().is_ok_and(|link| link.atime() != 0);
+            let has_changed = || original.metadata().is_ok_and(|now| stamp(&now) != stamp(metadata));
+            if !is_copied && metadata.is_file() && has_changed() && idle.iter().any(was_followed) {
+                let problem = format!(
+                    "{} has changed while tasks used it, and they all share that file; if each is to have its own, \
+                     remove it, and if not, name it by its absolute path",
+                    path_name(original)
+                );
+                return Err(Error::data(problem).because(RunFault::Command));
+            }
+        }
+        Ok(())
+    }
 }
 
-fn link_children(original: &Path, mirror: &Path, is_taken: impl Fn(&OsStr) -> bool) -> Result<()> {
-    for child in paths::children(original)? {
-        if let Some(name) = child.file_name().filter(|name| !is_taken(name)) {
-            symlink(&child, mirror.join(name)).map_err(not_set_up)?;
+/// Leaves the folder there and empty, even if a task has removed it.
+fn empty_into(folder: &Path, to: Option<&Path>) -> io::Result<()> {
+    match folder.read_dir() {
+        Err(error) if error.kind() == ErrorKind::NotFound => fs::create_dir(folder),
+        children => children?.try_for_each(|child| move_into(&child?.path(), to)),
+    }
+}
+
+/// Moves a file or a folder into another, which may be missing or on another file system. Folders of one name are merged.
+fn move_into(path: &Path, folder: Option<&Path>) -> io::Result<()> {
+    let kind = path.symlink_metadata()?.file_type();
+    if let Some(folder) = folder {
+        let target = folder.join(path.file_name().unwrap_or_default());
+        fs::create_dir_all(folder)?;
+        match fs::rename(path, &target) {
+            Ok(()) => return Ok(()),
+            Err(_) if kind.is_dir() => fs::create_dir_all(&target).and_then(|()| empty_into(path, Some(&target)))?,
+            Err(error) if error.kind() != ErrorKind::CrossesDevices => return Err(error),
+            Err(_) if kind.is_symlink() => symlink(path.read_link()?, target)?,
+            Err(_) if kind.is_file() => _ = fs::copy(path, target)?,
+            // A named pipe or a socket holds nothing.
+            Err(_) => {}
         }
     }
-    Ok(())
+    if kind.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
 
-fn not_set_up(error: io::Error) -> Error {
-    Error::io("set up the tasks' folder", error)
+fn new_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+    Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep())
 }
 
-pub(super) fn new_folder(scratch: &Path) -> Result<PathBuf> {
-    let folder = tempfile::tempdir_in(scratch).and_then(|folder| path::absolute(folder.keep()));
-    folder.map_err(|error| Error::io("make a folder for the tasks", error))
-}
-
-/// Hadoop looks in the task's folder, where it makes the program executable, and then on the `PATH`.
-pub(super) fn find_program(folder: &Path, name: &str) -> io::Result<PathBuf> {
-    let own = folder.join(name);
-    if own.is_file() && Path::new(name).is_relative() && !is_executable(&own) {
-        make_executable(&own)?;
-    }
-    let search = std::env::var_os("PATH").unwrap_or_default();
-    let mut places = [own].into_iter().chain(std::env::split_paths(&search).map(|place| folder.join(place).join(name)));
-    let missing = || io::Error::new(io::ErrorKind::NotFound, "it is neither in the task's folder nor on the PATH");
-    places.find(|place| place.is_file()).ok_or_else(missing)
-}
-
-fn is_same_file(left: &Path, right: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
-    identity(left).is_some_and(|left| Some(left) == identity(right))
-}
-
-/// Whether this is a program that only shipping, which makes every file executable, lets run.
-fn lacks_permission(path: &Path) -> bool {
-    let mut start = [0; 2];
-    path.is_file()
-        && !is_executable(path)
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && matches!(&start, b"#!" | b"\x7fE")
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.mode() & 0o111 != 0)
-}
-
-fn make_executable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(path.metadata()?.mode() | 0o111))
+pub(super) fn not_set_up(error: io::Error) -> Error {
+    Error::io("set up a task's folder", error)
 }

@@ -5,33 +5,44 @@
 //!                   └ exchange → combiner ┘
 //! ```
 //!
-//! `plan` reads the settings into those steps, `run` drives them, and `attempt` starts their commands.
+//! `plan` reads the settings into those steps, `run` drives them, and `attempt` starts their commands,
+//! each task in a `folder` of its own. `failure` explains a task that fails, and `check` runs a job in other ways.
 
+mod archive;
 mod attempt;
 mod check;
 mod counters;
+mod environment;
+mod failure;
 mod folder;
 mod input;
 mod lines;
+mod log;
 mod machine;
 mod output;
 pub(crate) mod paths;
 mod plan;
+mod program;
 mod run;
 mod sequence_input;
+mod shipped;
 
+pub(crate) use self::check::Check;
 pub(crate) use self::counters::Counters;
+use self::failure::Inquiry;
+use self::folder::{Workspace, not_set_up};
 pub(crate) use self::machine::Machine;
 use self::plan::Plan;
 use self::run::{Run, Way};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::io::StagedFolder;
-use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES};
+use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES, TIMEOUT};
 use crate::job::settings::Settings;
+use crate::task::steps::output_classes;
 
 /// Runs the job that has these settings. Its output appears only if it
-/// succeeds and, where it `is_checked`, gives the same in every way that Hadoop could run it.
-pub(crate) fn run(given: &Settings, machine: &Machine, is_checked: bool) -> Result<Counters> {
+/// succeeds and, under a `check`, gives the same in every way that Hadoop could run it.
+pub(crate) fn run(given: &Settings, machine: &Machine, check: Option<Check>) -> Result<Counters> {
     let files = paths::input_files(given, machine.file_system);
     // What cannot run here at all matters more than a missing input.
     let plan = Plan::new(given, files.as_deref().unwrap_or_default(), machine.file_system)?;
@@ -51,20 +62,41 @@ pub(crate) fn run(given: &Settings, machine: &Machine, is_checked: bool) -> Resu
     settings.set(REDUCES, &given.reducers()?.to_string());
     settings.set("mapreduce.job.name", given.word("mapreduce.job.name").as_deref().unwrap_or("streamjob.jar"));
     settings.set(FILE_SYSTEM, machine.file_system.name());
+    settings.set(TIMEOUT, &given.number(TIMEOUT)?.unwrap_or(attempt::DEFAULT_TIMEOUT).to_string());
+    let mapped = plan.mapper.classes();
+    let mapped = [mapped.key, mapped.value].map(|class| class.class().to_owned());
+    for (scope, classes) in [("map", mapped), ("job", output_classes(given, &plan.mapper, plan.reduction.is_none()))] {
+        for (part, class) in ["key", "value"].into_iter().zip(classes) {
+            settings.set(&format!("mapreduce.{scope}.output.{part}.class"), &class);
+        }
+    }
 
-    // The second is never published, and so goes away however the process ends.
-    let (mut output, scratch) = (StagedFolder::create(target)?, StagedFolder::create(target)?);
+    let mut output = StagedFolder::create(target)?;
     output.marks_success = !given.is_false("mapreduce.fileoutputcommitter.marksuccessfuljobs");
+    // A job that does not spill can do without the temporary folder.
+    let scratch = StagedFolder::scratch(&machine.resources.temp_dir)
+        .or_else(|_| StagedFolder::scratch(target.parent().unwrap_or(target)))
+        .map_err(not_set_up)?;
     let run = Run {
         machine,
         settings: &settings,
         plan: &plan,
         files: &files,
-        scratch: scratch.path(),
+        workspace: &Workspace::new(scratch.path(), &settings, &plan.shipped)?,
         way: Way::USUAL,
+        inquiry: Inquiry::Keep,
         output: Some(&output),
         tap: None,
     };
-    let counters = if is_checked { check::run(run)? } else { run.run()? };
+    let counters = match check {
+        Some(check) => check::run(run, check, given.number(REDUCES)? == Some(1))?,
+        None => {
+            let outcome = run.run().map_err(|failure| failure.error)?;
+            if let Some(misconduct) = outcome.misconduct {
+                machine.monitor.warn(check::miscut(&run).map_or(misconduct, Error::data));
+            }
+            outcome.counters
+        }
+    };
     output.publish().map(|()| counters)
 }

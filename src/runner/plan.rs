@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::folder::{self, Shipped};
-use super::input::{InputFormat, Kind};
+use super::input::InputFormat;
 use super::output::OutputFormat;
 use super::paths::{FileSystem, InputFile};
+use super::shipped::{Shipped, shipped_files};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Codec;
@@ -21,8 +21,6 @@ use crate::task::stream::Outlet;
 /// with which it does nothing.
 const FOR_HADOOP_ONLY: &[(&str, &[&str])] = &[
     (FILE_SYSTEM, &["local", "file:", "file:/", "file:///"]),
-    ("tmparchives", &[]),
-    ("mapreduce.job.cache.archives", &[]),
     ("mapreduce.job.working.dir", &[]),
     ("mapreduce.input.pathFilter.class", &[]),
     ("stream.recordreader.class", &[]),
@@ -56,8 +54,24 @@ impl Plan {
                 return Err(unknown_class("codec", class));
             }
         }
-        let shipped = folder::shipped_files(settings, file_system)?;
+        let shipped = shipped_files(settings, file_system)?;
         let (input, mapper) = mapper(settings, files)?;
+        Self::around(settings, shipped, input, mapper, file_system)
+    }
+
+    /// The same job, under settings that differ only in the number of reducers.
+    pub fn with_reducers(&self, settings: &Settings, file_system: &FileSystem) -> Result<Self> {
+        let mapper = steps::mapper(settings, self.input.classes(), self.input.drops_keys)?;
+        Self::around(settings, self.shipped.clone(), self.input.clone(), mapper, file_system)
+    }
+
+    fn around(
+        settings: &Settings,
+        shipped: Vec<Shipped>,
+        input: InputFormat,
+        mapper: Step,
+        file_system: &FileSystem,
+    ) -> Result<Self> {
         let split_points = || split_points_path(settings, &shipped, file_system);
         let reduction = (settings.reducers()? > 0)
             .then(|| Reduction::new(settings, &mapper, Placing::With(&split_points)))
@@ -83,7 +97,7 @@ fn mapper(settings: &Settings, files: &[InputFile]) -> Result<(InputFormat, Step
     let is_command = matches!(steps::program(settings, Role::Mapper)?, Some(Program::Command(_)));
     let command = is_command.then(|| settings.framing(MAP_INPUT));
     let mut input = InputFormat::new(settings, command, files)?;
-    let mapper = steps::mapper(settings, input.classes(), input.kind == Kind::Text)?;
+    let mapper = steps::mapper(settings, input.classes(), input.drops_keys)?;
     input.may_join_lines = command == Some(Framing::Text) && mapper.inlet.drops_keys;
     Ok((input, mapper))
 }

@@ -1,21 +1,21 @@
 //! One run of a job: all maps, the shuffle, all reduces.
 
-use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::attempt::{Attempt, Shared};
+use super::attempt::{Attempt, Shared, TaskId};
 use super::counters::Counters;
-use super::folder;
-use super::input::Split;
+use super::failure::{self, Failure, Inquiry};
+use super::folder::{TaskFolders, View, Workspace};
 use super::machine::{Machine, Phase};
 use super::paths::InputFile;
 use super::plan::Plan;
-use crate::error::Result;
-use crate::error::cause::RunFault;
-use crate::io::StagedFolder;
+use crate::error::{Error, Result};
+use crate::io::{Codec, StagedFolder};
 use crate::job::settings::Settings;
 use crate::sort::Resources;
-use crate::sync::FirstError;
-use crate::task::exchange::Lane;
+use crate::sync::{self, FirstError};
+use crate::task::exchange::{Inbox, Lane};
 use crate::task::sides::{self, Manner, MapSide};
 use crate::task::step::Sink;
 use crate::task::steps::Reduction;
@@ -29,130 +29,145 @@ const SMALL_SPLITS: u64 = 16;
 pub(super) struct Way {
     pub manner: Manner,
     pub has_small_splits: bool,
-    pub has_only_shipped_files: bool,
+    pub view: View,
 }
 
 impl Way {
     /// What Hadoop's local runner does with a small job.
-    pub const USUAL: Self = Self { manner: Manner::USUAL, has_small_splits: false, has_only_shipped_files: false };
+    pub const USUAL: Self = Self { manner: Manner::USUAL, has_small_splits: false, view: View::Usual };
 }
 
 /// Sees the length of each output line's key, and the line.
 pub(super) type Tap<'a> = dyn Fn(usize, &[u8]) -> Result<()> + Sync + 'a;
 
+#[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
     pub machine: &'a Machine<'a>,
     pub settings: &'a Settings,
     pub plan: &'a Plan,
     pub files: &'a [InputFile],
-    pub scratch: &'a Path,
+    pub workspace: &'a Workspace,
     pub way: Way,
+    pub inquiry: Inquiry,
     /// None for a trial, which writes no parts and passes on no logs.
     pub output: Option<&'a StagedFolder>,
     pub tap: Option<&'a Tap<'a>>,
 }
 
+/// What a run that has succeeded has to tell.
+pub(super) struct Outcome {
+    pub counters: Counters,
+    /// What the combiner did that Hadoop would not make good.
+    pub misconduct: Option<Error>,
+}
+
 impl Run<'_> {
-    pub fn run(&self) -> Result<Counters> {
+    pub fn run(&self) -> Result<Outcome, Failure> {
         let Self { machine, settings, plan, way, .. } = *self;
         let total: u64 = self.files.iter().map(|file| file.len).sum();
         let small = |len: u64| (total / SMALL_SPLITS).min(len / 3);
-        let splits = plan.input.splits(self.files, way.has_small_splits.then_some(&small))?;
-        let folder = folder::task_folder(settings, &plan.shipped, way.has_only_shipped_files, self.scratch)?;
-        let output = match self.output {
-            Some(output) => output.path().to_owned(),
-            None => folder::new_folder(self.scratch)?,
-        };
+        let inputs = plan.input.splits(self.files, way.has_small_splits.then_some(&small))?;
+        let folders = TaskFolders::new(self.workspace, way.view, self.output.map(StagedFolder::path));
         let (counters, logs) = (Counters::default(), self.output.is_some());
-        let shared = Shared {
-            machine,
-            settings,
-            folder: &folder,
-            output: &output,
-            maps: splits.len(),
-            counters: &counters,
-            logs,
-        };
+        let job = Shared { machine, settings, folders: &folders, maps: inputs.len(), counters: &counters, logs };
 
-        let phase = |activity, total| Phase::new(machine, if logs { activity } else { "checking" }, total, logs);
-        let maps = phase("mapping", splits.len());
-        // Hadoop numbers its maps from the longest split down. A split's position keeps the input's order.
-        let mut by_length: Vec<(usize, Split)> = splits.iter().copied().enumerate().collect();
-        by_length.sort_by_key(|(_, split)| std::cmp::Reverse(split.len));
-        let attempt = |index, split| Attempt { job: &shared, phase: &maps, index, split: Some(split) };
-        let tasks =
-            by_length.into_iter().enumerate().map(|(index, (position, split))| (attempt(index, split), position));
-        match &plan.reduction {
-            None => maps.each(tasks, |(task, _)| {
-                task.as_a_whole(|| self.write_part(task.index, |part| self.map(&task, part)));
-            })?,
-            Some(reduction) => {
-                let lanes = self.map_all(reduction, &maps, tasks)?;
-                let reduces = phase("reducing", reduction.partitions() as usize);
-                reduces.each(lanes.into_iter(), |lane| self.reduce(reduction, lane, &shared, &reduces))?;
-            }
+        // Hadoop numbers its maps from the longest input down. A position keeps the order of the inputs.
+        let mut positions: Vec<usize> = (0..inputs.len()).collect();
+        positions.sort_by_key(|&at| std::cmp::Reverse(inputs[at].iter().map(|split| split.len).sum::<u64>()));
+        let tasks = positions.into_iter().enumerate().map(|(index, at)| (TaskId { index, splits: &inputs[at] }, at));
+        let is_compressed = self.files.iter().any(|file| Codec::of_path(&file.path).is_some());
+        let maps = self.phase("mapping", inputs.len(), if is_compressed { 0 } else { total });
+        let (lanes, misconduct) = self.map_all(&job, &maps, &tasks.collect::<Vec<_>>())?;
+        if let Some(reduction) = &plan.reduction {
+            let [mapped, combined] = maps.bytes_printed.each_ref().map(|bytes| bytes.load(Relaxed));
+            let reduces =
+                self.phase("reducing", reduction.partitions() as usize, if combined > 0 { combined } else { mapped });
+            self.reduce_all(reduction, &job, &reduces, lanes)?;
         }
-        Ok(counters)
+        folders.finish()?;
+        Ok(Outcome { counters, misconduct })
+    }
+
+    fn phase(&self, activity: &'static str, tasks: usize, bytes: u64) -> Phase<'_> {
+        let mut phase = Phase::new(self.machine, if self.output.is_some() { activity } else { "checking" }, tasks);
+        (phase.bytes_expected, phase.is_hasty) = (bytes, self.inquiry == Inquiry::Keep);
+        phase
     }
 
     fn map(&self, task: &Attempt, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
         let mut joined = 0;
         let source = |emit: &mut Emit| {
-            task.split.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined = more))
+            task.id.splits.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined += more))
         };
         let [read, written] = self.plan.mapper.run(task, source, sink)?;
         sides::count(task, "Map", [read + joined, written]);
         Ok(())
     }
 
-    fn map_all<'t>(
+    /// Each task comes with its position in the input.
+    fn map_all(
         &self,
-        reduction: &Reduction,
+        job: &Shared,
         phase: &Phase,
-        tasks: impl ExactSizeIterator<Item = (Attempt<'t>, usize)> + Send,
-    ) -> Result<Vec<Lane>> {
+        tasks: &[(TaskId, usize)],
+    ) -> Result<(Vec<Lane>, Option<Error>), Failure> {
         let all = &self.machine.resources;
         let resources = Resources { threads: all.threads.min(tasks.len()).max(1), ..all.clone() };
-        let (side, findings) =
-            (MapSide::new(reduction, self.way.manner, &resources, all.threads)?, FirstError::default());
-        phase.each(tasks, |(task, position)| {
-            task.as_a_whole(|| {
-                let finding = side.run(&task, position, |emit| self.map(&task, emit))?;
-                finding.into_iter().for_each(|finding| findings.offer(task.index, 0, finding));
-                Ok(())
-            });
+        let new_side = || {
+            let side = |reduction| MapSide::new(reduction, self.way.manner, &resources, all.threads);
+            self.plan.reduction.as_ref().map(side).transpose()
+        };
+        let findings = FirstError::default();
+        let work = |side: Option<&MapSide>, task: &Attempt, position| match side {
+            None => self.write_part(task.id.index, |part| self.map(task, part)),
+            Some(side) => side
+                .run(task, position, |emit| self.map(task, emit))
+                .map(|finding| finding.into_iter().for_each(|finding| findings.offer(task.id.index, 0, finding))),
+        };
+        let side = new_side()?;
+        phase.each(tasks.iter(), |&(id, position)| {
+            let task = Attempt::new(job, phase, id);
+            task.as_a_whole(|| work(side.as_ref(), &task, position));
         })?;
-        match findings.take() {
-            Some((_, finding)) if self.way.manner.watches_combiner => return Err(finding.because(RunFault::Unreliable)),
-            Some((_, finding)) => self.machine.monitor.warn(finding),
-            None => {}
+        if let Some(failed) = phase.take_failure() {
+            drop(side);
+            let (id, position) = tasks[failed.index];
+            return Err(failure::explain(self, job, id, failed, |task| work(new_side()?.as_ref(), task, position)));
         }
-        Ok(side.exchange.lanes())
+        Ok((side.map(|side| side.exchange.lanes()).unwrap_or_default(), findings.take().map(|(_, finding)| finding)))
     }
 
-    /// Runs a lane's reduce tasks in turn, up to the first that fails.
-    fn reduce(&self, reduction: &Reduction, lane: Lane, job: &Shared, phase: &Phase) {
-        let mut partitions = lane.partitions(reduction.partitions());
-        let mut inbox = match lane.open(&mut || {}) {
-            Ok(inbox) => inbox,
-            Err(error) => {
-                phase.end_task(0, Err(error));
-                return;
-            }
+    /// Each lane runs its tasks in turn, up to the first that fails.
+    fn reduce_all(&self, reduction: &Reduction, job: &Shared, phase: &Phase, lanes: Vec<Lane>) -> Result<(), Failure> {
+        let id = |index| TaskId { index, splits: &[] };
+        let work = |task: &Attempt, inbox: &mut Inbox| {
+            self.write_part(task.id.index, |part| {
+                let sink = Sink::Records(&mut |key, value| part(key, value));
+                sides::reduce(task, &reduction.reducer, inbox, task.id.index as u32, sink)
+            })
         };
-        partitions.all(|partition| {
-            let task = Attempt { job, phase, index: partition as usize, split: None };
-            let reduce = |part: &mut Emit| {
-                sides::reduce(
-                    &task,
-                    &reduction.reducer,
-                    &mut inbox,
-                    partition,
-                    Sink::Records(&mut |key, value| part(key, value)),
-                )
+        let rewinders = Mutex::new(Vec::new());
+        phase.each(lanes.into_iter(), |lane| {
+            let mut partitions = lane.partitions(reduction.partitions()).map(|partition| partition as usize);
+            let mut inbox = match lane.open(&mut || {}) {
+                Ok(inbox) => inbox,
+                Err(error) => {
+                    phase.end_task(0, Err(error), None);
+                    return;
+                }
             };
-            task.as_a_whole(|| self.write_part(task.index, reduce))
-        });
+            let rewinder = inbox.rewinder();
+            let failed = partitions.find(|&index| {
+                let task = Attempt::new(job, phase, id(index));
+                !task.as_a_whole(|| work(&task, &mut inbox))
+            });
+            sync::lock(&rewinders).extend(failed.map(|index| (index, rewinder)));
+        })?;
+        let Some(failed) = phase.take_failure() else { return Ok(()) };
+        let index = failed.index;
+        let rewinder = sync::lock(&rewinders).drain(..).find(|(own, _)| *own == index);
+        let replay = |task: &Attempt| rewinder.map_or(Ok(()), |(_, rewind)| work(task, &mut rewind(index as u32)?));
+        Err(failure::explain(self, job, id(index), failed, replay))
     }
 
     fn write_part(&self, index: usize, fill: impl FnOnce(&mut Emit) -> Result<()>) -> Result<()> {

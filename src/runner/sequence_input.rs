@@ -1,10 +1,9 @@
 //! Hadoop's three input formats for SequenceFiles.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, Read};
 use std::path::Path;
 
+use super::input::Split;
 use super::paths::InputFile;
 use crate::error::Result;
 use crate::error::show::path_name;
@@ -38,8 +37,8 @@ pub(super) enum Sequence {
 impl Sequence {
     /// With the classes of the first file.
     pub fn objects(files: &[InputFile]) -> Result<Self> {
-        let Some(InputFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
-        let header = open_at(path, 0).and_then(|mut input| SequenceHeader::read(&mut input));
+        let Some(file @ InputFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
+        let header = open_at(Split::whole(file), 0).and_then(|mut input| SequenceHeader::read(&mut input));
         classes_of(&header.map_err(|error| read_error(&path_name(path), error))?, path).map(Self::Objects)
     }
 
@@ -52,11 +51,12 @@ impl Sequence {
         }
     }
 
-    pub fn read(self, path: &Path, split: Range<u64>, emit: &mut Emit) -> Result<()> {
+    pub fn read(self, split: Split, emit: &mut Emit) -> Result<()> {
+        let Split { path, start, len, .. } = split;
         let failed = |error| read_error(&path_name(path), error);
         let mut reader =
-            open_at(path, 0).and_then(|input| SequenceReader::open(input, LONGEST_LINE)).map_err(failed)?;
-        reader.narrow(split, |start| open_at(path, start)).map_err(failed)?;
+            open_at(split, 0).and_then(|input| SequenceReader::open(input, LONGEST_LINE)).map_err(failed)?;
+        reader.narrow(start..start + len, |start| open_at(split, start)).map_err(failed)?;
         let own = if self == Self::AsBinary { self.classes() } else { classes_of(&reader.header, path)? };
         if matches!(self, Self::Objects(first) if first != own) {
             let name = path_name(path);
@@ -74,6 +74,13 @@ impl Sequence {
             stored.clear();
         }
         Ok(())
+    }
+
+    /// Whether `AutoInputFormat` takes a file for a SequenceFile.
+    pub fn is_in(split: Split) -> Result<bool> {
+        let mut start = Vec::new();
+        let read = split.open(0).and_then(|file| file.take(3).read_to_end(&mut start));
+        read.map(|_| start == b"SEQ").map_err(|error| read_error(&path_name(split.path), error))
     }
 
     #[inline(always)]
@@ -101,10 +108,8 @@ struct Room {
     bytes: Vec<u8>,
 }
 
-fn open_at(path: &Path, start: u64) -> io::Result<Lookahead<'static>> {
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(start))?;
-    Ok(Lookahead::new(Box::new(file)))
+fn open_at(split: Split, start: u64) -> io::Result<Lookahead<'static>> {
+    Ok(Lookahead::new(Box::new(split.open(start)?)))
 }
 
 fn classes_of(header: &SequenceHeader, path: &Path) -> Result<Classes> {

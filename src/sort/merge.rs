@@ -119,6 +119,14 @@ impl Merge {
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 
+    /// Before any block is taken, gives a way to merge the same runs again. It keeps them in memory until it is dropped.
+    #[cfg(feature = "cli")]
+    pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
+        let runs = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
+        let (spill, shares, layout) = (self.cutter.spill.clone(), self.shares, self.layout);
+        move || Self::new(runs, spill, shares, layout)
+    }
+
     /// About the most memory that a block takes.
     pub fn block_size(&self) -> usize {
         self.shares.block

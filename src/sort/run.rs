@@ -51,6 +51,13 @@ impl RunCursor {
         self.peeked.0
     }
 
+    /// The run that it reads, as long as nothing has been taken from it.
+    #[cfg(feature = "cli")]
+    pub fn untouched_run(&self) -> Run {
+        let on_disk = self.unread.start - self.buffer.len() as u64..self.unread.end;
+        Run { in_memory: self.in_memory.clone(), on_disk, longest_page: self.peeked.0 }
+    }
+
     /// `spare` is the memory that it may use to read more at once.
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);

@@ -32,6 +32,7 @@ pub(super) struct Mapping {
 }
 
 /// A run's bytes. The mapping lasts as long as any run in it.
+#[derive(Clone)]
 pub(super) struct MappedRun {
     map: Arc<OnceLock<MmapMut>>,
     range: Range<usize>,

@@ -1,18 +1,32 @@
 //! Runs a task's command, and sees to it that nothing outlives the job.
 //!
 //! Each of a command's three pipes has a thread of its own, so none can block another. Each command
-//! leads a process group, so that whatever it starts can be ended with it.
+//! leads a process group, so that whatever it starts can be ended with it. Should this process be
+//! killed outright, a small shell that it has kept informed ends those groups.
 
-use std::io;
+use std::io::{self, Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::{Mutex, MutexGuard};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
+use crate::error::cause::RunFault;
 use crate::error::{Error, Result};
 use crate::sync;
+
+const TICK: Duration = Duration::from_millis(50);
+/// Each line of its stdin lists the live groups. That stream ends with this process, however that ends.
+const KEEPER: &str = "while read -r line; do live=$line; done; for group in $live; do kill -9 -$group; done";
+/// No pipe holds more.
+const LARGEST_PIPE: usize = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Children(Mutex<Groups>);
@@ -20,6 +34,7 @@ pub(crate) struct Children(Mutex<Groups>);
 #[derive(Default)]
 struct Groups {
     live: Vec<Pid>,
+    keeper: Option<Child>,
     is_stopped: bool,
 }
 
@@ -28,6 +43,15 @@ pub(crate) struct Pipes<F, C, L> {
     pub feed: F,
     pub collect: C,
     pub listen: L,
+}
+
+/// How a command is doing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pulse {
+    /// For how long we have waited for it to read or to print.
+    pub silence: Duration,
+    /// Whether it has ended, but has left a process that holds its stdout.
+    pub has_ended: bool,
 }
 
 impl Children {
@@ -40,6 +64,9 @@ impl Children {
         let mut groups = self.groups();
         groups.is_stopped = true;
         groups.live.iter().copied().for_each(kill);
+        if let Some(mut keeper) = groups.keeper.take() {
+            let _ = keeper.kill().and_then(|()| keeper.wait());
+        }
     }
 
     pub(crate) fn are_stopped(&self) -> bool {
@@ -52,49 +79,209 @@ impl Children {
         if groups.is_stopped {
             return Err(io::Error::other("the job has ended"));
         }
+        // A job can do without a keeper, as on a system with no shell.
+        groups.keeper = groups.keeper.take().or_else(|| start_keeper().ok());
         let child = command.spawn()?;
         groups.live.push(Pid::from_child(&child));
+        groups.tell_keeper();
         Ok(child)
     }
 
     /// Serves a child until it ends. Unless it `may_fail`, failing ends the rest of its group at once.
-    pub(crate) fn finish<F, C, L>(&self, mut child: Child, may_fail: bool, pipes: Pipes<F, C, L>) -> Result<ExitStatus>
+    pub(crate) fn finish<F, C, L>(&self, child: Child, may_fail: bool, pipes: Pipes<F, C, L>) -> Result<ExitStatus>
     where
-        F: FnOnce(ChildStdin) -> Result<()> + Send,
-        C: FnOnce(ChildStdout) -> Result<()> + Send,
-        L: FnOnce(ChildStderr) -> Result<()> + Send,
+        F: FnOnce(Pipe) -> Result<()> + Send,
+        C: FnOnce(Pipe) -> Result<()> + Send,
+        L: FnOnce(Pipe) -> Result<()> + Send,
     {
-        let (group, Pipes { feed, collect, listen }) = (Pid::from_child(&child), pipes);
+        self.watch(child, may_fail, pipes, &mut |_| Ok(()))
+    }
+
+    /// As [`Children::finish`]. `check` is called many times a second, and its failure ends the command.
+    pub(crate) fn watch<F, C, L>(
+        &self,
+        mut child: Child,
+        may_fail: bool,
+        Pipes { feed, collect, listen }: Pipes<F, C, L>,
+        check: &mut dyn FnMut(Pulse) -> Result<()>,
+    ) -> Result<ExitStatus>
+    where
+        F: FnOnce(Pipe) -> Result<()> + Send,
+        C: FnOnce(Pipe) -> Result<()> + Send,
+        L: FnOnce(Pipe) -> Result<()> + Send,
+    {
+        let (group, flow) = (Pid::from_child(&child), Arc::new(Flow::default()));
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
-        let served = thread::scope(|scope| {
-            let feeder = serve(scope, group, || feed(stdin))?;
-            let collector = serve(scope, group, || collect(stdout))?;
-            let listener = serve(scope, group, || listen(stderr))?;
-            // The leader stays a zombie, so that its number is not given to a stranger's group.
-            let ended =
-                rustix::io::retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
-            if !may_fail && ended.ok().flatten().is_none_or(|status| status.exit_status() != Some(0)) {
-                kill(group);
-            }
-            // What the command has left running may still have records to print.
-            let collected = joined(collector);
+        let _ = rustix::io::ioctl_fionbio(&stdin, true);
+        let [stdin, stdout, stderr] = [stdin.into(), stdout.into(), stderr.into()].map(|end| Pipe::new(end, &flow));
+        let end = || {
             kill(group);
-            joined(feeder).and(collected).and(joined(listener))
+            flow.is_over.store(true, SeqCst);
+        };
+        // The channel closes when the command has ended and its stdout has too. What the command has
+        // left running may still have records to print, and Hadoop waits for them.
+        let (waiting, ended) = mpsc::channel();
+        let collecting = waiting.clone();
+        let served = thread::scope(|scope| {
+            let feeder = serve(scope, &end, || feed(stdin))?;
+            let collector = serve(scope, &end, move || (collect(stdout), drop(collecting)).0)?;
+            let listener = serve(scope, &end, || listen(stderr))?;
+            let waiter = serve(scope, &end, move || {
+                if !succeeds(group)? && !may_fail {
+                    end();
+                }
+                let _ = waiting.send(());
+                Ok(())
+            })?;
+            let mut pulse = Pulse::default();
+            let checked = loop {
+                match ended.recv_timeout(TICK) {
+                    Ok(()) => pulse.has_ended = true,
+                    Err(RecvTimeoutError::Disconnected) => break Ok(()),
+                    Err(RecvTimeoutError::Timeout) => {
+                        let is_silent = !flow.has_moved.swap(false, SeqCst) && flow.busy.load(SeqCst) == 0;
+                        pulse.silence = if is_silent { pulse.silence + TICK } else { Duration::ZERO };
+                        if let Err(error) = check(pulse) {
+                            break Err(error);
+                        }
+                    }
+                }
+            };
+            end();
+            [waiter, feeder, collector, listener].map(joined).into_iter().fold(checked, Result::and)
         });
-        self.groups().live.retain(|&live| live != group);
+        let mut groups = self.groups();
+        groups.live.retain(|&live| live != group);
+        groups.tell_keeper();
+        drop(groups);
         let status = child.wait().map_err(|error| Error::io("wait for a command", error));
         served.and(status)
     }
 }
 
-/// A failure to serve a pipe ends the command, and with it the threads of the other two.
+impl Drop for Children {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Groups {
+    fn tell_keeper(&mut self) {
+        if let Some(stdin) = self.keeper.as_mut().and_then(|keeper| keeper.stdin.as_mut()) {
+            let live: String = self.live.iter().map(|group| format!("{} ", group.as_raw_nonzero())).collect();
+            let _ = stdin.write_all((live + "\n").as_bytes());
+        }
+    }
+}
+
+/// In a group of its own, it survives a signal to ours.
+fn start_keeper() -> io::Result<Child> {
+    let mut keeper = Command::new("/bin/sh");
+    keeper.args(["-c", KEEPER]).env_clear().current_dir("/").process_group(0);
+    keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+/// Waits for a group's leader. It stays a zombie, so that its number is not given to a stranger's group.
+fn succeeds(group: Pid) -> Result<bool> {
+    let wait = |options| retry_on_intr(|| waitid(WaitId::Pid(group), options)).ok().flatten();
+    loop {
+        let status = wait(WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT);
+        match status.as_ref().and_then(|status| status.stopping_signal()).and_then(Signal::from_named_raw) {
+            // The system stops a group that is not in the foreground as soon as it uses the terminal.
+            Some(Signal::TTIN | Signal::TTOU) => {
+                let problem = "tried to use the terminal, which no task on a cluster has";
+                return Err(Error::data(problem).because(RunFault::Command));
+            }
+            Some(_) => _ = wait(WaitIdOptions::STOPPED | WaitIdOptions::NOHANG),
+            None => return Ok(status.is_some_and(|status| status.exit_status() == Some(0))),
+        }
+    }
+}
+
+/// What goes on in a command's three pipes.
+#[derive(Default)]
+struct Flow {
+    has_moved: AtomicBool,
+    /// The open pipes on which we are not waiting. While there is one, the silence is not the command's fault.
+    busy: AtomicUsize,
+    /// The group is dead. A process that has left it may still hold a pipe, but is not waited for.
+    is_over: AtomicBool,
+}
+
+/// Our end of one of a command's pipes.
+pub(crate) struct Pipe {
+    end: OwnedFd,
+    flow: Arc<Flow>,
+    /// How much more may be read once the command is over.
+    allowance: usize,
+}
+
+impl Pipe {
+    fn new(end: OwnedFd, flow: &Arc<Flow>) -> Self {
+        flow.busy.fetch_add(1, SeqCst);
+        Self { end, flow: flow.clone(), allowance: LARGEST_PIPE }
+    }
+
+    /// False if the pipe is not ready, and the command is over.
+    fn wait_until(&self, ready: PollFlags) -> io::Result<bool> {
+        self.flow.busy.fetch_sub(1, SeqCst);
+        let outcome = loop {
+            let is_over = self.flow.is_over.load(SeqCst);
+            let patience = Timespec { tv_sec: 0, tv_nsec: if is_over { 0 } else { TICK.as_nanos() as _ } };
+            match retry_on_intr(|| poll(&mut [PollFd::new(&self.end, ready)], Some(&patience))) {
+                Ok(0) if !is_over => {}
+                polled => break polled.map(|count| count > 0),
+            }
+        };
+        self.flow.busy.fetch_add(1, SeqCst);
+        self.flow.has_moved.store(true, SeqCst);
+        Ok(outcome?)
+    }
+}
+
+impl Read for Pipe {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.allowance == 0 || !self.wait_until(PollFlags::IN)? {
+            return Ok(0);
+        }
+        let count = rustix::io::read(&self.end, buffer)?;
+        if self.flow.is_over.load(SeqCst) {
+            self.allowance = self.allowance.saturating_sub(count);
+        }
+        Ok(count)
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        while self.wait_until(PollFlags::OUT)? {
+            match rustix::io::write(&self.end, bytes) {
+                Err(Errno::AGAIN) => {}
+                written => return Ok(written?),
+            }
+        }
+        Err(Errno::PIPE.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Pipe {
+    fn drop(&mut self) {
+        self.flow.busy.fetch_sub(1, SeqCst);
+    }
+}
+
+/// A failure to serve a pipe ends the command, and with it the other threads.
 fn serve<'scope>(
     scope: &'scope thread::Scope<'scope, '_>,
-    group: Pid,
+    end: &'scope (impl Fn() + Sync),
     work: impl FnOnce() -> Result<()> + Send + 'scope,
 ) -> Result<thread::ScopedJoinHandle<'scope, Result<()>>> {
-    start(scope, move || work().inspect_err(|_| kill(group))).inspect_err(|_| kill(group))
+    start(scope, move || work().inspect_err(|_| end())).inspect_err(|_| end())
 }
 
 pub(crate) fn start<'scope, T: Send + 'scope>(

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{self, Read, Write};
-use std::process::ChildStdin;
 use std::thread;
 
 use super::children::{joined, start};
@@ -63,14 +62,14 @@ pub(crate) trait Host: Sync {
 }
 
 /// Writes a command's stdin. Gives false if the command left more unread than Hadoop overlooks.
-pub(crate) fn feed(stdin: ChildStdin, producer: Producer) -> Result<bool> {
-    struct Lenient {
-        stdin: ChildStdin,
+pub(crate) fn feed(stdin: impl Write + Send, producer: Producer) -> Result<bool> {
+    struct Lenient<W> {
+        stdin: W,
         total: u64,
         was_refused: bool,
     }
 
-    impl Write for Lenient {
+    impl<W: Write> Write for Lenient<W> {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.total += bytes.len() as u64;
             match self.stdin.write_all(bytes) {

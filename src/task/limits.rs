@@ -15,7 +15,7 @@ impl Task {
 
     /// How often to show a sign of life: well within the job's timeout.
     pub fn status_interval(self) -> Duration {
-        let timeout = self.number("mapreduce.task.timeout").ok().flatten().filter(|&millis| millis > 0);
+        let timeout = self.number(TIMEOUT).ok().flatten().filter(|&millis| millis > 0);
         Duration::from_millis(timeout.map_or(10_000, |millis: u64| (millis / 10).min(10_000)))
     }
 

@@ -15,6 +15,8 @@ pub(crate) mod class;
 #[cfg(feature = "cli")]
 pub(crate) mod exchange;
 #[cfg(feature = "cli")]
+mod field_selection;
+#[cfg(feature = "cli")]
 mod fit;
 #[cfg(feature = "cli")]
 pub(crate) mod host;

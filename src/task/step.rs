@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use super::class::Classes;
+use super::field_selection::FieldSelection;
 use super::host::{self, Call, Consumer, Host, Producer, Role};
 use super::stream::{Emit, Inlet, Outlet};
 use crate::combine::{Form, Op};
@@ -13,6 +14,7 @@ use crate::stage::{self, Combiner, Group};
 pub(crate) enum Program {
     Identity,
     Aggregate(Form),
+    Select(Box<FieldSelection>),
     Command(String),
 }
 
@@ -33,8 +35,9 @@ pub(crate) enum Sink<'a> {
 impl Step {
     /// The classes of the records that it emits.
     pub fn classes(&self) -> Classes {
-        match self.program {
+        match &self.program {
             Program::Identity => self.inlet.classes,
+            Program::Select(selection) => selection.classes(),
             Program::Aggregate(_) | Program::Command(_) => Classes::of(self.outlet.framing),
         }
     }
@@ -63,6 +66,7 @@ impl Step {
                 Box::new(|stdout| self.outlet.read(stdout, sink)),
             )?,
             (Program::Aggregate(form), _) => self.aggregate(host, *form, source, &mut sink)?,
+            (Program::Select(selection), _) => selection.run(self.inlet.classes, source, &mut sink)?,
             _ => source(&mut sink)?,
         }
         Ok(counts.map(|count| count.0))

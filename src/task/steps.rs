@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use super::class::{Classes, value_of};
+use super::field_selection::{self, FieldSelection};
 use super::host::Role;
 use super::refusal::{only_in_hadoop, unknown_class};
 use super::step::{Program, Step};
@@ -73,6 +74,7 @@ pub(crate) fn program(settings: &Settings, role: Role) -> Result<Option<Program>
         pipe if pipe == pipe_class(class_setting) => Program::Command(settings.command(command).unwrap_or_default()),
         "org.apache.hadoop.mapred.lib.IdentityMapper" if is_mapper => Program::Identity,
         IDENTITY_REDUCER if !is_mapper => Program::Identity,
+        field_selection::CLASS => Program::Select(Box::new(FieldSelection::new(settings, role)?)),
         AGGREGATE_COMBINER if !is_mapper => Program::Aggregate(Form::Partial),
         AGGREGATE_REDUCER if !is_mapper => Program::Aggregate(Form::Final),
         _ => return Err(unknown_class(&role.to_string(), &class)),
@@ -101,8 +103,10 @@ pub(crate) fn mapper(settings: &Settings, classes: Classes, drops_keys: bool) ->
 fn after_sort(settings: &Settings, role: Role, program: Program, mapper: &Step) -> Result<Step> {
     let (mut framing, mut separator) = (settings.framing(REDUCE_INPUT), settings.separator(REDUCE_INPUT_SEPARATOR));
     let mut outlet = outlet(settings, REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS)?;
-    if let Program::Aggregate(_) = program {
+    if let Program::Aggregate(_) | Program::Select(_) = program {
         check_classes(mapper, &[Writable::Text; 2].map(|class| class.class().to_owned()))?;
+    }
+    if let Program::Aggregate(_) = program {
         // Java's classes get whole records, so ours must find each key where the mapper left it.
         (framing, separator) = (Framing::Text, mapper.outlet.rule.separator.bytes().to_vec());
         outlet = Outlet { framing, rule: mapper.outlet.rule.clone() };
@@ -193,9 +197,10 @@ pub(crate) fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
         return Ok(());
     };
     let remedy = match step.program {
-        Program::Identity | Program::Aggregate(_) if step.role == Role::Reducer => {
+        Program::Identity | Program::Aggregate(_) | Program::Select(_) if step.role == Role::Reducer => {
             "name the classes in mapreduce.job.output.key.class and mapreduce.job.output.value.class"
         }
+        Program::Select(_) => "add -D mapreduce.map.output.key.class=org.apache.hadoop.io.Text",
         Program::Identity => "without -mapper the keys are those of the input format, so add -mapper cat",
         _ => "set stream.map.output and stream.reduce.output alike",
     };

@@ -85,3 +85,38 @@ fn any_signal_that_is_sent_to_end_it_cleans_up() {
         assert_eq!(shell.list("."), [""; 0], "{signal:?}");
     }
 }
+
+#[test]
+fn a_limit_on_file_size_is_an_error_where_no_folder_is_written() {
+    for command in ["sort", "partition -n 2", "reduce --op count"] {
+        let script = format!("seq 300000 >data; ulimit -f 100; partcomb {command} data >out");
+        Shell::new().run(&script).says(4, &["File too large"]);
+    }
+}
+
+#[test]
+fn the_folders_above_an_output_go_with_it() {
+    let shell = Shell::new();
+    shell.write("data", "a\tx\n").run("mkdir a; partcomb split --sort-key 2,2n -o a/b/c/o data").exits(3);
+    shell.run("partcomb streaming -input data -output a/b/c/o -mapper false").exits(5);
+    assert_eq!(shell.list("a"), [""; 0]);
+    shell.run("partcomb split -o a/b/c/o data; ls -A a/b/c").prints("o\n");
+}
+
+#[test]
+fn a_run_clears_what_a_dead_one_left_and_nothing_else() {
+    let shell = Shell::new();
+    shell.write(".mine.partial-abcdef/files/a", "").write(".mine.partial-abcdef/lock", "mine");
+    let script = r#"
+        mkfifo dead live; exec 3<>dead 4<>live
+        started() { until compgen -G ".$1.partial-*/files" >/dev/null; do sleep 0.01; done; }
+        partcomb split -o killed <dead 4>&- & dead=$!; started killed
+        partcomb split -o running <live 4>&- & started running
+        kill -9 $dead; wait $dead 2>/dev/null
+        mkdir saved; cp -r .killed.partial-* saved/copy; ln -s saved/copy .link.partial-abcdef
+        echo a | partcomb split -o next
+        echo b >&4; exec 4>&-; wait; cat running/part-*; ls saved/copy"#;
+    shell.run(script).prints("b\nfiles\nlock\n");
+    let left = [".link.partial-abcdef", ".mine.partial-abcdef", "dead", "live", "next", "running", "saved"];
+    assert_eq!(shell.list("."), left);
+}

@@ -2,23 +2,14 @@
 
 use crate::common::Shell;
 
-const SUM: &str = r#"-reducer "partcomb reduce""#;
-
-fn shell() -> Shell {
+pub fn shell() -> Shell {
     let shell = Shell::new();
     shell.write("in/a", "a\t1\nb\t5\na\t2\na\t6\n").write("in/b", "a\t3\nb\t4\n");
     shell
 }
 
-fn streaming(options: &str) -> String {
+pub fn streaming(options: &str) -> String {
     format!("partcomb streaming -input in -output out {options}")
-}
-
-/// A script that fails unless the process whose id is in a file is gone, or is only a zombie.
-fn is_gone(file: &str) -> String {
-    format!(
-        "for _ in {{1..100}}; do grep -qs '^State:.[RS]' /proc/$(<{file})/status || exit 0; sleep 0.05; done; exit 1"
-    )
 }
 
 #[test]
@@ -62,31 +53,6 @@ fn a_command_finds_the_starting_folders_files_and_those_above() {
 }
 
 #[test]
-fn a_failing_command_is_named_and_leaves_nothing() {
-    let shell = shell();
-    shell.write("map", "case $map_input_file in *a) sleep 600 & echo $! >pid; wait;; esac\nuntil [ -s pid ]; do sleep 0.01; done; echo oops >&2; exit 7");
-    shell
-        .run(&streaming("-mapper 'sh map' --threads 2"))
-        .says(5, &["map 1, on bytes 0 to 8 of in/b", "status 7", "\n  oops"]);
-    shell.run(&is_gone("pid")).succeeds();
-    shell.run(&streaming("-mapper cat -reducer nowhere")).says(5, &["reduce 0", "\"nowhere\" cannot be started"]);
-    shell.run(&streaming("-mapper cat -combiner 'sh -c \"kill -9 $$\"'")).says(5, &["the combiner", "signal 9"]);
-    assert_eq!(shell.list("."), ["in", "map", "pid"]);
-}
-
-#[test]
-fn a_signal_leaves_no_folder_and_no_child() {
-    for signal in ["TERM", "HUP"] {
-        let shell = shell();
-        let job = streaming("--threads 1 -mapper 'sh -c \"sleep 600 & echo $! >pid; wait\"'");
-        let script = format!("{job} & until [ -s pid ]; do sleep 0.01; done; kill -{signal} $!; wait $!; kill -l $?");
-        assert_eq!(shell.run(&script).succeeds(), format!("{signal}\n"));
-        shell.run(&is_gone("pid")).succeeds();
-        assert_eq!(shell.list("."), ["in", "pid"]);
-    }
-}
-
-#[test]
 fn no_full_pipe_blocks_a_job_and_no_budget_changes_it() {
     let shell = Shell::new();
     // All three pipes overflow before the command reads, and it leaves a process on its stderr.
@@ -109,7 +75,6 @@ fn what_only_hadoop_can_do_is_refused_by_name() {
         ("", "-inputreader StreamXmlRecordReader", "StreamXmlRecordReader"),
         ("", "-input hdfs:///data", "hdfs:///data"),
         ("-files s3a://bucket/x", "", "s3a://bucket/x"),
-        ("-archives a.zip", "", "a.zip"),
         ("-D mapred.output.key.comparator.class=com.example.Order", "", "com.example.Order"),
         ("-D mapred.input.pathFilter.class=com.example.Filter", "", "com.example.Filter"),
         ("-D io.compression.codecs=com.example.LzoCodec", "", "com.example.LzoCodec"),
@@ -125,53 +90,107 @@ fn what_only_hadoop_can_do_is_refused_by_name() {
 }
 
 #[test]
-fn a_check_passes_a_sound_job() {
-    let shell = shell();
-    shell.run(&streaming(&format!("-mapper cat -combiner 'partcomb combine' {SUM} --check"))).says(0, &["is the same"]);
-    assert_eq!(shell.read("out/part-00000"), "a\t12\nb\t9\n");
-    // The order of a key's lines is Hadoop's to choose.
-    shell.run("partcomb run --check -i in -o sorted -n 2").says(0, &["is the same"]);
-    shell.run("partcomb run --check -i in -o mean -n 2 --op mean --combiner both").says(0, &["is the same"]);
-}
-
-#[test]
-fn a_check_names_the_cause_and_a_key() {
-    let cases = [
-        ("-mapper cat -combiner 'awk -f mean' -reducer 'awk -f mean'", r#"without its combiner: for the key "b""#),
-        (
-            "-mapper cat -reducer 'partcomb reduce --op first'",
-            r#"another order: for the key "a", "a\t1" becomes "a\t3""#,
-        ),
-        ("-mapper 'tail -n+2' SUM", r#"with small splits: for the key "a""#),
-        ("-mapper cat -combiner 'grep .' SUM", "fails with the combiner applied repeatedly"),
-        ("-mapper cat -combiner 'tr a c' SUM", r#"the key "c", which it was not given"#),
-        ("-mapper cat -combiner tac SUM", r#"the key "a" out of the job's order"#),
-        ("-mapper 'awk -f mean' -reducer NONE", "with small splits"),
-        ("-mapper 'sed -f script' SUM", "fails with only the shipped files"),
-        ("-mapper cat -reducer 'sh -c \"echo $$\"'", "another result each time"),
-    ];
-    for (options, cause) in cases {
-        let shell = shell();
-        shell.write("script", "s/a/c/").write("in/c", "b\t1\nb\t2\n");
-        shell.write("mean", r#"{ sum[$1] += $2; n[$1]++ } END { split("a b", keys); for (i = 1; i < 3; i++) if (n[k = keys[i]]) print k "\t" sum[k] / n[k] }"#);
-        shell.run(&streaming(&format!("--check {}", options.replace("SUM", SUM)))).says(1, &[cause]);
-        assert_eq!(shell.list("."), ["in", "mean", "script"]);
-    }
-}
-
-#[test]
-fn a_check_names_the_first_task_at_fault_however_slow_that_is() {
-    let shell = shell();
-    shell.write("slow", "case $map_input_file in *a) sleep 0.3; new=x;; *) new=y;; esac; sed s/a/$new/");
-    let job = streaming(&format!("--check --threads 2 -mapper cat -combiner 'sh slow' {SUM}"));
-    shell.run(&job).says(1, &[r#"the key "x", which it was not given"#]);
-    shell.write("needs", "case $map_input_file in *a) sleep 0.3;; esac; cat slow -");
-    shell.run(&streaming("--check --threads 2 -file needs -mapper 'sh -c \"sh needs >&2\"'")).says(1, &["map 0,"]);
-}
-
-#[test]
 fn a_terminal_shows_progress() {
     let job = "partcomb streaming -input in -output out --threads 1 -mapper 'sleep 1.2'";
     let shown = shell().run(&format!("TERM=xterm script -qec \"{job}\" /dev/null")).succeeds().to_string();
     assert!(shown.contains("mapping") && shown.contains("1/2 tasks"), "{shown}");
+}
+
+#[test]
+fn a_terminal_gets_a_summary_in_place_of_the_counters() {
+    let shell = shell();
+    shell.write("map", "echo reporter:counter:mine,maps,1 >&2; grep a");
+    let shown =
+        shell.run(&format!("script -qec \"{}\" /dev/null", streaming("-mapper 'sh map'"))).succeeds().to_string();
+    assert!(shown.contains("read 6 records and wrote 4 records to out, in "), "{shown}");
+    assert!(shown.contains("mine: maps = 2") && shown.lines().count() == 2, "{shown}");
+}
+
+#[test]
+fn an_input_that_shrinks_is_an_error() {
+    for job in ["streaming -input data -output out -mapper", "run -i data -o out -m"] {
+        let shell = Shell::new();
+        let command = r#""sh -c 'head -c1 >/dev/null; truncate -s 300000 $PWD/data; cat'""#;
+        shell.run(&format!("seq 900000 >data; partcomb {job} {command}")).says(4, &["data", "has shrunk"]);
+        assert_eq!(shell.list("."), ["data"]);
+    }
+}
+
+/// Each entry is a name, and a file's text or, behind `->`, a link's target.
+fn tar(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, text) in entries {
+        let (mut header, link) = (tar::Header::new_gnu(), text.strip_prefix("->").or(text.strip_prefix("=>")));
+        // The crate's own setter refuses the names that are to be tried.
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        if let Some(target) = link {
+            header.set_entry_type(if text.starts_with('-') { tar::EntryType::Symlink } else { tar::EntryType::Link });
+            header.set_link_name(target).unwrap();
+        }
+        let text = if link.is_some() { "" } else { text };
+        header.set_size(text.len() as u64);
+        header.set_cksum();
+        archive.append(&header, text.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+fn zip(name: &str, text: &str) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_archive_may_hold_links_as_a_virtual_environment_does() {
+    let shell = shell();
+    let entries = [
+        ("./bin/sh", "->/bin/sh"),
+        ("lib/map", "old"),
+        ("lib64", "->lib"),
+        ("lib64/map", "tr a z"),
+        ("m", "=>lib/map"),
+    ];
+    shell.write("env.tar", tar(&entries)).write("r.zip", zip("/bin/r", "cut -f1 | uniq"));
+    let job = "-archives env.tar#env,r.zip -input in -output out -mapper 'env/bin/sh env/m' -reducer r.zip/bin/r";
+    assert_eq!(shell.run(&format!("partcomb streaming --check {job} && cat out/part-*")).succeeds(), "b\t\nz\t\n");
+    shell.run("ls -A $TMPDIR").prints("");
+}
+
+#[test]
+fn no_entry_of_an_archive_leaves_its_folder() {
+    let shell = shell();
+    shell.write("safe/kept", "kept");
+    // An archive is unpacked three folders below `safe`.
+    let safe = shell.path("safe").display().to_string();
+    let (link, hard_link) = (format!("->{safe}"), format!("=>{safe}/kept"));
+    let archives = [
+        ("up.tar", tar(&[("../../../new", "x")])),
+        ("up.zip", zip("a/../../../../kept", "x")),
+        ("link.tar", tar(&[("a", &link), ("a/kept", "x")])),
+        ("relative.tar", tar(&[("a", "->../../.."), ("a/b/new", "x")])),
+        ("hard.tar", tar(&[("a", &hard_link), ("b", "x")])),
+    ];
+    let job = |name| format!("partcomb streaming --temp-dir safe -archives {name} -input in -output out -mapper cat");
+    for (name, bytes) in archives {
+        shell.write(name, bytes).run(&job(name)).says(3, &[name, "leads out of its folder"]);
+    }
+    shell.write("over.tar", tar(&[("a", &format!("{link}/kept")), ("a", "x")])).run(&job("over.tar")).succeeds();
+    shell.run("ls -A safe; cat safe/kept").prints("kept\nkept");
+}
+
+#[test]
+fn an_archive_that_is_damaged_or_too_large_is_refused() {
+    let shell = shell();
+    shell.write("big.zip", zip("zeros", &"0".repeat(3 << 20))).write("a.tar", tar(&[("a", &"a".repeat(9000))]));
+    let job = |options| shell.run(&format!("partcomb streaming {options} -input in -output out -mapper cat"));
+    job("-D partcomb.archives.limit.mb=2 -archives big.zip")
+        .says(3, &["more than 2 MB", "-D partcomb.archives.limit.mb=N"]);
+    shell.run("head -c 5000 a.tar >cut.tar; gzip <a.tar | head -c -3 >cut.tgz; head -c 99 big.zip >cut.zip").succeeds();
+    for options in ["-archives cut.tar", "-archives cut.tgz", "-archives cut.zip"] {
+        job(options).says(3, &["cannot unpack cut."]);
+    }
+    job("-archives missing.zip").says(4, &["missing.zip"]);
+    job("-D partcomb.archives.limit.mb=4 -archives big.zip").succeeds();
 }

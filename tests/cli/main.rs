@@ -22,6 +22,9 @@ mod job;
 mod law;
 mod limits;
 mod local;
+mod local_check;
+mod local_failure;
+mod local_tasks;
 mod manual;
 #[cfg(feature = "parquet")]
 mod parquet;

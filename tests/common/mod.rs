@@ -19,6 +19,8 @@ pub fn repository(path: &str) -> PathBuf {
 /// A temporary folder, with `partcomb` on the `PATH` of what runs in it.
 pub struct Shell {
     folder: TempDir,
+    /// Its `TMPDIR`, where a task that fails leaves a folder.
+    temp: TempDir,
     path: Vec<PathBuf>,
 }
 
@@ -27,7 +29,11 @@ impl Shell {
         // tests/arm names a script that starts an emulator.
         let executable = std::env::var_os("PARTCOMB_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_partcomb").into());
         let executable = Path::new(&executable);
-        Self { folder: TempDir::new().unwrap(), path: vec![executable.parent().unwrap().to_owned()] }
+        Self {
+            folder: TempDir::new().unwrap(),
+            temp: TempDir::new().unwrap(),
+            path: vec![executable.parent().unwrap().to_owned()],
+        }
     }
 
     /// Puts a folder first on the `PATH`.
@@ -64,6 +70,7 @@ impl Shell {
         let path = std::env::join_paths(self.path.iter().cloned().chain(std::env::split_paths(&inherited))).unwrap();
         let mut command = Command::new("/bin/bash");
         command.args(["-o", "pipefail", "-c", script]).current_dir(&self.folder).env("PATH", path);
+        command.env("TMPDIR", self.temp.path());
         command
     }
 

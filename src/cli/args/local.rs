@@ -1,17 +1,21 @@
 //! The options for running a job on this machine.
 
+use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::MemoryArgs;
 use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
-use crate::error::Result;
+use crate::error::show::escape;
+use crate::error::{Error, Result};
 use crate::io::Monitor;
+use crate::job::property::OUTPUT;
 use crate::job::settings::Settings;
 use crate::launch::submission;
 use crate::runner::paths::FileSystem;
-use crate::runner::{self, Counters, Machine};
+use crate::runner::{self, Check, Counters, Machine};
 use crate::sort::Resources;
 use crate::task::children::Children;
 
@@ -22,7 +26,11 @@ pub(in crate::cli) struct LocalArgs {
     #[arg(long)]
     pub check: bool,
 
-    /// The most tasks to run at once; it never changes a result [default: the cores]
+    /// Under --check, take numbers that differ by at most this fraction for equal
+    #[arg(long, value_name = "X", value_parser = super::values::fraction)]
+    tolerance: Option<f64>,
+
+    /// The most tasks to run at once [default: the cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
 }
@@ -30,8 +38,12 @@ pub(in crate::cli) struct LocalArgs {
 impl LocalArgs {
     pub fn run(&self, words: &[String], memory: &MemoryArgs, context: &Context) -> Result<()> {
         let settings = submission::settings_of(words, |warning| context.console.warn(warning))?;
+        let started = Instant::now();
         let counters = self.run_job(&settings, FileSystem::MACHINE, &context.console, memory, context)?;
-        context.console.say(&counters.report());
+        context.console.say(&match io::stderr().is_terminal() {
+            true => summary(&counters, &settings, started),
+            false => counters.report(),
+        });
         if self.check {
             context.console.say("the result is the same in every way that was tried");
         }
@@ -46,11 +58,24 @@ impl LocalArgs {
         memory: &MemoryArgs,
         context: &Context,
     ) -> Result<Counters> {
+        if self.tolerance.is_some() && !self.check {
+            return Err(Error::usage("--tolerance is for comparing results; add --check"));
+        }
+        let check = self.check.then_some(Check { tolerance: self.tolerance });
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let resources =
             Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let children = Arc::new(Children::default());
         let (machine, stoppable) = (Machine { resources, file_system, children: &children, monitor }, children.clone());
-        with_cleanup(move || stoppable.stop(), || runner::run(settings, &machine, self.check))
+        let ran = with_cleanup(move || stoppable.stop(), || runner::run(settings, &machine, check));
+        children.stop();
+        ran
     }
+}
+
+/// What a person wants to know of a job that has succeeded. A script gets all the counters.
+fn summary(counters: &Counters, settings: &Settings, started: Instant) -> String {
+    let (output, seconds) = (escape(&settings.get(OUTPUT).unwrap_or_default()), started.elapsed().as_secs_f64());
+    let notable: String = counters.notable().iter().map(|line| format!("\n  {line}")).collect();
+    format!("{} to {output}, in {seconds:.1} s{notable}", counters.flow())
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use bzip2::bufread::BzDecoder;
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 use zstd::zstd_safe::get_error_name;
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
@@ -17,7 +18,7 @@ impl Codec {
     pub fn reader<'a>(self, input: Lookahead<'a>, limit: usize) -> io::Result<Reader<'a>> {
         let reader: Reader = match self {
             Self::Gzip => Box::new(MultiGzDecoder::new(input)),
-            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            Self::Bzip2 => Box::new(MultiBzDecoder(Some(BzDecoder::new(input)))),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
             Self::Deflate => Box::new(MultiZlibDecoder(Some(ZlibDecoder::new(input)))),
             Self::Snappy | Self::Lz4 => Box::new(BlockReader::new(self, input, limit)),
@@ -53,6 +54,27 @@ impl Read for Decoder<'_> {
                 FileFault::Damaged.io_error(format!("the .{extension} data is cut off or damaged ({error})"))
             }
         })
+    }
+}
+
+/// Like Hadoop, it passes over line ends and zeros after a stream.
+struct MultiBzDecoder<R>(Option<BzDecoder<R>>);
+
+impl<R: BufRead> Read for MultiBzDecoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let rest = member.get_mut();
+            while rest.fill_buf()?.first().is_some_and(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
+                rest.consume(1);
+            }
+            let is_last = rest.fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| !is_last).map(|member| BzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
     }
 }
 

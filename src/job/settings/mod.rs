@@ -158,16 +158,37 @@ impl Settings {
     }
 }
 
-/// Puts each setting's value in place of its `${name}`, and gives up on a circle as Hadoop does.
+/// Puts a value in place of each `${name}`. Like Hadoop, it stops at the first name that has none, and gives up on a circle.
 fn expanded(value: &str, values: &BTreeMap<String, String>) -> String {
     const DEEPEST: usize = 20;
     let mut text = value.to_owned();
     for _ in 0..DEEPEST {
-        let name = text.split("${").skip(1).find_map(|rest| Some(rest.split_once('}')?.0));
-        match name.and_then(|name| Some((name, values.get(current_name(name))?))) {
-            Some((name, inner)) => text = text.replacen(&format!("${{{name}}}"), inner, 1),
+        let names = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let name = names.into_iter().find(|name| !name.is_empty() && !name.contains(['$', ' ']));
+        match name.and_then(|name| Some((name, of_process(name).or_else(|| values.get(current_name(name)).cloned())?)))
+        {
+            Some((name, inner)) => text = text.replacen(&format!("${{{name}}}"), &inner, 1),
             None => break,
         }
     }
     text
+}
+
+/// One of Java's system properties, or a variable: `env.X`, `env.X-if unset` or `env.X:-if unset or empty`.
+fn of_process(name: &str) -> Option<String> {
+    let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+    match name.strip_prefix("env.").map(|rest| rest.split_once('-').ok_or(rest)) {
+        Some(Err(name)) => variable(name),
+        Some(Ok((name, default))) => match name.strip_suffix(':') {
+            Some(name) => variable(name).filter(|value| !value.is_empty()),
+            None => variable(name),
+        }
+        .or_else(|| Some(default.to_owned())),
+        None => match name {
+            "user.home" => variable("HOME"),
+            "user.dir" => std::env::current_dir().ok().map(|folder| folder.display().to_string()),
+            "java.io.tmpdir" => Some("/tmp".to_owned()),
+            _ => None,
+        },
+    }
 }

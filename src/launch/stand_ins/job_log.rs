@@ -62,8 +62,8 @@ impl<'a> JobLog<'a> {
 }
 
 impl Monitor for JobLog<'_> {
-    fn tasks_done(&self, activity: &'static str, done: usize, total: usize) {
-        let percent = done * 100 / total.max(1);
+    fn tasks_done(&self, activity: &'static str, _: usize, _: usize, share: f64) {
+        let percent = (share * 100.0) as usize;
         match activity {
             "mapping" => self.reach([percent, 0]),
             "reducing" => self.reach([100, percent]),

@@ -68,11 +68,6 @@ fn add(place: &Place, depth: usize, settings: &Settings, files: &mut Vec<InputFi
     Ok(())
 }
 
-pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    listed.map_err(|error| Error::io(format_args!("list {}", path_name(folder)), error))
-}
-
 fn is_hidden(place: &Place) -> bool {
     matches!(place.name().as_encoded_bytes(), [b'_' | b'.', ..])
 }
