@@ -46,8 +46,9 @@ impl<'r> Printer<'r> {
 
     pub fn new(recipe: &'r Recipe, shape: &'r Shape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
         let key_dialect = shape.dialect.without_nulls();
-        let spaced_column =
-            recipe.telling_column().filter(|&at| form == Form::Partial && recipe.op(at).has_plain_partial());
+        let spaced_column = recipe
+            .telling_column()
+            .filter(|&at| form == Form::Partial && !shape.dialect.has_blanks && recipe.op(at).has_plain_partial());
         Self {
             recipe,
             shape,
@@ -249,7 +250,10 @@ impl<'r> Printer<'r> {
     fn check_partial(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
         let is_plain = || {
             let starts_with_text = line.first().is_some_and(|first| !b" \t\"".contains(first));
-            self.shape.rule.separator.bytes() == b"\t" && starts_with_text && line.len() <= self.max_line
+            self.shape.rule.separator.bytes() == b"\t"
+                && !self.shape.dialect.has_blanks
+                && starts_with_text
+                && line.len() <= self.max_line
         };
         if self.form == Form::Final || is_plain() { Ok(()) } else { self.check_reads_back(key, width, line) }
     }
@@ -266,6 +270,9 @@ impl<'r> Printer<'r> {
         let cells = || rule.separator.count_overlapping(if has_key { rule.split(line).1 } else { line }) + 1;
         if dialect.is_blank(line) {
             Err(problem("is blank, so it would be passed over; give these records a key"))
+        } else if dialect.has_blanks && *cut != Cut::WholeLine && (line.contains(&b' ') || line.contains_str("\t\t")) {
+            Err(problem("has a space or an empty cell, so blanks would cut it otherwise")
+                .because(PartialFault::HasBlanks))
         } else if is_split && !self.recipe.reads_whole_value() && cells() != width {
             Err(problem("holds the separator inside a value").because(PartialFault::HoldsSeparator))
         } else if self.is_too_long(line) {

@@ -61,7 +61,8 @@ impl Shape {
         let (key, is_csv) = (&options.selection.partition_key, matches!(options.format, Format::Csv));
         let empty_is_missing = (options.header || is_csv) && recipe.ops != [Op::Aggregate] && *key != Key::WholeLine;
         let has_nulls = empty_is_missing || !options.selection.nulls.is_empty();
-        let is_plain = *key == Key::Leading && !is_csv && !has_nulls && recipe.read.is_empty();
+        let is_plain =
+            *key == Key::Leading && matches!(options.format, Format::Lines) && !has_nulls && recipe.read.is_empty();
         let values = match recipe.ops[..] {
             _ if is_plain || *key == Key::WholeLine || options.format.frames().is_some() => Values::Uncut,
             _ if !recipe.read.is_empty() => Values::Columns(recipe.read.clone()),
@@ -130,7 +131,7 @@ impl Shape {
 
     /// Whether each key is the start of its line, as a routing token needs it to be.
     pub fn keys_start_lines(&self) -> bool {
-        self.has_plain_keys() && !matches!(self.key, Key::Columns(_))
+        self.has_plain_keys() && !self.dialect.has_blanks && !matches!(self.key, Key::Columns(_))
     }
 
     /// Whether a cell may be missing, so that a group may have no value.
@@ -199,6 +200,7 @@ impl Shape {
 fn results(op: Op, form: Form) -> Results {
     match op {
         Op::First | Op::Last => Results::Chosen,
+        Op::Least | Op::Greatest => Results::Text,
         _ if op.joins() => Results::Text,
         _ if form == Form::Partial => Results::Partial,
         Op::Sum | Op::Min | Op::Max | Op::Count | Op::CountDistinct => Results::Exact,

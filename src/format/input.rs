@@ -49,7 +49,7 @@ impl<'a> Input<'a> {
         match (open(plan, cancellation)?, plan.options().format) {
             (Content::Chunks(chunks), _) => Ok(chunks),
             (Content::Stream(reader), Format::Framed(framing)) => Ok(framing.open(&name, reader)),
-            (Content::Stream(reader), Format::Lines | Format::Csv) => {
+            (Content::Stream(reader), Format::Lines | Format::Csv | Format::Blanks) => {
                 let reader = if raw { Ok(reader) } else { byte_order_mark::decode(reader) };
                 let reader = reader.map_err(|error| read_error(&name, error))?;
                 text::open(name, reader, is_named_csv, plan, first_header)

@@ -54,6 +54,9 @@ pub(crate) trait Scanner: Send {
 pub(crate) enum Format {
     Lines,
     Csv,
+    /// Lines whose fields are runs of bytes other than spaces and tabs. The separator, a tab, joins keys and results.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    Blanks,
     Framed(&'static dyn Frames),
 }
 

@@ -41,6 +41,7 @@ impl SourceOptions {
         Dialect {
             separator: self.rule.separator.clone(),
             is_csv: matches!(self.format, Format::Csv),
+            has_blanks: matches!(self.format, Format::Blanks),
             nulls: self.selection.nulls.clone(),
         }
     }

@@ -100,7 +100,7 @@ impl ReadPlan {
     pub fn names(&self) -> impl Iterator<Item = &[u8]> {
         self.columns().filter_map(|column| match column {
             Column::Name(name) => Some(&name[..]),
-            Column::Number(_) => None,
+            Column::Number(_) | Column::FromEnd(_) => None,
         })
     }
 
@@ -112,7 +112,7 @@ impl ReadPlan {
             || [&selection.partition_key, &selection.order_key]
                 .iter()
                 .any(|key| matches!(key, Key::Leading | Key::WholeLine))
-            || self.columns().any(|column| matches!(column, Column::Number(_)))
+            || self.columns().any(|column| !matches!(column, Column::Name(_)))
     }
 
     fn columns(&self) -> impl Iterator<Item = &Column> {

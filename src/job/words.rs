@@ -119,6 +119,7 @@ pub(crate) fn key_columns_word(columns: &[KeyColumn]) -> String {
 pub(crate) fn column_word(column: &Column) -> String {
     let name = match column {
         Column::Number(index) => return (index + 1).to_string(),
+        Column::FromEnd(count) => return format!("-{count}"),
         Column::Name(name) => name,
     };
     let escaped = |(at, byte): (usize, &u8)| {

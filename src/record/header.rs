@@ -54,6 +54,10 @@ impl Header {
     pub fn find(&self, column: &Column) -> Result<usize> {
         let name = match column {
             Column::Number(index) => return Ok(*index),
+            Column::FromEnd(count) => {
+                let too_few = || Error::usage(format!("there is no {column}; the names are {}", self.list()));
+                return self.names.len().checked_sub(*count).ok_or_else(too_few);
+            }
             Column::Name(name) => name,
         };
         match self.matches(name)[..] {

@@ -79,7 +79,8 @@ impl KeySpec {
         if text.starts_with(|first: char| !first.is_ascii_digit()) {
             let lettered = text.rsplit_once(':').filter(|(_, letters)| letters.chars().all(is_letter));
             let (name, letters) = lettered.unwrap_or((text, ""));
-            return Self::of_column(Column::Name(name.into())).with_letters(letters);
+            return Self::of_column(Column::from_end(name.as_bytes()).unwrap_or_else(|| Column::Name(name.into())))
+                .with_letters(letters);
         }
         let mut letters = String::new();
         let mut position = |text: &str, default_byte: i32| {
@@ -180,6 +181,8 @@ impl fmt::Display for KeySpec {
         let byte = |byte: i32, default| if byte == default { String::new() } else { format!(".{byte}") };
         if let Some(Column::Name(name)) = &self.column {
             write!(f, "{}{}", escape(name), if self.has_letters() { ":" } else { "" })?;
+        } else if let Some(Column::FromEnd(count)) = &self.column {
+            write!(f, "-{count}{}", if self.has_letters() { ":" } else { "" })?;
         } else {
             write!(f, "{}{}", self.first_field, byte(self.first_byte, 1))?;
             if self.last_field != 0 {

@@ -9,6 +9,8 @@ use crate::error::show::quote;
 pub(crate) enum Column {
     /// Counted from 0.
     Number(usize),
+    /// Counted back from the end of the header, or else of each row. The last is 1.
+    FromEnd(usize),
     Name(Vec<u8>),
 }
 
@@ -58,6 +60,14 @@ pub(crate) struct Selection {
     pub nulls: Vec<Vec<u8>>,
 }
 
+impl Column {
+    /// Reads `-1`, `-2` and so on.
+    pub fn from_end(text: &[u8]) -> Option<Self> {
+        let count: u16 = str::from_utf8(text.strip_prefix(b"-")?).ok()?.parse().ok()?;
+        (count > 0).then_some(Self::FromEnd(count.into()))
+    }
+}
+
 impl Key {
     pub fn columns(&self) -> &[KeyColumn] {
         if let Self::Columns(columns) = self { columns } else { &[] }
@@ -87,6 +97,7 @@ impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(index) => write!(f, "column {}", index + 1),
+            Self::FromEnd(count) => write!(f, "column -{count}"),
             Self::Name(name) => write!(f, "the column {}", quote(name)),
         }
     }

@@ -178,3 +178,4 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 
 #[cfg(test)]
 mod tests;
+mod words;

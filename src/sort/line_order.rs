@@ -3,7 +3,7 @@
 use super::keys::SortKeys;
 use super::record_order::RecordOrder;
 use crate::error::Result;
-use crate::format::{Dialect, Format, Needs, ReadPlan, Recutter, SourceOptions};
+use crate::format::{Dialect, Needs, ReadPlan, Recutter, SourceOptions};
 use crate::record::{Batch, KeyRule, Values};
 use crate::simd::Isa;
 use crate::simd::slices::{SliceList, Slices};
@@ -22,7 +22,7 @@ impl LineOrder {
     pub fn new(isa: Isa, keys: SortKeys, dialect: Dialect) -> Result<Self> {
         let mut options = SourceOptions {
             isa,
-            format: if dialect.is_csv { Format::Csv } else { Format::Lines },
+            format: dialect.format(),
             rule: KeyRule { separator: dialect.separator.clone(), fields: 1 },
             ..SourceOptions::default()
         };
@@ -67,6 +67,9 @@ impl LineOrder {
         let SortKeys { specs, separator, .. } = &self.keys;
         let has_all =
             |text: &&[u8]| specs.iter().all(|spec| spec.cut(text, separator).is_some_and(|part| !part.is_empty()));
+        if self.dialect.has_blanks {
+            return has_all(&self.dialect.without_padding(line, &mut Vec::new())).then_some(line);
+        }
         let last_field = specs.iter().try_fold(0, |last, spec| Some(last.max(spec.whole_fields()?.1?)));
         let is_plain = |start: &&[u8]| !(self.dialect.is_csv && start.contains(&b'"'));
         let start = last_field.and_then(|last| separator.positions(line).nth(last)).map(|end| &line[..end]);

@@ -62,7 +62,7 @@ impl RecordOrder {
 
     pub fn new(mut keys: SortKeys, options: &SourceOptions) -> Result<Self> {
         Self::check_format(&options.format)?;
-        if matches!(options.format, Format::Csv) && !keys.is_hadoops {
+        if matches!(options.format, Format::Csv | Format::Blanks) && !keys.is_hadoops {
             keys.specs = keys.specs.iter().map(by_cells).collect::<Result<Vec<_>>>()?.concat();
         }
         // A number ends with its first field, unless the separator can be a part of it.
@@ -110,7 +110,7 @@ impl RecordOrder {
     }
 }
 
-/// A spec for each of the CSV cells that `spec` covers.
+/// A spec for each of the cells that `spec` covers.
 fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
     const MOST_CELLS: usize = 1 << 16;
     let fields = match spec.whole_fields() {
@@ -119,7 +119,9 @@ fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
         Some((first, Some(last @ ..MOST_CELLS))) => first..=last,
         _ => {
             let one = KeySpec { first_byte: 1, last_field: spec.first_field, last_byte: 0, ..spec.clone() };
-            return Err(Error::usage(format!("in CSV, a sort key is made of whole cells; write {one}, not {spec}")));
+            return Err(Error::usage(format!(
+                "in CSV or between blanks, a sort key is made of whole cells; write {one}, not {spec}"
+            )));
         }
     };
     Ok(fields.map(|field| KeySpec { column: Some(Column::Number(field)), ..spec.clone() }).collect())

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::common::Shell;
 
 const NUMERIC: [&str; 8] = ["sum", "min", "max", "mean", "median", "var", "top2", "p90"];
-const OTHERS: [&str; 6] = ["count", "first", "last", "concat", "distinct", "count-distinct"];
+const OTHERS: [&str; 8] = ["count", "least", "greatest", "first", "last", "concat", "distinct", "count-distinct"];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]

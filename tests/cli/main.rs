@@ -5,6 +5,7 @@ mod common;
 
 mod binary_files;
 mod binary_records;
+mod blanks;
 mod boost;
 mod cleanup;
 mod codecs;

@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-const OPS: &str = "sum min max mean count first last concat count-distinct distinct \
+const OPS: &str = "sum min max mean count first last least greatest concat count-distinct distinct \
                    var stddev pvar pstddev median p0 p12.3456 p95 p100 top1 top3 bottom2 bottom900";
 
 fn all_ops() -> Vec<Op> {

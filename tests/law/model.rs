@@ -75,7 +75,16 @@ fn cells(ops: &[Op], group: &[&Record]) -> Vec<String> {
             .unwrap_or_else(|| of_texts(op, numbers().map(|number| number.text.clone()).collect()))
     };
     match *ops {
-        [op @ (Op::Count | Op::First | Op::Last | Op::Concat | Op::CountDistinct | Op::Distinct)] => {
+        [
+            op @ (Op::Count
+            | Op::First
+            | Op::Last
+            | Op::Least
+            | Op::Greatest
+            | Op::Concat
+            | Op::CountDistinct
+            | Op::Distinct),
+        ] => {
             vec![of_texts(op, group.iter().map(|record| record.value()).collect())]
         }
         [op] => (0..columns).map(|column| of_column(op, column)).collect(),
@@ -139,6 +148,8 @@ fn of_texts(op: Op, texts: Vec<String>) -> String {
         Op::Count => texts.len().to_string(),
         Op::First => texts[0].clone(),
         Op::Last => texts[texts.len() - 1].clone(),
+        Op::Least => texts.into_iter().min().unwrap(),
+        Op::Greatest => texts.into_iter().max().unwrap(),
         Op::Concat => texts.join(","),
         Op::CountDistinct => BTreeSet::from_iter(texts).len().to_string(),
         Op::Distinct => Vec::from_iter(BTreeSet::from_iter(texts)).join(","),

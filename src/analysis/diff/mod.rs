@@ -115,8 +115,11 @@ impl Kernel for Pass<'_> {
         self.records[side as usize] += batch.len() as u64;
         let has_quotes = self.dialect.is_csv && memchr::memchr(b'"', batch.lines.extent()).is_some();
         for (row, line) in batch.lines.iter().enumerate() {
-            let text =
-                if has_quotes { cells::requoted(&self.dialect, line.bytes(), &mut self.text) } else { line.bytes() };
+            let text = if has_quotes {
+                cells::requoted(&self.dialect, line.bytes(), &mut self.text)
+            } else {
+                self.dialect.without_padding(line.bytes(), &mut self.text)
+            };
             let hash = self.hasher.hash_one((part, text));
             let bucket = (hash >> (u64::BITS - BUCKET_BITS)) as usize;
             match &mut self.work {

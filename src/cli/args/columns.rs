@@ -9,6 +9,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use super::values::unescape;
 use super::{Bytes, KeyArgs, push_option};
 use crate::error::{Error, Result};
+use crate::format::Format;
 use crate::job::words::key_columns_word;
 use crate::record::{Column, ColumnType, Key, KeyColumn, Selection};
 
@@ -18,12 +19,12 @@ pub(in crate::cli) type KeyColumns = Vec<KeyColumn>;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Columns")]
 pub(in crate::cli) struct ColumnArgs {
-    /// The columns that make the key: numbers from 1 or names, each perhaps with :TYPE
-    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice")]
+    /// The columns that make the key: numbers from 1, or from -1 at the end, or names, each perhaps with :TYPE
+    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice", allow_hyphen_values = true)]
     pub by: Option<KeyColumns>,
 
     /// As --by, but --sort and --sorted still go by the first fields
-    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice")]
+    #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice", allow_hyphen_values = true)]
     pub field: Option<KeyColumns>,
 
     /// Take the whole line for the key, blank lines included
@@ -38,6 +39,10 @@ pub(in crate::cli) struct ColumnArgs {
     #[arg(long)]
     pub csv: bool,
 
+    /// Fields are runs of non-blanks, as in awk; results are printed with tabs
+    #[arg(short = 'W', long, conflicts_with_all = ["csv", "separator"])]
+    pub blanks: bool,
+
     /// A cell that holds just this is missing; repeatable
     #[arg(long = "null", value_name = "TEXT", value_parser = null_text(), allow_hyphen_values = true)]
     pub nulls: Vec<Bytes>,
@@ -48,6 +53,14 @@ pub(in crate::cli) struct ColumnArgs {
 }
 
 impl ColumnArgs {
+    pub fn format(&self) -> Format {
+        match (self.csv, self.blanks) {
+            (true, _) => Format::Csv,
+            (_, true) => Format::Blanks,
+            _ => Format::Lines,
+        }
+    }
+
     pub fn selection(&self, key: &KeyArgs) -> Result<Selection> {
         if self.nulls.iter().any(|null| null.find_byteset("\r\n").is_some()) {
             return Err(Error::usage("--null must hold no line end"));
@@ -71,7 +84,12 @@ impl ColumnArgs {
             let Some(columns) = columns else { continue };
             words.extend([name.to_owned(), key_columns_word(columns)]);
         }
-        let flags = [("--whole-line", self.whole_line), ("--no-key", self.no_key), ("--csv", self.csv)];
+        let flags = [
+            ("--whole-line", self.whole_line),
+            ("--no-key", self.no_key),
+            ("--csv", self.csv),
+            ("--blanks", self.blanks),
+        ];
         words.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()));
         self.nulls.iter().for_each(|null| push_option(&mut words, "--null", null));
         self.skip_lines.iter().for_each(|lines| push_option(&mut words, "--skip-lines", lines.to_string()));
@@ -103,17 +121,19 @@ fn key_column(text: &[u8]) -> Result<KeyColumn> {
         // A name may hold a colon of its own.
         match kind.parse::<ColumnType>() {
             Ok(kind) => return Ok(KeyColumn { column, kind: Some(kind) }),
-            Err(error) if matches!(column, Column::Number(_)) || kind.starts_with("decimal") => return Err(error),
+            Err(error) if !matches!(column, Column::Name(_)) || kind.starts_with("decimal") => return Err(error),
             Err(_) => {}
         }
     }
     Ok(KeyColumn { column: column(text)?, kind: None })
 }
 
-/// Digits are a column's number, and anything else is its name.
+/// Digits, perhaps after a minus, are a column's number, and anything else is its name.
 pub(super) fn column(text: &[u8]) -> Result<Column> {
     let digits = text.trim_ascii().strip_prefix(b"+").unwrap_or(text.trim_ascii());
-    if digits.is_empty() {
+    if let Some(column) = Column::from_end(digits) {
+        return Ok(column);
+    } else if digits.is_empty() {
         return Err(Error::usage("a column's number or name is missing"));
     } else if !digits.iter().all(u8::is_ascii_digit) {
         return unescape(text).map(Column::Name).map_err(Error::usage);

@@ -15,7 +15,7 @@ use crate::sort::{LineOrder, SortKeys};
 #[command(next_help_heading = "Order")]
 pub(in crate::cli) struct SortKeyArgs {
     /// Order by these fields of the line, as in 2,2nr: n is numeric, r reversed; repeatable
-    #[arg(long = "sort-key", value_name = "SPEC")]
+    #[arg(long = "sort-key", value_name = "SPEC", allow_hyphen_values = true)]
     sort_key: Vec<String>,
 }
 
@@ -44,7 +44,12 @@ impl SortKeyArgs {
 
     /// The same, for lines that are written as `columns` says.
     pub fn line_order(&self, context: &Context, rule: &KeyRule, columns: &ColumnArgs) -> Result<Option<LineOrder>> {
-        let dialect = Dialect { separator: rule.separator.clone(), is_csv: columns.csv, nulls: columns.nulls.clone() };
+        let dialect = Dialect {
+            separator: rule.separator.clone(),
+            is_csv: columns.csv,
+            has_blanks: columns.blanks,
+            nulls: columns.nulls.clone(),
+        };
         self.sort_keys(rule)?.map(|keys| LineOrder::new(context.isa, keys, dialect)).transpose()
     }
 

@@ -30,9 +30,9 @@ pub(in crate::cli) struct KeyArgs {
 }
 
 impl KeyArgs {
-    /// CSV has a separator of its own.
+    /// CSV and blanks have separators of their own, whatever a job says.
     pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
-        let separator = self.separator.as_deref().or(columns.csv.then_some(b","));
+        let separator = self.separator.as_deref().or(columns.csv.then_some(b",")).or(columns.blanks.then_some(b"\t"));
         if columns.csv && matches!(separator, Some([b'"'] | [_, _, ..])) {
             return Err(Error::usage("with --csv, the separator must be one byte, and no quote"));
         }
@@ -113,7 +113,7 @@ impl ReadingArgs {
         // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
         let is_raw = |file: &InputFile| self.raw || context.task.is_some() && file.is_stdin();
         // What a job's settings describe is keys and values, whatever separates them.
-        let is_checked = !self.raw && (self.header || !files.iter().any(is_raw));
+        let is_checked = !self.raw && !self.columns.blanks && (self.header || !files.iter().any(is_raw));
         let is_table = self.header || matches!(self.key.separator.as_deref(), Some(b"," | b";"));
         let mut selection = self.columns.selection(&self.key)?;
         let is_left_open = selection.partition_key == Key::Leading && self.key.key_fields.is_none();
@@ -149,7 +149,7 @@ impl ReadingArgs {
     pub fn format(&self, context: &Context, files: &[InputFile]) -> Result<Format> {
         let task = context.task.filter(|_| files.iter().any(InputFile::is_stdin));
         let Some(framing) = self.io.map_or_else(|| task.map_or(Ok(None), decoding::task_framing), Ok)? else {
-            return Ok(if self.columns.csv { Format::Csv } else { Format::Lines });
+            return Ok(self.columns.format());
         };
         let key_fields = self.key.key_fields.map(|_| "--key-fields".to_owned());
         match self.columns.words().into_iter().chain(key_fields).chain(self.header.then(|| "--header".into())).next() {

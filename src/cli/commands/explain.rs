@@ -10,7 +10,7 @@ use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Result;
 use crate::error::cause::{Cause, PlaceFault};
 use crate::error::show::counted;
-use crate::format::{Format, SourceOptions};
+use crate::format::SourceOptions;
 use crate::job::words::{partitioner_words, shell_words};
 use crate::partition::{Choice, Partitioner};
 use crate::record::{Column, KeyColumn};
@@ -76,7 +76,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         (None, refusal) => return refusal.map_or(Ok(()), Err),
     }
 
-    let (format, selection) = (if columns.csv { Format::Csv } else { Format::Lines }, columns.selection(&args.key)?);
+    let (format, selection) = (columns.format(), columns.selection(&args.key)?);
     let column = selection.key_columns().first().map_or(&Column::Number(0), |key| &key.column).clone();
     let explainer =
         Explainer::new(SourceOptions { isa: context.isa, format, rule, selection, ..Default::default() }, selector);

@@ -40,7 +40,9 @@ pub(super) fn of_recipe(fault: &RecipeFault) -> String {
         RecipeFault::BadJoin => "choose another --join",
         RecipeFault::NoColumn(op) => return format!("write {op}:COLUMN"),
         RecipeFault::WholeLine => "use --op count, or choose the key with --by",
-        RecipeFault::NeedsPlainLines => "drop --csv, --io, or the options that choose columns or name missing cells",
+        RecipeFault::NeedsPlainLines => {
+            "drop --csv, --blanks, --io, or the options that choose columns or name missing cells"
+        }
         RecipeFault::OneValue => "give one --op, without a column",
     };
     remedy.to_owned()
@@ -57,6 +59,7 @@ pub(super) fn of_op(fault: OpFault) -> Option<&'static str> {
 pub(super) fn of_partial(fault: PartialFault) -> &'static str {
     match fault {
         PartialFault::HoldsSeparator => "choose another --separator",
+        PartialFault::HasBlanks => "choose another --join or --null, or give each operation its column",
         PartialFault::IsNull => "choose another --null or --join",
         PartialFault::TooLong => "raise --max-line, here and where it is read",
     }

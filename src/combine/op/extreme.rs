@@ -71,7 +71,7 @@ impl Operation for Extreme {
         }
     }
 
-    /// Offering a value again does no harm, so it need not take none.
+    /// A failure may leave some values taken. The caller then offers them again, which cannot change an extreme.
     #[inline(always)]
     fn add_block(&self, best: &mut Best, values: &[Short; BLOCK]) -> bool {
         values.iter().all(|&value| self.add_in_place(best, value))

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod bag;
+mod bound;
 mod concat;
 mod count;
 mod distinct;
@@ -87,6 +88,10 @@ pub enum Op {
     Bottom(u32),
     /// The different values, sorted and joined.
     Distinct,
+    /// The value that is smallest by its bytes, such as the earliest ISO date.
+    Least,
+    /// The value that is largest by its bytes.
+    Greatest,
 }
 
 /// The options that some operations take.
@@ -101,7 +106,7 @@ pub(crate) struct Options {
 
 impl Op {
     /// Those that take no number.
-    pub(crate) const NAMES: [(&str, Self); 16] = [
+    pub(crate) const NAMES: [(&str, Self); 18] = [
         ("sum", Self::Sum),
         ("min", Self::Min),
         ("max", Self::Max),
@@ -109,6 +114,8 @@ impl Op {
         ("count", Self::Count),
         ("first", Self::First),
         ("last", Self::Last),
+        ("least", Self::Least),
+        ("greatest", Self::Greatest),
         ("concat", Self::Concat),
         ("count-distinct", Self::CountDistinct),
         ("distinct", Self::Distinct),
@@ -131,6 +138,8 @@ impl Op {
             Self::Count => column(count::Count),
             Self::First => column(pick::FIRST),
             Self::Last => column(pick::LAST),
+            Self::Least => column(bound::LEAST),
+            Self::Greatest => column(bound::GREATEST),
             Self::Concat => column(concat::Concat { join: join() }),
             Self::CountDistinct => column(bag::Collect(distinct::Distinct { join: None })),
             Self::Distinct => column(bag::Collect(distinct::Distinct { join: Some(join()) })),
@@ -160,7 +169,7 @@ impl Op {
         }
     }
 
-    /// It names every operation, so that a new one cannot be forgotten here.
+    /// The match names every operation, so that a new one cannot be forgotten here.
     fn traits(self) -> Traits {
         let text = Traits { is_numeric: false, has_plain_partial: false, joins: false, holds: Holds::Summary };
         let numeric = Traits { is_numeric: true, ..text };
@@ -170,7 +179,7 @@ impl Op {
             Self::Median | Self::Percentile(_) => Traits { holds: Holds::SortedValues, ..numeric },
             Self::Top(_) | Self::Bottom(_) => Traits { joins: true, holds: Holds::Values, ..numeric },
             Self::Count => text,
-            Self::First | Self::Last => Traits { has_plain_partial: true, ..text },
+            Self::First | Self::Last | Self::Least | Self::Greatest => Traits { has_plain_partial: true, ..text },
             Self::Concat => Traits { has_plain_partial: true, joins: true, holds: Holds::ValuesInOrder, ..text },
             Self::CountDistinct => Traits { holds: Holds::SortedValues, ..text },
             Self::Distinct => Traits { joins: true, holds: Holds::SortedValues, ..text },

@@ -51,6 +51,7 @@ pub(crate) enum OpFault {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum PartialFault {
     HoldsSeparator,
+    HasBlanks,
     IsNull,
     TooLong,
 }

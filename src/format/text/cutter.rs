@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::write_key_tail;
-use super::grid::Grid;
+use super::grid::{Grid, Place};
 use super::layout::Layout;
 use super::scratch::Scratch;
 use crate::record::{CellSpans, Key, Selected, Values};
@@ -37,14 +37,14 @@ impl Cutter<'_> {
     fn cut_key(
         &mut self,
         key: &Key,
-        columns: &[usize],
+        columns: &[Place],
         keys: &mut Spans,
         joined: &mut Spans,
         cells: &mut Vec<CellSpans>,
     ) {
         match key {
             Key::None => {
-                self.grid.column(self.rows.clone(), 0, keys);
+                self.grid.column(self.rows.clone(), Place::Index(0), keys);
                 keys.ends.clone_from(&keys.starts);
             }
             Key::WholeLine => self.cut_as_written(|width| 0..width, keys),
@@ -52,22 +52,30 @@ impl Cutter<'_> {
             Key::Leading | Key::Columns(_) => {
                 self.cut_columns(columns.iter().copied(), cells);
                 let is_rewritten = self.layout.writes_keys_by_value && self.write_by_value(key, cells);
-                let are_in_place = !is_rewritten && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+                let are_in_place = !is_rewritten
+                    && columns
+                        .windows(2)
+                        .all(|pair| matches!(pair, &[Place::Index(left), Place::Index(right)] if left + 1 == right));
                 return self.join(are_in_place, cells, keys, joined);
             }
         }
         joined.clone_from(keys);
     }
 
+    /// Whether neighbouring cells stand in their row just as they would be joined.
+    fn are_cells_verbatim(&self) -> bool {
+        !self.grid.index.has_quotes && !self.layout.dialect.has_blanks
+    }
+
     /// The key of Hadoop's rule, which is all of a row that has too few fields.
     fn cut_leading(&mut self, keys: &mut Spans, joined: &mut Spans) {
-        let (fields, mut cells) = (Vec::from_iter(0..self.layout.rule.fields), Vec::new());
-        if self.grid.index.has_quotes {
+        let (fields, mut cells) = (Vec::from_iter((0..self.layout.rule.fields).map(Place::Index)), Vec::new());
+        if !self.are_cells_verbatim() {
             self.cut_columns(fields.iter().copied(), &mut cells);
             return self.join(true, &cells, keys, joined);
         }
-        self.grid.column(self.rows.clone(), 0, keys);
-        self.grid.column(self.rows.clone(), fields.len() - 1, joined);
+        self.grid.column(self.rows.clone(), Place::Index(0), keys);
+        self.grid.column(self.rows.clone(), Place::Index(fields.len() - 1), joined);
         keys.ends.clone_from(&joined.ends);
         joined.starts.clone_from(&keys.starts);
     }
@@ -78,7 +86,7 @@ impl Cutter<'_> {
             Values::Uncut => {}
             Values::Each => {
                 let width = if self.rows.is_empty() { 0 } else { self.grid.width(self.rows.start) };
-                self.cut_columns(layout.value_cells(width), values);
+                self.cut_columns(layout.value_cells(width).map(Place::Index), values);
             }
             joined @ (Values::Joined | Values::Content) => {
                 let unquotes = *joined == Values::Content;
@@ -86,7 +94,7 @@ impl Cutter<'_> {
                 if let Some(lone) = lone.filter(|cells| cells.clone().count() == 1)
                     && (unquotes || !self.grid.index.has_quotes)
                 {
-                    return self.cut_columns(lone, values);
+                    return self.cut_columns(lone.map(Place::Index), values);
                 }
                 values.resize_with(1, CellSpans::default);
                 self.cut_as_written(|width| layout.value_cells(width), &mut values[0].spans);
@@ -106,7 +114,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn cut_columns(&mut self, columns: impl Iterator<Item = usize> + Clone, cut: &mut Vec<CellSpans>) {
+    fn cut_columns(&mut self, columns: impl Iterator<Item = Place> + Clone, cut: &mut Vec<CellSpans>) {
         cut.resize_with(columns.clone().count(), CellSpans::default);
         for (column, cells) in columns.zip(cut) {
             self.grid.column(self.rows.clone(), column, &mut cells.spans);
@@ -201,7 +209,7 @@ impl Cutter<'_> {
             joined.clone_from(&cells[0].spans);
             return keys.clone_from(joined);
         };
-        if !has_quotes && are_in_place {
+        if are_in_place && self.are_cells_verbatim() {
             joined.starts.clone_from(&first.spans.starts);
             joined.ends.clone_from(&last.spans.ends);
             return keys.clone_from(joined);
@@ -242,14 +250,14 @@ impl Cutter<'_> {
             let last = columns.clone().last().unwrap_or(first);
             let whole = grid.cell(row, first).start..grid.cell(row, last).end;
             let has_quotes = dialect.is_csv && self.scratch.data[whole.clone()].contains(&b'"');
-            if last - first < count.max(1) && !has_quotes {
+            if last - first < count.max(1) && !has_quotes && (count < 2 || !dialect.has_blanks) {
                 texts.push(whole.start, whole.end);
                 continue;
             }
             text.clear();
             for column in columns {
                 let written = &self.scratch.data[grid.cell(row, column)];
-                if dialect.is_null(written) {
+                if !dialect.is_csv || dialect.is_null(written) {
                     text.extend_from_slice(written);
                 } else {
                     content.clear();

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use csv_core::quote;
 
+use crate::format::Format;
 use crate::record::{Delimiter, is_spaces};
 use crate::simd::slices::Piece;
 
@@ -13,10 +14,33 @@ pub(crate) struct Dialect {
     pub separator: Delimiter,
     /// Whether cells may be quoted. The separator is then one byte.
     pub is_csv: bool,
+    /// Whether runs of spaces and tabs part the cells. The separator is then a tab, and only for writing.
+    pub has_blanks: bool,
     pub nulls: Vec<Vec<u8>>,
 }
 
 impl Dialect {
+    pub fn format(&self) -> Format {
+        match (self.is_csv, self.has_blanks) {
+            (true, _) => Format::Csv,
+            (_, true) => Format::Blanks,
+            _ => Format::Lines,
+        }
+    }
+
+    /// The line, with one tab between its cells if blanks part them.
+    #[cfg(feature = "cli")]
+    pub fn without_padding<'a>(&self, line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        if !self.has_blanks {
+            return line;
+        }
+        buffer.clear();
+        for cell in line.split(|byte| b" \t".contains(byte)).filter(|cell| !cell.is_empty()) {
+            buffer.extend(cell.iter().chain(b"\t"));
+        }
+        &buffer[..buffer.len().saturating_sub(1)]
+    }
+
     pub fn without_nulls(&self) -> Self {
         Self { nulls: Vec::new(), ..self.clone() }
     }

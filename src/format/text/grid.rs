@@ -13,12 +13,40 @@ use crate::simd::{CellIndex, Isa};
 /// Enough to spread the cost of a batch, and few enough to stay in the first-level cache.
 pub(super) const BATCH_CELLS: usize = 4096;
 
+/// Where a column is in a row.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Place {
+    /// From 0.
+    Index(usize),
+    /// The last is 1.
+    FromEnd(usize),
+}
+
+impl Place {
+    /// The index in a row of this width. It is past the row's end if the row lacks the column.
+    #[inline]
+    pub fn in_row(self, width: usize) -> usize {
+        match self {
+            Self::Index(index) => index,
+            Self::FromEnd(count) => width.checked_sub(count).unwrap_or(width),
+        }
+    }
+
+    /// The last index that a row must have if it is to have this column.
+    pub fn needs(self) -> usize {
+        match self {
+            Self::Index(index) => index,
+            Self::FromEnd(count) => count - 1,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Grid {
     pub index: CellIndex,
-    /// Where cells end if the separator has several bytes, which the index cannot look for.
-    long_cell_ends: Vec<u32>,
-    separator_len: u32,
+    /// The cells, where the index cannot find them: between blanks, or separators of several bytes. Otherwise empty.
+    own_cells: Spans,
+    words: Spans,
     /// Each has an entry more than there are rows.
     row_starts: Vec<u32>,
     first_cells: Vec<u32>,
@@ -30,24 +58,56 @@ impl Grid {
     /// Takes rows off the start of `data[records]` until they have `enough` cells.
     pub fn fill(&mut self, isa: Isa, dialect: &Dialect, data: &[u8], records: &mut Range<usize>, enough: usize) {
         let separator = &dialect.separator;
-        self.index.fill(isa, data, records.clone(), separator.bytes()[0], dialect.is_csv, enough);
-        self.separator_len = separator.len() as u32;
+        match dialect.has_blanks {
+            // The index then finds only the rows, and counts each as one cell.
+            true => self.index.fill(isa, data, records.clone(), b'\n', false, enough.div_ceil(8)),
+            false => self.index.fill(isa, data, records.clone(), separator.bytes()[0], dialect.is_csv, enough),
+        }
         self.row_starts.clear();
         self.row_starts.push(records.start as u32);
         self.row_starts.extend(self.index.record_ends().iter().map(|&end| after_terminator(data, end as usize) as u32));
         records.start = (self.row_starts[self.len()] as usize).min(records.end);
 
-        if separator.len() > 1 {
-            let mut ends = std::mem::take(&mut self.long_cell_ends);
-            ends.clear();
-            for row in self.rows(data).iter() {
-                ends.extend(separator.positions(row.bytes()).chain([row.len()]).map(|end| (row.start + end) as u32));
+        self.own_cells.clear();
+        if dialect.has_blanks {
+            isa.find_words(data, self.row_start(0)..records.start, &mut self.words);
+            return self.deal_words();
+        } else if separator.len() > 1 {
+            for (&start, &end) in self.row_starts.iter().zip(self.index.record_ends()) {
+                let mut at = start as usize;
+                for cell in separator.split(&data[at..end as usize]) {
+                    self.own_cells.push(at, at + cell.len());
+                    at += cell.len() + separator.len();
+                }
             }
-            self.long_cell_ends = ends;
         }
         let mut first_cells = std::mem::take(&mut self.first_cells);
         self.common_width = find_rows(self.cell_ends(), self.index.record_ends(), &mut first_cells);
         self.first_cells = first_cells;
+    }
+
+    /// Makes each row's words its cells. A row with none has one empty cell, as it has in other formats.
+    fn deal_words(&mut self) {
+        let (Spans { starts, ends }, mut taken) = (&self.words, 0);
+        self.first_cells.clear();
+        self.first_cells.push(0);
+        for &row_end in self.index.record_ends() {
+            let count = starts[taken..].iter().take_while(|&&start| start < row_end).count();
+            self.own_cells.starts.extend_from_slice(if count > 0 {
+                &starts[taken..taken + count]
+            } else {
+                std::slice::from_ref(&row_end)
+            });
+            self.own_cells.ends.extend_from_slice(if count > 0 {
+                &ends[taken..taken + count]
+            } else {
+                std::slice::from_ref(&row_end)
+            });
+            self.first_cells.push(self.own_cells.ends.len() as u32);
+            taken += count;
+        }
+        let width = self.first_cells.get(1).map_or(1, |&cells| cells as usize);
+        self.common_width = (0..self.len()).all(|row| self.width(row) == width).then_some(width);
     }
 
     pub fn len(&self) -> usize {
@@ -64,7 +124,7 @@ impl Grid {
     }
 
     fn cell_ends(&self) -> &[u32] {
-        if self.separator_len > 1 { &self.long_cell_ends } else { self.index.cell_ends() }
+        if self.own_cells.ends.is_empty() { self.index.cell_ends() } else { &self.own_cells.ends }
     }
 
     #[inline]
@@ -75,26 +135,33 @@ impl Grid {
     /// A cell that the row lacks is empty, at its end.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> Range<usize> {
-        let ends = &self.cell_ends()[self.first_cells[row] as usize..self.first_cells[row + 1] as usize];
+        let first = self.first_cells[row] as usize;
+        let ends = &self.cell_ends()[first..self.first_cells[row + 1] as usize];
         let (start, end) = match column {
+            _ if column >= ends.len() => (ends[ends.len() - 1], ends[ends.len() - 1]),
+            _ if !self.own_cells.starts.is_empty() => (self.own_cells.starts[first + column], ends[column]),
             0 => (self.row_starts[row], ends[0]),
-            _ if column < ends.len() => (ends[column - 1] + self.separator_len, ends[column]),
-            _ => (ends[ends.len() - 1], ends[ends.len() - 1]),
+            _ => (ends[column - 1] + 1, ends[column]),
         };
         start as usize..end as usize
     }
 
     /// [`Grid::cell`] for many rows.
-    pub fn column(&self, rows: Range<usize>, column: usize, cells: &mut Spans) {
+    pub fn column(&self, rows: Range<usize>, place: Place, cells: &mut Spans) {
         cells.clear();
-        let Some(width) = self.common_width.filter(|&width| column < width) else {
-            return rows.map(|row| self.cell(row, column)).for_each(|cell| cells.push(cell.start, cell.end));
+        let Some(width) = self.common_width.filter(|&width| place.needs() < width) else {
+            let cell = |row| self.cell(row, place.in_row(self.width(row)));
+            return rows.map(cell).for_each(|cell| cells.push(cell.start, cell.end));
         };
-        let ends = self.cell_ends()[rows.start * width..rows.end * width].chunks_exact(width);
+        let (column, span) = (place.in_row(width), rows.start * width..rows.end * width);
+        let ends = self.cell_ends()[span.clone()].chunks_exact(width);
         cells.ends.extend(ends.clone().map(|ends| ends[column]));
         match column {
+            _ if !self.own_cells.starts.is_empty() => {
+                cells.starts.extend(self.own_cells.starts[span].chunks_exact(width).map(|starts| starts[column]));
+            }
             0 => cells.starts.extend_from_slice(&self.row_starts[rows]),
-            _ => cells.starts.extend(ends.map(|ends| ends[column - 1] + self.separator_len)),
+            _ => cells.starts.extend(ends.map(|ends| ends[column - 1] + 1)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A selection, with its columns found in one input.
 
-use super::grid::Grid;
+use super::grid::{Grid, Place};
 use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
@@ -15,17 +15,17 @@ pub(super) const MOST_CELLS: usize = 1 << 16;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub(super) struct Layout {
     pub dialect: Dialect,
     pub rule: KeyRule,
     pub selection: Selection,
     pub values: Values,
-    /// The partition key's columns, from 0. Empty if it is the whole line or nothing.
-    pub key_columns: Vec<usize>,
+    /// The partition key's columns. Empty if it is the whole line or nothing.
+    pub key_columns: Vec<Place>,
     /// The same for the order key, if that is another.
-    pub order_columns: Option<Vec<usize>>,
+    pub order_columns: Option<Vec<Place>>,
     /// One for each of [`Values::Columns`].
-    pub value_columns: Vec<usize>,
+    pub value_columns: Vec<Place>,
     pub writes_keys_by_value: bool,
     has_named_columns: bool,
     /// The columns that every row must have, each as it was asked for. The rightmost is last.
@@ -44,24 +44,26 @@ impl Layout {
         let (dialect, rule, selection) = (options.dialect(), options.rule.clone(), options.selection.clone());
         let mut needed = Vec::new();
         let mut find = |column: &Column| {
-            let index = find(column, header, &rule)?;
-            needed.push((index, column.clone()));
-            Ok(index)
+            let place = find(column, header, &rule)?;
+            needed.push((place.needs(), column.clone()));
+            Ok(place)
         };
         let keys = [&selection.partition_key, &selection.order_key];
         let [key_columns, order_columns] = keys.map(|key| match key {
-            Key::Leading => Ok(Vec::from_iter(0..rule.fields)),
+            Key::Leading => Ok((0..rule.fields).map(Place::Index).collect()),
             _ => key.columns().iter().map(|key| find(&key.column)).collect(),
         });
         let (key_columns, order_columns): (Vec<_>, Vec<_>) = (key_columns?, order_columns?);
         let mut value_columns = Vec::new();
         if let Values::Columns(columns) = &values {
-            for (column, in_partial) in columns.iter().zip((0..).filter(|index| !key_columns.contains(index))) {
+            for (column, in_partial) in
+                columns.iter().zip((0..).map(Place::Index).filter(|place| !key_columns.contains(place)))
+            {
                 value_columns.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
             }
         }
-        // A short CSV key cannot be told from one whose cell holds the separator.
-        if dialect.is_csv && keys.contains(&&Key::Leading) {
+        // Hadoop takes all of a short line for its key, which only a plain line can be.
+        if (dialect.is_csv || dialect.has_blanks) && keys.contains(&&Key::Leading) {
             needed.push((rule.fields - 1, Column::Number(rule.fields - 1)));
         }
         needed.sort_by_key(|(index, _)| *index);
@@ -102,7 +104,9 @@ impl Layout {
             Error::data(format!("the header {line} lacks {column} of the first header, {first}"))
                 .because(ReadFault::LacksColumn)
         };
-        if let Some(&index) = self.key_columns.iter().find(|&&index| sources.get(index) == Some(&None)) {
+        // Between blanks, nothing could stand for a missing cell.
+        let is_needed = |index| self.key_columns.contains(&Place::Index(index)) || dialect.has_blanks;
+        if let Some(index) = (0..sources.len()).find(|&index| sources[index].is_none() && is_needed(index)) {
             return Err(lacks(&Column::Number(index)));
         }
         for (index, column) in &mut own.needed {
@@ -116,6 +120,7 @@ impl Layout {
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
         let (Selection { partition_key: key, nulls, .. }, values) = (&self.selection, &self.values);
         if self.dialect.is_csv
+            || self.dialect.has_blanks
             || self.header_line.is_some()
             || *values != Values::Uncut
             || !nulls.is_empty() && *key != Key::WholeLine
@@ -126,7 +131,9 @@ impl Layout {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
             // Every line has a first column, which is then the key of Hadoop's rule.
-            Key::Columns(_) if self.key_columns == [0] && self.rule.fields == 1 => Some(Some(self.rule.clone())),
+            Key::Columns(_) if self.key_columns == [Place::Index(0)] && self.rule.fields == 1 => {
+                Some(Some(self.rule.clone()))
+            }
             Key::Columns(_) | Key::None => None,
         }
     }
@@ -206,19 +213,20 @@ impl Layout {
     /// The columns of a row of this width that are not in the key.
     pub fn value_cells(&self, width: usize) -> impl Iterator<Item = usize> + Clone {
         let width = if self.selection.partition_key == Key::WholeLine { 0 } else { width };
-        (0..width).filter(|column| !self.key_columns.contains(column))
+        (0..width).filter(move |&column| self.key_columns.iter().all(|place| place.in_row(width) != column))
     }
 }
 
-fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<usize> {
+fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<Place> {
     match (column, header) {
-        (Column::Number(index), _) => Ok(*index),
+        (Column::Number(index), _) => Ok(Place::Index(*index)),
+        (Column::FromEnd(count), None) => Ok(Place::FromEnd(*count)),
         (Column::Name(name), None) => {
             Err(Error::usage(format!("{} is a column's name, but no header is read", quote(name)))
                 .because(ReadFault::NoHeader))
         }
-        (Column::Name(_), Some(header)) => {
-            header.find(column).map_err(|error| match rule.csv_separator(&header.line) {
+        (_, Some(header)) => {
+            header.find(column).map(Place::Index).map_err(|error| match rule.csv_separator(&header.line) {
                 Some(separator) => error.because(ReadFault::of_unsplit(&header.line, separator)),
                 None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(ReadFault::Quoted),
                 None => error,
