@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Write;
 
 use super::Lines;
-use super::relay::{Outlet, relay};
+use super::relay::{RelayReader, relay};
 use crate::combine::Form;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
@@ -82,7 +82,7 @@ impl<'a> Output<'a> {
     /// no partition, or the [`Job`](crate::Job) is not set up for routing. The output is then incomplete.
     pub fn write<E: From<Error>>(self, task: impl FnOnce(&mut Emitter) -> Result<(), E>) -> Result<(), E> {
         let Self { mut writer, rule, combiner, partitioner, task: in_task } = self;
-        let lines = |outlet: Outlet| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).source();
+        let lines = |outlet: RelayReader| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).source();
         let emit = |writer: &mut (dyn Write + Send)| {
             let mut emitter = Emitter::new(writer, &rule);
             task(&mut emitter)?;

@@ -42,7 +42,7 @@ pub struct Record<'a> {
 /// # Ok::<(), partcomb::Error>(())
 /// ```
 pub struct Records<'a> {
-    reader: Reader<'a>,
+    reader: BatchReader<'a>,
     /// The key whose values are being read, if there is one.
     key: Vec<u8>,
     has_key: bool,
@@ -52,7 +52,7 @@ impl<'a> Records<'a> {
     pub(super) fn new(lines: Lines<'a>) -> Self {
         let rule = lines.options.rule.clone();
         let (cursor, (spans, key_ends)) = (Cursor::new(lines.source().read(Needs::RECORDS)), Default::default());
-        let reader = Reader { cursor, rule, unrouter: None, lines: spans, key_ends, row: 0, failure: None };
+        let reader = BatchReader { cursor, rule, unrouter: None, lines: spans, key_ends, row: 0, failure: None };
         Self { reader, key: Vec::new(), has_key: false }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Records<'a> {
 /// # Ok::<(), partcomb::Error>(())
 /// ```
 pub struct Values<'r, 'a> {
-    reader: &'r mut Reader<'a>,
+    reader: &'r mut BatchReader<'a>,
     key: &'r [u8],
 }
 
@@ -136,7 +136,7 @@ impl Values<'_, '_> {
 }
 
 /// Keeps the positions of a batch, since the batch itself would borrow the cursor.
-struct Reader<'a> {
+struct BatchReader<'a> {
     cursor: Cursor<'a>,
     rule: KeyRule,
     unrouter: Option<Unrouter>,
@@ -146,7 +146,7 @@ struct Reader<'a> {
     failure: Option<(ErrorKind, String)>,
 }
 
-impl Reader<'_> {
+impl BatchReader<'_> {
     #[inline]
     fn has_record(&mut self) -> Result<bool> {
         if self.row < self.key_ends.len() { Ok(true) } else { self.refill() }

@@ -14,14 +14,14 @@ const PIECES_UNDER_WAY: usize = 2;
 /// Runs both, and gives the error that came first in the data. If `write` fails, `read` gets an error and not an end.
 pub(super) fn relay<E: From<Error>>(
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), E>,
-    read: impl FnOnce(Outlet) -> Result<()> + Send,
+    read: impl FnOnce(RelayReader) -> Result<()> + Send,
 ) -> Result<(), E> {
     let (sender, receiver) = sync_channel(PIECES_UNDER_WAY);
     std::thread::scope(|scope| {
-        let outlet = Outlet { receiver, piece: Cursor::default(), has_ended: false };
+        let outlet = RelayReader { receiver, piece: Cursor::default(), has_ended: false };
         let reader = std::thread::Builder::new().spawn_scoped(scope, || read(outlet));
         let reader = reader.map_err(|error| Error::io("start a thread", error))?;
-        let mut inlet = Inlet(sender);
+        let mut inlet = RelayWriter(sender);
         let written = write(&mut inlet);
         if written.is_ok() {
             // A reader that has gone tells why below.
@@ -36,9 +36,9 @@ pub(super) fn relay<E: From<Error>>(
 }
 
 /// None marks the end.
-struct Inlet(SyncSender<Option<Vec<u8>>>);
+struct RelayWriter(SyncSender<Option<Vec<u8>>>);
 
-impl Write for Inlet {
+impl Write for RelayWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.send(Some(bytes.to_vec())).map_err(|_| io::Error::other("a later stage has failed"))?;
         Ok(bytes.len())
@@ -49,13 +49,13 @@ impl Write for Inlet {
     }
 }
 
-pub(super) struct Outlet {
+pub(super) struct RelayReader {
     receiver: Receiver<Option<Vec<u8>>>,
     piece: Cursor<Vec<u8>>,
     has_ended: bool,
 }
 
-impl Read for Outlet {
+impl Read for RelayReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.has_ended && self.piece.position() == self.piece.get_ref().len() as u64 {
             match self.receiver.recv().map_err(io::Error::other)? {

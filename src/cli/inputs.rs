@@ -40,7 +40,7 @@ pub(super) struct InputFile {
     pub name: String,
     /// None unless it is a regular file.
     pub size: Option<u64>,
-    /// Its device and inode, which tell whether two names are one file.
+    /// The device and inode, which tell whether two names are one file.
     identity: (u64, u64),
     pub read_as: ReadAs,
     /// Whether a second pass will follow, for which a stream must be copied to `spool` as it is read.
@@ -152,13 +152,13 @@ impl InputFile {
             None if self.is_read_again && !self.can_be_read_again() => {
                 let spool = tempfile::tempfile().map_err(spool_failure)?;
                 let mut spool = self.spool.get_or_init(|| spool);
-                Box::new(Watched(self.open_first(console, cancellation)?, move |bytes: &[u8]| {
+                Box::new(Tee(self.open_first(console, cancellation)?, move |bytes: &[u8]| {
                     spool.write_all(bytes).map_err(spool_failure)
                 }))
             }
             None => self.open_first(console, cancellation)?,
         };
-        Ok(Box::new(Watched(stored, |bytes: &[u8]| {
+        Ok(Box::new(Tee(stored, |bytes: &[u8]| {
             console.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
             Ok(())
         })))
@@ -199,9 +199,9 @@ fn spool_failure(error: io::Error) -> io::Error {
 }
 
 /// Shows a function whatever is read.
-struct Watched<'a, F>(Reader<'a>, F);
+struct Tee<'a, F>(Reader<'a>, F);
 
-impl<F: FnMut(&[u8]) -> io::Result<()>> Read for Watched<'_, F> {
+impl<F: FnMut(&[u8]) -> io::Result<()>> Read for Tee<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         (self.1)(&buffer[..count]).map(|()| count)

@@ -1,11 +1,11 @@
 //! Folds records into groups.
 
-use super::columns::Columns;
+use super::columns::StateColumns;
 use super::grouping::Grouping;
 use super::groups::Groups;
 use super::recipe::Recipe;
-use super::rows::{RowCutter, Tally};
-use super::shape::Shape;
+use super::rows::{RowCutter, SkippedRows};
+use super::shape::RowShape;
 use crate::error::Result;
 use crate::record::Batch;
 use crate::simd::Isa;
@@ -23,8 +23,8 @@ pub(crate) struct Accumulator<'r, G> {
 }
 
 impl<'r, G: Grouping> Accumulator<'r, G> {
-    pub fn new(isa: Isa, recipe: &'r Recipe, shape: &'r Shape) -> Self {
-        Self::of(isa, RowCutter::new(recipe, shape), Groups::new(Columns::default()))
+    pub fn new(isa: Isa, recipe: &'r Recipe, shape: &'r RowShape) -> Self {
+        Self::of(isa, RowCutter::new(recipe, shape), Groups::new(StateColumns::default()))
     }
 
     fn of(isa: Isa, cutter: RowCutter<'r>, groups: Groups<G>) -> Self {
@@ -38,8 +38,8 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
         (groups.columns.width() > 0).then(|| Self::of(self.isa, self.cutter.fork(), groups))
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.cutter.tally
+    pub fn skipped(&self) -> &SkippedRows {
+        &self.cutter.skipped
     }
 
     /// Says where in the input the next records are, if threads take turns at it.

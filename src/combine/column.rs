@@ -14,11 +14,11 @@ const CACHED_BYTES: usize = 32 << 10;
 /// A state is fetched this many rows before its use. A whole batch at once would stall the processor.
 const ROWS_AHEAD: usize = 48;
 
-pub(super) trait Column: Send {
+pub(super) trait StateColumn: Send {
     /// Says which of the cells to be staged next are missing. Only a `Nullable` is ever told of one.
     fn set_missing(&mut self, _missing: &[bool]) {}
 
-    /// Parses cells for [`Column::add`]. False if any is invalid; no state changes either way.
+    /// Parses cells for [`StateColumn::add`]. False if any is invalid; no state changes either way.
     fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
@@ -102,7 +102,7 @@ pub(super) struct Usage {
     pub largest: Option<usize>,
 }
 
-pub(super) fn column<O: Operation>(operation: O) -> Box<dyn Column> {
+pub(super) fn column<O: Operation>(operation: O) -> Box<dyn StateColumn> {
     Box::new(States { operation, staged: Vec::new(), states: Vec::new(), heap: Heap::default() })
 }
 
@@ -139,7 +139,7 @@ impl Heap {
 }
 
 impl<O: Operation> States<O> {
-    /// It grows in small steps, since thousands of columns would each leave room unused.
+    /// The states grow in small steps, since thousands of columns would each leave room unused.
     #[inline(always)]
     fn reserve_for(&mut self, groups: usize) {
         if groups > self.states.capacity() {
@@ -184,7 +184,7 @@ fn prefetch_whole<S>(states: &[S], group: usize) {
     }
 }
 
-impl<O: Operation> Column for States<O> {
+impl<O: Operation> StateColumn for States<O> {
     fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
         let mut all_valid = true;
         self.staged.clear();

@@ -1,6 +1,6 @@
 //! The columns of a result, which together hold the states of some groups.
 
-use super::column::{Column, Usage};
+use super::column::{StateColumn, Usage};
 use super::operation::Out;
 use crate::error::Result;
 use crate::error::show::quote;
@@ -10,14 +10,14 @@ use crate::sort::Resources;
 const PIECE: usize = 4 << 10;
 
 #[derive(Default)]
-pub(crate) struct Columns {
-    pub(super) all: Vec<Box<dyn Column>>,
+pub(crate) struct StateColumns {
+    pub(super) all: Vec<Box<dyn StateColumn>>,
     /// For the group that is being packed: where each column's next piece starts, if it has one.
     next_pieces: Vec<Option<usize>>,
 }
 
-impl Columns {
-    pub(super) fn new(all: Vec<Box<dyn Column>>) -> Self {
+impl StateColumns {
+    pub(super) fn new(all: Vec<Box<dyn StateColumn>>) -> Self {
         Self { all, next_pieces: Vec::new() }
     }
 
@@ -70,7 +70,7 @@ impl Columns {
         }
     }
 
-    /// [`Columns::merge`] for each. There must be no groups yet.
+    /// [`StateColumns::merge`] for each. There must be no groups yet.
     pub fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
         match &mut self.all[..] {
             [only] => only.merge_all(packed),
@@ -92,24 +92,24 @@ impl Columns {
     }
 
     #[inline]
-    pub fn entry<'a>(&'a mut self, key: &'a [u8], group: usize) -> Entry<'a> {
-        Entry { key, columns: self, group }
+    pub fn entry<'a>(&'a mut self, key: &'a [u8], group: usize) -> GroupEntry<'a> {
+        GroupEntry { key, columns: self, group }
     }
 }
 
 /// One group, ready to be printed or packed.
-pub(crate) struct Entry<'a> {
+pub(crate) struct GroupEntry<'a> {
     pub key: &'a [u8],
-    columns: &'a mut Columns,
+    columns: &'a mut StateColumns,
     group: usize,
 }
 
-impl Entry<'_> {
+impl GroupEntry<'_> {
     pub fn width(&self) -> usize {
         self.columns.width()
     }
 
-    /// As [`Columns::pack`].
+    /// As [`StateColumns::pack`].
     #[inline]
     pub fn pack(&mut self, out: &mut Vec<u8>) -> bool {
         self.columns.pack(self.group, self.key.len(), out)

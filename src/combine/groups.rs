@@ -1,8 +1,8 @@
 //! Groups with their states, held within a memory budget.
 
-use super::columns::{Columns, Entry};
+use super::columns::{GroupEntry, StateColumns};
 use super::grouping::{Grouping, KeyTable, Neighbours};
-use super::rows::Rows;
+use super::rows::RowSpans;
 use crate::error::Result;
 use crate::simd::Isa;
 use crate::simd::slices::SliceList;
@@ -13,7 +13,7 @@ const FETCHED_TOGETHER: usize = 256;
 
 pub(crate) struct Groups<G> {
     keys: G,
-    pub columns: Columns,
+    pub columns: StateColumns,
     numbers: Vec<u32>,
     /// For all groups together.
     pub budget: usize,
@@ -23,7 +23,7 @@ pub(crate) struct Groups<G> {
 
 impl<G: Grouping> Groups<G> {
     /// The budgets start unlimited.
-    pub fn new(columns: Columns) -> Self {
+    pub fn new(columns: StateColumns) -> Self {
         Self { keys: G::default(), columns, numbers: Vec::new(), budget: usize::MAX, group_budget: usize::MAX }
     }
 
@@ -45,7 +45,7 @@ impl<G: Grouping> Groups<G> {
     }
 
     /// Hands over the first `count` groups, in the order of their first rows.
-    fn each(&mut self, count: usize, mut each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    fn each(&mut self, count: usize, mut each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         (0..count).try_for_each(|group| each(self.columns.entry(self.keys.key(group as u32), group)))
     }
 
@@ -56,7 +56,7 @@ impl<G: Grouping> Groups<G> {
     pub(super) fn add(
         &mut self,
         isa: Isa,
-        rows: &Rows,
+        rows: &RowSpans,
         data: &[u8],
         mut after_step: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
@@ -90,15 +90,15 @@ impl<G: Grouping> Groups<G> {
 
 impl Groups<Neighbours> {
     /// Hands over and forgets every group but the last, which the next record may belong to.
-    pub fn drain_closed(&mut self, each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub fn drain_closed(&mut self, each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         self.drain_first(self.len().saturating_sub(1), each)
     }
 
-    pub fn drain(&mut self, each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         self.drain_first(self.len(), each)
     }
 
-    fn drain_first(&mut self, count: usize, each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    fn drain_first(&mut self, count: usize, each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         if count == 0 {
             return Ok(());
         }
@@ -120,14 +120,14 @@ impl Groups<Neighbours> {
 
 impl Groups<KeyTable> {
     /// Hands over every group in no useful order, and gives the memory back.
-    pub fn drain(&mut self, each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         let result = self.each(self.len(), each);
         self.clear();
         result
     }
 
     /// Hands over every group in Hadoop's key order, and gives the memory back.
-    pub fn drain_sorted(&mut self, mut each: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub fn drain_sorted(&mut self, mut each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         // The sort takes the slots' place in the budget.
         self.keys.release_slots();
         let (mut sorted, mut block) = (order::sorted(self.len(), |number| self.keys.key(number)), Vec::new());

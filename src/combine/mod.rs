@@ -1,7 +1,7 @@
 //! Folds the values of equal keys.
 //!
 //! The work goes a column at a time. A `RowCutter` cuts a batch into rows, a `Grouping` gives each
-//! row the number of its group, and each `Column` then adds its cells to that group's state. A
+//! row the number of its group, and each `StateColumn` then adds its cells to that group's state. A
 //! group leaves either packed, to be merged with others of its key, or through the `Printer`.
 
 mod accumulator;
@@ -18,7 +18,7 @@ mod rows;
 mod shape;
 
 pub(crate) use accumulator::Accumulator;
-pub(crate) use columns::Entry;
+pub(crate) use columns::GroupEntry;
 pub(crate) use grouping::{Grouping, KeyTable, Neighbours};
 pub(crate) use groups::Groups;
 pub(crate) use op::MARK;
@@ -26,5 +26,5 @@ pub use op::Op;
 pub(crate) use operation::Form;
 pub(crate) use printer::{Drain, Printer};
 pub(crate) use recipe::Recipe;
-pub(crate) use rows::Tally;
-pub(crate) use shape::Shape;
+pub(crate) use rows::SkippedRows;
+pub(crate) use shape::RowShape;

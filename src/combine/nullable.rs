@@ -1,6 +1,6 @@
 //! A column that passes over missing cells, and knows which groups have had no other.
 
-use super::column::{Column, Usage};
+use super::column::{StateColumn, Usage};
 use super::operation::{Invalid, Out};
 use crate::error::Result;
 use crate::simd::Isa;
@@ -12,7 +12,7 @@ use crate::sort::budget::release;
 pub(super) const NO_VALUE: &[u8] = b"~partcomb1~none";
 
 pub(super) struct Nullable {
-    inner: Box<dyn Column>,
+    inner: Box<dyn StateColumn>,
     has_value: Vec<bool>,
     /// Whether any group may have no value. Until then, rows that all have their cells need not be looked at.
     has_gaps: bool,
@@ -24,13 +24,13 @@ pub(super) struct Nullable {
 }
 
 impl Nullable {
-    pub fn around(inner: Box<dyn Column>) -> Box<dyn Column> {
+    pub fn around(inner: Box<dyn StateColumn>) -> Box<dyn StateColumn> {
         let (has_value, present, keys, cells, groups) = Default::default();
         Box::new(Self { inner, has_value, has_gaps: false, present, keys, cells, groups })
     }
 }
 
-impl Column for Nullable {
+impl StateColumn for Nullable {
     fn set_missing(&mut self, missing: &[bool]) {
         if !missing.contains(&true) {
             return self.present = None;

@@ -95,7 +95,7 @@ pub(super) trait Operation: Send + 'static {
         Ok(())
     }
 
-    /// It decides where `combine` cuts its output. So unless the operation collects, and runs on one
+    /// The size decides where `combine` cuts its output. So unless the operation collects, and runs on one
     /// thread there, it may not depend on the order of adding and merging.
     fn heap_size(_state: &Self::State) -> usize {
         0

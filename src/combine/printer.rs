@@ -2,12 +2,12 @@
 
 use bstr::ByteSlice;
 
-use super::columns::{Columns, Entry};
+use super::columns::{GroupEntry, StateColumns};
 use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::Recipe;
-use super::shape::{Cut, Feeding, Shape};
+use super::shape::{Cut, Feeding, RowShape};
 use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub(crate) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
 #[derive(Clone)]
 pub(crate) struct Printer<'r> {
     recipe: &'r Recipe,
-    shape: &'r Shape,
+    shape: &'r RowShape,
     /// For keys, which are grouped by their text whether that stands for a missing cell or not.
     key_dialect: Dialect,
     form: Form,
@@ -44,7 +44,7 @@ impl<'r> Printer<'r> {
     /// A line with a marked partial may be this many times as long as others, since escapes triple a value.
     pub const MARKED_LINE_FACTOR: usize = 4;
 
-    pub fn new(recipe: &'r Recipe, shape: &'r Shape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
+    pub fn new(recipe: &'r Recipe, shape: &'r RowShape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
         let key_dialect = shape.dialect.without_nulls();
         let spaced_column = recipe
             .telling_column()
@@ -65,12 +65,12 @@ impl<'r> Printer<'r> {
 
     /// On an error, nothing of the group is left in the text.
     #[inline]
-    pub fn print(&mut self, group: Entry) -> Result<()> {
+    pub fn print(&mut self, group: GroupEntry) -> Result<()> {
         self.print_through(group, &mut |_| Ok(()))
     }
 
     /// Prints the first groups, which have these keys and do not collect, up to one that fails.
-    pub fn print_all(&mut self, keys: &[Piece], columns: &mut Columns) -> Result<()> {
+    pub fn print_all(&mut self, keys: &[Piece], columns: &mut StateColumns) -> Result<()> {
         let is_plain = self.form == Form::Final
             && self.shape.frames.is_none()
             && self.shape.cut == Cut::AfterKey
@@ -86,7 +86,7 @@ impl<'r> Printer<'r> {
 
     /// For a group that may have spilled. During long work `drain` gets the text, or else an empty one.
     #[inline]
-    pub fn print_through(&mut self, mut group: Entry, drain: &mut Drain) -> Result<()> {
+    pub fn print_through(&mut self, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
         match self.shape.frames {
             Some(frames) => return self.print_framed(frames, group, drain),
             None if self.shape.cut != Cut::AfterKey => return self.print_row(group, drain),
@@ -121,7 +121,7 @@ impl<'r> Printer<'r> {
     }
 
     /// A frame starts with its length, so even a giant result is held whole.
-    fn print_framed(&mut self, frames: &dyn Frames, mut group: Entry, drain: &mut Drain) -> Result<()> {
+    fn print_framed(&mut self, frames: &dyn Frames, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
         self.value.clear();
         group.finish(
             0,
@@ -134,7 +134,7 @@ impl<'r> Printer<'r> {
     }
 
     /// For a table, whose key may be of any columns, and whose cells may be quoted or missing.
-    fn print_row(&mut self, mut group: Entry, drain: &mut Drain) -> Result<()> {
+    fn print_row(&mut self, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
         let (shape, mut start) = (self.shape, self.text.len());
         match shape.key {
             Key::None => {}
@@ -162,7 +162,13 @@ impl<'r> Printer<'r> {
     }
 
     /// A giant cell leaves in pieces, before it is known whether it needs quotes. So in CSV it always has them.
-    fn write_result(&mut self, group: &mut Entry, column: usize, start: &mut usize, drain: &mut Drain) -> Result<()> {
+    fn write_result(
+        &mut self,
+        group: &mut GroupEntry,
+        column: usize,
+        start: &mut usize,
+        drain: &mut Drain,
+    ) -> Result<()> {
         let Self { shape, text, value, .. } = self;
         let (dialect, mut has_begun) = (&shape.dialect, false);
         let may_quote = dialect.is_csv && !shape.is_written && shape.cut != Cut::WholeLine;
@@ -206,8 +212,8 @@ impl<'r> Printer<'r> {
         Ok(())
     }
 
-    /// Its partial has a line for each item, and its result has the id for a key.
-    fn print_aggregate(&mut self, mut group: Entry) -> Result<()> {
+    /// The partial of `aggregate` has a line for each item, and its result has the id for a key.
+    fn print_aggregate(&mut self, mut group: GroupEntry) -> Result<()> {
         let mut values = Vec::new();
         group.finish(0, &mut Out { form: self.form, text: &mut values, hand_over: &mut |_| Ok(()) })?;
         let key = if self.form == Form::Final { aggregate_id(group.key) } else { group.key.into() };
@@ -259,7 +265,7 @@ impl<'r> Printer<'r> {
     }
 
     fn check_reads_back(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
-        let Shape { rule, dialect, cut, .. } = self.shape;
+        let RowShape { rule, dialect, cut, .. } = self.shape;
         let problem = |problem: &str| Error::data(format!("the partial result {} {problem}", quote(line)));
         // Quotes keep cells apart, and a whole line's count is found from its end.
         let is_split = !dialect.is_csv && *cut != Cut::WholeLine;

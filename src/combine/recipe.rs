@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 
 use super::column::Usage;
-use super::columns::Columns;
+use super::columns::StateColumns;
 use super::grouping::{Grouping, KeyTable};
 use super::nullable::Nullable;
-use super::op::{LONGEST_JOIN, Op, Options};
+use super::op::{LONGEST_JOIN, Op, OpOptions};
 use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::record::{Column, Delimiter, KeyRule};
@@ -21,7 +21,7 @@ pub(crate) struct Recipe {
     pub read: Vec<Option<Column>>,
     /// Whether cells may be missing, so that a group may have no value.
     pub has_nulls: bool,
-    pub options: Options,
+    pub options: OpOptions,
     pub skip_invalid: bool,
     /// Moves what follows this in a key to the front of the result.
     pub rekey: Option<Delimiter>,
@@ -29,7 +29,7 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
-        let options = Options { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
+        let options = OpOptions { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
         Self { ops: ops.to_vec(), read: Vec::new(), has_nulls: false, options, skip_invalid: false, rekey: None }
     }
 
@@ -85,9 +85,9 @@ impl Recipe {
         self.ops.iter().any(|op| op.collects())
     }
 
-    pub fn columns(&self, width: usize) -> Columns {
+    pub fn columns(&self, width: usize) -> StateColumns {
         let plain = self.ops.iter().cycle().take(width).map(|op| op.column(&self.options));
-        Columns::new(if self.has_nulls { plain.map(Nullable::around).collect() } else { plain.collect() })
+        StateColumns::new(if self.has_nulls { plain.map(Nullable::around).collect() } else { plain.collect() })
     }
 
     /// The operation of a column of the result.

@@ -9,7 +9,7 @@ use super::recipe::Recipe;
 use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::format::{Dialect, Format, Frames, KeyForm, Needs, ReadPlan, Results, SourceOptions};
-use crate::record::{Column, Header, Key, KeyRule, Values, is_spaces};
+use crate::record::{Column, Header, Key, KeyRule, ValueCells, is_spaces};
 
 /// The name above partial counts of whole lines. A plain name could be the last of the line's own.
 const WHOLE_LINE_PARTIALS: &[u8] = b"~partcomb1~count";
@@ -17,29 +17,29 @@ const WHOLE_LINE_PARTIALS: &[u8] = b"~partcomb1~count";
 /// Who cuts the cells out of a record.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Cut {
-    /// They follow the key in a plain line, and the reader leaves them to us.
+    /// The cells follow the key in a plain line, and the reader leaves them to us.
     AfterKey,
-    /// There is none, unless a partial count ends the line.
+    /// There is no cell, unless a partial count ends the line.
     WholeLine,
-    /// The reader gives one for each operation.
+    /// The reader gives a cell for each operation.
     PerOp,
-    /// The reader gives all that are not in the key.
+    /// The reader gives all the cells that are not in the key.
     Each,
 }
 
 /// How a row feeds a list of operations. All rows must do it alike: a mixture is a table with cells missing.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Feeding {
-    /// Its one value goes to every operation.
+    /// The row's one value goes to every operation.
     Shared,
-    /// It has a value for each.
+    /// The row has a value for each operation.
     Each,
-    /// It is a partial result, which may stand among either.
+    /// The row is a partial result, which may stand among either.
     Partial,
 }
 
-pub(crate) struct Shape {
-    /// That of the output, which starts with the key's columns however they were chosen.
+pub(crate) struct RowShape {
+    /// The key rule of the output, which starts with the key's columns however they were chosen.
     pub rule: KeyRule,
     pub(super) key: Key,
     pub(super) cut: Cut,
@@ -49,13 +49,13 @@ pub(crate) struct Shape {
     pub(super) is_written: bool,
     /// How many value columns the header names. Zero if there is no header.
     pub(super) named_values: usize,
-    /// That of the header or else of the first row.
+    /// The feeding that the header or else the first row has shown.
     pub(super) first_feeding: OnceLock<Feeding>,
-    /// That of the header or else of the first row that is no partial result.
+    /// The same, from the header or else the first row that is no partial result.
     pub(super) feeding: OnceLock<Feeding>,
 }
 
-impl Shape {
+impl RowShape {
     /// What a recipe needs from the reader.
     pub fn needs(recipe: &Recipe, form: Form, options: &SourceOptions) -> Needs {
         let (key, is_csv) = (&options.selection.partition_key, matches!(options.format, Format::Csv));
@@ -64,16 +64,16 @@ impl Shape {
         let is_plain =
             *key == Key::Leading && matches!(options.format, Format::Lines) && !has_nulls && recipe.read.is_empty();
         let values = match recipe.ops[..] {
-            _ if is_plain || *key == Key::WholeLine || options.format.frames().is_some() => Values::Uncut,
-            _ if !recipe.read.is_empty() => Values::Columns(recipe.read.clone()),
+            _ if is_plain || *key == Key::WholeLine || options.format.frames().is_some() => ValueCells::Uncut,
+            _ if !recipe.read.is_empty() => ValueCells::Columns(recipe.read.clone()),
             // A count looks at a cell only to see whether that is a partial.
-            [Op::Count] => Values::Columns(vec![None]),
-            [Op::First | Op::Last] => Values::Joined,
-            _ if recipe.reads_whole_value() => Values::Content,
-            _ => Values::Each,
+            [Op::Count] => ValueCells::Columns(vec![None]),
+            [Op::First | Op::Last] => ValueCells::Joined,
+            _ if recipe.reads_whole_value() => ValueCells::Content,
+            _ => ValueCells::Each,
         };
         Needs {
-            whole_records: values == Values::Uncut,
+            whole_records: values == ValueCells::Uncut,
             key_form: KeyForm::ByValue,
             values,
             empty_is_missing,
@@ -83,15 +83,15 @@ impl Shape {
         }
     }
 
-    /// `plan` is made from [`Shape::needs`].
+    /// `plan` is made from [`RowShape::needs`].
     pub fn new(recipe: &Recipe, plan: &ReadPlan) -> Result<Self> {
         let (options, values) = (plan.options(), &plan.needs().values);
         let (key, frames) = (options.selection.partition_key.clone(), options.format.frames());
         let fields = if let Key::Columns(columns) = &key { columns.len() } else { options.rule.fields };
         let cut = match values {
-            Values::Uncut if frames.is_none() && key == Key::WholeLine => Cut::WholeLine,
-            Values::Uncut if frames.is_none() => Cut::AfterKey,
-            Values::Each => Cut::Each,
+            ValueCells::Uncut if frames.is_none() && key == Key::WholeLine => Cut::WholeLine,
+            ValueCells::Uncut if frames.is_none() => Cut::AfterKey,
+            ValueCells::Each => Cut::Each,
             _ => Cut::PerOp,
         };
         let shape = Self {
@@ -100,7 +100,7 @@ impl Shape {
             cut,
             dialect: options.dialect(),
             frames,
-            is_written: *values == Values::Joined,
+            is_written: *values == ValueCells::Joined,
             named_values: 0,
             first_feeding: OnceLock::new(),
             feeding: OnceLock::new(),
@@ -154,7 +154,7 @@ impl Shape {
         mark
     }
 
-    /// The output's header, from the input's. That of partials comes out as it went in.
+    /// The output's header, from the input's. A header of partials comes out as it went in.
     pub fn header(&mut self, recipe: &Recipe, form: Form, header: &Header) -> Result<Vec<u8>> {
         let name = |index: usize| header.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string().into());
         let key: Vec<usize> = match &self.key {

@@ -45,7 +45,7 @@ pub(crate) trait Chunks: Send {
 
 pub(crate) trait Scanner: Send {
     /// Takes the next batch off the chunk, with the error of the record after it if that is at fault.
-    /// It may put keys and cells into the chunk's buffer, behind the records.
+    /// The scanner may put keys and cells into the chunk's buffer, behind the records.
     fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)>;
 }
 

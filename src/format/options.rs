@@ -7,7 +7,7 @@ use crate::simd::Isa;
 /// With its output, a chunk stays in a core's own cache.
 const CHUNK_SIZE: usize = 128 << 10;
 
-/// They are the same whichever command reads the inputs. The default is Hadoop's key/value lines.
+/// The options are the same whichever command reads the inputs. The default is Hadoop's key/value lines.
 #[derive(Clone, Debug)]
 pub(crate) struct SourceOptions {
     pub isa: Isa,

@@ -2,7 +2,7 @@
 
 use super::{Format, Results, SourceOptions};
 use crate::io::Limits;
-use crate::record::{Column, Key, Values};
+use crate::record::{Column, Key, ValueCells};
 
 /// What a command needs from its input. It starts from [`Needs::KEYS`] or [`Needs::RECORDS`].
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub(crate) struct Needs {
     pub both_keys: bool,
     pub key_form: KeyForm,
     /// The cells to cut besides the key.
-    pub values: Values,
+    pub values: ValueCells,
     /// Whether an unquoted empty cell is missing, besides the texts that the user has named.
     pub empty_is_missing: bool,
     /// What the values of binary records are read for, if for an operation.
@@ -43,7 +43,7 @@ impl Needs {
         whole_records: false,
         both_keys: false,
         key_form: KeyForm::Text,
-        values: Values::Uncut,
+        values: ValueCells::Uncut,
         empty_is_missing: false,
         results: None,
         line_factor: 1,
@@ -51,7 +51,7 @@ impl Needs {
     };
 
     /// Each record, with its partition key.
-    pub const RECORDS: Self = Self { whole_records: true, values: Values::Uncut, ..Self::KEYS };
+    pub const RECORDS: Self = Self { whole_records: true, values: ValueCells::Uncut, ..Self::KEYS };
 }
 
 /// How one pass reads its inputs. Only [`ReadPlan::new`] makes one, and nothing can change it.
@@ -93,7 +93,7 @@ impl ReadPlan {
 
     /// Whether more than the key is read.
     pub fn reads_values(&self) -> bool {
-        self.needs.whole_records || self.needs.values != Values::Uncut
+        self.needs.whole_records || self.needs.values != ValueCells::Uncut
     }
 
     /// The names that a header must hold.
@@ -108,7 +108,7 @@ impl ReadPlan {
     pub fn goes_by_position(&self) -> bool {
         let selection = &self.options.selection;
         self.needs.whole_records
-            || !matches!(self.needs.values, Values::Uncut | Values::Columns(_))
+            || !matches!(self.needs.values, ValueCells::Uncut | ValueCells::Columns(_))
             || [&selection.partition_key, &selection.order_key]
                 .iter()
                 .any(|key| matches!(key, Key::Leading | Key::WholeLine))
@@ -116,7 +116,7 @@ impl ReadPlan {
     }
 
     fn columns(&self) -> impl Iterator<Item = &Column> {
-        let values = if let Values::Columns(columns) = &self.needs.values { &columns[..] } else { &[] };
+        let values = if let ValueCells::Columns(columns) = &self.needs.values { &columns[..] } else { &[] };
         self.options.selection.key_columns().iter().map(|key| &key.column).chain(values.iter().flatten())
     }
 }

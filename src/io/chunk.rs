@@ -11,7 +11,7 @@ const ALIGNMENT: usize = 64;
 #[derive(Default)]
 pub(crate) struct Chunk {
     pub data: Vec<u8>,
-    /// Those that have not been scanned yet.
+    /// The records that have not been scanned yet.
     pub records: Range<usize>,
 }
 

@@ -30,7 +30,7 @@ pub(super) fn is_sequence_file(start: &[u8]) -> bool {
     after_class(classes).is_some_and(|rest| rest.len() < 2 && !rest.ends_with(b"\n") || after_class(rest).is_some())
 }
 
-/// It ends with its magic too, and `PARE` marks an encrypted footer. If the end is out of sight or cut
+/// A Parquet file ends with its magic too, and `PARE` marks an encrypted footer. If the end is out of sight or cut
 /// off, the start of a page must do.
 pub(super) fn is_parquet(sample: &[u8]) -> bool {
     let has_both_ends = [b"PAR1", b"PARE"].iter().any(|magic| sample.starts_with(*magic) && sample.ends_with(*magic));
@@ -82,7 +82,7 @@ const SIGNATURES: [Signature; 10] = [
     Signature {
         title: "an ORC file",
         magic: b"ORC",
-        // It ends with its magic and a length. Of a long one, whose end is out of sight, NUL bytes must do.
+        // The file ends with its magic and a length. Of a long one, whose end is out of sight, NUL bytes must do.
         confirm: |rest| match rest {
             [.., 3, b'O', b'R', b'C', 12..=0xff] => true,
             _ => rest.len() >= SAMPLE - 3 && rest[..START].contains(&0),

@@ -30,13 +30,13 @@ impl Cancellation {
     /// Tries an interrupted read again, until the run is cancelled. It must lie beneath any decoder,
     /// since those try again for ever.
     pub fn watch<'a>(&self, reader: impl Read + Send + 'a) -> Reader<'a> {
-        Box::new(Watched(reader, self.clone()))
+        Box::new(Cancellable(reader, self.clone()))
     }
 }
 
-struct Watched<R>(R, Cancellation);
+struct Cancellable<R>(R, Cancellation);
 
-impl<R: Read> Read for Watched<R> {
+impl<R: Read> Read for Cancellable<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.1.0.load(Ordering::Relaxed) {
             match self.0.read(buffer) {

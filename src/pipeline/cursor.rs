@@ -1,28 +1,28 @@
 //! Batches for a caller who asks for them, where the other ways of running hand them over.
 
 use super::Pipeline;
-use super::reader::{Taken, Workspace};
+use super::reader::{ChunkInHand, Taken};
 use crate::error::{Error, Result};
 use crate::record::Batch;
 
 /// Reads a pipeline's first input.
 pub(crate) struct Cursor<'a> {
     pipeline: Pipeline<'a>,
-    workspace: Workspace,
-    /// Those of the chunk that have been handed out.
+    in_hand: ChunkInHand,
+    /// How many lines of the chunk have been handed out.
     lines: usize,
-    /// It comes after the batch that was handed out last.
+    /// The error that comes after the batch that was handed out last.
     fault: Option<Error>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(pipeline: Pipeline<'a>) -> Self {
-        Self { pipeline, workspace: Workspace::default(), lines: 0, fault: None }
+        Self { pipeline, in_hand: ChunkInHand::default(), lines: 0, fault: None }
     }
 
     /// The buffer in which the last batch lies.
     pub fn data(&self) -> &[u8] {
-        &self.workspace.chunk.data
+        &self.in_hand.chunk.data
     }
 
     /// Shows `keep` the next batch, which may be empty. False at the end of the input.
@@ -32,18 +32,18 @@ impl<'a> Cursor<'a> {
             return Err(shared.locate(error));
         }
         loop {
-            if let Some((_, scanner)) = &mut self.workspace.scanner {
-                if let Some((batch, fault)) = scanner.next(&mut self.workspace.chunk) {
+            if let Some((_, scanner)) = &mut self.in_hand.scanner {
+                if let Some((batch, fault)) = scanner.next(&mut self.in_hand.chunk) {
                     self.fault = keep(batch).and(fault).err().map(|error| error.after_records(self.lines));
                     self.lines += batch.lines_before(batch.len());
                     return Ok(true);
                 }
-                shared.count_lines(self.workspace.number, std::mem::take(&mut self.lines) as u64);
+                shared.count_lines(self.in_hand.number, std::mem::take(&mut self.lines) as u64);
             }
-            match reader.take(0, &mut self.workspace, |_| true) {
+            match reader.take(0, &mut self.in_hand, |_| true) {
                 Taken::Chunk(taken) => taken.map_err(|error| shared.locate(error))?,
                 Taken::Refused | Taken::Ended => {
-                    self.workspace.scanner = None;
+                    self.in_hand.scanner = None;
                     return Ok(false);
                 }
             }

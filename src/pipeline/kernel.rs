@@ -1,6 +1,6 @@
 //! The work that a pipeline does on each chunk.
 
-use super::reader::Workspace;
+use super::reader::ChunkInHand;
 use crate::error::Result;
 use crate::record::Batch;
 
@@ -34,7 +34,7 @@ pub(super) struct Done {
     pub lines: u64,
 }
 
-impl Workspace {
+impl ChunkInHand {
     /// Hands over each batch, with what came before it and whether it may be the last. An error counts lines
     /// from the chunk's start.
     pub fn scan(&mut self, mut each: impl FnMut(Batch, Done, bool) -> Result<()>) -> Result<Done> {

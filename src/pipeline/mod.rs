@@ -20,7 +20,7 @@ pub(crate) use kernel::Kernel;
 pub(crate) use reader::input_of;
 pub(crate) use source::Source;
 
-use self::reader::{SharedReader, Taken, Workspace};
+use self::reader::{ChunkInHand, SharedReader, Taken};
 use crate::error::Result;
 use crate::format::ReadPlan;
 use crate::io::Monitor;
@@ -79,9 +79,9 @@ impl<'a> Pipeline<'a> {
 
     /// Hands over each batch on this thread, with its position and whether a wait for more input may follow.
     pub fn serial(&mut self, mut each: impl FnMut(Batch, &Position, bool) -> Result<()>) -> Result<()> {
-        let mut workspace = Workspace::default();
+        let mut in_hand = ChunkInHand::default();
         (0..self.reader.inputs.len())
-            .try_for_each(|input| read_whole(&self.reader, input, &mut workspace, &mut self.position, &mut each))
+            .try_for_each(|input| read_whole(&self.reader, input, &mut in_hand, &mut self.position, &mut each))
     }
 
     /// Runs `kernel` and its forks over the chunks, and returns them all, the original first.
@@ -124,22 +124,22 @@ impl<'a> Pipeline<'a> {
 fn read_whole(
     reader: &SharedReader,
     input: usize,
-    workspace: &mut Workspace,
+    in_hand: &mut ChunkInHand,
     position: &mut Position,
     mut each: impl FnMut(Batch, &Position, bool) -> Result<()>,
 ) -> Result<()> {
     let shared = &reader.inputs[input];
     (position.input, position.name) = (input, shared.name.clone());
-    while let Taken::Chunk(taken) = reader.take(input, workspace, |_| true) {
+    while let Taken::Chunk(taken) = reader.take(input, in_hand, |_| true) {
         let (first_line, first_record) = (shared.first_line(), position.records);
         let scan = |()| {
-            workspace.scan(|batch, before, is_last| {
+            in_hand.scan(|batch, before, is_last| {
                 (position.line, position.records) = (first_line + before.lines, first_record + before.records);
                 each(batch, position, is_last)
             })
         };
         let done = taken.and_then(scan).map_err(|error| shared.locate(error))?;
-        shared.count_lines(workspace.number, done.lines);
+        shared.count_lines(in_hand.number, done.lines);
         position.records = first_record + done.records;
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
 
-use super::reader::{SharedReader, Taken, Workspace};
+use super::reader::{ChunkInHand, SharedReader, Taken};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::sync::{OnPanic, Turns, lock_eagerly};
 /// Each file that is read ahead stays open until its turn has come.
 const MOST_FILES_AHEAD: usize = 16;
 
-struct Shared<'s, 'a, C> {
+struct OrderedRun<'s, 'a, C> {
     reader: &'s SharedReader<'a>,
     /// The ticket of the next chunk to read.
     next_ticket: Mutex<u64>,
@@ -25,10 +25,10 @@ struct Shared<'s, 'a, C> {
     read_ahead: usize,
     /// No more chunks are to be read.
     stopped: AtomicBool,
-    sink: Turns<Sink<C>>,
+    sink: Turns<Committer<C>>,
 }
 
-struct Sink<C> {
+struct Committer<C> {
     commit: C,
     /// How many have been committed, or the first error.
     records: Result<u64>,
@@ -41,13 +41,13 @@ where
     C: FnMut(&mut K) -> Result<()> + Send,
 {
     pipeline.reader.first_header()?;
-    let shared = Shared {
+    let shared = OrderedRun {
         reader: &pipeline.reader,
         next_ticket: Mutex::new(0),
         input: AtomicUsize::new(0),
         read_ahead: pipeline.read_ahead,
         stopped: AtomicBool::new(false),
-        sink: Turns::new(Sink { commit, records: Ok(0) }),
+        sink: Turns::new(Committer { commit, records: Ok(0) }),
     };
     let kernels = thread::scope(|scope| {
         let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
@@ -59,7 +59,7 @@ where
     shared.sink.into_inner().records.map(|records| (kernels, records))
 }
 
-impl<C> Shared<'_, '_, C> {
+impl<C> OrderedRun<'_, '_, C> {
     /// Deals with chunks until none is left. `after_read` hears the length of each.
     fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K
     where
@@ -69,18 +69,18 @@ impl<C> Shared<'_, '_, C> {
             self.stop();
             self.sink.abandon();
         });
-        let mut workspace = Workspace::default();
-        while let Some((ticket, taken)) = self.read(&mut kernel, &mut workspace) {
+        let mut in_hand = ChunkInHand::default();
+        while let Some((ticket, taken)) = self.read(&mut kernel, &mut in_hand) {
             let done = taken.and_then(|()| {
-                after_read(&kernel, workspace.chunk.records.len());
-                workspace.run(&mut kernel)
+                after_read(&kernel, in_hand.chunk.records.len());
+                in_hand.run(&mut kernel)
             });
             self.sink.take(ticket, |sink| {
                 let Ok(records) = sink.records else { return };
-                let shared = &self.reader.inputs[workspace.input];
+                let shared = &self.reader.inputs[in_hand.input];
                 let done = (sink.commit)(&mut kernel).and(done).map_err(|error| shared.locate(error));
                 match &done {
-                    Ok(done) => shared.count_lines(workspace.number, done.lines),
+                    Ok(done) => shared.count_lines(in_hand.number, done.lines),
                     Err(_) => self.stop(),
                 }
                 sink.records = done.map(|done| records + done.records);
@@ -89,11 +89,11 @@ impl<C> Shared<'_, '_, C> {
         kernel
     }
 
-    fn read(&self, kernel: &mut impl Kernel, workspace: &mut Workspace) -> Option<(u64, Result<()>)> {
+    fn read(&self, kernel: &mut impl Kernel, in_hand: &mut ChunkInHand) -> Option<(u64, Result<()>)> {
         let mut next_ticket = self.lock_or_read_ahead();
         let input = || self.input.load(Ordering::Relaxed);
         while input() < self.reader.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
-            match self.reader.take(input(), workspace, |chunk_len| kernel.admits(chunk_len)) {
+            match self.reader.take(input(), in_hand, |chunk_len| kernel.admits(chunk_len)) {
                 Taken::Ended => self.input.store(input() + 1, Ordering::Relaxed),
                 Taken::Refused => self.stopped.store(true, Ordering::Relaxed),
                 Taken::Chunk(taken) => {

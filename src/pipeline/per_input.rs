@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::reader::Workspace;
+use super::reader::ChunkInHand;
 use super::threads::Helpers;
 use super::{Pipeline, Position, read_whole};
 use crate::error::{Error, Result};
@@ -19,10 +19,10 @@ pub(super) fn run<S: Send>(
     let (reader, next, first_error) = (&pipeline.reader, AtomicUsize::new(0), FirstError::default());
     reader.first_header()?;
     let work = || {
-        let (mut state, mut workspace, mut position) = (new_state(), Workspace::default(), Position::default());
+        let (mut state, mut in_hand, mut position) = (new_state(), ChunkInHand::default(), Position::default());
         let inputs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for input in inputs.take_while(|&input| input < reader.inputs.len() && !first_error.ends(input)) {
-            let read = read_whole(reader, input, &mut workspace, &mut position, |batch, position, _| {
+            let read = read_whole(reader, input, &mut in_hand, &mut position, |batch, position, _| {
                 if first_error.ends(input) {
                     return Err(Error::data("an earlier input has failed"));
                 }

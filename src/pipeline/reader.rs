@@ -27,17 +27,17 @@ pub(super) struct SharedInput<'a> {
     pub size: Option<u64>,
     is_compressed: bool,
     progress: Mutex<InputProgress<'a>>,
-    lines: Mutex<Lines>,
+    lines: Mutex<LineCount>,
 }
 
 struct InputProgress<'a> {
-    state: State<'a>,
+    state: InputState<'a>,
     next_number: u64,
     /// Chunks that were read before their turn or turned away, each with what its reading returned.
     held: VecDeque<(Chunk, Result<bool>)>,
 }
 
-enum State<'a> {
+enum InputState<'a> {
     Waiting(Input<'a>),
     Open(Box<dyn Chunks + 'a>),
     Ended,
@@ -45,7 +45,7 @@ enum State<'a> {
 
 /// A chunk's lines are counted as it is scanned, so its first line is known only once those before it are done.
 #[derive(Default)]
-struct Lines {
+struct LineCount {
     /// The first chunk that is not done, and the lines before it.
     next_number: u64,
     before: u64,
@@ -55,12 +55,12 @@ struct Lines {
 
 /// A thread's chunk, with what it needs to scan it.
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(super) struct ChunkInHand {
     pub chunk: Chunk,
     pub input: usize,
-    /// The chunk's, within its input.
+    /// The chunk's number within its input.
     pub number: u64,
-    /// With the input that it is for.
+    /// The scanner, and the input for which it was made.
     pub scanner: Option<(usize, Box<dyn Scanner>)>,
 }
 
@@ -72,8 +72,8 @@ pub(super) enum Taken {
     Ended,
 }
 
-impl Workspace {
-    /// It rises with the chunk's place in the inputs.
+impl ChunkInHand {
+    /// A number that rises with the chunk's place in the inputs.
     pub fn order(&self) -> u64 {
         (self.input as u64) << NUMBER_BITS | self.number
     }
@@ -93,7 +93,11 @@ impl<'a> SharedReader<'a> {
             name: input.name.clone(),
             size: input.size,
             is_compressed: input.is_compressed,
-            progress: Mutex::new(InputProgress { state: State::Waiting(input), next_number: 0, held: VecDeque::new() }),
+            progress: Mutex::new(InputProgress {
+                state: InputState::Waiting(input),
+                next_number: 0,
+                held: VecDeque::new(),
+            }),
             lines: Mutex::default(),
         };
         let (header, cancellation, held_bytes) = Default::default();
@@ -109,24 +113,24 @@ impl<'a> SharedReader<'a> {
         Ok(self.header.get())
     }
 
-    fn open(&self, shared: &SharedInput, state: &mut State<'a>) -> Result<()> {
-        if matches!(state, State::Waiting(_))
-            && let State::Waiting(input) = std::mem::replace(state, State::Ended)
+    fn open(&self, shared: &SharedInput, state: &mut InputState<'a>) -> Result<()> {
+        if matches!(state, InputState::Waiting(_))
+            && let InputState::Waiting(input) = std::mem::replace(state, InputState::Ended)
         {
             let chunks = input.into_chunks(&self.plan, self.header.get(), &self.cancellation)?;
             if let Some(header) = chunks.header() {
                 self.header.get_or_init(|| header.clone());
             }
             lock(&shared.lines).before = chunks.lines_skipped();
-            *state = State::Open(chunks);
+            *state = InputState::Open(chunks);
         }
         Ok(())
     }
 
     /// False at the end of the input.
-    fn read(&self, shared: &SharedInput, state: &mut State<'a>, chunk: &mut Chunk) -> Result<bool> {
+    fn read(&self, shared: &SharedInput, state: &mut InputState<'a>, chunk: &mut Chunk) -> Result<bool> {
         self.open(shared, state)?;
-        if let State::Open(chunks) = state { chunks.fill(chunk, &self.plan) } else { Ok(false) }
+        if let InputState::Open(chunks) = state { chunks.fill(chunk, &self.plan) } else { Ok(false) }
     }
 
     /// Decompresses a chunk of one of these inputs before its turn, unless each is busy or done, or `budget` is used up.
@@ -135,7 +139,8 @@ impl<'a> SharedReader<'a> {
         for shared in candidates.filter(|shared| shared.is_compressed && shared.size.is_some()) {
             let Ok(mut progress) = shared.progress.try_lock() else { continue };
             let InputProgress { state, held, .. } = &mut *progress;
-            let has_more = !matches!(state, State::Ended) && held.back().is_none_or(|last| matches!(last.1, Ok(true)));
+            let has_more =
+                !matches!(state, InputState::Ended) && held.back().is_none_or(|last| matches!(last.1, Ok(true)));
             if has_more && self.held_bytes.load(Ordering::Relaxed) < budget {
                 let mut chunk = Chunk::default();
                 let filled = self.read(shared, state, &mut chunk);
@@ -147,30 +152,30 @@ impl<'a> SharedReader<'a> {
         false
     }
 
-    /// Puts an input's next chunk into the workspace, if `admits` takes its length. An input ends with its first error.
-    pub fn take(&self, input: usize, workspace: &mut Workspace, admits: impl FnOnce(usize) -> bool) -> Taken {
+    /// Puts an input's next chunk into the thread's hands, if `admits` takes its length. An input ends with its first error.
+    pub fn take(&self, input: usize, in_hand: &mut ChunkInHand, admits: impl FnOnce(usize) -> bool) -> Taken {
         let shared = &self.inputs[input];
         let InputProgress { state, next_number, held } = &mut *lock_eagerly(&shared.progress);
-        (workspace.input, workspace.number) = (input, *next_number);
+        (in_hand.input, in_hand.number) = (input, *next_number);
         let filled = match held.pop_front() {
             Some((chunk, filled)) => {
                 self.held_bytes.fetch_sub(chunk.data.len(), Ordering::Relaxed);
-                workspace.chunk = chunk;
+                in_hand.chunk = chunk;
                 filled
             }
-            None => self.read(shared, state, &mut workspace.chunk),
+            None => self.read(shared, state, &mut in_hand.chunk),
         };
-        let (Ok(true), State::Open(chunks)) = (&filled, &*state) else {
-            *state = State::Ended;
+        let (Ok(true), InputState::Open(chunks)) = (&filled, &*state) else {
+            *state = InputState::Ended;
             return filled.map_or_else(|error| Taken::Chunk(Err(error)), |_| Taken::Ended);
         };
-        if !admits(workspace.chunk.records.len()) {
-            self.held_bytes.fetch_add(workspace.chunk.data.len(), Ordering::Relaxed);
-            held.push_front((std::mem::take(&mut workspace.chunk), filled));
+        if !admits(in_hand.chunk.records.len()) {
+            self.held_bytes.fetch_add(in_hand.chunk.data.len(), Ordering::Relaxed);
+            held.push_front((std::mem::take(&mut in_hand.chunk), filled));
             return Taken::Refused;
         }
-        if workspace.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {
-            workspace.scanner = Some((input, chunks.scanner(self.plan.options().isa)));
+        if in_hand.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {
+            in_hand.scanner = Some((input, chunks.scanner(self.plan.options().isa)));
         }
         *next_number += 1;
         self.monitor.progress("reading");
@@ -189,7 +194,7 @@ impl SharedInput<'_> {
         }
     }
 
-    /// That of the first chunk that has not been dealt with.
+    /// The first line of the first chunk that has not been dealt with.
     pub fn first_line(&self) -> u64 {
         lock(&self.lines).before + 1
     }

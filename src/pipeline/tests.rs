@@ -12,7 +12,7 @@ use super::{Kernel, Source};
 use crate::error::{Error, Result};
 use crate::format::{Content, Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
-use crate::record::{Batch, Column, Key, KeyColumn, KeyRule, Selection, Values};
+use crate::record::{Batch, Column, Key, KeyColumn, KeyRule, Selection, ValueCells};
 use crate::simd::Isa;
 use crate::{Lines, Partitioner, Scheme};
 
@@ -92,7 +92,7 @@ fn read(texts: &[Vec<u8>], options: SourceOptions, needs: Needs, way: Way, threa
 fn read_in_every_way(
     texts: &[Vec<u8>],
     options: &SourceOptions,
-    values: Values,
+    values: ValueCells,
     chunk_size: usize,
 ) -> Result<Vec<Row>, String> {
     let needs = Needs { values, ..Needs::RECORDS };
@@ -156,7 +156,7 @@ proptest! {
             row[0] = [&row[0][..], b",", &first].concat().into();
         }
         // Only quotes tell a row of empty cells from a blank one, and csv-core does not report them.
-        let mut rows = read_in_every_way(&texts, &options, Values::Each, chunk_size).unwrap();
+        let mut rows = read_in_every_way(&texts, &options, ValueCells::Each, chunk_size).unwrap();
         rows.retain(|row| row[0] != "," || row[1..].iter().any(|cell| !cell.is_empty()));
         prop_assert_eq!(rows, expected);
     }
@@ -166,7 +166,7 @@ proptest! {
         texts in texts("([ab ]{0,3}[,\n\r]|,,|\"a\"[,\n]|\"\n\",){0,90}[!\"]?[a,\n\"]{0,40}", 4),
         (is_csv, header, skip_lines, chunk_size) in (any::<bool>(), any::<bool>(), 0..3u64, 1..100usize),
         key in prop::sample::select(vec![Key::Leading, Key::WholeLine, Key::None, by(&[0]), by(&[1])]),
-        values in prop::sample::select(vec![Values::Uncut, Values::Each, Values::Joined, Values::Columns(vec![None])]),
+        values in prop::sample::select(vec![ValueCells::Uncut, ValueCells::Each, ValueCells::Joined, ValueCells::Columns(vec![None])]),
     ) {
         let format = if is_csv { Format::Csv } else { Format::Lines };
         let options = SourceOptions { format, header, skip_lines, ..csv(key) };
@@ -188,7 +188,7 @@ proptest! {
         };
         let expected = texts.iter().flat_map(|text| str::from_utf8(text).unwrap().lines().map(row)).collect();
         let options = SourceOptions { rule, selection, ..SourceOptions::default() };
-        prop_assert_eq!(read_in_every_way(&texts, &options, Values::Joined, chunk_size), Ok(expected));
+        prop_assert_eq!(read_in_every_way(&texts, &options, ValueCells::Joined, chunk_size), Ok(expected));
     }
 }
 
@@ -196,7 +196,7 @@ proptest! {
 fn an_error_counts_the_lines_within_quotes() {
     let text = ["a,\"1\r\n2\n3\"\n".repeat(5000), "b,!\n".into()].concat().into_bytes();
     let texts = [b"a,1\n".to_vec(), text, b"!\n".to_vec()];
-    assert_eq!(read_in_every_way(&texts, &csv(Key::Leading), Values::Uncut, 100), Err("1:15001: bad".into()));
+    assert_eq!(read_in_every_way(&texts, &csv(Key::Leading), ValueCells::Uncut, 100), Err("1:15001: bad".into()));
 }
 
 /// The first file's reader stands still until the second has been read from.

@@ -5,14 +5,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
-use super::reader::{SharedReader, Taken, Workspace};
+use super::reader::{ChunkInHand, SharedReader, Taken};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
 use crate::sync::FirstError;
 use crate::sync::{OnPanic, lock};
 
-struct Shared<'s, 'a> {
+struct UnorderedRun<'s, 'a> {
     reader: &'s SharedReader<'a>,
     /// For each input, its size and that of all later ones, if they are all files.
     bytes_from: Vec<Option<u64>>,
@@ -38,7 +38,7 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
         bytes_from[input] = shared.size.zip(bytes_from[input + 1]).map(|(own, later)| own + later);
     }
     let (assignments, has_panicked, error, records) = Default::default();
-    let shared = Shared { reader, bytes_from, assignments, has_panicked, error, records };
+    let shared = UnorderedRun { reader, bytes_from, assignments, has_panicked, error, records };
     let kernels = thread::scope(|scope| {
         let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
         let kernel = shared.work(kernel, |kernel, chunk_len| {
@@ -52,32 +52,32 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
     }
 }
 
-impl Shared<'_, '_> {
+impl UnorderedRun<'_, '_> {
     /// Deals with chunks until none is left. `after_read` hears the length of each.
     fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K {
         let _guard = OnPanic(|| {
             self.has_panicked.store(true, Ordering::Relaxed);
             self.reader.cancellation.cancel();
         });
-        let (mut workspace, mut assigned) = (Workspace::default(), self.choose(None));
+        let (mut in_hand, mut assigned) = (ChunkInHand::default(), self.choose(None));
         while let Some(input) =
             assigned.filter(|&input| !self.has_panicked.load(Ordering::Relaxed) && !self.error.ends(input))
         {
-            let Taken::Chunk(taken) = self.reader.take(input, &mut workspace, |_| true) else {
+            let Taken::Chunk(taken) = self.reader.take(input, &mut in_hand, |_| true) else {
                 assigned = self.choose(assigned);
                 continue;
             };
             let done = taken.and_then(|()| {
-                after_read(&kernel, workspace.chunk.records.len());
-                workspace.run(&mut kernel)
+                after_read(&kernel, in_hand.chunk.records.len());
+                in_hand.run(&mut kernel)
             });
             match done {
                 Ok(done) => {
-                    self.reader.inputs[input].count_lines(workspace.number, done.lines);
+                    self.reader.inputs[input].count_lines(in_hand.number, done.lines);
                     self.records.fetch_add(done.records, Ordering::Relaxed);
                 }
                 Err(error) => {
-                    self.error.offer(input, workspace.number, error);
+                    self.error.offer(input, in_hand.number, error);
                     // Only a stream heeds this, and no later input is opened before a stream has ended.
                     self.reader.cancellation.cancel();
                 }

@@ -12,7 +12,7 @@ pub(crate) use delimiter::Delimiter;
 pub(crate) use header::Header;
 #[cfg(feature = "cli")]
 pub(crate) use selection::KeyColumn;
-pub(crate) use selection::{Column, Key, Selection, Values};
+pub(crate) use selection::{Column, Key, Selection, ValueCells};
 pub(crate) use types::ColumnType;
 pub use types::TypedValue;
 

@@ -35,7 +35,7 @@ pub(crate) enum Key {
 
 /// The value cells of a record are those that are not in its key.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
-pub(crate) enum Values {
+pub(crate) enum ValueCells {
     /// No cells are cut.
     #[default]
     Uncut,

@@ -4,7 +4,7 @@ use super::keys::SortKeys;
 use super::record_order::RecordOrder;
 use crate::error::Result;
 use crate::format::{Dialect, Needs, ReadPlan, Recutter, SourceOptions};
-use crate::record::{Batch, KeyRule, Values};
+use crate::record::{Batch, KeyRule, ValueCells};
 use crate::simd::Isa;
 use crate::simd::slices::{SliceList, Slices};
 
@@ -29,7 +29,7 @@ impl LineOrder {
         options.selection.nulls.clone_from(&dialect.nulls);
         let order = RecordOrder::new(keys.clone(), &options)?;
         let plan = ReadPlan::new(options, Needs { values: order.values(), ..Needs::RECORDS });
-        let recutter = (plan.needs().values != Values::Uncut).then(|| Recutter::new(&plan, None));
+        let recutter = (plan.needs().values != ValueCells::Uncut).then(|| Recutter::new(&plan, None));
         Ok(Self { keys, dialect, isa, order, recutter: recutter.transpose()?, encoded: SliceList::default() })
     }
 

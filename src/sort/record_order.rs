@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
 use crate::number::write_ordered_short;
 use crate::record::key_spec::{Collation, KeySpec};
-use crate::record::{Batch, Cells, Column, Values};
+use crate::record::{Batch, Cells, Column, ValueCells};
 use crate::simd::slices::{Slices, Spans};
 
 #[derive(Clone)]
@@ -79,9 +79,9 @@ impl RecordOrder {
     }
 
     /// The cells that the reader must cut for this order.
-    pub fn values(&self) -> Values {
+    pub fn values(&self) -> ValueCells {
         let columns: Vec<_> = self.keys.specs.iter().map(|spec| spec.column.clone()).filter(Option::is_some).collect();
-        if columns.is_empty() { Values::Uncut } else { Values::Columns(columns) }
+        if columns.is_empty() { ValueCells::Uncut } else { ValueCells::Columns(columns) }
     }
 
     /// The spec that starts in the last field, of those whose fields the reader does not insist on.

@@ -6,16 +6,16 @@ use crate::error::{Error, Result};
 use crate::io::{Monitor, byte_order_mark};
 use crate::simd::slices::{PADDING, Piece};
 
-pub(super) struct Output<'a> {
+pub(super) struct StageOutput<'a> {
     writer: &'a mut (dyn Write + Send),
     pub monitor: &'a dyn Monitor,
     /// A line to put before a first key that starts like a byte-order mark, since the next stage would take it for one.
     pub guard: Option<Vec<u8>>,
-    /// A line that waits for the first record or for [`Output::finish`], so that a refusal prints nothing.
+    /// A line that waits for the first record or for [`StageOutput::finish`], so that a refusal prints nothing.
     pub header: Option<Vec<u8>>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> StageOutput<'a> {
     pub fn new(writer: &'a mut (dyn Write + Send), monitor: &'a dyn Monitor) -> Self {
         Self { writer, monitor, guard: None, header: None }
     }
@@ -51,7 +51,7 @@ impl<'a> Output<'a> {
         self.drain(text)
     }
 
-    /// [`Output::drain`], once there is enough to be worth a system call.
+    /// [`StageOutput::drain`], once there is enough to be worth a system call.
     pub fn drain_if_full(&mut self, lines: &mut Vec<u8>) -> Result<()> {
         if lines.len() >= 128 << 10 { self.drain(lines) } else { Ok(()) }
     }

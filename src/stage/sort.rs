@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Totals;
-use super::output::Output;
+use super::output::StageOutput;
 use crate::error::Result;
 use crate::format::{Format, KeyForm, Needs, SourceOptions};
 use crate::partition::Placer;
@@ -33,7 +33,7 @@ impl Sorting {
 
 /// Records that tie keep the input's order.
 pub(crate) fn sort(sorting: &Sorting, source: Source, writer: &mut (dyn Write + Send)) -> Result<Totals> {
-    let mut output = Output::new(writer, source.monitor);
+    let mut output = StageOutput::new(writer, source.monitor);
     let (sorter, mut pipeline) = RecordSorter::new(sorting, None, source)?;
     output.header = pipeline.output_header()?.map(|header| [&header.line[..], b"\n"].concat());
     let totals = sorter.run(&mut pipeline, |_, records| output.write(records))?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Totals;
-use super::output::{Output, copy_line};
+use super::output::{StageOutput, copy_line};
 use crate::error::Result;
 use crate::format::{Frames, Needs};
 use crate::number::write_integer;
@@ -31,7 +31,7 @@ pub(crate) fn tag(source: Source, placer: Placer, tag: Tag, writer: &mut (dyn Wr
     placer.check_format(source.options.format)?;
     let (separator, frames) = (source.options.rule.separator.clone(), source.options.format.frames());
     let mut pipeline = source.read(Needs::RECORDS);
-    let mut output = Output::new(writer, pipeline.monitor);
+    let mut output = StageOutput::new(writer, pipeline.monitor);
     if let Some(header) = pipeline.output_header()? {
         let name = match tag {
             Tag::Number => [b"partition", separator.bytes()].concat(),

@@ -81,6 +81,16 @@ fn utf16_without_a_mark_is_refused() {
 }
 
 #[test]
+fn damaged_utf16_is_refused() {
+    for text in [&b"\xff\xfea\0\n\0b"[..], b"\xff\xfea\0\0\xd8\n\0"] {
+        pipe("partcomb reduce --op count", text).says(3, &["stdin", "UTF-16 is damaged", "byte"]);
+    }
+    let long: Vec<u8> =
+        format!("\u{feff}{}", "😀\t1\n".repeat(9000)).encode_utf16().flat_map(u16::to_be_bytes).collect();
+    pipe("partcomb reduce", long).prints("😀\t9000\n");
+}
+
+#[test]
 fn utf32_is_refused_by_name() {
     for bytes in [u32::to_le_bytes, u32::to_be_bytes] {
         let input: Vec<u8> = "\u{feff}a\t1\n".chars().map(u32::from).flat_map(bytes).collect();

@@ -27,7 +27,7 @@ pub(super) use mark::{is_marked, write as write_mark};
 
 use self::ranks::{MILLION, Ranks};
 use self::spread::Spread;
-use super::column::{Column, column};
+use super::column::{StateColumn, column};
 use crate::error::cause::OpFault;
 use crate::error::show::{grouped, quote};
 use crate::error::suggest::choices;
@@ -96,7 +96,7 @@ pub enum Op {
 
 /// The options that some operations take.
 #[derive(Clone, Debug)]
-pub(crate) struct Options {
+pub(crate) struct OpOptions {
     pub join: Vec<u8>,
     /// A job's `aggregate.max.num.unique.values`.
     pub unique_limit: Option<usize>,
@@ -105,7 +105,7 @@ pub(crate) struct Options {
 }
 
 impl Op {
-    /// Those that take no number.
+    /// The operations whose names hold no number.
     pub(crate) const NAMES: [(&str, Self); 18] = [
         ("sum", Self::Sum),
         ("min", Self::Min),
@@ -127,7 +127,7 @@ impl Op {
         ("aggregate", Self::Aggregate),
     ];
 
-    pub(super) fn column(self, options: &Options) -> Box<dyn Column> {
+    pub(super) fn column(self, options: &OpOptions) -> Box<dyn StateColumn> {
         let join = || options.join.clone();
         let ranked = |ranks| column(short_ranks::ShortRanks(bag::Collect(ranks)));
         match self {

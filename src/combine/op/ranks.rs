@@ -14,7 +14,7 @@ pub(super) const MILLION: u32 = 1_000_000;
 const TIMES: u8 = b'x';
 
 pub(super) struct Ranks {
-    /// That of the partial.
+    /// The name in the partial.
     name: String,
     /// Whether the bag holds each number's negative, so that the largest come first.
     pub is_flipped: bool,

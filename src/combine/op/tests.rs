@@ -6,13 +6,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::Op;
 use crate::combine::Recipe;
-use crate::combine::columns::Columns;
+use crate::combine::columns::StateColumns;
 use crate::combine::operation::{Form, Out};
 use crate::simd::Isa;
 use crate::simd::slices::SliceList;
 
 /// The state of one group with these cells.
-fn added(op: Op, key: &str, cells: &[String]) -> Columns {
+fn added(op: Op, key: &str, cells: &[String]) -> StateColumns {
     let (keys, list) = (cells.iter().map(|_| key).collect::<SliceList>(), cells.iter().collect::<SliceList>());
     let mut columns = Recipe::new(&[op]).columns(1);
     assert_eq!(columns.usage().all(|usage| usage.largest.is_some()), op.collects(), "{op}");
@@ -21,7 +21,7 @@ fn added(op: Op, key: &str, cells: &[String]) -> Columns {
     columns
 }
 
-fn printed(mut columns: Columns, form: Form) -> String {
+fn printed(mut columns: StateColumns, form: Form) -> String {
     let mut text = Vec::new();
     columns.all[0].finish(0, &mut Out { form, text: &mut text, hand_over: &mut |_| Ok(()) }).unwrap();
     String::from_utf8(text).unwrap()

@@ -2,15 +2,15 @@
 
 use bstr::ByteSlice;
 
-use super::positions::Rows;
-use super::tally::Tally;
+use super::positions::RowSpans;
+use super::skipped::SkippedRows;
 use super::{diagnosis, whole_lines};
-use crate::combine::columns::Columns;
+use crate::combine::columns::StateColumns;
 use crate::combine::nullable::NO_VALUE;
 use crate::combine::op::{MARK, Op, is_marked};
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
-use crate::combine::shape::{Cut, Feeding, Shape};
+use crate::combine::shape::{Cut, Feeding, RowShape};
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, Key, KeyRule, is_spaces};
@@ -18,23 +18,23 @@ use crate::simd::slices::{Piece, Slices};
 
 pub(in crate::combine) struct RowCutter<'r> {
     pub recipe: &'r Recipe,
-    shape: &'r Shape,
-    pub rows: Rows,
-    pub tally: Tally,
+    shape: &'r RowShape,
+    pub rows: RowSpans,
+    pub skipped: SkippedRows,
     positions: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-struct Cell<'a> {
+struct ValueCell<'a> {
     text: Piece<'a>,
     is_null: bool,
 }
 
 impl<'r> RowCutter<'r> {
-    pub fn new(recipe: &'r Recipe, shape: &'r Shape) -> Self {
+    pub fn new(recipe: &'r Recipe, shape: &'r RowShape) -> Self {
         let is_scattered = shape.dialect.is_csv || matches!(shape.cut, Cut::PerOp | Cut::Each);
-        let rows = Rows { is_scattered, ..Rows::default() };
-        Self { recipe, shape, rows, tally: Tally::default(), positions: Vec::new() }
+        let rows = RowSpans { is_scattered, ..RowSpans::default() };
+        Self { recipe, shape, rows, skipped: SkippedRows::default(), positions: Vec::new() }
     }
 
     pub fn fork(&self) -> Self {
@@ -42,7 +42,7 @@ impl<'r> RowCutter<'r> {
     }
 
     /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
-    pub fn cut(&mut self, batch: Batch, columns: &mut Columns) -> Result<()> {
+    pub fn cut(&mut self, batch: Batch, columns: &mut StateColumns) -> Result<()> {
         let (data, width) = (batch.lines.data, columns.width());
         let is_regular = match self.shape.cut {
             Cut::WholeLine => {
@@ -90,7 +90,7 @@ impl<'r> RowCutter<'r> {
     }
 
     /// Refuses a row that would be misread in the light of the others.
-    fn check_form(&self, line: Piece, cells: &[Cell], is_first: bool) -> Result<()> {
+    fn check_form(&self, line: Piece, cells: &[ValueCell], is_first: bool) -> Result<()> {
         let Self { recipe, shape, .. } = self;
         if self.could_miss_partials() && !cells.iter().any(|cell| is_marked(cell.text)) {
             // A key may be any word. Only alone in the first row is a mark taken for a partial that has no key.
@@ -135,7 +135,7 @@ impl<'r> RowCutter<'r> {
             let may_have_no_value = || lengths.fold(false, |any, len| any | (len == NO_VALUE.len() as u32));
             if self.recipe.has_nulls && (!cells.nulls.is_empty() || may_have_no_value()) {
                 let cells =
-                    cells.slices.iter().enumerate().map(|(row, text)| Cell { text, is_null: cells.is_null(row) });
+                    cells.slices.iter().enumerate().map(|(row, text)| ValueCell { text, is_null: cells.is_null(row) });
                 self.rows.missing[column].extend(cells.map(is_missing(self.recipe, column)));
             }
         }
@@ -209,8 +209,8 @@ impl<'r> RowCutter<'r> {
         &mut self,
         batch: Batch<'a>,
         row: usize,
-        cells: &mut Vec<Cell<'a>>,
-        columns: &mut Columns,
+        cells: &mut Vec<ValueCell<'a>>,
+        columns: &mut StateColumns,
     ) -> Result<()> {
         let (recipe, shape, line, key) = (self.recipe, self.shape, batch.lines.get(row), batch.keys().get(row));
         if shape.frames.is_none() && shape.dialect.is_blank(line.bytes()) {
@@ -232,7 +232,7 @@ impl<'r> RowCutter<'r> {
             {
                 // Operations may share the first value.
                 let is_shared = recipe.read.is_empty() && cell.start == cells[0].text.start;
-                self.tally.skip(if is_shared { 0 } else { index });
+                self.skipped.skip(if is_shared { 0 } else { index });
                 return Ok(());
             }
             Some((invalid, _, cell)) => {
@@ -265,12 +265,12 @@ impl<'r> RowCutter<'r> {
     }
 
     /// A record's value cells. It has at least an empty one.
-    fn find_cells<'a>(&self, batch: Batch<'a>, row: usize, cells: &mut Vec<Cell<'a>>) -> Result<()> {
+    fn find_cells<'a>(&self, batch: Batch<'a>, row: usize, cells: &mut Vec<ValueCell<'a>>) -> Result<()> {
         let (line, separator) = (batch.lines.get(row), &self.shape.rule.separator);
         cells.clear();
         let mut push = |text: Piece<'a>, is_null| {
             if cells.len() < MAX_COLUMNS {
-                cells.push(Cell { text, is_null });
+                cells.push(ValueCell { text, is_null });
             } else if !is_spaces(text.bytes()) {
                 return Err(diagnosis::too_wide(line.bytes()));
             }
@@ -296,8 +296,8 @@ impl<'r> RowCutter<'r> {
 
     /// Leaves one cell for each column, or else gives the number of values. Trailing separators
     /// do not count, unless an empty cell is a missing one. `width` is zero until a header or a row has set it.
-    fn fit(&self, cells: &mut Vec<Cell>, width: usize) -> Result<(), usize> {
-        let up_to_last = |is_it: fn(&Cell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
+    fn fit(&self, cells: &mut Vec<ValueCell>, width: usize) -> Result<(), usize> {
+        let up_to_last = |is_it: fn(&ValueCell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
         let (values, nulls) = (up_to_last(|cell| !is_spaces(cell.text.bytes())), up_to_last(|cell| cell.is_null));
         let width = match width {
             _ if !self.recipe.applies_to_each_column() => self.recipe.ops.len(),
@@ -326,9 +326,11 @@ impl<'r> RowCutter<'r> {
 }
 
 /// Tells whether a column passes over a cell. A count that names no column counts records, whatever they hold.
-fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(Cell) -> bool {
+fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(ValueCell) -> bool {
     let (has_nulls, heeds_nulls) = (recipe.has_nulls, recipe.op(column) != Op::Count || !recipe.read.is_empty());
-    move |Cell { text, is_null }| has_nulls && (is_null && heeds_nulls || is_marked(text) && text.bytes() == NO_VALUE)
+    move |ValueCell { text, is_null }| {
+        has_nulls && (is_null && heeds_nulls || is_marked(text) && text.bytes() == NO_VALUE)
+    }
 }
 
 /// Whether the cell of a list's [telling column](Recipe::telling_column) is that of a partial result.
@@ -340,7 +342,7 @@ fn none_end_at(ends: &[u32], others: &[u32]) -> bool {
     ends.iter().zip(others).fold(true, |all, (end, other)| all & (end != other))
 }
 
-fn stage(columns: &mut Columns, rows: &Rows, data: &[u8]) -> bool {
+fn stage(columns: &mut StateColumns, rows: &RowSpans, data: &[u8]) -> bool {
     columns.all.iter_mut().zip(rows.columns(data)).zip(&rows.missing).all(|((column, cells), missing)| {
         column.set_missing(missing);
         column.stage(rows.keys.of(data), cells)

@@ -4,14 +4,14 @@ use bstr::ByteSlice;
 
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
-use crate::combine::shape::{Feeding, Shape};
+use crate::combine::shape::{Feeding, RowShape};
 use crate::error::Error;
 use crate::error::cause::{ReadFault, RowFault, is_json_object};
 use crate::error::show::{counted, grouped, quote};
 use crate::number::{Digits, MAX_DIGITS, NumberError};
 use crate::record::{Delimiter, Key, is_spaces};
 
-pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
+pub(super) fn invalid_cell(recipe: &Recipe, shape: &RowShape, line: &[u8], cell: &[u8], invalid: Invalid) -> Error {
     let text = quote(cell);
     match invalid {
         Invalid::Number(NumberError::Syntax) if shape.frames.is_some() => {
@@ -43,7 +43,7 @@ pub(super) fn invalid_cell(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[
     }
 }
 
-fn not_a_number(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8]) -> (String, RowFault) {
+fn not_a_number(recipe: &Recipe, shape: &RowShape, line: &[u8], cell: &[u8]) -> (String, RowFault) {
     let (rule, text, row, word) = (&shape.rule, quote(cell), quote(line), cell.trim_ascii());
     let is_number_without = |marks: &[&str]| {
         let bare = marks.iter().fold(word.to_vec(), |bare, mark| bare.replace(mark, ""));
@@ -82,7 +82,7 @@ fn not_a_number(recipe: &Recipe, shape: &Shape, line: &[u8], cell: &[u8]) -> (St
     (message, RowFault::NotANumber)
 }
 
-pub(super) fn wrong_width(recipe: &Recipe, shape: &Shape, line: &[u8], found: usize, width: usize) -> Error {
+pub(super) fn wrong_width(recipe: &Recipe, shape: &RowShape, line: &[u8], found: usize, width: usize) -> Error {
     let needed = match recipe.ops.len() {
         1 if shape.named_values > 0 => format!("the header names {width}; every row needs as many"),
         1 => format!("the first row has {width}; every row needs as many"),
@@ -91,7 +91,7 @@ pub(super) fn wrong_width(recipe: &Recipe, shape: &Shape, line: &[u8], found: us
     Error::data(format!("{} has {}, but {needed}", quote(line), counted(found as u64, "value column")))
 }
 
-pub(super) fn mixed_feeding(shape: &Shape, line: &[u8], feeding: Feeding) -> Error {
+pub(super) fn mixed_feeding(shape: &RowShape, line: &[u8], feeding: Feeding) -> Error {
     let [own, others] = match feeding {
         Feeding::Shared => ["one value", "one for each operation"],
         Feeding::Each | Feeding::Partial => ["a value for each operation", "one for all of them"],

@@ -3,9 +3,9 @@
 mod cutter;
 mod diagnosis;
 mod positions;
-mod tally;
+mod skipped;
 mod whole_lines;
 
 pub(super) use cutter::RowCutter;
-pub(super) use positions::Rows;
-pub(crate) use tally::Tally;
+pub(super) use positions::RowSpans;
+pub(crate) use skipped::SkippedRows;

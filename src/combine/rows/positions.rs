@@ -4,7 +4,7 @@ use crate::simd::slices::{Slices, Spans};
 
 /// The positions of some rows in a buffer.
 #[derive(Default)]
-pub(in crate::combine) struct Rows {
+pub(in crate::combine) struct RowSpans {
     pub keys: Spans,
     pub cells: Vec<Spans>,
     /// For each column, which of its cells are missing. It may be empty if none is.
@@ -13,7 +13,7 @@ pub(in crate::combine) struct Rows {
     pub is_scattered: bool,
 }
 
-impl Rows {
+impl RowSpans {
     pub fn len(&self) -> usize {
         self.keys.starts.len()
     }

@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 
-use super::positions::Rows;
+use super::positions::RowSpans;
 use crate::combine::op::MARK;
 use crate::record::Batch;
 use crate::simd::slices::Piece;
 
 /// `mark` stands between a line and its count.
-pub(super) fn cut(batch: Batch, mark: &[u8], rows: &mut Rows) {
+pub(super) fn cut(batch: Batch, mark: &[u8], rows: &mut RowSpans) {
     let keys = batch.keys();
     rows.clear(1);
     if memchr::memchr(MARK[0], batch.lines.extent()).is_none() || !batch.lines.extent().contains_str(MARK) {
@@ -19,7 +19,7 @@ pub(super) fn cut(batch: Batch, mark: &[u8], rows: &mut Rows) {
     let separator_len = mark.rfind(MARK).unwrap_or(0);
     for line in keys.iter() {
         let (key_end, cell_start) = match partial_count(line, mark) {
-            // It only keeps a first line from being taken for a byte-order mark.
+            // A count of zero only keeps a first line from being taken for a byte-order mark.
             Some((_, 0)) => continue,
             Some((key_end, _)) => (key_end, key_end + separator_len),
             None => (line.end, line.end),

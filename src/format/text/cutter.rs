@@ -3,22 +3,22 @@
 use std::ops::Range;
 
 use super::dialect::write_key_tail;
-use super::grid::{Grid, Place};
-use super::layout::Layout;
+use super::grid::{ColumnPlace, Grid};
+use super::layout::TableLayout;
 use super::scratch::Scratch;
-use crate::record::{CellSpans, Key, Selected, Values};
+use crate::record::{CellSpans, Key, Selected, ValueCells};
 use crate::simd::Isa;
 use crate::simd::slices::Spans;
 
-pub(super) struct Cutter<'a> {
+pub(super) struct CellCutter<'a> {
     pub isa: Isa,
-    pub layout: &'a Layout,
+    pub layout: &'a TableLayout,
     pub grid: &'a Grid,
     pub rows: Range<usize>,
     pub scratch: Scratch<'a>,
 }
 
-impl Cutter<'_> {
+impl CellCutter<'_> {
     pub fn cut(&mut self, selected: &mut Selected) {
         selected.spans_lines = self.grid.index.has_quoted_line_ends;
         self.cut_keys(selected);
@@ -26,7 +26,7 @@ impl Cutter<'_> {
     }
 
     fn cut_keys(&mut self, Selected { keys, partition_keys, key_columns, .. }: &mut Selected) {
-        let Layout { selection, key_columns: columns, order_columns, .. } = self.layout;
+        let TableLayout { selection, key_columns: columns, order_columns, .. } = self.layout;
         self.cut_key(&selection.partition_key, columns, keys, partition_keys, key_columns);
         if let Some(columns) = order_columns {
             self.cut_key(&selection.order_key, columns, keys, &mut Spans::default(), &mut Vec::new());
@@ -37,14 +37,14 @@ impl Cutter<'_> {
     fn cut_key(
         &mut self,
         key: &Key,
-        columns: &[Place],
+        columns: &[ColumnPlace],
         keys: &mut Spans,
         joined: &mut Spans,
         cells: &mut Vec<CellSpans>,
     ) {
         match key {
             Key::None => {
-                self.grid.column(self.rows.clone(), Place::Index(0), keys);
+                self.grid.column(self.rows.clone(), ColumnPlace::Index(0), keys);
                 keys.ends.clone_from(&keys.starts);
             }
             Key::WholeLine => self.cut_as_written(|width| 0..width, keys),
@@ -55,7 +55,7 @@ impl Cutter<'_> {
                 let are_in_place = !is_rewritten
                     && columns
                         .windows(2)
-                        .all(|pair| matches!(pair, &[Place::Index(left), Place::Index(right)] if left + 1 == right));
+                        .all(|pair| matches!(pair, &[ColumnPlace::Index(left), ColumnPlace::Index(right)] if left + 1 == right));
                 return self.join(are_in_place, cells, keys, joined);
             }
         }
@@ -69,13 +69,13 @@ impl Cutter<'_> {
 
     /// The key of Hadoop's rule, which is all of a row that has too few fields.
     fn cut_leading(&mut self, keys: &mut Spans, joined: &mut Spans) {
-        let (fields, mut cells) = (Vec::from_iter((0..self.layout.rule.fields).map(Place::Index)), Vec::new());
+        let (fields, mut cells) = (Vec::from_iter((0..self.layout.rule.fields).map(ColumnPlace::Index)), Vec::new());
         if !self.are_cells_verbatim() {
             self.cut_columns(fields.iter().copied(), &mut cells);
             return self.join(true, &cells, keys, joined);
         }
-        self.grid.column(self.rows.clone(), Place::Index(0), keys);
-        self.grid.column(self.rows.clone(), Place::Index(fields.len() - 1), joined);
+        self.grid.column(self.rows.clone(), ColumnPlace::Index(0), keys);
+        self.grid.column(self.rows.clone(), ColumnPlace::Index(fields.len() - 1), joined);
         keys.ends.clone_from(&joined.ends);
         joined.starts.clone_from(&keys.starts);
     }
@@ -83,18 +83,18 @@ impl Cutter<'_> {
     fn cut_values(&mut self, values: &mut Vec<CellSpans>) {
         let layout = self.layout;
         match &layout.values {
-            Values::Uncut => {}
-            Values::Each => {
+            ValueCells::Uncut => {}
+            ValueCells::Each => {
                 let width = if self.rows.is_empty() { 0 } else { self.grid.width(self.rows.start) };
-                self.cut_columns(layout.value_cells(width).map(Place::Index), values);
+                self.cut_columns(layout.value_cells(width).map(ColumnPlace::Index), values);
             }
-            joined @ (Values::Joined | Values::Content) => {
-                let unquotes = *joined == Values::Content;
+            joined @ (ValueCells::Joined | ValueCells::Content) => {
+                let unquotes = *joined == ValueCells::Content;
                 let lone = self.grid.common_width.map(|width| layout.value_cells(width));
                 if let Some(lone) = lone.filter(|cells| cells.clone().count() == 1)
                     && (unquotes || !self.grid.index.has_quotes)
                 {
-                    return self.cut_columns(lone.map(Place::Index), values);
+                    return self.cut_columns(lone.map(ColumnPlace::Index), values);
                 }
                 values.resize_with(1, CellSpans::default);
                 self.cut_as_written(|width| layout.value_cells(width), &mut values[0].spans);
@@ -103,7 +103,7 @@ impl Cutter<'_> {
                     self.unquote_lone_cells(&mut values[0].spans);
                 }
             }
-            Values::Columns(asked) => {
+            ValueCells::Columns(asked) => {
                 self.cut_columns(layout.value_columns.iter().copied(), values);
                 values
                     .iter_mut()
@@ -114,7 +114,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn cut_columns(&mut self, columns: impl Iterator<Item = Place> + Clone, cut: &mut Vec<CellSpans>) {
+    fn cut_columns(&mut self, columns: impl Iterator<Item = ColumnPlace> + Clone, cut: &mut Vec<CellSpans>) {
         cut.resize_with(columns.clone().count(), CellSpans::default);
         for (column, cells) in columns.zip(cut) {
             self.grid.column(self.rows.clone(), column, &mut cells.spans);

@@ -15,14 +15,14 @@ pub(super) const BATCH_CELLS: usize = 4096;
 
 /// Where a column is in a row.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Place {
+pub(super) enum ColumnPlace {
     /// From 0.
     Index(usize),
     /// The last is 1.
     FromEnd(usize),
 }
 
-impl Place {
+impl ColumnPlace {
     /// The index in a row of this width. It is past the row's end if the row lacks the column.
     #[inline]
     pub fn in_row(self, width: usize) -> usize {
@@ -47,7 +47,7 @@ pub(super) struct Grid {
     /// The cells, where the index cannot find them: between blanks, or separators of several bytes. Otherwise empty.
     own_cells: Spans,
     words: Spans,
-    /// Each has an entry more than there are rows.
+    /// These two have one entry more than there are rows.
     row_starts: Vec<u32>,
     first_cells: Vec<u32>,
     /// The number of cells in a row, if all have the same.
@@ -118,7 +118,7 @@ impl Grid {
         Slices { data, starts: &self.row_starts[..self.len()], ends: self.index.record_ends() }
     }
 
-    /// Where a row starts. That after the last one has a start too.
+    /// Where a row starts. The row after the last has a start too.
     pub fn row_start(&self, row: usize) -> usize {
         self.row_starts[row] as usize
     }
@@ -147,7 +147,7 @@ impl Grid {
     }
 
     /// [`Grid::cell`] for many rows.
-    pub fn column(&self, rows: Range<usize>, place: Place, cells: &mut Spans) {
+    pub fn column(&self, rows: Range<usize>, place: ColumnPlace, cells: &mut Spans) {
         cells.clear();
         let Some(width) = self.common_width.filter(|&width| place.needs() < width) else {
             let cell = |row| self.cell(row, place.in_row(self.width(row)));

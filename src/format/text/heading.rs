@@ -29,7 +29,7 @@ pub(super) struct Heading {
 /// Reads up to the first record.
 pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool) -> Result<Heading> {
     let options = plan.options();
-    let (mut top, mut dialect) = (Top { reader, plan, options, lines: 0 }, options.dialect());
+    let (mut top, mut dialect) = (InputTop { reader, plan, options, lines: 0 }, options.dialect());
     top.skip_while(|_, number| number <= options.skip_lines)?;
     let reads_cells = dialect.is_csv || options.selection.partition_key != Key::WholeLine;
     let may_have_other = options.separator_is_open && reads_cells && (dialect.is_csv || options.header || is_named_csv);
@@ -41,7 +41,7 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
 
     let mut rows = top.peek(&dialect, 1)?;
     // Excel reads such a first line for the separator, and some programs write it for that.
-    if let Some(Row { cells, line: 1, .. }) = rows.first().filter(|_| dialect.is_csv)
+    if let Some(TopRow { cells, line: 1, .. }) = rows.first().filter(|_| dialect.is_csv)
         && let [b's', b'e', b'p', b'=', b',' | b';' | b'\t'] = cells.line[..]
     {
         top.skip_while(|line, number| number == 1 || dialect.is_blank(line) && options.header)?;
@@ -64,21 +64,21 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
 }
 
 /// A row near the top that is not blank.
-struct Row {
+struct TopRow {
     cells: Header,
-    /// Its first line, from 1.
+    /// The number of the line on which the row starts.
     line: u64,
     follows_blank: bool,
 }
 
-impl Row {
+impl TopRow {
     /// The number of cells up to the last that holds something.
     fn extent(&self) -> usize {
         self.cells.names.iter().rposition(|name| !is_spaces(name)).map_or(0, |last| last + 1)
     }
 }
 
-struct Top<'r, 'a> {
+struct InputTop<'r, 'a> {
     reader: &'r mut TextReader<'a>,
     plan: &'r ReadPlan,
     options: &'r SourceOptions,
@@ -86,13 +86,13 @@ struct Top<'r, 'a> {
     lines: u64,
 }
 
-impl Top<'_, '_> {
+impl InputTop<'_, '_> {
     fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>) -> Result<bool> {
         let limits = Limits { chunk_size: 16 << 10, fills: false, ..self.plan.limits() };
         self.reader.fill(chunk, dialect, self.options.isa, limits)
     }
 
-    fn at(&self, row: &Row, error: Error) -> Error {
+    fn at(&self, row: &TopRow, error: Error) -> Error {
         error.at_line(&self.reader.name, row.line)
     }
 
@@ -105,7 +105,7 @@ impl Top<'_, '_> {
     }
 
     /// `skips` sees each line and its number. Quotes count for nothing, since what is skipped need not be CSV.
-    /// It is first shown an empty line, so that a slow producer's next line is not awaited in vain.
+    /// `skips` is first asked about an empty line, so that a slow producer's next line is not awaited in vain.
     fn skip_while(&mut self, skips: impl Fn(&[u8], u64) -> bool) -> Result<()> {
         let mut chunk = Chunk::default();
         while skips(b"", self.lines + 1)
@@ -122,7 +122,7 @@ impl Top<'_, '_> {
     }
 
     /// The next rows, which stay to be read. A fault after the first row only ends the list.
-    fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<Row>> {
+    fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<TopRow>> {
         let (mut chunk, mut grid, mut text) = (Chunk::default(), Grid::default(), Vec::new());
         let (mut rows, mut line, mut follows_blank, mut fault) = (Vec::new(), self.lines + 1, false, Ok(()));
         let mut taken = 0;
@@ -145,7 +145,7 @@ impl Top<'_, '_> {
             let is_blank = dialect.is_blank(row);
             if !is_blank {
                 let cells = Header { line: row.to_vec(), names: grid.contents(dialect, data, 0, MOST_CELLS + 1) };
-                rows.push(Row { cells, line, follows_blank });
+                rows.push(TopRow { cells, line, follows_blank });
             }
             (line, follows_blank, taken) = (line + 1 + count_line_ends(row) as u64, is_blank, taken + row.len() + 1);
         }
@@ -153,12 +153,12 @@ impl Top<'_, '_> {
         if rows.is_empty() { fault.map(|()| rows) } else { Ok(rows) }
     }
 
-    fn names_in(&self, row: &Row) -> usize {
+    fn names_in(&self, row: &TopRow) -> usize {
         self.plan.names().filter(|name| !row.cells.matches(name).is_empty()).count()
     }
 
     /// Whether a row holds every name asked for. With no name to go by, any row of several cells does: a title has one.
-    fn is_plainly_header(&self, row: &Row) -> bool {
+    fn is_plainly_header(&self, row: &TopRow) -> bool {
         match self.plan.names().count() {
             0 => row.extent() > 1,
             names => self.names_in(row) == names,
@@ -166,15 +166,15 @@ impl Top<'_, '_> {
     }
 
     /// Where the table starts, if this separator is in each of its rows.
-    fn table_start(&self, rows: &[Row]) -> Option<u64> {
-        let is_split = |row: &Row| row.cells.names.len() > 1;
+    fn table_start(&self, rows: &[TopRow]) -> Option<u64> {
+        let is_split = |row: &TopRow| row.cells.names.len() > 1;
         let header = || rows.iter().position(|row| self.is_plainly_header(row)).or(rows.iter().position(is_split));
         let table = &rows[if self.options.header { header()? } else { 0 }..];
         table.first().filter(|_| table.iter().all(is_split)).map(|row| row.line)
     }
 
     /// Changes to a separator that splits every row, where ours does not. Only CSV may have any of them.
-    fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<Row>) -> Result<()> {
+    fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<TopRow>) -> Result<()> {
         let own_start = self.table_start(rows);
         for separator in if dialect.is_csv { *b";\t" } else { *b",;" } {
             let other = Dialect { separator: Delimiter::new(&[separator], "a separator")?, ..dialect.clone() };
@@ -202,7 +202,7 @@ impl Top<'_, '_> {
         Ok(())
     }
 
-    fn take_header(&mut self, mut rows: Vec<Row>, dialect: &Dialect) -> Result<Header> {
+    fn take_header(&mut self, mut rows: Vec<TopRow>, dialect: &Dialect) -> Result<Header> {
         let row = rows.swap_remove(self.find_header(&rows)?);
         if row.cells.names.len() > MOST_CELLS {
             let message =
@@ -218,7 +218,7 @@ impl Top<'_, '_> {
     }
 
     /// What stands above the header must plainly be no table, or its records would be lost in silence.
-    fn find_header(&self, rows: &[Row]) -> Result<usize> {
+    fn find_header(&self, rows: &[TopRow]) -> Result<usize> {
         let is_named = self.plan.names().next().is_some();
         let Some(index) = rows.iter().position(|row| self.is_plainly_header(row)) else {
             // The caller's error lists this row's names. The last of equals would be a record.
@@ -228,7 +228,7 @@ impl Top<'_, '_> {
         let (header, next) = (&rows[index], rows.get(index + 1));
         let is_set_apart = header.follows_blank
             && next.is_none_or(|next| !next.follows_blank && (is_named || next.cells.names.len() > 1));
-        let is_comment = |row: &Row| row.cells.line.starts_with(b"# ");
+        let is_comment = |row: &TopRow| row.cells.line.starts_with(b"# ");
         let follows_comments = rows[..index].iter().all(is_comment) && !is_comment(header);
         let rival = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
         let Some(rival) = rival.filter(|_| !is_set_apart && !follows_comments) else { return Ok(index) };

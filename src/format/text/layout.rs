@@ -1,12 +1,12 @@
 //! A selection, with its columns found in one input.
 
-use super::grid::{Grid, Place};
+use super::grid::{ColumnPlace, Grid};
 use super::{Dialect, quotes};
 use crate::error::cause::ReadFault;
 use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
 use crate::format::{KeyForm, ReadPlan};
-use crate::record::{Column, Header, Key, KeyRule, Selection, Values, count_line_ends};
+use crate::record::{Column, Header, Key, KeyRule, Selection, ValueCells, count_line_ends};
 use crate::simd::slices::Piece;
 
 /// The most cells of a row that are all cut out. Each takes memory, however short it is.
@@ -15,17 +15,17 @@ pub(super) const MOST_CELLS: usize = 1 << 16;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct TableLayout {
     pub dialect: Dialect,
     pub rule: KeyRule,
     pub selection: Selection,
-    pub values: Values,
+    pub values: ValueCells,
     /// The partition key's columns. Empty if it is the whole line or nothing.
-    pub key_columns: Vec<Place>,
+    pub key_columns: Vec<ColumnPlace>,
     /// The same for the order key, if that is another.
-    pub order_columns: Option<Vec<Place>>,
-    /// One for each of [`Values::Columns`].
-    pub value_columns: Vec<Place>,
+    pub order_columns: Option<Vec<ColumnPlace>>,
+    /// One for each of [`ValueCells::Columns`].
+    pub value_columns: Vec<ColumnPlace>,
     pub writes_keys_by_value: bool,
     has_named_columns: bool,
     /// The columns that every row must have, each as it was asked for. The rightmost is last.
@@ -38,7 +38,7 @@ pub(super) struct Layout {
     needs_single_lines: bool,
 }
 
-impl Layout {
+impl TableLayout {
     pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
         let (options, values) = (plan.options(), plan.needs().values.clone());
         let (dialect, rule, selection) = (options.dialect(), options.rule.clone(), options.selection.clone());
@@ -50,14 +50,14 @@ impl Layout {
         };
         let keys = [&selection.partition_key, &selection.order_key];
         let [key_columns, order_columns] = keys.map(|key| match key {
-            Key::Leading => Ok((0..rule.fields).map(Place::Index).collect()),
+            Key::Leading => Ok((0..rule.fields).map(ColumnPlace::Index).collect()),
             _ => key.columns().iter().map(|key| find(&key.column)).collect(),
         });
         let (key_columns, order_columns): (Vec<_>, Vec<_>) = (key_columns?, order_columns?);
         let mut value_columns = Vec::new();
-        if let Values::Columns(columns) = &values {
+        if let ValueCells::Columns(columns) = &values {
             for (column, in_partial) in
-                columns.iter().zip((0..).map(Place::Index).filter(|place| !key_columns.contains(place)))
+                columns.iter().zip((0..).map(ColumnPlace::Index).filter(|place| !key_columns.contains(place)))
             {
                 value_columns.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
             }
@@ -68,7 +68,8 @@ impl Layout {
         }
         needed.sort_by_key(|(index, _)| *index);
         // A whole line or a whole value has no cells that could shift, and its partials are wider than their header.
-        let is_whole_value = selection.partition_key == Key::Leading && values == Values::Content && !dialect.is_csv;
+        let is_whole_value =
+            selection.partition_key == Key::Leading && values == ValueCells::Content && !dialect.is_csv;
         let reads_cells = selection.partition_key != Key::WholeLine;
         Ok(Self {
             header_line: header.map(|header| header.line.clone()),
@@ -105,7 +106,7 @@ impl Layout {
                 .because(ReadFault::LacksColumn)
         };
         // Between blanks, nothing could stand for a missing cell.
-        let is_needed = |index| self.key_columns.contains(&Place::Index(index)) || dialect.has_blanks;
+        let is_needed = |index| self.key_columns.contains(&ColumnPlace::Index(index)) || dialect.has_blanks;
         if let Some(index) = (0..sources.len()).find(|&index| sources[index].is_none() && is_needed(index)) {
             return Err(lacks(&Column::Number(index)));
         }
@@ -122,7 +123,7 @@ impl Layout {
         if self.dialect.is_csv
             || self.dialect.has_blanks
             || self.header_line.is_some()
-            || *values != Values::Uncut
+            || *values != ValueCells::Uncut
             || !nulls.is_empty() && *key != Key::WholeLine
         {
             return None;
@@ -131,7 +132,7 @@ impl Layout {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
             // Every line has a first column, which is then the key of Hadoop's rule.
-            Key::Columns(_) if self.key_columns == [Place::Index(0)] && self.rule.fields == 1 => {
+            Key::Columns(_) if self.key_columns == [ColumnPlace::Index(0)] && self.rule.fields == 1 => {
                 Some(Some(self.rule.clone()))
             }
             Key::Columns(_) | Key::None => None,
@@ -201,7 +202,7 @@ impl Layout {
             (_, Some(names)) if width > names && !is_blank_from(grid.cell(row, names - 1).end) => {
                 (format!("but the header has {names}, so they may have shifted"), ReadFault::LongRow)
             }
-            _ if width > MOST_CELLS && self.values == Values::Each => {
+            _ if width > MOST_CELLS && self.values == ValueCells::Each => {
                 (format!("more than the {} that can be read", grouped(MOST_CELLS as u64)), ReadFault::Width)
             }
             _ => return Ok(()),
@@ -217,16 +218,16 @@ impl Layout {
     }
 }
 
-fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<Place> {
+fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<ColumnPlace> {
     match (column, header) {
-        (Column::Number(index), _) => Ok(Place::Index(*index)),
-        (Column::FromEnd(count), None) => Ok(Place::FromEnd(*count)),
+        (Column::Number(index), _) => Ok(ColumnPlace::Index(*index)),
+        (Column::FromEnd(count), None) => Ok(ColumnPlace::FromEnd(*count)),
         (Column::Name(name), None) => {
             Err(Error::usage(format!("{} is a column's name, but no header is read", quote(name)))
                 .because(ReadFault::NoHeader))
         }
         (_, Some(header)) => {
-            header.find(column).map(Place::Index).map_err(|error| match rule.csv_separator(&header.line) {
+            header.find(column).map(ColumnPlace::Index).map_err(|error| match rule.csv_separator(&header.line) {
                 Some(separator) => error.because(ReadFault::of_unsplit(&header.line, separator)),
                 None if header.names.iter().any(|name| name.starts_with(b"\"")) => error.because(ReadFault::Quoted),
                 None => error,

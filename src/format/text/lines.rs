@@ -1,4 +1,4 @@
-//! Scans lines that start with their keys. It looks no further into a line than it must.
+//! Scans lines that start with their keys. The scanner looks no further into a line than it must.
 
 use super::quotes;
 use crate::error::Result;

@@ -17,7 +17,7 @@ pub(crate) use reader::line_too_long;
 pub(crate) use table::Recutter;
 
 use self::heading::Heading;
-use self::layout::Layout;
+use self::layout::TableLayout;
 use self::lines::LineScanner;
 use self::reader::TextReader;
 use self::rearrange::Rearranger;
@@ -28,11 +28,11 @@ use crate::io::{Chunk, Reader};
 use crate::record::Header;
 use crate::simd::Isa;
 
-struct Text<'a> {
+struct TextInput<'a> {
     reader: TextReader<'a>,
     heading: Heading,
     /// None if the input ended before its header.
-    layout: Option<Layout>,
+    layout: Option<TableLayout>,
     rearranger: Option<Rearranger>,
 }
 
@@ -46,7 +46,7 @@ pub(super) fn open<'a>(
 ) -> Result<Box<dyn Chunks + 'a>> {
     let mut reader = TextReader::new(name, reader);
     let heading = heading::read(&mut reader, plan, is_named_csv)?;
-    let mut text = Text { reader, heading, layout: None, rearranger: None };
+    let mut text = TextInput { reader, heading, layout: None, rearranger: None };
     if text.heading.header.is_some() || !plan.options().header {
         text.find_columns(plan, first_header)
             .map_err(|error| error.at_line(&text.reader.name, text.heading.lines.max(1)))?;
@@ -54,7 +54,7 @@ pub(super) fn open<'a>(
     Ok(Box::new(text))
 }
 
-impl Text<'_> {
+impl TextInput<'_> {
     fn find_columns(&mut self, plan: &ReadPlan, first_header: Option<&Header>) -> Result<()> {
         let options = plan.options();
         let Heading { header, dialect, .. } = &mut self.heading;
@@ -65,7 +65,7 @@ impl Text<'_> {
         }
         let headers = header.as_ref().zip(first_header).filter(|_| plan.goes_by_position());
         let sources = headers.map(|(own, first)| rearrange::find_sources(own, first)).transpose()?.flatten();
-        let layout = Layout::new(plan, if sources.is_some() { first_header } else { header.as_ref() })?;
+        let layout = TableLayout::new(plan, if sources.is_some() { first_header } else { header.as_ref() })?;
         if sources.is_some() || has_other_separator {
             let own = layout.before_rearranging(dialect, own_header.as_ref(), sources.as_deref())?;
             self.rearranger = Some(Rearranger::new(options.isa, own, layout.clone(), sources));
@@ -75,7 +75,7 @@ impl Text<'_> {
     }
 }
 
-impl Chunks for Text<'_> {
+impl Chunks for TextInput<'_> {
     fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
         if self.layout.is_none()
             || !self.reader.fill(chunk, Some(&self.heading.dialect), plan.options().isa, plan.limits())?

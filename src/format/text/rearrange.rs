@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::grid::{BATCH_CELLS, Grid};
-use super::layout::Layout;
+use super::layout::TableLayout;
 use super::reader::TextReader;
 use crate::error::cause::ReadFault;
 use crate::error::show::quote;
@@ -17,10 +17,10 @@ const LARGEST_CHUNK: usize = 16 << 20;
 
 pub(super) struct Rearranger {
     isa: Isa,
-    /// That of the input as it is.
-    own: Layout,
-    /// That of the rows as they are rewritten.
-    wanted: Layout,
+    /// The layout of the input as it is.
+    own: TableLayout,
+    /// The layout of the rows as they are rewritten.
+    wanted: TableLayout,
     sources: Option<Sources>,
     grid: Grid,
 }
@@ -48,7 +48,7 @@ pub(super) fn find_sources(own: &Header, first: &Header) -> Result<Option<Source
 }
 
 impl Rearranger {
-    pub fn new(isa: Isa, own: Layout, wanted: Layout, sources: Option<Sources>) -> Self {
+    pub fn new(isa: Isa, own: TableLayout, wanted: TableLayout, sources: Option<Sources>) -> Self {
         Self { isa, own, wanted, sources, grid: Grid::default() }
     }
 

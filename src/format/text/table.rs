@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::cutter::Cutter;
+use super::cutter::CellCutter;
 use super::grid::{BATCH_CELLS, Grid};
-use super::layout::Layout;
+use super::layout::TableLayout;
 use super::scratch::Scratch;
 use crate::error::{Error, Result};
 use crate::format::{ReadPlan, Scanner};
 use crate::io::Chunk;
-use crate::record::{Batch, Header, Selected, Values, count_line_ends};
+use crate::record::{Batch, Header, Selected, ValueCells, count_line_ends};
 use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Slices};
 
 pub(super) struct TableScanner {
     isa: Isa,
-    layout: Layout,
+    layout: TableLayout,
     grid: Grid,
     batch_cells: usize,
     skips_blank_rows: bool,
@@ -28,7 +28,7 @@ pub(super) struct TableScanner {
 }
 
 impl TableScanner {
-    pub fn new(isa: Isa, layout: Layout) -> Self {
+    pub fn new(isa: Isa, layout: TableLayout) -> Self {
         Self {
             isa,
             grid: Grid::default(),
@@ -45,7 +45,7 @@ impl TableScanner {
     /// Takes the rows of the next batch. A run of rows that are no records makes an empty one.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
         let (grid, mut rows) = (&self.grid, self.rows_left.clone());
-        if self.layout.values == Values::Each && grid.common_width.is_none() {
+        if self.layout.values == ValueCells::Each && grid.common_width.is_none() {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
         self.selected.skipped_lines = 0;
@@ -89,7 +89,8 @@ impl Scanner for TableScanner {
         records.start = self.grid.row_start(self.rows_left.start).min(records.end);
 
         let scratch = Scratch { data, end: records.end };
-        let mut cutter = Cutter { isa: self.isa, layout: &self.layout, grid: &self.grid, rows: rows.clone(), scratch };
+        let mut cutter =
+            CellCutter { isa: self.isa, layout: &self.layout, grid: &self.grid, rows: rows.clone(), scratch };
         cutter.cut(&mut self.selected);
         if cutter.scratch.has_overflowed() {
             rows.end = rows.start;
@@ -107,7 +108,7 @@ pub(crate) struct Recutter {
 
 impl Recutter {
     pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
-        let (isa, layout) = (plan.options().isa, Layout::new(plan, header)?);
+        let (isa, layout) = (plan.options().isa, TableLayout::new(plan, header)?);
         let scanner = TableScanner {
             batch_cells: usize::MAX,
             skips_blank_rows: false,

@@ -6,7 +6,7 @@ use crate::combine::{Groups, Neighbours};
 use crate::error::Result;
 use crate::simd::slices::Piece;
 use crate::sort::{Block, EntryGroup, Merge, SortKeys};
-use crate::stage::output::Output;
+use crate::stage::output::StageOutput;
 
 /// Merging, printing and forgetting states take a call for each column, so they are done for about so many at once.
 const STATES_HELD: usize = 128;
@@ -35,7 +35,7 @@ fn own_key<'a>(key: Piece<'a>, setup: Setup) -> Piece<'a> {
 
 /// A block's first and last groups may reach into other blocks, so they are left to the one who
 /// joins the blocks. Those between are printed by the thread that sorted them. Returns the lines written.
-pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Output) -> Result<u64> {
+pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut StageOutput) -> Result<u64> {
     let most_text = 2 * merge.block_size();
     let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width), left: 0 };
     let (mut joiner, mut written) = (new_folder(), 0);
@@ -74,13 +74,13 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    fn merge(&mut self, group: EntryGroup, output: &mut Output) -> Result<()> {
+    fn merge(&mut self, group: EntryGroup, output: &mut StageOutput) -> Result<()> {
         let (key, drain) =
             (own_key(group.key(), self.setup).bytes(), &mut |text: &mut Vec<u8>| output.drain_while_merging(text));
         group.payloads().try_for_each(|packed| self.collapser.merge(&mut self.groups, key, packed.bytes(), drain))
     }
 
-    fn close(&mut self, output: &mut Output) -> Result<()> {
+    fn close(&mut self, output: &mut StageOutput) -> Result<()> {
         self.collapser.close(&mut self.groups, &mut |text| output.drain_while_merging(text))?;
         output.drain(&mut self.collapser.printer.text)
     }

@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::intake::Intake;
+use super::intake::GroupIntake;
 use super::setup::Setup;
-use crate::combine::{Groups, KeyTable, Printer, Tally};
+use crate::combine::{Groups, KeyTable, Printer, SkippedRows};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::stage::output::Output;
+use crate::stage::output::StageOutput;
 
 /// Returns the lines written, and the rows that were dropped.
-pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
-    let (mut intake, mut tally) = fill_in_parallel(setup, pipeline)?;
+pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
+    let (mut intake, mut skipped) = fill_in_parallel(setup, pipeline)?;
     let groups = &mut intake.accumulator.groups;
     (groups.budget, groups.group_budget) = (setup.combiner.memory, setup.group_budget());
     // All that is left comes after what the threads saw.
@@ -26,11 +26,11 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) ->
         })
     })?;
     print(&mut intake.accumulator.groups, &mut printer, output)?;
-    tally += intake.accumulator.tally();
-    Ok((printer.lines, tally))
+    skipped += intake.accumulator.skipped();
+    Ok((printer.lines, skipped))
 }
 
-fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Output) -> Result<()> {
+fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut StageOutput) -> Result<()> {
     let result =
         groups.drain_sorted(|group| printer.print(group).and_then(|()| output.drain_if_full(&mut printer.text)));
     output.drain(&mut printer.text).and(result)
@@ -41,24 +41,25 @@ fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Outp
 ///
 /// Up to there, one thread would not have cut its output either. The rest of the input is left to
 /// one thread, so the output is cut at the same records whatever their number.
-fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(Intake<'a, KeyTable>, Tally)> {
+fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(GroupIntake<'a, KeyTable>, SkippedRows)> {
     let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
     let growth_per_byte = recipe.most_growth(1);
     pipeline.thread_limit = memory / (2 * growth_per_byte * pipeline.plan().options().chunk_size);
     if recipe.collects() || pipeline.most_threads() < 2 {
-        return Ok((Intake::new(setup), Tally::default()));
+        return Ok((GroupIntake::new(setup), SkippedRows::default()));
     }
     let (held, longest_chunk) = Default::default();
     let gate = Gate { memory, growth_per_byte, threads: pipeline.most_threads(), held, longest_chunk };
-    let mut tables = pipeline.parallel(OwnTable { intake: Intake::new(setup), gate: &gate, counted: 0 }, |_| Ok(()))?;
+    let mut tables =
+        pipeline.parallel(OwnTable { intake: GroupIntake::new(setup), gate: &gate, counted: 0 }, |_| Ok(()))?;
 
     tables.sort_by_key(|table| Reverse(table.counted));
-    let (mut largest, mut tally) = (tables.remove(0).intake, Tally::default());
+    let (mut largest, mut skipped) = (tables.remove(0).intake, SkippedRows::default());
     for OwnTable { intake, .. } in tables {
-        tally += intake.accumulator.tally();
+        skipped += intake.accumulator.skipped();
         largest.accumulator.groups.absorb(setup.isa, intake.accumulator.groups);
     }
-    Ok((largest, tally))
+    Ok((largest, skipped))
 }
 
 struct Gate {
@@ -71,9 +72,9 @@ struct Gate {
 }
 
 struct OwnTable<'a, 'g> {
-    intake: Intake<'a, KeyTable>,
+    intake: GroupIntake<'a, KeyTable>,
     gate: &'g Gate,
-    /// Its share of what is held.
+    /// This table's share of what is held.
     counted: usize,
 }
 

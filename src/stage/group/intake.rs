@@ -10,13 +10,13 @@ use crate::partition::route::Unrouter;
 use crate::record::Batch;
 use crate::sort::Feed;
 
-pub(super) struct Intake<'a, G> {
+pub(super) struct GroupIntake<'a, G> {
     pub accumulator: Accumulator<'a, G>,
     setup: Setup<'a>,
     unrouter: Option<Unrouter>,
 }
 
-impl<'a, G: Grouping> Intake<'a, G> {
+impl<'a, G: Grouping> GroupIntake<'a, G> {
     pub fn new(setup: Setup<'a>) -> Self {
         let Setup { combiner, shape, isa, .. } = setup;
         let unrouter = combiner.routing.map(|routing| Unrouter::new(routing, shape.rule.clone()));

@@ -16,8 +16,8 @@ pub use combiner::{Combiner, Group};
 use self::setup::Setup;
 use self::shuffled::Shuffled;
 use super::Totals;
-use super::output::Output;
-use crate::combine::{Form, Recipe, Shape};
+use super::output::StageOutput;
+use crate::combine::{Form, Recipe, RowShape};
 use crate::error::cause::{GroupFault, RecipeFault};
 use crate::error::{Error, Result};
 use crate::format::{Needs, SourceOptions};
@@ -34,13 +34,13 @@ pub(crate) fn group(
     let may_cut = form == Form::Partial && !combiner.never_cuts && combiner.order.is_none();
     let shuffled = (group == Group::All && !may_cut).then(|| Shuffled::new(combiner, form, &source));
     let full_chunks = shuffled.as_ref().and_then(Shuffled::full_chunks);
-    let needs = Needs { full_chunks, ..Shape::needs(&combiner.recipe, form, &source.options) };
+    let needs = Needs { full_chunks, ..RowShape::needs(&combiner.recipe, form, &source.options) };
     let SourceOptions { isa, max_line, raw_output, .. } = source.options;
     let mut pipeline = source.read(needs);
 
-    let mut shape = Shape::new(&combiner.recipe, pipeline.plan())?;
+    let mut shape = RowShape::new(&combiner.recipe, pipeline.plan())?;
     let combiner = &fitted(combiner, &shape)?;
-    let mut output = Output::new(writer, pipeline.monitor);
+    let mut output = StageOutput::new(writer, pipeline.monitor);
     output.guard = shape.idle_line().filter(|_| form == Form::Partial && !raw_output);
     if let Some(mut header) = pipeline.output_header()?.cloned() {
         if let Some(first) = header.names.first_mut().filter(|_| combiner.routing == Some(Routing::Drop)) {
@@ -49,20 +49,20 @@ pub(crate) fn group(
         output.header = Some([&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat());
     }
     let setup = Setup { combiner, form, shape: &shape, isa, max_line };
-    let (written, tally) = match (shuffled, group) {
+    let (written, skipped) = match (shuffled, group) {
         (Some(shuffled), _) => shuffled::run(shuffled, setup, &mut pipeline, &mut output)?,
         (None, Group::All) => in_memory::run(setup, &mut pipeline, &mut output)?,
         (None, Group::Adjacent) => neighbours::run(setup, &mut pipeline, &mut output)?,
     };
-    if let Some(column) = tally.worst_column().filter(|_| written == 0 && combiner.needs_a_valid_record) {
+    if let Some(column) = skipped.worst_column().filter(|_| written == 0 && combiner.needs_a_valid_record) {
         return Err(nothing_left(&combiner.recipe, column));
     }
     output.finish()?;
-    Ok(Totals { read: pipeline.position.records, written, skipped: tally.skipped() })
+    Ok(Totals { read: pipeline.position.records, written, skipped: skipped.skipped() })
 }
 
 /// The options, with what follows from the shape of the records.
-fn fitted(combiner: &Combiner, shape: &Shape) -> Result<Combiner> {
+fn fitted(combiner: &Combiner, shape: &RowShape) -> Result<Combiner> {
     let mut combiner = combiner.clone();
     combiner.recipe.has_nulls = shape.has_nulls();
     if !shape.keys_start_lines() && combiner.routing.take() == Some(Routing::Drop) {

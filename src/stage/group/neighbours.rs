@@ -1,22 +1,22 @@
 //! Groups neighbours, and holds one group at a time.
 
 use super::collapser::Collapser;
-use super::intake::Intake;
+use super::intake::GroupIntake;
 use super::setup::Setup;
-use crate::combine::{Entry, Neighbours, Printer, Tally};
+use crate::combine::{GroupEntry, Neighbours, Printer, SkippedRows};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline};
 use crate::record::Batch;
-use crate::stage::output::Output;
+use crate::stage::output::StageOutput;
 
 /// Returns the lines written, and the rows that were dropped.
-pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
     // Where a giant group is cut must not depend on chunks, so what collects has one thread.
     if setup.combiner.recipe.collects() { serial(setup, pipeline, output) } else { parallel(setup, pipeline, output) }
 }
 
-fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
-    let (mut intake, mut collapser) = (Intake::<Neighbours>::new(setup), Collapser::new(setup));
+fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
+    let (mut intake, mut collapser) = (GroupIntake::<Neighbours>::new(setup), Collapser::new(setup));
     intake.accumulator.groups.group_budget = setup.group_budget();
     let result = pipeline.serial(|batch, _, may_wait| {
         intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.drain_while_merging(text)))?;
@@ -26,13 +26,13 @@ fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<
     let result = result
         .and_then(|()| collapser.close(&mut intake.accumulator.groups, &mut |text| output.drain_while_merging(text)));
     output.drain(&mut collapser.printer.text).and(result)?;
-    Ok((collapser.printer.lines, intake.accumulator.tally().clone()))
+    Ok((collapser.printer.lines, intake.accumulator.skipped().clone()))
 }
 
-fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Result<(u64, Tally)> {
+fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
     let (mut collapser, mut open) = (Collapser::new(setup), None);
     pipeline.read_ahead = Pipeline::READ_AHEAD.min(setup.combiner.memory / 2);
-    let workers = pipeline.parallel(Worker::new(Intake::new(setup), setup), |worker| {
+    let workers = pipeline.parallel(Worker::new(GroupIntake::new(setup), setup), |worker| {
         if worker.first.is_none() && worker.last.is_none() {
             return Ok(());
         }
@@ -51,19 +51,19 @@ fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut Output) -> Resul
     let closed = open.as_mut().map_or(Ok(()), |open| collapser.close(open, &mut |_| Ok(())));
     output.drain(&mut collapser.printer.text).and(closed)?;
 
-    let (mut written, mut tally) = (collapser.printer.lines, Tally::default());
+    let (mut written, mut skipped) = (collapser.printer.lines, SkippedRows::default());
     for worker in workers {
         written += worker.printer.lines;
-        tally += worker.intake.accumulator.tally();
+        skipped += worker.intake.accumulator.skipped();
     }
-    Ok((written, tally))
+    Ok((written, skipped))
 }
 
 /// Collapses one chunk. Its first and last groups may reach into other chunks, so they are packed
 /// for the one who joins the chunks, and only those between are printed.
 struct Worker<'a> {
     setup: Setup<'a>,
-    intake: Intake<'a, Neighbours>,
+    intake: GroupIntake<'a, Neighbours>,
     /// The first group, if another followed it within the chunk.
     first: Option<Packed>,
     printer: Printer<'a>,
@@ -76,7 +76,7 @@ struct Packed {
 }
 
 impl Packed {
-    fn keep_in(slot: &mut Option<Self>, mut group: Entry) -> Result<()> {
+    fn keep_in(slot: &mut Option<Self>, mut group: GroupEntry) -> Result<()> {
         let packed = slot.insert(Self { key: group.key.to_vec(), states: Vec::new() });
         while group.pack(&mut packed.states) {}
         Ok(())
@@ -84,7 +84,7 @@ impl Packed {
 }
 
 impl<'a> Worker<'a> {
-    fn new(intake: Intake<'a, Neighbours>, setup: Setup<'a>) -> Self {
+    fn new(intake: GroupIntake<'a, Neighbours>, setup: Setup<'a>) -> Self {
         Self { setup, intake, first: None, printer: setup.printer(), last: None }
     }
 }

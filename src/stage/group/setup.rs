@@ -1,7 +1,7 @@
 //! What follows from the options for one run.
 
 use super::combiner::Combiner;
-use crate::combine::{Form, Groups, Neighbours, Printer, Shape};
+use crate::combine::{Form, Groups, Neighbours, Printer, RowShape};
 use crate::format::SourceOptions;
 use crate::simd::Isa;
 
@@ -9,7 +9,7 @@ use crate::simd::Isa;
 pub(super) struct Setup<'a> {
     pub combiner: &'a Combiner,
     pub form: Form,
-    pub shape: &'a Shape,
+    pub shape: &'a RowShape,
     pub isa: Isa,
     /// The limit on a line that holds no marked partial.
     pub max_line: usize,

@@ -5,15 +5,15 @@
 
 use std::thread;
 
-use super::intake::Intake;
+use super::intake::GroupIntake;
 use super::setup::Setup;
 use super::{Combiner, fold};
-use crate::combine::{Form, Groups, KeyTable, Op, Tally};
+use crate::combine::{Form, Groups, KeyTable, Op, SkippedRows};
 use crate::error::Result;
 use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::sort::{EntryLayout, Feed, Shuffle};
-use crate::stage::output::Output;
+use crate::stage::output::StageOutput;
 
 /// A table with more keys is far out of the cache, and must show that it pays.
 const KEYS_ON_TRUST: usize = 1 << 20;
@@ -58,11 +58,11 @@ pub(super) fn run(
     shuffled: Shuffled,
     setup: Setup,
     pipeline: &mut Pipeline,
-    output: &mut Output,
-) -> Result<(u64, Tally)> {
+    output: &mut StageOutput,
+) -> Result<(u64, SkippedRows)> {
     let Shuffled { shuffle, for_tables, tactics } = shuffled;
     pipeline.thread_limit = shuffle.threads();
-    let mut intake = Intake::new(setup);
+    let mut intake = GroupIntake::new(setup);
     intake.accumulator.groups.budget = for_tables / shuffle.threads();
     if setup.form == Form::Partial {
         intake.accumulator.groups.group_budget = setup.group_budget() / 4;
@@ -70,12 +70,12 @@ pub(super) fn run(
     let mut gatherers = pipeline.unordered(Gatherer::new(intake, shuffle.feed(), setup, tactics))?;
     empty_all(&mut gatherers)?;
 
-    let mut tally = Tally::default();
-    gatherers.iter().for_each(|gatherer| tally += gatherer.intake.accumulator.tally());
+    let mut skipped = SkippedRows::default();
+    gatherers.iter().for_each(|gatherer| skipped += gatherer.intake.accumulator.skipped());
     let width = gatherers[0].intake.accumulator.groups.columns.width();
     drop(gatherers);
     let merge = shuffle.merge(&mut || pipeline.monitor.progress("merging"))?;
-    Ok((fold::print(setup, width, merge, output)?, tally))
+    Ok((fold::print(setup, width, merge, output)?, skipped))
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ struct Tactics {
 
 struct Gatherer<'a> {
     setup: Setup<'a>,
-    intake: Intake<'a, KeyTable>,
+    intake: GroupIntake<'a, KeyTable>,
     feed: Feed,
     tactics: Tactics,
     /// The records that the table has taken since it was empty, and the keys at which it is next judged.
@@ -100,7 +100,7 @@ struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    fn new(intake: Intake<'a, KeyTable>, feed: Feed, setup: Setup<'a>, tactics: Tactics) -> Self {
+    fn new(intake: GroupIntake<'a, KeyTable>, feed: Feed, setup: Setup<'a>, tactics: Tactics) -> Self {
         Self { setup, intake, feed, tactics, records: 0, judged_at: KEYS_ON_TRUST, to_pass_on: 0 }
     }
 

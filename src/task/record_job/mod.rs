@@ -22,7 +22,7 @@ use crate::format::{Input, Needs, SourceOptions};
 use crate::io::{Monitor, Silent};
 use crate::partition::Placer;
 use crate::pipeline::Source;
-use crate::record::{Selection, Values};
+use crate::record::{Selection, ValueCells};
 use crate::sort::{Resources, SortKeys};
 use crate::stage::{Combiner, Group};
 
@@ -123,7 +123,7 @@ impl RecordJob {
 
     /// The header line of these files, as the job's reader finds it.
     pub fn first_header_of(&self, files: Vec<Input>) -> Result<Option<Vec<u8>>> {
-        let values = Values::Columns(self.operations.iter().flat_map(|own| own.recipe.read.clone()).collect());
+        let values = ValueCells::Columns(self.operations.iter().flat_map(|own| own.recipe.read.clone()).collect());
         let pipeline = Source::new(files, self.reading.clone(), &Silent).read(Needs { values, ..Needs::RECORDS });
         Ok(pipeline.header()?.map(|header| header.line.clone()))
     }

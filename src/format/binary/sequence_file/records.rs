@@ -11,7 +11,7 @@ use crate::format::binary::decoded::{Decoded, push_with};
 use crate::format::binary::{Framing, Writable};
 use crate::format::{Chunks, Content, Format, KeyForm, ReadPlan, Scanner};
 use crate::io::{Chunk, Lookahead, carried, read_error};
-use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, Values};
+use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, ValueCells};
 use crate::simd::Isa;
 
 /// A record is the line that `hadoop fs -text` prints. Unless the options choose other fields of that
@@ -49,7 +49,7 @@ fn keeps_key(plan: &ReadPlan) -> bool {
         },
         Key::WholeLine | Key::None => false,
     };
-    let is_plain = plan.needs().values == Values::Uncut && options.selection.nulls.is_empty();
+    let is_plain = plan.needs().values == ValueCells::Uncut && options.selection.nulls.is_empty();
     let has_heading = options.header || options.skip_lines > 0;
     is_key && is_plain && !has_heading && options.rule.fields == 1 && matches!(options.format, Format::Lines)
 }

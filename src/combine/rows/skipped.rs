@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 #[derive(Clone, Default)]
-pub(crate) struct Tally {
+pub(crate) struct SkippedRows {
     /// The rows dropped as invalid, by the first value column at fault.
     skipped: BTreeMap<usize, u64>,
 }
 
-impl Tally {
+impl SkippedRows {
     pub(super) fn skip(&mut self, column: usize) {
         *self.skipped.entry(column).or_default() += 1;
     }
@@ -25,7 +25,7 @@ impl Tally {
     }
 }
 
-impl AddAssign<&Self> for Tally {
+impl AddAssign<&Self> for SkippedRows {
     fn add_assign(&mut self, other: &Self) {
         other.skipped.iter().for_each(|(&column, rows)| *self.skipped.entry(column).or_default() += rows);
     }
