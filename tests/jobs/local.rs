@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::client::{Client, KEY_FIELD_CLASS};
+use crate::client::{Client, KEY_FIELD_CLASS, counter};
 use crate::data;
-use crate::oracle::{Oracle, local};
+use crate::oracle::{Oracle, local, parts};
 
 const SEEDS: u64 = 64;
 const LIB: &str = "org.apache.hadoop.mapred.lib";
@@ -171,9 +171,14 @@ const PRINT_ENVIRONMENT: &str = r#"cat >/dev/null
 for name in mapreduce_job_{reduces,maps,name} mapreduce_task_{ismap,partition} mapred_task_{is_map,partition} \
     {mapreduce_,}map_input_{file,start,length} mapreduce_input_fileinputformat_inputdir mapred_reduce_tasks \
     mapreduce_output_fileoutputformat_outputdir stream_{map,reduce}_streamprocessor my_{name,xml,final,empty} \
-    mapred_partitioner_class A B C HADOOP_ROOT_LOGGER fs_defaultFS; do
+    mapred_partitioner_class A B C HADOOP_ROOT_LOGGER fs_defaultFS mapreduce_job_user_name user_name \
+    mapreduce_task_timeout mapreduce_{map,job}_output_{key,value}_class mapreduce_{map,reduce}_{memory_mb,cpu_vcores} \
+    mapreduce_{map,reduce}_{maxattempts,speculative} mapreduce_output_fileoutputformat_compress{,_codec,_type} \
+    mapreduce_{framework_name,job_queuename,job_counters_max,map_output_compress} \
+    mapreduce_input_{fileinputformat_split_minsize,lineinputformat_linespermap}; do
     echo "$name=${!name-unset}"
 done
+[[ $mapreduce_cluster_local_dir == /* && $mapreduce_cluster_local_dir == "$mapred_local_dir" ]]; echo "local folder: $?"
 echo "$mapreduce_task_id $mapreduce_task_attempt_id $mapred_task_id $mapred_tip_id" | sed 's/local[0-9]*_[0-9]*//g'
 "#;
 
@@ -228,6 +233,85 @@ const FAILING: &[&str] = &[
     "-input big -mapper 'head -1'",
 ];
 
+/// Prints its input, and makes so many counters, each in a group of its own if there is a second argument.
+const MAKE_COUNTERS: &str = "cat; for i in $(seq $1); do echo reporter:counter:g${2:+$i},c$i,1; done >&2";
+const ODD_COUNTERS: &str = r"cat; printf '50%%\rreporter:counter:g,c,1\nreporter:counter:g,c,20,\r\nreporter:counter:g,c,300\x01\r' >&2
+printf 'reporter:counter:g,c,4000,x\n reporter:counter:g,c,5000\nreporter:counter:g,%070d,1\nreporter:counter:g,%069d1,1' 0 0 >&2";
+const ODD_SETTINGS: &[u8] = b"<?xml version='1.0' encoding='ISO-8859-1'?>
+<!DOCTYPE configuration [<!ENTITY who 'me'>]>
+<configuration>
+  <property><name>my.name</name><value>a<!-- c -->b<![CDATA[<c>]]>&who;</value></property>
+  <property><name>my.xml</name><value>\xe9\x80</value></property>
+</configuration>";
+
+const PREPARE: &str = r#"set -e
+mkdir bz few; : >bz/empty.bz2; { echo a | bzip2; echo; echo b | bzip2; printf '\0\r\n'; } >bz/padded.bz2
+ln -s nowhere bz/dangling; printf 'a\t1\nb\t22\nc\t3\n' >few/a; : >few/b; seq 9 >few/c; seq 3 | gzip >few/d.gz
+partcomb streaming -input few/a -output seq -mapper cat -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat
+partcomb streaming -input 1/a.tsv -output seq2 -mapper cat -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat
+cd side; tar czf a.tgz plain count ../tree 2>/dev/null; cp a.tgz b.tar.gz; cp a.tgz a.other; tar cf a.tar plain
+jar cfM a.ZIP plain -C .. tree; cp a.ZIP a.jar"#;
+
+/// As [`EXACT`]. `%` stands for the package `mapred.lib`, and `~` for the start of a setting of `fieldsel`.
+const RARER: &[&str] = &[
+    "-conf side/odd.xml -D 'mapreduce.job.name=${env.HOME} ${env.NONE-a} ${env.NONE:-${my.name}} ${a b} ${user.dir}' \
+     -D 'mapreduce.job.reduces=${env.NONE:-2}' -D mapreduce.task.timeout=7000 @ -input few/a -mapper cat \
+     -reducer 'bash side/env' -cmdenv 'A=${env.HOME}' -cmdenv 'B=${user.name}${env.NONE}${env.HOME}'",
+    "-D key.value.separator.in.input.line=þ @ -input side/thorn -inputformat KeyValueTextInputFormat -reducer NONE",
+    "@ -input bz -mapper cat",
+    "@ -input few/a -mapper 'sh side/counters 112'",
+    "@ -input few/a -mapper 'sh side/counters 118' -reducer NONE",
+    "@ -input few/a -mapper 'sh side/counters 47 apart'",
+    "@ -input few/a -mapper 'sh side/counters 48 apart' -reducer NONE",
+    "@ -input few/a -mapper \"sh -c '(sleep .3; echo late) & cat; sleep .1'\"",
+    "-archives side/a.tgz,side/b.tar.gz#b,side/a.ZIP#z,side/a.jar,side/a.other @ -cacheArchive side/a.tar#t -input few/a \
+     -mapper t/plain -reducer \"sh -c 'find -L a.tgz b z a.jar a.other -type f | sort; cat z/tree/d; b/plain'\"",
+    "@ -input 'few/*' -inputformat %CombineTextInputFormat -reducer NONE -mapper \
+     \"sh -c 'echo \\$map_input_file \\$map_input_start \\$map_input_length \\$mapreduce_job_maps; cat'\"",
+    "-D mapred.max.split.size=5 @ -input 'few/*' -inputformat %CombineTextInputFormat -reducer NONE -mapper \
+     \"sh -c 'echo \\$map_input_file \\$map_input_start \\$map_input_length; cat'\"",
+    "-D mapred.max.split.size=700 -D stream.map.input.ignoreKey=true @ -input '1/*' -inputformat %CombineTextInputFormat \
+     -mapper 'cut -f1' -reducer 'uniq -c'",
+    "-D mapred.max.split.size=999 @ -input seq seq2 -inputformat %CombineSequenceFileInputFormat -mapper cat -reducer NONE",
+    "@ -input seq few/[abd]* rough/a -inputformat AutoInputFormat -mapper 'sh -c \"cat; echo end\"' -reducer NONE",
+    "-D stream.map.input=typedbytes @ -input seq rough/a -inputformat org.apache.hadoop.streaming.AutoInputFormat \
+     -mapper 'od -c' -reducer NONE",
+    "@ -input seq -inputformat AutoInputFormat -reducer NONE",
+    "@ -input few/a -inputformat AutoInputFormat -reducer NONE",
+    "-D ~data.field.separator=, -D ~map.output.key.value.fields.spec=1,0,4-:3,-1,2- @ -input side/cells rough/a \
+     -mapper %FieldSelectionMapReduce -reducer NONE",
+    "-D map.output.key.value.fields.spec=:1- @ -input rough/a -inputformat KeyValueTextInputFormat \
+     -mapper %FieldSelectionMapReduce -reducer NONE",
+    "-D 'mapred.data.field.separator=\\.' -D ~map.output.key.value.fields.spec=2,0:1 @ -input side/cells \
+     -mapper %FieldSelectionMapReduce -reducer NONE",
+    "-D mapreduce.map.output.key.class=org.apache.hadoop.io.Text -D ~data.field.separator=, \
+     -D ~map.output.key.value.fields.spec=1,0:2- -D ~reduce.output.key.value.fields.spec=0-2:5- @ -input side/cells \
+     -mapper %FieldSelectionMapReduce -reducer %FieldSelectionMapReduce -numReduceTasks 2",
+    "-D ~reduce.output.key.value.fields.spec=:1- @ -input few/a -mapper cat -reducer %FieldSelectionMapReduce",
+    "-D ~reduce.output.key.value.fields.spec=1,0 @ -input few/a -mapper cat -reducer %FieldSelectionMapReduce",
+    "@ -input few/a -mapper cat -reducer %FieldSelectionMapReduce",
+];
+
+const FAILING_TOO: &[&str] = &[
+    "@ -input few/a -mapper 'sh side/counters 113'",
+    "@ -input few/a -mapper 'sh side/counters 119' -reducer NONE",
+    "@ -input few/a -mapper 'sh side/counters 48 apart'",
+    "@ -input few/a -mapper 'sh side/counters 49 apart' -reducer NONE",
+    "@ -input few/a -mapper %FieldSelectionMapReduce",
+    "-D ~map.output.key.value.fields.spec=a @ -input few/a -mapper %FieldSelectionMapReduce -reducer NONE",
+    "-D fs.local.block.size=4000 @ -input shrinks -mapper \"sh -c 'cat; truncate -s 10 $PWD/shrinks'\"",
+];
+
+/// Jobs that run here, and that only `--check` fails as Hadoop does.
+const CAUGHT: &[&str] = &[
+    "-D my.name=$'\\x01' @ -input few/a -mapper cat",
+    "@ -input few/a -mapper cat -cmdenv A=$'\\x01'",
+    "@ -input colon -mapper cat",
+    "-D mapreduce.task.io.sort.mb=4096 @ -input few/a -mapper cat",
+    "-D mapreduce.task.io.sort.mb=0 @ -input few/a -mapper cat",
+    "-D mapreduce.map.sort.spill.percent=80 @ -input few/a -mapper cat",
+];
+
 #[test]
 fn seeded_combinations_agree_with_hadoop() {
     let mut oracle = Oracle::start(client());
@@ -251,6 +335,54 @@ fn rare_settings_and_failures_agree_with_hadoop() {
         let words = oracle.words(&format!("-output out {arguments}"));
         assert!(oracle.hadoop(&words).is_err() && local(&oracle.client, &words, "out").is_err(), "{arguments}");
     }
+}
+
+#[test]
+fn archives_rare_classes_and_limits_agree_with_hadoop() {
+    let mut oracle = Oracle::start(client());
+    let shell = &oracle.client.shell;
+    shell.write("side/env", PRINT_ENVIRONMENT).write("side/odd.xml", ODD_SETTINGS).write("colon/a:b", "a\n");
+    shell
+        .write("side/counters", MAKE_COUNTERS)
+        .write("side/odd", ODD_COUNTERS)
+        .write("side/thorn", b"a\xc3\xbe1\nb\xfe2\n");
+    shell.write("side/cells", "a,b,,d,,\n\n,x\n1.5,2.5,3,4,5,6,7\n,,y,\n").write("join", "u\t0\tOslo\nu\t1\tv\n");
+    oracle.client.run(PREPARE).succeeds();
+    let words = |oracle: &Oracle, arguments: &str| {
+        let arguments = arguments.replace('@', "-output out").replace('~', "mapreduce.fieldsel.");
+        oracle.words(&arguments.replace('%', &format!("{LIB}.")))
+    };
+    let checked =
+        |oracle: &Oracle, words: &[String]| local(&oracle.client, &[&["--check".into()], words].concat(), "out");
+    for arguments in RARER {
+        oracle.agrees(&words(&oracle, arguments), None);
+    }
+    for arguments in FAILING_TOO {
+        let (words, restore) = (words(&oracle, arguments), "seq 3000 >shrinks");
+        oracle.client.run(restore).succeeds();
+        assert!(oracle.hadoop(&words).is_err(), "{arguments}");
+        oracle.client.run(restore).succeeds();
+        assert!(local(&oracle.client, &words, "out").is_err(), "{arguments}");
+    }
+    for arguments in CAUGHT {
+        let words = words(&oracle, arguments);
+        assert!(oracle.hadoop(&words).is_err() && local(&oracle.client, &words, "out").is_ok(), "{arguments}");
+        assert!(checked(&oracle, &words).unwrap_err().contains("partcomb: Hadoop "), "{arguments}");
+    }
+
+    let counting = "-input few/a -output out -mapper 'bash side/odd'";
+    oracle.agrees(&oracle.words(counting), None);
+    let ours = oracle.client.run(&format!("partcomb streaming {counting} && rm -r out"));
+    for name in ["c", &"0".repeat(63)] {
+        assert_eq!(counter(&ours, name), oracle.last_counter(name), "{name}");
+    }
+
+    let join = "-D stream.num.map.output.key.fields=2 @ -input join -mapper cat \
+                -reducer \"awk '\\$2 == 0 { city = \\$3 } \\$2 == 1 && city { print city }'\"";
+    let joined =
+        [1, 2].map(|reducers| oracle.agrees(&words(&oracle, &format!("{join} -numReduceTasks {reducers}")), None));
+    assert_eq!(joined.map(|folder| parts(folder).concat()), [&b"Oslo\t\n"[..], b""]);
+    assert!(checked(&oracle, &words(&oracle, join)).unwrap_err().contains("with 2 reducers"));
 }
 
 #[test]
