@@ -1,35 +1,32 @@
 //! One map or reduce task: its folder, its environment, and its steps as processes.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::counters::{Counters, FRAMEWORK, Quota};
+use super::environment;
 use super::folder::{TaskFolder, TaskFolders};
 use super::input::Split;
 use super::log::{self, Log};
 use super::machine::{Machine, Phase};
-use super::{environment, program};
 use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::{Monitor, Silent};
 use crate::job::property::{MINDS_FAILURE, TIMEOUT};
 use crate::job::settings::Settings;
-use crate::job::words::split_as_hadoop;
 use crate::sort::Resources;
 use crate::sync;
 use crate::task::children::{Pipes, Pulse};
 use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
+use crate::task::program;
 
-/// In milliseconds.
-pub(super) const DEFAULT_TIMEOUT: i64 = 600_000;
 /// After so long, the user is told why a command that has ended is still waited for.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -41,6 +38,9 @@ pub(super) struct Shared<'a> {
     pub folders: &'a TaskFolders<'a>,
     pub maps: usize,
     pub counters: &'a Counters,
+    pub quota: Quota,
+    /// In milliseconds. There is none unless it is above 0.
+    pub timeout: i64,
     /// Whether the commands' stderr is passed on.
     pub logs: bool,
 }
@@ -120,28 +120,24 @@ impl<'a> Attempt<'a> {
             Some(folder) => folder,
             none => none.insert(self.job.folders.take()?),
         };
-        let words = split_as_hadoop(call.command);
-        let Some((name, arguments)) = words.split_first() else { return Ok(Err(io::Error::other("it is empty"))) };
-        let program = program::find(name, &folder.path, self.job.folders.is_shipped(name));
-        Ok(program.and_then(|program| program::words(&program, &folder.path, &folder.temp)).map(
-            |words: Vec<OsString>| {
-                let mut command = Command::new(&words[0]);
-                command.args(&words[1..]).args(arguments).current_dir(&folder.path);
-                command.envs(environment::variables(self.job, self.id, call.role, folder));
-                command
-            },
-        ))
+        let (is_shipped, spare) = (|name: &str| self.job.folders.is_shipped(name), || Ok(folder.temp.clone()));
+        Ok(program::command(call.command, &folder.path, is_shipped, &spare).map(|mut command| {
+            command.envs(environment::variables(self.job, self.id, call.role, folder));
+            command
+        }))
     }
 
     /// Gives how the command ended, and whether it read its input. An error of its own making starts with a verb.
-    fn run(&self, call: Call, producer: Producer, consumer: Consumer, log: &Mutex<Log>) -> Result<(ExitStatus, bool)> {
-        let Shared { machine, settings, .. } = *self.job;
-        let (prefix, quota) = (settings.reporter_prefix(), Quota::of(settings)?);
-        let timeout = settings.number(TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT);
-        let fault = |problem: String| Error::data(problem).because(RunFault::Command);
-        let child = self.command(call)?.and_then(|mut command| machine.children.start(&mut command));
-        let child = child.map_err(|error| fault(format!("cannot be started: {error}")))?;
-
+    fn run(
+        &self,
+        call: Call,
+        child: Child,
+        producer: Producer,
+        consumer: Consumer,
+        log: &Mutex<Log>,
+    ) -> Result<(ExitStatus, bool)> {
+        let Shared { machine, settings, quota, timeout, .. } = *self.job;
+        let prefix = settings.reporter_prefix();
         let (dropped, unwatched) = (Counters::default(), AtomicU64::default());
         let counters = if call.is_idle { &dropped } else { self.job.counters };
         let fed = if call.role == Role::Combiner { &unwatched } else { &self.phase.bytes_fed };
@@ -165,9 +161,9 @@ impl<'a> Attempt<'a> {
             let holder = "has ended, but has left a process that holds its stdout";
             if timeout > 0 && silence.as_millis() > timeout as u128 {
                 let what = if has_ended { holder } else { "has neither read nor printed" };
-                return Err(fault(format!(
-                    "{what} for {timeout} ms, which fails a task on a cluster; allow more with -D {TIMEOUT}=N"
-                )));
+                let problem =
+                    format!("{what} for {timeout} ms, which fails a task on a cluster; allow more with -D {TIMEOUT}=N");
+                return Err(Error::data(problem).because(RunFault::Command));
             }
             if has_ended && silence >= PATIENCE && !std::mem::replace(&mut has_warned, true) {
                 let remedy = "as Hadoop would, this waits for it, so send its output elsewhere";
@@ -197,12 +193,16 @@ impl Host for Attempt<'_> {
     fn pipe(&self, call: Call, producer: Producer, consumer: Consumer) -> Result<()> {
         let number = self.calls.fetch_add(1, Relaxed);
         if let Some((_, path)) = self.capture.filter(|(wanted, _)| *wanted == number) {
-            let file = File::create(path).map_err(|error| Error::io("keep a task's stdin", error));
+            let file = Capture::create(path, self.phase).map_err(|error| Error::io("keep a task's stdin", error));
             file.and_then(|mut file| producer(&mut file)).inspect_err(|_| _ = fs::remove_file(path))?;
             return Err(Error::usage("the task has come as far as it was to"));
         }
+        let child = self.command(call)?.and_then(|mut command| self.job.machine.children.start(&mut command));
+        let child = child.map_err(|error| {
+            Error::data(format!("{} cannot be started: {error}", name_of(call))).because(RunFault::Command)
+        })?;
         let log = Mutex::default();
-        let outcome = self.run(call, producer, consumer, &log);
+        let outcome = self.run(call, child, producer, consumer, &log);
         let mut log = std::mem::take(&mut *sync::lock(&log));
         let (what, status) = match outcome {
             Ok((status, _)) if !status.success() && !self.job.settings.is_false(MINDS_FAILURE) => {
@@ -238,6 +238,34 @@ fn ending(status: ExitStatus) -> String {
     match (status.code(), status.signal()) {
         (Some(code), _) => format!("exited with status {code}"),
         (_, signal) => format!("was ended by signal {}", signal.unwrap_or_default()),
+    }
+}
+
+/// The file for a failed command's stdin. It leaves half of the disk's free space to others.
+struct Capture<'a> {
+    file: File,
+    room: u64,
+    phase: &'a Phase<'a>,
+}
+
+impl<'a> Capture<'a> {
+    fn create(path: &Path, phase: &'a Phase) -> io::Result<Self> {
+        let file = File::create(path)?;
+        let room = rustix::fs::fstatvfs(&file).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize) / 2);
+        Ok(Self { file, room, phase })
+    }
+}
+
+impl Write for Capture<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let too_large = || io::Error::other("they would take more than half of the temporary folder's free space");
+        self.room = self.room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+        self.phase.show();
+        self.file.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -167,16 +167,20 @@ impl Checker {
         for reducers in [if own == 1 { 2 } else { 1 }, if own == 7 { 5 } else { 7 }] {
             let mut settings = settings.clone();
             settings.set(REDUCES, &reducers.to_string());
-            // Split points, or a table by which the mapper routes, fit only the job's own number.
+            // A file of split points fits only the job's own number.
             let Ok(plan) = plan.with_reducers(&settings, machine.file_system) else { continue };
             let run = Run { settings: &settings, plan: &plan, ..base.run };
-            if self.findings.len() > found_before
-                || base.run.settings.is_routed()? && tried(Run { inquiry: Inquiry::None, ..run }).is_none()
-            {
-                continue;
+            match fingerprint(&Run { inquiry: Inquiry::None, ..run }) {
+                Ok((fingerprint, _)) if fingerprint == base.fingerprint => continue,
+                // So does a mapper that routes for a number of its own, and refuses any other.
+                Err(Failure { exited: Some(Role::Mapper), .. }) => continue,
+                _ => {}
             }
             let when = format!("with {} in place of {own}", counted(reducers, "reducer"));
             self.compare(base, run, Cause { when: &when, remedy: &remedy })?;
+            if self.findings.len() > found_before {
+                break;
+            }
         }
         Ok(())
     }

@@ -154,14 +154,14 @@ impl Inquest<'_> {
         let folders = TaskFolders::new(&workspace, view, None);
         let job = Shared { folders: &folders, ..*self.job };
         let task = Attempt::new(&job, self.phase, self.id);
-        let command = task.command(call_of(crash))?.map_err(|_| Error::data("it would not start again either"))?;
+        let command = task.command(call_of(crash))?.map_err(|error| Error::io("find the command again", error))?;
 
         let mut script = format!(
             "# Runs the {} of {} again, on its stdin or on the file that is named.\n",
             crash.role,
             self.id.name()
         );
-        script += &format!("set -e\nexec <\"${{1:-$(dirname \"$0\")/stdin}}\"\n");
+        script += "set -e\nexec <\"${1:-$(dirname \"$0\")/stdin}\"\n";
         script += &format!("cd {}\n", word(command.get_current_dir().unwrap_or(kept)));
         for (name, original) in folders.copies() {
             let name = word(Path::new(".").join(name));

@@ -16,7 +16,6 @@ use std::time::SystemTime;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps};
 
 use super::archive::Allowance;
-use super::program::{is_executable, starts_like_a_program};
 use super::shipped::Shipped;
 use crate::error::cause::RunFault;
 use crate::error::show::path_name;
@@ -25,6 +24,7 @@ use crate::io::StagedFolder;
 use crate::job::property::{COMBINER, MAPPER, REDUCER};
 use crate::job::settings::Settings;
 use crate::sync;
+use crate::task::program::{is_executable, starts_like_a_program};
 
 const LARGEST_COPY: u64 = 256 << 10;
 /// Of the starting folder's files, the smallest are copied until they come to this.

@@ -92,7 +92,7 @@ impl<'a> Phase<'a> {
         if self.machine.children.are_stopped() { Err(stopped()) } else { Ok(()) }
     }
 
-    fn show(&self) {
+    pub fn show(&self) {
         let done = self.done.load(Relaxed);
         let fed = if self.bytes_expected == 0 {
             0.0

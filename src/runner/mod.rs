@@ -22,7 +22,6 @@ mod machine;
 mod output;
 pub(crate) mod paths;
 mod plan;
-mod program;
 mod run;
 mod sequence_input;
 mod shipped;
@@ -39,6 +38,9 @@ use crate::io::StagedFolder;
 use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES, TIMEOUT};
 use crate::job::settings::Settings;
 use crate::task::steps::output_classes;
+
+/// In milliseconds.
+const DEFAULT_TIMEOUT: i64 = 600_000;
 
 /// Runs the job that has these settings. Its output appears only if it
 /// succeeds and, under a `check`, gives the same in every way that Hadoop could run it.
@@ -62,7 +64,7 @@ pub(crate) fn run(given: &Settings, machine: &Machine, check: Option<Check>) -> 
     settings.set(REDUCES, &given.reducers()?.to_string());
     settings.set("mapreduce.job.name", given.word("mapreduce.job.name").as_deref().unwrap_or("streamjob.jar"));
     settings.set(FILE_SYSTEM, machine.file_system.name());
-    settings.set(TIMEOUT, &given.number(TIMEOUT)?.unwrap_or(attempt::DEFAULT_TIMEOUT).to_string());
+    settings.set(TIMEOUT, &given.number(TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT).to_string());
     let mapped = plan.mapper.classes();
     let mapped = [mapped.key, mapped.value].map(|class| class.class().to_owned());
     for (scope, classes) in [("map", mapped), ("job", output_classes(given, &plan.mapper, plan.reduction.is_none()))] {

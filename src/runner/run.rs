@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::attempt::{Attempt, Shared, TaskId};
-use super::counters::Counters;
+use super::counters::{Counters, Quota};
 use super::failure::{self, Failure, Inquiry};
 use super::folder::{TaskFolders, View, Workspace};
 use super::machine::{Machine, Phase};
@@ -12,6 +12,7 @@ use super::paths::InputFile;
 use super::plan::Plan;
 use crate::error::{Error, Result};
 use crate::io::{Codec, StagedFolder};
+use crate::job::property::TIMEOUT;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
 use crate::sync::{self, FirstError};
@@ -69,7 +70,8 @@ impl Run<'_> {
         let inputs = plan.input.splits(self.files, way.has_small_splits.then_some(&small))?;
         let folders = TaskFolders::new(self.workspace, way.view, self.output.map(StagedFolder::path));
         let (counters, logs) = (Counters::default(), self.output.is_some());
-        let job = Shared { machine, settings, folders: &folders, maps: inputs.len(), counters: &counters, logs };
+        let (maps, quota, timeout) = (inputs.len(), Quota::of(settings)?, settings.number(TIMEOUT)?.unwrap_or(0));
+        let job = Shared { machine, settings, folders: &folders, maps, counters: &counters, quota, timeout, logs };
 
         // Hadoop numbers its maps from the longest input down. A position keeps the order of the inputs.
         let mut positions: Vec<usize> = (0..inputs.len()).collect();

@@ -81,7 +81,7 @@ impl Children {
         }
         // A job can do without a keeper, as on a system with no shell.
         groups.keeper = groups.keeper.take().or_else(|| start_keeper().ok());
-        let child = command.spawn()?;
+        let child = spawn(command)?;
         groups.live.push(Pid::from_child(&child));
         groups.tell_keeper();
         Ok(child)
@@ -173,6 +173,17 @@ impl Groups {
             let _ = stdin.write_all((live + "\n").as_bytes());
         }
     }
+}
+
+/// A program that was written just now may for a moment be open in another command that is starting.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..20 {
+        match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => thread::sleep(TICK),
+            started => return started,
+        }
+    }
+    command.spawn()
 }
 
 /// In a group of its own, it survives a signal to ours.

@@ -23,6 +23,8 @@ pub(crate) mod host;
 #[cfg(feature = "cli")]
 mod limits;
 #[cfg(feature = "cli")]
+pub(crate) mod program;
+#[cfg(feature = "cli")]
 pub(crate) mod record_job;
 #[cfg(feature = "cli")]
 pub(crate) mod refusal;

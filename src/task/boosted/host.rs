@@ -1,29 +1,25 @@
 //! Runs the user's commands inside one of Hadoop's tasks, as Hadoop itself would have.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-use std::sync::Mutex;
+use std::process::Child;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use rustix::io::Errno;
+use tempfile::TempDir;
 
 use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
-use crate::job::property::{self, COUNTS_MAP_RECORDS, MINDS_FAILURE};
+use crate::job::property::{self, CACHED_FILES, COUNTS_MAP_RECORDS, MINDS_FAILURE, SHIPPED_FILES};
 use crate::job::settings::Settings;
-use crate::job::words::split_as_hadoop;
 use crate::sort::Resources;
 use crate::sync;
 use crate::task::children::{Children, Pipes};
 use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
-use crate::task::{Task, reporter};
+use crate::task::{Task, program, reporter};
 
 /// A longer line of stderr is passed on in pieces.
 const LONGEST_LOG_LINE: u64 = 1 << 20;
@@ -38,6 +34,8 @@ pub(crate) struct HadoopHost<'a> {
     counts: Mutex<BTreeMap<String, u64>>,
     last_sign_of_life: Mutex<Instant>,
     interval: Duration,
+    /// For a copy of a program that may not be run where it lies.
+    spare: OnceLock<io::Result<TempDir>>,
 }
 
 impl<'a> HadoopHost<'a> {
@@ -49,7 +47,16 @@ impl<'a> HadoopHost<'a> {
         log: &'a (dyn Fn(&[u8]) + Sync),
     ) -> Self {
         let (last_sign_of_life, interval) = (Mutex::new(Instant::now()), task.status_interval());
-        Self { settings, resources, children, log, counts: Mutex::default(), last_sign_of_life, interval }
+        Self {
+            settings,
+            resources,
+            children,
+            log,
+            counts: Mutex::default(),
+            last_sign_of_life,
+            interval,
+            spare: OnceLock::new(),
+        }
     }
 
     /// Hadoop's own counters count blocks, so these give the records.
@@ -64,28 +71,23 @@ impl<'a> HadoopHost<'a> {
     }
 
     fn start(&self, call: Call) -> io::Result<Child> {
-        let words = split_as_hadoop(call.command);
-        let (name, arguments) = words.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
-        let program = in_task_folder(name)?.unwrap_or_else(|| name.into());
-        let start = |command: &mut Command| {
-            for (name, value) in self.settings.restored() {
-                match value {
-                    Some(value) => command.env(property::variable(name), value),
-                    None => command.env_remove(property::variable(name)),
-                };
-            }
-            if call.role == Role::Combiner {
-                command.env(property::variable(COUNTS_MAP_RECORDS), "false");
-            }
-            self.children.start(command.args(arguments))
+        let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| self.settings.word(list).unwrap_or_default()).join(",");
+        let is_shipped = |name: &str| lists.split(',').any(|file| file.rsplit(['/', '#']).next() == Some(name));
+        let spare = || match self.spare.get_or_init(TempDir::new) {
+            Ok(folder) => Ok(folder.path().to_owned()),
+            Err(error) => Err(error.kind().into()),
         };
-        match start(&mut Command::new(&program)) {
-            // Java hands a script without `#!` to the shell.
-            Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
-                start(Command::new("/bin/sh").arg(program))
-            }
-            started => started,
+        let mut command = program::command(call.command, &std::env::current_dir()?, is_shipped, &spare)?;
+        for (name, value) in self.settings.restored() {
+            match value {
+                Some(value) => command.env(property::variable(name), value),
+                None => command.env_remove(property::variable(name)),
+            };
         }
+        if call.role == Role::Combiner {
+            command.env(property::variable(COUNTS_MAP_RECORDS), "false");
+        }
+        self.children.start(&mut command)
     }
 
     /// A command's stderr goes on line by line, so that no line of ours lands in the middle of one.
@@ -103,18 +105,6 @@ impl<'a> HadoopHost<'a> {
             }
         }
     }
-}
-
-/// Hadoop looks in the task's folder before the `PATH`, and makes what it finds there executable.
-fn in_task_folder(name: &str) -> io::Result<Option<PathBuf>> {
-    if Path::new(name).is_absolute() || !Path::new(name).is_file() {
-        return Ok(None);
-    }
-    let mode = fs::metadata(name)?.mode();
-    if mode & 0o111 == 0 {
-        fs::set_permissions(name, Permissions::from_mode(mode | 0o111))?;
-    }
-    Ok(Some(std::env::current_dir()?.join(name)))
 }
 
 impl Host for HadoopHost<'_> {

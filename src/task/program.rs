@@ -6,11 +6,13 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use bstr::ByteSlice;
 use rustix::fs::Access;
 
 use crate::error::show::quote;
+use crate::job::words::split_as_hadoop;
 
 /// What `run` puts in its commands. Nobody means a file of the starting folder by these.
 const HELPERS: [&str; 2] = ["bash", "cat"];
@@ -18,9 +20,27 @@ const HELPERS: [&str; 2] = ["bash", "cat"];
 const LONGEST_START: u64 = 256;
 const ELF: &[u8] = b"\x7fELF";
 
-/// Hadoop looks in the task's folder, and then on the `PATH`. Here that folder also shows the
+/// Gives a private folder in which a program may be put.
+pub(crate) type Spare<'a> = &'a dyn Fn() -> io::Result<PathBuf>;
+
+/// What Hadoop would start for a mapper, a combiner or a reducer, in the task's `folder`.
+pub(crate) fn command(
+    text: &str,
+    folder: &Path,
+    is_shipped: impl Fn(&str) -> bool,
+    spare: Spare,
+) -> io::Result<Command> {
+    let given = split_as_hadoop(text);
+    let (name, arguments) = given.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
+    let words = words(&find(name, folder, is_shipped(name))?, folder, spare)?;
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).args(arguments).current_dir(folder);
+    Ok(command)
+}
+
+/// Hadoop looks in the task's folder, and then on the `PATH`. On one machine that folder also shows the
 /// starting folder's files, and one of those hides a program only if it is a program itself.
-pub(super) fn find(name: &str, folder: &Path, is_shipped: bool) -> io::Result<PathBuf> {
+fn find(name: &str, folder: &Path, is_shipped: bool) -> io::Result<PathBuf> {
     let own = Some(folder.join(name)).filter(|own| own.is_file());
     let comes_first = |own: &&PathBuf| match HELPERS.contains(&name) {
         true => is_shipped && starts_like_a_program(own),
@@ -34,8 +54,8 @@ pub(super) fn find(name: &str, folder: &Path, is_shipped: bool) -> io::Result<Pa
 }
 
 /// The words that run a program, up to its arguments. Hadoop would make a program in the task's `folder` executable.
-/// Here such a script goes to its interpreter, and a binary is copied to the folder `spare`.
-pub(super) fn words(program: &Path, folder: &Path, spare: &Path) -> io::Result<Vec<OsString>> {
+/// Here such a script goes to its interpreter, and a binary is copied to a spare folder.
+fn words(program: &Path, folder: &Path, spare: Spare) -> io::Result<Vec<OsString>> {
     let start = start_of(program);
     let is_ready = is_executable(program) || !program.starts_with(folder);
     let interpreter = interpreter(&start);
@@ -43,7 +63,7 @@ pub(super) fn words(program: &Path, folder: &Path, spare: &Path) -> io::Result<V
     let mut words: Vec<OsString> = match interpreter {
         Some(words) if !is_ready => words.into_iter().map(OsStr::to_owned).collect(),
         None if !is_ready && start.starts_with(ELF) => {
-            let copy = spare.join(program.file_name().unwrap_or_default());
+            let copy = spare()?.join(program.file_name().unwrap_or_default());
             if !copy.exists() {
                 fs::copy(program, &copy).and_then(|_| fs::set_permissions(&copy, Permissions::from_mode(0o700)))?;
             }
@@ -89,12 +109,12 @@ fn start_of(path: &Path) -> Vec<u8> {
     start
 }
 
-pub(super) fn starts_like_a_program(path: &Path) -> bool {
+pub(crate) fn starts_like_a_program(path: &Path) -> bool {
     let start = start_of(path);
     start.starts_with(b"#!") || start.starts_with(ELF)
 }
 
 /// It also heeds a file system on which nothing may be run.
-pub(super) fn is_executable(path: &Path) -> bool {
+pub(crate) fn is_executable(path: &Path) -> bool {
     rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
