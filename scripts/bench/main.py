@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from shlex import quote
 
+import races_boost
 import races_formats
 import races_library
 import races_local
@@ -23,6 +24,7 @@ from race import FULL_SIZE, REPOSITORY, SIZE, Goal, Peer, Race
 
 #: Each has SECTIONS, which are functions that list races, and INPUTS, which are commands that write "$new".
 MODULES = [
+    races_boost,
     races_shuffle,
     races_tables,
     races_stream,
@@ -143,7 +145,7 @@ def rewrite_docs() -> None:
         print(f"docs/benchmarks.md waits for: {' '.join(lacking)}", file=sys.stderr)
         return
     everything = [outcome for kept in sections.values() for outcome in kept]
-    blocks = {"machine": machine(), "results": report.table(everything)}
+    blocks = {"machine": machine(), "results": report.table(everything, has_targets=False)}
     page, marked = REPOSITORY / "docs/benchmarks.md", r"(<!-- (\w+) -->\n).*?(<!-- end -->)"
     page.write_text(re.sub(marked, lambda old: old[1] + blocks[old[2]] + old[3], page.read_text(), flags=re.DOTALL))
     page.with_suffix(".svg").write_text(report.chart([outcome for outcome in everything if outcome[0].charted]))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -29,6 +30,8 @@ class Figure:
     mebibytes: float
     #: The most bytes under `spill/` at one time, for each byte of input.
     spill_share: float | None = None
+    #: The bytes that crossed the shuffle, if the command is a job in Hadoop.
+    shuffled: int | None = None
 
 
 def shell(script: str) -> str:
@@ -70,6 +73,7 @@ class Runner:
         self.race, self.peer = race, peer
         self.times: list[float] = []
         self.spill_share: float | None = None
+        self.shuffled: int | None = None
         has_reader = race.check or any(other.same_output for other in race.peers)
         first_output = "output" if race.to_file or has_reader else os.devnull
         spills = race.spills if peer.name == OURS else None
@@ -94,6 +98,8 @@ class Runner:
         messages = Path("messages.txt").read_text(errors="replace")
         if status:
             raise RaceError(f"{self.peer.command}\nfailed:\n{messages[-3000:]}")
+        if counter := re.search(r"Reduce shuffle bytes=(\d+)", messages):
+            self.shuffled = int(counter[1])
         return float(messages.split()[-1]) if self.peer.times_itself else seconds
 
     def run_again(self) -> None:
@@ -101,13 +107,13 @@ class Runner:
             self.times.append(self.run([], "output" if self.race.to_file else os.devnull))
 
     def figure(self) -> Figure:
-        return Figure(median(self.times or [self.first]), self.mebibytes, self.spill_share)
+        return Figure(median(self.times or [self.first]), self.mebibytes, self.spill_share, self.shuffled)
 
 
 def compare(race: Race) -> dict[str, Runner]:
     """Runs each command once."""
     output = Path("output").resolve()
-    runners = {OURS: Runner(race, Peer(OURS, race.ours))}
+    runners = {OURS: Runner(race, Peer(OURS, race.ours, times_itself=race.times_itself))}
     if race.check:
         shell(f"{{ {race.check}; }} < output")
     expected = race.digest(output) if any(peer.same_output for peer in race.peers) else None

@@ -39,6 +39,8 @@ class Goal:
     within: float | None = None
     #: The peer is our own command on one thread, which gives an estimate for more cores.
     extrapolate: bool = False
+    #: In place of a speed: the share of the peer's bytes that may cross Hadoop's shuffle.
+    shuffled: float | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Race:
     #: The input, of which our files under `spill/` may be twice the size.
     spills: str | None = None
     charted: bool = False
+    #: Our command times itself, as a peer may.
+    times_itself: bool = False
 
     def rivals(self, goal: Goal) -> tuple[str, ...]:
         return goal.peers or tuple(peer.name for peer in self.peers if peer.same_output)

@@ -34,6 +34,9 @@ def estimate(speed_on_two: float) -> str:
 
 def speed_cells(race: Race, figures: dict[str, Figure], goal: Goal) -> list[str]:
     rival = min(race.rivals(goal), key=lambda name: figures[name].seconds)
+    if goal.shuffled:
+        share = (figures[OURS].shuffled or 0) / (figures[rival].shuffled or 1)
+        return ["", f"shuffles {share:.1%} of the bytes", verdict(f"{goal.shuffled:.0%}", 0 < share <= goal.shuffled)]
     speed = figures[rival].seconds / figures[OURS].seconds
     as_time = goal.within is not None or (goal.faster is None and speed < 1.1)
     result = f"{1 / speed:.2f}× its time" if as_time else f"{speed:.1f}× as fast"
@@ -65,9 +68,11 @@ def rows(race: Race, figures: dict[str, Figure]) -> Iterator[list[str]]:
         job = ["", ""]
 
 
-def table(outcomes: list[Outcome]) -> str:
+def table(outcomes: list[Outcome], has_targets: bool = True) -> str:
     heading = ["job", "partcomb", "against", "result", "target"]
     body = [row for outcome in outcomes for row in rows(*outcome)]
+    if not has_targets:
+        heading, body = heading[:-1], [row[:-1] for row in body]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, ["---"] * len(heading), *body])
 
 

@@ -10,6 +10,7 @@
   <modules>
     <module>cluster</module>
     <module>hadoop</module>
+    <module>hadoop2</module>
     <module>partitioners</module>
   </modules>
 

@@ -80,8 +80,17 @@ fn random_job(rng: &mut Rng) -> (String, String) {
 
 #[test]
 fn seeded_jobs_write_the_same_files() {
-    let (mut rng, mut oracle) = (Rng::with_seed(22), Oracle::start(Client::new()));
-    for _ in 0..std::env::var("BOOST_ROUNDS").map_or(20, |rounds| rounds.parse().unwrap()) {
+    compare_seeded_jobs("hadoop", 22, std::env::var("BOOST_ROUNDS").map_or(20, |rounds| rounds.parse().unwrap()));
+}
+
+#[test]
+fn they_do_on_hadoop_2_as_well() {
+    compare_seeded_jobs("hadoop2", 210, 5);
+}
+
+fn compare_seeded_jobs(module: &str, seed: u64, rounds: usize) {
+    let (mut rng, mut oracle) = (Rng::with_seed(seed), Oracle::start_from(Client::new(), module));
+    for _ in 0..rounds {
         let (options, lines) = random_job(&mut rng);
         let (first, second) = lines.split_at(lines[..lines.floor_char_boundary(200)].rfind('\n').unwrap() + 1);
         oracle.client.shell.write("in/a", first).write("in/b", second);

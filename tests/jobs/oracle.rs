@@ -23,7 +23,13 @@ pub struct Oracle {
 
 impl Oracle {
     pub fn start(client: Client) -> Self {
+        Self::start_from(client, "hadoop")
+    }
+
+    /// With the jars of one module of tests/java.
+    pub fn start_from(client: Client, module: &str) -> Self {
         let mut command = client.shell.command("exec run StreamingOracle .hadoop");
+        command.env("JAVA_MODULE", module);
         command.env("HADOOP_CLASSPATH", crate::common::repository("tests/java/conf"));
         command.env("HADOOP_OPTS", JAVA_FLAGS);
         let log = File::create(client.shell.path(".hadoop.log")).unwrap();
