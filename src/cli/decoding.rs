@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::Console;
-use crate::error::cause::FileFault;
+use crate::error::cause::{FileFault, JobFault};
 use crate::error::{Error, Result};
 #[cfg(feature = "parquet")]
 use crate::format::binary::parquet;
@@ -70,6 +70,11 @@ pub(super) fn is_plain_text(path: &Path, start: &[u8], options: &SourceOptions) 
         && !is_utf16
         && input.by_ref().take(start.len() as u64 + 1).read_to_end(&mut decoded).is_ok()
         && decoded == start
+}
+
+/// The error for a file that is not [plain text](is_plain_text), but that Hadoop's input format is to read.
+pub(super) fn no_text_for_hadoop(name: &str) -> Error {
+    Error::data(format!("Hadoop reads {name} as lines of UTF-8, which it is not")).because(JobFault::InputIsNoText)
 }
 
 /// An input that has been opened, and what is known of it.

@@ -6,4 +6,4 @@ pub(crate) mod launchers;
 pub(crate) mod stand_ins;
 pub(crate) mod submission;
 
-pub(crate) use description::{Additions, Description, Handler, crossing};
+pub(crate) use description::{Additions, Description, Handler, StreamingCommand, crossing};

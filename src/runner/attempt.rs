@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::counters::{Counters, FRAMEWORK, Quota};
+use super::counters::{Counters, FRAMEWORK, OWN, Quota};
 use super::environment;
 use super::folder::{TaskFolder, TaskFolders};
 use super::input::Split;
@@ -197,6 +197,8 @@ impl Host for Attempt<'_> {
             file.and_then(|mut file| producer(&mut file)).inspect_err(|_| _ = fs::remove_file(path))?;
             return Err(Error::usage("the task has come as far as it was to"));
         }
+        // A failure that the task has outlived is not what fails it later.
+        self.take_crash();
         let child = self.command(call)?.and_then(|mut command| self.job.machine.children.start(&mut command));
         let child = child.map_err(|error| {
             Error::data(format!("{} cannot be started: {error}", name_of(call))).because(RunFault::Command)
@@ -222,7 +224,9 @@ impl Host for Attempt<'_> {
     }
 
     fn count(&self, name: &str, amount: u64) {
-        self.job.counters.add(FRAMEWORK, name, amount as i64);
+        // Hadoop's names start with a capital, and those of our stages do not.
+        let group = if name.starts_with(char::is_uppercase) { FRAMEWORK } else { OWN };
+        self.job.counters.add(group, name, amount as i64);
     }
 
     fn go_on(&self) -> Result<()> {

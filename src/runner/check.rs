@@ -116,7 +116,7 @@ fn varied<'a>(run: &Run<'a>, change: impl FnOnce(&mut Way)) -> Run<'a> {
 }
 
 fn has_combiner(run: &Run) -> bool {
-    run.plan.reduction.as_ref().is_some_and(|reduction| reduction.combiner.is_some())
+    run.plan.records.is_none() && run.plan.reduction.as_ref().is_some_and(|reduction| reduction.combiner.is_some())
 }
 
 impl Checker {
@@ -134,7 +134,10 @@ impl Checker {
         let trusts_combiner =
             has_combiner(&usual.run) && self.misconduct.is_none() && self.findings.len() == found_before;
         if usual.run.plan.reduction.is_some() {
-            self.compare(plain, varied(&plain.run, |way| way.manner.reverses_values = true), REVERSED)?;
+            // A record job keeps the order of its input on a cluster too.
+            if usual.run.plan.records.is_none() {
+                self.compare(plain, varied(&plain.run, |way| way.manner.reverses_values = true), REVERSED)?;
+            }
             if !wants_one_reducer {
                 self.vary_reducers(plain)?;
             }

@@ -15,7 +15,7 @@ use crate::sync;
 /// Hadoop's name for the group of its own record counts.
 pub(super) const FRAMEWORK: &str = "Map-Reduce Framework";
 /// The group in which our own commands count.
-const OWN: &str = "partcomb";
+pub(super) const OWN: &str = "partcomb";
 const MOST_COUNTERS: &str = "mapreduce.job.counters.max";
 const MOST_GROUPS: usize = 50;
 const LONGEST_NAME: usize = 64;

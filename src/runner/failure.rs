@@ -25,6 +25,7 @@ use crate::job::settings::Framing;
 use crate::job::words::shell_words;
 use crate::record::KeyRule;
 use crate::task::host::{self, Call, Host, Role};
+use crate::task::record_job::RecordJob;
 
 /// Of the stderr of a trial, which is not passed on.
 const LINES_SHOWN: usize = 20;
@@ -65,6 +66,10 @@ pub(super) fn explain(
     }
     let mut task = format!("{} {}", id.kind(), id.index);
     let Some(mut crash) = crash else {
+        // Our own reader has named the file and the line.
+        if run.plan.records.is_some() && !RecordJob::has_mapper(&run.plan.mapper) && id.is_map() {
+            return error.into();
+        }
         let counts_lines = error.kind() == ErrorKind::Data;
         task += &if id.is_map() {
             format!(", on {}", run.plan.input.describe(id.splits, counts_lines))

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::attempt::Crash;
 use super::paths::FileSystem;
+use super::records::Opener;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
 use crate::sort::Resources;
@@ -22,6 +23,8 @@ pub(crate) struct Machine<'a> {
     pub file_system: &'a FileSystem,
     pub children: &'a Children,
     pub monitor: &'a dyn Monitor,
+    /// None if only the job's input format reads its files.
+    pub opener: Option<&'a dyn Opener>,
 }
 
 /// The maps or the reduces of a job, and how far they have come.

@@ -22,9 +22,12 @@ mod machine;
 mod output;
 pub(crate) mod paths;
 mod plan;
+mod records;
 mod run;
 mod sequence_input;
 mod shipped;
+
+use std::path::PathBuf;
 
 pub(crate) use self::check::Check;
 pub(crate) use self::counters::Counters;
@@ -32,22 +35,40 @@ use self::failure::Inquiry;
 use self::folder::{Workspace, not_set_up};
 pub(crate) use self::machine::Machine;
 use self::plan::Plan;
+pub(crate) use self::records::Opener;
 use self::run::{Run, Way};
 use crate::error::{Error, Result};
 use crate::io::StagedFolder;
 use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES, TIMEOUT};
 use crate::job::settings::Settings;
+use crate::task::record_job::RecordJob;
 use crate::task::steps::output_classes;
 
 /// In milliseconds.
 const DEFAULT_TIMEOUT: i64 = 600_000;
 
-/// Runs the job that has these settings. Its output appears only if it
+pub(crate) struct LocalJob<'a> {
+    pub settings: Settings,
+    /// Each path and its name in a task, besides those that the settings name.
+    pub shipped: Vec<(PathBuf, String)>,
+    /// What handles the records, unless the settings say that.
+    pub records: Option<RecordJob>,
+    pub opener: Option<&'a dyn Opener>,
+}
+
+impl From<Settings> for LocalJob<'_> {
+    fn from(settings: Settings) -> Self {
+        Self { settings, shipped: Vec::new(), records: None, opener: None }
+    }
+}
+
+/// Runs a job. Its output appears only if it
 /// succeeds and, under a `check`, gives the same in every way that Hadoop could run it.
-pub(crate) fn run(given: &Settings, machine: &Machine, check: Option<Check>) -> Result<Counters> {
+pub(crate) fn run(job: &LocalJob, machine: &Machine, check: Option<Check>) -> Result<Counters> {
+    let given = &job.settings;
     let files = paths::input_files(given, machine.file_system);
     // What cannot run here at all matters more than a missing input.
-    let plan = Plan::new(given, files.as_deref().unwrap_or_default(), machine.file_system)?;
+    let plan = Plan::new(job, files.as_deref().unwrap_or_default(), machine.file_system)?;
     let files = files?;
     if let Some(doubt) = plan.doubt(given)? {
         machine.monitor.warn(doubt);

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
+use super::LocalJob;
 use super::input::InputFormat;
 use super::output::OutputFormat;
 use super::paths::{FileSystem, InputFile};
 use super::shipped::{Shipped, shipped_files};
-use crate::error::show::quote;
+use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::io::Codec;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Settings};
 use crate::task::host::Role;
+use crate::task::record_job::RecordJob;
 use crate::task::refusal::{only_in_hadoop, unknown_class};
 use crate::task::step::{Program, Step};
 use crate::task::steps::{self, Placing, Reduction, check_classes, output_classes};
@@ -37,11 +39,13 @@ pub(super) struct Plan {
     pub mapper: Step,
     /// None in a map-only job.
     pub reduction: Option<Reduction>,
+    pub records: Option<RecordJob>,
     pub output: OutputFormat,
 }
 
 impl Plan {
-    pub fn new(settings: &Settings, files: &[InputFile], file_system: &FileSystem) -> Result<Self> {
+    pub fn new(job: &LocalJob, files: &[InputFile], file_system: &FileSystem) -> Result<Self> {
+        let settings = &job.settings;
         if let Some((name, value)) =
             steps::setting_for_java(settings).or_else(|| settings.first_harmful(FOR_HADOOP_ONLY))
         {
@@ -54,15 +58,20 @@ impl Plan {
                 return Err(unknown_class("codec", class));
             }
         }
-        let shipped = shipped_files(settings, file_system)?;
+        let mut shipped = shipped_files(settings, file_system)?;
+        for (path, name) in &job.shipped {
+            path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
+            shipped.push(Shipped { path: path.clone(), name: name.into(), packing: None });
+        }
         let (input, mapper) = mapper(settings, files)?;
-        Self::around(settings, shipped, input, mapper, file_system)
+        Ok(Self { records: job.records.clone(), ..Self::around(settings, shipped, input, mapper, file_system)? })
     }
 
     /// The same job, under settings that differ only in the number of reducers.
     pub fn with_reducers(&self, settings: &Settings, file_system: &FileSystem) -> Result<Self> {
         let mapper = steps::mapper(settings, self.input.classes(), self.input.drops_keys)?;
-        Self::around(settings, self.shipped.clone(), self.input.clone(), mapper, file_system)
+        let records = self.records.as_ref().map(|job| job.among(settings.reducers()?)).transpose()?;
+        Ok(Self { records, ..Self::around(settings, self.shipped.clone(), self.input.clone(), mapper, file_system)? })
     }
 
     fn around(
@@ -81,7 +90,7 @@ impl Plan {
         if output.states_classes() {
             check_classes(last, &output_classes(settings, &mapper, reduction.is_none()))?;
         }
-        Ok(Self { output, shipped, input, mapper, reduction })
+        Ok(Self { output, shipped, input, mapper, reduction, records: None })
     }
 
     /// A warning, if the job will not be sorted as it seems to ask.

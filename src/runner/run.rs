@@ -67,7 +67,11 @@ impl Run<'_> {
         let Self { machine, settings, plan, way, .. } = *self;
         let total: u64 = self.files.iter().map(|file| file.len).sum();
         let small = |len: u64| (total / SMALL_SPLITS).min(len / 3);
-        let inputs = plan.input.splits(self.files, way.has_small_splits.then_some(&small))?;
+        let wanted = way.has_small_splits.then_some::<&dyn Fn(u64) -> u64>(&small);
+        let inputs = match &plan.records {
+            Some(job) => self.record_splits(job, wanted)?,
+            None => plan.input.splits(self.files, wanted)?,
+        };
         let folders = TaskFolders::new(self.workspace, way.view, self.output.map(StagedFolder::path));
         let (counters, logs) = (Counters::default(), self.output.is_some());
         let (maps, quota, timeout) = (inputs.len(), Quota::of(settings)?, settings.number(TIMEOUT)?.unwrap_or(0));
@@ -116,13 +120,19 @@ impl Run<'_> {
         let all = &self.machine.resources;
         let resources = Resources { threads: all.threads.min(tasks.len()).max(1), ..all.clone() };
         let new_side = || {
-            let side = |reduction| MapSide::new(reduction, self.way.manner, &resources, all.threads);
+            let side = |reduction| match self.plan.records {
+                Some(_) => MapSide::for_lines(reduction, &resources, all.threads),
+                None => MapSide::new(reduction, self.way.manner, &resources, all.threads),
+            };
             self.plan.reduction.as_ref().map(side).transpose()
         };
-        let findings = FirstError::default();
-        let work = |side: Option<&MapSide>, task: &Attempt, position| match side {
-            None => self.write_part(task.id.index, |part| self.map(task, part)),
-            Some(side) => side
+        let (findings, for_stages) = (FirstError::default(), self.stage_resources(tasks.len()));
+        let work = |side: Option<&MapSide>, task: &Attempt, position| match (side, &self.plan.records) {
+            (None, _) => self.write_part(task.id.index, |part| self.map(task, part)),
+            (Some(side), Some(job)) => {
+                self.map_records(job, self.workshop(task, &for_stages), task.id.splits, (&side.exchange, position))
+            }
+            (Some(side), None) => side
                 .run(task, position, |emit| self.map(task, emit))
                 .map(|finding| finding.into_iter().for_each(|finding| findings.offer(task.id.index, 0, finding))),
         };
@@ -141,11 +151,15 @@ impl Run<'_> {
 
     /// Each lane runs its tasks in turn, up to the first that fails.
     fn reduce_all(&self, reduction: &Reduction, job: &Shared, phase: &Phase, lanes: Vec<Lane>) -> Result<(), Failure> {
-        let id = |index| TaskId { index, splits: &[] };
+        let (id, for_stages) = (|index| TaskId { index, splits: &[] }, self.stage_resources(lanes.len()));
         let work = |task: &Attempt, inbox: &mut Inbox| {
             self.write_part(task.id.index, |part| {
                 let sink = Sink::Records(&mut |key, value| part(key, value));
-                sides::reduce(task, &reduction.reducer, inbox, task.id.index as u32, sink)
+                let partition = task.id.index as u32;
+                match &self.plan.records {
+                    Some(job) => job.reduce(self.workshop(task, &for_stages), reduction, inbox, partition, sink),
+                    None => sides::reduce(task, &reduction.reducer, inbox, partition, sink),
+                }
             })
         };
         let rewinders = Mutex::new(Vec::new());

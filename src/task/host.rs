@@ -54,7 +54,7 @@ pub(crate) trait Host: Sync {
     /// Runs a command to its end, in the task's folder and with its environment.
     fn pipe(&self, call: Call, stdin: Producer, stdout: Consumer) -> Result<()>;
 
-    /// Adds to one of the task's record counts, which has Hadoop's name.
+    /// Adds to one of the task's record counts.
     fn count(&self, name: &str, amount: u64);
 
     /// Is called often while the task makes progress. It fails if the job has ended.

@@ -53,6 +53,13 @@ impl<'a> MapSide<'a> {
         Ok(Self { reduction, manner, own_sort, exchange })
     }
 
+    /// For the maps of a record job, which fill the exchange themselves. It has no order, and half of the memory.
+    pub fn for_lines(reduction: &'a Reduction, resources: &Resources, readers: usize) -> Result<Self> {
+        let half = Resources { memory: resources.memory / 2, ..resources.clone() };
+        let exchange = Exchange::new(&half, reduction.partitions(), readers, Ordering::default())?;
+        Ok(Self { reduction, manner: Manner::USUAL, own_sort: half, exchange })
+    }
+
     /// Takes all that `mapper` emits. A key's values will come by the `position` of their maps.
     /// Gives what the combiner did that Hadoop would not make good.
     pub fn run(

@@ -13,9 +13,8 @@ use crate::error::{Error, Result};
 use crate::io::Monitor;
 use crate::job::property::OUTPUT;
 use crate::job::settings::Settings;
-use crate::launch::submission;
 use crate::runner::paths::FileSystem;
-use crate::runner::{self, Check, Counters, Machine};
+use crate::runner::{self, Check, Counters, LocalJob, Machine};
 use crate::sort::Resources;
 use crate::task::children::Children;
 
@@ -36,12 +35,11 @@ pub(in crate::cli) struct LocalArgs {
 }
 
 impl LocalArgs {
-    pub fn run(&self, words: &[String], memory: &MemoryArgs, context: &Context) -> Result<()> {
-        let settings = submission::settings_of(words, |warning| context.console.warn(warning))?;
+    pub fn run(&self, job: &LocalJob, memory: &MemoryArgs, context: &Context) -> Result<()> {
         let started = Instant::now();
-        let counters = self.run_job(&settings, FileSystem::MACHINE, &context.console, memory, context)?;
+        let counters = self.run_job(job, FileSystem::MACHINE, &context.console, memory, context)?;
         context.console.say(&match io::stderr().is_terminal() {
-            true => summary(&counters, &settings, started),
+            true => summary(&counters, &job.settings, started),
             false => counters.report(),
         });
         if self.check {
@@ -52,7 +50,7 @@ impl LocalArgs {
 
     pub fn run_job(
         &self,
-        settings: &Settings,
+        job: &LocalJob,
         file_system: &FileSystem,
         monitor: &dyn Monitor,
         memory: &MemoryArgs,
@@ -66,8 +64,9 @@ impl LocalArgs {
         let resources =
             Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
         let children = Arc::new(Children::default());
-        let (machine, stoppable) = (Machine { resources, file_system, children: &children, monitor }, children.clone());
-        let ran = with_cleanup(move || stoppable.stop(), || runner::run(settings, &machine, check));
+        let (machine, stoppable) =
+            (Machine { resources, file_system, children: &children, monitor, opener: job.opener }, children.clone());
+        let ran = with_cleanup(move || stoppable.stop(), || runner::run(job, &machine, check));
         children.stop();
         ran
     }

@@ -85,9 +85,17 @@ impl RecordArgs {
         };
         let recipe = self.operations.combiner(self.rekey.as_deref())?.recipe;
         let operations = has_operations.then_some(Operations { recipe, in_map });
-        let cuts_ranges = matches!(self.placing.partitioner.choice(None)?.scheme, Scheme::Range(_));
+        let Choice { scheme, file } = self.placing.partitioner.choice(None)?;
+        let cuts_ranges = matches!(scheme, Scheme::Range(_));
         let crossing = crossing(&reading, order, has_operations && in_map.is_some(), cuts_ranges)?;
-        Ok(RecordJob { reading, operations, crossing, placer, first_header: None })
+        Ok(RecordJob {
+            reading,
+            operations,
+            crossing,
+            placer,
+            has_fixed_partitions: file.is_some(),
+            first_header: None,
+        })
     }
 
     /// These options for a task, which has the partitioner's file where `choice` says.

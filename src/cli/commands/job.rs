@@ -38,7 +38,7 @@ pub(in crate::cli) fn run(Args { job }: &Args, context: &Context) -> Result<()> 
     context.print(lines.collect::<Vec<_>>().join(" \\\n  ") + "\n")
 }
 
-pub(super) fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
+fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
     let mut description = job.description(context)?;
     Ok(match description.handler()? {
         _ if description.gains_nothing_from_blocks() => description.command(Handler::Hadoop)?.into_arguments()?,
@@ -65,7 +65,7 @@ fn with_record_tasks(job: &JobArgs, description: &Description, context: &Context
 }
 
 /// None unless the job has headers and its inputs are on this machine. Its tasks then need equal headers.
-fn first_header(Description { inputs, records, .. }: &Description, context: &Context) -> Option<Vec<u8>> {
+pub(super) fn first_header(Description { inputs, records, .. }: &Description, context: &Context) -> Option<Vec<u8>> {
     let paths = paths::files_of(inputs, FileSystem::MACHINE)
         .ok()
         .filter(|paths| records.reading.header && !paths.is_empty())?;

@@ -107,7 +107,7 @@ fn run_job(words: &[String], file_system: &FileSystem, args: &Args, context: &Co
     };
     let log = JobLog::start(console);
     let ran = stand_ins::adopt(&mut settings, file_system)
-        .and_then(|()| args.local.run_job(&settings, file_system, &log, &args.memory, context));
+        .and_then(|()| args.local.run_job(&settings.clone().into(), file_system, &log, &args.memory, context));
     match ran {
         Ok(counters) => {
             let output = escape(&settings.get(OUTPUT).unwrap_or_default());

@@ -1,16 +1,29 @@
 //! `partcomb run`.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use crate::cli::args::{JobArgs, LocalArgs, MemoryArgs};
 use crate::cli::context::Context;
-use crate::error::Result;
+use crate::cli::decoding;
+use crate::cli::inputs::{InputFile, ReadAs};
+use crate::error::show::path_name;
+use crate::error::{Error, Result};
+use crate::format::{Input, SourceOptions};
+use crate::io::Codec;
+use crate::launch::submission::Submission;
+use crate::launch::{Handler, StreamingCommand};
+use crate::runner::paths::{self, FileSystem};
+use crate::runner::{LocalJob, Opener};
 
 const EXAMPLES: &str = "\
-It runs the very command that partcomb job prints for the same options.
+It writes the parts that the command of partcomb job writes on a cluster.
 
 Examples:
-  partcomb run -n 8 --op sum --input books --output counts --mapper ./words.py
+  partcomb run -n 8 --op sum --input books --output counts \
+      --mapper ./words.py --file words.py
   partcomb run --check -n 3 --sort-key 1,1 --sort-key 2,2nr -i in -o out \\
       --reducer ./top.py --file top.py";
 
@@ -29,10 +42,43 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
-    let command = super::job::arguments(&args.job, context)?;
-    args.local.run(
-        &command.lines().flatten().collect::<Vec<_>>(),
-        &MemoryArgs { memory: args.job.memory, temp_dir: args.temp_dir },
-        context,
-    )
+    let context = &context.outside_task();
+    let mut description = args.job.description(context)?;
+    let handler = description.handler()?;
+    let StreamingCommand { arguments, files: shipped } = description.command(handler)?;
+    let inputs = paths::files_of(&description.inputs, FileSystem::MACHINE)?;
+    let files = if inputs.is_empty() { Vec::new() } else { InputFile::check_all(&inputs)? };
+    let opener =
+        Files { context, reading: description.records.reading.clone(), files: inputs.iter().zip(files).collect() };
+    let opener = (!description.additions.shapes_the_input()?).then_some(&opener as &dyn Opener);
+    let is_garbled =
+        |path: &&PathBuf| Codec::of_path(path).is_none() && opener.is_some_and(|opener| !opener.is_plain_text(path));
+    if let Some(path) = inputs.iter().filter(|_| handler == Handler::Hadoop).find(is_garbled) {
+        return Err(decoding::no_text_for_hadoop(&path_name(path)));
+    }
+    if description.mapper.is_some() {
+        description.records.first_header = super::job::first_header(&description, context);
+    }
+    let records = (handler == Handler::Partcomb).then_some(description.records);
+    let job = LocalJob { settings: Submission::new(&arguments)?.settings(), shipped, records, opener };
+    args.local.run(&job, &MemoryArgs { memory: args.job.memory, temp_dir: args.temp_dir }, context)
+}
+
+struct Files<'a> {
+    context: &'a Context,
+    reading: SourceOptions,
+    files: HashMap<&'a PathBuf, InputFile>,
+}
+
+impl Opener for Files<'_> {
+    fn is_plain_text(&self, path: &Path) -> bool {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(decoding::TELLING_BYTES).read_to_end(&mut start));
+        read.is_ok() && decoding::is_plain_text(path, &start, &self.reading)
+    }
+
+    fn input(&self, path: &Path) -> Result<Input<'_>> {
+        let appeared = || Error::usage(format!("{} has appeared while the job was starting", path_name(path)));
+        Ok(self.files.get(&path.to_owned()).ok_or_else(appeared)?.input(self.context, ReadAs::Text))
+    }
 }

@@ -6,6 +6,8 @@ use crate::cli::args::{LocalArgs, MemoryArgs};
 use crate::cli::context::Context;
 use crate::error::show::escape;
 use crate::error::{Error, Result};
+use crate::io::Monitor;
+use crate::launch::submission;
 
 const EXAMPLES: &str = "\
 Streaming's options:
@@ -55,5 +57,6 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     let was_checked = local.check;
     local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(wrong)?;
     local.check |= was_checked;
-    local.run(&hadoops, &memory, context)
+    let settings = submission::settings_of(&hadoops, |warning| context.console.warn(warning))?;
+    local.run(&settings.into(), &memory, context)
 }

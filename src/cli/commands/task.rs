@@ -79,8 +79,7 @@ fn map_records(task: Task, host: &HadoopHost, plan: &Plan, job: &RecordJob, stdo
     if start == 0 && !RecordJob::has_mapper(&plan.mapper) {
         io::stdin().take(decoding::TELLING_BYTES).read_to_end(&mut first).map_err(|error| read_error(&file, error))?;
         if !decoding::is_plain_text("".as_ref(), &first, &job.reading) {
-            let problem = format!("Hadoop reads {} as lines of UTF-8, which it is not", escape(file.as_bytes()));
-            return Err(Error::data(problem).because(JobFault::InputIsNoText));
+            return Err(decoding::no_text_for_hadoop(&escape(file.as_bytes())));
         }
     }
     let name = if start == 0 { file.clone() } else { format!("{file} after byte {start}") };

@@ -12,7 +12,8 @@ mod ordinary;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::additions::Additions;
-use self::command::{StreamingCommand, setting};
+pub(crate) use self::command::StreamingCommand;
+use self::command::setting;
 pub(crate) use self::crossing::crossing;
 use crate::combine::Op;
 use crate::error::cause::JobFault;

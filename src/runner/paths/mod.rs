@@ -4,11 +4,11 @@ mod file_system;
 mod pattern;
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use self::file_system::{FileSystem, Place};
 pub(crate) use self::pattern::has_wildcard;
-use crate::error::show::{escape, path_name, quote};
+use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::job::globs::list;
 use crate::job::property::INPUTS;

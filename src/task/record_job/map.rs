@@ -39,7 +39,6 @@ impl RecordJob {
     }
 
     pub fn map<'a>(&self, task: Workshop<'a>, mapper: &Step, input: MapInput<'a>, outbox: &mut Outbox) -> Result<()> {
-        let printed = |has_header| SourceOptions { skip_lines: 0, header: has_header, ..self.reading.clone() };
         match (input, users_command(mapper)) {
             (MapInput::Lines(lines), call) if call.is_none() || self.needs_whole_files() => {
                 let map = |lines: &mut (dyn Read + Send)| {
@@ -48,12 +47,14 @@ impl RecordJob {
                 connect(lines, Box::new(map))
             }
             (MapInput::Files(files), None) => {
-                self.take(task, self.after_first_header(files), self.reading.clone(), outbox)
+                let read = self.take(task, self.after_first_header(files), self.reading.clone(), outbox)?;
+                task.host.count("Map input records", read);
+                Ok(())
             }
             (MapInput::Files(files), Some(call)) => self.map_files(task, call, files, outbox),
             (MapInput::Lines(lines), call) => {
                 let take = |output: &mut (dyn Read + Send)| {
-                    self.take(task, vec![stream(MAPPERS_OUTPUT, output)], printed(false), outbox)
+                    self.take(task, vec![stream(MAPPERS_OUTPUT, output)], self.reading.clone(), outbox).map(drop)
                 };
                 call.map_or(Ok(()), |call| task.host.pipe(call, lines, Box::new(take)))
             }
@@ -89,6 +90,7 @@ impl RecordJob {
                 batch.lines.iter().for_each(|line| lines.extend(line.bytes().iter().chain(b"\n")));
                 stdin.write_all(&lines).map(|()| lines.clear()).map_err(not_passed_on)
             })?;
+            task.host.count("Map input records", input.position.records);
             stdin.write_all(&lines).map_err(not_passed_on)
         });
         let take = |output: &mut (dyn Read + Send)| {
@@ -99,7 +101,7 @@ impl RecordJob {
                 start.splice(..0, header.iter().copied());
             }
             let options = SourceOptions { skip_lines: 0, header: header.is_some(), ..self.reading.clone() };
-            self.take(task, vec![stream(MAPPERS_OUTPUT, Cursor::new(start).chain(output))], options, outbox)
+            self.take(task, vec![stream(MAPPERS_OUTPUT, Cursor::new(start).chain(output))], options, outbox).map(drop)
         };
         task.host.pipe(call, feed, Box::new(take))
     }
@@ -138,18 +140,18 @@ impl RecordJob {
         }
     }
 
-    /// Combines records, if the job does, and sends them on.
+    /// Combines records, if the job does, and sends them on. Gives how many it has read.
     fn take<'a>(
         &self,
         task: Workshop<'a>,
         inputs: Vec<Input<'a>>,
         options: SourceOptions,
         outbox: &mut Outbox,
-    ) -> Result<()> {
+    ) -> Result<u64> {
         let Some(Operations { recipe, in_map: Some(group) }) = &self.operations else {
             let totals = self.send(task, inputs, options, outbox)?;
             task.host.count("Map output records", totals.read);
-            return Ok(());
+            return Ok(totals.read);
         };
         let options = self.for_operations(options, recipe);
         let mut combiner = task.combiner(Recipe { rekey: None, ..recipe.clone() }, *group);
@@ -168,9 +170,8 @@ impl RecordJob {
             outbox.send(0, &Parcel::AllDropped.key(), &[])?;
         }
         task.host.count("Map output records", totals.read);
-        task.host.count("Combine output records", totals.written);
-        task.host.count("combine records skipped", totals.skipped);
-        Ok(())
+        task.count("combine", totals);
+        Ok(totals.read)
     }
 
     /// Places and sorts the lines that cross.

@@ -24,11 +24,12 @@ use crate::partition::Placer;
 use crate::pipeline::Source;
 use crate::record::{Selection, ValueCells};
 use crate::sort::{Resources, SortKeys};
-use crate::stage::{Combiner, Group};
+use crate::stage::{Combiner, Group, Totals};
 
 /// The command of a step that the user has left out.
 pub(crate) const NO_COMMAND: &str = "cat";
 
+#[derive(Clone)]
 pub(crate) struct RecordJob {
     /// How the input, or what the mapper prints, is read.
     pub reading: SourceOptions,
@@ -36,6 +37,8 @@ pub(crate) struct RecordJob {
     /// The lines that go from the maps to the reducers.
     pub crossing: Crossing,
     pub placer: Placer,
+    /// Whether the partitioner is a table or a range, which fits only its own number of partitions.
+    pub has_fixed_partitions: bool,
     /// The header of the job's first input, if it is known. Every other input is then read to fit it.
     pub first_header: Option<Vec<u8>>,
 }
@@ -94,6 +97,13 @@ impl<'a> Workshop<'a> {
         Source { threads: Some(self.resources.threads), ..Source::new(inputs, options, self.monitor) }
     }
 
+    /// Counts as the command of this name does in a task.
+    fn count(self, command: &str, Totals { read, written, skipped }: Totals) {
+        for (what, amount) in [("in", read), ("out", written), ("skipped", skipped)] {
+            self.host.count(&format!("{command} records {what}"), amount);
+        }
+    }
+
     fn combiner(self, recipe: Recipe, group: Group) -> Combiner {
         let Resources { memory, temp_dir, .. } = self.resources;
         Combiner { recipe, ..Combiner::new(&[]).group(group).memory(*memory).temp_dir(temp_dir) }
@@ -101,6 +111,15 @@ impl<'a> Workshop<'a> {
 }
 
 impl RecordJob {
+    /// The same job with another number of partitions.
+    pub fn among(&self, partitions: u32) -> Result<Self> {
+        if self.has_fixed_partitions {
+            return Err(Error::usage("the partitioner's file fixes the number of partitions"));
+        }
+        let placer = Placer::new(self.placer.selector.clone(), self.placer.partitioner.among(partitions));
+        Ok(Self { placer, ..self.clone() })
+    }
+
     /// How to read lines that a stage of this job has written.
     fn reading_back(&self, selection: &Selection, has_header: bool) -> SourceOptions {
         let mut options = self.reading.clone();

@@ -22,6 +22,16 @@ enum Stage {
     Sort,
 }
 
+impl Stage {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Group(_, Form::Final) => "reduce",
+            Self::Group(_, Form::Partial) => "combine",
+            Self::Sort => "sort",
+        }
+    }
+}
+
 impl RecordJob {
     /// Makes one part. The inbox's partitions before this one must have been read.
     pub fn reduce(
@@ -122,7 +132,7 @@ impl RecordJob {
                 stage::sort(&sorting, source(options), out)
             }
         };
-        totals.map(drop)
+        totals.map(|totals| task.count(stage.name(), totals))
     }
 
     /// Hadoop gives a reducer each key with a separator, also one that has no value.
