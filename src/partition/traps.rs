@@ -15,6 +15,14 @@ impl Scheme {
         misses_fields(options, separator, rule, selector)
     }
 
+    /// The complaint about a key spec with `n` or `r`, which was surely meant for sorting.
+    pub(crate) fn ordering_spec(&self) -> Option<Error> {
+        let Self::KeyField { options, .. } = self else { return None };
+        let spec = key_spec::parse_options(options).ok()?.into_iter().find(key_spec::KeySpec::has_letters)?;
+        let message = format!("the partitioner's key spec {spec} chooses what is hashed, and orders nothing");
+        Some(Error::usage(message).because(PlaceFault::SpecOrders(spec.to_string())))
+    }
+
     /// A warning of a trap that still leaves every key where the options say.
     pub(crate) fn trap(&self) -> Option<Error> {
         match self {
@@ -27,7 +35,6 @@ impl Scheme {
             Self::Table(table, Unlisted::Hash | Unlisted::Partition(_)) => {
                 first_padded("the table's key", table.keys())
             }
-            Self::KeyField { options, .. } => first_ordering(options),
             _ => None,
         }
     }
@@ -37,13 +44,6 @@ impl Scheme {
 fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<Error> {
     let key = quote(keys.filter(|key| matches!(key, [b' ' | b'\t', ..] | [.., b' ' | b'\t'])).min()?);
     Some(Error::data(format!("{what} {key} starts or ends with a space or a tab, which is part of it")))
-}
-
-/// A spec with `n` or `r` was surely meant for sorting.
-fn first_ordering(options: &str) -> Option<Error> {
-    let spec = key_spec::parse_options(options).ok()?.into_iter().find(key_spec::KeySpec::has_letters)?;
-    let message = format!("the partitioner's key spec {spec} chooses what is hashed, and orders nothing");
-    Some(Error::usage(message).because(PlaceFault::SpecOrders(spec.to_string())))
 }
 
 fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Selector) -> Option<Error> {

@@ -65,7 +65,8 @@ fn a_key_spec_that_misses_its_field_is_refused_unless_hadoops_way_is_asked_for()
 #[test]
 fn a_key_spec_that_orders_says_that_it_only_hashes() {
     let split = "partcomb split -n 4 --key-fields 2 -p key-field -k 1,1 -k 2,2nr --sort -o out";
-    pipe(split, "a\t1\n").says(0, &["warning", "orders nothing", "--sort-key 2,2nr"]);
+    pipe(split, "a\t1\n").says(2, &["orders nothing", "--sort-key 2,2nr"]);
+    pipe(&split.replace("-k 2,2nr", "--sort-key 2,2nr"), "a\t1\n").prints("");
 }
 
 #[test]

@@ -110,6 +110,8 @@ fn text_under_a_numeric_key_is_bad_data_and_each_remedy_works() {
     for remedy in ["-k 2,2n --null -", "-k 2,2g"] {
         pipe(&format!("partcomb sort {remedy}"), "a\t1\nb\t-\n").prints("b\t-\na\t1\n");
     }
+    pipe("partcomb sort -n", "1M\n2K\n").says(3, &["the letter h"]);
+    pipe("partcomb sort -n", "1,200\n").says(3, &["no thousands separator"]);
     pipe("partcomb sort -k 1,1h", "1M\n2K\n").prints("2K\n1M\n");
 }
 

@@ -250,6 +250,7 @@ fn a_table_with_no_files_for_its_empty_buckets_passes() {
         shell.run(&format!("{keys} | partcomb split {options} -o out; find out -empty -delete")).prints("");
         assert!(report(&shell, &format!("{options} out"), 0).contains("with no file"), "{options}");
     }
+    pipe("seq 10 10 5000 | partcomb split -o out; partcomb verify -p int out", "").succeeds();
 }
 
 #[test]

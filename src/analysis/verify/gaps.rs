@@ -55,7 +55,11 @@ impl GapFinder {
         let (mut hasher, partitions) = (placer.clone(), placer.partitioner.partitions());
         hasher.partitioner = placer.partitioner.among(2);
         // Flink's partitions are runs of groups, so no other number of them leaves keys in place.
-        let may_be_more = coverage.may_be_more && !matches!(scheme, Scheme::Flink { .. });
+        let is_flink = matches!(scheme, Scheme::Flink { .. });
+        // Where a number is its own hash, round numbers all look like the first partition of ten.
+        let may_be_round =
+            partitions == 1 && matches!(scheme, Scheme::Int | Scheme::Long | Scheme::HiveV1 | Scheme::SparkRdd);
+        let may_be_more = coverage.may_be_more && !is_flink && !may_be_round;
         let multiples = (2..=LARGEST_FACTOR).map_while(|factor| partitions.checked_mul(factor));
         let multiples = multiples.take_while(|&count| may_be_more && count <= MAX_PARTITIONS).collect();
         let present = coverage.present.as_ref().filter(|present| !may_be_patterned(scheme, partitions, present));

@@ -170,6 +170,11 @@ impl PartitionerArgs {
         Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
     }
 
+    /// For a command that can sort, where a key spec such as `2,2nr` would be taken to do that.
+    pub fn check_orders_nothing(&self) -> Result<()> {
+        self.choice(None).ok().and_then(|choice| choice.scheme.ordering_spec()).map_or(Ok(()), Err)
+    }
+
     /// Whether `TotalOrderPartitioner` can read the split points as they are.
     pub fn has_hadoops_own_file(&self) -> bool {
         let mut start = [0; sequence_file::MAGIC.len()];

@@ -72,6 +72,7 @@ impl RecordArgs {
             return Err(Error::usage("--skip-invalid needs --op"));
         }
         let rule = self.key.rule_for(&self.columns, context)?;
+        self.placing.partitioner.check_orders_nothing()?;
         let placer = self.placing.placer(context, None, &rule, &self.columns)?;
         let order = self.placing.order.sort_keys(&rule)?;
         let reading = ReadingArgs::of_text(self.key.clone(), self.header, self.columns.clone(), self.max_line);

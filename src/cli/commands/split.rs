@@ -50,6 +50,7 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
+    args.placing.partitioner.check_orders_nothing()?;
     let placer = args.placing.placer(context, context.task, &rule, &args.reading.columns)?;
     let order = args.placing.order.sort_keys(&rule)?;
     let files = InputFile::check_all(&args.files)?;

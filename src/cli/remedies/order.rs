@@ -6,16 +6,21 @@ use crate::job::words::shell_words;
 
 pub(super) fn remedy(fault: &OrderFault) -> String {
     let remedy = match fault {
-        OrderFault::NotANumber(field) if field.len() <= 20 => {
-            let null = shell_words(&["--null".to_owned(), escape(field)]);
+        OrderFault::NotANumber(field) if !field.iter().any(u8::is_ascii_digit) => {
+            let null = shell_words(&["--null".to_owned(), escape(&field[..field.len().min(40)])]);
             return format!(
                 "use --header if this line names the columns, {null} if that means missing, or in sort the letter g \
-                 to put text first, or h for sizes such as 2K"
+                 to put text first"
             );
         }
-        OrderFault::NotANumber(_) | OrderFault::FieldNeverFound => {
-            "fields are cut at tabs, unless --separator or --csv says otherwise"
-        }
+        OrderFault::NotANumber(field) => match field[..] {
+            [.., b'0'..=b'9', b'k' | b'K' | b'M' | b'G' | b'T'] => "sort orders such sizes by the letter h",
+            _ => {
+                "check --separator, and write numbers with a point and no thousands separator; in sort, the letter V \
+                 orders versions and names that hold numbers"
+            }
+        },
+        OrderFault::FieldNeverFound => "fields are cut at tabs, unless --separator or --csv says otherwise",
         OrderFault::TiesDiffer => {
             "use --whole-line to keep each different line, as sort -u does, or --by 1 to keep each key's first"
         }

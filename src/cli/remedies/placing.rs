@@ -31,7 +31,9 @@ pub(super) fn remedy(fault: &PlaceFault) -> String {
         PlaceFault::UnknownZone => "write each time with that zone's offset, as in 2024-01-01 10:00:00+01:00",
         PlaceFault::UnknownScala => "use --scala 2.12 for the default build of Spark 3, or --scala 2.13 for Spark 4",
         PlaceFault::SpecOrders(ref spec) => {
-            return format!("for an order, use --sort-key {spec} in place of -k {spec}");
+            return format!(
+                "for an order, use --sort-key {spec} in place of -k {spec}; to hash those fields, drop the letters"
+            );
         }
         PlaceFault::SpecPastKey { has_columns: true, .. } => "let -k count among the columns that were chosen",
         PlaceFault::SpecPastKey { field, .. } => return format!("use --key-fields {field}"),
