@@ -1,22 +1,18 @@
-//! The options for combining, and for spilling.
+//! The options for combining.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Command};
 
 use super::columns::column;
-use super::{Bytes, budget, bytes, push_option};
-use crate::cli::context::Context;
+use super::{Bytes, bytes, push_option};
 use crate::combine::Op;
 use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::job::words::column_word;
 use crate::record::{Column, Delimiter};
-use crate::sort::Resources;
-use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
 use crate::stage::Combiner;
 
 #[derive(Args)]
@@ -91,32 +87,5 @@ impl OperationArgs {
             Some(join) if ops.iter().any(|op| op.joins()) => Ok(combiner.join(join)),
             Some(_) => Err(Error::usage("only concat, distinct, topN and bottomN use --join; add one to --op")),
         }
-    }
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Memory")]
-pub(in crate::cli) struct MemoryArgs {
-    /// The most memory for records, keys and values [default: 256M, or 64M in a task]
-    #[arg(long, value_name = "SIZE", value_parser = budget)]
-    pub memory: Option<usize>,
-
-    /// Where to spill what does not fit [default: $TMPDIR, or /tmp]
-    #[arg(long, value_name = "DIR")]
-    pub temp_dir: Option<PathBuf>,
-}
-
-impl MemoryArgs {
-    fn budget(&self, context: &Context) -> usize {
-        if let Some(bytes @ ..=1024) = self.memory {
-            context.console.caution(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));
-        }
-        self.memory.unwrap_or(if context.task.is_some() { TASK_BUDGET } else { DEFAULT_BUDGET })
-    }
-
-    /// Streaming always sets `TMPDIR`, on a cluster to a folder of the task's own.
-    pub fn resources(&self, context: &Context) -> Resources {
-        let temp_dir = self.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
-        Resources { memory: self.budget(context), temp_dir, threads: 1, isa: context.isa }
     }
 }

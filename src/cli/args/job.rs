@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{ExecutableArgs, RecordArgs, budget};
+use super::{BudgetArgs, ExecutableArgs, RecordArgs};
 use crate::cli::context::Context;
 use crate::error::Result;
 use crate::launch::{Additions, Description};
 
+const MEMORY_HELP: &str = "The most memory for records, in each task [default: 64M], or in all of run [default: 256M]";
+
 #[derive(Args)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct JobArgs {
     /// The job's input; repeatable
     #[arg(short, long, value_name = "PATH", required = true)]
@@ -27,9 +30,8 @@ pub(in crate::cli) struct JobArgs {
     #[arg(long, value_name = "COMMAND")]
     reducer: Option<String>,
 
-    /// The most memory for records, in each task [default: 64M], or in all of run [default: 256M]
-    #[arg(long, value_name = "SIZE", value_parser = budget)]
-    pub memory: Option<usize>,
+    #[command(flatten)]
+    pub budget: BudgetArgs,
 
     /// Another file to ship to each task, such as the mapper's script; repeatable
     #[arg(long = "file", visible_alias = "files", value_name = "PATH", value_delimiter = ',')]
@@ -64,7 +66,7 @@ impl JobArgs {
             has_hadoops_own_file: !records.placer.partitioner.reads_lines() && partitioner.has_hadoops_own_file(),
             records,
             combines_in_hadoop: self.records.combines_in_hadoop(),
-            memory: self.memory,
+            memory: self.budget.memory,
             additions: Additions::new(&self.properties, &self.extra)?,
         };
         description.check().map(|()| description)

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::MemoryArgs;
+use super::{MemoryArgs, ThreadArgs};
 use crate::cli::context::Context;
 use crate::cli::ending::with_cleanup;
 use crate::error::show::escape;
@@ -29,9 +29,8 @@ pub(in crate::cli) struct LocalArgs {
     #[arg(long, value_name = "X", value_parser = super::values::fraction)]
     tolerance: Option<f64>,
 
-    /// The most tasks to run at once [default: the cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 }
 
 impl LocalArgs {
@@ -61,8 +60,7 @@ impl LocalArgs {
         }
         let check = self.check.then_some(Check { tolerance: self.tolerance });
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let resources =
-            Resources { threads: self.threads.map_or_else(cores, usize::from), ..memory.resources(context) };
+        let resources = Resources { threads: self.threads.given().unwrap_or_else(cores), ..memory.resources(context) };
         let children = Arc::new(Children::default());
         let (machine, stoppable) =
             (Machine { resources, file_system, children: &children, monitor, opener: job.opener }, children.clone());

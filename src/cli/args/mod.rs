@@ -10,10 +10,11 @@ mod partitioner;
 mod placing;
 mod reading;
 mod records;
+mod resources;
 mod values;
 
 pub(super) use columns::ColumnArgs;
-pub(super) use combining::{MemoryArgs, OperationArgs};
+pub(super) use combining::OperationArgs;
 pub(super) use executable::ExecutableArgs;
 pub(super) use job::JobArgs;
 pub(super) use local::LocalArgs;
@@ -22,6 +23,7 @@ pub(super) use partitioner::{PartitionerArgs, read_partitioners_file};
 pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::{KeyArgs, ReadingArgs};
 pub(super) use records::RecordArgs;
-pub(super) use values::{Bytes, budget, bytes, fraction, size};
+pub(super) use resources::{BudgetArgs, LineLimitArgs, MemoryArgs, SpillArgs, ThreadArgs};
+pub(super) use values::{Bytes, budget, bytes, fraction};
 
 pub(super) use crate::job::words::push_option;

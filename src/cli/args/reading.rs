@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Bytes, ColumnArgs, bytes, push_option, size};
+use super::{Bytes, ColumnArgs, LineLimitArgs, ThreadArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::cli::decoding;
 use crate::cli::inputs::{InputFile, ReadAs};
@@ -74,13 +74,11 @@ pub(in crate::cli) struct ReadingArgs {
     #[arg(long, value_name = "FORMAT", value_parser = decoding::framing(), ignore_case = true)]
     io: Option<Io>,
 
-    /// Refuse longer lines; at most 1G
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "64M")]
-    max_line: usize,
+    #[command(flatten)]
+    line_limit: LineLimitArgs,
 
-    /// The most threads to use [default: the cores, or a task's vcores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 
     #[command(flatten)]
     pub columns: ColumnArgs,
@@ -88,9 +86,17 @@ pub(in crate::cli) struct ReadingArgs {
 
 impl ReadingArgs {
     /// The options that a job has. The others keep their defaults.
-    pub fn of_text(key: KeyArgs, header: bool, columns: ColumnArgs, max_line: Option<usize>) -> Self {
-        let max_line = max_line.unwrap_or(SourceOptions::DEFAULT_MAX_LINE);
-        Self { key, header, columns, max_line, raw: false, decompress: None, io: None, threads: None }
+    pub fn of_text(key: KeyArgs, header: bool, columns: ColumnArgs, line_limit: LineLimitArgs) -> Self {
+        Self {
+            key,
+            header,
+            columns,
+            line_limit,
+            raw: false,
+            decompress: None,
+            io: None,
+            threads: ThreadArgs::default(),
+        }
     }
 
     pub fn rule(&self, context: &Context) -> Result<KeyRule> {
@@ -99,11 +105,8 @@ impl ReadingArgs {
 
     /// The inputs, for one pass over them.
     pub fn source<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Source<'a>> {
-        if self.max_line > SourceOptions::LARGEST_MAX_LINE {
-            return Err(Error::usage("--max-line can be at most 1G"));
-        }
         files.iter().try_for_each(|file| file.check_is_unread(context))?;
-        let mut threads = self.threads.map(usize::from);
+        let mut threads = self.threads.given();
         if let Some(task) = context.task {
             threads = Some(threads.map_or_else(|| task.vcores(), Ok)?);
             if files.iter().any(InputFile::is_stdin) && !task.reads_a_whole_file()? {
@@ -134,7 +137,7 @@ impl ReadingArgs {
                 && (self.columns.csv || context.task.is_none()),
             refuses_open_quotes: is_checked && is_table,
             needs_single_lines: context.task.is_some(),
-            max_line: self.max_line,
+            max_line: self.line_limit.bytes()?,
             ..SourceOptions::default()
         };
         let has_stream = !files.iter().all(InputFile::can_be_read_again);

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 
-use super::{Bytes, ColumnArgs, KeyArgs, OperationArgs, PlacingArgs, ReadingArgs, bytes, push_option, size};
+use super::{Bytes, ColumnArgs, KeyArgs, LineLimitArgs, OperationArgs, PlacingArgs, ReadingArgs, bytes, push_option};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::job::words::partitioner_words;
@@ -47,9 +47,8 @@ pub(in crate::cli) struct RecordArgs {
     #[arg(long, help_heading = "Columns")]
     header: bool,
 
-    /// Refuse longer lines; at most 1G [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Records")]
-    max_line: Option<usize>,
+    #[command(flatten)]
+    line_limit: LineLimitArgs,
 
     #[command(flatten)]
     columns: ColumnArgs,
@@ -75,7 +74,7 @@ impl RecordArgs {
         self.placing.partitioner.check_orders_nothing()?;
         let placer = self.placing.placer(context, None, &rule, &self.columns)?;
         let order = self.placing.order.sort_keys(&rule)?;
-        let reading = ReadingArgs::of_text(self.key.clone(), self.header, self.columns.clone(), self.max_line);
+        let reading = ReadingArgs::of_text(self.key.clone(), self.header, self.columns.clone(), self.line_limit);
         let mut reading = reading.source(context, &[], rule)?.options;
         reading.raw_output = true;
         let in_map = match self.combiner {
@@ -115,7 +114,7 @@ impl RecordArgs {
         words.extend(self.key.words());
         words.extend(self.header.then(|| "--header".to_owned()));
         words.extend(self.columns.words());
-        self.max_line.iter().for_each(|bytes| push_option(&mut words, "--max-line", bytes.to_string()));
+        self.line_limit.max_line.iter().for_each(|bytes| push_option(&mut words, "--max-line", bytes.to_string()));
         words.extend(self.operations.words());
         self.rekey.iter().for_each(|rekey| push_option(&mut words, "--rekey", rekey));
         if matches!(self.combiner, Some(Combining::Hadoop | Combining::None)) {

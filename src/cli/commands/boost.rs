@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::cli::args::{ExecutableArgs, budget};
+use crate::cli::args::{BudgetArgs, ExecutableArgs};
 use crate::cli::context::Context;
 use crate::cli::ending::end_as_command;
 use crate::error::show::{path_name, quote};
@@ -27,8 +27,11 @@ Examples:
 /// The executable's name in a task. The user's job may ship a `partcomb` of its own.
 const SHIPPED_NAME: &str = "partcomb-boost";
 
+const MEMORY_HELP: &str = "The most memory for each task's shuffle [default: 64M]";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
     /// A launcher such as hadoop, or any program that calls one, and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
@@ -38,9 +41,8 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     print: bool,
 
-    /// The most memory for each task's shuffle [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = budget)]
-    memory: Option<usize>,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     #[command(flatten)]
     executable: ExecutableArgs,
@@ -71,14 +73,14 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         };
         let shipped = format!("{}#{SHIPPED_NAME}", boost::file_uri(&executable)?);
         let site_files = configuration_folder(&launcher, &arguments[..first]).map(|folder| boost::site_files(&folder));
-        let tasks = TaskCommands::new(SHIPPED_NAME, Some(shipped), args.memory, &[]);
+        let tasks = TaskCommands::new(SHIPPED_NAME, Some(shipped), args.budget.memory, &[]);
         match parse(&arguments[first..]).and_then(|job| boost::rewrite(job, &site_files.unwrap_or_default(), tasks)) {
             Ok(job) => drop(arguments.splice(first.., job.lines().flatten().map(OsString::from))),
             Err(reason) => context.console.say(&format!("this job runs unboosted: {reason}")),
         }
     }
     if args.print {
-        let words = args.command[..1].iter().chain(&arguments).map(|word| text(word));
+        let words = args.command[..1].iter().chain(&arguments).map(text);
         return context.print(shell_words(&words.collect::<Result<Vec<_>>>()?) + "\n");
     }
     Err(Error::io(format_args!("run {}", path_name(program)), launcher.args(arguments).exec()))
@@ -89,7 +91,7 @@ fn among_launchers(args: &Args, program: &Path, arguments: &[OsString], context:
     let real_home = env::var_os("HADOOP_HOME").filter(|home| !home.is_empty());
     let mut leading: Vec<OsString> =
         vec!["boost".into(), "--executable".into(), args.executable.checked(context)?.into()];
-    leading.extend(args.memory.iter().flat_map(|bytes| ["--memory".into(), bytes.to_string().into()]));
+    leading.extend(args.budget.memory.iter().flat_map(|bytes| ["--memory".into(), bytes.to_string().into()]));
     leading.extend(["--real-home".into(), real_home.clone().unwrap_or_default(), "--".into()]);
     // Scripts look under the home for the streaming jar, which must be the real one.
     let mirrored = real_home.map(PathBuf::from).or_else(|| home_of(&Command::new("hadoop"))).unwrap_or_default();

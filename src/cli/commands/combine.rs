@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::cli::args::{Bytes, MemoryArgs, OperationArgs, ReadingArgs, budget, bytes};
+use crate::cli::args::{BudgetArgs, Bytes, MemoryArgs, OperationArgs, ReadingArgs, bytes};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
@@ -33,6 +33,8 @@ Examples:
   partcomb reduce --csv --header --by city --op median:price,top3:price orders.csv
   partcomb reduce --rekey : counts.tsv | partcomb reduce --op concat";
 
+const MEMORY_HELP: &str = "When keys take this much, print them and go on [default: 256M, or 64M in a task]";
+
 #[derive(Clone, Copy, ValueEnum)]
 enum GroupName {
     /// Collapse neighbours, in constant memory
@@ -43,6 +45,7 @@ enum GroupName {
 
 #[derive(clap::Args)]
 #[command(after_help = COMBINE_EXAMPLES)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct CombineArgs {
     /// The inputs; none, or -, is stdin
     #[arg(value_name = "FILE")]
@@ -52,9 +55,8 @@ pub(in crate::cli) struct CombineArgs {
     #[arg(long)]
     group: Option<GroupName>,
 
-    /// When keys take this much, print them and go on [default: 256M, or 64M in a task]
-    #[arg(long, value_name = "SIZE", value_parser = budget)]
-    memory: Option<usize>,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     #[command(flatten)]
     operations: OperationArgs,
@@ -93,14 +95,14 @@ pub(in crate::cli) struct ReduceArgs {
 }
 
 impl From<CombineArgs> for ReduceArgs {
-    fn from(CombineArgs { files, group, memory, operations, reading }: CombineArgs) -> Self {
+    fn from(CombineArgs { files, group, budget, operations, reading }: CombineArgs) -> Self {
         Self {
             files,
             group,
             unroute: false,
             rekey: None,
             operations,
-            memory: MemoryArgs { memory, temp_dir: None },
+            memory: MemoryArgs { budget, ..MemoryArgs::default() },
             reading,
         }
     }

@@ -57,7 +57,7 @@ pub(in crate::cli) fn run(mut args: Args, context: &Context) -> Result<u8> {
     let request = launcher.map(|launcher| (launcher, Request::of(launcher, arguments)));
     if let Some(start) = &args.started_in {
         args.root = start.join(&args.root);
-        args.memory.temp_dir = args.memory.temp_dir.map(|folder| start.join(folder));
+        args.memory.spill.temp_dir = args.memory.spill.temp_dir.map(|folder| start.join(folder));
     } else if !args.standalone && !matches!(request, Some((_, Request::Version | Request::Other(_)))) {
         FileSystem::prepare(&args.root, &stand_ins::user())?;
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::analysis::{Balance, BalancePlan, Load, plan_ranges, plan_table};
-use crate::cli::args::{ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count};
+use crate::cli::args::{BudgetArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
@@ -23,6 +23,8 @@ Examples:
   partcomb plan range -n 8 data.tsv > points.txt
   partcomb plan range -n 8 --sort-key 2,2nr data.tsv > points.txt";
 
+const MEMORY_HELP: &str = "The most memory for counting or sampling keys [default: 64M]";
+
 #[derive(Clone, Copy, ValueEnum)]
 enum PlanKind {
     /// Give the hot keys partitions of their own choosing, for --table with --unlisted hash
@@ -33,6 +35,7 @@ enum PlanKind {
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
     /// What to plan
     kind: PlanKind,
@@ -41,9 +44,8 @@ pub(in crate::cli) struct Args {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The most memory for counting or sampling keys
-    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
-    memory: usize,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     /// The number of partitions
     #[arg(short = 'n', long, value_name = "N", value_parser = partition_count(), help_heading = "Partitioning")]
@@ -74,8 +76,12 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let files = InputFile::check_all(&args.files)?;
     let source = reading.source(context, &files, rule)?;
     let (plan, options) = match args.kind {
-        PlanKind::Table => (plan_table(source, selector, hash, args.memory)?, "table --table FILE --unlisted hash"),
-        PlanKind::Range => (plan_ranges(source, selector, hash, order, args.memory)?, "range --split-points FILE"),
+        PlanKind::Table => {
+            (plan_table(source, selector, hash, args.budget.for_a_report())?, "table --table FILE --unlisted hash")
+        }
+        PlanKind::Range => {
+            (plan_ranges(source, selector, hash, order, args.budget.for_a_report())?, "range --split-points FILE")
+        }
     };
     context.print(&plan.file)?;
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::cli::args::{JobArgs, LocalArgs, MemoryArgs};
+use crate::cli::args::{JobArgs, LocalArgs, MemoryArgs, SpillArgs};
 use crate::cli::context::Context;
 use crate::cli::decoding;
 use crate::cli::inputs::{InputFile, ReadAs};
@@ -36,9 +36,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     local: LocalArgs,
 
-    /// Where to spill what does not fit [default: $TMPDIR, or /tmp]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    spill: SpillArgs,
 }
 
 pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
@@ -61,7 +60,7 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     }
     let records = (handler == Handler::Partcomb).then_some(description.records);
     let job = LocalJob { settings: Submission::new(&arguments)?.settings(), shipped, records, opener };
-    args.local.run(&job, &MemoryArgs { memory: args.job.memory, temp_dir: args.temp_dir }, context)
+    args.local.run(&job, &MemoryArgs { budget: args.job.budget, spill: args.spill }, context)
 }
 
 struct Files<'a> {

@@ -210,7 +210,10 @@ mod tests {
 
     fn block() -> (Vec<u8>, Vec<u8>) {
         let mut blocks = Vec::new();
-        let mut keep = |key: &[u8], value: &[u8]| Ok(blocks.push((key.to_vec(), value.to_vec())));
+        let mut keep = |key: &[u8], value: &[u8]| {
+            blocks.push((key.to_vec(), value.to_vec()));
+            Ok(())
+        };
         let mut packer = Packer::new(b"map", 3, &mut keep).unwrap();
         packer.push(2, b"apple", b"\x011\x00").and_then(|()| packer.push(2, b"apply", b"\x0222")).unwrap();
         packer.flush().unwrap();
@@ -221,7 +224,12 @@ mod tests {
     fn a_change_to_any_byte_is_noticed() {
         let (key, value) = block();
         let mut found = Vec::new();
-        Unpacker::new(2).unpack(&key, &value, |key, values| Ok(found.push([key, values].concat()))).unwrap();
+        Unpacker::new(2)
+            .unpack(&key, &value, |key, values| {
+                found.push([key, values].concat());
+                Ok(())
+            })
+            .unwrap();
         assert_eq!(found, [&b"apple\x011\x00"[..], b"apply\x0222"]);
 
         let whole = [&key[..], &value].concat();
@@ -232,6 +240,18 @@ mod tests {
             assert!(Unpacker::new(2).unpack(key, value, |_, _| Ok(())).is_err(), "byte {at}");
         }
         assert!((0..value.len()).all(|len| Unpacker::new(2).unpack(&key, &value[..len], |_, _| Ok(())).is_err()));
+    }
+
+    #[test]
+    fn no_sections_make_the_walk_panic() {
+        let (mut rng, mut walked) = (fastrand::Rng::with_seed(25), 0);
+        for _ in 0..200_000 {
+            let mut section =
+                || (0..rng.usize(..7)).map(|_| rng.choice([0, 0, 1, 1, 2, 3, 255]).unwrap()).collect::<Vec<u8>>();
+            let (lengths, keys, values) = (section(), section(), section());
+            walked += usize::from(walk(&lengths, &keys, &values, |_, _| Ok(())).is_some() && !values.is_empty());
+        }
+        assert!(walked > 0);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use self::findings::SkewReport;
 use crate::analysis::{Load, Skew};
 use crate::cli::args::{
-    PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count,
+    BudgetArgs, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count,
     read_partitioners_file,
 };
 use crate::cli::context::Context;
@@ -22,8 +22,11 @@ Examples:
   partcomb skew -n 200 -p spark-sql --by user sales/*.parquet
   partcomb skew -n 12 -p kafka --top 3 --json keys.txt";
 
+const MEMORY_HELP: &str = "The most memory for counting keys; beyond it, counts may be approximate [default: 64M]";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
     /// The inputs; none, or -, is stdin
     #[arg(value_name = "FILE")]
@@ -33,9 +36,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: u16,
 
-    /// The most memory for counting keys; beyond it, counts may be approximate
-    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
-    memory: usize,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     /// Print the report as JSON
     #[arg(long)]
@@ -73,7 +75,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 
     let files = InputFile::check_all(&args.files)?;
     let source = args.reading.source(context, &files, rule)?;
-    let skew = Skew::measure(source, placer, &partitioners, args.top.into(), args.memory)?;
+    let skew = Skew::measure(source, placer, &partitioners, args.top.into(), args.budget.for_a_report())?;
     let findings = SkewReport { scheme: choice.scheme, skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");

@@ -11,7 +11,7 @@ use crate::analysis::{
     Checks, Coverage, Inputs, PartFile, PartitionSource, Parts, SetUp, Unstated, Verifier, are_a_selection, find_parts,
 };
 use crate::cli::args::{
-    PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, budget, partition_count, read_partitioners_file,
+    BudgetArgs, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count, read_partitioners_file,
 };
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
@@ -31,8 +31,12 @@ Examples:
   partcomb verify -p spark-sql --by user,day warehouse/sales/
   partcomb verify --tagged -n 12 -p kafka partitions-and-keys.tsv";
 
+const MEMORY_HELP: &str =
+    "The most memory for checking the order of tagged lines; the rest waits in $TMPDIR [default: 64M]";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
     /// A job's folders or part files; with --tagged, any files, or stdin
     #[arg(value_name = "PATH", required_unless_present_any = ["tagged", "detect"])]
@@ -54,9 +58,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N", default_value_t = 5)]
     show: u16,
 
-    /// The most memory for checking the order of tagged lines; the rest waits in $TMPDIR
-    #[arg(long, value_name = "SIZE", value_parser = budget, default_value = "64M")]
-    memory: usize,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     /// Print the report as JSON
     #[arg(long)]
@@ -170,7 +173,7 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
             order,
             coverage,
             shown: args.show.into(),
-            memory: args.memory,
+            memory: args.budget.for_a_report(),
             temp_dir: std::env::temp_dir(),
         },
         open: Unstated {
