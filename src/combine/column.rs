@@ -5,21 +5,21 @@ use std::convert::Infallible;
 use super::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
 use crate::error::Result;
 use crate::simd::slices::{Piece, SliceList, Slices};
-use crate::simd::{Isa, prefetch};
+use crate::simd::{Isa, prefetch_whole};
 use crate::sort::Resources;
 use crate::sort::budget::release;
 
 /// States up to this size are in the cache anyway.
 const CACHED_BYTES: usize = 32 << 10;
-/// A state is fetched this many rows before its use. A whole batch at once would stall the processor.
-const ROWS_AHEAD: usize = 48;
+/// A state is fetched this many blocks before its use. A whole batch at once would stall the processor.
+const BLOCKS_AHEAD: usize = 3;
 
 pub(super) trait StateColumn: Send {
     /// Says which of the cells to be staged next are missing. Only a `Nullable` is ever told of one.
     fn set_missing(&mut self, _missing: &[bool]) {}
 
     /// Parses cells for [`StateColumn::add`]. False if any is invalid; no state changes either way.
-    fn stage(&mut self, keys: Slices, cells: Slices) -> bool;
+    fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool;
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
 
@@ -103,11 +103,12 @@ pub(super) struct Usage {
 }
 
 pub(super) fn column<O: Operation>(operation: O) -> Box<dyn StateColumn> {
-    Box::new(States { operation, staged: Vec::new(), states: Vec::new(), heap: Heap::default() })
+    Box::new(States { operation, digits: Vec::new(), staged: Vec::new(), states: Vec::new(), heap: Heap::default() })
 }
 
 struct States<O: Operation> {
     operation: O,
+    digits: Vec<u32>,
     staged: Vec<O::Value>,
     states: Vec<O::State>,
     heap: Heap,
@@ -147,47 +148,55 @@ impl<O: Operation> States<O> {
         }
     }
 
-    /// Adds a block of rows at once, if they are of one group, as most are in sorted input.
+    /// Adds the staged cells from `first_row` on, a block at a time.
     #[inline(always)]
-    fn add_block(&mut self, first_row: usize, groups: &[u32]) -> bool {
-        let (Some(values), Some(block)) = (self.staged[first_row..].first_chunk(), groups.first_chunk::<BLOCK>())
-        else {
-            return false;
-        };
-        block.iter().fold(0, |differences, group| differences | group ^ block[0]) == 0
-            && self.operation.add_block(&mut self.states[block[0] as usize], values)
-    }
-
-    /// Adds a block of rows one by one.
-    #[inline(always)]
-    fn add_each(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
-        let states = &mut self.states[..];
-        for (row, (&value, &group)) in self.staged[first_row..].iter().zip(groups).take(BLOCK).enumerate() {
-            prefetch_whole(states, groups[(row + ROWS_AHEAD).min(groups.len() - 1)] as usize);
-            if O::COLLECTS {
-                O::prefetch(&states[groups[(row + ROWS_AHEAD / 3).min(groups.len() - 1)] as usize]);
+    fn add_blocks(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
+        let Self { operation, staged, states, heap, .. } = self;
+        let (values, states) = (&staged[first_row..][..groups.len()], &mut states[..]);
+        let (blocks, is_cached) = (groups.as_chunks::<BLOCK>().0, size_of_val(states) <= CACHED_BYTES);
+        let cell = |row: usize| cells.get(first_row + row);
+        for (index, (block, values)) in blocks.iter().zip(values.as_chunks::<BLOCK>().0).enumerate() {
+            // In sorted input, most blocks are of one group.
+            if block[0] == block[BLOCK - 1]
+                && block.iter().fold(0, |differences, group| differences | group ^ block[0]) == 0
+                && operation.add_block(&mut states[block[0] as usize], values)
+            {
+                continue;
             }
-            let state = &mut states[group as usize];
-            if !self.operation.add_in_place(state, value) {
-                self.heap.track::<O, _>(state, |state| self.operation.add(state, value, cells.get(first_row + row)));
+            let ahead = |distance: usize| blocks.get(index + distance).unwrap_or(block);
+            let (far, near) = (ahead(BLOCKS_AHEAD), ahead(1));
+            for at in 0..BLOCK {
+                if !is_cached {
+                    prefetch_whole(states, far[at] as usize);
+                }
+                if O::COLLECTS {
+                    O::prefetch(&states[near[at] as usize]);
+                }
+                let state = &mut states[block[at] as usize];
+                if !operation.add_in_place(state, values[at]) {
+                    heap.track::<O, _>(state, |state| operation.add(state, values[at], cell(index * BLOCK + at)));
+                }
+            }
+        }
+        for row in blocks.len() * BLOCK..groups.len() {
+            let state = &mut states[groups[row] as usize];
+            if !operation.add_in_place(state, values[row]) {
+                heap.track::<O, _>(state, |state| operation.add(state, values[row], cell(row)));
             }
         }
     }
 }
 
-/// A state may lie across two cache lines.
-#[inline(always)]
-fn prefetch_whole<S>(states: &[S], group: usize) {
-    prefetch(states, group);
-    if size_of::<S>() > 16 {
-        prefetch(states, group + 1);
-    }
-}
-
 impl<O: Operation> StateColumn for States<O> {
-    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
+    fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
         let mut all_valid = true;
         self.staged.clear();
+        if let Some(value) = O::FROM_DIGITS
+            && isa.read_digits(cells, &mut self.digits)
+        {
+            self.staged.extend(self.digits.iter().map(|&number| value(number)));
+            return true;
+        }
         self.staged.extend(
             keys.iter().zip(cells.iter()).map(|(key, cell)| {
                 self.operation.parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default()
@@ -203,16 +212,10 @@ impl<O: Operation> StateColumn for States<O> {
     fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize) {
         self.reserve_for(group_count);
         self.states.resize_with(group_count, O::State::default);
-        self.prefetch(&groups[..groups.len().min(ROWS_AHEAD)]);
+        self.prefetch(&groups[..groups.len().min(BLOCKS_AHEAD * BLOCK)]);
         isa.vectorize(
             #[inline(always)]
-            || {
-                for start in (0..groups.len()).step_by(BLOCK) {
-                    if !self.add_block(first_row + start, &groups[start..]) {
-                        self.add_each(cells, first_row + start, &groups[start..]);
-                    }
-                }
-            },
+            || self.add_blocks(cells, first_row, groups),
         );
     }
 

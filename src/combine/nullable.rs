@@ -38,14 +38,14 @@ impl StateColumn for Nullable {
         select(self.present.get_or_insert_default(), missing.iter().map(|missing| !missing));
     }
 
-    fn stage(&mut self, keys: Slices, cells: Slices) -> bool {
-        let Some(present) = &self.present else { return self.inner.stage(keys, cells) };
+    fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
+        let Some(present) = &self.present else { return self.inner.stage(isa, keys, cells) };
         for (all, kept) in [(keys, &mut self.keys), (cells, &mut self.cells)] {
             kept.clear();
             kept.starts.extend(present.iter().map(|&row| all.starts[row as usize]));
             kept.ends.extend(present.iter().map(|&row| all.ends[row as usize]));
         }
-        self.inner.stage(self.keys.of(keys.data), self.cells.of(cells.data))
+        self.inner.stage(isa, self.keys.of(keys.data), self.cells.of(cells.data))
     }
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {

@@ -54,6 +54,8 @@ pub(super) trait Operation: Send + 'static {
     const GROWTH: Growth = Growth { per_cell: 0, per_byte: 0 };
     /// Whether a state grows without bound as cells are added.
     const COLLECTS: bool = false;
+    /// What `parse` makes of a cell of plain digits, if their number alone tells. A batch of those is read at once.
+    const FROM_DIGITS: Option<fn(u32) -> Self::Value> = None;
 
     /// Says where in the input the next cells are, if threads take turns at it.
     fn set_position(&mut self, _position: u64) {}

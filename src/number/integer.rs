@@ -1,6 +1,6 @@
 //! Plain integers, read and written eight digits at a time.
 
-use super::short::eight_digits;
+use crate::simd::eight_digits;
 use crate::simd::slices::{Piece, Slices};
 
 const EACH: u64 = 0x0101_0101_0101_0101;

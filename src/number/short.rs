@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Digits, NumberError, varint};
+use crate::simd::eight_digits;
 use crate::simd::slices::Piece;
 
 pub(super) const SCALE_BITS: u32 = 6;
@@ -33,10 +34,22 @@ impl Short {
         Self(units << SCALE_BITS | i64::from(scale))
     }
 
+    #[inline(always)]
+    pub fn whole(number: u32) -> Self {
+        Self::new(number.into(), 0)
+    }
+
     /// The units and the scale.
     #[inline(always)]
     pub(super) fn parts(self) -> Option<(i64, u32)> {
         (self != Self::UNFIT).then_some((self.0 >> SCALE_BITS, self.0 as u32 % (1 << SCALE_BITS)))
+    }
+
+    /// The units in their place above the scale, if that is `scale`. No scale but that of an unfit value is the highest.
+    #[inline(always)]
+    pub(super) fn shifted_units(self, scale: u32) -> Option<i64> {
+        debug_assert!(i64::from(scale) < HIGHEST_SCALE);
+        Some(self.0 ^ i64::from(scale)).filter(|units| units & HIGHEST_SCALE == 0)
     }
 
     /// Unfit unless the values have one scale, and are so small that the sum is sure to fit.
@@ -200,14 +213,6 @@ impl Short {
         let units = (non_digits(digits) == 0).then(|| eight_digits(digits))?;
         Some(Self::new(if negative { -units } else { units }, scale))
     }
-}
-
-/// Joins neighbouring digits, then neighbouring pairs, then the two halves.
-#[inline(always)]
-pub(super) fn eight_digits(digits: u64) -> i64 {
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let halves = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (halves.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
 }
 
 #[cfg(test)]

@@ -44,10 +44,10 @@ impl Sum {
     /// Adds `value` if that needs no more than the units. False if it was not added.
     #[inline(always)]
     pub fn add_short(&mut self, value: Short) -> bool {
-        let Some((units, scale)) = value.parts() else { return false };
-        if scale == self.ordinary.scale() {
-            return self.add_shifted((units << SCALE_BITS).into());
+        if let Some(units) = value.shifted_units(self.ordinary.scale()) {
+            return self.add_shifted(units.into());
         }
+        let Some((units, scale)) = value.parts() else { return false };
         match POWERS_OF_TEN.get(self.ordinary.scale().wrapping_sub(scale) as usize) {
             // Both fit in 64 bits, so the product is one instruction.
             Some(&power) => self.add_shifted(i128::from(units << SCALE_BITS) * i128::from(power)),
@@ -104,8 +104,15 @@ impl Sum {
         self.add(Digits::new(left.negative != right.negative, product.as_bytes(), &[], exponent));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn merge(&mut self, other: Self) {
+        let is_alike = other.rest.is_none() && other.ordinary.scale() == self.ordinary.scale();
+        if !(is_alike && self.add_shifted(other.ordinary.units() << SCALE_BITS)) {
+            self.merge_unlike(other);
+        }
+    }
+
+    fn merge_unlike(&mut self, other: Self) {
         self.add_ordinary(other.ordinary.units(), other.ordinary.scale());
         if let Some(other) = other.rest {
             let rest = self.rest.get_or_insert_default();
@@ -170,9 +177,20 @@ impl Sum {
         self.rest.as_ref().map_or(0, |rest| rest.outliers.len().min(1) * 160 + rest.outliers.len() * 64)
     }
 
+    /// A whole number from 0 up, which most sums are, is one even varint. Any other starts with an odd one.
     #[inline(always)]
     pub fn pack(&self, out: &mut Vec<u8>) {
-        out.push((self.ordinary.scale() as u8) << 1 | u8::from(self.rest.is_some()));
+        match u64::try_from(self.ordinary.0) {
+            Ok(shifted) if self.ordinary.scale() == 0 && self.rest.is_none() => {
+                varint::write((shifted >> (SCALE_BITS - 1)).into(), out);
+            }
+            _ => self.pack_in_full(out),
+        }
+    }
+
+    #[inline]
+    fn pack_in_full(&self, out: &mut Vec<u8>) {
+        out.push((self.ordinary.scale() as u8) << 2 | u8::from(self.rest.is_some()) << 1 | 1);
         varint::write_signed(self.ordinary.units(), out);
         if let Some(rest) = &self.rest {
             rest.outliers.pack(out);
@@ -182,8 +200,12 @@ impl Sum {
 
     #[inline(always)]
     pub fn unpack(bytes: &mut &[u8]) -> Self {
-        let (head, units) = (varint::read(bytes) as u32, varint::read_signed(bytes));
-        let rest = (head & 1 == 1).then(|| Rest { outliers: Limbs::unpack(bytes), overflow: Limbs::unpack(bytes) });
-        Self { ordinary: Wide(units << SCALE_BITS | i128::from(head >> 1)), rest: rest.map(Box::new) }
+        let head = varint::read(bytes) as u64;
+        if head & 1 == 0 {
+            return Self { ordinary: Wide((head << (SCALE_BITS - 1)).into()), rest: None };
+        }
+        let units = varint::read_signed(bytes);
+        let rest = (head & 2 != 0).then(|| Rest { outliers: Limbs::unpack(bytes), overflow: Limbs::unpack(bytes) });
+        Self { ordinary: Wide(units << SCALE_BITS | i128::from(head >> 2)), rest: rest.map(Box::new) }
     }
 }

@@ -3,9 +3,9 @@
 use super::slices::debug_check_range;
 
 /// Enough lines to spread the cost of a call, few enough to stay in the first-level cache.
-const BATCH: usize = 512;
+pub(super) const BATCH: usize = 512;
 /// The last block of a batch adds up to 64 lines, and positions are written in whole groups.
-const CAPACITY: usize = BATCH + 128;
+pub(super) const CAPACITY: usize = BATCH + 128;
 
 /// One bit for each byte of a block.
 pub(super) struct Masks {
@@ -14,17 +14,51 @@ pub(super) struct Masks {
     pub lf: u64,
 }
 
+/// What one block tells the next.
+pub(super) struct Carry {
+    after_cr: u64,
+    seeking_field_end: u64,
+    any_cr: u64,
+}
+
+impl Carry {
+    pub const AT_LINE_START: Self = Self { after_cr: 0, seeking_field_end: 1, any_cr: 0 };
+
+    /// The bits at which lines end, and those at which their first fields do.
+    #[inline(always)]
+    pub fn ends(&mut self, Masks { separator, cr, lf }: Masks) -> (u64, u64) {
+        let line_ends = cr | (lf & !(cr << 1 | self.after_cr));
+        let stops = separator | line_ends;
+        // Subtracting a line's first bit borrows from the first stop in it, and clears that.
+        let (cleared, borrowed) = stops.overflowing_sub(line_ends << 1 | self.seeking_field_end);
+        self.seeking_field_end = u64::from(borrowed) | line_ends >> 63;
+        self.after_cr = cr >> 63;
+        self.any_cr |= cr;
+        (line_ends, stops & !cleared)
+    }
+}
+
 /// Where a batch of lines end, without their terminators, and where their first fields end.
 pub(crate) struct LineIndex {
     ends: [u32; CAPACITY],
     field_ends: [u32; CAPACITY],
     len: usize,
     has_cr: bool,
+    /// The batches that are left before the AVX2 kernel for short lines is tried again.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) unpaired: u32,
 }
 
 impl LineIndex {
     pub fn new() -> Self {
-        Self { ends: [0; CAPACITY], field_ends: [0; CAPACITY], len: 0, has_cr: false }
+        Self {
+            ends: [0; CAPACITY],
+            field_ends: [0; CAPACITY],
+            len: 0,
+            has_cr: false,
+            #[cfg(target_arch = "x86_64")]
+            unpaired: 0,
+        }
     }
 
     pub fn ends(&self) -> &[u32] {
@@ -51,32 +85,39 @@ impl LineIndex {
         write_positions: impl Fn(u64, u32, &mut [u32]) -> usize,
     ) {
         debug_check_range(data, start, end);
-        let (mut lines, mut fields, mut any_cr) = (0, 0, 0);
-        let (mut after_cr, mut seeking_field_end) = (0, 1);
-        let mut at = start;
+        let (mut lines, mut fields, mut carry, mut at) = (0, 0, Carry::AT_LINE_START, start);
         for block in data[start..end + 63].as_chunks::<64>().0 {
-            let Masks { separator, cr, lf } = classify(block);
-            let line_ends = cr | (lf & !(cr << 1 | after_cr));
-            let stops = separator | line_ends;
-            // Subtracting a line's first bit borrows from the first stop in it, and clears that.
-            let (cleared, borrowed) = stops.overflowing_sub(line_ends << 1 | seeking_field_end);
+            let (line_ends, field_ends) = carry.ends(classify(block));
             lines += write_positions(line_ends, at as u32, &mut self.ends[lines..]);
-            fields += write_positions(stops & !cleared, at as u32, &mut self.field_ends[fields..]);
-            seeking_field_end = u64::from(borrowed) | line_ends >> 63;
-            after_cr = cr >> 63;
-            any_cr |= cr;
+            fields += write_positions(field_ends, at as u32, &mut self.field_ends[fields..]);
             at += 64;
             if lines >= BATCH {
                 break;
             }
         }
+        debug_assert!(fields >= lines);
+        self.keep(lines, end, carry);
+    }
+
+    /// Takes the offsets from `start` of each line's two ends.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn set_pairs(&mut self, pairs: &[[u16; 2]], start: usize, end: usize, carry: Carry) {
+        for ((pair, field_end), line_end) in pairs.iter().zip(&mut self.field_ends).zip(&mut self.ends) {
+            (*field_end, *line_end) = (start as u32 + u32::from(pair[0]), start as u32 + u32::from(pair[1]));
+        }
+        self.keep(pairs.len(), end, carry);
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, mut lines: usize, end: usize, carry: Carry) {
         // The padding holds stale bytes.
         while lines > 0 && self.ends[lines - 1] as usize >= end {
             lines -= 1;
         }
         self.len = lines;
-        self.has_cr = any_cr != 0;
-        debug_assert!(fields >= lines && self.field_ends().iter().zip(self.ends()).all(|(field, line)| field <= line));
+        self.has_cr = carry.any_cr != 0;
+        debug_assert!(self.field_ends().iter().zip(self.ends()).all(|(field, line)| field <= line));
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) mod slices;
 
 pub(crate) use cells::{CellIndex, CsvCutter};
 pub(crate) use lines::LineIndex;
+pub(crate) use portable::eight_digits;
 
 use self::slices::Slices;
 
@@ -123,6 +124,17 @@ impl Isa {
         }
     }
 
+    /// Sets `numbers`, if every slice is one to eight decimal digits and nothing else.
+    pub fn read_digits(self, slices: Slices, numbers: &mut Vec<u32>) -> bool {
+        slices.debug_check();
+        numbers.resize(slices.len(), 0);
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(avx2, _) => avx2.read_digits(slices, numbers),
+            _ => portable::read_digits(slices, numbers),
+        }
+    }
+
     /// [`hash31`](crate::java::hash31) of each slice.
     pub fn hash31(self, seed: i32, slices: Slices, hashes: &mut Vec<u32>) {
         slices.debug_check();
@@ -169,7 +181,20 @@ pub(crate) const CACHE_LINE: usize = 64;
 /// Starts loading an item into the cache. An index out of range does no harm.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    let _address = items.as_ptr().wrapping_add(index);
+    prefetch_at(items.as_ptr().wrapping_add(index));
+}
+
+/// As [`prefetch`], for an item that may lie across two cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(items: &[T], index: usize) {
+    prefetch(items, index);
+    if size_of::<T>() > 16 {
+        prefetch_at(items.as_ptr().wrapping_add(index + 1).wrapping_byte_sub(1));
+    }
+}
+
+#[inline(always)]
+fn prefetch_at<T>(_address: *const T) {
     #[cfg(target_arch = "x86_64")]
     avx2::prefetch(_address);
     #[cfg(target_arch = "aarch64")]

@@ -30,6 +30,27 @@ pub(super) fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
     rows.extend(pairs.filter(|((before, piece), _)| before.bytes() != piece.bytes()).map(|(_, row)| row));
 }
 
+pub(super) fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    slices.iter().zip(numbers).all(|(piece, number)| {
+        if !(1..=8).contains(&piece.len()) {
+            return false;
+        }
+        // Shifting the text to the top of the word drops what follows it, and pads it with zeros.
+        let digits = (u64::from_le_bytes(*piece.head()) ^ (EACH * u64::from(b'0'))) << (64 - 8 * piece.len());
+        *number = eight_digits(digits) as u32;
+        (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) == 0
+    })
+}
+
+/// Joins neighbouring digits, then neighbouring pairs, then the two halves.
+#[inline(always)]
+pub(crate) fn eight_digits(digits: u64) -> i64 {
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let halves = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (halves.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
+}
+
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
     for (piece, slot) in slices.iter().zip(hashes) {
         *slot = java::hash31(seed, piece.bytes()) as u32;

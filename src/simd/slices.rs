@@ -133,9 +133,15 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// The lesser of two lengths. The compiler would often turn `min` into a branch, which lengths mispredict.
+#[inline(always)]
+pub(crate) fn at_most(len: usize, limit: usize) -> usize {
+    std::hint::select_unpredictable(len < limit, len, limit)
+}
+
 /// A mask for the first `len` of 16 bytes, and rubbish from 16 on.
 #[inline(always)]
-pub(crate) fn low_bytes(len: usize) -> u128 {
+fn low_bytes(len: usize) -> u128 {
     const MASKS: [u128; 16] = {
         let (mut masks, mut len) = ([0; 16], 0);
         while len < masks.len() {
@@ -147,13 +153,17 @@ pub(crate) fn low_bytes(len: usize) -> u128 {
     MASKS[len % MASKS.len()]
 }
 
-/// Equality with no branch on the length from 32 to 128 bytes, where `memcmp` would mispredict.
+/// Equality with no branch on the length from 16 to 32 bytes and from there to 128, where `memcmp` would mispredict.
 #[inline(always)]
 pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
-    if left.len() != right.len() || !(32..=128).contains(&left.len()) {
+    let len = left.len();
+    if len != right.len() || !(16..=128).contains(&len) {
         return left == right;
     }
-    let starts = [0, 32, 64, 96].map(|start| start.min(left.len() - 32));
+    if len < 32 {
+        return (left[..16] == right[..16]) & (left[len - 16..] == right[len - 16..]);
+    }
+    let starts = [0, at_most(32, len - 32), at_most(64, len - 32), len - 32];
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 

@@ -27,14 +27,38 @@ fn kernels_equal_their_scalar_twins() {
 }
 
 #[test]
+fn digits_are_read_and_anything_else_is_seen() {
+    let (mut rng, mut found) = (fastrand::Rng::with_seed(6), Vec::new());
+    for round in 0..4000 {
+        let cell = |_| (0..rng.usize(1..=8)).map(|_| rng.u8(b'0'..=b'9')).collect::<Vec<_>>();
+        let mut cells: Vec<_> = (0..=round % 29).map(cell).collect();
+        let odd = &mut cells[rng.usize(..=round % 29)];
+        let at = rng.usize(..odd.len());
+        match round % 4 {
+            0 => odd[at] = rng.u8(..),
+            1 => odd.resize([0, 9, 16, 40, 264][rng.usize(..5)], b'0'),
+            _ => {}
+        }
+        let is_plain = |cell: &[u8]| cell.len() <= 8 && cell.iter().all(u8::is_ascii_digit);
+        let read = |cell: &Vec<u8>| str::from_utf8(cell).ok().filter(|_| is_plain(cell))?.parse().ok();
+        let (expected, list): (Option<Vec<u32>>, SliceList) =
+            (cells.iter().map(read).collect(), cells.iter().collect());
+        for isa in Isa::available() {
+            assert_eq!(isa.read_digits(list.slices(), &mut found).then_some(&found), expected.as_ref(), "{isa:?}");
+        }
+    }
+}
+
+#[test]
 fn a_change_in_any_byte_or_in_length_is_found() {
     let (mut rng, mut key, mut expected) = (fastrand::Rng::with_seed(9), vec![0; 100], Vec::new());
     let (mut list, mut len, mut found) = (SliceList::from_iter([b""]), 0, Vec::new());
-    for row in 1..20_000 {
-        let before = key[..len].to_vec();
-        match rng.u8(..3) {
-            0 => key[rng.usize(..100)] ^= 1,
-            1 => len = rng.usize(..100),
+    for row in 1..60_000 {
+        // Short runs of any keys, and then long runs of short ones.
+        let (before, (rarity, longest)) = (key[..len].to_vec(), if row < 20_000 { (3, 100) } else { (40, 19) });
+        match rng.u8(..rarity) {
+            0 => key[rng.usize(..longest)] ^= 1,
+            1 => len = rng.usize(..longest),
             _ => {}
         }
         list.push(&key[..len]);
@@ -97,24 +121,40 @@ fn each_place_of_a_byte_in_a_block_is_found() {
 
 #[test]
 fn lines_and_their_first_fields_end_where_a_plain_loop_says() {
-    let (mut rng, mut index) = (fastrand::Rng::with_seed(4), LineIndex::new());
-    for _ in 0..2000 {
-        let (rarity, end) = (rng.usize(3..150), rng.usize(1..500));
+    let mut rng = fastrand::Rng::with_seed(4);
+    for round in 0..2000 {
+        let (rarity, len) = if round % 100 < 2 {
+            (rng.usize(3..2 << (round / 100 + 1)), 150_000)
+        } else {
+            (rng.usize(3..150), rng.usize(1..500))
+        };
+        let (mut data, has_separators) = (Vec::new(), round % 2 == 1);
+        while data.len() < len {
+            let byte = *b"\r\n\t".get(rng.usize(..rarity)).unwrap_or(&0x8a);
+            if has_separators && b"\r\n".contains(&byte) && (byte, data.last()) != (b'\n', Some(&b'\r')) {
+                data.push(b'\t');
+            }
+            data.push(byte);
+        }
+        data.extend(if has_separators { &b"\t\n"[..] } else { b"\n" });
+        let end = data.len();
         // The padding is as full of line ends as the text.
-        let mut data: Vec<u8> =
-            (0..end + PADDING).map(|_| *b"\r\n\t".get(rng.usize(..rarity)).unwrap_or(&0x8a)).collect();
-        data[end - 1] = b'\n';
+        data.extend((0..PADDING).map(|at| data[at % end]).collect::<Vec<_>>());
+        let after = |line_end: usize| line_end + 1 + usize::from(data[line_end..].starts_with(b"\r\n"));
         let (mut expected, mut start) = (Vec::new(), 0);
         while start < end {
             let first_of = |bytes: &[u8]| (start..).find(|&at| bytes.contains(&data[at])).unwrap();
-            let line_end = first_of(b"\r\n");
-            expected.push((first_of(b"\r\n\t") as u32, line_end as u32));
-            start = line_end + 1 + usize::from(data[line_end..].starts_with(b"\r\n"));
+            expected.push((first_of(b"\r\n\t") as u32, first_of(b"\r\n") as u32));
+            start = after(first_of(b"\r\n"));
         }
         for isa in Isa::available() {
-            isa.index_lines(&data, 0, end, b'\t', &mut index);
-            let found: Vec<_> = index.field_ends().iter().copied().zip(index.ends().iter().copied()).collect();
-            assert_eq!(found, expected, "{isa:?}");
+            let (mut index, mut found, mut start) = (LineIndex::new(), Vec::new(), 0);
+            while start < end {
+                isa.index_lines(&data, start, end, b'\t', &mut index);
+                found.extend(index.field_ends().iter().copied().zip(index.ends().iter().copied()));
+                start = after(*index.ends().last().unwrap() as usize);
+            }
+            assert!(found == expected, "{isa:?}, round {round}");
         }
     }
 }

@@ -97,12 +97,15 @@ impl Block {
 
     /// Finds the entries in bytes that were copied from runs.
     pub(super) fn index(&mut self) {
-        let mut at = 0;
-        while at < self.bytes.len() {
-            let (key, end) = entry::read(&self.bytes, at);
-            self.order.push(key.start);
-            at = end;
-        }
+        let (bytes, mut at) = (&self.bytes[..], 0);
+        self.order.push_until(
+            #[inline(always)]
+            move || {
+                let (key, end) = (at < bytes.len()).then(|| entry::read(bytes, at))?;
+                at = end;
+                Some(key.start)
+            },
+        );
     }
 
     /// All the keys must agree in their first `shared` bytes.

@@ -101,15 +101,25 @@ pub(super) struct Lengths {
 /// Of the entry whose body is at `start`.
 #[inline(always)]
 pub(super) fn lengths(bytes: &[u8], start: usize) -> Lengths {
-    match bytes[start - SHORT_HEADER..start] {
+    // Positions have 32 bits, and saying so spares a check for overflow.
+    let at = (start as u32).wrapping_sub(SHORT_HEADER as u32) as usize;
+    match bytes[at..at + SHORT_HEADER] {
         [key, body] if body != LONG => Lengths { header: SHORT_HEADER, key: key.into(), body: body.into() },
-        _ => Lengths { header: LONG_HEADER, key: length_at(bytes, start - 9), body: length_at(bytes, start - 5) },
+        _ => {
+            std::hint::cold_path();
+            Lengths { header: LONG_HEADER, key: length_at(bytes, start - 9), body: length_at(bytes, start - 5) }
+        }
     }
 }
 
 /// The key of the entry at `at`, and where the entry ends. It passes over a page header.
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], mut at: usize) -> (Range<usize>, usize) {
+    if let key_len @ ..PAGE = bytes[at] {
+        let start = at + SHORT_HEADER;
+        return (start..start + usize::from(key_len), start + usize::from(bytes[at + 1]));
+    }
+    std::hint::cold_path();
     if bytes[at] == PAGE {
         at += PAGE_HEADER;
     }

@@ -9,7 +9,7 @@ use super::budget::release_if_large;
 use crate::simd::slices::same_bytes;
 use crate::simd::{Isa, prefetch};
 
-/// What an [`KeySorter`] holds for each key.
+/// What a [`KeySorter`] holds for each key.
 pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
 
 /// A word is this many bytes of a key, and then their number, or one more if the key goes on.
@@ -58,7 +58,18 @@ pub(crate) fn word(key: &[u8]) -> u64 {
 /// The [`word`] of a key of `len` bytes that starts `head`, with no branch on the length.
 #[inline(always)]
 pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
-    u64::from_be_bytes(head) & !(u64::MAX >> (8 * len.min(WORD))) | len.min(WORD + 1) as u64
+    /// For each length, a mask for the key's bytes above the word's last byte. The last is for all keys that go on.
+    const KEPT: [u64; 16] = {
+        let (mut masks, mut len) = ([!0xff | GOES_ON; _], 0);
+        while len <= WORD {
+            masks[len] = !(u64::MAX >> (8 * len)) | len as u64;
+            len += 1;
+        }
+        masks
+    };
+    // The compiler would make a branch of `min`.
+    let ones_if_long = ((WORD.wrapping_sub(len) as isize) >> (isize::BITS - 1)) as usize;
+    (u64::from_be_bytes(head) | 0xff) & KEPT[(len | ones_if_long) % KEPT.len()]
 }
 
 /// Keys that a function looks up.
@@ -130,6 +141,17 @@ impl KeySorter {
         self.places.push(Slot(number as u64));
     }
 
+    /// [`KeySorter::push`] for each number that `next` gives.
+    #[inline(always)]
+    pub fn push_until(&mut self, mut next: impl FnMut() -> Option<usize>) {
+        // A local vector's length can stay in a register.
+        let mut places = std::mem::take(&mut self.places);
+        while let Some(number) = next() {
+            places.push(Slot(number as u64));
+        }
+        self.places = places;
+    }
+
     /// [`KeySorter::push`] for each of so many rows.
     #[inline(always)]
     pub fn push_all(&mut self, rows: usize, mut number: impl FnMut(usize) -> usize) {
@@ -184,7 +206,9 @@ impl KeySorter {
         let (places, words) = (&mut self.places[range.clone()], &mut self.spare[..range.len()]);
         let (first, mut varying) = (keys.word(places[0].number(), depth), 0);
         for (at, (place, word)) in places.iter().zip(&mut *words).enumerate() {
-            keys.prefetch(places[(at + 2 * TIES_AHEAD).min(places.len() - 1)].number());
+            if let Some(ahead) = places.get(at + 2 * TIES_AHEAD) {
+                keys.prefetch(ahead.number());
+            }
             *word = Slot(keys.word(place.number(), depth));
             varying |= word.0 ^ first;
         }
@@ -263,7 +287,7 @@ fn check_ties(
 
 /// Whether a word's key has more bytes.
 #[inline(always)]
-fn goes_on(word: u64) -> bool {
+pub(crate) fn goes_on(word: u64) -> bool {
     word & GOES_ON != 0
 }
 
@@ -374,13 +398,25 @@ fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -
 /// Moves each place to the next free one for its digit.
 #[inline(always)]
 fn scatter(from: &[Slot], to: &mut [Slot], starts: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(Slot) -> usize) {
-    for &place in from {
+    let mut next = |place| {
         let next = &mut starts[digit(place)];
-        let at = std::mem::replace(next, *next + 1) as usize;
-        to[at] = place;
-        // There are too many digits for the processor to follow each one's writes.
-        prefetch(to, at + 8);
+        std::mem::replace(next, *next + 1) as usize
+    };
+    // Where digits repeat, the processor lets no count be read before it knows where all earlier writes go. So
+    // several counts are read before any place is written.
+    let (groups, rest) = from.as_chunks::<8>();
+    for group in groups {
+        let mut targets = [0; 8];
+        for (target, &place) in targets.iter_mut().zip(group) {
+            *target = next(place);
+        }
+        for (&at, &place) in targets.iter().zip(group) {
+            to[at] = place;
+            // There are too many digits for the processor to follow each one's writes.
+            prefetch(to, at + 8);
+        }
     }
+    rest.iter().for_each(|&place| to[next(place)] = place);
 }
 
 /// The numbers below `count`, ordered by their keys.

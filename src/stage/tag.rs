@@ -11,7 +11,7 @@ use crate::partition::Placer;
 use crate::partition::route;
 use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
-use crate::simd::slices::PADDING;
+use crate::simd::slices::{PADDING, Piece};
 
 /// Up to this many partitions have their tags rendered in advance.
 const MOST_RENDERED: u32 = 1 << 16;
@@ -155,9 +155,7 @@ impl Tagger<'_> {
                     #[inline(always)]
                     move || {
                         for (line, &partition) in records {
-                            let tag = &rendered[partition as usize];
-                            out[at..at + 8].copy_from_slice(tag);
-                            at = copy_line(line, out, at + usize::from(tag[7]));
+                            at = tag_line(rendered[partition as usize], line, out, at);
                         }
                         at
                     },
@@ -167,6 +165,20 @@ impl Tagger<'_> {
         self.len = at;
         placed.fault
     }
+}
+
+/// Writes a rendered tag and a line at `at`, and returns the end. A short line needs only one check of the room.
+#[inline(always)]
+fn tag_line(tag: [u8; 8], line: Piece, out: &mut [u8], at: usize) -> usize {
+    let (at, tag_len) = (at as u32 as usize, usize::from(tag[7] % 8));
+    let room = &mut out[at..at + 48];
+    room[..8].copy_from_slice(&tag);
+    if line.len() > 32 {
+        return copy_line(line, out, at + tag_len);
+    }
+    room[tag_len..tag_len + 32].copy_from_slice(line.head::<32>());
+    room[tag_len + line.len()] = b'\n';
+    at + tag_len + line.len() + 1
 }
 
 impl Kernel for Tagger<'_> {

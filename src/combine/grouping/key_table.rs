@@ -5,51 +5,83 @@
 //! trivial to collide.
 
 use std::hash::{BuildHasher, Hasher};
-use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
 use super::Grouping;
-use crate::simd::slices::{Piece, Slices, low_bytes, same_bytes, select};
+use super::storage::{Arena, Mapping};
+use crate::simd::slices::{Piece, Slices, at_most, same_bytes, select};
 use crate::simd::{Isa, prefetch};
-use crate::sort::budget::release;
 use crate::sort::order;
 
 const LONGEST_INLINE: usize = 15;
 /// In place of an entry's length: the key is in the arena.
 const LONG: u8 = 0xff;
+/// The position of a long key that is only looked for, so that its entry equals none in the table.
+const NOWHERE: u64 = (1 << 56) - 1;
+/// A key's search starts at the first of so many slots, which are compared at once.
+const BUCKET: usize = 4;
+/// A long key is fetched this many long keys before it is compared.
+const LONG_KEYS_AHEAD: usize = 16;
 const FEWEST_SLOTS: usize = 1 << 10;
+
+/// Zero, or a key's number plus one, under the bits of its hash that the slot's index lacks.
+type Slot = [u8; 4];
 
 /// A short key, zeros, and its length. Or else, from the lowest bits: the key's hash (32), length
 /// (32) and position in the arena (56), and [`LONG`].
-#[derive(Clone, Copy, Default, Eq, PartialEq)]
-#[repr(align(16))]
-struct Entry([u8; 16]);
+type Entry = [u8; 16];
 
-impl Entry {
-    fn is_long(self) -> bool {
-        self.0[15] == LONG
-    }
+#[inline(always)]
+fn is_long(entry: &Entry) -> bool {
+    entry[15] == LONG
+}
 
-    /// Where a long key is in the arena.
-    fn range(self) -> Range<usize> {
-        let (len, start) = ((self.number() >> 32) as u32, (self.number() << 8 >> 72) as usize);
-        start..start + len as usize
-    }
+/// A long key's hash and length.
+#[inline(always)]
+fn summary(entry: &Entry) -> u64 {
+    u128::from_le_bytes(*entry) as u64
+}
 
-    fn number(self) -> u128 {
-        u128::from_le_bytes(self.0)
+#[inline(always)]
+fn long_entry(summary: u64, position: u64) -> Entry {
+    (u128::from(summary) | u128::from(position | u64::from(LONG) << 56) << 64).to_le_bytes()
+}
+
+#[inline(always)]
+fn long_key<'a>(entry: &Entry, arena: &'a Arena) -> &'a [u8] {
+    arena.get((u128::from_le_bytes(*entry) >> 64) as u64 & NOWHERE, (summary(entry) >> 32) as usize)
+}
+
+#[inline(always)]
+fn holds(entry: &Entry, wanted: &Entry, key: Piece, arena: &Arena) -> bool {
+    if is_long(wanted) {
+        is_long(entry) && summary(entry) == summary(wanted) && same_bytes(long_key(entry, arena), key.bytes())
+    } else {
+        entry == wanted
     }
+}
+
+/// Starts loading a long key, and returns it. A short one gives no bytes.
+#[inline(always)]
+fn fetch_long_key<'a>(entry: &Entry, arena: &'a Arena) -> &'a [u8] {
+    if !is_long(entry) {
+        return &[];
+    }
+    let key = long_key(entry, arena);
+    [0, key.len() / 2, key.len() - 1].into_iter().for_each(|at| prefetch(key, at));
+    key
 }
 
 #[derive(Default)]
 pub(crate) struct KeyTable {
     hasher: RandomState,
-    /// Zero, or a key's number plus one, under the bits of its hash that the slot's index lacks.
     /// At most half are in use.
-    slots: Vec<u32>,
-    entries: Vec<Entry>,
-    arena: Vec<u8>,
+    slots: Mapping,
+    /// It has room for half as many as there are slots.
+    entries: Mapping,
+    len: usize,
+    arena: Arena,
     lookups: Lookups,
 }
 
@@ -64,169 +96,158 @@ struct Lookups {
 
 impl KeyTable {
     pub fn clear(&mut self) {
-        release(&mut self.slots);
-        release(&mut self.entries);
-        release(&mut self.arena);
+        (self.slots, self.entries, self.len, self.arena) = Default::default();
     }
 
     /// Starts loading the keys of these groups.
     pub fn prefetch(&self, groups: &[u32]) {
-        groups.iter().for_each(|&group| prefetch(&self.entries, group as usize));
-        self.prefetch_long_keys(groups.iter().copied());
-    }
-
-    #[inline(always)]
-    fn prefetch_long_keys(&self, groups: impl Iterator<Item = u32>) {
-        for entry in groups.filter_map(|group| self.entries.get(group as usize)) {
-            let range = if entry.is_long() { entry.range() } else { 0..0 };
-            prefetch(&self.arena, range.start);
-            prefetch(&self.arena, range.start + range.len() / 2);
-            prefetch(&self.arena, range.end);
-        }
+        let entries = self.entries();
+        groups.iter().for_each(|&group| prefetch(entries, group as usize));
+        groups.iter().for_each(|&group| _ = fetch_long_key(&entries[group as usize], &self.arena));
     }
 
     /// Frees the index, which the next look-up rebuilds.
     pub fn release_slots(&mut self) {
-        release(&mut self.slots);
+        self.slots = Mapping::default();
     }
 
     #[inline(always)]
-    fn hash_of(&self, entry: Entry) -> u32 {
-        if entry.is_long() { entry.number() as u32 } else { self.hasher.hash_one(entry.number()) as u32 }
-    }
-
-    /// It still lacks the key's position.
-    #[inline(always)]
-    fn long_entry(&self, key: &[u8]) -> Entry {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(key);
-        Entry((u128::from(hasher.finish() as u32) | (key.len() as u128) << 32 | u128::from(LONG) << 120).to_le_bytes())
+    fn slots(&self) -> &[Slot] {
+        self.slots.as_chunks().0
     }
 
     #[inline(always)]
-    fn holds(&self, entry: Entry, wanted: Entry, key: Piece) -> bool {
-        if wanted.is_long() {
-            entry.is_long()
-                && entry.number() as u64 == wanted.number() as u64
-                && same_bytes(&self.arena[entry.range()], key.bytes())
-        } else {
-            entry == wanted
-        }
+    fn entries(&self) -> &[Entry] {
+        &self.entries.as_chunks().0[..self.len]
     }
 
-    /// The first slot from `at` on that is empty or may hold `hash`, and the number in it.
-    #[inline(always)]
-    fn probe(&self, hash: u32, mut at: usize) -> (usize, Option<u32>) {
-        let mask = self.slots.len() - 1;
-        loop {
-            let slot = self.slots[at & mask];
-            if slot == 0 || (slot ^ hash) as usize <= mask {
-                return (at & mask, (slot & mask as u32).checked_sub(1));
-            }
-            at += 1;
-        }
-    }
-
-    fn occupy(&mut self, at: usize, hash: u32, number: usize) {
-        self.slots[at] = hash & !(self.slots.len() as u32 - 1) | (number as u32 + 1);
-    }
-
-    /// Sets each key's entry and hash, and starts loading its slot.
+    /// Sets each key's entry and hash, and starts loading its slots.
     #[inline(always)]
     fn hash_all(&self, keys: Slices, Lookups { wanted, hashes, rows }: &mut Lookups) {
-        let (slots, hasher) = (&self.slots[..], self.hasher.clone());
-        let all = keys.iter().zip(&mut *wanted).zip(&mut *hashes);
-        select(
-            rows,
-            all.map(|((key, wanted), hash)| {
-                let number = inline_number(key);
-                (*wanted, *hash) = (Entry(number.to_le_bytes()), hasher.hash_one(number) as u32);
-                prefetch(slots, *hash as usize & (slots.len() - 1));
-                key.len() > LONGEST_INLINE
-            }),
-        );
+        let (slots, hasher, wanted, hashes) = (self.slots(), self.hasher.clone(), &mut wanted[..], &mut hashes[..]);
+        if keys.iter().all(|key| key.len() > LONGEST_INLINE) {
+            rows.clear();
+            rows.extend(0..keys.len() as u32);
+        } else {
+            let all = keys.iter().zip(&mut *wanted).zip(&mut *hashes);
+            select(
+                rows,
+                all.map(|((key, wanted), hash)| {
+                    let number = inline_number(key);
+                    (*wanted, *hash) = (number.to_le_bytes(), hasher.hash_one(number) as u32);
+                    prefetch(slots, home(*hash, slots));
+                    key.len() > LONGEST_INLINE
+                }),
+            );
+        }
         for row in rows.iter().map(|&row| row as usize) {
-            wanted[row] = self.long_entry(keys.get(row).bytes());
-            hashes[row] = self.hash_of(wanted[row]);
-            prefetch(slots, hashes[row] as usize & (slots.len() - 1));
+            let (key, mut hasher) = (keys.get(row).bytes(), hasher.build_hasher());
+            hasher.write(key);
+            let hash = hasher.finish() as u32;
+            (wanted[row], hashes[row]) = (long_entry(u64::from(hash) | (key.len() as u64) << 32, NOWHERE), hash);
+            prefetch(slots, home(hash, slots));
         }
     }
 
-    /// Finds the short keys that are in their first slot, which the frequent ones are, with no
-    /// branch to mispredict. The other rows are left.
+    /// Guesses each key's group from its first bucket, and leaves the rows where that is wrong: new keys, and the few
+    /// that have overflowed. For short keys it has no branch to mispredict.
     #[inline(always)]
-    fn find_at_home(&self, Lookups { wanted, hashes, rows }: &mut Lookups, groups: &mut [u32]) {
-        let (slots, entries) = (&self.slots[..], &self.entries[..]);
-        let Some(last) = entries.len().checked_sub(1) else { return select(rows, groups.iter().map(|_| true)) };
-        let mask = slots.len() - 1;
+    fn guess_all(&self, keys: Slices, Lookups { wanted, hashes, rows }: &mut Lookups, groups: &mut [u32]) {
+        let Some(last) = self.len.checked_sub(1) else { return select(rows, groups.iter().map(|_| true)) };
+        let (slots, entries) = (self.slots(), self.entries());
+        let (buckets, mask) = (slots.as_chunks::<BUCKET>().0, slots.len() as u32 - 1);
         for (&hash, group) in hashes.iter().zip(&mut *groups) {
-            *group = (slots[hash as usize & mask] & mask as u32).saturating_sub(1);
+            // The hash cancels the top bits of its own slot, which makes that the least.
+            let bucket = buckets[home(hash, slots) / BUCKET];
+            let least = bucket.iter().fold(u32::MAX, |least, &slot| least.min(u32::from_ne_bytes(slot) ^ hash & !mask));
+            *group = least.wrapping_sub(1).min(last as u32);
             prefetch(entries, *group as usize);
         }
-        select(
-            rows,
-            wanted
-                .iter()
-                .zip(groups)
-                .map(|(&wanted, group)| (entries[last.min(*group as usize)] != wanted) | wanted.is_long()),
-        );
+        if rows.len() < groups.len() {
+            select(rows, wanted.iter().zip(&*groups).map(|(wanted, group)| entries[*group as usize] != *wanted));
+        }
+        self.confirm_long_keys(keys, rows, groups);
+    }
+
+    /// Drops the rows whose guess is right. A guess that is no long key stands for no bytes, and so is wrong.
+    #[inline(always)]
+    fn confirm_long_keys(&self, keys: Slices, rows: &mut Vec<u32>, groups: &[u32]) {
+        let (entries, mut left) = (self.entries(), 0);
+        let mut fetched = [&[][..]; LONG_KEYS_AHEAD];
+        for at in 0..rows.len() + LONG_KEYS_AHEAD {
+            let guess = &mut fetched[at % LONG_KEYS_AHEAD];
+            if let Some(&row) = rows.get(at.wrapping_sub(LONG_KEYS_AHEAD))
+                && (guess.is_empty() || !same_bytes(guess, keys.get(row as usize).bytes()))
+            {
+                rows[left] = row;
+                left += 1;
+            }
+            if let Some(&row) = rows.get(at) {
+                *guess = fetch_long_key(&entries[groups[row as usize] as usize], &self.arena);
+            }
+        }
+        rows.truncate(left);
     }
 
     #[inline(always)]
     fn find_the_rest(&mut self, keys: Slices, Lookups { wanted, hashes, rows }: &Lookups, groups: &mut [u32]) {
-        let rows = rows.iter().map(|&row| row as usize);
-        for row in rows.clone() {
-            groups[row] = self.probe(hashes[row], hashes[row] as usize).1.unwrap_or(u32::MAX);
-            prefetch(&self.entries, groups[row] as usize);
-        }
-        self.prefetch_long_keys(rows.clone().map(|row| groups[row]));
-        for row in rows {
-            let (guess, key) = (self.entries.get(groups[row] as usize), keys.get(row));
-            if !guess.is_some_and(|&entry| self.holds(entry, wanted[row], key)) {
-                groups[row] = self.find_or_insert(wanted[row], hashes[row], key);
-            }
+        let (slots, entries) = (self.slots.as_chunks_mut().0, self.entries.as_chunks_mut().0);
+        let (arena, mask) = (&mut self.arena, slots.len() - 1);
+        for row in rows.iter().map(|&row| row as usize) {
+            let (wanted, hash, key) = (&wanted[row], hashes[row], keys.get(row));
+            let mut at = home(hash, slots);
+            groups[row] = loop {
+                let slot = u32::from_ne_bytes(slots[at]);
+                if slot == 0 {
+                    slots[at] = slot_of(hash, self.len, mask);
+                    entries[self.len] =
+                        if is_long(wanted) { long_entry(summary(wanted), arena.push(key.bytes())) } else { *wanted };
+                    self.len += 1;
+                    break self.len as u32 - 1;
+                }
+                let number = (slot & mask as u32) - 1;
+                if (slot ^ hash) as usize <= mask && holds(&entries[number as usize], wanted, key, arena) {
+                    break number;
+                }
+                at = (at + 1) & mask;
+            };
         }
     }
 
-    #[inline(always)]
-    fn find_or_insert(&mut self, wanted: Entry, hash: u32, key: Piece) -> u32 {
-        let mut found = self.probe(hash, hash as usize);
-        while let (at, Some(number)) = found {
-            if self.holds(self.entries[number as usize], wanted, key) {
-                return number;
-            }
-            found = self.probe(hash, at + 1);
-        }
-        self.occupy(found.0, hash, self.entries.len());
-        if wanted.is_long() {
-            self.entries.push(Entry((wanted.number() | (self.arena.len() as u128) << 64).to_le_bytes()));
-            self.arena.extend_from_slice(key.bytes());
-        } else {
-            self.entries.push(wanted);
-        }
-        self.entries.len() as u32 - 1
-    }
-
-    /// Rebuilds from the entries, so that the old slots and the new are never held together.
+    /// The slots are rebuilt from the entries, and are not held while those are copied. So growing stays within
+    /// [`Grouping::PER_KEY`].
     fn reserve(&mut self, more: usize) {
-        let needed = 2 * (self.len() + more);
-        if needed <= self.slots.len() {
+        let count = (2 * (self.len + more)).next_power_of_two().max(FEWEST_SLOTS);
+        if count <= self.slots().len() {
             return;
         }
-        self.slots.clear();
-        self.slots.resize(needed.next_power_of_two().max(FEWEST_SLOTS), 0);
-        let mask = self.slots.len() - 1;
-        for number in 0..self.len() {
-            if let Some(&ahead) = self.entries.get(number + 16) {
-                prefetch(&self.slots, self.hash_of(ahead) as usize & mask);
+        self.release_slots();
+        let (used, room) = (size_of_val(self.entries()), count / 2 * size_of::<Entry>());
+        if room > self.entries.len() {
+            let mut grown = Mapping::new(room, (self.len + more) * size_of::<Entry>());
+            grown[..used].copy_from_slice(&self.entries[..used]);
+            self.entries = grown;
+        }
+        let mut mapping = Mapping::new(count * size_of::<Slot>(), count * size_of::<Slot>());
+        // Reading a fresh page and then writing it would take two faults.
+        mapping.fill(0);
+        let (slots, entries, mask) = (mapping.as_chunks_mut().0, self.entries(), count - 1);
+        let hash_of = |entry: &Entry| match is_long(entry) {
+            true => summary(entry) as u32,
+            false => self.hasher.hash_one(u128::from_le_bytes(*entry)) as u32,
+        };
+        for (number, entry) in entries.iter().enumerate() {
+            if let Some(ahead) = entries.get(number + 16) {
+                prefetch(slots, home(hash_of(ahead), slots));
             }
-            let hash = self.hash_of(self.entries[number]);
-            let mut at = hash as usize & mask;
-            while self.slots[at] != 0 {
+            let hash = hash_of(entry);
+            let mut at = home(hash, slots);
+            while slots[at] != [0; 4] {
                 at = (at + 1) & mask;
             }
-            self.occupy(at, hash, number);
+            slots[at] = slot_of(hash, number, mask);
         }
+        self.slots = mapping;
     }
 }
 
@@ -244,7 +265,7 @@ impl Grouping for KeyTable {
             #[inline(always)]
             || {
                 self.hash_all(keys, &mut lookups);
-                self.find_at_home(&mut lookups, groups);
+                self.guess_all(keys, &mut lookups, groups);
                 self.find_the_rest(keys, &lookups, groups);
             },
         );
@@ -252,24 +273,44 @@ impl Grouping for KeyTable {
     }
 
     fn len(&self) -> usize {
-        self.entries.len()
+        self.len
     }
 
     #[inline]
     fn key(&self, group: u32) -> &[u8] {
-        let entry = &self.entries[group as usize];
-        if entry.is_long() { &self.arena[entry.range()] } else { &entry.0[..usize::from(entry.0[15])] }
+        let entry = &self.entries()[group as usize];
+        if is_long(entry) { long_key(entry, &self.arena) } else { &entry[..usize::from(entry[15])] }
     }
 
     fn memory(&self) -> usize {
-        self.len() * Self::PER_KEY + self.arena.len()
+        self.len * Self::PER_KEY + self.arena.len
     }
 }
 
-/// The [`Entry`] of a short key, and rubbish for a long one.
+#[inline(always)]
+fn slot_of(hash: u32, number: usize, mask: usize) -> Slot {
+    (hash & !(mask as u32) | (number as u32 + 1)).to_ne_bytes()
+}
+
+/// Where the search for a hash starts.
+#[inline(always)]
+fn home(hash: u32, slots: &[Slot]) -> usize {
+    hash as usize & (slots.len() - BUCKET)
+}
+
+/// The [`Entry`] of a short key. All long keys give one number, so that they fetch no slot in vain.
 #[inline(always)]
 fn inline_number(key: Piece) -> u128 {
-    u128::from_le_bytes(*key.head()) & low_bytes(key.len()) | (key.len() as u128) << 120
+    const MASKS: [u128; LONGEST_INLINE + 2] = {
+        let (mut masks, mut len) = ([0; _], 0);
+        while len <= LONGEST_INLINE {
+            masks[len] = (1 << (8 * len)) - 1;
+            len += 1;
+        }
+        masks
+    };
+    let len = at_most(key.len(), LONGEST_INLINE + 1);
+    u128::from_le_bytes(*key.head()) & MASKS[len] | (len as u128) << 120
 }
 
 #[cfg(test)]

@@ -3,6 +3,10 @@
 //! Values are only appended, and sorted when they are needed or have grown many times over. Those
 //! of a giant key go through a shuffle of their own.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+
 use crate::combine::operation::{Growth, Invalid, Operation, Out, allocation};
 use crate::error::Result;
 use crate::number::varint;
@@ -12,8 +16,10 @@ use crate::sort::budget::release_if_large;
 use crate::sort::order::{self, KeySorter, NumberedKeys};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
-/// What sorting takes for each member.
+/// What sorting, or finding repeats, takes for each member.
 const PER_MEMBER: usize = order::BYTES_PER_KEY;
+/// The room that a bag starts with, which spares most bags several moves. Its first member pays for that.
+const FIRST_ROOM: usize = 40;
 /// A smaller bag is never tidied.
 const SMALLEST_UNTIDY: usize = 4 << 10;
 
@@ -43,6 +49,9 @@ struct Spilled {
 pub(super) trait Collector: Send + 'static {
     type Value: Copy + Default + Send;
 
+    /// Whether each member is needed once, whatever its count and its place. Repeats are then dropped without a sort.
+    const IS_SET: bool = false;
+
     fn parse(&self, cell: Piece) -> Result<Self::Value, Invalid>;
 
     fn add(&self, bag: &mut Bag, value: Self::Value, cell: Piece);
@@ -70,6 +79,9 @@ impl Bag {
     pub fn push_piece(&mut self, member: Piece) {
         if member.len() >= size_of::<u128>() {
             return self.push(member.bytes(), 1);
+        }
+        if self.members.capacity() == 0 {
+            self.members = Vec::with_capacity(FIRST_ROOM);
         }
         let end = self.members.len() + 1 + member.len();
         let framed = u128::from_le_bytes(*member.head()) << 8 | (member.len() as u128) << 1;
@@ -126,6 +138,50 @@ impl Bag {
         })
     }
 
+    /// Hands over each different member in memory, as they first came.
+    #[inline(always)]
+    fn each_once(&self, mut each: impl FnMut(&[u8])) {
+        // A slot is zero, a short member's word, or a long one's position above the last byte of its word.
+        const USED: u64 = 0x80;
+        const FEW: usize = 32;
+        let (mut few, mut many) = ([0; 2 * FEW], Vec::new());
+        if self.len > FEW {
+            many = vec![0; self.len * PER_MEMBER / size_of::<u64>()];
+        }
+        let slots = if self.len > FEW { &mut many[..] } else { &mut few[..] };
+        let (members, hasher) = (Members(&self.members), RandomState::default());
+        for (number, member, _) in self.iter() {
+            let word = members.word(number, 0) | USED;
+            let is_long = order::goes_on(word);
+            let hash = if is_long { hasher.hash_one(member) } else { hasher.hash_one(word) };
+            // Some bits of the hash spare a long member most comparisons.
+            let wanted = if is_long { (number as u64) << 24 | hash & 0xff_ff00 | word & 0xff } else { word };
+            let is_same = |slot: u64| match is_long {
+                true => (slot ^ wanted) & 0xff_ffff == 0 && members.key((slot >> 24) as usize) == member,
+                false => slot == wanted,
+            };
+            let mut at = ((u128::from(hash) * slots.len() as u128) >> 64) as usize;
+            while slots[at] != 0 && !is_same(slots[at]) {
+                at = if at + 1 < slots.len() { at + 1 } else { 0 };
+            }
+            if slots[at] == 0 {
+                slots[at] = wanted;
+                each(member);
+            }
+        }
+        release_if_large(&mut many);
+    }
+
+    /// The number of different members. It may be called once.
+    pub fn count_different(&mut self, out: &mut Out) -> Result<u64> {
+        let mut count = 0;
+        match self.spilled {
+            None => self.each_once(|_| count += 1),
+            Some(_) => self.each(out, |_, _, _| count += 1)?,
+        }
+        Ok(count)
+    }
+
     /// Hands over each different member, from the lowest on, with its count. It may be called once.
     pub fn each(&mut self, out: &mut Out, mut each: impl FnMut(&mut Vec<u8>, &[u8], u128)) -> Result<()> {
         let Some(mut spilled) = self.spilled.take() else {
@@ -174,16 +230,20 @@ impl Bag {
 
     /// Drops repeats and what is not needed. The less that gains, the longer it waits for the next time.
     #[inline(never)]
-    fn tidy(&mut self, collector: &impl Collector) {
+    fn tidy<C: Collector>(&mut self, collector: &C) {
         let (mut tidied, mut lower) = (Self::default(), 0);
-        let _ = self.each_in_memory(|member, count| {
-            match collector.needed(count, lower) {
-                0 => {}
-                needed => tidied.push(member, needed),
-            }
-            lower += count;
-            Ok(())
-        });
+        if C::IS_SET {
+            self.each_once(|member| tidied.push(member, 1));
+        } else {
+            let _ = self.each_in_memory(|member, count| {
+                match collector.needed(count, lower) {
+                    0 => {}
+                    needed => tidied.push(member, needed),
+                }
+                lower += count;
+                Ok(())
+            });
+        }
         let growth = if 2 * tidied.members.len() < self.members.len() { 4 } else { 32 };
         (tidied.tidy_above, tidied.spilled) = (growth * tidied.members.len(), self.spilled.take());
         *self = tidied;

@@ -24,6 +24,8 @@ impl Collector for Distinct {
     /// Whether the cell is a partial.
     type Value = bool;
 
+    const IS_SET: bool = true;
+
     #[inline(always)]
     fn parse(&self, cell: Piece) -> Result<bool, Invalid> {
         if !mark::is_marked(cell) {
@@ -61,10 +63,7 @@ impl Collector for Distinct {
                 text.extend_from_slice(value);
                 count += 1;
             })?,
-            (Form::Final, None) => {
-                bag.each(out, |_, _, _| count += 1)?;
-                write_integer(count, out.text);
-            }
+            (Form::Final, None) => write_integer(bag.count_different(out)?, out.text),
         }
         Ok(())
     }

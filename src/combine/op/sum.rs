@@ -17,6 +17,7 @@ impl Operation for Total {
     type State = Sum;
 
     const GROWTH: Growth = LONG_NUMBER;
+    const FROM_DIGITS: Option<fn(u32) -> Short> = Some(Short::whole);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
@@ -77,6 +78,7 @@ impl Operation for Mean {
     type State = (Sum, u128);
 
     const GROWTH: Growth = LONG_NUMBER;
+    const FROM_DIGITS: Option<fn(u32) -> Short> = Some(Short::whole);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {

@@ -16,7 +16,7 @@ fn added(op: Op, key: &str, cells: &[String]) -> StateColumns {
     let (keys, list) = (cells.iter().map(|_| key).collect::<SliceList>(), cells.iter().collect::<SliceList>());
     let mut columns = Recipe::new(&[op]).columns(1);
     assert_eq!(columns.usage().all(|usage| usage.largest.is_some()), op.collects(), "{op}");
-    assert!(columns.all[0].stage(keys.slices(), list.slices()), "{op}");
+    assert!(columns.all[0].stage(Isa::best(), keys.slices(), list.slices()), "{op}");
     columns.all[0].add(Isa::best(), list.slices(), 0, &vec![0; cells.len()], 1);
     columns
 }

@@ -14,6 +14,7 @@ use crate::combine::shape::{Cut, Feeding, RowShape};
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, Key, KeyRule, is_spaces};
+use crate::simd::Isa;
 use crate::simd::slices::{Piece, Slices};
 
 pub(in crate::combine) struct RowCutter<'r> {
@@ -55,14 +56,18 @@ impl<'r> RowCutter<'r> {
             Cut::AfterKey => width > 0 && self.cut_regular(batch, width),
             Cut::PerOp | Cut::Each => width > 0 && self.take_regular(batch, width),
         };
-        if is_regular && self.feeds_alike(data) && !self.may_hide_partials(batch) && stage(columns, &self.rows, data) {
+        if is_regular
+            && self.feeds_alike(data)
+            && !self.may_hide_partials(batch)
+            && stage(batch.isa, columns, &self.rows, data)
+        {
             return Ok(());
         }
         self.rows.clear(columns.width());
         let mut cells = Vec::new();
         let result = (0..batch.len())
             .try_for_each(|row| self.cut_row(batch, row, &mut cells, columns).map_err(|error| error.at_record(row)));
-        stage(columns, &self.rows, data);
+        stage(batch.isa, columns, &self.rows, data);
         result
     }
 
@@ -342,9 +347,9 @@ fn none_end_at(ends: &[u32], others: &[u32]) -> bool {
     ends.iter().zip(others).fold(true, |all, (end, other)| all & (end != other))
 }
 
-fn stage(columns: &mut StateColumns, rows: &RowSpans, data: &[u8]) -> bool {
+fn stage(isa: Isa, columns: &mut StateColumns, rows: &RowSpans, data: &[u8]) -> bool {
     columns.all.iter_mut().zip(rows.columns(data)).zip(&rows.missing).all(|((column, cells), missing)| {
         column.set_missing(missing);
-        column.stage(rows.keys.of(data), cells)
+        column.stage(isa, rows.keys.of(data), cells)
     })
 }

@@ -1,12 +1,14 @@
 //! The kernels for x86-64 with AVX2. Every load goes through a reference of the vector's size.
 
 mod hash;
+mod index;
 
 use std::arch::x86_64::*;
 
 use super::BlockWork;
-use super::lines::{self, LineIndex, Masks};
-use crate::simd::slices::{Slices, same_bytes};
+use super::lines::{self, LineIndex};
+use super::portable;
+use crate::simd::slices::{Piece, Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +30,7 @@ impl Avx2 {
 
     pub(super) fn index_lines(self, data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
         // SAFETY: `self` proves the features.
-        unsafe { index_lines(data, start, end, separator, index) }
+        unsafe { index::index_lines(data, start, end, separator, index) }
     }
 
     pub(super) fn find(self, slices: Slices, byte: u8, positions: &mut [u32]) {
@@ -39,6 +41,11 @@ impl Avx2 {
     pub(super) fn find_changes(self, slices: Slices, rows: &mut Vec<u32>) {
         // SAFETY: `self` proves the features.
         unsafe { find_changes(slices, rows) }
+    }
+
+    pub(super) fn read_digits(self, slices: Slices, numbers: &mut [u32]) -> bool {
+        // SAFETY: `self` proves the features.
+        unsafe { read_digits(slices, numbers) }
     }
 
     pub(super) fn hash31(self, seed: i32, slices: Slices, hashes: &mut [u32]) {
@@ -85,26 +92,6 @@ fn matches(bytes: __m256i, wanted: u8) -> u32 {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 #[expect(clippy::redundant_closure)]
-fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
-    let classify = |block: &[u8; 64]| {
-        let halves = block.as_chunks::<32>().0;
-        let (low, high) = (load(&halves[0]), load(&halves[1]));
-        let mask = |byte| u64::from(matches(low, byte)) | u64::from(matches(high, byte)) << 32;
-        Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
-    };
-    index.fill(
-        data,
-        start,
-        end,
-        classify,
-        // Passed by name, it would be called through a shim that is compiled without these features.
-        #[inline(always)]
-        |bits, base, out| lines::write_positions(bits, base, out),
-    );
-}
-
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-#[expect(clippy::redundant_closure)]
 fn run_on_blocks(work: impl BlockWork) {
     let mask = |block: &[u8; 64], byte| {
         let halves = block.as_chunks::<32>().0;
@@ -130,23 +117,88 @@ fn find(slices: Slices, byte: u8, positions: &mut [u32]) {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
+    /// A run that has reached this length is followed eight rows a step.
+    const LONG_RUN: usize = 4;
     let mut row = 0;
     loop {
         let run = slices.get(row);
-        let (head, len) = (load(run.head::<32>()), run.len());
+        let (head, len, long_at) = (load(run.head::<32>()), run.len(), row + LONG_RUN);
         let inside = _bzhi_u32(u32::MAX, len.min(32) as u32);
-        // A closure with these instructions would not be inlined into `position`.
         row += 1;
-        for piece in slices.range(row..slices.len()).iter() {
+        while row < slices.len() {
+            let piece = slices.get(row);
             let equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(piece.head::<32>()), head)) as u32;
             if piece.len() != len || !equal & inside != 0 || len > 32 && !same_bytes(piece.bytes(), run.bytes()) {
                 break;
             }
             row += 1;
+            if row == long_at && len <= 16 {
+                row += count_repeats(slices.range(row..slices.len()), run);
+            }
         }
         if row == slices.len() {
             return;
         }
         rows.push(row as u32);
     }
+}
+
+/// How many of the first slices, in whole eights, equal one of at most 16 bytes.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn count_repeats(slices: Slices, run: Piece) -> usize {
+    // SAFETY: the reference covers 16 bytes, and the load needs no alignment.
+    let head_of = |piece: Piece| unsafe { _mm_loadu_si128(piece.head::<16>().as_ptr().cast()) };
+    let (head, lens, mut count) = (head_of(run), _mm256_set1_epi32(run.len() as i32), 0);
+    for (starts, ends) in slices.starts.as_chunks::<8>().0.iter().zip(slices.ends.as_chunks::<8>().0) {
+        let mut differences = _mm_setzero_si128();
+        for &start in starts {
+            let other = head_of(Piece { start: start as usize, ..run });
+            differences = _mm_or_si128(differences, _mm_xor_si128(other, head));
+        }
+        let equal = _mm_movemask_epi8(_mm_cmpeq_epi8(differences, _mm_setzero_si128())) as u32;
+        let same_lens = _mm256_movemask_epi8(_mm256_cmpeq_epi32(_mm256_sub_epi32(load(ends), load(starts)), lens));
+        if _bzhi_u32(!equal, run.len() as u32) | !same_lens as u32 != 0 {
+            break;
+        }
+        count += 8;
+    }
+    count
+}
+
+/// Eight slices a step, each in a lane of 64 bits.
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
+    let (groups, rest) = numbers.as_chunks_mut::<8>();
+    let positions = slices.starts.as_chunks::<8>().0.iter().zip(slices.ends.as_chunks::<8>().0);
+    for (group, (starts, ends)) in groups.iter_mut().zip(positions) {
+        let unused = _mm256_sub_epi32(_mm256_set1_epi32(8), _mm256_sub_epi32(load(ends), load(starts)));
+        let (shifts, zero) = (_mm256_slli_epi32::<3>(unused), _mm256_setzero_si256());
+        // Unpacking and packing work within each half of a vector, so the rows are taken in this order.
+        let [a, b, c, d, e, f, g, h] = *starts;
+        let low = _mm256_sllv_epi64(digits_at(slices.data, [a, b, e, f]), _mm256_unpacklo_epi32(shifts, zero));
+        let high = _mm256_sllv_epi64(digits_at(slices.data, [c, d, g, h]), _mm256_unpackhi_epi32(shifts, zero));
+        let not_digits = _mm256_subs_epu8(_mm256_max_epu8(low, high), _mm256_set1_epi8(9));
+        let faults = _mm256_or_si256(not_digits, _mm256_srli_epi32::<3>(unused));
+        if _mm256_testz_si256(faults, faults) == 0 {
+            return false;
+        }
+        let halves = |digits| {
+            let pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
+            _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100))
+        };
+        let wholes =
+            _mm256_madd_epi16(_mm256_packus_epi32(halves(low), halves(high)), _mm256_set1_epi32(1 << 16 | 10_000));
+        // SAFETY: `group` covers 32 bytes, and the store needs no alignment.
+        unsafe { _mm256_storeu_si256(group.as_mut_ptr().cast(), wholes) }
+    }
+    portable::read_digits(slices.range(8 * groups.len()..slices.len()), rest)
+}
+
+/// Eight bytes from each of four places, with a digit's value in place of its character.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn digits_at(data: &[u8], [a, b, c, d]: [u32; 4]) -> __m256i {
+    let word = |start: u32| i64::from_le_bytes(*Piece { data, start: start as usize, end: start as usize }.head());
+    _mm256_xor_si256(_mm256_setr_epi64x(word(a), word(b), word(c), word(d)), _mm256_set1_epi8(b'0' as i8))
 }

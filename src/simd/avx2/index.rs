@@ -1,0 +1,94 @@
+//! Indexing lines.
+
+use std::arch::x86_64::*;
+
+use super::{load, matches};
+use crate::simd::lines::{self, BATCH, CAPACITY, Carry, LineIndex, Masks};
+use crate::simd::slices::debug_check_range;
+
+/// Lines that are longer on average have so few ends in a block that taking them one by one is quicker.
+const LONGEST_PAIRED: usize = 28;
+/// After lines that did not suit [`index_in_pairs`], so many batches do without it.
+const BATCHES_UNPAIRED: u32 = 64;
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn classify(block: &[u8; 64], separator: u8) -> Masks {
+    let halves = block.as_chunks::<32>().0;
+    let (low, high) = (load(&halves[0]), load(&halves[1]));
+    let mask = |byte| u64::from(matches(low, byte)) | u64::from(matches(high, byte)) << 32;
+    Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+#[expect(clippy::redundant_closure)]
+pub(super) fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) {
+    if index.unpaired > 0 {
+        index.unpaired -= 1;
+    } else if index_in_pairs(data, start, end, separator, index) {
+        return;
+    }
+    index.fill(
+        data,
+        start,
+        end,
+        |block| classify(block, separator),
+        // Passed by name, it would be called through a shim that is compiled without these features.
+        #[inline(always)]
+        |bits, base, out| lines::write_positions(bits, base, out),
+    );
+}
+
+/// Indexes short lines that all have a separator. The two kinds of end then alternate, so one list takes both.
+/// False if it has indexed nothing.
+#[inline(never)]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) -> bool {
+    const REACH: usize = BATCH * LONGEST_PAIRED;
+    debug_check_range(data, start, end);
+    let (mut offsets, mut count, mut carry) = ([0; 2 * CAPACITY], 0, Carry::AT_LINE_START);
+    let (mut blocks, mut base) =
+        (data[start..end.min(start + REACH) + 63].as_chunks::<64>().0.iter(), _mm_setzero_si128());
+    while count < 2 * BATCH
+        && let Some(block) = blocks.next()
+    {
+        let (line_ends, field_ends) = carry.ends(classify(block, separator));
+        if line_ends & field_ends != 0 {
+            // The last block may only have met the padding.
+            index.unpaired = if blocks.len() > 0 { BATCHES_UNPAIRED } else { 0 };
+            return false;
+        }
+        let (out, mut at) = (&mut offsets[count..count + 64], 0);
+        for byte in (line_ends | field_ends).to_le_bytes() {
+            let (set, out) = (&SET_BITS.0[usize::from(byte)], &mut out[at..at + 8]);
+            // SAFETY: both references cover 16 bytes, and neither access needs alignment.
+            unsafe {
+                _mm_storeu_si128(out.as_mut_ptr().cast(), _mm_add_epi16(base, _mm_loadu_si128(set.as_ptr().cast())))
+            }
+            base = _mm_add_epi16(base, _mm_set1_epi16(8));
+            at += byte.count_ones() as usize;
+        }
+        count += (line_ends | field_ends).count_ones() as usize;
+    }
+    if count < 2 * BATCH && start + REACH < end {
+        index.unpaired = BATCHES_UNPAIRED;
+    }
+    index.set_pairs(offsets[..count].as_chunks().0, start, end, carry);
+    !index.ends().is_empty()
+}
+
+#[repr(align(16))]
+struct SetBits([[u16; 8]; 256]);
+
+/// For each byte, the places of its set bits, and then zeros.
+static SET_BITS: SetBits = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0usize);
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
+        }
+        index += 1;
+    }
+    SetBits(table)
+};
