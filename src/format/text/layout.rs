@@ -163,7 +163,7 @@ impl TableLayout {
     pub(super) fn fits_all(&self, grid: &Grid, data: &[u8]) -> bool {
         let has_doubtful_quotes = grid.index.has_odd_quotes
             || self.needs_single_lines && grid.index.has_quoted_line_ends
-            || self.refuses_open_quotes && memchr::memchr(b'"', grid.rows(data).extent()).is_some();
+            || self.refuses_open_quotes && quotes::may_open_a_cell(grid.rows(data).extent(), &self.dialect.separator);
         !has_doubtful_quotes && grid.common_width.is_some_and(|width| self.fits(width))
     }
 
@@ -181,7 +181,7 @@ impl TableLayout {
             return Err(error);
         }
         let (width, line) = (grid.width(row), grid.rows(data).get(row));
-        if self.refuses_open_quotes && line.bytes().contains(&b'"') {
+        if self.refuses_open_quotes && quotes::may_open_a_cell(line.bytes(), &self.dialect.separator) {
             quotes::check_unquoted_row(line.bytes(), &self.dialect.separator)?;
         }
         if self.needs_single_lines && grid.index.has_quoted_line_ends && count_line_ends(line.bytes()) > 0 {

@@ -12,6 +12,14 @@ pub(super) fn is_left_open(cell: &[u8]) -> bool {
     cell.trim_ascii_start().starts_with(b"\"") && cell.iter().filter(|&&byte| byte == b'"').count() % 2 == 1
 }
 
+/// False if every quote in these rows follows other text in its cell, so that none can be left open.
+pub(super) fn may_open_a_cell(rows: &[u8], separator: &Delimiter) -> bool {
+    let ends_a_cell = |byte: &u8| b"\r\n".contains(byte) || separator.bytes().last() == Some(byte);
+    memchr::memchr_iter(b'"', rows).any(|at| {
+        rows[..at].iter().rfind(|byte| ends_a_cell(byte) || !byte.is_ascii_whitespace()).is_none_or(ends_a_cell)
+    })
+}
+
 /// The error if a row that is cut at every separator has a cell whose quotes enclose one, or a line end.
 pub(super) fn check_unquoted_row(line: &[u8], separator: &Delimiter) -> Result<(), Error> {
     let Some(cell) = separator.split(line).find(|cell| is_left_open(cell)) else { return Ok(()) };
