@@ -123,6 +123,7 @@ fn csv_may_have_semicolons_or_tabs() {
     let (commas, semicolons) = ("\"Portland, OR\",1\nOslo,2\n\"a;b\",3\n", "Portland, OR;1\nOslo;2\n\"a;b\";3\n");
     all_read_alike("--csv", semicolons, commas);
     all_read_alike("--csv", &format!("sep=;\n{semicolons}"), commas);
+    all_read_alike("--csv --header", "k\tv\na;b\t1\n", "k,v\na;b,1\n");
     all_read_alike("--csv", "Oslo\t2\n", "Oslo,2\n");
     for options in ["--csv --header", "--csv --header --by city"] {
         all_read_alike(options, &format!("Report, 2026;\n;\ncity;n\n{semicolons}"), &format!("city,n\n{commas}"));
@@ -189,6 +190,8 @@ fn sparks_escaped_quotes_are_read() {
         let before = "a,\"1\"\n".repeat(30_000);
         pipe("partcomb partition --csv | tail -1", format!("{before}{spark}\n")).prints(format!("0,{rfc}\n"));
     }
+    let standard = "\"echo \\\"\"\nmore\",1\nx,5\" nail\n";
+    pipe("partcomb sort --csv", standard).prints(standard);
     let shell = Shell::new();
     shell.write("out/part-00000.csv", spark).run("partcomb verify -n 1 -p spark-sql --csv --by 1 out").exits(0);
 }

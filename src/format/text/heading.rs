@@ -121,7 +121,7 @@ impl InputTop<'_, '_> {
         Ok(())
     }
 
-    /// The next rows, which stay to be read. A fault after the first row only ends the list.
+    /// The next rows, which stay to be read. A fault only ends the list, unless it leaves no row to be the header.
     fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<TopRow>> {
         let (mut chunk, mut grid, mut text) = (Chunk::default(), Grid::default(), Vec::new());
         let (mut rows, mut line, mut follows_blank, mut fault) = (Vec::new(), self.lines + 1, false, Ok(()));
@@ -150,7 +150,7 @@ impl InputTop<'_, '_> {
             (line, follows_blank, taken) = (line + 1 + count_line_ends(row) as u64, is_blank, taken + row.len() + 1);
         }
         self.reader.unread(&text);
-        if rows.is_empty() { fault.map(|()| rows) } else { Ok(rows) }
+        if rows.is_empty() && self.options.header { fault.map(|()| rows) } else { Ok(rows) }
     }
 
     fn names_in(&self, row: &TopRow) -> usize {
@@ -173,33 +173,37 @@ impl InputTop<'_, '_> {
         table.first().filter(|_| table.iter().all(is_split)).map(|row| row.line)
     }
 
-    /// Changes to a separator that splits every row, where ours does not. Only CSV may have any of them.
-    fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<TopRow>) -> Result<()> {
-        let own_start = self.table_start(rows);
-        for separator in if dialect.is_csv { *b";\t" } else { *b",;" } {
-            let other = Dialect { separator: Delimiter::new(&[separator], "a separator")?, ..dialect.clone() };
-            let other_rows = match self.peek(&other, MOST_ROWS) {
+    /// The other separator that splits every row from the earliest line on, with that line and its rows.
+    fn best_rival(&mut self, own: &Dialect) -> Result<Option<(u64, Dialect, Vec<TopRow>)>> {
+        let mut rivals = Vec::new();
+        for separator in if own.is_csv { *b";\t" } else { *b",;" } {
+            let dialect = Dialect { separator: Delimiter::new(&[separator], "a separator")?, ..own.clone() };
+            let rows = match self.peek(&dialect, MOST_ROWS) {
                 Err(error) if error.kind() == ErrorKind::Data && error.line().is_some() => continue,
-                other_rows => other_rows?,
+                rows => rows?,
             };
-            let Some(start) = self.table_start(&other_rows) else { continue };
-            let mut table = other_rows.iter().filter(|row| row.line >= start).map(|row| &row.cells.line[..]);
-            let first = table.clone().next().unwrap_or_default();
-            let is_better = own_start.is_none_or(|own| start < own);
-            let (problem, fault) = if is_better && dialect.is_csv {
-                (*dialect, *rows) = (other, other_rows);
-                return Ok(());
-            } else if is_better {
-                ("has no tab between its cells", ReadFault::of_unsplit(first, separator))
-            } else if dialect.is_csv && table.all(has_only_decimal_commas) {
-                ("may have decimal commas, or commas between its cells", ReadFault::TwoSeparators(separator))
-            } else {
-                continue;
-            };
-            let error = Error::data(format!("{} {problem}", quote(first))).because(fault);
-            return Err(error.at_line(&self.reader.name, start));
+            rivals.extend(self.table_start(&rows).map(|start| (start, dialect, rows)));
         }
-        Ok(())
+        Ok(rivals.into_iter().min_by_key(|(start, ..)| *start))
+    }
+
+    /// Changes to a separator that splits every row, where ours does not. Without CSV, that is an error.
+    fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<TopRow>) -> Result<()> {
+        let Some((start, other, other_rows)) = self.best_rival(dialect)? else { return Ok(()) };
+        let mut table = other_rows.iter().filter(|row| row.line >= start).map(|row| &row.cells.line[..]);
+        let (first, separator) = (table.clone().next().unwrap_or_default(), other.separator.bytes()[0]);
+        let own_start = self.table_start(rows).unwrap_or(u64::MAX);
+        let (problem, fault) = if start < own_start && dialect.is_csv {
+            (*dialect, *rows) = (other, other_rows);
+            return Ok(());
+        } else if start < own_start {
+            ("has no tab between its cells", ReadFault::of_unsplit(first, separator))
+        } else if start == own_start && dialect.is_csv && table.all(has_only_decimal_commas) {
+            ("may have decimal commas, or commas between its cells", ReadFault::TwoSeparators(separator))
+        } else {
+            return Ok(());
+        };
+        Err(Error::data(format!("{} {problem}", quote(first))).because(fault).at_line(&self.reader.name, start))
     }
 
     fn take_header(&mut self, mut rows: Vec<TopRow>, dialect: &Dialect) -> Result<Header> {

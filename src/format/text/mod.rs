@@ -46,6 +46,7 @@ pub(super) fn open<'a>(
 ) -> Result<Box<dyn Chunks + 'a>> {
     let mut reader = TextReader::new(name, reader);
     let heading = heading::read(&mut reader, plan, is_named_csv)?;
+    reader.rewrites_escapes = true;
     let mut text = TextInput { reader, heading, layout: None, rearranger: None };
     if text.heading.header.is_some() || !plan.options().header {
         text.find_columns(plan, first_header)

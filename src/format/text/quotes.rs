@@ -30,39 +30,54 @@ pub(super) fn check_unquoted_row(line: &[u8], separator: &Delimiter) -> Result<(
 
 /// Rewrites the lines that are CSV only if a backslash escapes a quote, as it does for Spark. None if there is none.
 ///
-/// Each line is judged alone, and RFC 4180 comes first, so `"C:\"` keeps its meaning.
+/// Each record is judged alone, and RFC 4180 comes first, so `"C:\"` keeps its meaning.
 pub(super) fn double_escaped_quotes(text: &[u8], separator: u8) -> Option<Vec<u8>> {
     text.find(b"\\\"")?;
     let (mut rest, mut out, mut is_changed) = (text, Vec::with_capacity(text.len()), false);
     while !rest.is_empty() {
-        let (line, after) = first_line(rest).unwrap_or((rest, &[]));
-        let is_suspect = line.contains_str(b"\\\"") && as_rfc(line, separator, b'"').is_none();
-        let rewritten = is_suspect.then(|| as_rfc(line, separator, b'\\')).flatten();
-        is_changed |= rewritten.is_some();
-        out.extend_from_slice(rewritten.as_deref().unwrap_or(line));
-        out.extend_from_slice(&rest[line.len()..rest.len() - after.len()]);
-        rest = after;
+        let line = first_line(rest).map_or(rest, |(line, _)| line);
+        let standard = Parsed::record(rest, separator, b'"');
+        let is_suspect = line.contains_str(b"\\\"") && standard.as_ref().is_none_or(|record| record.has_stray_quote);
+        let escaped = is_suspect.then(|| Parsed::record(line, separator, b'\\')).flatten();
+        let escaped = escaped.filter(|record| !record.has_stray_quote);
+        is_changed |= escaped.is_some();
+        // A record that is broken either way is the reader's next error, so nothing after it matters.
+        let Some(record) = escaped.or(standard) else { break };
+        out.extend(record.text.iter().chain(rest.get(record.len)));
+        rest = rest.get(record.len + 1..).unwrap_or_default();
     }
-    is_changed.then_some(out)
+    is_changed.then(|| [&out, rest].concat())
 }
 
-/// The line with its escaped quotes doubled. None unless each quote is escaped, or opens or closes a cell.
-fn as_rfc(line: &[u8], separator: u8, escape: u8) -> Option<Vec<u8>> {
-    let (mut rest, mut out, mut is_inside) = (line, Vec::new(), false);
-    while let [byte, after @ ..] = rest {
-        let next = after.first().copied();
-        rest = after;
-        if is_inside && *byte == escape && (next == Some(b'"') || next == Some(escape)) {
-            out.extend_from_slice(if next == Some(b'"') { b"\"\"" } else { b"\\" });
-            rest = &after[1..];
-            continue;
+/// One CSV record.
+struct Parsed {
+    /// The record with its escaped quotes doubled.
+    text: Vec<u8>,
+    /// The record's length as it was written, without its line end.
+    len: usize,
+    has_stray_quote: bool,
+}
+
+impl Parsed {
+    /// The first record of `text`. None if a quote stays open, or text follows a closing one.
+    fn record(text: &[u8], separator: u8, escape: u8) -> Option<Self> {
+        let (mut record, mut is_inside) = (Self { text: Vec::new(), len: 0, has_stray_quote: false }, false);
+        while let Some(&byte) = text.get(record.len).filter(|byte| is_inside || !b"\r\n".contains(byte)) {
+            let next = text.get(record.len + 1).copied();
+            if is_inside && byte == escape && (next == Some(b'"') || next == Some(escape)) {
+                record.text.extend_from_slice(if next == Some(b'"') { b"\"\"" } else { b"\\" });
+                record.len += 2;
+                continue;
+            } else if byte == b'"' && is_inside {
+                next.is_none_or(|next| [separator, b'\r', b'\n'].contains(&next)).then_some(())?;
+                is_inside = false;
+            } else if byte == b'"' {
+                is_inside = record.text.last().is_none_or(|&last| last == separator);
+                record.has_stray_quote |= !is_inside;
+            }
+            record.text.push(byte);
+            record.len += 1;
         }
-        if *byte == b'"' {
-            let outside = if is_inside { next } else { out.last().copied() };
-            outside.is_none_or(|byte| byte == separator).then_some(())?;
-            is_inside = !is_inside;
-        }
-        out.push(*byte);
+        (!is_inside).then_some(record)
     }
-    (!is_inside).then_some(out)
 }

@@ -13,11 +13,13 @@ pub(super) struct TextReader<'a> {
     chunks: ChunkReader<Reader<'a>>,
     /// The last chunk ended in a CR, whose LF may be still to come.
     after_cr: bool,
+    /// Whether backslash escapes are rewritten. That cannot be undone, so it waits until the dialect is known.
+    pub rewrites_escapes: bool,
 }
 
 impl<'a> TextReader<'a> {
     pub fn new(name: String, reader: Reader<'a>) -> Self {
-        Self { name, chunks: ChunkReader::new(reader), after_cr: false }
+        Self { name, chunks: ChunkReader::new(reader), after_cr: false, rewrites_escapes: false }
     }
 
     /// Gives at least one record, each with its line end, or false. Without a dialect, each line is a record.
@@ -35,7 +37,8 @@ impl<'a> TextReader<'a> {
             });
             let filled = filled.map_err(|error| read_error(&self.name, error))?;
             let text = &chunk.data[chunk.records.clone()];
-            if let Some(separator) = csv_separator.filter(|_| has_odd_quotes || filled != Filled::Records)
+            if let Some(separator) =
+                csv_separator.filter(|_| self.rewrites_escapes && (has_odd_quotes || filled != Filled::Records))
                 && let Some(rewritten) = quotes::double_escaped_quotes(text, separator)
             {
                 self.chunks.unread(&rewritten);
