@@ -6,7 +6,7 @@ use super::columns::{GroupEntry, StateColumns};
 use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
-use super::recipe::Recipe;
+use super::recipe::{PartialSign, Recipe};
 use super::shape::{Cut, Feeding, RowShape};
 use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
@@ -30,8 +30,8 @@ pub(crate) struct Printer<'r> {
     key_dialect: Dialect,
     form: Form,
     after_key: &'r [u8],
-    /// The column of a plain partial result that may need a space to show what it is.
-    spaced_column: Option<usize>,
+    /// None for final results, and where blanks would swallow the sign.
+    sign: Option<PartialSign>,
     /// The longest line that the next stage is sure to take.
     max_line: usize,
     /// A result on its way into quotes or a frame.
@@ -46,16 +46,14 @@ impl<'r> Printer<'r> {
 
     pub fn new(recipe: &'r Recipe, shape: &'r RowShape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
         let key_dialect = shape.dialect.without_nulls();
-        let spaced_column = recipe
-            .telling_column()
-            .filter(|&at| form == Form::Partial && !shape.dialect.has_blanks && recipe.op(at).has_plain_partial());
+        let sign = recipe.partial_sign().filter(|_| form == Form::Partial && !shape.dialect.has_blanks);
         Self {
             recipe,
             shape,
             key_dialect,
             form,
             after_key,
-            spaced_column,
+            sign,
             max_line,
             value: Vec::new(),
             text: Vec::new(),
@@ -93,7 +91,7 @@ impl<'r> Printer<'r> {
             None if self.recipe.ops == [Op::Aggregate] => return self.print_aggregate(group),
             None => {}
         }
-        let (mut start, spaced_column) = (self.text.len(), self.spaced_column());
+        let (mut start, sign) = (self.text.len(), self.sign());
         self.write_key(group.key);
         let mut hand_over = |text: &mut Vec<u8>| {
             if text.len() < start + GIANT_LINE {
@@ -108,16 +106,16 @@ impl<'r> Printer<'r> {
                 out.text.extend_from_slice(self.shape.rule.separator.bytes());
             }
             group.finish(column, &mut out)?;
-            out.text.extend((spaced_column == Some(column)).then_some(b' '));
+            out.text.extend((sign == Some(PartialSign::Space(column))).then_some(b' '));
             Ok(())
         });
         self.end_line(group.key, group.width(), start, written)
     }
 
-    /// Partials of rows that have a value for each operation look like those rows, and need no space.
+    /// Partials of rows that have a value for each operation look like those rows, and need no sign.
     #[inline]
-    fn spaced_column(&self) -> Option<usize> {
-        self.spaced_column.filter(|_| self.shape.first_feeding.get() != Some(&Feeding::Each))
+    fn sign(&self) -> Option<PartialSign> {
+        self.sign.filter(|_| self.shape.first_feeding.get() != Some(&Feeding::Each))
     }
 
     /// A frame starts with its length, so even a giant result is held whole.
@@ -148,7 +146,7 @@ impl<'r> Printer<'r> {
             self.text.extend_from_slice(if column > 0 { shape.rule.separator.bytes() } else { b"" });
             if group.has_value(column) {
                 self.write_result(&mut group, column, &mut start, drain)?;
-                self.text.extend((self.spaced_column() == Some(column)).then_some(b' '));
+                self.text.extend((self.sign() == Some(PartialSign::Space(column))).then_some(b' '));
                 return Ok(());
             }
             self.text.extend_from_slice(match (self.form, self.recipe.op(column)) {
@@ -245,6 +243,9 @@ impl<'r> Printer<'r> {
         if let Err(error) = written.and_then(|()| self.check_partial(key, width, &self.text[start..])) {
             self.text.truncate(start);
             return Err(error);
+        }
+        if self.sign() == Some(PartialSign::EmptyCell) {
+            self.text.extend_from_slice(self.shape.rule.separator.bytes());
         }
         self.text.push(b'\n');
         self.lines += 1;

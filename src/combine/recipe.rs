@@ -27,6 +27,17 @@ pub(crate) struct Recipe {
     pub rekey: Option<Delimiter>,
 }
 
+/// Users store partials, so these signs are fixed. The last two change no value.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum PartialSign {
+    /// This column has a marked partial.
+    Mark(usize),
+    /// The number in this column ends in a space.
+    Space(usize),
+    /// An empty cell follows the last column.
+    EmptyCell,
+}
+
 impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
         let options = OpOptions { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
@@ -68,11 +79,11 @@ impl Recipe {
         self.ops.len() > 1 && self.read.is_empty()
     }
 
-    /// The column by which a list's partial result can be told from a row with a value for each operation:
-    /// one that is marked, or else a number, which then ends in a space.
-    pub(super) fn telling_column(&self) -> Option<usize> {
-        let marked = self.ops.iter().position(|op| !op.has_plain_partial());
-        marked.or_else(|| self.ops.iter().position(|op| op.is_numeric())).filter(|_| self.shares_or_splits_values())
+    /// How a list's partial result is told from a row with a value for each operation. None unless it is such a list.
+    pub(super) fn partial_sign(&self) -> Option<PartialSign> {
+        let marked = self.ops.iter().position(|op| !op.has_plain_partial()).map(PartialSign::Mark);
+        let spaced = || self.ops.iter().position(|op| op.is_numeric()).map(PartialSign::Space);
+        self.shares_or_splits_values().then(|| marked.or_else(spaced).unwrap_or(PartialSign::EmptyCell))
     }
 
     /// Any other operation alone reads the value whole, separators and all.

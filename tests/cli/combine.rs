@@ -75,13 +75,14 @@ fn operations_read_one_column_or_one_each() {
 
 #[test]
 fn rows_of_both_forms_are_refused_unless_some_show_that_they_are_partials() {
-    for op in ["sum,sum", "sum,max", "count,sum"] {
+    for op in ["sum,sum", "sum,max", "count,sum", "first,last"] {
         let reduce = format!("partcomb reduce --op {op}");
         pipe(&reduce, "a\t1\t100\na\t500\n").says(3, &["stdin:2:", "missing cells"]);
         pipe(&reduce, "a\t1\n".repeat(9000) + &"a\t1\t2\n".repeat(9000)).says(3, &["stdin:9001:"]);
     }
     pipe("partcomb combine --op sum,max", "a\t1\na\t2\n").prints("a\t3 \t2\n");
     pipe("partcomb combine --op sum,max", "a\t1\t5\n").prints("a\t1\t5\n");
+    pipe("partcomb combine --op first,last", "a\tx\na\ty\n").prints("a\tx\ty\t\n");
     let joined = "(printf 'a\\t3\\t2\\n'; partcomb combine --op sum,max) | partcomb reduce --op sum,max";
     pipe(joined, "a\t5\n").prints("a\t8\t5\n");
     pipe("partcomb reduce --op sum,count", "a\t1\t~partcomb1~count~2\na\t5\n").prints("a\t6\t3\n");

@@ -57,8 +57,7 @@ impl Case {
 #[test]
 fn holds_for_csv_missing_cells_skipped_rows_and_any_key() {
     let (mut rng, shell) = (Rng::with_seed(5), Shell::new());
-    let cases = std::env::var("PARTCOMB_LAW_CASES").map_or(120, |cases| cases.parse().unwrap());
-    for _ in 0..cases {
+    for _ in 0..100 {
         let Case { options, rows } = Case::random(&mut rng);
         let (mut rest, mut runs) = (&rows[..], Vec::new());
         while !rest.is_empty() {

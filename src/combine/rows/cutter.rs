@@ -9,7 +9,7 @@ use crate::combine::columns::StateColumns;
 use crate::combine::nullable::NO_VALUE;
 use crate::combine::op::{MARK, Op, is_marked};
 use crate::combine::operation::Invalid;
-use crate::combine::recipe::{MAX_COLUMNS, Recipe};
+use crate::combine::recipe::{MAX_COLUMNS, PartialSign, Recipe};
 use crate::combine::shape::{Cut, Feeding, RowShape};
 use crate::error::Result;
 use crate::number::NumberError;
@@ -73,12 +73,18 @@ impl<'r> RowCutter<'r> {
 
     /// Whether the rows that were cut at once feed a list of operations as all rows before them did.
     fn feeds_alike(&self, data: &[u8]) -> bool {
-        let Some(column) = self.recipe.telling_column() else { return true };
+        let Some(sign) = self.recipe.partial_sign() else { return true };
         let (cells, known) = (&self.rows.cells, self.shape.feeding.get());
         if cells[0].starts == cells[1].starts {
             return known == Some(&Feeding::Shared);
         }
-        known == Some(&Feeding::Each) || cells[column].of(data).iter().all(shows_a_partial)
+        known == Some(&Feeding::Each)
+            || match sign {
+                PartialSign::Mark(column) | PartialSign::Space(column) => {
+                    cells[column].of(data).iter().all(shows_a_partial)
+                }
+                PartialSign::EmptyCell => false,
+            }
     }
 
     /// Whether a row that was cut at once may hold a marked partial result that no operation reads as one.
@@ -95,7 +101,7 @@ impl<'r> RowCutter<'r> {
     }
 
     /// Refuses a row that would be misread in the light of the others.
-    fn check_form(&self, line: Piece, cells: &[ValueCell], is_first: bool) -> Result<()> {
+    fn check_form(&self, line: Piece, cells: &[ValueCell], has_more_cells: bool, is_first: bool) -> Result<()> {
         let Self { recipe, shape, .. } = self;
         if self.could_miss_partials() && !cells.iter().any(|cell| is_marked(cell.text)) {
             // A key may be any word. Only alone in the first row is a mark taken for a partial that has no key.
@@ -105,10 +111,14 @@ impl<'r> RowCutter<'r> {
                 return Err(diagnosis::stray_partial(line.bytes()));
             }
         }
-        let Some(column) = recipe.telling_column() else { return Ok(()) };
+        let Some(sign) = recipe.partial_sign() else { return Ok(()) };
+        let is_partial = match sign {
+            PartialSign::Mark(column) | PartialSign::Space(column) => shows_a_partial(cells[column].text),
+            PartialSign::EmptyCell => has_more_cells,
+        };
         let feeding = match cells {
             [first, second, ..] if first.text.start == second.text.start => Feeding::Shared,
-            _ if shows_a_partial(cells[column].text) => Feeding::Partial,
+            _ if is_partial => Feeding::Partial,
             _ => Feeding::Each,
         };
         shape.first_feeding.get_or_init(|| feeding);
@@ -222,6 +232,7 @@ impl<'r> RowCutter<'r> {
             return Ok(());
         }
         self.find_cells(batch, row, cells)?;
+        let found = cells.len();
         if shape.cut != Cut::PerOp && !recipe.reads_whole_value() {
             let width = if columns.width() == 0 { shape.named_values } else { columns.width() };
             self.fit(cells, width)
@@ -255,7 +266,7 @@ impl<'r> RowCutter<'r> {
             return Err(diagnosis::cannot_rekey(key.bytes(), rekey));
         }
 
-        self.check_form(line, cells, new_columns.is_some())?;
+        self.check_form(line, cells, found > cells.len(), new_columns.is_some())?;
 
         if let Some(new_columns) = new_columns {
             *columns = new_columns;
@@ -338,7 +349,7 @@ fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(ValueCell) -> bool {
     }
 }
 
-/// Whether the cell of a list's [telling column](Recipe::telling_column) is that of a partial result.
+/// Whether the cell that a [`PartialSign`] names is that of a partial result.
 fn shows_a_partial(cell: Piece) -> bool {
     is_marked(cell) || cell.bytes().ends_with(b" ")
 }
