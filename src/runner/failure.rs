@@ -14,7 +14,7 @@ use bstr::ByteSlice;
 
 use super::attempt::{Attempt, Crash, Shared, TaskId};
 use super::counters::Counters;
-use super::folder::{TaskFolders, View, Workspace};
+use super::folder::{TaskFolders, View, Workspace, not_set_up};
 use super::machine::{FailedTask, Phase};
 use super::run::Run;
 use crate::error::cause::RunFault;
@@ -154,7 +154,9 @@ impl Inquest<'_> {
 
     /// Sets up a task's folder in `kept`, and gives a script that runs the command there.
     fn script(&self, crash: &Crash, kept: &Path) -> Result<String> {
-        let workspace = Workspace::new(kept, self.job.settings, &self.run.plan.shipped)?;
+        let root = kept.join("work");
+        fs::create_dir(&root).map_err(not_set_up)?;
+        let workspace = Workspace::new(&root, self.job.settings, &self.run.plan.shipped)?;
         let view = if self.run.way.view == View::Usual { View::Linked } else { self.run.way.view };
         let folders = TaskFolders::new(&workspace, view, None);
         let job = Shared { folders: &folders, ..*self.job };

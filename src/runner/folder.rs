@@ -33,6 +33,7 @@ const MOST_COPIED: u64 = 2 << 20;
 const COPY_OVERHEAD: u64 = 8 << 10;
 /// The folder above the starting one is shown if it has no more than so many entries, or if a command climbs to it.
 const MOST_SHOWN_ABOVE: usize = 200;
+const LOGS: &str = "_logs";
 /// What Python leaves here is no result of the task's, and saves the next one time.
 const PYTHON_CACHE: &str = "__pycache__";
 
@@ -224,7 +225,7 @@ impl<'a> TaskFolders<'a> {
                     placed: HashMap::new(),
                 },
             };
-            if folder.placed.len() < layout.entries.len() || folder.placed.is_empty() {
+            if folder.placed.len() < layout.entries.len() {
                 for entry in &layout.entries {
                     if !folder.placed.contains_key(&entry.name) {
                         let path = folder.path.join(&entry.name);
@@ -242,12 +243,11 @@ impl<'a> TaskFolders<'a> {
 
     /// Takes a folder back from a task that has succeeded. What that has left goes to the output, under `_logs/TASK`.
     pub fn give_back(&self, mut folder: TaskFolder, task: &str) -> Result<()> {
-        let failed = |error| Error::io("keep the files that the task has left", error);
-        let logs = self.output.map(|output| output.join("_logs").join(task));
-        self.move_leftovers(&mut folder, logs.as_deref()).map_err(failed)?;
-        empty_into(&folder.temp, None).map_err(failed)?;
+        let logs = self.output.map(|output| output.join(LOGS).join(task));
+        self.move_leftovers(&mut folder, logs.as_deref()).map_err(not_kept)?;
+        empty_into(&folder.temp, None).map_err(not_kept)?;
         let mut idle = sync::lock(&self.idle);
-        empty_into(&folder.output, self.output).map_err(failed)?;
+        empty_into(&folder.output, self.output).map_err(not_kept)?;
         idle.push(folder);
         Ok(())
     }
@@ -278,6 +278,9 @@ impl<'a> TaskFolders<'a> {
         let idle = sync::lock(&self.idle);
         idle.iter().for_each(|folder| _ = fs::remove_dir(&folder.output));
         let Some(Ok(layout)) = self.layout.get() else { return Ok(()) };
+        if let Some(output) = self.output {
+            self.keep_strays(layout, &idle, &output.join(LOGS).join("above")).map_err(not_kept)?;
+        }
         for Entry { name, original, metadata, is_copied, .. } in &layout.entries {
             let was_followed =
                 |folder: &TaskFolder| folder.path.join(name).symlink_metadata().is_ok_and(|link| link.atime() != 0);
@@ -289,6 +292,19 @@ impl<'a> TaskFolders<'a> {
                     path_name(original)
                 );
                 return Err(Error::data(problem).because(RunFault::Command));
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves what tasks have made in the mirrors of the folders above theirs.
+    fn keep_strays(&self, layout: &Layout, folders: &[TaskFolder], to: &Path) -> io::Result<()> {
+        for mirror in layout.parent.ancestors().take_while(|&mirror| mirror != self.workspace.root) {
+            for child in mirror.read_dir()? {
+                let path = child?.path();
+                if !path.is_symlink() && !folders.iter().any(|folder| folder.path.starts_with(&path)) {
+                    move_into(&path, Some(to))?;
+                }
             }
         }
         Ok(())
@@ -324,6 +340,10 @@ fn move_into(path: &Path, folder: Option<&Path>) -> io::Result<()> {
 
 fn new_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
     Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep())
+}
+
+fn not_kept(error: io::Error) -> Error {
+    Error::io("keep the files that a task has left", error)
 }
 
 pub(super) fn not_set_up(error: io::Error) -> Error {

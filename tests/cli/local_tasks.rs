@@ -34,6 +34,14 @@ fn what_a_task_leaves_is_kept_and_is_not_seen_by_the_next() {
 }
 
 #[test]
+fn a_script_finds_the_folder_above_and_what_it_leaves_there_is_kept() {
+    let shell = Shell::new();
+    shell.write("job/in", "a\n").write("job/map", "cat ../words >../copy; cat").write("words", "one\n");
+    shell.run("cd job; partcomb streaming -input in -output out -mapper 'sh map'").succeeds();
+    shell.run("cat job/out/_logs/above/*").prints("one\n");
+}
+
+#[test]
 fn a_task_that_writes_to_a_shared_file_fails_the_job() {
     let shell = shell();
     shell.write("large", "x".repeat(1 << 20)).write("log", "x".repeat(1 << 20));
@@ -95,6 +103,15 @@ fn a_signal_leaves_no_child_and_no_folder() {
         }
         shell.run("ls -A $TMPDIR; ls -A").prints("in\npid\n");
     }
+}
+
+#[test]
+fn a_boosted_task_that_is_killed_leaves_no_child() {
+    let shell = shell();
+    shell.write("map", "cat; sleep 600 & echo $! >$1; kill -KILL $PPID; wait");
+    let job = "mapred streaming -input in/b -output out -mapper \"sh map $PWD/pid\" -reducer cat";
+    shell.run(&format!("partcomb local --standalone partcomb boost {job}")).says(1, &["signal 9"]);
+    shell.run(&is_gone("pid")).succeeds();
 }
 
 #[test]

@@ -346,7 +346,7 @@ fn archives_rare_classes_and_limits_agree_with_hadoop() {
         .write("side/counters", MAKE_COUNTERS)
         .write("side/odd", ODD_COUNTERS)
         .write("side/thorn", b"a\xc3\xbe1\nb\xfe2\n");
-    shell.write("side/cells", "a,b,,d,,\n\n,x\n1.5,2.5,3,4,5,6,7\n,,y,\n").write("join", "u\t0\tOslo\nu\t1\tv\n");
+    shell.write("side/cells", "a,b,,d,,\n\n,x\n1.5,2.5,3,4,5,6,7\n,z,y,\n").write("join", "u\t0\tOslo\nu\t1\tv\n");
     oracle.client.run(PREPARE).succeeds();
     let words = |oracle: &Oracle, arguments: &str| {
         let arguments = arguments.replace('@', "-output out").replace('~', "mapreduce.fieldsel.");
