@@ -13,7 +13,9 @@ const EXAMPLES: &str = "\
 Streaming's options:
   -input PATH, -output DIR, -mapper CMD, -combiner CMD, -reducer CMD, -numReduceTasks N,
   -partitioner CLASS, -inputformat CLASS, -outputformat CLASS, -io FRAMING, -file FILE,
-  -cmdenv NAME=VALUE, -lazyOutput; and before those, -D NAME=VALUE, -conf FILE, -files LIST
+  -cmdenv NAME=VALUE, -lazyOutput
+and before those:
+  -D NAME=VALUE, -conf FILE, -files LIST, -archives LIST
 
 Examples:
   partcomb streaming -input in -output out -mapper ./map.py -reducer ./sum.py
