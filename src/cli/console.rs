@@ -173,6 +173,9 @@ impl Monitor for Console {
         let (mut state, elapsed) = (self.state(), self.started.elapsed());
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
+                // Our own reader counts its bytes here.
+                let total_bytes = state.total_bytes.filter(|_| activity == "mapping").unwrap_or(u64::MAX);
+                let share = share.max((self.bytes_read.load(Ordering::Relaxed) as f64 / total_bytes as f64).min(0.99));
                 let style = || bar_style("{msg:9} {wide_bar} {percent:>3}%, {prefix}");
                 let bar = state.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
                 bar.set_position((share * 1000.0) as u64);

@@ -211,7 +211,10 @@ impl Host for Attempt<'_> {
                 (ending(status), Some(status))
             }
             Ok((_, false)) => ("ended without reading its input, which fails a task in Hadoop".to_owned(), None),
-            Err(error) if error.is_due_to(RunFault::Command) => (error.to_string(), None),
+            // Another command, which feeds this one, may be the one that has failed.
+            Err(error) if error.is_due_to(RunFault::Command) && sync::lock(&self.crash).is_none() => {
+                (error.to_string(), None)
+            }
             outcome => {
                 // A command that is ended for another's sake has nothing to add.
                 self.go_on().inspect(|()| log.show(self.monitor()))?;

@@ -159,6 +159,11 @@ impl Checker {
         let Run { machine, settings, plan, .. } = base.run;
         let (own, found_before) = (settings.reducers()?, self.findings.len());
         let remedy = match plan.mapper.outlet.rule.fields > 1 && settings.partitioner_class() == HASH_CLASS {
+            true if plan.records.is_some() => {
+                "a record is placed by all of its key fields, so for those with one first field to meet, add \
+                 -p key-field -k 1,1"
+                    .to_owned()
+            }
             true => format!(
                 "Hadoop places a record by all of its key fields, so for those with one first field to meet, add \
                  -D {KEY_SPECS}=-k1,1 and -partitioner {KEY_FIELD_CLASS}"

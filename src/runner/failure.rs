@@ -20,6 +20,7 @@ use super::run::Run;
 use crate::error::cause::RunFault;
 use crate::error::show::{grouped, path_name, quote};
 use crate::error::{Error, ErrorKind, Result};
+use crate::io::Codec;
 use crate::job::property::HASH_CLASS;
 use crate::job::settings::Framing;
 use crate::job::words::shell_words;
@@ -52,6 +53,14 @@ impl From<Error> for Failure {
     }
 }
 
+/// What a map has read. Hadoop's reader cannot count the lines of a file that only ours decodes.
+fn input_of(run: &Run, id: TaskId, counts_lines: bool) -> String {
+    let is_text =
+        |path| Codec::of_path(path).is_some() || run.machine.opener.is_none_or(|opener| opener.is_plain_text(path));
+    let counts_lines = counts_lines && id.splits.iter().all(|split| is_text(split.path));
+    if id.is_map() { format!(", on {}", run.plan.input.describe(id.splits, counts_lines)) } else { String::new() }
+}
+
 /// `replay` does the task's work once more.
 pub(super) fn explain(
     run: &Run,
@@ -70,12 +79,7 @@ pub(super) fn explain(
         if run.plan.records.is_some() && !RecordJob::has_mapper(&run.plan.mapper) && id.is_map() {
             return error.into();
         }
-        let counts_lines = error.kind() == ErrorKind::Data;
-        task += &if id.is_map() {
-            format!(", on {}", run.plan.input.describe(id.splits, counts_lines))
-        } else {
-            String::new()
-        };
+        task += &input_of(run, id, error.kind() == ErrorKind::Data);
         return error.about(task).into();
     };
     if job.logs {
@@ -96,7 +100,7 @@ pub(super) fn explain(
         Err(error) => notes.push(format!("its stdin is not kept: {error}")),
     }
     task += &match keys {
-        _ if id.is_map() => format!(", on {}", run.plan.input.describe(id.splits, true)),
+        _ if id.is_map() => input_of(run, id, true),
         Some([first, last]) if first == last => format!(", on the key {}", quote(&first)),
         Some([first, last]) => format!(", on the keys {} to {}", quote(&first), quote(&last)),
         None => String::new(),
@@ -177,10 +181,14 @@ impl Inquest<'_> {
         Ok(script + &exec_line(&command))
     }
 
-    /// How the lines of a command's stdin are cut into keys. None for a mapper's.
+    /// How the lines of a command's stdin are cut into keys. None for a mapper's, and where the key is in chosen columns.
     fn key_rule(&self, role: Role) -> Option<KeyRule> {
         let plan = self.run.plan;
         let separator = &plan.reduction.as_ref().filter(|_| role != Role::Mapper)?.reducer.inlet.separator;
+        if let Some(job) = &plan.records {
+            let leads = job.crossing.selection.key_columns().is_empty();
+            return leads.then(|| KeyRule { fields: 1, ..job.reading.rule.clone() });
+        }
         // A job that places records by a part of the key may need all those of its first field together.
         let is_whole = self.job.settings.partitioner_class() == HASH_CLASS;
         let rule = &plan.mapper.outlet.rule;

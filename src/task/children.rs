@@ -115,6 +115,7 @@ impl Children {
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
         let _ = rustix::io::ioctl_fionbio(&stdin, true);
         let [stdin, stdout, stderr] = [stdin.into(), stdout.into(), stderr.into()].map(|end| Pipe::new(end, &flow));
+        let is_drained = stdout.is_drained.clone();
         let end = || {
             kill(group);
             flow.is_over.store(true, SeqCst);
@@ -149,14 +150,18 @@ impl Children {
                 }
             };
             end();
-            [waiter, feeder, collector, listener].map(joined).into_iter().fold(checked, Result::and)
+            let [waited, fed, collected, listened] = [waiter, feeder, collector, listener].map(joined);
+            checked.and(waited).and(fed).and(listened).map(|()| collected)
         });
         let mut groups = self.groups();
         groups.live.retain(|&live| live != group);
         groups.tell_keeper();
         drop(groups);
         let status = child.wait().map_err(|error| Error::io("wait for a command", error));
-        served.and(status)
+        let (collected, status) = (served?, status?);
+        // Output that is cut short is no fault of its own if the command has failed by itself.
+        let has_failed = !may_fail && status.code().is_some_and(|code| code != 0) && is_drained.load(SeqCst);
+        if has_failed { Ok(status) } else { collected.map(|()| status) }
     }
 }
 
@@ -226,12 +231,14 @@ pub(crate) struct Pipe {
     flow: Arc<Flow>,
     /// How much more may be read once the command is over.
     allowance: usize,
+    /// Whether the command has closed it, and all has been read.
+    is_drained: Arc<AtomicBool>,
 }
 
 impl Pipe {
     fn new(end: OwnedFd, flow: &Arc<Flow>) -> Self {
         flow.busy.fetch_add(1, SeqCst);
-        Self { end, flow: flow.clone(), allowance: LARGEST_PIPE }
+        Self { end, flow: flow.clone(), allowance: LARGEST_PIPE, is_drained: Arc::default() }
     }
 
     /// False if the pipe is not ready, and the command is over.
@@ -256,7 +263,10 @@ impl Read for Pipe {
         if self.allowance == 0 || !self.wait_until(PollFlags::IN)? {
             return Ok(0);
         }
-        let count = rustix::io::read(&self.end, buffer)?;
+        let count = rustix::io::read(&self.end, &mut *buffer)?;
+        if count == 0 && !buffer.is_empty() {
+            self.is_drained.store(true, SeqCst);
+        }
         if self.flow.is_over.load(SeqCst) {
             self.allowance = self.allowance.saturating_sub(count);
         }

@@ -75,6 +75,9 @@ fn a_check_varies_the_number_of_reducers() {
     job("", "-numReduceTasks 2").says(1, &["with 1 reducer in place of 2", "is added"]);
     assert_eq!(job(setting, class).succeeds(), "Oslo\tv\nLima\tv\n");
     job("", "-numReduceTasks 1").succeeds();
+    let run = "partcomb run --check -n 2 --key-fields 2 -i in -o joined --file join --reducer 'awk -f join'";
+    shell.run(run).says(1, &["add -p key-field -k 1,1"]);
+    shell.run(&format!("{run} -p key-field -k 1,1")).succeeds();
     shell.run(&checked("", "-mapper cat -reducer 'wc -l'")).says(1, &["ask for exactly one reducer"]);
     let script = format!(
         "partcomb local --check --standalone mapred streaming {generic} -input in -output out -mapper cat -reducer 'awk -f join'"

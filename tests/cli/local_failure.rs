@@ -103,3 +103,34 @@ fn a_check_narrows_a_crash_down() {
         assert!(failed.stderr.matches("cannot take").count() <= 1, "{}", failed.stderr);
     }
 }
+
+#[test]
+fn a_crash_is_not_mistaken_for_the_bad_output_that_it_leaves() {
+    let shell = shell();
+    shell.write("map", r"cat >/dev/null; printf '\0\0\0\1a\0\0\0\7b'; exit $1");
+    let job = |status| {
+        shell.run(&streaming(&format!("-jobconf stream.map.output=rawbytes -mapper 'sh map {status}' -reducer NONE")))
+    };
+    job(7).says(5, &["exited with status 7"]);
+    job(0).says(3, &["its output"]);
+}
+
+#[test]
+fn run_narrows_a_crash_down_too() {
+    let shell = with_bad_line(1000, 700);
+    shell.run("{ echo title; printf 'k\\tv\\n'; cat in; } >table").succeeds();
+    let cases = [
+        ("-i table --skip-lines 1 --header -m 'awk -f picky'", r#"it fails on table:702, "k000700\tbad""#),
+        ("-i in -n 3 --reducer 'awk -f picky'", r#"it fails on the key "k000700""#),
+        ("-i in --by 2 --reducer 'awk -f picky'", r#"it fails on line 1 of its stdin, "k000700\tbad""#),
+        (
+            "-i in --skip-lines 1 --reducer sort -- -combiner 'awk -f picky'",
+            r#"to "k001000": the combiner "awk -f picky" exited"#,
+        ),
+    ];
+    for (options, culprit) in cases {
+        let failed = shell.run(&format!("partcomb run --check -o out {options}"));
+        failed.says(5, &[culprit]);
+        shell.run(rerun(&failed)).says(7, &["k000700"]);
+    }
+}

@@ -74,5 +74,5 @@ impl LocalArgs {
 fn summary(counters: &Counters, settings: &Settings, started: Instant) -> String {
     let (output, seconds) = (escape(&settings.get(OUTPUT).unwrap_or_default()), started.elapsed().as_secs_f64());
     let notable: String = counters.notable().iter().map(|line| format!("\n  {line}")).collect();
-    format!("{} to {output}, in {seconds:.1} s{notable}", counters.flow())
+    format!("{} to {output}, in {seconds:.2} s{notable}", counters.flow())
 }

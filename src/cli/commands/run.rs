@@ -47,6 +47,7 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     let StreamingCommand { arguments, files: shipped } = description.command(handler)?;
     let inputs = paths::files_of(&description.inputs, FileSystem::MACHINE)?;
     let files = if inputs.is_empty() { Vec::new() } else { InputFile::check_all(&inputs)? };
+    context.console.expect_bytes(files.iter().map(|file| file.size).sum());
     let opener =
         Files { context, reading: description.records.reading.clone(), files: inputs.iter().zip(files).collect() };
     let opener = (!description.additions.shapes_the_input()?).then_some(&opener as &dyn Opener);
