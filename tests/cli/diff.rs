@@ -124,6 +124,7 @@ fn a_table_is_compared_by_its_cells() {
     assert_eq!(compare("--csv --header", old, "n,id,city\r\n,2,\"a,\"\"b\"\"\"\r\n\"5\",\"1\",Oslo"), [0; 3]);
     assert_eq!(compare("--csv --header", old, &old.replace(",\n", ",\"\"\n")), [1, 0, 0]);
     assert_eq!(compare("--csv --header --by city", old, &old.replace("1,", "3,")), [1, 0, 0]);
+    assert_eq!(compare("--blanks --by 2 --tolerance 0", "      2 a\n", "2.0\ta\n"), [0; 3]);
     let shell = Shell::new();
     shell.write("old", old).write("new", old.replace(",n\n", ",n,more\n").replace('5', "5,x"));
     shell.run("partcomb diff --csv --header old new").says(3, &["\"more\""]);

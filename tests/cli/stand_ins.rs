@@ -106,6 +106,7 @@ fn no_path_link_or_pattern_leads_out_of_the_root() {
         hadoop(command).says(1, &["a link leads out of the root", "file: URI"]);
     }
     hadoop("streaming -mapper cat -input in -output out").says(5, &["a link leads out of the root"]);
+    hadoop("streaming -mapper cat -input in/a -output out -cacheArchive abs/a.tar").says(5, &["a link leads out"]);
     hadoop("fs -rm -r $top/outside").says(1, &["No such file"]);
     hadoop("fs -rm -r abs rel in").prints("Deleted abs\nDeleted rel\nDeleted in\n");
     assert_eq!(shell.list("a/b/c"), ["one"]);
