@@ -56,6 +56,7 @@ pub(crate) trait Monitor: Sync {
     fn log(&self, _line: &[u8]) {}
 
     /// Something doubtful that does not stop the run.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     fn warn(&self, _warning: Error) {}
 }
 

@@ -130,6 +130,7 @@ impl Settings {
         })
     }
 
+    #[cfg(feature = "cli")]
     pub fn is_routed(&self) -> Result<bool> {
         Ok(self.missing_router_flags()?.is_empty())
     }
