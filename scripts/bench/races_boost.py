@@ -31,7 +31,7 @@ INPUTS = {
     "&& rm $new/all",
     "visits": rows(8_000_000, r"user%06d\t%d\t/page/%d", "rand() * 2e5, 1.7e9 + rand() * 3e7, rand() ^ 3 * 5000"),
     "joined": rows(4_000_000, r"user%06d\t%d\t%d", "i < 2e5 ? i : rand() * 2e5, (i >= 2e5), rand() * 1000"),
-    "documents": "mkdir $new && mawk '{ text = text $2 } length(text) > 10000 { print $1 \"\\t\" text; text = \"\" }' "
+    "documents": 'mkdir $new && mawk \'{ text = text $2 } length(text) > 10000 { print $1 "\\t" text; text = "" }\' '
     "events.tsv > $new/all",
     "few-lines": "mkdir $new && head prose/aa > $new/text",
     "prose-tenfold": ten_times("prose"),
@@ -81,7 +81,10 @@ def boost() -> list[Race]:
 def boost_on_yarn() -> list[Race]:
     def on_yarn(title: str, folder: str, job: str) -> Race:
         plain = f"mapred streaming $fast {job} -output counts -numReduceTasks 2"
-        ours, peer = (f'{PEERS}/on_yarn.sh {folder} "{command}"'.replace("$", r"\$") for command in [f"partcomb boost {plain}", plain])
+        ours, peer = (
+            f'{PEERS}/on_yarn.sh {folder} "{command}"'.replace("$", r"\$")
+            for command in [f"partcomb boost {plain}", plain]
+        )
         return Race(
             f"`boost` on YARN, {title}",
             ours,

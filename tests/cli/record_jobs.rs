@@ -207,6 +207,7 @@ fn odd_paths_separators_and_fields_work() {
     let shell = Shell::new();
     shell.write("in", "a\tx\t1\n").write(r"t\b.tsv", "a\t1\n").write("m.sh", "#!/bin/sh\ncat\n");
     assert_eq!(parts(&shell, "--key-fields 2 --reducer 'cut -f1,3'"), "a\t1\n");
+    assert_eq!(parts(&shell, "--by 2 --reducer 'cut -f3' -- -combiner uniq"), "1\n");
     let table = Shell::new();
     table.write("in", "id,city,note\n1,,\n2,x,y\n");
     assert_eq!(parts(&table, "--csv --header --by 2 --op first:note --sort-key 2,2r"), "x,y\n,\n");

@@ -70,6 +70,10 @@ impl Description {
         }
         if !cuts_lines {
             [REDUCE_INPUT, REDUCE_OUTPUT].iter().try_for_each(|stream| command.define(stream, "keyonlytext"))?;
+            // Hadoop wants a mapper's records to have the classes of its combiner's.
+            if self.additions.has_combiner()? {
+                command.define(MAP_OUTPUT, "keyonlytext")?;
+            }
         }
         let (class, settings) = self.hadoops_placement().unwrap_or_default();
         settings.iter().try_for_each(|(name, value)| command.define(name, value))?;
