@@ -92,6 +92,7 @@ impl ReadPlan {
     }
 
     /// Whether more than the key is read.
+    #[cfg(feature = "cli")]
     pub fn reads_values(&self) -> bool {
         self.needs.whole_records || self.needs.values != ValueCells::Uncut
     }

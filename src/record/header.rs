@@ -11,8 +11,10 @@ use crate::error::{Error, Result};
 
 const MOST_LISTED: usize = 40;
 
+type Spelling = fn(&[u8]) -> Vec<u8>;
+
 /// The forms in which names are compared, the strictest first. Case and spaces count only if they settle a doubt.
-const SPELLINGS: [fn(&[u8]) -> Vec<u8>; 3] = [<[u8]>::to_vec, |name| name.trim_ascii().to_vec(), folded];
+const SPELLINGS: [Spelling; 3] = [<[u8]>::to_vec, |name| name.trim_ascii().to_vec(), folded];
 
 fn folded(name: &[u8]) -> Vec<u8> {
     name.to_str().map_or_else(|_| name.trim_ascii().to_ascii_lowercase(), |name| name.trim().to_lowercase().into())
@@ -28,7 +30,7 @@ pub(crate) struct Header {
 impl Header {
     /// The columns that go by a name.
     pub fn matches(&self, name: &[u8]) -> Vec<usize> {
-        let matching = |spell: fn(&[u8]) -> Vec<u8>| -> Vec<usize> {
+        let matching = |spell: Spelling| -> Vec<usize> {
             let name = spell(name);
             (0..self.names.len()).filter(|&column| spell(&self.names[column]) == name).collect()
         };
