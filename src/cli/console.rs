@@ -29,10 +29,10 @@ pub(super) struct Console {
     started: Instant,
     /// Of the inputs as they are stored.
     pub bytes_read: AtomicU64,
-    state: Mutex<State>,
+    state: Mutex<ConsoleState>,
 }
 
-struct State {
+struct ConsoleState {
     /// When progress is next shown, if ever.
     due: Option<Duration>,
     total_bytes: Option<u64>,
@@ -45,7 +45,7 @@ struct State {
 
 impl Console {
     pub fn new(task: Option<Task>) -> Self {
-        let state = State {
+        let state = ConsoleState {
             due: Some(task.map_or(BAR_DELAY, Task::status_interval)),
             total_bytes: None,
             merged: None,
@@ -56,7 +56,7 @@ impl Console {
         Self { task, started: Instant::now(), bytes_read: AtomicU64::new(0), state: Mutex::new(state) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, ConsoleState> {
         sync::lock(&self.state)
     }
 
@@ -112,7 +112,7 @@ impl Console {
     }
 }
 
-impl State {
+impl ConsoleState {
     fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();

@@ -29,12 +29,12 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    place: Place,
+    place: ErrorPlace,
     io: Option<io::Error>,
     cause: Option<Cause>,
 }
 
-enum Place {
+enum ErrorPlace {
     Nowhere,
     /// An index into the records at hand. Only the pipeline knows which line that is.
     Record(usize),
@@ -50,7 +50,7 @@ impl Error {
     /// The line at fault, counted from 1 in its input.
     pub fn line(&self) -> Option<u64> {
         match self.0.place {
-            Place::Line(_, line) => Some(line),
+            ErrorPlace::Line(_, line) => Some(line),
             _ => None,
         }
     }
@@ -62,7 +62,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String, io: Option<io::Error>) -> Self {
-        Self(Box::new(Details { kind, message, place: Place::Nowhere, io, cause: None }))
+        Self(Box::new(Details { kind, message, place: ErrorPlace::Nowhere, io, cause: None }))
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -111,7 +111,7 @@ impl Error {
     }
 
     pub(crate) fn at_record(mut self, index: usize) -> Self {
-        self.0.place = Place::Record(index);
+        self.0.place = ErrorPlace::Record(index);
         self
     }
 
@@ -125,20 +125,20 @@ impl Error {
 
     pub(crate) fn record(&self) -> Option<usize> {
         match self.0.place {
-            Place::Record(index) => Some(index),
+            ErrorPlace::Record(index) => Some(index),
             _ => None,
         }
     }
 
     pub(crate) fn at_line(mut self, input: &str, line: u64) -> Self {
-        self.0.place = Place::Line(input.to_owned(), line);
+        self.0.place = ErrorPlace::Line(input.to_owned(), line);
         self
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Place::Line(input, line) = &self.0.place {
+        if let ErrorPlace::Line(input, line) = &self.0.place {
             write!(f, "{input}:{line}: ")?;
         }
         f.write_str(&self.0.message)

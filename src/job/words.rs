@@ -10,7 +10,7 @@ use crate::partition::{Choice, ScalaVersion, Scheme, Unlisted};
 use crate::record::{Column, KeyColumn};
 
 /// One stage of a task's pipeline.
-pub(crate) enum Program {
+pub(crate) enum ShellStage {
     /// A program and its arguments.
     Words(Vec<String>),
     /// The user's own shell command.
@@ -33,19 +33,19 @@ pub(crate) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
 }
 
 /// The value of `-mapper`, `-combiner` or `-reducer`. Any stage that fails fails the task.
-pub(crate) fn task_command(stages: &[Program]) -> String {
+pub(crate) fn task_command(stages: &[ShellStage]) -> String {
     let script = stages.iter().map(|stage| match stage {
-        Program::Words(words) => shell_words(words),
+        ShellStage::Words(words) => shell_words(words),
         // These could reach past the end of the stage.
-        Program::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
+        ShellStage::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
             format!("eval {}", shell_word(command))
         }
-        Program::Shell(command) => command.clone(),
+        ShellStage::Shell(command) => command.clone(),
     });
     let script = script.collect::<Vec<_>>().join(" | ");
     match stages {
         [] => "cat".to_owned(),
-        [Program::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
+        [ShellStage::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
             words.join(" ")
         }
         _ => format!("bash -o pipefail -c {}", hadoop_word(&script)),

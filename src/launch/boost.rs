@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::property::*;
 use crate::job::settings::Settings;
-use crate::task::boosted::plan::{PLAIN_JOB, Plan, SHIPPED_SPLIT_POINTS};
+use crate::task::boosted::plan::{BoostPlan, PLAIN_JOB, SHIPPED_SPLIT_POINTS};
 
 /// The cluster's configuration files, in the order in which Hadoop reads them.
 const SITE_FILES: [&str; 4] = ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"];
@@ -54,9 +54,9 @@ pub(crate) fn rewrite(mut arguments: Arguments, site_files: &[PathBuf], tasks: T
     if plain.get(PLAIN_JOB).is_some() {
         return Err(Error::usage("it is boosted already"));
     }
-    let plan = Plan::new(plain)?;
+    let plan = BoostPlan::new(plain)?;
     let mut changes = plan.changes()?;
-    let Plan { plain, .. } = &plan;
+    let BoostPlan { plain, .. } = &plan;
     // `-io` has set all four streams.
     for stream in [MAP_INPUT, REDUCE_OUTPUT].into_iter().filter(|_| arguments.first("io").is_some()) {
         if changes.iter().all(|(name, _)| *name != stream) {

@@ -12,7 +12,7 @@ use foldhash::quality::FixedState;
 use super::counters::Counters;
 use super::failure::{Failure, Inquiry};
 use super::folder::View;
-use super::run::{Outcome, Run, Way};
+use super::run::{JobRun, RunOutcome, Way};
 use super::shipped::has_colon;
 use crate::analysis::diff::{Comparison, Difference, Example, Origin, Side, Tolerance};
 use crate::error::cause::RunFault;
@@ -25,30 +25,30 @@ use crate::record::KeyRule;
 use crate::sort::Resources;
 use crate::sync;
 use crate::task::host::Role;
-use crate::task::sides::{Manner, TEXTS_AS_NUMBERS};
+use crate::task::sides::{ShuffleChoices, TEXTS_AS_NUMBERS};
 
 const SORT_BUFFER: &str = "mapreduce.task.io.sort.mb";
 const SPILL_SHARE: &str = "mapreduce.map.sort.spill.percent";
 /// Numbers that differ by no more than this may differ only through rounding.
 const ROUNDING: f64 = 1e-5;
 
-const UNCOMBINED: Cause = Cause {
+const UNCOMBINED: Variation = Variation {
     when: "without its combiner",
     remedy: "Hadoop may skip the combiner, so the reducer must make the same of the mapper's records as of the combiner's",
 };
-const REVERSED: Cause = Cause {
+const REVERSED: Variation = Variation {
     when: "with a key's values in another order",
     remedy: "Hadoop keeps no order of values, so sort by what decides it, as job --sort-key does",
 };
-const SPLIT: Cause = Cause {
+const SPLIT: Variation = Variation {
     when: "with small splits",
     remedy: "a mapper gets any part of a file, so it cannot rely on a header or on earlier lines",
 };
-const RECOMBINED: Cause = Cause {
+const RECOMBINED: Variation = Variation {
     when: "with the combiner applied repeatedly to small splits",
     remedy: "a combiner must take its own output, any share of a key's values, and no input at all",
 };
-const SHIPPED: Cause = Cause {
+const SHIPPED: Variation = Variation {
     when: "with only the shipped files in its folder",
     remedy: "on a cluster a task has nothing else, so ship each file that a command reads",
 };
@@ -62,7 +62,7 @@ pub(crate) struct Check {
 
 /// The choice in which two runs differ.
 #[derive(Clone, Copy)]
-struct Cause<'a> {
+struct Variation<'a> {
     /// Completes "the job fails …".
     when: &'a str,
     remedy: &'a str,
@@ -71,11 +71,11 @@ struct Cause<'a> {
 /// A run that has succeeded, and a sum of its lines' hashes, which no order changes.
 #[derive(Clone, Copy)]
 struct Tried<'a> {
-    run: Run<'a>,
+    run: JobRun<'a>,
     fingerprint: u64,
 }
 
-struct Checker {
+struct JobChecker {
     tolerance: Option<f64>,
     findings: Vec<String>,
     /// Whether the job gives one result when nothing is varied. That is not tried until a result differs.
@@ -84,13 +84,13 @@ struct Checker {
 }
 
 /// Does the `real` run, and then the trials. A job that `wants_one_reducer` has said so.
-pub(super) fn run(real: Run, check: Check, wants_one_reducer: bool) -> Result<Counters> {
+pub(super) fn run(real: JobRun, check: Check, wants_one_reducer: bool) -> Result<Counters> {
     let real =
-        Run { inquiry: Inquiry::Narrow, way: with(Way::USUAL, |way| way.manner.watches_combiner = true), ..real };
-    let usual = Run { output: None, way: Way::USUAL, ..real };
+        JobRun { inquiry: Inquiry::Narrow, way: with(Way::USUAL, |way| way.choices.watches_combiner = true), ..real };
+    let usual = JobRun { output: None, way: Way::USUAL, ..real };
     let mut checker =
-        Checker { tolerance: check.tolerance, findings: refusals(&real), is_repeatable: None, misconduct: None };
-    let (fingerprint, Outcome { counters, misconduct }) = match fingerprint(&real) {
+        JobChecker { tolerance: check.tolerance, findings: refusals(&real), is_repeatable: None, misconduct: None };
+    let (fingerprint, RunOutcome { counters, misconduct }) = match fingerprint(&real) {
         Ok(ran) => ran,
         Err(failure) => return Err(checker.account_for(&usual, failure)),
     };
@@ -111,22 +111,22 @@ fn with(mut way: Way, change: impl FnOnce(&mut Way)) -> Way {
     way
 }
 
-fn varied<'a>(run: &Run<'a>, change: impl FnOnce(&mut Way)) -> Run<'a> {
-    Run { way: with(run.way, change), ..*run }
+fn varied<'a>(run: &JobRun<'a>, change: impl FnOnce(&mut Way)) -> JobRun<'a> {
+    JobRun { way: with(run.way, change), ..*run }
 }
 
-fn has_combiner(run: &Run) -> bool {
+fn has_combiner(run: &JobRun) -> bool {
     run.plan.records.is_none() && run.plan.reduction.as_ref().is_some_and(|reduction| reduction.combiner.is_some())
 }
 
-impl Checker {
+impl JobChecker {
     fn try_all(&mut self, usual: Tried, wants_one_reducer: bool) -> Result<()> {
         let (mut plain, found_before) = (usual, self.findings.len());
         // Once the combiner is seen to be at fault, what else it changes is no news.
         if has_combiner(&usual.run) {
-            let uncombined = varied(&usual.run, |way| way.manner.combiner_runs = 0);
+            let uncombined = varied(&usual.run, |way| way.choices.combiner_runs = 0);
             plain = match self.misconduct {
-                Some(_) => tried(Run { inquiry: Inquiry::None, ..uncombined }),
+                Some(_) => tried(JobRun { inquiry: Inquiry::None, ..uncombined }),
                 None => self.compare(usual, uncombined, UNCOMBINED)?,
             }
             .map_or(usual, |tried| Tried { run: uncombined, ..tried });
@@ -136,7 +136,7 @@ impl Checker {
         if usual.run.plan.reduction.is_some() {
             // A record job keeps the order of its input on a cluster too.
             if usual.run.plan.records.is_none() {
-                self.compare(plain, varied(&plain.run, |way| way.manner.reverses_values = true), REVERSED)?;
+                self.compare(plain, varied(&plain.run, |way| way.choices.reverses_values = true), REVERSED)?;
             }
             if !wants_one_reducer {
                 self.vary_reducers(plain)?;
@@ -144,8 +144,8 @@ impl Checker {
         }
         let split = self.compare(plain, varied(&plain.run, |way| way.has_small_splits = true), SPLIT)?;
         if let Some(split) = split.filter(|_| trusts_combiner) {
-            let manner = Manner { combiner_runs: 3, watches_combiner: true, ..Manner::USUAL };
-            self.compare(split, varied(&split.run, |way| way.manner = manner), RECOMBINED)?;
+            let choices = ShuffleChoices { combiner_runs: 3, watches_combiner: true, ..ShuffleChoices::USUAL };
+            self.compare(split, varied(&split.run, |way| way.choices = choices), RECOMBINED)?;
         }
         self.compare(usual, varied(&usual.run, |way| way.view = View::OnlyShipped), SHIPPED)?;
         if let Some(misconduct) = self.misconduct.take() {
@@ -156,7 +156,7 @@ impl Checker {
 
     /// Two numbers of reducers part nearly any two keys that the partitioner tells apart.
     fn vary_reducers(&mut self, base: Tried) -> Result<()> {
-        let Run { machine, settings, plan, .. } = base.run;
+        let JobRun { machine, settings, plan, .. } = base.run;
         let (own, found_before) = (settings.reducers()?, self.findings.len());
         let remedy = match plan.mapper.outlet.rule.fields > 1 && settings.partitioner_class() == HASH_CLASS {
             true if plan.records.is_some() => {
@@ -177,15 +177,15 @@ impl Checker {
             settings.set(REDUCES, &reducers.to_string());
             // A file of split points fits only the job's own number.
             let Ok(plan) = plan.with_reducers(&settings, machine.file_system) else { continue };
-            let run = Run { settings: &settings, plan: &plan, ..base.run };
-            match fingerprint(&Run { inquiry: Inquiry::None, ..run }) {
+            let run = JobRun { settings: &settings, plan: &plan, ..base.run };
+            match fingerprint(&JobRun { inquiry: Inquiry::None, ..run }) {
                 Ok((fingerprint, _)) if fingerprint == base.fingerprint => continue,
                 // So does a mapper that routes for a number of its own, and refuses any other.
                 Err(Failure { exited: Some(Role::Mapper), .. }) => continue,
                 _ => {}
             }
             let when = format!("with {} in place of {own}", counted(reducers, "reducer"));
-            self.compare(base, run, Cause { when: &when, remedy: &remedy })?;
+            self.compare(base, run, Variation { when: &when, remedy: &remedy })?;
             if self.findings.len() > found_before {
                 break;
             }
@@ -194,8 +194,8 @@ impl Checker {
     }
 
     /// Notes a finding unless `run` gives what `base` did. Gives None if it fails.
-    fn compare<'a>(&mut self, base: Tried, run: Run<'a>, cause: Cause) -> Result<Option<Tried<'a>>> {
-        let Cause { when, remedy } = cause;
+    fn compare<'a>(&mut self, base: Tried, run: JobRun<'a>, cause: Variation) -> Result<Option<Tried<'a>>> {
+        let Variation { when, remedy } = cause;
         let (fingerprint, outcome) = match fingerprint(&run) {
             Ok(ran) => ran,
             Err(Failure { error, .. }) if error.kind() == ErrorKind::Data => {
@@ -204,7 +204,7 @@ impl Checker {
             }
             Err(Failure { error, .. }) => return Err(error),
         };
-        if run.way.manner.watches_combiner && outcome.misconduct.is_some() {
+        if run.way.choices.watches_combiner && outcome.misconduct.is_some() {
             self.misconduct = outcome.misconduct;
         } else if fingerprint != base.fingerprint
             && self.is_repeatable(base)?
@@ -228,7 +228,7 @@ impl Checker {
     }
 
     /// For runs whose fingerprints differ: an example, unless the tolerance covers all.
-    fn change(&self, old: &Run, new: &Run) -> Result<Option<String>> {
+    fn change(&self, old: &JobRun, new: &JobRun) -> Result<Option<String>> {
         let found = difference(old, new, self.tolerance)?;
         if found.is_none() && self.tolerance.is_some() {
             return Ok(None);
@@ -259,18 +259,18 @@ impl Checker {
     }
 
     /// A reducer may fail only through a choice of ours. If so, that is a finding like any other.
-    fn account_for(mut self, usual: &Run, Failure { error, exited }: Failure) -> Error {
-        let quiet = Run { inquiry: Inquiry::None, ..*usual };
+    fn account_for(mut self, usual: &JobRun, Failure { error, exited }: Failure) -> Error {
+        let quiet = JobRun { inquiry: Inquiry::None, ..*usual };
         let others = [
-            (varied(&quiet, |way| way.manner.reverses_values = true), REVERSED),
-            (varied(&quiet, |way| way.manner.combiner_runs = 0), UNCOMBINED),
+            (varied(&quiet, |way| way.choices.reverses_values = true), REVERSED),
+            (varied(&quiet, |way| way.choices.combiner_runs = 0), UNCOMBINED),
         ];
         let tries = match exited {
             None | Some(Role::Mapper) => 0,
             Some(role) => 1 + usize::from(role == Role::Reducer && has_combiner(usual)),
         };
         match others.into_iter().take(tries).find(|(run, _)| tried(*run).is_some()) {
-            Some((_, Cause { when, remedy })) => {
+            Some((_, Variation { when, remedy })) => {
                 let remedy = miscut(usual).filter(|_| when == UNCOMBINED.when).unwrap_or_else(|| remedy.to_owned());
                 self.findings.push(format!("the job fails, but not {when}; {remedy}. In {error}"));
                 self.verdict().because(RunFault::Unreliable)
@@ -295,7 +295,7 @@ impl Checker {
 }
 
 /// The settings and names with which Hadoop would not run the job at all.
-fn refusals(run: &Run) -> Vec<String> {
+fn refusals(run: &JobRun) -> Vec<String> {
     let mut found = Vec::new();
     let is_illegal =
         |character| matches!(character, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
@@ -323,7 +323,7 @@ fn refusals(run: &Run) -> Vec<String> {
 }
 
 /// Hadoop cuts a combiner's lines by the reducer's settings. If those make other keys, the combiner is not to blame.
-pub(super) fn miscut(run: &Run) -> Option<String> {
+pub(super) fn miscut(run: &JobRun) -> Option<String> {
     let combiner = run.plan.reduction.as_ref()?.combiner.as_ref().filter(|combiner| combiner.call().is_some())?;
     let (mapped, combined) = (&run.plan.mapper.outlet.rule, &combiner.outlet.rule);
     let mut settings = Vec::new();
@@ -343,22 +343,22 @@ pub(super) fn miscut(run: &Run) -> Option<String> {
     (!settings.is_empty()).then(|| format!("{problem}; add {}", settings.join(" ")))
 }
 
-fn fingerprint(run: &Run) -> Result<(u64, Outcome), Failure> {
+fn fingerprint(run: &JobRun) -> Result<(u64, RunOutcome), Failure> {
     let sum = AtomicU64::new(0);
     let tap = |_, line: &[u8]| {
         sum.fetch_add(FixedState::with_seed(1).hash_one(line), Relaxed);
         Ok(())
     };
-    let outcome = Run { tap: Some(&tap), ..*run }.run()?;
+    let outcome = JobRun { tap: Some(&tap), ..*run }.run()?;
     Ok((sum.into_inner(), outcome))
 }
 
-fn tried(run: Run) -> Option<Tried> {
+fn tried(run: JobRun) -> Option<Tried> {
     fingerprint(&run).ok().map(|(fingerprint, _)| Tried { run, fingerprint })
 }
 
 /// Does both runs again, and compares their lines.
-fn difference(old: &Run, new: &Run, tolerance: Option<f64>) -> Result<Difference> {
+fn difference(old: &JobRun, new: &JobRun, tolerance: Option<f64>) -> Result<Difference> {
     let resources = Resources { memory: old.machine.resources.memory / 4, threads: 1, ..old.machine.resources.clone() };
     let separator = old.settings.separator(PART_FILE_SEPARATOR);
     let dialect =
@@ -371,7 +371,7 @@ fn difference(old: &Run, new: &Run, tolerance: Option<f64>) -> Result<Difference
             let key = if key_len + separator.len() < line.len() { &line[..key_len] } else { &[] };
             sync::lock(&intake).push(Origin { side, part: 0 }, key, line)
         };
-        Run { tap: Some(&tap), ..*run }.run().map_err(|failure| failure.error)?;
+        JobRun { tap: Some(&tap), ..*run }.run().map_err(|failure| failure.error)?;
         sync::lock(&intake).flush()?;
     }
     comparison.finish(1, &Silent)

@@ -16,7 +16,7 @@ use super::attempt::{Attempt, Crash, Shared, TaskId};
 use super::counters::Counters;
 use super::folder::{TaskFolders, View, Workspace, not_set_up};
 use super::machine::{FailedTask, Phase};
-use super::run::Run;
+use super::run::JobRun;
 use crate::error::cause::RunFault;
 use crate::error::show::{grouped, path_name, quote};
 use crate::error::{Error, ErrorKind, Result};
@@ -54,7 +54,7 @@ impl From<Error> for Failure {
 }
 
 /// What a map has read. Hadoop's reader cannot count the lines of a file that only ours decodes.
-fn input_of(run: &Run, id: TaskId, counts_lines: bool) -> String {
+fn input_of(run: &JobRun, id: TaskId, counts_lines: bool) -> String {
     let is_text =
         |path| Codec::of_path(path).is_some() || run.machine.opener.is_none_or(|opener| opener.is_plain_text(path));
     let counts_lines = counts_lines && id.splits.iter().all(|split| is_text(split.path));
@@ -63,7 +63,7 @@ fn input_of(run: &Run, id: TaskId, counts_lines: bool) -> String {
 
 /// `replay` does the task's work once more.
 pub(super) fn explain(
-    run: &Run,
+    run: &JobRun,
     job: &Shared,
     id: TaskId,
     FailedTask { error, crash, .. }: FailedTask,
@@ -116,7 +116,7 @@ pub(super) fn explain(
 }
 
 struct Inquest<'a> {
-    run: &'a Run<'a>,
+    run: &'a JobRun<'a>,
     /// It passes nothing on, and writes no output.
     job: &'a Shared<'a>,
     phase: &'a Phase<'a>,

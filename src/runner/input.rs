@@ -6,8 +6,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::lines::Lines;
-use super::paths::InputFile;
+use super::lines::OffsetLines;
+use super::paths::JobFile;
 use super::sequence_input::{self, Sequence};
 use crate::error::show::{counted, grouped, path_name};
 use crate::error::{Error, Result};
@@ -67,7 +67,7 @@ pub(super) struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    pub fn whole(file: &'a InputFile) -> Self {
+    pub fn whole(file: &'a JobFile) -> Self {
         Self { path: &file.path, start: 0, len: file.len, size: file.len }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Split<'a> {
 
 impl InputFormat {
     /// `command` is how the mapper reads, if it is a command.
-    pub fn new(settings: &Settings, command: Option<Framing>, files: &[InputFile]) -> Result<Self> {
+    pub fn new(settings: &Settings, command: Option<Framing>, files: &[JobFile]) -> Result<Self> {
         let class = settings.word(INPUT_FORMAT).unwrap_or_default();
         let name = class.strip_prefix("org.apache.hadoop.mapred.");
         let sequence = || command.map_or_else(|| Sequence::objects(files), |framing| Ok(Sequence::ForCommand(framing)));
@@ -130,11 +130,7 @@ impl InputFormat {
 
     /// What each map reads, in the order of the input. `wanted` gives each file's split size
     /// in place of the block size, within what the job allows.
-    pub fn splits<'a>(
-        &self,
-        files: &'a [InputFile],
-        wanted: Option<&dyn Fn(u64) -> u64>,
-    ) -> Result<Vec<Vec<Split<'a>>>> {
+    pub fn splits<'a>(&self, files: &'a [JobFile], wanted: Option<&dyn Fn(u64) -> u64>) -> Result<Vec<Vec<Split<'a>>>> {
         let mut splits = Vec::new();
         let combined_size = self.combined_size.filter(|_| wanted.is_none());
         for whole @ Split { path, len, .. } in files.iter().map(Split::whole) {
@@ -269,7 +265,8 @@ impl InputFormat {
             // The next split cannot see a delimiter that begins in this one.
             None => (Box::new(file), split.start + split.len + self.delimiter.as_ref().map_or(1, Vec::len) as u64),
         };
-        let mut lines = Lines::new(BufReader::with_capacity(64 << 10, reader), self.delimiter.as_deref(), split.start);
+        let mut lines =
+            OffsetLines::new(BufReader::with_capacity(64 << 10, reader), self.delimiter.as_deref(), split.start);
         if split.start > 0 {
             lines.advance().map_err(failed)?;
         }
@@ -327,7 +324,7 @@ fn combine(splits: Vec<Split>, most: u64) -> Vec<Vec<Split>> {
 }
 
 fn split_by_lines<'a>(whole: Split<'a>, per_split: u64, splits: &mut Vec<Split<'a>>) -> io::Result<()> {
-    let mut lines = Lines::new(BufReader::new(whole.open(0)?), None, 0);
+    let mut lines = OffsetLines::new(BufReader::new(whole.open(0)?), None, 0);
     loop {
         let (first, mut count) = (lines.offset, 0);
         while (count < per_split || per_split == 0) && lines.advance()? {

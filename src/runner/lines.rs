@@ -6,7 +6,7 @@ use std::io::{self, BufRead};
 use crate::error::show::size;
 use crate::task::stream::LONGEST_LINE;
 
-pub(super) struct Lines<'a, R> {
+pub(super) struct OffsetLines<'a, R> {
     reader: R,
     /// None stands for LF, CR and CRLF.
     delimiter: Option<&'a [u8]>,
@@ -16,7 +16,7 @@ pub(super) struct Lines<'a, R> {
     pub offset: u64,
 }
 
-impl<'a, R: BufRead> Lines<'a, R> {
+impl<'a, R: BufRead> OffsetLines<'a, R> {
     pub fn new(reader: R, delimiter: Option<&'a [u8]>, offset: u64) -> Self {
         Self { reader, delimiter, line: Vec::new(), offset }
     }

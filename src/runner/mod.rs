@@ -36,7 +36,7 @@ use self::folder::{Workspace, not_set_up};
 pub(crate) use self::machine::Machine;
 use self::plan::Plan;
 pub(crate) use self::records::Opener;
-use self::run::{Run, Way};
+use self::run::{JobRun, Way};
 use crate::error::{Error, Result};
 use crate::io::StagedFolder;
 use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES, TIMEOUT};
@@ -100,7 +100,7 @@ pub(crate) fn run(job: &LocalJob, machine: &Machine, check: Option<Check>) -> Re
     let scratch = StagedFolder::scratch(&machine.resources.temp_dir)
         .or_else(|_| StagedFolder::scratch(target.parent().unwrap_or(target)))
         .map_err(not_set_up)?;
-    let run = Run {
+    let run = JobRun {
         machine,
         settings: &settings,
         plan: &plan,

@@ -19,7 +19,7 @@ const LAYOUT: &str = "mapreduce.output.fileoutputformat.compress.type";
 const PIECE: usize = 256 << 10;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
-enum Kind {
+enum OutputKind {
     Text,
     Sequence(CompressionType),
     /// No file at all.
@@ -27,7 +27,7 @@ enum Kind {
 }
 
 pub(super) struct OutputFormat {
-    kind: Kind,
+    kind: OutputKind,
     classes: Classes,
     separator: Vec<u8>,
     codec: Option<Codec>,
@@ -45,10 +45,10 @@ impl OutputFormat {
         let is_lazy = settings.word(OUTPUT_FORMAT).is_some_and(|class| class == LAZY_CLASS);
         let class = settings.word(if is_lazy { LAZY_OUTPUT_FORMAT } else { OUTPUT_FORMAT }).unwrap_or_default();
         let kind = match class.strip_prefix("org.apache.hadoop.mapred.") {
-            Some("TextOutputFormat") => Kind::Text,
-            Some("SequenceFileOutputFormat") if codec.is_none() => Kind::Sequence(CompressionType::Plain),
-            Some("SequenceFileOutputFormat") => Kind::Sequence(layout(settings)?),
-            Some("lib.NullOutputFormat") => Kind::Null,
+            Some("TextOutputFormat") => OutputKind::Text,
+            Some("SequenceFileOutputFormat") if codec.is_none() => OutputKind::Sequence(CompressionType::Plain),
+            Some("SequenceFileOutputFormat") => OutputKind::Sequence(layout(settings)?),
+            Some("lib.NullOutputFormat") => OutputKind::Null,
             _ => return Err(unknown_class("output format", &class)),
         };
         Ok(Self { kind, classes, separator: settings.separator(PART_FILE_SEPARATOR), codec, is_lazy })
@@ -56,7 +56,7 @@ impl OutputFormat {
 
     /// Whether its files name the job's classes, which the records must then have.
     pub fn states_classes(&self) -> bool {
-        matches!(self.kind, Kind::Sequence(_))
+        matches!(self.kind, OutputKind::Sequence(_))
     }
 
     /// Appends a record as a text part holds it, without the line end. Gives where its key ends.
@@ -74,21 +74,21 @@ impl OutputFormat {
         key_end
     }
 
-    pub fn part<'a>(&'a self, folder: &'a StagedFolder, index: usize) -> Part<'a> {
+    pub fn part<'a>(&'a self, folder: &'a StagedFolder, index: usize) -> OutputPart<'a> {
         let (mut name, mut pending) = (format!("part-{index:05}"), Vec::new());
         let packing = match (self.kind, self.codec) {
-            (Kind::Sequence(layout), codec) => {
+            (OutputKind::Sequence(layout), codec) => {
                 let classes = [self.classes.key, self.classes.value].map(|class| class.class().as_bytes());
                 let writer = Writer::start(classes, layout, codec.unwrap_or(Codec::Deflate), &mut pending);
-                Packing::Sequence(Box::new(writer), Vec::new())
+                PartEncoding::Sequence(Box::new(writer), Vec::new())
             }
             (_, Some(codec)) => {
                 name += &format!(".{}", codec.extension());
-                Packing::Compressed(Encoder::new(codec))
+                PartEncoding::Compressed(Encoder::new(codec))
             }
-            (_, None) => Packing::Plain,
+            (_, None) => PartEncoding::Plain,
         };
-        Part { format: self, folder, name, file: None, packing, pending, is_empty: true }
+        OutputPart { format: self, folder, name, file: None, packing, pending, is_empty: true }
     }
 }
 
@@ -103,31 +103,31 @@ fn layout(settings: &Settings) -> Result<CompressionType> {
     }
 }
 
-enum Packing {
+enum PartEncoding {
     Plain,
     Compressed(Encoder),
     /// With room for a serialised record.
     Sequence(Box<Writer>, Vec<u8>),
 }
 
-pub(super) struct Part<'a> {
+pub(super) struct OutputPart<'a> {
     format: &'a OutputFormat,
     folder: &'a StagedFolder,
     name: String,
     file: Option<File>,
-    packing: Packing,
+    packing: PartEncoding,
     pending: Vec<u8>,
     is_empty: bool,
 }
 
-impl Part<'_> {
+impl OutputPart<'_> {
     #[inline]
     pub fn write(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         self.append(key, value).map_err(|error| self.folder.write_error(&self.name, error))
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if self.format.kind == Kind::Null || self.format.is_lazy && self.is_empty {
+        if self.format.kind == OutputKind::Null || self.format.is_lazy && self.is_empty {
             return Ok(());
         }
         self.flush(true).map_err(|error| self.folder.write_error(&self.name, error))
@@ -137,13 +137,13 @@ impl Part<'_> {
     fn append(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
         let classes = self.format.classes;
         self.is_empty = false;
-        if let Packing::Sequence(writer, record) = &mut self.packing {
+        if let PartEncoding::Sequence(writer, record) = &mut self.packing {
             record.clear();
             classes.key.encode(value_of(classes.key, key), record);
             let key_end = record.len();
             classes.value.encode(value_of(classes.value, value), record);
             writer.append(&record[..key_end], &record[key_end..], &mut self.pending)?;
-        } else if self.format.kind == Kind::Text && [classes.key, classes.value] != [Writable::Null; 2] {
+        } else if self.format.kind == OutputKind::Text && [classes.key, classes.value] != [Writable::Null; 2] {
             self.format.write_line(key, value, &mut self.pending);
             self.pending.push(b'\n');
         }
@@ -153,12 +153,12 @@ impl Part<'_> {
     fn flush(&mut self, is_last: bool) -> io::Result<()> {
         let mut packed = Vec::new();
         let bytes = match &mut self.packing {
-            Packing::Compressed(encoder) => {
+            PartEncoding::Compressed(encoder) => {
                 encoder.push(&self.pending, &mut packed)?;
                 is_last.then(|| encoder.finish(&mut packed)).transpose()?;
                 &packed
             }
-            Packing::Sequence(writer, _) if is_last => {
+            PartEncoding::Sequence(writer, _) if is_last => {
                 writer.finish(&mut self.pending)?;
                 &self.pending
             }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::LocalJob;
 use super::input::InputFormat;
 use super::output::OutputFormat;
-use super::paths::{FileSystem, InputFile};
+use super::paths::{FileSystem, JobFile};
 use super::shipped::{Shipped, shipped_files};
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
@@ -44,7 +44,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(job: &LocalJob, files: &[InputFile], file_system: &FileSystem) -> Result<Self> {
+    pub fn new(job: &LocalJob, files: &[JobFile], file_system: &FileSystem) -> Result<Self> {
         let settings = &job.settings;
         if let Some((name, value)) =
             steps::setting_for_java(settings).or_else(|| settings.first_harmful(FOR_HADOOP_ONLY))
@@ -102,7 +102,7 @@ impl Plan {
     }
 }
 
-fn mapper(settings: &Settings, files: &[InputFile]) -> Result<(InputFormat, Step)> {
+fn mapper(settings: &Settings, files: &[JobFile]) -> Result<(InputFormat, Step)> {
     let is_command = matches!(steps::program(settings, Role::Mapper)?, Some(Program::Command(_)));
     let command = is_command.then(|| settings.framing(MAP_INPUT));
     let mut input = InputFormat::new(settings, command, files)?;

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::attempt::Attempt;
 use super::input::Split;
-use super::run::Run;
+use super::run::JobRun;
 use crate::error::Result;
 use crate::format::Input;
 use crate::sort::Resources;
 use crate::task::exchange::Exchange;
-use crate::task::record_job::{MapInput, RecordJob, Workshop};
+use crate::task::record_job::{MapInput, RecordJob, StageContext};
 use crate::task::stream::Emit;
 
 /// Opens files as the commands that take a FILE do: in any codec, encoding or format that they know.
@@ -20,7 +20,7 @@ pub(crate) trait Opener: Sync {
     fn input(&self, path: &Path) -> Result<Input<'_>>;
 }
 
-impl<'a> Run<'a> {
+impl<'a> JobRun<'a> {
     /// What each map reads. With no mapper to start, one map takes all files, and has all threads.
     pub(super) fn record_splits(
         &self,
@@ -60,14 +60,14 @@ impl<'a> Run<'a> {
         Resources { memory: all.memory / (4 * at_once), threads: all.threads / at_once, ..all.clone() }
     }
 
-    pub(super) fn workshop<'t>(&'t self, task: &'t Attempt, resources: &'t Resources) -> Workshop<'t> {
-        Workshop { host: task, monitor: &crate::io::Silent, resources, has_many_maps: !self.has_one_map() }
+    pub(super) fn stage_context<'t>(&'t self, task: &'t Attempt, resources: &'t Resources) -> StageContext<'t> {
+        StageContext { host: task, monitor: &crate::io::Silent, resources, has_many_maps: !self.has_one_map() }
     }
 
     pub(super) fn map_records(
         &self,
         job: &RecordJob,
-        task: Workshop,
+        task: StageContext,
         splits: &[Split],
         (exchange, position): (&Exchange, usize),
     ) -> Result<()> {

@@ -8,7 +8,7 @@ use super::counters::{Counters, Quota};
 use super::failure::{self, Failure, Inquiry};
 use super::folder::{TaskFolders, View, Workspace};
 use super::machine::{Machine, Phase};
-use super::paths::InputFile;
+use super::paths::JobFile;
 use super::plan::Plan;
 use crate::error::{Error, Result};
 use crate::io::{Codec, StagedFolder};
@@ -17,7 +17,7 @@ use crate::job::settings::Settings;
 use crate::sort::Resources;
 use crate::sync::{self, FirstError};
 use crate::task::exchange::{Inbox, Lane};
-use crate::task::sides::{self, Manner, MapSide};
+use crate::task::sides::{self, MapSide, ShuffleChoices};
 use crate::task::step::Sink;
 use crate::task::steps::Reduction;
 use crate::task::stream::Emit;
@@ -28,25 +28,25 @@ const SMALL_SPLITS: u64 = 16;
 /// The choices that Hadoop is free to make.
 #[derive(Clone, Copy)]
 pub(super) struct Way {
-    pub manner: Manner,
+    pub choices: ShuffleChoices,
     pub has_small_splits: bool,
     pub view: View,
 }
 
 impl Way {
     /// What Hadoop's local runner does with a small job.
-    pub const USUAL: Self = Self { manner: Manner::USUAL, has_small_splits: false, view: View::Usual };
+    pub const USUAL: Self = Self { choices: ShuffleChoices::USUAL, has_small_splits: false, view: View::Usual };
 }
 
 /// Sees the length of each output line's key, and the line.
 pub(super) type Tap<'a> = dyn Fn(usize, &[u8]) -> Result<()> + Sync + 'a;
 
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(super) struct JobRun<'a> {
     pub machine: &'a Machine<'a>,
     pub settings: &'a Settings,
     pub plan: &'a Plan,
-    pub files: &'a [InputFile],
+    pub files: &'a [JobFile],
     pub workspace: &'a Workspace,
     pub way: Way,
     pub inquiry: Inquiry,
@@ -56,14 +56,14 @@ pub(super) struct Run<'a> {
 }
 
 /// What a run that has succeeded has to tell.
-pub(super) struct Outcome {
+pub(super) struct RunOutcome {
     pub counters: Counters,
     /// What the combiner did that Hadoop would not make good.
     pub misconduct: Option<Error>,
 }
 
-impl Run<'_> {
-    pub fn run(&self) -> Result<Outcome, Failure> {
+impl JobRun<'_> {
+    pub fn run(&self) -> Result<RunOutcome, Failure> {
         let Self { machine, settings, plan, way, .. } = *self;
         let total: u64 = self.files.iter().map(|file| file.len).sum();
         let small = |len: u64| (total / SMALL_SPLITS).min(len / 3);
@@ -91,7 +91,7 @@ impl Run<'_> {
             self.reduce_all(reduction, &job, &reduces, lanes)?;
         }
         folders.finish()?;
-        Ok(Outcome { counters, misconduct })
+        Ok(RunOutcome { counters, misconduct })
     }
 
     fn phase(&self, activity: &'static str, tasks: usize, bytes: u64) -> Phase<'_> {
@@ -122,7 +122,7 @@ impl Run<'_> {
         let new_side = || {
             let side = |reduction| match self.plan.records {
                 Some(_) => MapSide::for_lines(reduction, &resources, all.threads),
-                None => MapSide::new(reduction, self.way.manner, &resources, all.threads),
+                None => MapSide::new(reduction, self.way.choices, &resources, all.threads),
             };
             self.plan.reduction.as_ref().map(side).transpose()
         };
@@ -130,7 +130,7 @@ impl Run<'_> {
         let work = |side: Option<&MapSide>, task: &Attempt, position| match (side, &self.plan.records) {
             (None, _) => self.write_part(task.id.index, |part| self.map(task, part)),
             (Some(side), Some(job)) => {
-                self.map_records(job, self.workshop(task, &for_stages), task.id.splits, (&side.exchange, position))
+                self.map_records(job, self.stage_context(task, &for_stages), task.id.splits, (&side.exchange, position))
             }
             (Some(side), None) => side
                 .run(task, position, |emit| self.map(task, emit))
@@ -157,7 +157,7 @@ impl Run<'_> {
                 let sink = Sink::Records(&mut |key, value| part(key, value));
                 let partition = task.id.index as u32;
                 match &self.plan.records {
-                    Some(job) => job.reduce(self.workshop(task, &for_stages), reduction, inbox, partition, sink),
+                    Some(job) => job.reduce(self.stage_context(task, &for_stages), reduction, inbox, partition, sink),
                     None => sides::reduce(task, &reduction.reducer, inbox, partition, sink),
                 }
             })

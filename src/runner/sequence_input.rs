@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::input::Split;
-use super::paths::InputFile;
+use super::paths::JobFile;
 use crate::error::Result;
 use crate::error::show::path_name;
 use crate::format::binary::Writable;
@@ -36,8 +36,8 @@ pub(super) enum Sequence {
 
 impl Sequence {
     /// With the classes of the first file.
-    pub fn objects(files: &[InputFile]) -> Result<Self> {
-        let Some(file @ InputFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
+    pub fn objects(files: &[JobFile]) -> Result<Self> {
+        let Some(file @ JobFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
         let header = open_at(Split::whole(file), 0).and_then(|mut input| SequenceHeader::read(&mut input));
         classes_of(&header.map_err(|error| read_error(&path_name(path), error))?, path).map(Self::Objects)
     }

@@ -19,12 +19,12 @@ pub(super) struct RunMemory {
 
 struct Mappings {
     /// The mappings that have room, and that no thread is writing to.
-    open: Vec<Mapping>,
+    open: Vec<RunMapping>,
     mapped: usize,
     limit: usize,
 }
 
-pub(super) struct Mapping {
+pub(super) struct RunMapping {
     map: MmapMut,
     used: usize,
     /// Where the bytes go once no more is written, so that its runs can read them.
@@ -45,7 +45,7 @@ impl MappedRun {
     }
 }
 
-impl Mapping {
+impl RunMapping {
     pub fn room(&mut self) -> &mut [u8] {
         &mut self.map[self.used..]
     }
@@ -61,7 +61,7 @@ impl RunMemory {
     }
 
     /// A mapping with room for `len` bytes, unless the memory is spent.
-    pub fn take(&self, len: usize) -> Option<Mapping> {
+    pub fn take(&self, len: usize) -> Option<RunMapping> {
         let Mappings { open, mapped, limit } = &mut *lock(&self.mappings);
         if let Some(at) = open.iter().position(|mapping| mapping.map.len() - mapping.used >= len) {
             return Some(open.swap_remove(at));
@@ -76,11 +76,11 @@ impl RunMemory {
         if open.len() > self.threads {
             open.remove(0).close();
         }
-        Some(Mapping { map, used: 0, closed: Arc::default() })
+        Some(RunMapping { map, used: 0, closed: Arc::default() })
     }
 
     /// Keeps the first `len` bytes of the mapping's room as a run.
-    pub fn put_back(&self, mut mapping: Mapping, len: usize) -> MappedRun {
+    pub fn put_back(&self, mut mapping: RunMapping, len: usize) -> MappedRun {
         let run = MappedRun { map: mapping.closed.clone(), range: mapping.used..mapping.used + len };
         mapping.used += len;
         lock(&self.mappings).open.push(mapping);
@@ -89,6 +89,6 @@ impl RunMemory {
 
     /// From now on the runs can be read.
     pub fn close(&self) {
-        lock(&self.mappings).open.drain(..).for_each(Mapping::close);
+        lock(&self.mappings).open.drain(..).for_each(RunMapping::close);
     }
 }

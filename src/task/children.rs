@@ -29,10 +29,10 @@ const KEEPER: &str = "while read -r line; do live=$line; done; for group in $liv
 const LARGEST_PIPE: usize = 1 << 20;
 
 #[derive(Default)]
-pub(crate) struct Children(Mutex<Groups>);
+pub(crate) struct Children(Mutex<LiveGroups>);
 
 #[derive(Default)]
-struct Groups {
+struct LiveGroups {
     live: Vec<Pid>,
     keeper: Option<Child>,
     is_stopped: bool,
@@ -55,7 +55,7 @@ pub(crate) struct Pulse {
 }
 
 impl Children {
-    fn groups(&self) -> MutexGuard<'_, Groups> {
+    fn groups(&self) -> MutexGuard<'_, LiveGroups> {
         sync::lock(&self.0)
     }
 
@@ -171,7 +171,7 @@ impl Drop for Children {
     }
 }
 
-impl Groups {
+impl LiveGroups {
     fn tell_keeper(&mut self) {
         if let Some(stdin) = self.keeper.as_mut().and_then(|keeper| keeper.stdin.as_mut()) {
             let live: String = self.live.iter().map(|group| format!("{} ", group.as_raw_nonzero())).collect();

@@ -1,7 +1,7 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
 use super::Task;
-use super::role::Standing;
+use super::role::ProcessRole;
 use crate::combine::Form;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
@@ -14,12 +14,12 @@ use crate::stage::{Combiner, Group};
 
 impl Task {
     pub fn runs_us_as_combiner(self) -> bool {
-        Standing::of_this_process(self).is_combiner
+        ProcessRole::of_this_process(self).is_combiner
     }
 
     /// Sets what the options left open, and refuses what would give a wrong result in this job.
     pub fn fit(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
-        let role = Standing::of_this_process(self);
+        let role = ProcessRole::of_this_process(self);
         self.check_values_cross()?;
         if self.may_have_combiner()? && (form == Form::Partial || role.is_combiner) {
             if !has_own_separator {
@@ -62,7 +62,7 @@ impl Task {
 
     /// Neighbours are a whole group only where Hadoop has sorted them so. And since Hadoop never
     /// sorts a combiner's output again, that must be in the job's order.
-    fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &Standing) -> Result<()> {
+    fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &ProcessRole) -> Result<()> {
         let is_reducer = self.is_reduce() && form == Form::Final && self.sorts_by(rule)?;
         if !is_reducer && !role.may_be_combiner {
             return Ok(());

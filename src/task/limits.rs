@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Task;
-use super::role::Standing;
+use super::role::ProcessRole;
 use crate::error::Result;
 use crate::job::property::*;
 
@@ -24,6 +24,6 @@ impl Task {
         Ok(!self.is_reduce()
             && self.number(LEAST_SPLIT)? == Some(WHOLE_FILES)
             && self.word(INPUT_FORMAT).is_none_or(|class| class.ends_with("TextInputFormat"))
-            && !Standing::of_this_process(self).may_be_combiner)
+            && !ProcessRole::of_this_process(self).may_be_combiner)
     }
 }

@@ -10,7 +10,7 @@ use crate::job::words::split_as_hadoop;
 /// The words with which a shell is started on a pipeline.
 const SHELL_WORDS: [&str; 8] = ["bash", "sh", "-o", "pipefail", "-c", "eval", "exec", "$"];
 
-pub(super) struct Standing {
+pub(super) struct ProcessRole {
     /// This process is sure to be the job's `-combiner`, or a part of it.
     pub is_combiner: bool,
     /// Nothing rules that out.
@@ -19,7 +19,7 @@ pub(super) struct Standing {
     pub is_fed_by_hadoop: bool,
 }
 
-impl Standing {
+impl ProcessRole {
     pub fn of_this_process(task: Task) -> Self {
         let argv: Vec<OsString> = std::env::args_os().collect();
         let combiner = task.command(COMBINER);
@@ -62,7 +62,7 @@ impl Task {
             _ => false,
         };
         let finishes = |stage: &Vec<&str>| reads(stage) && stage[1] == "reduce";
-        let is_finished_in_mapper = !Standing::of_this_process(self).may_be_combiner
+        let is_finished_in_mapper = !ProcessRole::of_this_process(self).may_be_combiner
             && self.command(MAPPER).is_some_and(|command| stages(&command).iter().any(finishes));
         let is_known = match self.command(REDUCER) {
             Some(command) => stages(&command).iter().find(|stage| !passes_on(stage)).is_none_or(|stage| reads(stage)),

@@ -19,7 +19,7 @@ pub(crate) const TEXTS_AS_NUMBERS: &str = "Keys with text under a numeric sort k
 
 /// The choices about sorting and combining that Hadoop is free to make.
 #[derive(Clone, Copy)]
-pub(crate) struct Manner {
+pub(crate) struct ShuffleChoices {
     /// How often the combiner sees each map's records.
     pub combiner_runs: usize,
     pub reverses_values: bool,
@@ -27,7 +27,7 @@ pub(crate) struct Manner {
     pub watches_combiner: bool,
 }
 
-impl Manner {
+impl ShuffleChoices {
     /// What Hadoop does with a small job.
     pub const USUAL: Self = Self { combiner_runs: 1, reverses_values: false, watches_combiner: false };
 }
@@ -35,7 +35,7 @@ impl Manner {
 /// Several maps may run through one at once.
 pub(crate) struct MapSide<'a> {
     reduction: &'a Reduction,
-    manner: Manner,
+    choices: ShuffleChoices,
     /// For the sort that each map with a combiner does for itself.
     own_sort: Resources,
     pub exchange: Exchange,
@@ -43,21 +43,26 @@ pub(crate) struct MapSide<'a> {
 
 impl<'a> MapSide<'a> {
     /// `resources` has a thread for each map that runs at once. So many `readers` will drain the exchange.
-    pub fn new(reduction: &'a Reduction, manner: Manner, resources: &Resources, readers: usize) -> Result<Self> {
-        let combines = reduction.combiner.is_some() && manner.combiner_runs > 0;
+    pub fn new(
+        reduction: &'a Reduction,
+        choices: ShuffleChoices,
+        resources: &Resources,
+        readers: usize,
+    ) -> Result<Self> {
+        let combines = reduction.combiner.is_some() && choices.combiner_runs > 0;
         // Each map with a combiner sorts for itself first, and those sorts share half of the memory.
         let shared = Resources { memory: resources.memory / (1 + usize::from(combines)), ..resources.clone() };
-        let sorts_at_once = resources.threads * manner.combiner_runs.clamp(1, 2);
+        let sorts_at_once = resources.threads * choices.combiner_runs.clamp(1, 2);
         let own_sort = Resources { memory: shared.memory / sorts_at_once, threads: 1, ..resources.clone() };
-        let exchange = Exchange::new(&shared, reduction.partitions(), readers, reduction.ordering(manner, combines))?;
-        Ok(Self { reduction, manner, own_sort, exchange })
+        let exchange = Exchange::new(&shared, reduction.partitions(), readers, reduction.ordering(choices, combines))?;
+        Ok(Self { reduction, choices, own_sort, exchange })
     }
 
     /// For the maps of a record job, which fill the exchange themselves. It has no order, and half of the memory.
     pub fn for_lines(reduction: &'a Reduction, resources: &Resources, readers: usize) -> Result<Self> {
         let half = Resources { memory: resources.memory / 2, ..resources.clone() };
         let exchange = Exchange::new(&half, reduction.partitions(), readers, Ordering::default())?;
-        Ok(Self { reduction, manner: Manner::USUAL, own_sort: half, exchange })
+        Ok(Self { reduction, choices: ShuffleChoices::USUAL, own_sort: half, exchange })
     }
 
     /// Takes all that `mapper` emits. A key's values will come by the `position` of their maps.
@@ -68,9 +73,9 @@ impl<'a> MapSide<'a> {
         position: usize,
         mapper: impl FnOnce(&mut Emit) -> Result<()>,
     ) -> Result<Option<Error>> {
-        let Self { reduction, manner, .. } = *self;
-        let combiner = reduction.combiner.as_ref().filter(|_| manner.combiner_runs > 0);
-        let mut watch = Watch::new(manner.watches_combiner && combiner.is_some());
+        let Self { reduction, choices, .. } = *self;
+        let combiner = reduction.combiner.as_ref().filter(|_| choices.combiner_runs > 0);
+        let mut watch = Watch::new(choices.watches_combiner && combiner.is_some());
         let place = |outbox: &mut Outbox| {
             mapper(&mut |key, value| {
                 let partition = reduction.partition(key)?;
@@ -87,11 +92,11 @@ impl<'a> MapSide<'a> {
         };
         let Some(combiner) = combiner else { return fill(&self.exchange) };
         let sort = |only_merges| {
-            Exchange::new(&self.own_sort, reduction.partitions(), 1, reduction.ordering(manner, only_merges))
+            Exchange::new(&self.own_sort, reduction.partitions(), 1, reduction.ordering(choices, only_merges))
         };
         let mut sorted = sort(false)?;
         fill(&sorted)?;
-        for _ in 1..manner.combiner_runs {
+        for _ in 1..choices.combiner_runs {
             let earlier = std::mem::replace(&mut sorted, sort(true)?);
             combine(host, combiner, earlier, (&sorted, position), &mut watch)?;
             // A map that merges its spills starts the combiner for empty partitions too.
@@ -103,8 +108,8 @@ impl<'a> MapSide<'a> {
 }
 
 impl Reduction {
-    pub fn ordering(&self, manner: Manner, only_merges: bool) -> Ordering {
-        Ordering { keys: self.order.clone(), reverses_ties: manner.reverses_values, only_merges }
+    pub fn ordering(&self, choices: ShuffleChoices, only_merges: bool) -> Ordering {
+        Ordering { keys: self.order.clone(), reverses_ties: choices.reverses_values, only_merges }
     }
 }
 

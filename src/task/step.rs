@@ -55,7 +55,7 @@ impl Step {
         source: impl FnOnce(&mut Emit) -> Result<()> + Send,
         mut sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send,
     ) -> Result<[u64; 2]> {
-        let mut counts = [Count::default(), Count::default()];
+        let mut counts = [RecordCount::default(), RecordCount::default()];
         let [read, written] = &mut counts;
         let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
         let mut sink = |key: &[u8], value: &[u8]| written.add(host).and_then(|()| sink(key, value));
@@ -82,7 +82,7 @@ impl Step {
         match (sink, self.call()) {
             (Sink::Records(emit), _) => self.run(host, source, emit),
             (Sink::Printed(out), Some(call)) => {
-                let mut read = Count::default();
+                let mut read = RecordCount::default();
                 let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
                 let stdin: Producer = Box::new(|stdin| self.inlet.write(source, stdin));
                 host.pipe(call, stdin, Box::new(|stdout| host::copy(stdout, out)))?;
@@ -133,9 +133,9 @@ impl Step {
 /// A count of records, alone in its cache line, since another thread keeps the one beside it.
 #[derive(Default)]
 #[repr(align(128))]
-struct Count(u64);
+struct RecordCount(u64);
 
-impl Count {
+impl RecordCount {
     /// Now and then it tells the host that the task is alive, and gives up if the job has ended.
     #[inline(always)]
     fn add(&mut self, host: &dyn Host) -> Result<()> {

@@ -60,7 +60,7 @@ pub(in crate::cli) struct Args {
 
 /// What counts of a file's place. A subfolder always does, since its name may hold a column, as in `day=3`.
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
-struct Part {
+struct ComparedPart {
     folder: PathBuf,
     partition: Option<u32>,
 }
@@ -73,7 +73,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
             let folder = file.path.strip_prefix(path).ok().and_then(Path::parent).unwrap_or("".as_ref()).to_owned();
             let partition = args.same_parts.then(|| partition(&file.path)).transpose()?;
             let next = numbers.len() as u32;
-            origins.push(Origin { side, part: *numbers.entry(Part { folder, partition }).or_insert(next) });
+            origins.push(Origin { side, part: *numbers.entry(ComparedPart { folder, partition }).or_insert(next) });
             file.read_as = ReadAs::Rows;
             files.push(file);
         }
@@ -93,7 +93,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let rule = args.reading.rule(context)?;
     let (records, difference) = diff.run(|| args.reading.source(context, &files, rule.clone()))?;
     let report =
-        Report { records, difference, parts: numbers.into_iter().map(|(part, number)| (number, part)).collect() };
+        DiffReport { records, difference, parts: numbers.into_iter().map(|(part, number)| (number, part)).collect() };
     context.print(if args.json { report.json() } else { report.text(args.same_parts) })?;
     Ok(report.difference.is_none())
 }
@@ -103,14 +103,14 @@ fn partition(path: &Path) -> Result<u32> {
     PartFile::of(path, None).map(|file| file.partition).map_err(|_| Error::usage(unnamed()))
 }
 
-struct Report {
+struct DiffReport {
     records: [u64; 2],
     difference: Difference,
     /// By the numbers that examples have for them.
-    parts: BTreeMap<u32, Part>,
+    parts: BTreeMap<u32, ComparedPart>,
 }
 
-impl Report {
+impl DiffReport {
     fn kinds(&self) -> [(&'static str, &Findings); 3] {
         let Difference { changed, missing, extra, .. } = &self.difference;
         [("changed", changed), ("missing", missing), ("extra", extra)]
@@ -153,7 +153,7 @@ impl Report {
         for (sign, (part, record)) in
             [('-', old), ('+', new)].into_iter().filter_map(|(sign, one)| Some((sign, one.as_ref()?)))
         {
-            let Part { folder, partition } = &self.parts[part];
+            let ComparedPart { folder, partition } = &self.parts[part];
             let folder = Some(format!(" in {}", path_name(folder))).filter(|_| !folder.as_os_str().is_empty());
             let place =
                 folder.unwrap_or_default() + &partition.map(|own| format!(" in part {own}")).unwrap_or_default();
@@ -166,7 +166,7 @@ impl Report {
 
     fn json(&self) -> String {
         let record = |(part, text): &PlacedText| {
-            let Part { folder, partition } = &self.parts[part];
+            let ComparedPart { folder, partition } = &self.parts[part];
             json!({ "record": json_bytes(text), "folder": path_name(folder), "partition": partition })
         };
         let example = |Example { key, old, new }: &Example| json!({ "key": json_bytes(key), "old": old.as_ref().map(record), "new": new.as_ref().map(record) });

@@ -48,8 +48,11 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     let inputs = paths::files_of(&description.inputs, FileSystem::MACHINE)?;
     let files = if inputs.is_empty() { Vec::new() } else { InputFile::check_all(&inputs)? };
     context.console.expect_bytes(files.iter().map(|file| file.size).sum());
-    let opener =
-        Files { context, reading: description.records.reading.clone(), files: inputs.iter().zip(files).collect() };
+    let opener = OpenedFiles {
+        context,
+        reading: description.records.reading.clone(),
+        files: inputs.iter().zip(files).collect(),
+    };
     let opener = (!description.additions.shapes_the_input()?).then_some(&opener as &dyn Opener);
     let is_garbled =
         |path: &&PathBuf| Codec::of_path(path).is_none() && opener.is_some_and(|opener| !opener.is_plain_text(path));
@@ -64,13 +67,13 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     args.local.run(&job, &MemoryArgs { budget: args.job.budget, spill: args.spill }, context)
 }
 
-struct Files<'a> {
+struct OpenedFiles<'a> {
     context: &'a Context,
     reading: SourceOptions,
     files: HashMap<&'a PathBuf, InputFile>,
 }
 
-impl Opener for Files<'_> {
+impl Opener for OpenedFiles<'_> {
     fn is_plain_text(&self, path: &Path) -> bool {
         let mut start = Vec::new();
         let read = File::open(path).and_then(|file| file.take(decoding::TELLING_BYTES).read_to_end(&mut start));

@@ -19,20 +19,20 @@ use crate::io::{Monitor, read_error};
 use crate::job::globs::split_uri;
 use crate::job::property::{INPUT_FILE, INPUT_START};
 use crate::task::Task;
-use crate::task::boosted::plan::Plan;
-use crate::task::boosted::{self, HadoopHost, Split};
+use crate::task::boosted::plan::BoostPlan;
+use crate::task::boosted::{self, HadoopHost, MapLines};
 use crate::task::children::Children;
 use crate::task::record_job::RecordJob;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Side {
+enum TaskSide {
     Map,
     Reduce,
 }
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    side: Side,
+    side: TaskSide,
 
     /// With -n, the job is one that partcomb job has described, and these are its options.
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let outside = || Error::usage("this is no task of a job").because(JobFault::NotBoosted);
-    let (task, plan) = (context.task.ok_or_else(outside)?, Plan::of_this_task()?);
+    let (task, plan) = (context.task.ok_or_else(outside)?, BoostPlan::of_this_task()?);
     let records = args.records.are_given().then(|| args.records.record_job(&context.outside_task())).transpose()?;
     let records = records.map(|job| RecordJob { first_header: args.first_header.clone(), ..job });
     let children = Arc::new(Children::default());
@@ -56,15 +56,15 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let host = HadoopHost::new(task, &plan.plain, args.memory.resources(context), &children, &log);
     let (stdin, stdout, stoppable) = (&mut io::stdin(), &mut Stdout::default(), children.clone());
     let work = || match (args.side, records) {
-        (Side::Map, None) => boosted::map(&host, &plan, stdin, stdout)
+        (TaskSide::Map, None) => boosted::map(&host, &plan, stdin, stdout)
             .map(|found| found.into_iter().for_each(|finding| context.console.warn(finding))),
-        (Side::Reduce, None) => boosted::reduce(&host, &plan, stdin, stdout),
-        (Side::Map, Some(mut job)) => {
+        (TaskSide::Reduce, None) => boosted::reduce(&host, &plan, stdin, stdout),
+        (TaskSide::Map, Some(mut job)) => {
             // Hadoop has turned each carriage return into a line feed, also within a quoted cell.
             job.reading.needs_single_lines = true;
             map_records(task, &host, &plan, &job, stdout)
         }
-        (Side::Reduce, Some(job)) => boosted::reduce_records(&host, &plan, &job, stdin, stdout),
+        (TaskSide::Reduce, Some(job)) => boosted::reduce_records(&host, &plan, &job, stdin, stdout),
     };
     with_cleanup(move || stoppable.stop(), work)?;
     host.report_counts();
@@ -72,7 +72,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 /// Unless a mapper is to read the lines that Hadoop sends, they must be from a file of text.
-fn map_records(task: Task, host: &HadoopHost, plan: &Plan, job: &RecordJob, stdout: &mut Stdout) -> Result<()> {
+fn map_records(task: Task, host: &HadoopHost, plan: &BoostPlan, job: &RecordJob, stdout: &mut Stdout) -> Result<()> {
     let file = task.word(INPUT_FILE).unwrap_or_else(|| "the input".to_owned());
     let (path, start) = (Path::new(split_uri(&file).1), task.number::<u64>(INPUT_START)?.unwrap_or(0));
     let mut first = Vec::new();
@@ -88,7 +88,7 @@ fn map_records(task: Task, host: &HadoopHost, plan: &Plan, job: &RecordJob, stdo
         host,
         plan,
         job,
-        Split { name: &name, is_named_csv: start == 0 && is_named_csv(path), lines },
+        MapLines { name: &name, is_named_csv: start == 0 && is_named_csv(path), lines },
         stdout,
     )
 }

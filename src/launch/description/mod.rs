@@ -21,7 +21,7 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::job::property::*;
-use crate::job::words::{Program, task_command};
+use crate::job::words::{ShellStage, task_command};
 use crate::partition::{Choice, Scheme};
 use crate::record::Key;
 use crate::task::record_job::{Operations, RecordJob};
@@ -167,7 +167,7 @@ impl Description {
             command.define(LEAST_SPLIT, WHOLE_FILES.to_string())?;
         }
         for (option, step) in [("mapper", &self.mapper), ("reducer", &self.reducer)] {
-            command.option(option, task_command(&Vec::from_iter(step.clone().map(Program::Shell))));
+            command.option(option, task_command(&Vec::from_iter(step.clone().map(ShellStage::Shell))));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::command::{StreamingCommand, can_define};
 use crate::error::{Result, show};
 use crate::format::Format;
 use crate::job::property::*;
-use crate::job::words::{Program, push_option, task_command};
+use crate::job::words::{ShellStage, push_option, task_command};
 use crate::partition::Scheme;
 use crate::record::Selection;
 use crate::stage::Group;
@@ -89,16 +89,16 @@ impl Description {
         let as_combiner = operations.as_ref().filter(|_| self.combines_in_hadoop);
         let in_mapper = operations.as_ref().filter(|operations| operations.in_map == Some(Group::All));
         let combine = in_mapper.map(|operations| self.stage("combine --group all", operations, Vec::new()));
-        command.option("mapper", pipeline([self.mapper.clone().map(Program::Shell), combine]));
+        command.option("mapper", pipeline([self.mapper.clone().map(ShellStage::Shell), combine]));
         if let Some(operations) = as_combiner {
             command.option("combiner", pipeline([Some(self.stage("combine", operations, Vec::new()))]));
         }
         let reduce = operations.as_ref().map(|operations| self.reduce(operations)).transpose()?;
-        command.option("reducer", pipeline([reduce, self.reducer.clone().map(Program::Shell)]));
+        command.option("reducer", pipeline([reduce, self.reducer.clone().map(ShellStage::Shell)]));
         self.define_records(command, true)
     }
 
-    fn reduce(&self, operations: &Operations) -> Result<Program> {
+    fn reduce(&self, operations: &Operations) -> Result<ShellStage> {
         let mut options = Vec::new();
         operations.recipe.rekey.iter().for_each(|rekey| push_option(&mut options, "--rekey", rekey.bytes()));
         if operations.recipe.may_spill_a_group() {
@@ -110,7 +110,7 @@ impl Description {
         Ok(self.stage("reduce", operations, options))
     }
 
-    fn stage(&self, name: &str, Operations { recipe, .. }: &Operations, options: Vec<String>) -> Program {
+    fn stage(&self, name: &str, Operations { recipe, .. }: &Operations, options: Vec<String>) -> ShellStage {
         let mut words: Vec<_> = ["./partcomb"].into_iter().chain(name.split(' ')).map(str::to_owned).collect();
         push_option(&mut words, "--op", recipe.ops.iter().map(ToString::to_string).collect::<Vec<_>>().join(","));
         if recipe.options.join != b"," {
@@ -120,10 +120,10 @@ impl Description {
         for bytes in self.memory.iter() {
             push_option(&mut words, "--memory", show::size(*bytes).replace(" bytes", ""));
         }
-        Program::Words([words, options].concat())
+        ShellStage::Words([words, options].concat())
     }
 }
 
-fn pipeline<const N: usize>(stages: [Option<Program>; N]) -> String {
+fn pipeline<const N: usize>(stages: [Option<ShellStage>; N]) -> String {
     task_command(&Vec::from_iter(stages.into_iter().flatten()))
 }

@@ -17,13 +17,13 @@ use crate::job::settings::Settings;
 const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
 const SKIPS_FOLDERS: &str = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
 
-pub(super) struct InputFile {
+pub(super) struct JobFile {
     pub path: PathBuf,
     pub len: u64,
 }
 
 /// A file that is named twice is read twice.
-pub(super) fn input_files(settings: &Settings, file_system: &FileSystem) -> Result<Vec<InputFile>> {
+pub(super) fn input_files(settings: &Settings, file_system: &FileSystem) -> Result<Vec<JobFile>> {
     let (mut files, inputs) = (Vec::new(), settings.word(INPUTS).unwrap_or_default());
     for input in list(&inputs) {
         let mut found = file_system.matches(input)?;
@@ -50,12 +50,12 @@ pub(crate) fn files_of(inputs: &[String], file_system: &FileSystem) -> Result<Ve
     Ok(input_files(&settings, file_system)?.into_iter().map(|file| file.path).collect())
 }
 
-fn add(place: &Place, depth: usize, settings: &Settings, files: &mut Vec<InputFile>) -> Result<()> {
+fn add(place: &Place, depth: usize, settings: &Settings, files: &mut Vec<JobFile>) -> Result<()> {
     let name = escape(place.shown.as_bytes());
     let failed = |error| Error::io(format_args!("read {name}"), error);
     let metadata = place.metadata().map_err(failed)?;
     if metadata.is_file() {
-        files.push(InputFile { path: place.real_path().map_err(failed)?, len: metadata.len() });
+        files.push(JobFile { path: place.real_path().map_err(failed)?, len: metadata.len() });
     } else if !metadata.is_dir() {
         return Err(Error::usage(format!("{name} cannot be cut into splits; save it as a file first")));
     } else if depth == 0 || settings.flag(RECURSIVE) == Some(true) {

@@ -122,10 +122,10 @@ impl Host for HadoopHost<'_> {
         let child = self.start(call);
         let child = child.map_err(|error| failure(format!("cannot be started: {error}")).because(RunFault::Command))?;
         let (may_fail, mut has_read_all) = (self.settings.is_false(MINDS_FAILURE), true);
-        let producer: Producer = Box::new(|stdin| producer(&mut Moving(stdin, self)));
+        let producer: Producer = Box::new(|stdin| producer(&mut WatchedPipe(stdin, self)));
         let pipes = Pipes {
             feed: |stdin| host::feed(stdin, producer).map(|all| has_read_all = all),
-            collect: |stdout| consumer(&mut Moving(stdout, self)),
+            collect: |stdout| consumer(&mut WatchedPipe(stdout, self)),
             listen: |stderr| self.relay(stderr, call.is_idle),
         };
         let status = self.children.finish(child, may_fail, pipes)?;
@@ -161,15 +161,15 @@ impl Monitor for HadoopHost<'_> {
 }
 
 /// A command's pipe. As in the plain job, a task is alive while its command reads or prints, and no longer.
-struct Moving<'a, P>(P, &'a HadoopHost<'a>);
+struct WatchedPipe<'a, P>(P, &'a HadoopHost<'a>);
 
-impl<P: Read> Read for Moving<'_, P> {
+impl<P: Read> Read for WatchedPipe<'_, P> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|_| _ = self.1.go_on())
     }
 }
 
-impl<P: Write> Write for Moving<'_, P> {
+impl<P: Write> Write for WatchedPipe<'_, P> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes).inspect(|_| _ = self.1.go_on())
     }

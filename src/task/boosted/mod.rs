@@ -13,12 +13,12 @@ use std::io::{Read, Write};
 
 use self::blocks::{Packer, Unpacker};
 pub(crate) use self::host::HadoopHost;
-use self::plan::{Plan, SHIPPED_SPLIT_POINTS};
+use self::plan::{BoostPlan, SHIPPED_SPLIT_POINTS};
 use super::class::Classes;
 use super::exchange::{Exchange, Inbox, Ordering};
 use super::host::{Host, copy};
-use super::record_job::{MapInput, RecordJob, Workshop};
-use super::sides::{self, Manner, MapSide};
+use super::record_job::{MapInput, RecordJob, StageContext};
+use super::sides::{self, MapSide, ShuffleChoices};
 use super::step::Sink;
 use super::steps::Placing;
 use super::stream::{Emit, Inlet, Outlet};
@@ -37,14 +37,14 @@ const RAW_BYTES: Framing = Framing::Binary(Binary::RawBytes);
 /// Gives what the combiner did that Hadoop would not make good.
 pub(crate) fn map(
     host: &dyn Host,
-    plan: &Plan,
+    plan: &BoostPlan,
     stdin: &mut (dyn Read + Send),
     stdout: &mut (dyn Write + Send),
 ) -> Result<Option<Error>> {
     let has_own_path = plan.plain.word(SPLIT_POINTS).is_some_and(|path| path != DEFAULT_SPLIT_POINTS);
     let points = if has_own_path { SHIPPED_SPLIT_POINTS } else { DEFAULT_SPLIT_POINTS };
     let reduction = plan.reduction(Placing::With(&|| Ok(points.into())))?;
-    let side = MapSide::new(&reduction, Manner::USUAL, &host.resources(), 1)?;
+    let side = MapSide::new(&reduction, ShuffleChoices::USUAL, &host.resources(), 1)?;
     let finding = side.run(host, 0, |emit| {
         let mut printed = 0;
         let mut read = |lines: &mut (dyn Read + Send)| {
@@ -65,7 +65,7 @@ pub(crate) fn map(
 
 pub(crate) fn reduce(
     host: &dyn Host,
-    plan: &Plan,
+    plan: &BoostPlan,
     stdin: &mut (dyn Read + Send),
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
@@ -73,14 +73,14 @@ pub(crate) fn reduce(
     let mut inbox = receive_blocks(
         host,
         &host.resources(),
-        reduction.ordering(Manner::USUAL, reduction.combiner.is_some()),
+        reduction.ordering(ShuffleChoices::USUAL, reduction.combiner.is_some()),
         stdin,
     )?;
     sides::reduce(host, &reduction.reducer, &mut inbox, 0, Sink::Printed(stdout))
 }
 
 /// The lines that Hadoop sends to a map.
-pub(crate) struct Split<'a> {
+pub(crate) struct MapLines<'a> {
     pub name: &'a str,
     /// Whether they start a file whose name says that it is CSV.
     pub is_named_csv: bool,
@@ -89,18 +89,18 @@ pub(crate) struct Split<'a> {
 
 pub(crate) fn map_records(
     host: &HadoopHost,
-    plan: &Plan,
+    plan: &BoostPlan,
     job: &RecordJob,
-    split: Split,
+    split: MapLines,
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
     let (resources, partitions) = (stage_resources(host), job.placer.partitioner.partitions());
     if partitions != plan.plain.reducers()? {
         return Err(Error::usage(format!("the job must have {partitions} reducers")).because(JobFault::AlreadySet));
     }
-    let task = Workshop { host, monitor: host, resources: &resources, has_many_maps: true };
+    let task = StageContext { host, monitor: host, resources: &resources, has_many_maps: true };
     let exchange = Exchange::new(&resources, partitions, 1, Ordering::default())?;
-    let Split { name, is_named_csv, lines } = split;
+    let MapLines { name, is_named_csv, lines } = split;
     let input = match RecordJob::has_mapper(&plan.mapper) && !job.needs_whole_files() {
         true => MapInput::Lines(Box::new(|to| copy(lines, to))),
         false => MapInput::Files(vec![Input { raw: true, is_named_csv, ..Input::from_reader(name, lines) }]),
@@ -111,13 +111,13 @@ pub(crate) fn map_records(
 
 pub(crate) fn reduce_records(
     host: &HadoopHost,
-    plan: &Plan,
+    plan: &BoostPlan,
     job: &RecordJob,
     stdin: &mut (dyn Read + Send),
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
     let resources = stage_resources(host);
-    let task = Workshop { host, monitor: host, resources: &resources, has_many_maps: true };
+    let task = StageContext { host, monitor: host, resources: &resources, has_many_maps: true };
     let mut inbox = receive_blocks(host, &resources, Ordering::default(), stdin)?;
     job.reduce(task, &plan.reduction(Placing::Unused)?, &mut inbox, 0, Sink::Printed(stdout))
 }

@@ -66,13 +66,13 @@ const PLANNED: [&str; 30] = [
 ];
 
 /// A job that can be boosted.
-pub(crate) struct Plan {
+pub(crate) struct BoostPlan {
     /// The settings of the job as its user wrote it.
     pub plain: Settings,
     pub mapper: Step,
 }
 
-impl Plan {
+impl BoostPlan {
     /// The error says why the job must run as it is.
     pub fn new(plain: Settings) -> Result<Self> {
         let refuse = |reason: String| Err(Error::usage(reason));

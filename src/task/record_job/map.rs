@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
-use super::{Operations, Parcel, RecordJob, Workshop, not_passed_on, stream, users_command};
+use super::{Message, Operations, RecordJob, StageContext, not_passed_on, stream, users_command};
 use crate::combine::{Form, Recipe};
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
@@ -38,7 +38,13 @@ impl RecordJob {
         users_command(mapper).is_some()
     }
 
-    pub fn map<'a>(&self, task: Workshop<'a>, mapper: &Step, input: MapInput<'a>, outbox: &mut Outbox) -> Result<()> {
+    pub fn map<'a>(
+        &self,
+        task: StageContext<'a>,
+        mapper: &Step,
+        input: MapInput<'a>,
+        outbox: &mut Outbox,
+    ) -> Result<()> {
         match (input, users_command(mapper)) {
             (MapInput::Lines(lines), call) if call.is_none() || self.needs_whole_files() => {
                 let map = |lines: &mut (dyn Read + Send)| {
@@ -71,7 +77,13 @@ impl RecordJob {
     }
 
     /// The mapper gets the records of the files, without what stands above them.
-    fn map_files<'a>(&self, task: Workshop<'a>, call: Call, files: Vec<Input<'a>>, outbox: &mut Outbox) -> Result<()> {
+    fn map_files<'a>(
+        &self,
+        task: StageContext<'a>,
+        call: Call,
+        files: Vec<Input<'a>>,
+        outbox: &mut Outbox,
+    ) -> Result<()> {
         let mut options = SourceOptions { selection: Selection::default(), ..self.reading.clone() };
         options.selection.set_key(Key::WholeLine);
         if !options.header {
@@ -119,7 +131,7 @@ impl RecordJob {
 
     /// Whether the mapper, given the header alone, prints a header with the names that the job uses, as `cut` does.
     /// Such a mapper is given the header, since it may move the columns.
-    fn prints_the_names(&self, task: Workshop, call: Call, header: &[u8]) -> bool {
+    fn prints_the_names(&self, task: StageContext, call: Call, header: &[u8]) -> bool {
         let mut printed = Vec::new();
         let feed: Producer = Box::new(|stdin| stdin.write_all(header).map_err(not_passed_on));
         let ran = task.host.pipe(Call { is_idle: true, ..call }, feed, Box::new(|output| copy(output, &mut printed)));
@@ -143,7 +155,7 @@ impl RecordJob {
     /// Combines records, if the job does, and sends them on. Gives how many it has read.
     fn take<'a>(
         &self,
-        task: Workshop<'a>,
+        task: StageContext<'a>,
         inputs: Vec<Input<'a>>,
         options: SourceOptions,
         outbox: &mut Outbox,
@@ -167,7 +179,7 @@ impl RecordJob {
         connect(combine, Box::new(send))?;
         if totals.skipped > 0 && totals.written == 0 {
             // Only all maps together can tell whether nothing is left.
-            outbox.send(0, &Parcel::AllDropped.key(), &[])?;
+            outbox.send(0, &Message::AllDropped.key(), &[])?;
         }
         task.host.count("Map output records", totals.read);
         task.count("combine", totals);
@@ -177,7 +189,7 @@ impl RecordJob {
     /// Places and sorts the lines that cross.
     fn send<'a>(
         &self,
-        task: Workshop<'a>,
+        task: StageContext<'a>,
         inputs: Vec<Input<'a>>,
         options: SourceOptions,
         outbox: &mut Outbox,
@@ -188,7 +200,7 @@ impl RecordJob {
             RecordSorter::new(&sorting, Some(self.placer.clone()), task.source(inputs, options))?;
         let header = pipeline.header()?.map(|header| header.line.clone());
         let send_header = |outbox: &mut Outbox, partition| {
-            header.iter().try_for_each(|line| outbox.send(partition, &Parcel::Header.key(), line))
+            header.iter().try_for_each(|line| outbox.send(partition, &Message::Header.key(), line))
         };
         send_header(outbox, 0)?;
         let mut last_partition = 0;
@@ -197,11 +209,11 @@ impl RecordJob {
             if std::mem::replace(&mut last_partition, partition) != partition {
                 send_header(outbox, partition)?;
             }
-            lines.chunks(STRETCH).try_for_each(|stretch| outbox.send(partition, &Parcel::Lines.key(), stretch))?;
+            lines.chunks(STRETCH).try_for_each(|stretch| outbox.send(partition, &Message::Lines.key(), stretch))?;
             task.host.go_on()
         })?;
         if totals.read > 0 {
-            outbox.send(0, &Parcel::HadRecords.key(), &[])?;
+            outbox.send(0, &Message::HadRecords.key(), &[])?;
         }
         Ok(totals)
     }

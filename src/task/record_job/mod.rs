@@ -65,7 +65,7 @@ fn by_order_key(selection: &Selection) -> Selection {
 
 /// The keys under which a map sends what it has. They sort in this order.
 #[derive(Clone, Copy)]
-enum Parcel {
+enum Message {
     /// A map has dropped all of its records. It goes to partition 0 alone.
     AllDropped,
     /// A map has had records. It goes to partition 0 alone.
@@ -75,7 +75,7 @@ enum Parcel {
     Lines,
 }
 
-impl Parcel {
+impl Message {
     fn key(self) -> [u8; 1] {
         [self as u8]
     }
@@ -83,7 +83,7 @@ impl Parcel {
 
 /// A task, as the stages see it.
 #[derive(Clone, Copy)]
-pub(crate) struct Workshop<'a> {
+pub(crate) struct StageContext<'a> {
     pub host: &'a dyn Host,
     pub monitor: &'a dyn Monitor,
     /// For each stage.
@@ -92,7 +92,7 @@ pub(crate) struct Workshop<'a> {
     pub has_many_maps: bool,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> StageContext<'a> {
     fn source(self, inputs: Vec<Input<'a>>, options: SourceOptions) -> Source<'a> {
         Source { threads: Some(self.resources.threads), ..Source::new(inputs, options, self.monitor) }
     }

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 
-use super::{Operations, Parcel, RecordJob, Workshop, by_order_key, not_passed_on, stream, users_command};
+use super::{Message, Operations, RecordJob, StageContext, by_order_key, not_passed_on, stream, users_command};
 use crate::combine::{Form, Recipe};
 use crate::error::cause::{GroupFault, JobFault};
 use crate::error::show::quote;
@@ -36,7 +36,7 @@ impl RecordJob {
     /// Makes one part. The inbox's partitions before this one must have been read.
     pub fn reduce(
         &self,
-        task: Workshop,
+        task: StageContext,
         steps: &Reduction,
         inbox: &mut Inbox,
         partition: u32,
@@ -91,7 +91,7 @@ impl RecordJob {
         }
     }
 
-    fn stages(&self, task: Workshop) -> Vec<Stage> {
+    fn stages(&self, task: StageContext) -> Vec<Stage> {
         let Some(Operations { recipe, in_map }) = &self.operations else {
             // One map has sorted everything already.
             return Vec::from_iter(task.has_many_maps.then_some(Stage::Sort));
@@ -113,7 +113,7 @@ impl RecordJob {
 
     fn run_stage(
         &self,
-        task: Workshop,
+        task: StageContext,
         stage: &Stage,
         input: &mut (dyn Read + Send),
         mut options: SourceOptions,
@@ -147,13 +147,13 @@ impl RecordJob {
 /// Reads what the maps have sent besides their lines, and gives the header of those.
 fn read_notes(inbox: &mut Inbox, partition: u32) -> Result<Option<Vec<u8>>> {
     let (mut has_dropped_all, mut header) = (false, None::<Vec<u8>>);
-    for (parcel, means_none_is_left) in [(Parcel::AllDropped, true), (Parcel::HadRecords, false)] {
+    for (parcel, means_none_is_left) in [(Message::AllDropped, true), (Message::HadRecords, false)] {
         inbox.read_key(partition, &parcel.key(), |_| {
             has_dropped_all = means_none_is_left;
             Ok(())
         })?;
     }
-    inbox.read_key(partition, &Parcel::Header.key(), |line| match header.get_or_insert_with(|| line.to_vec()) {
+    inbox.read_key(partition, &Message::Header.key(), |line| match header.get_or_insert_with(|| line.to_vec()) {
         first if first.eq_ignore_ascii_case(line) => Ok(()),
         first => Err(Error::data(format!("one input has the columns {}, and another {}", quote(first), quote(line)))
             .because(JobFault::HeadersDiffer)),

@@ -2,7 +2,7 @@
 
 use cap_std::fs::OpenOptions;
 
-use super::{EXISTS, IS_FOLDER, IS_NO_FOLDER, Item, MISSING, Shell, fault};
+use super::{EXISTS, IS_FOLDER, IS_NO_FOLDER, MISSING, Operand, Shell, fault};
 use crate::error::Result;
 
 pub(super) fn remove(shell: &mut Shell) -> Result<()> {
@@ -35,7 +35,7 @@ pub(super) fn remove_folders(shell: &mut Shell) -> Result<()> {
     })
 }
 
-fn check_is_below_top(item: &Item) -> Result<()> {
+fn check_is_below_top(item: &Operand) -> Result<()> {
     if item.place.name().is_empty() { Err(item.fault("The top directory cannot be removed")) } else { Ok(()) }
 }
 
@@ -43,7 +43,7 @@ pub(super) fn make_folders(shell: &mut Shell) -> Result<()> {
     shell.each(|shell, item| match (item.exists(), item.place.parent()) {
         (true, _) if !item.is_folder() => Err(item.fault(IS_NO_FOLDER)),
         (true, _) if !shell.has("p") => Err(item.fault(EXISTS)),
-        (false, parent) if !shell.has("p") && !Item::new(parent.clone())?.exists() => {
+        (false, parent) if !shell.has("p") && !Operand::new(parent.clone())?.exists() => {
             Err(fault(&parent.uri(), MISSING))
         }
         _ => item.place.create_folders().map_err(|error| item.failure(error)),

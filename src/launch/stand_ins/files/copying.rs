@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions};
 
 use super::reading::open;
-use super::{EXISTS, IS_FOLDER, IS_NO_FOLDER, Item, MISSING, Shell, failure, fault};
+use super::{EXISTS, IS_FOLDER, IS_NO_FOLDER, MISSING, Operand, Shell, failure, fault};
 use crate::error::{Error, Result};
 use crate::runner::paths::{FileSystem, Place};
 
@@ -22,12 +22,12 @@ fn split(operands: &[String]) -> (&[String], &str) {
 }
 
 /// The shell has already expanded a pattern of this machine's.
-fn on_machine<'a>(path: &str) -> Result<Item<'a>> {
-    Item::new(FileSystem::MACHINE.place(path)?)
+fn on_machine<'a>(path: &str) -> Result<Operand<'a>> {
+    Operand::new(FileSystem::MACHINE.place(path)?)
 }
 
 /// It may be a pattern that has one match.
-fn destination<'a>(shell: &Shell<'a>, operand: &str) -> Result<Item<'a>> {
+fn destination<'a>(shell: &Shell<'a>, operand: &str) -> Result<Operand<'a>> {
     let mut found = shell.expand(operand)?;
     let last = found.pop().ok_or_else(|| fault(operand, MISSING))?;
     if found.is_empty() { Ok(last) } else { Err(fault(operand, "Too many matches")) }
@@ -75,9 +75,9 @@ pub(super) fn rename(shell: &mut Shell) -> Result<()> {
 /// Checks the destination, and then hands `carry` each source and its target.
 fn transfer(
     shell: &mut Shell,
-    sources: &[Item],
-    destination: &Item,
-    carry: impl Fn(&mut Shell, &Item, &Item) -> Result<()>,
+    sources: &[Operand],
+    destination: &Operand,
+    carry: impl Fn(&mut Shell, &Operand, &Operand) -> Result<()>,
 ) -> Result<()> {
     match (sources.len(), destination.exists()) {
         _ if destination.is_folder() => {}
@@ -100,16 +100,16 @@ fn transfer(
     })
 }
 
-fn target_of<'a>(source: &Item, destination: &Item<'a>) -> Result<Item<'a>> {
+fn target_of<'a>(source: &Operand, destination: &Operand<'a>) -> Result<Operand<'a>> {
     match destination.is_folder() {
-        true => Item::new(destination.place.child(source.place.name())),
+        true => Operand::new(destination.place.child(source.place.name())),
         false if destination.place.shown.ends_with('/') && !destination.exists() => Err(destination.fault(MISSING)),
-        false => Item::new(destination.place.clone()),
+        false => Operand::new(destination.place.clone()),
     }
 }
 
 /// `top` is the first folder of the copy.
-fn copy_tree(shell: &mut Shell, source: &Item, target: &Item, top: Option<&Metadata>) -> Result<()> {
+fn copy_tree(shell: &mut Shell, source: &Operand, target: &Operand, top: Option<&Metadata>) -> Result<()> {
     let metadata = source.found()?;
     if !metadata.is_dir() {
         let (mut original, keeps_status) = (open(source)?, shell.has("p"));
@@ -135,13 +135,13 @@ fn copy_tree(shell: &mut Shell, source: &Item, target: &Item, top: Option<&Metad
     let made = made.map_err(|error| target.failure(error))?;
     source.children()?.iter().try_for_each(|child| {
         shell.attempt(|shell| {
-            let target = Item::new(target.place.child(child.place.name()))?;
+            let target = Operand::new(target.place.child(child.place.name()))?;
             copy_tree(shell, child, &target, top.or(Some(&made)))
         })
     })
 }
 
-fn write_new(shell: &Shell, target: &Item, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+fn write_new(shell: &Shell, target: &Operand, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     if target.is_folder() || target.exists() && !shell.has("f") {
         return Err(target.fault(EXISTS));
     }

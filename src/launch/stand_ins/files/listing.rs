@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::reading::BLOCK_SIZE;
-use super::{Item, Shell};
+use super::{Operand, Shell};
 use crate::error::Result;
 use crate::launch::stand_ins::{GROUPS, USERS, name_in, user};
 
@@ -28,13 +28,13 @@ struct Listing {
 }
 
 impl Listing {
-    fn print_folder(&mut self, shell: &mut Shell, folder: &Item) -> Result<()> {
+    fn print_folder(&mut self, shell: &mut Shell, folder: &Operand) -> Result<()> {
         let mut items = if shell.has("R") { folder.stored_children()? } else { folder.children()? };
         if !shell.has("R") && !items.is_empty() {
             if !shell.has("C") {
                 shell.print(&format!("Found {} items", items.len()))?;
             }
-            let rank = |item: &Item| match shell.has("t") {
+            let rank = |item: &Operand| match shell.has("t") {
                 true => item.metadata.as_ref().map_or(0, |metadata| modified(metadata).as_millisecond()),
                 false => item.len() as i64,
             };
@@ -48,7 +48,7 @@ impl Listing {
         self.print(shell, &items)
     }
 
-    fn print(&mut self, shell: &mut Shell, items: &[Item]) -> Result<()> {
+    fn print(&mut self, shell: &mut Shell, items: &[Operand]) -> Result<()> {
         for item in items {
             let [owner, group] = self.owners.of(item)?;
             let lens = [owner.len(), group.len(), item.len().to_string().len()];
@@ -64,7 +64,7 @@ impl Listing {
         Ok(())
     }
 
-    fn line(&mut self, shell: &Shell, item: &Item) -> Result<String> {
+    fn line(&mut self, shell: &Shell, item: &Operand) -> Result<String> {
         let (metadata, [owner, group], [owners, groups, sizes]) = (item.found()?, self.owners.of(item)?, self.widths);
         let (kind, replicas) = if metadata.is_dir() { ('d', '-') } else { ('-', '1') };
         let time = modified(metadata).to_zoned_datetime(self.zone.clone()).strftime("%F %H:%M");
@@ -78,7 +78,7 @@ impl Listing {
 struct Owners(HashMap<Option<[u32; 2]>, [String; 2]>);
 
 impl Owners {
-    fn of(&mut self, item: &Item) -> Result<[String; 2]> {
+    fn of(&mut self, item: &Operand) -> Result<[String; 2]> {
         let metadata = item.found()?;
         let ids = (!item.place.is_in_root()).then(|| [metadata.uid(), metadata.gid()]);
         let look_up = || match ids {
@@ -116,7 +116,7 @@ fn size(shell: &Shell, bytes: u64) -> String {
 }
 
 /// The folders, the files and the bytes in an item, itself included.
-fn totals(item: &Item) -> Result<[u64; 3]> {
+fn totals(item: &Operand) -> Result<[u64; 3]> {
     if !item.found()?.is_dir() {
         return Ok([0, 1, item.len()]);
     }

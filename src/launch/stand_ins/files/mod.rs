@@ -195,16 +195,16 @@ impl<'a> Shell<'a> {
     }
 
     /// What a pattern matches, or the one place that a plain path names.
-    fn expand(&self, operand: &str) -> Result<Vec<Item<'a>>> {
+    fn expand(&self, operand: &str) -> Result<Vec<Operand<'a>>> {
         let mut places = self.file_system.matches(operand)?;
         if places.is_empty() && !has_wildcard(operand) {
             places.push(self.file_system.place(operand)?);
         }
-        places.into_iter().map(Item::new).collect()
+        places.into_iter().map(Operand::new).collect()
     }
 
     /// Expands all the operands before any is touched. A pattern that matches nothing is a failure.
-    fn expand_all(&mut self, operands: &[String]) -> Result<Vec<Item<'a>>> {
+    fn expand_all(&mut self, operands: &[String]) -> Result<Vec<Operand<'a>>> {
         let mut items = Vec::new();
         for operand in operands {
             self.attempt(|shell| {
@@ -220,7 +220,7 @@ impl<'a> Shell<'a> {
     }
 
     /// Does the work for each item of the operands, or for the home if there are none.
-    fn each(&mut self, mut work: impl FnMut(&mut Self, &Item<'a>) -> Result<()>) -> Result<()> {
+    fn each(&mut self, mut work: impl FnMut(&mut Self, &Operand<'a>) -> Result<()>) -> Result<()> {
         let home = [".".to_owned()];
         let items = self.expand_all(if self.operands.is_empty() { &home } else { self.operands })?;
         items.iter().try_for_each(|item| self.attempt(|shell| work(shell, item)))
@@ -228,12 +228,12 @@ impl<'a> Shell<'a> {
 }
 
 /// A place, as it was when the command came to it.
-struct Item<'a> {
+struct Operand<'a> {
     place: Place<'a>,
     metadata: Option<Metadata>,
 }
 
-impl<'a> Item<'a> {
+impl<'a> Operand<'a> {
     fn new(place: Place<'a>) -> Result<Self> {
         match place.own_metadata() {
             Err(error) if !is_missing(&error) => Err(failure(&place, error)),
@@ -273,7 +273,7 @@ impl<'a> Item<'a> {
 
     /// Refuses a new place whose folder is missing. A name that ends in a slash is itself that folder.
     fn check_parent(&self) -> Result<()> {
-        let has_parent = !self.place.shown.ends_with('/') && Item::new(self.place.parent())?.exists();
+        let has_parent = !self.place.shown.ends_with('/') && Operand::new(self.place.parent())?.exists();
         if has_parent { Ok(()) } else { Err(self.fault(MISSING)) }
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use cap_std::fs::OpenOptions;
 
-use super::{IS_FOLDER, Item, Shell};
+use super::{IS_FOLDER, Operand, Shell};
 use crate::error::{Error, Result};
 use crate::format::binary::sequence_file::{SequenceReader, decode};
 use crate::io::{Codec, Lookahead};
@@ -17,14 +17,14 @@ const LONGEST_CLAIM: usize = 1 << 30;
 pub(super) const BLOCK_SIZE: u64 = 128 << 20;
 const BYTES_PER_CRC: u64 = 512;
 
-pub(super) fn open(item: &Item) -> Result<File> {
+pub(super) fn open(item: &Operand) -> Result<File> {
     if item.found()?.is_dir() {
         return Err(item.fault(IS_FOLDER));
     }
     item.place.open(OpenOptions::new().read(true)).map_err(|error| item.failure(error))
 }
 
-fn pass_on(shell: &mut Shell, item: &Item, mut reader: impl Read) -> Result<()> {
+fn pass_on(shell: &mut Shell, item: &Operand, mut reader: impl Read) -> Result<()> {
     io::copy(&mut reader, &mut shell.out).map(drop).map_err(|error| item.failure(error))
 }
 
@@ -34,12 +34,12 @@ pub(super) fn cat(shell: &mut Shell) -> Result<()> {
 
 /// Hadoop takes no pattern here, or in `-tail`.
 pub(super) fn head(shell: &mut Shell) -> Result<()> {
-    let item = Item::new(shell.file_system.place(&shell.operands[0])?)?;
+    let item = Operand::new(shell.file_system.place(&shell.operands[0])?)?;
     pass_on(shell, &item, open(&item)?.take(GLIMPSE))
 }
 
 pub(super) fn tail(shell: &mut Shell) -> Result<()> {
-    let item = Item::new(shell.file_system.place(&shell.operands[0])?)?;
+    let item = Operand::new(shell.file_system.place(&shell.operands[0])?)?;
     let mut file = open(&item)?;
     file.seek(SeekFrom::Start(item.len().saturating_sub(GLIMPSE))).map_err(|error| item.failure(error))?;
     pass_on(shell, &item, file)
@@ -64,7 +64,7 @@ pub(super) fn text(shell: &mut Shell) -> Result<()> {
     })
 }
 
-fn print_records(shell: &mut Shell, item: &Item, input: Lookahead) -> Result<()> {
+fn print_records(shell: &mut Shell, item: &Operand, input: Lookahead) -> Result<()> {
     let (failed, explained) = (|error| item.failure(error), |error: Error| item.fault(&error.to_string()));
     let mut reader = SequenceReader::open(input, LONGEST_CLAIM).map_err(failed)?;
     let classes = [reader.header.key().map_err(explained)?, reader.header.value().map_err(explained)?];
