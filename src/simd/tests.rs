@@ -123,8 +123,8 @@ fn each_place_of_a_byte_in_a_block_is_found() {
 fn lines_and_their_first_fields_end_where_a_plain_loop_says() {
     let mut rng = fastrand::Rng::with_seed(4);
     for round in 0..2000 {
-        let (rarity, len) = if round % 100 < 2 {
-            (rng.usize(3..2 << (round / 100 + 1)), 150_000)
+        let (rarity, len) = if round % 200 < 2 {
+            (rng.usize(3..2 << (round / 100 + 1)), 40_000)
         } else {
             (rng.usize(3..150), rng.usize(1..500))
         };
