@@ -60,6 +60,7 @@ impl<G: Grouping> Groups<G> {
         data: &[u8],
         mut after_step: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        self.keys.set_budget(self.budget);
         let mut first = 0;
         while first < rows.len() {
             let mut count = rows.len() - first;

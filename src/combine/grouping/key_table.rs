@@ -272,6 +272,10 @@ impl Grouping for KeyTable {
         self.lookups = lookups;
     }
 
+    fn set_budget(&mut self, budget: usize) {
+        self.arena.budget = budget;
+    }
+
     fn len(&self) -> usize {
         self.len
     }

@@ -15,6 +15,9 @@ pub(crate) trait Grouping: Default + Send {
     /// Sets `groups` to the group of each key.
     fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>);
 
+    /// Tells it the budget, by which it may choose how to allocate.
+    fn set_budget(&mut self, _budget: usize) {}
+
     fn len(&self) -> usize;
 
     fn key(&self, group: u32) -> &[u8];

@@ -9,6 +9,8 @@ use std::ops::{Deref, DerefMut, Range};
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// In a smaller budget, a huge page that is barely used would be too large a share.
+const SMALLEST_BUDGET: usize = 8 * HUGE_PAGE;
 const LARGEST_SEGMENT: usize = 64 << 20;
 
 /// Zeroed bytes, which take memory only once they are written.
@@ -51,8 +53,7 @@ impl DerefMut for Mapping {
     }
 }
 
-/// Long keys, in segments that never grow. It takes at most one huge page more than its keys, and only once they
-/// have filled as much.
+/// Long keys, in segments that never grow. It takes at most one huge page more than its keys.
 #[derive(Default)]
 pub(super) struct Arena {
     segments: Vec<Mapping>,
@@ -60,6 +61,8 @@ pub(super) struct Arena {
     used: usize,
     /// The bytes of all keys.
     pub len: usize,
+    /// The budget of the table that it belongs to.
+    pub budget: usize,
 }
 
 impl Arena {
@@ -68,7 +71,7 @@ impl Arena {
         if self.segments.last().is_none_or(|last| last.len() - self.used < key.len()) {
             let len = self.len.min(LARGEST_SEGMENT).next_multiple_of(HUGE_PAGE).max(HUGE_PAGE);
             // Keys so long would leave much of a huge page unused.
-            let is_dense = self.len > 0 && key.len() < HUGE_PAGE / 16;
+            let is_dense = self.len > 0 && self.budget >= SMALLEST_BUDGET && key.len() < HUGE_PAGE / 16;
             if let ([first], true) = (&mut self.segments[..], is_dense && self.used <= HUGE_PAGE) {
                 // It has the most frequent keys, and has now shown that it fills a huge page.
                 let mut moved = Mapping::new(HUGE_PAGE, HUGE_PAGE);
@@ -97,7 +100,7 @@ mod tests {
 
     #[test]
     fn keys_of_any_length_stay_where_they_were_put() {
-        let (mut rng, mut arena) = (fastrand::Rng::with_seed(7), Arena::default());
+        let (mut rng, mut arena) = (fastrand::Rng::with_seed(7), Arena { budget: usize::MAX, ..Arena::default() });
         let len = |index: u8| if index % 50 == 9 { 3 * HUGE_PAGE / 2 } else { rng.usize(16..100_000) };
         let keys: Vec<_> = (0..200).map(len).zip(0..).map(|(len, byte)| vec![byte; len]).collect();
         let positions: Vec<_> = keys.iter().map(|key| arena.push(key)).collect();
