@@ -80,6 +80,8 @@ pub(super) trait Operation: Send + 'static {
     #[inline(always)]
     fn prefetch(_state: &Self::State) {}
 
+    /// Only an operation that holds its values in order gets states in the order of the input. Any other that
+    /// must break ties by that order keeps a position in its state, as `pick.rs` does.
     fn merge(&self, state: &mut Self::State, later: Self::State);
 
     fn finish(&self, state: &mut Self::State, out: &mut Out) -> Result<()>;

@@ -68,7 +68,7 @@ impl RowShape {
             _ if !recipe.read.is_empty() => ValueCells::Columns(recipe.read.clone()),
             // A count looks at a cell only to see whether that is a partial.
             [Op::Count] => ValueCells::Columns(vec![None]),
-            [Op::First | Op::Last] => ValueCells::Joined,
+            [op] if op.picks_by_position() => ValueCells::Joined,
             _ if recipe.reads_whole_value() => ValueCells::Content,
             _ => ValueCells::Each,
         };
@@ -199,9 +199,8 @@ impl RowShape {
 
 fn results(op: Op, form: Form) -> Results {
     match op {
-        Op::First | Op::Last => Results::Chosen,
-        Op::Least | Op::Greatest => Results::Text,
-        _ if op.joins() => Results::Text,
+        _ if op.picks_by_position() => Results::Chosen,
+        _ if op.joins() || op.has_plain_partial() && !op.is_numeric() => Results::Text,
         _ if form == Form::Partial => Results::Partial,
         Op::Sum | Op::Min | Op::Max | Op::Count | Op::CountDistinct => Results::Exact,
         _ => Results::Rounded,

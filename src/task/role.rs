@@ -31,9 +31,10 @@ impl ProcessRole {
             let is_our_stage = |stage: &Vec<&str>| stage.iter().skip(1).map(OsStr::new).eq(argv.iter().skip(1));
             stages(command).iter().any(is_our_stage)
         };
-        // A map task tells its two commands apart by a setting. A reduce task does not, but whatever is wrong
-        // with a combiner has shown in a map task before.
-        let told = task.flag(COUNTS_MAP_RECORDS).filter(|_| !task.is_reduce() && other.is_some()).map(|counts| !counts);
+        // In a map task, one setting differs between the mapper and the combiner. A reduce task has no such sign.
+        // It needs none for a refusal, since each map has run the same combiner earlier.
+        let by_setting =
+            task.flag(COUNTS_MAP_RECORDS).filter(|_| !task.is_reduce() && other.is_some()).map(|counts| !counts);
         let is_named = combiner.as_ref().is_some_and(holds_us);
         let is_other = other.as_ref().is_some_and(holds_us);
         let has_only_a_combiner = !task.is_reduce() && other.is_none();
@@ -43,8 +44,8 @@ impl ProcessRole {
             |command: &String| split_as_hadoop(command).first().is_some_and(|program| is_this_program(program));
         let commands: Vec<_> = other.iter().chain(&combiner).cloned().collect();
         Self {
-            is_combiner: combiner.is_some() && told.unwrap_or(is_named || has_only_a_combiner),
-            may_be_combiner: combiner.is_some() && told.unwrap_or(is_named || !is_other),
+            is_combiner: combiner.is_some() && by_setting.unwrap_or(is_named || has_only_a_combiner),
+            may_be_combiner: combiner.is_some() && by_setting.unwrap_or(is_named || !is_other),
             is_fed_by_hadoop: task.is_reduce()
                 && commands.iter().all(is_bare)
                 && (commands.is_empty() || commands.iter().any(is_us)),

@@ -77,6 +77,7 @@ fn random_case(rng: &mut Rng) -> Case {
             ("--by 3,1", named("--op sum:n,mean:n,count", "--op sum:2,mean:2,count")),
             (named("--by city", "--by 1"), named("--op first:note,last:n", "--op first:3,last:2")),
             ("--by 3", "--op median:2,count-distinct:1 --skip-invalid"),
+            ("--by -1", "--op least:1,count"),
             ("--by 2:int", "--op count"),
             ("--by 1", "--op max:3 --skip-invalid"),
             ("--no-key", "--op min:2,count:3"),
@@ -173,6 +174,15 @@ fn a_job_that_cannot_see_its_first_header_needs_equal_ones() {
 fn first_last_and_concat_follow_the_input_across_maps() {
     let shell = Shell::new();
     shell.run(r"mkdir in; seq 30000 | sed 's/^/k\t/' > in/a; printf 'k\tend\n' > in/b").succeeds();
+    // Only blocks keep that order on a cluster.
+    for operation in ["first", "last", "concat"] {
+        assert!(
+            shell
+                .run(&format!("partcomb job -i in -o out -m cat --op {operation}"))
+                .succeeds()
+                .contains_str("task map")
+        );
+    }
     let options = "--op first,last -m cat -D fs.local.block.size=20000";
     assert_eq!(parts(&shell, options), "k\t1\tend\n");
 }
@@ -208,6 +218,10 @@ fn odd_paths_separators_and_fields_work() {
     shell.write("in", "a\tx\t1\n").write(r"t\b.tsv", "a\t1\n").write("m.sh", "#!/bin/sh\ncat\n");
     assert_eq!(parts(&shell, "--key-fields 2 --reducer 'cut -f1,3'"), "a\t1\n");
     assert_eq!(parts(&shell, "--by 2 --reducer 'cut -f3' -- -combiner uniq"), "1\n");
+    let padded = Shell::new();
+    padded.write("in", "  a  x 1\nb y   2\n a z 3\n");
+    assert_eq!(parts(&padded, "-W --by 1 --op sum:-1,max:3"), "a\t4\t3\nb\t2\t2\n");
+    assert_eq!(parts(&padded, "-W --sort-key 3,3nr"), " a z 3\nb y   2\n  a  x 1\n");
     let table = Shell::new();
     table.write("in", "id,city,note\n1,,\n2,x,y\n");
     assert_eq!(parts(&table, "--csv --header --by 2 --op first:note --sort-key 2,2r"), "x,y\n,\n");

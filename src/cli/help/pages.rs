@@ -208,6 +208,8 @@ pub(super) const OPERATIONS: &[(&str, &str)] = &[
     ("count", "The number of records"),
     ("first", "The first value"),
     ("last", "The last value"),
+    ("least", "The smallest value by its bytes, such as the earliest date"),
+    ("greatest", "The largest value by its bytes"),
     ("concat", "All the values, joined"),
     ("count-distinct", "The number of different values"),
     ("distinct", "The different values, sorted and joined"),
@@ -239,5 +241,15 @@ impl Page {
         ];
         let applies = |status| matches!(status, Success | Usage | Io) || self.statuses.contains(&status);
         all.into_iter().filter(move |&(status, _)| applies(status)).map(|(status, meaning)| (status as u8, meaning))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_operation_is_described() {
+        for (name, _) in crate::Op::NAMES {
+            assert!(super::OPERATIONS.iter().any(|(described, _)| *described == name), "{name}");
+        }
     }
 }

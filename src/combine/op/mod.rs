@@ -171,7 +171,13 @@ impl Op {
 
     /// The match names every operation, so that a new one cannot be forgotten here.
     fn traits(self) -> Traits {
-        let text = Traits { is_numeric: false, has_plain_partial: false, joins: false, holds: Holds::Summary };
+        let text = Traits {
+            is_numeric: false,
+            has_plain_partial: false,
+            joins: false,
+            picks_by_position: false,
+            holds: Holds::Summary,
+        };
         let numeric = Traits { is_numeric: true, ..text };
         match self {
             Self::Sum | Self::Min | Self::Max => Traits { has_plain_partial: true, ..numeric },
@@ -179,7 +185,8 @@ impl Op {
             Self::Median | Self::Percentile(_) => Traits { holds: Holds::SortedValues, ..numeric },
             Self::Top(_) | Self::Bottom(_) => Traits { joins: true, holds: Holds::Values, ..numeric },
             Self::Count => text,
-            Self::First | Self::Last | Self::Least | Self::Greatest => Traits { has_plain_partial: true, ..text },
+            Self::First | Self::Last => Traits { has_plain_partial: true, picks_by_position: true, ..text },
+            Self::Least | Self::Greatest => Traits { has_plain_partial: true, ..text },
             Self::Concat => Traits { has_plain_partial: true, joins: true, holds: Holds::ValuesInOrder, ..text },
             Self::CountDistinct => Traits { holds: Holds::SortedValues, ..text },
             Self::Distinct => Traits { joins: true, holds: Holds::SortedValues, ..text },
@@ -213,6 +220,17 @@ impl Op {
         self.traits().holds == Holds::SortedValues
     }
 
+    /// Whether the result is one of the values as it came, chosen by its place in the input.
+    pub(crate) fn picks_by_position(self) -> bool {
+        self.traits().picks_by_position
+    }
+
+    /// Whether the result can change with the order of a key's values.
+    #[cfg(feature = "cli")]
+    pub(crate) fn depends_on_order(self) -> bool {
+        self.picks_by_position() || self.needs_input_order()
+    }
+
     /// Whether states must be merged in the input's order.
     pub(crate) fn needs_input_order(self) -> bool {
         self.traits().holds == Holds::ValuesInOrder
@@ -224,6 +242,7 @@ struct Traits {
     is_numeric: bool,
     has_plain_partial: bool,
     joins: bool,
+    picks_by_position: bool,
     holds: Holds,
 }
 

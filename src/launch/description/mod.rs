@@ -103,12 +103,12 @@ impl Description {
     /// Whether an ordinary job, with no blocks, gives what the record job would and is as fast.
     pub fn gains_nothing_from_blocks(&self) -> bool {
         let RecordJob { reading, operations, .. } = &self.records;
-        let is_commutative = |Operations { recipe, .. }: &Operations| {
-            !recipe.skip_invalid && !recipe.ops.iter().any(|op| op.needs_input_order())
+        let takes_any_order = |Operations { recipe, .. }: &Operations| {
+            !recipe.skip_invalid && !recipe.ops.iter().any(|op| op.depends_on_order())
         };
         // These separators make a table, whose rules Hadoop does not know.
         let is_table = matches!(reading.rule.separator.bytes(), b"," | b";");
-        operations.as_ref().is_some_and(is_commutative)
+        operations.as_ref().is_some_and(takes_any_order)
             && self.mapper.is_some()
             && self.reducer.is_none()
             && !is_table

@@ -7,7 +7,7 @@
 use super::Description;
 use super::command::{StreamingCommand, can_define};
 use crate::error::{Result, show};
-use crate::format::Format;
+use crate::format::{Format, SourceOptions};
 use crate::job::property::*;
 use crate::job::words::{ShellStage, push_option, task_command};
 use crate::partition::Scheme;
@@ -22,10 +22,25 @@ impl Description {
     /// None unless Hadoop can find the job's keys, and place and order them as the options ask.
     pub(super) fn hadoops_placement(&self) -> Option<Placement> {
         let RecordJob { reading, operations, crossing, placer, .. } = &self.records;
-        let is_plain = reading.selection == Selection::default()
-            && matches!(reading.format, Format::Lines)
-            && !self.records.needs_whole_files()
-            && can_define(reading.rule.separator.bytes())
+        // Every field is named, so that a new option must say whether Hadoop can follow it.
+        let SourceOptions {
+            format,
+            rule,
+            selection,
+            skip_lines,
+            header,
+            isa: _,
+            passes_header_on: _,
+            raw_output: _,
+            separator_is_open: _,
+            refuses_open_quotes: _,
+            needs_single_lines: _,
+            max_line: _,
+            chunk_size: _,
+        } = reading;
+        let is_plain = *selection == Selection::default()
+            && matches!((format, skip_lines, header), (Format::Lines, 0, false))
+            && can_define(rule.separator.bytes())
             && operations.iter().all(|operations| operations.recipe.read.is_empty())
             && crossing.order.is_none();
         Some(match self.choice.scheme.clone() {

@@ -28,7 +28,7 @@ pub(crate) enum MapInput<'a> {
 }
 
 impl RecordJob {
-    /// Whether a map must be given each of its files whole.
+    /// Whether a map must be given each of its files whole. Our reader then reads them, also before a mapper.
     pub fn needs_whole_files(&self) -> bool {
         self.reading.header || self.reading.skip_lines > 0 || matches!(self.reading.format, Format::Csv)
     }
@@ -53,16 +53,17 @@ impl RecordJob {
                 connect(lines, Box::new(map))
             }
             (MapInput::Files(files), None) => {
-                let read = self.take(task, self.after_first_header(files), self.reading.clone(), outbox)?;
+                let read = self.combine_and_send(task, self.after_first_header(files), self.reading.clone(), outbox)?;
                 task.host.count("Map input records", read);
                 Ok(())
             }
             (MapInput::Files(files), Some(call)) => self.map_files(task, call, files, outbox),
             (MapInput::Lines(lines), call) => {
-                let take = |output: &mut (dyn Read + Send)| {
-                    self.take(task, vec![stream(MAPPERS_OUTPUT, output)], self.reading.clone(), outbox).map(drop)
+                let read_output = |output: &mut (dyn Read + Send)| {
+                    self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, output)], self.reading.clone(), outbox)
+                        .map(drop)
                 };
-                call.map_or(Ok(()), |call| task.host.pipe(call, lines, Box::new(take)))
+                call.map_or(Ok(()), |call| task.host.pipe(call, lines, Box::new(read_output)))
             }
         }
     }
@@ -105,7 +106,7 @@ impl RecordJob {
             task.host.count("Map input records", input.position.records);
             stdin.write_all(&lines).map_err(not_passed_on)
         });
-        let take = |output: &mut (dyn Read + Send)| {
+        let read_output = |output: &mut (dyn Read + Send)| {
             let (mut output, mut start) = (BufReader::new(output), Vec::new());
             if let Some(header) = header.as_ref().filter(|_| !is_printed) {
                 output.read_until(b'\n', &mut start).map_err(not_passed_on)?;
@@ -113,9 +114,10 @@ impl RecordJob {
                 start.splice(..0, header.iter().copied());
             }
             let options = SourceOptions { skip_lines: 0, header: header.is_some(), ..self.reading.clone() };
-            self.take(task, vec![stream(MAPPERS_OUTPUT, Cursor::new(start).chain(output))], options, outbox).map(drop)
+            self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, Cursor::new(start).chain(output))], options, outbox)
+                .map(drop)
         };
-        task.host.pipe(call, feed, Box::new(take))
+        task.host.pipe(call, feed, Box::new(read_output))
     }
 
     fn named_columns(&self) -> impl Iterator<Item = &[u8]> {
@@ -153,7 +155,7 @@ impl RecordJob {
     }
 
     /// Combines records, if the job does, and sends them on. Gives how many it has read.
-    fn take<'a>(
+    fn combine_and_send<'a>(
         &self,
         task: StageContext<'a>,
         inputs: Vec<Input<'a>>,

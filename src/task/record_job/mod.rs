@@ -22,7 +22,7 @@ use crate::format::{Input, Needs, SourceOptions};
 use crate::io::{Monitor, Silent};
 use crate::partition::Placer;
 use crate::pipeline::Source;
-use crate::record::{Selection, ValueCells};
+use crate::record::{KeyRule, Selection, ValueCells};
 use crate::sort::{Resources, SortKeys};
 use crate::stage::{Combiner, Group, Totals};
 
@@ -81,7 +81,7 @@ impl Message {
     }
 }
 
-/// A task, as the stages see it.
+/// What the stages of one task work with.
 #[derive(Clone, Copy)]
 pub(crate) struct StageContext<'a> {
     pub host: &'a dyn Host,
@@ -122,12 +122,24 @@ impl RecordJob {
 
     /// How to read lines that a stage of this job has written.
     fn reading_back(&self, selection: &Selection, has_header: bool) -> SourceOptions {
-        let mut options = self.reading.clone();
-        options.rule.fields = self.crossing.key_fields;
-        // Results may be longer than any line of the input.
-        options.max_line = SourceOptions::LARGEST_MAX_LINE;
-        (options.separator_is_open, options.refuses_open_quotes) = (false, false);
-        SourceOptions { selection: selection.clone(), skip_lines: 0, header: has_header, ..options }
+        let SourceOptions { isa, format, needs_single_lines, chunk_size, .. } = self.reading;
+        // Every field is named, since what a new option says of the input seldom holds for these lines.
+        SourceOptions {
+            isa,
+            format,
+            rule: KeyRule { fields: self.crossing.key_fields, ..self.reading.rule.clone() },
+            selection: selection.clone(),
+            skip_lines: 0,
+            header: has_header,
+            passes_header_on: true,
+            raw_output: true,
+            separator_is_open: false,
+            refuses_open_quotes: false,
+            needs_single_lines,
+            // Results may be longer than any line of the input.
+            max_line: SourceOptions::LARGEST_MAX_LINE,
+            chunk_size,
+        }
     }
 
     /// How a stage that combines reads lines. In a job with a header, an empty cell is missing also where
