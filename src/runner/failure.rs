@@ -93,6 +93,9 @@ pub(super) fn explain(
         Ok(kept) => {
             let units = inquest.units(&kept.join("stdin"), crash.role).unwrap_or_default();
             notes.extend(inquest.narrow(&crash, &kept.join("stdin"), &units));
+            if run.inquiry == Inquiry::Keep && crash.status.is_some() {
+                notes.push("--check finds the record or the key on which it fails".to_owned());
+            }
             keys = units.keys;
             notes.push(format!("its stdin and stderr are kept in {}; to run it again:", path_name(&kept)));
             notes.push(format!("  sh {}", word(kept.join("rerun"))));

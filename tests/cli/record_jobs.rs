@@ -152,8 +152,12 @@ fn a_header_describes_the_input_and_not_the_mappers_output() {
     let swaps = r#"-m "awk -v OFS='\t' '{ print \$2, \$1 }'""#;
     assert_eq!(parts(&shell, &format!("--header --by city --op sum:n {swaps}")), "Oslo\t3\nRome\t5\n");
 
+    let filters_and_swaps = r#"-m "awk -v OFS='\t' '/Oslo/ { print \$2, \$1 }'""#;
+    shell
+        .run(&format!("partcomb run -i in -o o --header --by city --op count {filters_and_swaps}"))
+        .says(3, &["may not fit"]);
     let narrows = "partcomb run -i in -o narrow --header -m 'grep Oslo | cut -f2' --op count --by";
-    shell.run(&format!("{narrows} city")).says(3, &["the input has 2 columns", "by their numbers"]);
+    shell.run(&format!("{narrows} city")).says(3, &["which it was not given", "by their numbers"]);
     assert_eq!(shell.run(&format!("{narrows} 1 && cat narrow/part-*")).succeeds(), "1\t1\n2\t1\n");
 }
 

@@ -43,7 +43,7 @@ pub(in crate::cli) struct RecordArgs {
     #[command(flatten)]
     key: KeyArgs,
 
-    /// Take each input file's header for column names; a map then gets a whole file
+    /// Each input file has a header, which names its columns; the mapper gets only the records
     #[arg(long, help_heading = "Columns")]
     header: bool,
 

@@ -7,15 +7,17 @@ pub(super) fn remedy(fault: &JobFault) -> String {
     let remedy = match fault {
         JobFault::AlreadySet => "change it with the options of partcomb job",
         JobFault::RekeyedApart => "add --prefix with the same delimiter",
-        JobFault::PlacedOutsideKey => "raise --key-fields, or number that column in --by",
+        JobFault::PlacedOutsideKey => "raise --key-fields, or give --by that column by its number",
         JobFault::OrderedOutsideKey => {
-            "raise --key-fields, number that column in --by, or order the results with partcomb sort"
+            "raise --key-fields, give --by that column by its number, or order the results with partcomb sort"
         }
         JobFault::InputIsNoText => "convert it with partcomb cat, or name its format after --, as -inputformat CLASS",
         JobFault::HeadersDiffer => {
             "choose every column by name, or read by position with --skip-lines 1 in place of --header"
         }
-        JobFault::MapperChangesColumns => "choose the columns of the mapper's output by their numbers",
+        JobFault::MapperChangesColumns => {
+            "choose the columns of the mapper's output by their numbers, or let it print a header when it is given one"
+        }
         JobFault::NeedsSortKeys => "set the order with --sort-key alone",
         JobFault::ComparatorOutsideKey(spec) => {
             return format!("to order by any field of the line, give job or run --sort-key {spec} instead");

@@ -1,16 +1,15 @@
 //! A map of a record job.
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
+use super::unchanged::GivenLines;
 use super::{Message, Operations, RecordJob, StageContext, not_passed_on, stream, users_command};
 use crate::combine::{Form, Recipe};
-use crate::error::cause::JobFault;
-use crate::error::show::quote;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
 use crate::pipeline::Source;
-use crate::record::{Column, Header, Key, Selection};
+use crate::record::{Column, Key, Selection};
 use crate::stage::{self, RecordSorter, Sorting, Totals};
 use crate::task::exchange::Outbox;
 use crate::task::host::{Call, Producer, connect, copy};
@@ -97,25 +96,31 @@ impl RecordJob {
         let header = header.filter(|_| self.named_columns().next().is_some());
         let is_printed = header.as_ref().is_some_and(|header| self.prints_the_names(task, call, header));
 
+        let given = (header.is_some() && !is_printed).then(GivenLines::new);
+
         let feed: Producer = Box::new(|stdin| {
             let mut lines = header.clone().filter(|_| is_printed).unwrap_or_default();
             input.serial(|batch, _, _| {
                 batch.lines.iter().for_each(|line| lines.extend(line.bytes().iter().chain(b"\n")));
+                given.iter().for_each(|given| given.add(&lines));
                 stdin.write_all(&lines).map(|()| lines.clear()).map_err(not_passed_on)
             })?;
             task.host.count("Map input records", input.position.records);
             stdin.write_all(&lines).map_err(not_passed_on)
         });
-        let read_output = |output: &mut (dyn Read + Send)| {
-            let (mut output, mut start) = (BufReader::new(output), Vec::new());
-            if let Some(header) = header.as_ref().filter(|_| !is_printed) {
-                output.read_until(b'\n', &mut start).map_err(not_passed_on)?;
-                self.check_width(header, &start)?;
-                start.splice(..0, header.iter().copied());
-            }
+        let mut read = |output: &mut (dyn Read + Send)| {
             let options = SourceOptions { skip_lines: 0, header: header.is_some(), ..self.reading.clone() };
-            self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, Cursor::new(start).chain(output))], options, outbox)
-                .map(drop)
+            self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, output)], options, outbox).map(drop)
+        };
+        let read_output = |output: &mut (dyn Read + Send)| match (&given, &header) {
+            (Some(given), Some(header)) => {
+                let under_header: Producer = Box::new(|out| {
+                    out.write_all(header).map_err(not_passed_on)?;
+                    given.pass_on(output, out)
+                });
+                connect(under_header, Box::new(read))
+            }
+            _ => read(output),
         };
         task.host.pipe(call, feed, Box::new(read_output))
     }
@@ -126,32 +131,17 @@ impl RecordJob {
         columns.filter_map(|column| if let Column::Name(name) = column { Some(&name[..]) } else { None })
     }
 
-    fn as_header(&self, line: &[u8]) -> Option<Header> {
-        let options = self.reading_back(&Selection::default(), true);
-        Source::new(vec![stream(MAPPERS_OUTPUT, line)], options, &Silent).read(Needs::RECORDS).header().ok()?.cloned()
-    }
-
     /// Whether the mapper, given the header alone, prints a header with the names that the job uses, as `cut` does.
     /// Such a mapper is given the header, since it may move the columns.
     fn prints_the_names(&self, task: StageContext, call: Call, header: &[u8]) -> bool {
         let mut printed = Vec::new();
         let feed: Producer = Box::new(|stdin| stdin.write_all(header).map_err(not_passed_on));
         let ran = task.host.pipe(Call { is_idle: true, ..call }, feed, Box::new(|output| copy(output, &mut printed)));
-        let names = self.as_header(&printed).map(|header| header.names).unwrap_or_default();
+        let options = self.reading_back(&Selection::default(), true);
+        let output = Source::new(vec![stream(MAPPERS_OUTPUT, &printed[..])], options, &Silent).read(Needs::RECORDS);
+        let names = output.header().ok().flatten().map_or(&[][..], |header| &header.names);
         let is_printed = |wanted: &[u8]| names.iter().any(|name| name.trim_ascii().eq_ignore_ascii_case(wanted));
         ran.is_ok() && self.named_columns().all(is_printed)
-    }
-
-    /// The input's names fit the mapper's records only if these have as many columns.
-    fn check_width(&self, header: &[u8], record: &[u8]) -> Result<()> {
-        match [header, record].map(|line| self.as_header(line).map(|header| header.names.len())) {
-            [Some(named), Some(found)] if named != found => Err(Error::data(format!(
-                "the input has {named} columns, but the mapper prints {}, so the input's names do not fit",
-                quote(record.trim_ascii_end())
-            ))
-            .because(JobFault::MapperChangesColumns)),
-            _ => Ok(()),
-        }
     }
 
     /// Combines records, if the job does, and sends them on. Gives how many it has read.

@@ -10,6 +10,7 @@
 
 mod map;
 mod reduce;
+mod unchanged;
 
 use std::io::Read;
 
