@@ -95,6 +95,7 @@ pub(crate) const KEY_FIELD_COMPARATORS: [&str; 2] = [
     "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
     "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
 ];
+pub(crate) const BYTES_COMPARATOR: &str = "org.apache.hadoop.io.BytesWritable$Comparator";
 pub(crate) const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 
 /// Where `TotalOrderPartitioner` looks by default, in the task's folder.

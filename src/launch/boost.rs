@@ -74,6 +74,9 @@ pub(crate) fn rewrite(mut arguments: Arguments, site_files: &[PathBuf], tasks: T
         let is_changed = matches!(option, "D" | "jobconf") && changes.iter().any(|(name, _)| Some(*name) == defined);
         !is_changed && !TAKEN_OVER.contains(&option)
     });
+    // A combiner needs replacing only if a file names it.
+    let keeps_combiner = settings_with(site_files, &arguments)?.get(COMBINER_CLASS).is_some();
+    changes.retain(|(name, _)| *name != COMBINER_CLASS || keeps_combiner);
     changes.iter().for_each(|(name, value)| arguments.push("D", format!("{name}={value}")));
     if let Some(executable) = tasks.shipped {
         // Hadoop takes one `-files`, and lets it replace the setting.

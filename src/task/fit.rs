@@ -2,7 +2,7 @@
 
 use super::Task;
 use super::role::ProcessRole;
-use crate::combine::Form;
+use crate::combine::{Form, Op};
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -48,7 +48,9 @@ impl Task {
 
     /// Refuses to print partial results with a mark, which an unknown reducer would take for values.
     pub fn check_partials_are_read(self, combiner: &Combiner, may_lack_values: bool) -> Result<()> {
-        let is_marked = may_lack_values || !combiner.recipe.ops.iter().all(|op| op.has_plain_partial());
+        // The partials of the aggregate package are those of Hadoop's own combiner.
+        let is_plain = |op: &Op| op.has_plain_partial() || *op == Op::Aggregate;
+        let is_marked = may_lack_values || !combiner.recipe.ops.iter().all(is_plain);
         if !is_marked || self.is_reduce() || self.reducers()? == 0 || self.reducer_reads_partials() {
             return Ok(());
         }

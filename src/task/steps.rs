@@ -132,6 +132,7 @@ impl Reduction {
 
         let key_class = mapper.classes().key;
         let order = match settings.order()? {
+            Order::Unknown(class) if class == BYTES_COMPARATOR && key_class == Writable::Bytes => None,
             Order::Unknown(class) => return Err(unknown_class("comparator", &class)),
             _ if key_class != Writable::Text && settings.get(COMPARATOR).is_some() => {
                 return Err(only_in_hadoop(format!("the comparator would take {} for text", key_class.class())));

@@ -122,7 +122,7 @@ impl BoostPlan {
         // What the job does not set is left alone, so that a task can see if the cluster sets it.
         let harmless = [
             (PARTITIONER, HASH_CLASS),
-            (COMPARATOR, "org.apache.hadoop.io.BytesWritable$Comparator"),
+            (COMPARATOR, BYTES_COMPARATOR),
             (COMBINER_CLASS, IDENTITY_REDUCER),
             (MINDS_FAILURE, "true"),
         ];
@@ -186,7 +186,8 @@ impl BoostPlan {
             let changed = changes.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone().into_bytes());
             let (expected, found) = (changed.or_else(|| plan.plain.get(name)), actual.get(name));
             // A JVM in the C locale hands over other characters as question marks.
-            if found != expected && expected.as_ref().is_none_or(|expected| expected.is_ascii()) {
+            let is_dropped = name == COMBINER_CLASS && found.is_none();
+            if found != expected && !is_dropped && expected.as_ref().is_none_or(|expected| expected.is_ascii()) {
                 let found = quote(&found.unwrap_or_default());
                 return Err(Error::usage(format!("the cluster sets {name} to {found}, which boost did not plan for"))
                     .because(JobFault::Unplanned));
