@@ -6,6 +6,7 @@ use super::submission::Submission;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
+use crate::job::globs::split_uri;
 use crate::job::property::*;
 use crate::job::settings::Settings;
 use crate::task::boosted::plan::{BoostPlan, PLAIN_JOB, SHIPPED_SPLIT_POINTS};
@@ -15,26 +16,49 @@ const SITE_FILES: [&str; 4] = ["core-site.xml", "hdfs-site.xml", "mapred-site.xm
 /// The options whose settings the tasks take over.
 const TAKEN_OVER: [&str; 5] = ["mapper", "combiner", "reducer", "partitioner", "io"];
 
-/// The commands that Hadoop runs in place of the user's.
-pub(crate) struct TaskCommands {
-    /// The executable as an entry of `-files`, unless the job ships it already.
-    shipped: Option<String>,
-    mapper: String,
-    reducer: String,
+/// The executable's name in a task, unless the job ships it already.
+const SHIPPED_NAME: &str = "partcomb-boost";
+
+/// What Hadoop runs in place of the user's commands.
+pub(crate) struct TaskCommands<'a> {
+    /// The executable to ship, by its absolute path. None if the job ships it as `partcomb`.
+    pub executable: Option<&'a Path>,
+    pub memory: Option<usize>,
+    /// No word holds a space or a quote.
+    pub options: &'a [String],
 }
 
-impl TaskCommands {
-    /// `name` is the executable's in a task. No word of `options` holds a space or a quote.
-    pub fn new(name: &str, shipped: Option<String>, memory: Option<usize>, options: &[String]) -> Self {
-        let memory = memory.map(|bytes| format!(" --memory {}", size(bytes).replace(" bytes", ""))).unwrap_or_default();
-        let options: String = options.iter().flat_map(|word| [" ", word]).collect();
-        let [mapper, reducer] = ["map", "reduce"].map(|side| format!("./{name} task {side}{memory}{options}"));
-        Self { shipped, mapper, reducer }
+impl TaskCommands<'_> {
+    fn command(&self, name: &str, side: &str) -> String {
+        let memory = self.memory.map(|bytes| format!(" --memory {}", size(bytes).replace(" bytes", "")));
+        let options: String = self.options.iter().flat_map(|word| [" ", word]).collect();
+        format!("./{name} task {side}{}{options}", memory.unwrap_or_default())
     }
 }
 
+/// The name under which a job ships the executable itself. Hadoop stages shipped files by their own names, so of two
+/// that share one, a task gets only one.
+fn name_if_shipped(plain: &Settings, executable: &Path) -> Result<Option<String>> {
+    for entry in plain.word(SHIPPED_FILES).iter().flat_map(|list| list.split(',')) {
+        let (uri, link) = entry.split_once('#').map_or((entry, None), |(uri, link)| (uri, Some(link)));
+        let (scheme, path) = split_uri(uri);
+        let Some(name) = Path::new(path).file_name().filter(|&name| Some(name) == executable.file_name()) else {
+            continue;
+        };
+        let is_local = scheme.is_empty() || scheme.starts_with("file:");
+        if !is_local || std::fs::read(path).ok() != std::fs::read(executable).ok() {
+            let entry = quote(entry.as_bytes());
+            return Err(Error::usage(format!(
+                "it ships {entry}, so --executable must name a copy that is called otherwise"
+            )));
+        }
+        return Ok(Some(link.map_or_else(|| name.to_string_lossy().into_owned(), str::to_owned)));
+    }
+    Ok(None)
+}
+
 /// A local file as an entry of `-files`, which is a list of URIs.
-pub(crate) fn file_uri(path: &Path) -> Result<String> {
+fn file_uri(path: &Path) -> Result<String> {
     let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@~".contains(character);
     let text = path.to_str().filter(|text| text.chars().all(is_plain));
     text.map(|text| format!("file://{text}")).ok_or_else(|| {
@@ -78,7 +102,9 @@ pub(crate) fn rewrite(mut arguments: Arguments, site_files: &[PathBuf], tasks: T
     let keeps_combiner = settings_with(site_files, &arguments)?.get(COMBINER_CLASS).is_some();
     changes.retain(|(name, _)| *name != COMBINER_CLASS || keeps_combiner);
     changes.iter().for_each(|(name, value)| arguments.push("D", format!("{name}={value}")));
-    if let Some(executable) = tasks.shipped {
+    let own_name = tasks.executable.map_or(Ok(Some("partcomb".to_owned())), |path| name_if_shipped(plain, path))?;
+    if let (Some(path), None) = (tasks.executable, &own_name) {
+        let executable = format!("{}#{SHIPPED_NAME}", file_uri(path)?);
         // Hadoop takes one `-files`, and lets it replace the setting.
         let mut generic = arguments.clone();
         generic.retain(|option, _| matches!(option, "D" | "conf" | "files"));
@@ -94,8 +120,9 @@ pub(crate) fn rewrite(mut arguments: Arguments, site_files: &[PathBuf], tasks: T
         // A task cannot read the job's file system, so Hadoop brings it the file.
         arguments.push("cacheFile", format!("{path}#{SHIPPED_SPLIT_POINTS}"));
     }
-    arguments.push("mapper", tasks.mapper);
-    arguments.push("reducer", tasks.reducer);
+    for (option, side) in [("mapper", "map"), ("reducer", "reduce")] {
+        arguments.push(option, tasks.command(own_name.as_deref().unwrap_or(SHIPPED_NAME), side));
+    }
     Ok(arguments)
 }
 

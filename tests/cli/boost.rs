@@ -105,6 +105,7 @@ fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
         ("-mapper cat -io typedbytes", "binary"),
         ("-D mapreduce.map.skip.maxrecords=1 -mapper cat", "mapreduce.map.skip.maxrecords"),
         ("-reducer cat", "-mapper cat"),
+        ("-files old/partcomb -mapper cat", "called otherwise"),
         ("-mapper cat -novel 1", "-novel"),
     ] {
         let job = format!("jar hadoop-streaming.jar {options} -input in -output out");

@@ -115,7 +115,7 @@ fn stock_steps_formats_and_ranges_are_kept() {
     oracle.boosts(&format!("-conf side/job.xml {sum} -combiner 'awk -f sum.awk'"));
     assert_eq!(oracle.last_counter("Combine input records"), 0, "Hadoop's own count comes first");
     oracle.boosts(&format!("-files side/points#_partition.lst {sum} {ranges}"));
-    oracle.boosts(&format!("-D total.order.partitioner.path=side/points {sum} {ranges}"));
+    oracle.boosts(&format!("-D mapreduce.totalorderpartitioner.path=side/points {sum} {ranges}"));
     oracle.boosts(&format!("{sum} -numReduceTasks 2 -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat"));
     oracle.boosts("-mapper 'sed s/^/LongValueSum:/' -reducer aggregate -numReduceTasks 3");
     oracle.boosts("-mapper 'sed s/^/ValueHistogram:/' -reducer aggregate");

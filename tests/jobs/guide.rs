@@ -41,7 +41,9 @@ fn transcript(page: &str) -> Vec<(String, String)> {
 }
 
 fn runs_a_job(command: &str) -> bool {
-    ["partcomb run ", "partcomb streaming ", "mapred streaming "].iter().any(|start| command.contains(start))
+    let starts = ["partcomb run ", "partcomb streaming ", "mapred streaming "];
+    // The paths of a job under `local` lie in its own root, where Hadoop does not look.
+    starts.iter().any(|start| command.contains(start)) && !command.starts_with("partcomb local ")
         || command.trim_end().ends_with("| sh")
 }
 

@@ -24,9 +24,6 @@ Examples:
   partcomb boost ./nightly.sh
   partcomb boost python job.py -r hadoop hdfs:///logs";
 
-/// The executable's name in a task. The user's job may ship a `partcomb` of its own.
-const SHIPPED_NAME: &str = "partcomb-boost";
-
 const MEMORY_HELP: &str = "The most memory for each task's shuffle [default: 64M]";
 
 #[derive(clap::Args)]
@@ -71,9 +68,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
             Some(_) => args.executable.path()?,
             None => args.executable.checked(context)?,
         };
-        let shipped = format!("{}#{SHIPPED_NAME}", boost::file_uri(&executable)?);
         let site_files = configuration_folder(&launcher, &arguments[..first]).map(|folder| boost::site_files(&folder));
-        let tasks = TaskCommands::new(SHIPPED_NAME, Some(shipped), args.budget.memory, &[]);
+        let tasks = TaskCommands { executable: Some(&executable), memory: args.budget.memory, options: &[] };
         match parse(&arguments[first..]).and_then(|job| boost::rewrite(job, &site_files.unwrap_or_default(), tasks)) {
             Ok(job) => drop(arguments.splice(first.., job.lines().flatten().map(OsString::from))),
             Err(reason) => context.console.say(&format!("this job runs unboosted: {reason}")),

@@ -44,7 +44,7 @@ fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
         _ if description.gains_nothing_from_blocks() => description.command(Handler::Hadoop)?.into_arguments()?,
         Handler::Hadoop => {
             let plain = description.command(Handler::Hadoop)?.into_arguments()?;
-            let tasks = TaskCommands::new("partcomb", None, description.memory, &[]);
+            let tasks = TaskCommands { executable: None, memory: description.memory, options: &[] };
             // Such a job may name a Java class, and is then right without blocks.
             boost::rewrite(plain.clone(), &[], tasks).unwrap_or(plain)
         }
@@ -55,13 +55,19 @@ fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
 fn with_record_tasks(job: &JobArgs, description: &Description, context: &Context) -> Result<Arguments> {
     let (mut command, mut choice) = (description.command(Handler::Partcomb)?, description.choice.clone());
     if let Some(path) = &mut choice.file {
-        *path = PathBuf::from(format!("./{}", command.ship(path, None)?));
+        // Hadoop gives a task one link to a file, however often that is shipped.
+        let shipped = command.files.iter().find(|(own, _)| own == path).map(|(_, name)| name.clone());
+        *path = PathBuf::from(format!("./{}", shipped.map_or_else(|| command.ship(path, None), Ok)?));
     }
     let mut options = job.records.words(&choice, &description.records);
     if let Some(header) = first_header(description, context).filter(|header| header.len() <= LONGEST_HEADER) {
         push_option(&mut options, "--first-header", header);
     }
-    boost::rewrite(command.into_arguments()?, &[], TaskCommands::new("partcomb", None, description.memory, &options))
+    boost::rewrite(
+        command.into_arguments()?,
+        &[],
+        TaskCommands { executable: None, memory: description.memory, options: &options },
+    )
 }
 
 /// None unless the job has headers and its inputs are on this machine. Its tasks then need equal headers.
