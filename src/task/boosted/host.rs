@@ -85,7 +85,8 @@ impl<'a> HadoopHost<'a> {
             };
         }
         if call.role == Role::Combiner {
-            command.env(property::variable(COUNTS_MAP_RECORDS), "false");
+            let names = property::old_names(COUNTS_MAP_RECORDS).chain([COUNTS_MAP_RECORDS]);
+            command.envs(names.map(|name| (property::variable(name), "false")));
         }
         self.children.start(&mut command)
     }
