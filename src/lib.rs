@@ -72,3 +72,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use partition::{Partitioner, ScalaVersion, Scheme, SplitPoints, Table, Unlisted};
 pub use record::{KeyRule, TypedValue};
 pub use stage::{Combiner, Group, Totals};
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use task::boosted::unpack_block;

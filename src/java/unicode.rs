@@ -40,7 +40,11 @@ pub(crate) fn string_hash(bytes: &[u8]) -> i32 {
 }
 
 /// The bytes of the decoded text: the same, but for a replacement character at each fault.
+#[inline]
 pub(crate) fn reencode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.is_ascii() {
+        return Cow::Borrowed(bytes);
+    }
     match decode(bytes) {
         Cow::Borrowed(_) => Cow::Borrowed(bytes),
         Cow::Owned(text) => Cow::Owned(text.into_bytes()),

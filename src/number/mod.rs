@@ -12,7 +12,7 @@ pub(crate) mod varint;
 
 pub(crate) use digits::{Digits, MAX_DIGITS, MOST_WRITTEN, Number, NumberError};
 pub(crate) use integer::read_integers;
-pub(crate) use ordered::write_ordered_short;
+pub(crate) use ordered::{write_ordered_plain, write_ordered_short};
 pub(crate) use short::Short;
 pub(crate) use sum::Sum;
 

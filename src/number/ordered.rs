@@ -49,26 +49,41 @@ pub(crate) fn write_ordered_short(text: Piece, flip: u8, out: &mut Vec<u8>) -> b
             return true;
         }
     }
-    write_ordered_wide(text, flip, out)
-}
-
-#[inline]
-fn write_ordered_wide(text: Piece, flip: u8, out: &mut Vec<u8>) -> bool {
-    const WIDE: u128 = u128::MAX / 0xff;
-    let non_digits = |digits: u128| (digits | digits.wrapping_add(WIDE * 0x76)) & (WIDE * 0x80);
     let is_negative = text.len() > 1 && text.head() == b"-";
     let text = text.skip(is_negative.into());
-    if !(1..=16).contains(&text.len()) {
+    write_ordered_wide(is_negative, u128::from_le_bytes(*text.head()), text.len(), flip, out)
+}
+
+/// As [`write_ordered_short`], for a text that has no padding after it.
+#[inline]
+pub(crate) fn write_ordered_plain(text: &[u8], out: &mut Vec<u8>) -> bool {
+    let unsigned = text.strip_prefix(b"-");
+    let (is_negative, text) = (unsigned.is_some(), unsigned.unwrap_or(text));
+    let bytes = match (text.first_chunk(), text.last_chunk()) {
+        _ if text.len() > 16 => return false,
+        (Some(&first), Some(&last)) => {
+            u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (text.len() - 8))
+        }
+        _ => text.iter().rev().fold(0u64, |bytes, &byte| bytes << 8 | u64::from(byte)).into(),
+    };
+    write_ordered_wide(is_negative, bytes, text.len(), 0, out)
+}
+
+/// The first `len` of `bytes`, from the lowest, are the text after its minus.
+#[inline]
+fn write_ordered_wide(is_negative: bool, bytes: u128, len: usize, flip: u8, out: &mut Vec<u8>) -> bool {
+    const WIDE: u128 = u128::MAX / 0xff;
+    let non_digits = |digits: u128| (digits | digits.wrapping_add(WIDE * 0x76)) & (WIDE * 0x80);
+    if !(1..=16).contains(&len) {
         return false;
     }
-    let mut digits =
-        (u128::from_le_bytes(*text.head()) ^ (WIDE * u128::from(b'0'))) & u128::MAX >> (128 - 8 * text.len());
-    let mut point = text.len() as u32;
+    let mut digits = (bytes ^ (WIDE * u128::from(b'0'))) & u128::MAX >> (128 - 8 * len);
+    let mut point = len as u32;
     if non_digits(digits) != 0 {
         point = non_digits(digits).trailing_zeros() / 8;
         let (is_point, before) = ((digits >> (8 * point)) as u8 == b'.' ^ b'0', (1 << (8 * point)) - 1);
         digits = digits & before | digits >> 8 & !before;
-        if !is_point || text.len() == 1 || non_digits(digits) != 0 {
+        if !is_point || len == 1 || non_digits(digits) != 0 {
             return false;
         }
     }
@@ -128,6 +143,8 @@ mod tests {
             let (mut found, mut expected, bytes) = (Vec::new(), Vec::new(), text.bytes());
             let short = Digits::parse_plain(bytes).filter(|_| bytes.strip_prefix(b"-").unwrap_or(bytes).len() <= 16);
             short.iter().for_each(|number| number.write_ordered(&mut expected));
+            assert_eq!((write_ordered_plain(bytes, &mut found), &found), (short.is_some(), &expected), "{bytes:?}");
+            found.clear();
             expected.iter_mut().for_each(|byte| *byte = !*byte);
             assert_eq!((write_ordered_short(text, 0xff, &mut found), found), (short.is_some(), expected), "{bytes:?}");
         }

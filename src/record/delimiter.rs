@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
 use crate::simd::Isa;
-use crate::simd::slices::{Slices, Spans};
+use crate::simd::slices::{Slices, Spans, find_byte};
 
 /// One or more bytes, none of them a line end. Matches run left to right and never overlap.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -30,9 +30,10 @@ impl Delimiter {
         self.0.len()
     }
 
+    #[inline]
     pub fn find(&self, text: &[u8]) -> Option<usize> {
         match *self.0 {
-            [byte] => memchr::memchr(byte, text),
+            [byte] => find_byte(byte, text),
             _ => text.find(&self.0),
         }
     }

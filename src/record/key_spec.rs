@@ -155,10 +155,16 @@ impl KeySpec {
 
     /// Where Hadoop finds the first and the last byte, from 0, unless the key ends before the first.
     /// They count bytes, run past the ends of fields, and may cross or be negative.
+    #[inline]
     pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
-        let len = key.len() as i32;
-        let first = field(key, separator, self.first_field)?.0.wrapping_add(self.first_byte);
-        let last = match field(key, separator, self.last_field).filter(|_| self.last_field != 0) {
+        let (len, first_field) = (key.len() as i32, field(key, separator, self.first_field)?);
+        let first = first_field.0.wrapping_add(self.first_byte);
+        let last_field = match self.last_field {
+            0 => None,
+            same if same == self.first_field => Some(first_field),
+            other => field(key, separator, other),
+        };
+        let last = match last_field {
             None => len,
             Some((offset, len)) => offset.wrapping_add(if self.last_byte == 0 { len } else { self.last_byte }),
         };
@@ -198,6 +204,7 @@ impl fmt::Display for KeySpec {
 ///
 /// Hadoop steps one byte past each separator while it measures fields, but a whole separator
 /// while it adds them up. So a longer separator misaligns every field after the first.
+#[inline(always)]
 fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
     let (mut start, mut rest) = (0i32, key);
     for _ in 1..field {

@@ -167,6 +167,26 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 
+/// As `memchr`, whose call costs more than searching a usual key a word at a time.
+#[inline(always)]
+pub(crate) fn find_byte(byte: u8, text: &[u8]) -> Option<usize> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let in_word = |word: &[u8; 8], start: usize| {
+        let zeroed = u64::from_le_bytes(*word) ^ (EACH * u64::from(byte));
+        // A borrow can mark a byte wrongly, but only above one that is marked rightly.
+        let marks = zeroed.wrapping_sub(EACH) & !zeroed & (EACH * 0x80);
+        (marks != 0).then(|| start + marks.trailing_zeros() as usize / 8)
+    };
+    match text.last_chunk() {
+        None => text.iter().position(|&own| own == byte),
+        Some(_) if text.len() > 32 => memchr::memchr(byte, text),
+        Some(last) => {
+            let mut words = text.as_chunks().0.iter().enumerate();
+            words.find_map(|(index, word)| in_word(word, 8 * index)).or_else(|| in_word(last, text.len() - 8))
+        }
+    }
+}
+
 /// Sets `rows` to the indices of the true `flags`, with no branch on them.
 #[inline(always)]
 pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = bool>) {
@@ -289,7 +309,17 @@ impl<T: AsRef<[u8]>> FromIterator<T> for SliceList {
 
 #[cfg(test)]
 mod tests {
-    use super::same_bytes;
+    use super::{find_byte, same_bytes};
+
+    #[test]
+    fn find_byte_finds_the_first() {
+        let mut rng = fastrand::Rng::with_seed(22);
+        for _ in 0..50_000 {
+            let text: Vec<u8> = (0..rng.usize(..40)).map(|_| rng.u8(..12) | rng.u8(..2) << 7).collect();
+            let byte = rng.choice([0, 9, 0x80]).unwrap();
+            assert_eq!(find_byte(byte, &text), text.iter().position(|&own| own == byte), "{byte} in {text:?}");
+        }
+    }
 
     #[test]
     fn same_bytes_sees_every_byte_and_the_length() {

@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::error::cause::OrderFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::number::{Digits, java};
+use crate::number::{Digits, java, write_ordered_plain};
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Delimiter, TypedValue};
 
@@ -83,6 +83,10 @@ fn not_a_number(spec: &KeySpec, field: &[u8]) -> Error {
 /// its bytes. Returns whether the part was such text.
 #[inline]
 pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> bool {
+    if write_ordered_plain(part, out) {
+        out.push(0);
+        return false;
+    }
     let leading = Digits::split_plain(part);
     // Hadoop's misaligned fields end within a longer separator, so its first byte is enough.
     let is_text = leading.is_none_or(|(_, rest)| rest.first().is_some_and(|next| *next != separator.bytes()[0]));

@@ -223,12 +223,13 @@ impl Inbox {
             self.next = 0;
             self.groups.clear();
             self.bytes.clear();
+            let turn_len = self.shape.turn_len;
             for group in self.merge.next_block()?.into_iter().flat_map(|block| block.groups()) {
-                let (turn, place) = group.key().bytes().split_at(self.shape.turn_len);
+                let (turn, place) = group.key().bytes().split_at(turn_len);
                 let turn = turn.iter().fold(0, |turn, &byte| turn << 8 | u32::from(byte));
                 let key = self.bytes.len()..self.bytes.len() + place.len();
-                self.bytes.extend_from_slice(place);
-                group.payloads().for_each(|payloads| self.bytes.extend_from_slice(payloads.bytes()));
+                group.key().skip(turn_len).append_to(&mut self.bytes);
+                group.payloads().for_each(|payloads| payloads.append_to(&mut self.bytes));
                 self.groups.push((turn * self.shape.lanes + self.lane, key, self.bytes.len()));
             }
         }

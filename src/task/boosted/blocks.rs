@@ -63,7 +63,7 @@ impl<'a> Packer<'a> {
             self.partition = partition;
         }
         let [lengths, keys, all_values] = &mut self.sections;
-        let shared = self.last_key.iter().zip(key).take_while(|(last, this)| last == this).count();
+        let shared = shared_len(&self.last_key, key);
         [shared, key.len() - shared, values.len()].into_iter().for_each(|len| write_len(len, lengths));
         keys.extend_from_slice(&key[shared..]);
         all_values.extend_from_slice(values);
@@ -95,6 +95,19 @@ impl<'a> Packer<'a> {
         self.blocks += 1;
         (self.emit)(&key, &value)
     }
+}
+
+/// How many bytes two keys start with.
+#[inline(always)]
+fn shared_len(left: &[u8], right: &[u8]) -> usize {
+    let mut shared = 0;
+    for (&left, &right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
+        match u64::from_le_bytes(left) ^ u64::from_le_bytes(right) {
+            0 => shared += 8,
+            differences => return shared + differences.trailing_zeros() as usize / 8,
+        }
+    }
+    shared + left[shared..].iter().zip(&right[shared..]).take_while(|(left, right)| left == right).count()
 }
 
 /// The bytes that, after `start`, make `HashPartitioner` choose the partition.

@@ -167,6 +167,12 @@ fn receive_blocks(
     exchange.lanes().remove(0).open(&mut || _ = host.go_on())
 }
 
+/// Hands over each key of a block of partition 0, with some of its values.
+#[cfg(feature = "fuzzing")]
+pub fn unpack_block(key: &[u8], value: &[u8], take: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
+    Unpacker::new(0).unpack(key, value, take)
+}
+
 /// Bytes that order this map among the others as the input does: by the `-input` that names its file, the
 /// file's path, and the split's start. The map's index decides where the input format tells none of these.
 fn origin(settings: &Settings) -> Result<Vec<u8>> {

@@ -10,11 +10,21 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
 
 /// Runs `partcomb WORD... FILE` on a file that holds `input`. Gives the output, as an error if it failed.
 pub fn run(words: &[&str], input: &[u8]) -> Result<Vec<u8>, Vec<u8>> {
-    let (path, mut stdout) = (FOLDER.path().join("part-00000"), tempfile::tempfile().unwrap());
-    std::fs::write(&path, input).unwrap();
+    run_words(&[words, &["--threads=1", "--max-line=1M", &write("part-00000", input)]].concat())
+}
+
+/// Gives the path of a file that holds `content`.
+pub fn write(name: &str, content: &[u8]) -> String {
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, content).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+/// Runs `partcomb WORD...`.
+pub fn run_words(words: &[&str]) -> Result<Vec<u8>, Vec<u8>> {
+    let mut stdout = tempfile::tempfile().unwrap();
     rustix::stdio::dup2_stdout(&stdout).unwrap();
-    let rest = ["--threads=1", "--max-line=1M", path.to_str().unwrap()];
-    let status = partcomb::cli::run_with(["partcomb"].iter().chain(words).chain(&rest).map(Into::into));
+    let status = partcomb::cli::run_with(["partcomb"].iter().chain(words).map(Into::into));
 
     let mut output = Vec::new();
     stdout.rewind().and_then(|()| stdout.read_to_end(&mut output)).unwrap();
