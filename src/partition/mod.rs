@@ -30,5 +30,5 @@ pub(crate) use selector::Selector;
 #[cfg(feature = "cli")]
 pub(crate) use {
     choice::Choice, hadoop::range::range_order, partitioner::MAX_PARTITIONS, placer::ANYWHERE, placer::NULL_BUCKET,
-    scheme::PARTITIONERS, selector::PartitionKeys, typed::TypedCells,
+    placer::Placed, scheme::PARTITIONERS, selector::PartitionKeys, typed::TypedCells,
 };

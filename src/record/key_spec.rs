@@ -155,7 +155,7 @@ impl KeySpec {
 
     /// Where Hadoop finds the first and the last byte, from 0, unless the key ends before the first.
     /// They count bytes, run past the ends of fields, and may cross or be negative.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
         let (len, first_field) = (key.len() as i32, field(key, separator, self.first_field)?);
         let first = first_field.0.wrapping_add(self.first_byte);

@@ -20,7 +20,7 @@ use crate::task::exchange::{Inbox, Lane};
 use crate::task::sides::{self, MapSide, ShuffleChoices};
 use crate::task::step::Sink;
 use crate::task::steps::Reduction;
-use crate::task::stream::Emit;
+use crate::task::stream::{Emit, Taker};
 
 /// About how many splits the input makes when they are to be small.
 const SMALL_SPLITS: u64 = 16;
@@ -100,7 +100,7 @@ impl JobRun<'_> {
         phase
     }
 
-    fn map(&self, task: &Attempt, sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send) -> Result<()> {
+    fn map(&self, task: &Attempt, sink: &mut dyn Taker) -> Result<()> {
         let mut joined = 0;
         let source = |emit: &mut Emit| {
             task.id.splits.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined += more))
@@ -128,12 +128,12 @@ impl JobRun<'_> {
         };
         let (findings, for_stages) = (FirstError::default(), self.stage_resources(tasks.len()));
         let work = |side: Option<&MapSide>, task: &Attempt, position| match (side, &self.plan.records) {
-            (None, _) => self.write_part(task.id.index, |part| self.map(task, part)),
+            (None, _) => self.write_part(task.id.index, |mut part| self.map(task, &mut part)),
             (Some(side), Some(job)) => {
                 self.map_records(job, self.stage_context(task, &for_stages), task.id.splits, (&side.exchange, position))
             }
             (Some(side), None) => side
-                .run(task, position, |emit| self.map(task, emit))
+                .run(task, position, |sender| self.map(task, sender))
                 .map(|finding| finding.into_iter().for_each(|finding| findings.offer(task.id.index, 0, finding))),
         };
         let side = new_side()?;

@@ -60,6 +60,7 @@ impl SortKeys {
         Ok(met_text)
     }
 
+    #[inline(always)]
     fn encode_as_hadoop(&self, spec: &KeySpec, text: &[u8], out: &mut Vec<u8>) -> bool {
         let span = spec.locate(text, &self.separator).filter(|(first, _)| *first >= 0);
         let crossed = span.filter(|(first, last)| *last < first - 1).map(|(first, last)| last.saturating_sub(first));

@@ -13,6 +13,7 @@ use std::ops::Range;
 use super::stream::Emit;
 use crate::error::Result;
 use crate::record::Delimiter;
+use crate::simd::slices::Piece;
 use crate::sort::{EntryLayout, Feed, Merge, Resources, Shuffle, SortKeys};
 
 /// A lane with less memory would do little but spill.
@@ -112,9 +113,38 @@ pub(crate) struct Oddities {
     pub texts_as_numbers: u64,
 }
 
+/// A key or a value. One that has padding after it is copied faster.
+pub(crate) trait Half: Copy {
+    fn bytes(&self) -> &[u8];
+
+    #[inline(always)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.bytes());
+    }
+}
+
+impl<T: AsRef<[u8]> + ?Sized> Half for &T {
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        self.as_ref()
+    }
+}
+
+impl Half for Piece<'_> {
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        Piece::bytes(*self)
+    }
+
+    #[inline(always)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        Piece::append_to(self, out);
+    }
+}
+
 impl Outbox<'_> {
-    #[inline]
-    pub fn send(&mut self, partition: u32, key: &[u8], value: &[u8]) -> Result<()> {
+    #[inline(always)]
+    pub fn send(&mut self, partition: u32, key: impl Half, value: impl Half) -> Result<()> {
         self.push(partition, key, |entry| write_piece(value, entry))
     }
 
@@ -132,23 +162,26 @@ impl Outbox<'_> {
     }
 
     #[inline(always)]
-    fn push(&mut self, partition: u32, key: &[u8], write_values: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+    fn push(&mut self, partition: u32, key: impl Half, write_values: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         let Exchange { shape, quota, .. } = self.exchange;
-        let (feed, held) = &mut self.feeds[(partition % shape.lanes) as usize];
+        let (turn, lane) =
+            if shape.lanes == 1 { (partition, 0) } else { (partition / shape.lanes, partition % shape.lanes) };
+        let (feed, held) = &mut self.feeds[lane as usize];
         feed.push_with(|entry| {
             let start = entry.len();
-            entry.extend((0..shape.turn_len).rev().map(|byte| ((partition / shape.lanes) >> (8 * byte)) as u8));
-            let place = entry.len();
+            let place = start + shape.turn_len;
+            entry.extend_from_slice(&turn.unbounded_shl(32 - 8 * shape.turn_len as u32).to_be_bytes());
+            entry.truncate(place);
             match &shape.ordering.keys {
-                Some(keys) => self.oddities.texts_as_numbers += u64::from(keys.encode(key, entry)?),
-                None => entry.extend_from_slice(key),
+                Some(keys) => self.oddities.texts_as_numbers += u64::from(keys.encode(key.bytes(), entry)?),
+                None => key.append_to(entry),
             }
             if shape.ordering.only_merges {
                 // A merge takes a record that is out of order as soon as it has taken the one before.
                 match &mut self.highest {
                     Some((own, highest)) if *own == partition && entry[place..] < highest[..] => {
                         entry.splice(place.., highest.iter().copied());
-                        self.oddities.first_disorder.get_or_insert_with(|| key.to_vec());
+                        self.oddities.first_disorder.get_or_insert_with(|| key.bytes().to_vec());
                     }
                     Some((own, highest)) if *own == partition => entry[place..].clone_into(highest),
                     highest => *highest = Some((partition, entry[place..].to_vec())),
@@ -286,9 +319,9 @@ pub(super) fn write_len(len: usize, out: &mut Vec<u8>) {
 }
 
 #[inline(always)]
-fn write_piece(piece: &[u8], out: &mut Vec<u8>) {
-    write_len(piece.len(), out);
-    out.extend_from_slice(piece);
+fn write_piece(piece: impl Half, out: &mut Vec<u8>) {
+    write_len(piece.bytes().len(), out);
+    piece.append_to(out);
 }
 
 #[inline(always)]

@@ -9,9 +9,12 @@ use super::exchange::{Exchange, Inbox, Ordering, Outbox};
 use super::host::Host;
 use super::step::{Sink, Step};
 use super::steps::Reduction;
-use super::stream::Emit;
+use super::stream::Taker;
 use super::watch::Watch;
 use crate::error::{Error, Result};
+use crate::partition::{Placed, Placer};
+use crate::record::Batch;
+use crate::simd::slices::Slices;
 use crate::sort::Resources;
 
 /// The counter of keys that have text where the comparator expects a number.
@@ -71,17 +74,13 @@ impl<'a> MapSide<'a> {
         &self,
         host: &dyn Host,
         position: usize,
-        mapper: impl FnOnce(&mut Emit) -> Result<()>,
+        mapper: impl FnOnce(&mut dyn Taker) -> Result<()>,
     ) -> Result<Option<Error>> {
         let Self { reduction, choices, .. } = *self;
         let combiner = reduction.combiner.as_ref().filter(|_| choices.combiner_runs > 0);
         let mut watch = Watch::new(choices.watches_combiner && combiner.is_some());
         let place = |outbox: &mut Outbox| {
-            mapper(&mut |key, value| {
-                let partition = reduction.partition(key)?;
-                watch.mapper_prints(partition, key);
-                outbox.send(partition, key, value)
-            })
+            mapper(&mut Sender { reduction, placer: reduction.placer(), watch: &mut watch, outbox })
         };
         let fill = |exchange: &Exchange| {
             let texts = exchange.fill(position, place)?.texts_as_numbers;
@@ -107,6 +106,31 @@ impl<'a> MapSide<'a> {
     }
 }
 
+/// Sends a mapper's records to their partitions.
+struct Sender<'a, 'b> {
+    reduction: &'a Reduction,
+    placer: Placer,
+    watch: &'a mut Watch,
+    outbox: &'a mut Outbox<'b>,
+}
+
+impl Taker for Sender<'_, '_> {
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        let partition = self.reduction.partition(key)?;
+        self.watch.mapper_prints(partition, key);
+        self.outbox.send(partition, key, value)
+    }
+
+    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
+        let Placed { partitions, fault, .. } = self.placer.place(batch);
+        for ((key, value), &partition) in batch.keys().iter().zip(values.iter()).zip(partitions) {
+            self.watch.mapper_prints(partition, key.bytes());
+            self.outbox.send(partition, key, value)?;
+        }
+        fault
+    }
+}
+
 impl Reduction {
     pub fn ordering(&self, choices: ShuffleChoices, only_merges: bool) -> Ordering {
         Ordering { keys: self.order.clone(), reverses_ties: choices.reverses_values, only_merges }
@@ -125,7 +149,7 @@ fn combine(
         for lane in sorted.lanes() {
             let mut inbox = lane.open(&mut || _ = host.go_on())?;
             while let Some(partition) = inbox.next_partition()? {
-                let sink = |key: &[u8], value: &[u8]| {
+                let sink = &mut |key: &[u8], value: &[u8]| {
                     watch.combiner_prints(partition, key);
                     outbox.send(partition, key, value)
                 };

@@ -5,10 +5,12 @@ use std::io::Write;
 use super::class::Classes;
 use super::field_selection::FieldSelection;
 use super::host::{self, Call, Consumer, Host, Producer, Role};
-use super::stream::{Emit, Inlet, Outlet};
+use super::stream::{Emit, Inlet, Outlet, Taker};
 use crate::combine::{Form, Op};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::record::Batch;
+use crate::simd::slices::{Slices, find_byte};
 use crate::stage::{self, Combiner, Group};
 
 pub(crate) enum Program {
@@ -53,23 +55,23 @@ impl Step {
         &self,
         host: &dyn Host,
         source: impl FnOnce(&mut Emit) -> Result<()> + Send,
-        mut sink: impl FnMut(&[u8], &[u8]) -> Result<()> + Send,
+        sink: &mut (impl Taker + ?Sized),
     ) -> Result<[u64; 2]> {
-        let mut counts = [RecordCount::default(), RecordCount::default()];
-        let [read, written] = &mut counts;
+        let (mut read, mut sink) = (RecordCount::default(), Counted::new(host, sink));
         let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
-        let mut sink = |key: &[u8], value: &[u8]| written.add(host).and_then(|()| sink(key, value));
         match (&self.program, self.call()) {
             (_, Some(call)) => host.pipe(
                 call,
                 Box::new(|stdin| self.inlet.write(source, stdin)),
-                Box::new(|stdout| self.outlet.read(stdout, sink)),
+                Box::new(|stdout| self.outlet.read(stdout, &mut sink)),
             )?,
             (Program::Aggregate(form), _) => self.aggregate(host, *form, source, &mut sink)?,
-            (Program::Select(selection), _) => selection.run(self.inlet.classes, source, &mut sink)?,
-            _ => source(&mut sink)?,
+            (Program::Select(selection), _) => {
+                selection.run(self.inlet.classes, source, &mut |key, value| sink.take(key, value))?
+            }
+            _ => source(&mut |key, value| sink.take(key, value))?,
         }
-        Ok(counts.map(|count| count.0))
+        Ok([read.0, sink.count()])
     }
 
     /// As [`Step::run`]. What a command prints for Hadoop is passed on unread, and is not counted.
@@ -109,13 +111,13 @@ impl Step {
         host: &dyn Host,
         form: Form,
         source: impl FnOnce(&mut Emit) -> Result<()> + Send,
-        sink: &mut Emit,
+        sink: &mut impl Taker,
     ) -> Result<()> {
         let mut combiner = Combiner::new(&[Op::Aggregate]).group(Group::Adjacent).memory(host.resources().memory);
         combiner.recipe.options.unique_limit = host.settings().unique_limit()?;
         // The operation passes over a blank line, on which Java throws.
         let typed = |emit: &mut Emit| {
-            source(&mut |key, value| match key.contains(&b':') {
+            source(&mut |key, value| match find_byte(b':', key).is_some() {
                 true => emit(key, value),
                 false => Err(Error::data(format!("the key {} is not TYPE:ID, as aggregate needs", quote(key)))),
             })
@@ -127,6 +129,35 @@ impl Step {
             )
         });
         host::connect(combine, Box::new(|output| self.outlet.read(output, sink)))
+    }
+}
+
+/// Counts the records that it passes on.
+pub(crate) struct Counted<'a, T: ?Sized> {
+    host: &'a dyn Host,
+    count: RecordCount,
+    taker: &'a mut T,
+}
+
+impl<'a, T: ?Sized> Counted<'a, T> {
+    pub fn new(host: &'a dyn Host, taker: &'a mut T) -> Self {
+        Self { host, count: RecordCount::default(), taker }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count.0
+    }
+}
+
+impl<T: Taker + ?Sized> Taker for Counted<'_, T> {
+    #[inline(always)]
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.count.add(self.host).and_then(|()| self.taker.take(key, value))
+    }
+
+    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
+        self.count.0 += batch.len() as u64;
+        self.host.go_on().and_then(|()| self.taker.take_lines(batch, values))
     }
 }
 

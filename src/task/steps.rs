@@ -17,7 +17,7 @@ use crate::format::binary::Writable;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
-use crate::partition::{Partitioner, Scheme};
+use crate::partition::{Partitioner, Placer, Scheme, Selector};
 use crate::record::{KeyRule, TypedValue};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
@@ -145,6 +145,11 @@ impl Reduction {
 
     pub fn partitions(&self) -> u32 {
         self.partitioner.partitions()
+    }
+
+    /// As [`Reduction::partition`], for batches of text.
+    pub fn placer(&self) -> Placer {
+        Placer::new(Selector { is_untyped: true, ..Selector::default() }, self.partitioner.clone())
     }
 
     #[inline]

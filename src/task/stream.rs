@@ -9,10 +9,28 @@ use crate::format::{Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
 use crate::job::settings::Framing;
 use crate::pipeline::Source;
-use crate::record::KeyRule;
+use crate::record::{Batch, KeyRule};
+use crate::simd::slices::{Piece, Slices};
 
 /// Takes a key and a value, as they are [held](super::class).
 pub(crate) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
+
+/// Takes records. Any function that could be an [`Emit`] is one.
+pub(crate) trait Taker: Send {
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
+
+    /// Takes lines of text, with what follows the key of each. Override it to be faster.
+    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
+        batch.keys().iter().zip(values.iter()).try_for_each(|(key, value)| self.take(key.bytes(), value.bytes()))
+    }
+}
+
+impl<F: FnMut(&[u8], &[u8]) -> Result<()> + Send + ?Sized> Taker for F {
+    #[inline(always)]
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self(key, value)
+    }
+}
 
 /// Java holds a line in one array.
 pub(crate) const LONGEST_LINE: usize = 1 << 30;
@@ -30,7 +48,19 @@ pub(crate) struct Inlet {
 impl Inlet {
     /// Writes all that `source` emits.
     pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, stdin: impl Write + Send) -> Result<()> {
-        write_in_pieces(source, stdin, |key, value, piece| self.append(key, value, piece))
+        let Self { framing: Framing::Text, classes: Classes::TEXT, drops_keys: false, separator } = self else {
+            return write_in_pieces(source, stdin, |key, value, piece| self.append(key, value, piece));
+        };
+        // Most jobs have this form, and asking about it for each record would take as long as the copying.
+        write_in_pieces(source, stdin, |key, value, piece| {
+            piece.extend_from_slice(key);
+            match separator[..] {
+                [byte] => piece.push(byte),
+                _ => piece.extend_from_slice(separator),
+            }
+            piece.extend_from_slice(value);
+            piece.push(b'\n');
+        })
     }
 
     #[inline]
@@ -73,18 +103,19 @@ pub(crate) struct Outlet {
 }
 
 impl Outlet {
-    pub fn read(&self, stdout: impl Read + Send, mut emit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
-        let separator = self.rule.separator.len();
+    pub fn read(&self, stdout: impl Read + Send, taker: &mut (impl Taker + ?Sized)) -> Result<()> {
+        let (separator, mut value_starts) = (self.rule.separator.len(), Vec::new());
         self.source(stdout).read(Needs::RECORDS).serial(|batch, _, _| {
             if let Some(values) = batch.value_columns().next() {
                 let mut records = batch.keys().iter().zip(values.slices.iter());
-                return records.try_for_each(|(key, value)| emit(key.bytes(), value.bytes()));
+                return records.try_for_each(|(key, value)| taker.take(key.bytes(), value.bytes()));
+            } else if self.framing == Framing::KeyOnly {
+                return batch.lines.iter().try_for_each(|line| taker.take(line.bytes(), &[]));
             }
-            let records = batch.lines.iter().zip(batch.keys().iter());
-            records.map(|(line, key)| (line.bytes(), key.bytes())).try_for_each(|(line, key)| match self.framing {
-                Framing::KeyOnly => emit(line, &[]),
-                _ => emit(key, line.get(key.len() + separator..).unwrap_or_default()),
-            })
+            let value_start = |(line, key): (Piece, Piece)| (line.start + key.len() + separator).min(line.end) as u32;
+            value_starts.clear();
+            value_starts.extend(batch.lines.iter().zip(batch.keys().iter()).map(value_start));
+            taker.take_lines(batch, Slices { starts: &value_starts, ..batch.lines })
         })
     }
 

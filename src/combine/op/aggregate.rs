@@ -10,7 +10,7 @@ use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::java::unicode;
 use crate::number::{java, varint, write_integer};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, find_byte};
 
 /// An item's share of the map while that doubles, and of the list that sorts it.
 const PER_ITEM: usize = allocation(160);
@@ -67,12 +67,13 @@ impl Operation for Aggregate {
     const COLLECTS: bool = true;
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
-        let (mut name, rest) = key.bytes().split_once_str(":").ok_or(Invalid::AggregateType)?;
+        let colon = find_byte(b':', key.bytes()).ok_or(Invalid::AggregateType)?;
+        let (mut name, rest) = (&key.bytes()[..colon], &key.bytes()[colon + 1..]);
         // Past its seventh byte a token has only the letters A to P, and each type's name has others.
         if self.may_be_routed && name.iter().skip(7).all(|byte| (b'A'..=b'P').contains(byte)) {
             name = rest.split_once_str(":").ok_or(Invalid::AggregateType)?.0;
         }
-        let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
+        let is = |known: &str| name == known.as_bytes() || name.eq_ignore_ascii_case(known.as_bytes());
         let long = |text| java::parse_long(text).ok_or(Invalid::JavaNumber("Long.parseLong"));
         let cell = cell.bytes();
         Ok(match () {

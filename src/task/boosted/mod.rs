@@ -19,7 +19,7 @@ use super::exchange::{Exchange, Inbox, Ordering};
 use super::host::{Host, copy};
 use super::record_job::{MapInput, RecordJob, StageContext};
 use super::sides::{self, MapSide, ShuffleChoices};
-use super::step::Sink;
+use super::step::{Counted, Sink};
 use super::steps::Placing;
 use super::stream::{Emit, Inlet, Outlet};
 use crate::error::cause::JobFault;
@@ -45,19 +45,14 @@ pub(crate) fn map(
     let points = if has_own_path { SHIPPED_SPLIT_POINTS } else { DEFAULT_SPLIT_POINTS };
     let reduction = plan.reduction(Placing::With(&|| Ok(points.into())))?;
     let side = MapSide::new(&reduction, ShuffleChoices::USUAL, &host.resources(), 1)?;
-    let finding = side.run(host, 0, |emit| {
-        let mut printed = 0;
-        let mut read = |lines: &mut (dyn Read + Send)| {
-            plan.mapper.outlet.read(lines, |key, value| {
-                printed += 1;
-                emit(key, value)
-            })
-        };
+    let finding = side.run(host, 0, |sender| {
+        let mut printed = Counted::new(host, sender);
+        let mut read = |lines: &mut (dyn Read + Send)| plan.mapper.outlet.read(lines, &mut printed);
         match plan.mapper.call() {
             Some(call) => host.pipe(call, Box::new(|to| copy(stdin, to)), Box::new(read))?,
             None => read(stdin)?,
         }
-        host.count("Map output records", printed);
+        host.count("Map output records", printed.count());
         Ok(())
     })?;
     send_blocks(host, side.exchange, reduction.partitions(), stdout).map(|()| finding)
@@ -156,7 +151,7 @@ fn receive_blocks(
     let exchange = Exchange::new(resources, 1, 1, ordering)?;
     let mut unpacker = Unpacker::new(host.settings().number(TASK_INDEX)?.unwrap_or(0));
     exchange.fill(0, |outbox| {
-        Outlet { framing: RAW_BYTES, rule: KeyRule::default() }.read(stdin, |key, value| {
+        Outlet { framing: RAW_BYTES, rule: KeyRule::default() }.read(stdin, &mut |key: &[u8], value: &[u8]| {
             if unpacker.starts_a_map(key) {
                 outbox.start_another_map();
             }

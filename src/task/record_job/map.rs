@@ -171,7 +171,7 @@ impl RecordJob {
         connect(combine, Box::new(send))?;
         if totals.skipped > 0 && totals.written == 0 {
             // Only all maps together can tell whether nothing is left.
-            outbox.send(0, &Message::AllDropped.key(), &[])?;
+            outbox.send(0, &Message::AllDropped.key(), b"")?;
         }
         task.host.count("Map output records", totals.read);
         task.count("combine", totals);
@@ -205,7 +205,7 @@ impl RecordJob {
             task.host.go_on()
         })?;
         if totals.read > 0 {
-            outbox.send(0, &Message::HadRecords.key(), &[])?;
+            outbox.send(0, &Message::HadRecords.key(), b"")?;
         }
         Ok(totals)
     }
