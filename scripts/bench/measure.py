@@ -14,9 +14,7 @@ from statistics import median
 from race import Peer, Race
 
 OURS = "partcomb"
-#: A command is not run again once it has taken so many seconds in all.
-PATIENCE = 4
-#: Nor is a peer that is so many times as slow as a rival.
+#: A peer is not run again if it is so many times as slow as a rival.
 HOPELESS = 1.3
 
 
@@ -103,7 +101,7 @@ class Runner:
         return float(messages.split()[-1]) if self.peer.times_itself else seconds
 
     def run_again(self) -> None:
-        if len(self.times) < self.race.runs and max(self.first, sum(self.times)) < PATIENCE:
+        if len(self.times) < self.race.runs and max(self.first, sum(self.times)) < self.race.patience:
             self.times.append(self.run([], "output" if self.race.to_file else os.devnull))
 
     def figure(self) -> Figure:

@@ -58,6 +58,8 @@ class Race:
     prepare: str | None = None
     #: The most runs of each command. Slow ones get fewer.
     runs: int = 5
+    #: A command is not run again once it has taken so many seconds in all.
+    patience: float = 4
     #: Whether timed runs write to a file, as the engines must. Otherwise stdout is discarded.
     to_file: bool = False
     #: The most mebibytes that we may hold. It is a row of the table.

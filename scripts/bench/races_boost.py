@@ -58,6 +58,8 @@ def race(title: str, job: str, goals: list[Goal], runs: int = 3) -> Race:
         printed_by("cat counts/part-* | cut -c-60 | sort" if "documents" in job else "cat counts/part-*"),
         prepare="rm -rf counts",
         runs=runs,
+        patience=100,
+        to_file=True,
         charted=len(goals) > 1,
     )
 
