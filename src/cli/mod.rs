@@ -111,12 +111,12 @@ impl From<Status> for ExitCode {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
+    ending::survive_size_limit();
     run_with(std::env::args_os())
 }
 
 /// Runs the command that these words name, of which the first is the program's.
 pub fn run_with(words: impl IntoIterator<Item = OsString>) -> ExitCode {
-    ending::survive_size_limit();
     let context = Context::from_environment();
     let result = Cli::try_parse_from(words).map_or_else(
         |answer| answer_without_running(answer).map(ExitCode::from),
