@@ -47,6 +47,16 @@ def stand_ins() -> list[Race]:
     steps = f"{PEERS}/three_steps.sh ten-lines map.awk reduce.awk"
     job = f"python3 '{REPOSITORY}/tests/clients/top_words.py' --no-conf --no-bootstrap-mrjob"
     often = "sh -c 'for i in $(seq 500); do {}; done'"
+
+    def mrjob(maps: str, setting: str) -> Race:
+        return Race(
+            f"`local`, a two-step mrjob job on 20 MB in {maps}",
+            f"partcomb local {job} -r hadoop {setting} twenty.txt",
+            [Peer("mrjob", f"{job} -r local twenty.txt")],
+            [Goal(faster=2)],
+            any_order,
+        )
+
     return [
         Race(
             "`local`, a script of three jobs and seven file commands on ten lines",
@@ -54,13 +64,8 @@ def stand_ins() -> list[Race]:
             [Peer("Hadoop", steps)],
             [Goal(faster=50)],
         ),
-        Race(
-            "`local`, a two-step mrjob job on 20 MB",
-            f"partcomb local {job} -r hadoop twenty.txt",
-            [Peer("mrjob", f"{job} -r local twenty.txt")],
-            [Goal(faster=2)],
-            any_order,
-        ),
+        mrjob("one map", ""),
+        mrjob("four maps", f"-D fs.local.block.size={scaled(5_000_000)}"),
         Race(
             "`local`, 500 calls of `hadoop fs -cat`",
             "partcomb local " + often.format("hadoop fs -cat text"),
