@@ -27,6 +27,11 @@ const TICK: Duration = Duration::from_millis(50);
 const KEEPER: &str = "while read -r line; do live=$line; done; for group in $live; do kill -9 -$group; done";
 /// No pipe holds more.
 const LARGEST_PIPE: usize = 1 << 20;
+/// A command that prints in small writes, as Python does under `-u`, would pay for waking us with each. So after
+/// many small reads in a row we rest before each read, in which time its pipe seldom fills.
+const REST: Duration = Duration::from_micros(200);
+const SMALL_READ: usize = 16 << 10;
+const SMALL_READS_BEFORE_REST: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Children(Mutex<LiveGroups>);
@@ -233,12 +238,13 @@ pub(crate) struct Pipe {
     allowance: usize,
     /// Whether the command has closed it, and all has been read.
     is_drained: Arc<AtomicBool>,
+    small_reads_in_a_row: usize,
 }
 
 impl Pipe {
     fn new(end: OwnedFd, flow: &Arc<Flow>) -> Self {
         flow.busy.fetch_add(1, SeqCst);
-        Self { end, flow: flow.clone(), allowance: LARGEST_PIPE, is_drained: Arc::default() }
+        Self { end, flow: flow.clone(), allowance: LARGEST_PIPE, is_drained: Arc::default(), small_reads_in_a_row: 0 }
     }
 
     /// False if the pipe is not ready, and the command is over.
@@ -260,10 +266,15 @@ impl Pipe {
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.small_reads_in_a_row >= SMALL_READS_BEFORE_REST {
+            thread::sleep(REST);
+        }
         if self.allowance == 0 || !self.wait_until(PollFlags::IN)? {
             return Ok(0);
         }
         let count = rustix::io::read(&self.end, &mut *buffer)?;
+        let is_small = count < SMALL_READ.min(buffer.len());
+        self.small_reads_in_a_row = if is_small { self.small_reads_in_a_row + 1 } else { 0 };
         if count == 0 && !buffer.is_empty() {
             self.is_drained.store(true, SeqCst);
         }
