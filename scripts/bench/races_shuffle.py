@@ -24,6 +24,8 @@ INPUTS = {
     "hot.tsv": awk('{ print NR % 2 ? "u8123456789" : $1, $2 }', "many.tsv"),
     "long.tsv": awk(f"NR == 9999 {{ while (length($1) < {SIZE << 16}) $1 = $1 $1 }} {CUT_TO_SIZE}", "many.tsv"),
     "prefixed.tsv": awk(f'{{ $0 = "{"p" * 200}" $0 }} {CUT_TO_SIZE}', "many.tsv"),
+    "numbered.tsv": awk('BEGIN { srand(7) } { printf "%.0f\\t%s\\n", rand() * 1e10, $2 }', "many.tsv"),
+    "spaced.txt": r"tr '\t' ' ' < many.tsv > $new",
     "distinct.tsv": each_once(scaled(50_000_000), r"key%08d\t1"),
     "six-million.tsv": each_once(scaled(6_000_000), r"key%08d\t1"),
     "one-key.tsv": each_once(scaled(50_000_000), r"k\t%d"),
@@ -58,6 +60,19 @@ def sort() -> list[Race]:
             peak_within=allowance(64),
             spills="many.tsv",
         ),
+    ]
+
+
+def sort_flags() -> list[Race]:
+    def race(flags: str, shape: str, file: str, gnu: str, plain: str) -> Race:
+        peers = [Peer("no flag", f"partcomb sort {plain}", same_output=False)]
+        ours, goals = f"partcomb sort {flags} {file}", [Goal(("no flag",), within=1.5)]
+        return Race(f"`sort {flags}`, {shape}", ours, peers, goals, check=f"sort -c -s {gnu}", to_file=True)
+
+    return [
+        race("-n", "keys of ten digits", "numbered.tsv", "-n", "numbered.tsv"),
+        race("-g", "keys of ten digits", "numbered.tsv", "-g", "numbered.tsv"),
+        race("-W -k 1,1", "many with spaces", "spaced.txt", "-k1,1", "many.tsv"),
     ]
 
 
@@ -188,4 +203,4 @@ def diff() -> list[Race]:
     return [race("many"), race("urls")]
 
 
-SECTIONS = [sort, diff, reduce, cliffs, cores, memory]
+SECTIONS = [sort, sort_flags, diff, reduce, cliffs, cores, memory]
