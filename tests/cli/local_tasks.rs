@@ -95,6 +95,8 @@ fn a_signal_leaves_no_child_and_no_folder() {
     for signal in ["TERM", "HUP", "KILL"] {
         let shell = shell();
         let job = streaming("--threads 1 -mapper \"sh -c 'sleep 600 & echo \\$! >$PWD/pid; wait'\"");
+        // Tests that run under `nohup` would otherwise hand the job an ignored signal.
+        let job = format!("env --default-signal=HUP {job}");
         let script = format!("{job} & until [ -s pid ]; do sleep 0.01; done; kill -{signal} $!; wait $!; kill -l $?");
         assert_eq!(shell.run(&script).succeeds(), format!("{signal}\n"));
         shell.run(&is_gone("pid")).succeeds();
