@@ -21,6 +21,9 @@
 //!
 //! Turn the default `cli` feature off to build without the executable's dependencies.
 
+// Without a feature, what only that feature calls is unused. The full build still reports dead code.
+#![cfg_attr(not(feature = "parquet"), allow(dead_code, unused_imports))]
+
 // Each group of modules imports only from the groups below it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -34,6 +37,7 @@ mod launch;
 #[cfg(feature = "cli")]
 mod runner;
 
+#[cfg(feature = "cli")]
 mod task;
 
 mod job;

@@ -7,10 +7,10 @@ use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::format::Framing;
 use crate::java::unicode;
+use crate::job::Task;
 use crate::job::property::*;
 use crate::job::settings::Settings;
 use crate::record::KeyRule;
-use crate::task::Task;
 
 /// The job that runs this process, in Hadoop Streaming or `partcomb run`. Without one it has Hadoop's defaults,
 /// so a task can be tried in a pipe.

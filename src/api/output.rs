@@ -8,10 +8,10 @@ use super::relay::{RelayReader, relay};
 use crate::combine::Form;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
+use crate::job::Task;
 use crate::partition::{Partitioner, Placer, Selector, route};
 use crate::record::KeyRule;
 use crate::stage::{self, Combiner, Group, Tag};
-use crate::task::Task;
 
 const BUFFER_SIZE: usize = 128 << 10;
 

@@ -12,12 +12,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rustix::termios::tcgetwinsize;
 use unicode_width::UnicodeWidthStr;
 
-use super::remedies::with_remedy;
 use crate::error::Error;
 use crate::io::Monitor;
+use crate::job::Task;
 use crate::stage::Totals;
 use crate::sync;
-use crate::task::Task;
 use crate::task::reporter;
 
 /// Shorter work shows no bar.
@@ -76,7 +75,7 @@ impl Console {
 
     /// Says what has ended the command.
     pub fn complain(&self, error: &Error) {
-        self.announce("", AnsiColor::Red.on_default().bold(), &with_remedy(error));
+        self.announce("", AnsiColor::Red.on_default().bold(), &error.with_remedy());
     }
 
     pub fn caution(&self, message: &str) {
@@ -166,7 +165,7 @@ impl Monitor for Console {
     }
 
     fn warn(&self, warning: Error) {
-        self.caution(&with_remedy(&warning));
+        self.caution(&warning.with_remedy());
     }
 
     fn tasks_done(&self, activity: &'static str, done: usize, total: usize, share: f64) {

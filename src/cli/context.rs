@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::console::Console;
 use super::process::Stdout;
 use crate::error::{Error, Result};
+use crate::job::Task;
 use crate::simd::Isa;
-use crate::task::Task;
 
 pub(super) struct Context {
     pub task: Option<Task>,

@@ -15,8 +15,8 @@ use crate::format::binary::{Framing, sequence_file};
 use crate::format::{Content, Format, ReadPlan, SourceOptions};
 use crate::io::detect::{Contents, Detector};
 use crate::io::{Codec, Lookahead, Reader};
+use crate::job::Task;
 use crate::job::property::{COMBINER, STREAMS};
-use crate::task::Task;
 
 /// Reads the name of a codec.
 pub(super) fn codec() -> impl TypedValueParser<Value = Codec> {

@@ -121,7 +121,7 @@ pub(super) fn blame_parquet_files_for_panics() {
 #[cold]
 fn end_with_bad_data(error: &Error) -> ! {
     clean_up();
-    let message = format!("partcomb: {}\n", super::remedies::with_remedy(error));
+    let message = format!("partcomb: {}\n", error.with_remedy());
     let _ = rustix::io::write(rustix::stdio::stderr(), message.as_bytes());
     exit(Status::BadData as i32)
 }

@@ -9,7 +9,6 @@ mod ending;
 mod help;
 mod inputs;
 mod process;
-mod remedies;
 mod report;
 
 use std::ffi::OsString;

@@ -114,7 +114,6 @@ impl Recipe {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Recipe {
     /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
     pub fn may_spill_a_group(&self) -> bool {

@@ -88,18 +88,23 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn cause(&self) -> Option<&Cause> {
         self.0.cause.as_ref()
     }
 
-    #[cfg(feature = "cli")]
+    /// The error as the executable prints it: the message, and then the remedy if there is one.
+    pub(crate) fn with_remedy(&self) -> String {
+        match self.cause().and_then(Cause::remedy) {
+            Some(remedy) => format!("{self}; {remedy}"),
+            None => self.to_string(),
+        }
+    }
+
     pub(crate) fn is_due_to(&self, cause: impl Into<Cause>) -> bool {
         self.0.cause == Some(cause.into())
     }
 
     /// Whether whoever was to read the output has left.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_broken_pipe(&self) -> bool {
         self.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
     }

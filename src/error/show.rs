@@ -78,3 +78,18 @@ mod tests {
         assert_eq!(quote("é".repeat(81).as_bytes()), format!("\"{}\"...", "é".repeat(80)));
     }
 }
+
+/// The words as a POSIX shell would have to be given them.
+pub(crate) fn shell_words(words: &[String]) -> String {
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// Scripts rely on the form that `job` has always printed, which no quoting crate writes.
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@:,%".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

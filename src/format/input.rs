@@ -28,7 +28,6 @@ pub(crate) enum Content<'a> {
     /// Bytes in the format of the options.
     Stream(Reader<'a>),
     /// A file with a format of its own.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Chunks(Box<dyn Chunks + 'a>),
 }
 

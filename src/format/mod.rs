@@ -12,9 +12,7 @@ mod text;
 
 use std::fmt;
 
-#[cfg(feature = "cli")]
-pub(crate) use input::Content;
-pub(crate) use input::Input;
+pub(crate) use input::{Content, Input};
 pub(crate) use options::SourceOptions;
 pub(crate) use plan::{KeyForm, Needs, ReadPlan};
 pub(crate) use text::{Dialect, Recutter, line_too_long};
@@ -55,7 +53,6 @@ pub(crate) enum Format {
     Lines,
     Csv,
     /// Lines whose fields are runs of bytes other than spaces and tabs. The separator, a tab, joins keys and results.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Blanks,
     Framed(&'static dyn Frames),
 }

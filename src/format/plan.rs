@@ -33,7 +33,6 @@ pub(crate) enum KeyForm {
     /// Where the file gives the type: bytes that compare as the type does, and are not for printing.
     Ordered,
     /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Unused,
 }
 
@@ -92,7 +91,6 @@ impl ReadPlan {
     }
 
     /// Whether more than the key is read.
-    #[cfg(feature = "cli")]
     pub fn reads_values(&self) -> bool {
         self.needs.whole_records || self.needs.values != ValueCells::Uncut
     }

@@ -6,7 +6,6 @@ mod chunk;
 mod codec;
 #[cfg(feature = "cli")]
 pub(crate) mod detect;
-#[cfg(feature = "cli")]
 mod lookahead;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
@@ -17,9 +16,7 @@ mod signatures;
 #[cfg(feature = "cli")]
 mod staged;
 mod stream;
-#[cfg(feature = "cli")]
 mod unreadable;
-#[cfg(feature = "cli")]
 mod whole_file;
 
 pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
@@ -48,15 +45,12 @@ pub(crate) trait Monitor: Sync {
 
     /// Called often while a job's tasks run. `activity` is a word such as "mapping", and `share` is
     /// about how much of that work is done.
-    #[cfg(feature = "cli")]
     fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize, _share: f64) {}
 
     /// Lines of a command's stderr, without the last one's LF.
-    #[cfg(feature = "cli")]
     fn log(&self, _line: &[u8]) {}
 
     /// Something doubtful that does not stop the run.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     fn warn(&self, _warning: Error) {}
 }
 

@@ -1,6 +1,5 @@
 //! Hadoop's numbers of variable length: one byte from -112 to 127, or else a byte that gives the
 //! sign and the length, and then up to eight more.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 /// Takes a number off the front. None if it is cut off.
 #[inline]

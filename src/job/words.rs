@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use crate::error::show::path_name;
+use crate::error::show::{path_name, shell_word, shell_words};
 use crate::partition::{Choice, ScalaVersion, Scheme, Unlisted};
 use crate::record::{Column, KeyColumn};
 
@@ -139,18 +139,4 @@ fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {
         }
     }
     text
-}
-
-pub(crate) fn shell_words(words: &[String]) -> String {
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// Scripts rely on the form that `job` has always printed, which no quoting crate writes.
-fn shell_word(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@:,%".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

@@ -10,7 +10,6 @@ use crate::simd::slices::{Slices, Spans};
 use crate::sort::LineOrder;
 
 /// One kind of partitioner. Only `hash` is needed, and it never depends on the number of partitions.
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(super) trait Family: Send + Sync {
     fn hash(&self, key: &[u8]) -> Result<u32>;
 

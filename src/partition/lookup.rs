@@ -50,7 +50,6 @@ impl Table {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
         self.0.keys().map(|key| &**key)
     }

@@ -1,11 +1,9 @@
 //! The partitioners. Each is a family that hashes keys; [`Partitioner`] is the one dispatch over them.
 
-#[cfg(feature = "cli")]
 mod choice;
 mod placer;
 pub(crate) mod route;
 mod selector;
-#[cfg(feature = "cli")]
 mod traps;
 
 mod partitioner;
@@ -27,7 +25,6 @@ pub use partitioner::Partitioner;
 pub(crate) use placer::Placer;
 pub use scheme::{ScalaVersion, Scheme};
 pub(crate) use selector::Selector;
-#[cfg(feature = "cli")]
 pub(crate) use {
     choice::Choice, hadoop::range::range_order, partitioner::MAX_PARTITIONS, placer::ANYWHERE, placer::NULL_BUCKET,
     placer::Placed, scheme::PARTITIONERS, selector::PartitionKeys, typed::TypedCells,

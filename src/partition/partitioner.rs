@@ -198,7 +198,6 @@ impl Partitioner {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Partitioner {
     /// The partition of a key whose class a file has given it.
     pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {

@@ -29,7 +29,6 @@ pub(crate) struct Placer {
 /// The records of a batch up to the first one at fault, with their partitions.
 pub(crate) struct Placed<'a> {
     pub lines: Slices<'a>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub keys: PartitionKeys<'a>,
     pub partitions: &'a [u32],
     pub fault: Result<()>,

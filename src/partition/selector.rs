@@ -35,14 +35,12 @@ pub(super) struct Buffers {
 }
 
 impl Selector {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn new(selection: &Selection, prefix: Option<Delimiter>, has_brackets: bool) -> Self {
         let types = selection.key_columns().iter().map(|column| column.kind).collect();
         Self { types, prefix, brackets: has_brackets.then(|| selection.nulls.clone()), is_untyped: false }
     }
 
     /// Refuses a key that the partitioner's engine cannot have.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn check(&self, partitioner: &Partitioner) -> Result<()> {
         self.types.iter().flatten().try_for_each(|&kind| partitioner.check_type(kind))?;
         let is_typed = self.types.iter().flatten().any(|&kind| kind != ColumnType::String);
@@ -147,7 +145,6 @@ fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -
 impl PartitionKeys<'_> {
     /// Appends a key as text. Keys that are equal to the engine, such as `1` and `01`, get the same.
     #[inline]
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn write(&self, row: usize, separator: &Delimiter, out: &mut Vec<u8>) {
         let columns = match self {
             Self::Bytes(keys) => return out.extend_from_slice(keys.get(row).bytes()),

@@ -5,7 +5,6 @@
 mod cursor;
 mod kernel;
 mod ordered;
-#[cfg(feature = "cli")]
 mod per_input;
 mod reader;
 mod source;
@@ -16,7 +15,6 @@ mod unordered;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use kernel::Kernel;
-#[cfg(feature = "cli")]
 pub(crate) use reader::input_of;
 pub(crate) use source::Source;
 
@@ -67,7 +65,6 @@ impl<'a> Pipeline<'a> {
         Ok(self.header()?.filter(|_| self.plan().options().passes_header_on))
     }
 
-    #[cfg(feature = "cli")]
     pub fn input_count(&self) -> usize {
         self.reader.inputs.len()
     }
@@ -108,7 +105,6 @@ impl<'a> Pipeline<'a> {
 
     /// As [`Pipeline::serial`] on several files at once. Each is read whole by one thread, and each thread
     /// takes its files in order and has a state of its own.
-    #[cfg(feature = "cli")]
     pub fn each_input<S: Send>(
         &mut self,
         new_state: impl Fn() -> S + Sync,

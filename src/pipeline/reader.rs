@@ -82,7 +82,6 @@ impl ChunkInHand {
 const NUMBER_BITS: u32 = 40;
 
 /// The input that has the chunk of this order.
-#[cfg(feature = "cli")]
 pub(crate) fn input_of(order: u64) -> usize {
     (order >> NUMBER_BITS) as usize
 }

@@ -18,7 +18,6 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// A source that is read on one thread.
-    #[cfg(any(feature = "cli", test))]
     pub fn new(inputs: Vec<Input<'a>>, options: SourceOptions, monitor: &'a dyn Monitor) -> Self {
         Self { inputs, options, monitor, threads: Some(1) }
     }

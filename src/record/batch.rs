@@ -49,7 +49,6 @@ pub(crate) struct CellSpans {
 }
 
 impl CellSpans {
-    #[cfg(feature = "cli")]
     pub fn of<'a>(&'a self, data: &'a [u8]) -> Cells<'a> {
         Cells { slices: self.spans.of(data), nulls: &self.nulls, native: self.native }
     }

@@ -35,7 +35,6 @@ pub(crate) enum Collation {
     /// By bytes, with ASCII letters in upper case.
     Folded,
     Version,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Typed(ColumnType),
 }
 
@@ -235,7 +234,6 @@ pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
 }
 
 /// The highest field at which a spec starts, or 0 if there is no spec.
-#[cfg(any(feature = "cli", test))]
 pub(crate) fn highest_first_field(options: &str) -> usize {
     let specs = parse_options(options).ok().filter(|_| !options.is_empty()).unwrap_or_default();
     specs.iter().map(|spec| spec.first_field.max(1) as usize).max().unwrap_or(0)

@@ -10,9 +10,7 @@ mod types;
 pub(crate) use batch::{Batch, CellSpans, Cells, Selected};
 pub(crate) use delimiter::Delimiter;
 pub(crate) use header::Header;
-#[cfg(feature = "cli")]
-pub(crate) use selection::KeyColumn;
-pub(crate) use selection::{Column, Key, Selection, ValueCells};
+pub(crate) use selection::{Column, Key, KeyColumn, Selection, ValueCells};
 pub(crate) use types::ColumnType;
 pub use types::TypedValue;
 

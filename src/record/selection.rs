@@ -26,7 +26,6 @@ pub(crate) enum Key {
     /// The first fields, as the [`KeyRule`](super::KeyRule) has it.
     #[default]
     Leading,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Columns(Vec<KeyColumn>),
     WholeLine,
     /// Every record has the empty key.
@@ -76,7 +75,6 @@ impl Key {
 
 impl Selection {
     /// Makes one key both place and order the records.
-    #[cfg(any(feature = "cli", test))]
     pub fn set_key(&mut self, key: Key) {
         (self.partition_key, self.order_key) = (key.clone(), key);
     }
@@ -87,7 +85,6 @@ impl Selection {
     }
 
     /// Whether records are placed by chosen columns, and still sorted by their first fields.
-    #[cfg(feature = "cli")]
     pub fn places_apart(&self) -> bool {
         self.order_key == Key::Leading && self.partition_key != Key::Leading
     }

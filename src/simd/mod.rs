@@ -54,7 +54,6 @@ impl Isa {
         Self::Portable
     }
 
-    #[cfg(any(feature = "cli", test))]
     pub fn without_avx512(self) -> Self {
         match self {
             #[cfg(target_arch = "x86_64")]

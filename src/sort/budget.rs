@@ -6,7 +6,6 @@ use crate::simd::Isa;
 
 pub(crate) const DEFAULT_BUDGET: usize = 256 << 20;
 /// A task shares its container with the JVM.
-#[cfg(feature = "cli")]
 pub(crate) const TASK_BUDGET: usize = 64 << 20;
 /// Below this, the keys that fit in a budget can be numbered in 30 bits. More is not used.
 pub(crate) const LARGEST_BUDGET: usize = 32 << 30;

@@ -44,7 +44,6 @@ pub(crate) enum Repeats {
     Keep,
     Drop,
     /// They are dropped if they equal the first, and are an error if they differ from it.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     DropIdentical,
 }
 

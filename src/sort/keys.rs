@@ -28,7 +28,6 @@ impl SortKeys {
     }
 
     /// Hadoop's comparator, from `mapreduce.partition.keycomparator.options`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn from_options(options: &str, separator: Delimiter) -> Result<Option<Self>> {
         if options.is_empty() {
             return Ok(None);
@@ -78,7 +77,6 @@ impl SortKeys {
 
     /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
     /// equal keys together. Numbers never do: `1` ties with `1.0`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
         // Hadoop's comparator is no order where a field is missing, and only the first never is.
         let covers_the_key = |spec: &KeySpec| {

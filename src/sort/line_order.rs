@@ -62,7 +62,6 @@ impl LineOrder {
     }
 
     /// The start of a line that sorts as all of it does. None if the line has nothing for some sort key.
-    #[cfg(feature = "cli")]
     pub fn split_point<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
         let SortKeys { specs, separator, .. } = &self.keys;
         let has_all =

@@ -120,7 +120,6 @@ impl Merge {
     }
 
     /// Before any block is taken, gives a way to merge the same runs again. It keeps them in memory until it is dropped.
-    #[cfg(feature = "cli")]
     pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
         let runs = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
         let (spill, shares, layout) = (self.cutter.spill.clone(), self.shares, self.layout);

@@ -52,7 +52,6 @@ impl RunCursor {
     }
 
     /// The run that it reads, as long as nothing has been taken from it.
-    #[cfg(feature = "cli")]
     pub fn untouched_run(&self) -> Run {
         let on_disk = self.unread.start - self.buffer.len() as u64..self.unread.end;
         Run { in_memory: self.in_memory.clone(), on_disk, longest_page: self.peeked.0 }

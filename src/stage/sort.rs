@@ -41,7 +41,6 @@ pub(crate) fn sort(sorting: &Sorting, source: Source, writer: &mut (dyn Write + 
 }
 
 /// The first record that is not where [`sort`] would have left it, as an error with its place.
-#[cfg(feature = "cli")]
 pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option<crate::Error>> {
     use crate::error::cause::OrderFault;
     use crate::error::show::quote;

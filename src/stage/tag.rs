@@ -23,7 +23,6 @@ pub(crate) enum Tag {
     /// A routing token.
     Route,
     /// Nothing, and only this partition's lines are printed.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Only(u32),
 }
 

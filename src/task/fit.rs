@@ -1,11 +1,11 @@
 //! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
 
-use super::Task;
 use super::role::ProcessRole;
 use crate::combine::{Form, Op};
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::job::Task;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order};
 use crate::partition::route::Routing;

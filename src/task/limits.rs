@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::Task;
 use super::role::ProcessRole;
 use crate::error::Result;
+use crate::job::Task;
 use crate::job::property::*;
 
 impl Task {

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use super::Task;
+use crate::job::Task;
 use crate::job::property::{COMBINER, COUNTS_MAP_RECORDS, MAPPER, READS_PARTIALS, REDUCER, REDUCER_CLASS};
 use crate::job::words::split_as_hadoop;
 

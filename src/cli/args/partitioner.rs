@@ -14,11 +14,11 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::sequence_file;
 use crate::io::Monitor;
+use crate::job::Task;
 use crate::partition::{Choice, PARTITIONERS, Placer, ScalaVersion, Scheme, Selector, Unlisted};
 use crate::record::KeyRule;
 use crate::sort::LineOrder;
 use crate::stage::side_files;
-use crate::task::Task;
 
 #[derive(Args)]
 #[command(next_help_heading = "Partitioning")]

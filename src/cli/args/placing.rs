@@ -6,9 +6,9 @@ use clap::builder::RangedI64ValueParser;
 use super::{Bytes, ColumnArgs, KeyArgs, PartitionerArgs, SortKeyArgs, bytes, push_option, read_partitioners_file};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
+use crate::job::Task;
 use crate::partition::{MAX_PARTITIONS, Placer, Selector};
 use crate::record::{Delimiter, KeyRule};
-use crate::task::Task;
 
 pub(in crate::cli) fn partition_count() -> RangedI64ValueParser<u32> {
     clap::value_parser!(u32).range(1..=i64::from(MAX_PARTITIONS))

@@ -10,9 +10,9 @@ use crate::error::{Error, Result};
 use crate::format::binary::Framing;
 use crate::format::{Format, SourceOptions};
 use crate::io::Codec;
+use crate::job::Task;
 use crate::pipeline::Source;
 use crate::record::{Key, KeyRule};
-use crate::task::Task;
 
 /// None is text. Named, so that clap does not take it for an option without a value.
 type Io = Option<Framing>;

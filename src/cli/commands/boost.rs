@@ -10,10 +10,10 @@ use std::process::Command;
 use crate::cli::args::{BudgetArgs, ExecutableArgs};
 use crate::cli::context::Context;
 use crate::cli::ending::end_as_command;
+use crate::error::show::shell_words;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
-use crate::job::words::shell_words;
 use crate::launch::boost::{self, TaskCommands};
 use crate::launch::launchers::{self, Launchers, NAMES, Request};
 

@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 use crate::analysis::{Answer, Explainer};
 use crate::cli::args::{Bytes, ColumnArgs, KeyArgs, PlacingArgs, bytes, read_partitioners_file};
 use crate::cli::context::Context;
-use crate::cli::remedies::with_remedy;
 use crate::cli::report::{self, clipped, json_bytes, row};
+use crate::error::Error;
 use crate::error::Result;
 use crate::error::cause::{Cause, PlaceFault};
 use crate::error::show::counted;
+use crate::error::show::shell_words;
 use crate::format::SourceOptions;
-use crate::job::words::{partitioner_words, shell_words};
+use crate::job::words::partitioner_words;
 use crate::partition::{Choice, Partitioner};
 use crate::record::{Column, KeyColumn};
 
@@ -173,7 +174,7 @@ fn as_json(key: &[u8], answers: &[Row]) -> Value {
             "hashed": json_bytes(&answer.hashed),
             "hash": answer.hash,
             "partition": answer.partition.as_ref().ok(),
-            "error": answer.partition.as_ref().err().map(with_remedy),
+            "error": answer.partition.as_ref().err().map(Error::with_remedy),
         })
     });
     json!({ "key": json_bytes(key), "results": results.collect::<Vec<_>>() })

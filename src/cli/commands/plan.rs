@@ -9,9 +9,9 @@ use crate::cli::args::{BudgetArgs, ReadingArgs, SelectorArgs, SortKeyArgs, parti
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
+use crate::error::show::shell_words;
 use crate::error::show::{counted, grouped};
 use crate::error::{Error, Result};
-use crate::job::words::shell_words;
 use crate::partition::{Partitioner, Scheme};
 
 const EXAMPLES: &str = "\

@@ -215,7 +215,6 @@ impl Op {
     }
 
     /// Whether a giant key's state goes to disk.
-    #[cfg(feature = "cli")]
     pub(crate) fn may_spill(self) -> bool {
         self.traits().holds == Holds::SortedValues
     }
@@ -226,7 +225,6 @@ impl Op {
     }
 
     /// Whether the result can change with the order of a key's values.
-    #[cfg(feature = "cli")]
     pub(crate) fn depends_on_order(self) -> bool {
         self.picks_by_position() || self.needs_input_order()
     }

@@ -1,7 +1,13 @@
-//! Why two outputs cannot be compared.
+//! Why two outputs cannot be compared, and what the user can do about it.
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum DiffFault {
     /// The records that may still find a close one do not fit the memory.
     Crowded,
+}
+
+pub(super) fn remedy(fault: DiffFault) -> &'static str {
+    match fault {
+        DiffFault::Crowded => "raise --memory, or put more columns into the key",
+    }
 }

@@ -1,4 +1,4 @@
-//! Why a file cannot be read or written.
+//! Why a file cannot be read or written, and what the user can do about it.
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum FileFault {
@@ -46,4 +46,49 @@ pub(crate) enum FileFault {
     TooManyParts,
     /// The folder for temporary files is missing, closed or full.
     SpillFailed,
+}
+
+pub(super) fn remedy(fault: FileFault) -> String {
+    let convert = |read: &str| {
+        format!(
+            "convert it to Parquet, keeping the start of its name: \
+             python3 -c 'import sys, {read}' FILE FILE.parquet"
+        )
+    };
+    match fault {
+        FileFault::Compressed { extension, .. } => {
+            format!("use --decompress {extension}, or end its name in .{extension}")
+        }
+        FileFault::Misnamed => "if it is plain text, rename it or use --raw".into(),
+        FileFault::NeedsCommand(command) => format!("pipe it in: {command} FILE | partcomb ..."),
+        FileFault::Orc => {
+            convert("pyarrow.orc as o, pyarrow.parquet as p; p.write_table(o.read_table(sys.argv[1]), sys.argv[2])")
+        }
+        FileFault::Avro => convert("polars; polars.read_avro(sys.argv[1]).write_parquet(sys.argv[2])"),
+        FileFault::ParquetStream => "save it as a plain file, and name that".into(),
+        FileFault::NeedsQuotes => "use --csv".into(),
+        FileFault::LoneNull => "give nulls a text, as in --null NA".into(),
+        FileFault::ParquetRecords => {
+            "pipe it in with --csv --header: partcomb cat --csv --header FILE | partcomb ...".into()
+        }
+        FileFault::ParquetNested => {
+            r#"pipe it in with --csv --header: duckdb -csv -c "FROM read_parquet('FILE')" | partcomb ..."#.into()
+        }
+        FileFault::ParquetFeature => "write it again with Snappy, gzip, zstd or LZ4, and no encryption".into(),
+        FileFault::ParquetUnreadable => {
+            "if another program reads the file, write it again with that; if none does, it is damaged".into()
+        }
+        FileFault::UnknownZone => "install tzdata, or let TZDIR name a folder of zones".into(),
+        FileFault::NoKeyColumn => "name the key's columns with --by".into(),
+        FileFault::Binary => "for Streaming's binary records use --io, for UTF-16 iconv, and for text --raw".into(),
+        FileFault::LongRecord => "check that --io names the input's format, or raise --max-line".into(),
+        FileFault::NotFramed => "check that --io names the input's format, and that the input is whole".into(),
+        FileFault::HoldsLineEnd => "use --io rawbytes or --io typedbytes".into(),
+        FileFault::NotSequenceFile => "name another input format".into(),
+        FileFault::UnknownClass => "with its jar in HADOOP_CLASSPATH, pipe hadoop fs -text FILE in".into(),
+        FileFault::Damaged => "copy the file again".into(),
+        FileFault::TooLong => "if the file is whole, raise --max-line".into(),
+        FileFault::TooManyParts => "lower -n".into(),
+        FileFault::SpillFailed => "--temp-dir names another folder".into(),
+    }
 }

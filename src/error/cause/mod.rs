@@ -1,5 +1,6 @@
-//! The causes of errors, as values. The library knows no options, so its caller finds the remedy from these.
-#![cfg_attr(not(feature = "parquet"), allow(dead_code))]
+//! The causes of errors, as values, each beside its remedy.
+//!
+//! A remedy names the executable's options, so only the executable prints it. An error's `Display` leaves it out.
 
 mod checking;
 mod combining;
@@ -51,4 +52,25 @@ causes! {
     Diff(DiffFault),
     Job(JobFault),
     Run(RunFault),
+}
+
+impl Cause {
+    /// What a user of the executable can do about it, if there is anything.
+    pub fn remedy(&self) -> Option<String> {
+        Some(match self {
+            Self::Read(fault) => reading::remedy(*fault),
+            Self::File(fault) => files::remedy(*fault),
+            Self::Order(fault) => order::remedy(fault),
+            Self::Place(fault) => placing::remedy(fault),
+            Self::Recipe(fault) => combining::of_recipe(fault),
+            Self::Row(fault) => combining::of_row(fault),
+            Self::Op(fault) => combining::of_op(*fault)?.to_owned(),
+            Self::Partial(fault) => combining::of_partial(*fault).to_owned(),
+            Self::Group(fault) => combining::of_group(*fault).to_owned(),
+            Self::Check(fault) => checking::remedy(*fault),
+            Self::Diff(fault) => comparing::remedy(*fault).to_owned(),
+            Self::Job(fault) => jobs::remedy(fault),
+            Self::Run(fault) => running::remedy(fault)?,
+        })
+    }
 }

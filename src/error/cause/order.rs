@@ -1,4 +1,7 @@
-//! Why records cannot be put in the order that was asked for.
+//! Why records cannot be put in the order that was asked for, and what the user can do about it.
+
+use crate::error::show::escape;
+use crate::error::show::shell_words;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum OrderFault {
@@ -11,4 +14,31 @@ pub(crate) enum OrderFault {
     /// A check has found a record before one that should precede it.
     Disorder,
     UnknownLetter(char),
+}
+
+pub(super) fn remedy(fault: &OrderFault) -> String {
+    let remedy = match fault {
+        OrderFault::NotANumber(field) if !field.iter().any(u8::is_ascii_digit) => {
+            let null = shell_words(&["--null".to_owned(), escape(&field[..field.len().min(40)])]);
+            return format!(
+                "use --header if this line names the columns, {null} if that means missing, or in sort the letter g \
+                 to put text first"
+            );
+        }
+        OrderFault::NotANumber(field) => match field[..] {
+            [.., b'0'..=b'9', b'k' | b'K' | b'M' | b'G' | b'T'] => "sort orders such sizes by the letter h",
+            _ => {
+                "check --separator, and write numbers with a point and no thousands separator; in sort, the letter V \
+                 orders versions and names that hold numbers"
+            }
+        },
+        OrderFault::FieldNeverFound => "fields are cut at tabs, unless --separator or --csv says otherwise",
+        OrderFault::TiesDiffer => {
+            "use --whole-line to keep each different line, as sort -u does, or --by 1 to keep each key's first"
+        }
+        OrderFault::Disorder => "sort the records with the same options",
+        OrderFault::UnknownLetter('b') => "use --blanks where fields are padded",
+        OrderFault::UnknownLetter(_) => "the other letters of GNU sort are not supported",
+    };
+    remedy.to_owned()
 }

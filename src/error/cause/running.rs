@@ -1,4 +1,4 @@
-//! The ways in which a local job ends badly, beyond those of any command.
+//! The ways in which a local job ends badly, beyond those of any command, and what the user can do about it.
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum RunFault {
@@ -12,4 +12,12 @@ pub(crate) enum RunFault {
     Exited(u8),
     /// The result depends on something that Hadoop is free to choose.
     Unreliable,
+}
+
+pub(super) fn remedy(fault: &RunFault) -> Option<String> {
+    match fault {
+        RunFault::NeedsHadoop => Some("run this job in Hadoop, with mapred streaming".to_owned()),
+        RunFault::WantsMachine => Some("to use this machine's paths, run partcomb local --standalone".to_owned()),
+        RunFault::Command | RunFault::Exited(_) | RunFault::Unreliable => None,
+    }
 }

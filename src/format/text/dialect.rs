@@ -29,7 +29,6 @@ impl Dialect {
     }
 
     /// The line, with one tab between its cells if blanks part them.
-    #[cfg(feature = "cli")]
     pub fn without_padding<'a>(&self, line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
         if !self.has_blanks {
             return line;

@@ -20,10 +20,8 @@ pub(crate) enum Settings {
     /// What Streaming hands to each command, always under the current names.
     Environment,
     /// The same, but with these values in place of the ones that boosting has changed.
-    #[cfg(feature = "cli")]
     Restored(BTreeMap<&'static str, Option<String>>),
     /// By their current names, with any `${name}` still in the values.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Given(BTreeMap<String, String>),
 }
 
@@ -32,7 +30,6 @@ impl Settings {
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
         let value = match self {
             Self::Environment => std::env::var_os(property::variable(name)).map(OsStringExt::into_vec),
-            #[cfg(feature = "cli")]
             Self::Restored(values) => values
                 .get(name)
                 .map_or_else(|| Self::Environment.get(name), |value| value.clone().map(String::into_bytes)),
@@ -42,14 +39,12 @@ impl Settings {
     }
 
     /// Each setting in which these differ from the environment.
-    #[cfg(feature = "cli")]
     pub fn restored(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
         let values = if let Self::Restored(values) = self { Some(values) } else { None };
         values.into_iter().flatten().map(|(name, value)| (*name, value.as_deref()))
     }
 
     /// Changes a given setting.
-    #[cfg(feature = "cli")]
     pub fn set(&mut self, name: &str, value: &str) {
         if let Self::Given(values) = self {
             values.insert(name.to_owned(), value.to_owned());
@@ -57,7 +52,6 @@ impl Settings {
     }
 
     /// Each that was given, with its value.
-    #[cfg(feature = "cli")]
     pub fn all(&self) -> impl Iterator<Item = (String, String)> {
         let given = if let Self::Given(values) = self { Some(values) } else { None };
         let all = given
@@ -107,7 +101,6 @@ impl Settings {
     }
 
     /// Whether each line of one of the streams is a key, with no value.
-    #[cfg(feature = "cli")]
     pub fn is_key_only(&self, stream: &str) -> bool {
         self.get(stream).is_some_and(|name| name.eq_ignore_ascii_case(b"keyonlytext"))
     }
@@ -130,7 +123,6 @@ impl Settings {
         })
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_routed(&self) -> Result<bool> {
         Ok(self.missing_router_flags()?.is_empty())
     }

@@ -70,7 +70,6 @@ impl SplitPoints {
 
 /// The sort keys by which ranges are cut: those that lie within the key, and at least the first.
 /// Any more would part one key's records, and any leading ones keep the parts in order.
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) fn range_order(mut order: SortKeys, key_fields: usize) -> SortKeys {
     let within = |field: i32| (1..=key_fields).contains(&(field as usize));
     let count = order.specs.iter().take_while(|spec| within(spec.first_field) && within(spec.last_field)).count();

@@ -29,7 +29,6 @@ impl TypedValue<'_> {
 
     /// Appends bytes that compare as values of one type do. Those of a string are its own.
     #[inline(always)]
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn write_ordered(self, out: &mut Vec<u8>) {
         match self {
             Self::String(bytes) | Self::Varchar(bytes) => out.extend_from_slice(bytes),
@@ -68,7 +67,6 @@ impl TypedValue<'_> {
 impl ColumnType {
     /// Undoes [`TypedValue::ordered_word`] for a value of this type.
     #[inline(always)]
-    #[cfg(feature = "cli")]
     pub(crate) fn of_ordered_word(self, word: [u8; 8]) -> TypedValue<'static> {
         let number = i64::from_be_bytes(word) ^ i64::MIN;
         let real = f64::from_bits(rising(number) as u64);

@@ -69,7 +69,6 @@ pub enum TypedValue<'a> {
 
 impl ColumnType {
     /// The native cell of an instant, as seen by a clock that is `offset` seconds ahead of UTC.
-    #[cfg(feature = "parquet")]
     #[inline(always)]
     pub(crate) fn native_time(nanos_in_utc: i128, offset: i32) -> [u8; 16] {
         ((nanos_in_utc + i128::from(offset) * NANOS_PER_SECOND) << 32 | i128::from(offset as u32)).to_le_bytes()

@@ -13,13 +13,14 @@ use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
+use crate::job::Task;
 use crate::job::property::{self, CACHED_FILES, COUNTS_MAP_RECORDS, MINDS_FAILURE, SHIPPED_FILES};
 use crate::job::settings::Settings;
 use crate::sort::Resources;
 use crate::sync;
 use crate::task::children::{Children, Pipes};
 use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
-use crate::task::{Task, program, reporter};
+use crate::task::{program, reporter};
 
 /// A longer line of stderr is passed on in pieces.
 const LONGEST_LOG_LINE: u64 = 1 << 20;

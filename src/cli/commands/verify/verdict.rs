@@ -6,8 +6,8 @@ use super::Args;
 use super::words::{key_words, words};
 use crate::analysis::{Fault, Faults, Gap, OrderName, Outcome, Problem, ScatteredKeys, Search, SetUp, Verdict};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
+use crate::error::show::shell_words;
 use crate::error::show::{counted, grouped};
-use crate::job::words::shell_words;
 use crate::partition::{NULL_BUCKET, Scheme};
 
 const KEY_WIDTH: usize = 40;

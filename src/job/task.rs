@@ -32,7 +32,6 @@ impl Task {
     }
 
     /// Whether this is a map, each of whose lines Hadoop takes for a key and places by all of its bytes.
-    #[cfg(feature = "cli")]
     pub fn places_whole_lines(self) -> Result<bool> {
         Ok(!self.is_reduce() && self.is_key_only(MAP_OUTPUT) && self.reducers()? > 0 && !self.is_routed()?)
     }
