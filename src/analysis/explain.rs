@@ -56,7 +56,8 @@ impl Explainer {
 
     /// The argument is all key, unless columns are chosen from it.
     fn with_batch<T>(&self, key: &[u8], each: impl FnOnce(Batch) -> T) -> Result<T> {
-        let (options, lines) = (&self.options, SliceList::from_iter([key]));
+        let options = &self.options;
+        let lines = SliceList::from_iter([key]);
         if options.selection == Selection::default() && matches!(options.format, Format::Lines) {
             return Ok(each(Batch::of_lines(options.isa, lines.slices(), lines.slices().ends)));
         }
@@ -75,7 +76,8 @@ impl Explainer {
         if let PartitionKeys::Bytes(keys) = hashed.keys {
             let key = keys.get(0).bytes();
             let hash = partitioner.hash(key).ok().and_then(|hash| partitioner.shown(hash));
-            let (hashed, partition) = (partitioner.hashed_bytes(key).into_owned(), partitioner.partition(key));
+            let hashed = partitioner.hashed_bytes(key).into_owned();
+            let partition = partitioner.partition(key);
             return Answer { guess: None, hashed, is_typed: false, hash, partition };
         }
         let mut text = Vec::new();

@@ -108,7 +108,8 @@ mod tests {
             }
             sample
         };
-        let (whole, mut merged) = (sample_of(0..50_000), sample_of(49_900..50_000));
+        let whole = sample_of(0..50_000);
+        let mut merged = sample_of(49_900..50_000);
         [0..300, 300..49_900].into_iter().for_each(|part| merged.merge(&sample_of(part)));
         assert!(whole.len() > 50 && whole.shuffled().eq(merged.shuffled()));
     }

@@ -130,7 +130,9 @@ impl<'a> Emitter<'a> {
     /// the key has the wrong number of fields; only that record is then left out.
     #[inline]
     pub fn emit(&mut self, key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) -> Result<()> {
-        let (key, value, separator) = (key.as_ref(), value.as_ref(), self.rule.separator.bytes());
+        let key = key.as_ref();
+        let value = value.as_ref();
+        let separator = self.rule.separator.bytes();
         let start = self.lines.len();
         self.lines.extend_from_slice(key);
         let is_plain = if let &[separator] = separator {
@@ -175,7 +177,8 @@ fn check(rule: &KeyRule, key: &[u8], line: &[u8]) -> Result<()> {
     if holds(line, b'\n') {
         Err(Error::data(format!("the record {} holds a line end, which would make two of it", quote(line))))
     } else if rule.split(line).0 != key {
-        let (key, fields) = (quote(key), counted(rule.fields as u64, "whole field"));
+        let key = quote(key);
+        let fields = counted(rule.fields as u64, "whole field");
         Err(Error::data(format!("the key {key} is not {fields}, so it would be read back as another")))
     } else {
         Ok(())

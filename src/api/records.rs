@@ -51,7 +51,8 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(lines: Lines<'a>) -> Self {
         let rule = lines.options.rule.clone();
-        let (cursor, (spans, key_ends)) = (Cursor::new(lines.source().read(Needs::RECORDS)), Default::default());
+        let cursor = Cursor::new(lines.source().read(Needs::RECORDS));
+        let (spans, key_ends) = Default::default();
         let reader = BatchReader { cursor, rule, unrouter: None, lines: spans, key_ends, row: 0, failure: None };
         Self { reader, key: Vec::new(), has_key: false }
     }

@@ -89,8 +89,8 @@ impl Console {
     /// wrapped, and later ones, which may be a task's own or a command to copy, are left as they are.
     fn announce(&self, kind: &str, style: Style, message: &str) {
         self.clear();
-        let (prefix, (first, rest)) =
-            (format!("partcomb:{kind}"), message.split_at(message.find('\n').unwrap_or(message.len())));
+        let prefix = format!("partcomb:{kind}");
+        let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
         let width = tcgetwinsize(io::stderr()).map_or(0, |size| size.ws_col.into());
         let first = if width > 0 { wrapped(first, prefix.len(), width) } else { format!(" {first}") };
         // Its choice goes by NO_COLOR, CLICOLOR and TERM, as that of the help does.
@@ -136,7 +136,8 @@ impl ConsoleState {
 
 impl Monitor for Console {
     fn progress(&self, activity: &'static str) {
-        let (mut state, elapsed) = (self.state(), self.started.elapsed());
+        let mut state = self.state();
+        let elapsed = self.started.elapsed();
         // Runs may be merged with each other first, for a time that is not known.
         state.merged =
             if activity == "reading" { None } else { state.merged.or((activity == "merging").then_some(0.0)) };
@@ -169,7 +170,8 @@ impl Monitor for Console {
     }
 
     fn tasks_done(&self, activity: &'static str, done: usize, total: usize, share: f64) {
-        let (mut state, elapsed) = (self.state(), self.started.elapsed());
+        let mut state = self.state();
+        let elapsed = self.started.elapsed();
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
                 // Our own reader counts its bytes here.

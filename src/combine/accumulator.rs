@@ -62,7 +62,9 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
     /// Packs each record as a group of its own, for when looking keys up does not pay. There must be no groups.
     pub fn pass_on(&mut self, batch: Batch, feed: &mut Feed) -> Result<()> {
         self.cut(batch)?;
-        let (rows, columns, data) = (&self.cutter.rows, &mut self.groups.columns, batch.lines.data);
+        let rows = &self.cutter.rows;
+        let columns = &mut self.groups.columns;
+        let data = batch.lines.data;
         let numbers: Vec<u32> = (0..rows.len() as u32).collect();
         for (column, cells) in columns.all.iter_mut().zip(rows.columns(data)) {
             column.add(self.isa, cells, 0, &numbers, rows.len());

@@ -152,8 +152,10 @@ impl<O: Operation> States<O> {
     #[inline(always)]
     fn add_blocks(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
         let Self { operation, staged, states, heap, .. } = self;
-        let (values, states) = (&staged[first_row..][..groups.len()], &mut states[..]);
-        let (blocks, is_cached) = (groups.as_chunks::<BLOCK>().0, size_of_val(states) <= CACHED_BYTES);
+        let values = &staged[first_row..][..groups.len()];
+        let states = &mut states[..];
+        let blocks = groups.as_chunks::<BLOCK>().0;
+        let is_cached = size_of_val(states) <= CACHED_BYTES;
         let cell = |row: usize| cells.get(first_row + row);
         for (index, (block, values)) in blocks.iter().zip(values.as_chunks::<BLOCK>().0).enumerate() {
             // In sorted input, most blocks are of one group.
@@ -164,7 +166,8 @@ impl<O: Operation> States<O> {
                 continue;
             }
             let ahead = |distance: usize| blocks.get(index + distance).unwrap_or(block);
-            let (far, near) = (ahead(BLOCKS_AHEAD), ahead(1));
+            let far = ahead(BLOCKS_AHEAD);
+            let near = ahead(1);
             for at in 0..BLOCK {
                 if !is_cached {
                     prefetch_whole(states, far[at] as usize);

@@ -79,7 +79,8 @@ impl<G: Grouping> Groups<G> {
 
     /// `bytes` covers the keys and all cells of the rows. Columns that share a cell count it each.
     fn surely_fits(&self, rows: usize, bytes: usize) -> bool {
-        let (mut total, mut largest) = (self.memory() + rows * G::PER_KEY + bytes, 0);
+        let mut total = self.memory() + rows * G::PER_KEY + bytes;
+        let mut largest = 0;
         for usage in self.columns.usage() {
             let growth = rows * usage.growth.per_cell + bytes * usage.growth.per_byte;
             total += rows * usage.per_group + growth;
@@ -131,7 +132,8 @@ impl Groups<KeyTable> {
     pub fn drain_sorted(&mut self, mut each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         // The sort takes the slots' place in the budget.
         self.keys.release_slots();
-        let (mut sorted, mut block) = (order::sorted(self.len(), |number| self.keys.key(number)), Vec::new());
+        let mut sorted = order::sorted(self.len(), |number| self.keys.key(number));
+        let mut block = Vec::new();
         while sorted.len() > 0 {
             block.clear();
             block.extend(sorted.by_ref().take(FETCHED_TOGETHER));
@@ -151,7 +153,8 @@ impl Groups<KeyTable> {
 
     /// Merges another thread's groups into these.
     pub fn absorb(&mut self, isa: Isa, mut other: Self) {
-        let (mut keys, mut packed) = (SliceList::default(), Vec::new());
+        let mut keys = SliceList::default();
+        let mut packed = Vec::new();
         for first in (0..other.len()).step_by(FETCHED_TOGETHER) {
             let theirs = first..other.len().min(first + FETCHED_TOGETHER);
             keys.clear();

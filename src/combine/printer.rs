@@ -91,7 +91,8 @@ impl<'r> Printer<'r> {
             None if self.recipe.ops == [Op::Aggregate] => return self.print_aggregate(group),
             None => {}
         }
-        let (mut start, sign) = (self.text.len(), self.sign());
+        let mut start = self.text.len();
+        let sign = self.sign();
         self.write_key(group.key);
         let mut hand_over = |text: &mut Vec<u8>| {
             if text.len() < start + GIANT_LINE {
@@ -133,7 +134,8 @@ impl<'r> Printer<'r> {
 
     /// For a table, whose key may be of any columns, and whose cells may be quoted or missing.
     fn print_row(&mut self, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
-        let (shape, mut start) = (self.shape, self.text.len());
+        let shape = self.shape;
+        let mut start = self.text.len();
         match shape.key {
             Key::None => {}
             Key::Leading | Key::Columns(_) if shape.dialect.is_csv => {
@@ -168,7 +170,8 @@ impl<'r> Printer<'r> {
         drain: &mut Drain,
     ) -> Result<()> {
         let Self { shape, text, value, .. } = self;
-        let (dialect, mut has_begun) = (&shape.dialect, false);
+        let dialect = &shape.dialect;
+        let mut has_begun = false;
         let may_quote = dialect.is_csv && !shape.is_written && shape.cut != Cut::WholeLine;
         let mut write_piece = |piece: &mut Vec<u8>, text: &mut Vec<u8>| {
             if may_quote {

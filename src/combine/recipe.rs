@@ -47,7 +47,8 @@ impl Recipe {
     /// There is no rule where a result may hold the separator, as it may in quotes.
     pub fn check(&self, rule: Option<&KeyRule>) -> Result<()> {
         self.ops.iter().try_for_each(|op| op.check().map(drop))?;
-        let (is_list, join) = (self.ops.len() > 1, &self.options.join);
+        let is_list = self.ops.len() > 1;
+        let join = &self.options.join;
         let has_columns = is_list || self.applies_to_each_column();
         let holds_separator = rule.is_some_and(|rule| rule.separator.find(join).is_some());
         let unplaced = self.ops.iter().zip(&self.read).find(|(op, column)| **op != Op::Count && column.is_none());

@@ -58,7 +58,8 @@ pub(crate) struct RowShape {
 impl RowShape {
     /// What a recipe needs from the reader.
     pub fn needs(recipe: &Recipe, form: Form, options: &SourceOptions) -> Needs {
-        let (key, is_csv) = (&options.selection.partition_key, matches!(options.format, Format::Csv));
+        let key = &options.selection.partition_key;
+        let is_csv = matches!(options.format, Format::Csv);
         let empty_is_missing = (options.header || is_csv) && recipe.ops != [Op::Aggregate] && *key != Key::WholeLine;
         let has_nulls = empty_is_missing || !options.selection.nulls.is_empty();
         let is_plain =
@@ -85,8 +86,10 @@ impl RowShape {
 
     /// `plan` is made from [`RowShape::needs`].
     pub fn new(recipe: &Recipe, plan: &ReadPlan) -> Result<Self> {
-        let (options, values) = (plan.options(), &plan.needs().values);
-        let (key, frames) = (options.selection.partition_key.clone(), options.format.frames());
+        let options = plan.options();
+        let values = &plan.needs().values;
+        let key = options.selection.partition_key.clone();
+        let frames = options.format.frames();
         let fields = if let Key::Columns(columns) = &key { columns.len() } else { options.rule.fields };
         let cut = match values {
             ValueCells::Uncut if frames.is_none() && key == Key::WholeLine => Cut::WholeLine,

@@ -23,7 +23,8 @@ pub(crate) fn decode(mut reader: Reader<'_>) -> io::Result<Reader<'_>> {
     if encoding == UTF_8 {
         return Ok(Box::new(rest));
     }
-    let (bytes, decoder) = (BufReader::new(rest), encoding.new_decoder_without_bom_handling());
+    let bytes = BufReader::new(rest);
+    let decoder = encoding.new_decoder_without_bom_handling();
     Ok(Box::new(Utf16 { bytes, decoder: Some(decoder), offset: mark_len, text: Cursor::default() }))
 }
 
@@ -47,7 +48,8 @@ impl<R: BufRead> Read for Utf16<R> {
             && let Some(decoder) = &mut self.decoder
         {
             let bytes = self.bytes.fill_buf()?;
-            let (mut text, is_last) = (String::with_capacity(2 * bytes.len() + 16), bytes.is_empty());
+            let mut text = String::with_capacity(2 * bytes.len() + 16);
+            let is_last = bytes.is_empty();
             let (result, taken) = decoder.decode_to_string_without_replacement(bytes, &mut text, is_last);
             self.bytes.consume(taken);
             self.offset += taken;

@@ -65,7 +65,8 @@ impl<R: Read> ChunkReader<R> {
         mut cut: impl FnMut(&[u8], usize) -> usize,
     ) -> io::Result<Filled> {
         let start = self.start_with_pending(&mut chunk.data, limits.chunk_size);
-        let (mut filled, mut seen) = (start + std::mem::take(&mut self.pending).len(), 0);
+        let mut filled = start + std::mem::take(&mut self.pending).len();
+        let mut seen = 0;
         // Never holding more than the limit makes it exact, wherever the reads fall.
         let limit = start + limits.max_record + 1;
         if limits.fills {

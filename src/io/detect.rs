@@ -87,7 +87,8 @@ impl Detector<'_> {
         }
         signatures::check_contents(sample)?;
         if let Some(codec) = Codec::ALL.into_iter().find(|&codec| decodes(codec, sample)) {
-            let (title, extension) = (codec.title(), codec.extension());
+            let title = codec.title();
+            let extension = codec.extension();
             let message = format!("this is {title} data without the extension .{extension}");
             return Err(FileFault::Compressed { extension, title }.io_error(message));
         }

@@ -188,10 +188,12 @@ fn remove_dead(parent: &Path) {
 }
 
 fn lock_of_dead(hidden: &Path) -> Option<File> {
-    let (user, path) = (rustix::process::geteuid().as_raw(), hidden.join(LOCK));
+    let user = rustix::process::geteuid().as_raw();
+    let path = hidden.join(LOCK);
     hidden.symlink_metadata().ok().filter(|folder| folder.is_dir() && folder.uid() == user)?;
     path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() == signature().len() as u64)?;
-    let (mut lock, mut text) = (File::options().read(true).write(true).open(path).ok()?, String::new());
+    let mut lock = File::options().read(true).write(true).open(path).ok()?;
+    let mut text = String::new();
     rustix::fs::flock(&lock, FlockOperation::NonBlockingLockExclusive).ok()?;
     lock.read_to_string(&mut text).ok()?;
     (text == signature()).then_some(lock)

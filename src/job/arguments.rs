@@ -19,7 +19,8 @@ pub(crate) struct Arguments(Vec<(&'static str, String)>);
 
 impl Arguments {
     pub fn parse(words: &[String]) -> Result<Self> {
-        let (mut options, mut words) = (Vec::new(), words.iter().peekable());
+        let mut options = Vec::new();
+        let mut words = words.iter().peekable();
         let missing = |name: &str| Error::usage(format!("-{name} needs a value"));
         while let Some((name, joined)) = words.peek().and_then(|word| generic(word)) {
             words.next();

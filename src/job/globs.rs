@@ -31,7 +31,8 @@ pub(crate) fn split_uri(uri: &str) -> (&str, &str) {
 
 /// `a{b,c}` as `ab` and `ac`. The crates that know braces take `?` for a byte, where Hadoop takes a character.
 pub(crate) fn alternatives(pattern: &str) -> Result<Vec<String>> {
-    let (mut pending, mut done) = (vec![pattern.to_owned()], Vec::new());
+    let mut pending = vec![pattern.to_owned()];
+    let mut done = Vec::new();
     while let Some(next) = pending.pop() {
         let is_bare = |at: &usize| !next[..*at].ends_with('\\');
         let close = next.match_indices('}').map(|(at, _)| at).find(is_bare);
@@ -50,7 +51,8 @@ pub(crate) fn alternatives(pattern: &str) -> Result<Vec<String>> {
 
 /// Hadoop has `[^a]` and backslashes, and no `**`.
 pub(crate) fn pattern(name: &str) -> Result<Pattern> {
-    let (mut pattern, mut characters) = (String::new(), name.chars());
+    let mut pattern = String::new();
+    let mut characters = name.chars();
     while let Some(character) = characters.next() {
         match character {
             '\\' => pattern += &Pattern::escape(&characters.next().unwrap_or('\\').to_string()),

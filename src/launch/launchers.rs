@@ -63,7 +63,8 @@ impl Launchers {
     }
 
     fn fill(&self, leading: &[OsString]) -> io::Result<()> {
-        let (home, bin) = (self.home.path(), self.home.path().join("bin"));
+        let home = self.home.path();
+        let bin = self.home.path().join("bin");
         fs::create_dir(&bin)?;
         let quoted = |word: &OsStr| [b"'", &word.as_encoded_bytes().replace("'", r"'\''")[..], b"'"].concat();
         let mut start =

@@ -92,7 +92,8 @@ impl Submission {
     /// A later file cannot change what an earlier one has made final.
     fn read_xml(&mut self, path: &str, finals: &mut BTreeSet<String>) -> Result<()> {
         let bytes = std::fs::read(path).map_err(|error| Error::io("read the settings", error))?;
-        let (text, options) = (decode_xml(&bytes)?, ParsingOptions { allow_dtd: true, ..Default::default() });
+        let text = decode_xml(&bytes)?;
+        let options = ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = Document::parse_with_options(&text, options).map_err(|error| Error::data(error.to_string()))?;
         if document.descendants().any(|node| node.has_tag_name("include")) {
             return Err(Error::usage("it includes another file; name each with a -conf of its own"));

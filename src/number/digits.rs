@@ -32,7 +32,8 @@ impl<'a> Digits<'a> {
     pub fn new(negative: bool, whole: &'a [u8], fraction: &'a [u8], exponent: i64) -> Self {
         let leading = |digits: &[u8]| digits.iter().take_while(|&&digit| digit == b'0').count();
         let trailing = |digits: &[u8]| digits.iter().rev().take_while(|&&digit| digit == b'0').count();
-        let (mut whole, mut fraction) = (&whole[leading(whole)..], &fraction[..fraction.len() - trailing(fraction)]);
+        let mut whole = &whole[leading(whole)..];
+        let mut fraction = &fraction[..fraction.len() - trailing(fraction)];
         let mut point = exponent + whole.len() as i64;
         if fraction.is_empty() {
             if whole.is_empty() {
@@ -125,7 +126,8 @@ impl<'a> Digits<'a> {
 
     /// Units and a scale, if they have at most so many digits and places. 38 digits fit an `i128`.
     pub fn to_units(self, most_digits: i64, most_places: i64) -> Option<(i128, u32)> {
-        let (places, zeros) = (self.places().max(0), (-self.places()).max(0));
+        let places = self.places().max(0);
+        let zeros = (-self.places()).max(0);
         (places <= most_places && self.len() as i64 + zeros <= most_digits).then(|| {
             let units = self.iter().fold(0, |units, digit| units * 10 + i128::from(digit)) * 10i128.pow(zeros as u32);
             (if self.negative { -units } else { units }, places as u32)
@@ -155,7 +157,8 @@ impl<'a> Digits<'a> {
     /// Plainly: no exponent and no trailing zeros.
     pub fn write(self, out: &mut Vec<u8>) {
         out.extend(self.negative.then_some(b'-'));
-        let (start, zeros) = (out.len(), (1 - self.point).max(0) as usize);
+        let start = out.len();
+        let zeros = (1 - self.point).max(0) as usize;
         out.resize(start + zeros, b'0');
         self.pieces.iter().for_each(|piece| out.extend_from_slice(piece));
         let point = start + self.point.max(1) as usize;

@@ -16,7 +16,8 @@ pub(super) struct Limbs(Vec<(i64, i128)>);
 impl Limbs {
     pub fn add(&mut self, number: Digits) {
         let lowest = -number.places();
-        let (mut place, mut amount) = (lowest.div_euclid(DIGITS_IN_LIMB), 0);
+        let mut place = lowest.div_euclid(DIGITS_IN_LIMB);
+        let mut amount = 0;
         let mut weight = 10i64.pow(lowest.rem_euclid(DIGITS_IN_LIMB) as u32);
         for (later, digit) in (0..number.len()).rev().zip(number.iter().rev()) {
             amount += i64::from(digit) * weight;
@@ -60,7 +61,9 @@ impl Limbs {
 
     /// The sum times `sign`, with every limb from the lowest on below the base. None if that is negative.
     fn carried(&self, lowest: i64, sign: i128) -> Option<Vec<u64>> {
-        let (mut limbs, mut carry, mut rest) = (Vec::new(), 0, self.0.iter().peekable());
+        let mut limbs = Vec::new();
+        let mut carry = 0;
+        let mut rest = self.0.iter().peekable();
         while carry > 0 || rest.peek().is_some() {
             carry += rest.next_if(|limb| limb.0 == lowest + limbs.len() as i64).map_or(0, |limb| sign * limb.1);
             limbs.push(carry.rem_euclid(BASE) as u64);

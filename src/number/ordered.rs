@@ -43,7 +43,8 @@ pub(crate) fn write_ordered_short(text: Piece, flip: u8, out: &mut Vec<u8>) -> b
         // Small positive integers are the commonest by far, and fit one word.
         if (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) == 0 && digits as u8 != 0 {
             let (pairs, len) = marked_pairs(pairs_of(digits));
-            let (bytes, end) = (pairs << 8 | (NO_SHIFT as u64 + text.len() as u64), out.len() + 1 + len);
+            let bytes = pairs << 8 | (NO_SHIFT as u64 + text.len() as u64);
+            let end = out.len() + 1 + len;
             out.extend_from_slice(&(bytes ^ (EACH * u64::from(flip))).to_le_bytes());
             out.truncate(end);
             return true;
@@ -58,7 +59,8 @@ pub(crate) fn write_ordered_short(text: Piece, flip: u8, out: &mut Vec<u8>) -> b
 #[inline]
 pub(crate) fn write_ordered_plain(text: &[u8], out: &mut Vec<u8>) -> bool {
     let unsigned = text.strip_prefix(b"-");
-    let (is_negative, text) = (unsigned.is_some(), unsigned.unwrap_or(text));
+    let is_negative = unsigned.is_some();
+    let text = unsigned.unwrap_or(text);
     let bytes = match (text.first_chunk(), text.last_chunk()) {
         _ if text.len() > 16 => return false,
         (Some(&first), Some(&last)) => {
@@ -81,7 +83,8 @@ fn write_ordered_wide(is_negative: bool, bytes: u128, len: usize, flip: u8, out:
     let mut point = len as u32;
     if non_digits(digits) != 0 {
         point = non_digits(digits).trailing_zeros() / 8;
-        let (is_point, before) = ((digits >> (8 * point)) as u8 == b'.' ^ b'0', (1 << (8 * point)) - 1);
+        let is_point = (digits >> (8 * point)) as u8 == b'.' ^ b'0';
+        let before = (1 << (8 * point)) - 1;
         digits = digits & before | digits >> 8 & !before;
         if !is_point || len == 1 || non_digits(digits) != 0 {
             return false;
@@ -91,10 +94,12 @@ fn write_ordered_wide(is_negative: bool, bytes: u128, len: usize, flip: u8, out:
         out.push(ZERO ^ flip);
         return true;
     }
-    let (zeros, flip) = (digits.trailing_zeros() / 8, if is_negative { !flip } else { flip });
+    let zeros = digits.trailing_zeros() / 8;
+    let flip = if is_negative { !flip } else { flip };
     digits >>= 8 * zeros;
     let (pairs, len) = marked_pairs(pairs_of(digits as u64) | pairs_of((digits >> 64) as u64) << 32);
-    let (bytes, end) = (u128::from(pairs) << 8 | u128::from(NO_SHIFT as u32 + point - zeros), out.len() + 1 + len);
+    let bytes = u128::from(pairs) << 8 | u128::from(NO_SHIFT as u32 + point - zeros);
+    let end = out.len() + 1 + len;
     out.extend_from_slice(&(bytes ^ (WIDE * u128::from(flip))).to_le_bytes());
     out.truncate(end);
     true
@@ -140,7 +145,9 @@ mod tests {
         let text =
             |_| (0..rng.usize(..20)).map(|_| b"000000000123456789999--../:\xb0"[rng.usize(..28)]).collect::<Vec<_>>();
         for text in (0..200_000).map(text).collect::<SliceList>().slices().iter() {
-            let (mut found, mut expected, bytes) = (Vec::new(), Vec::new(), text.bytes());
+            let mut found = Vec::new();
+            let mut expected = Vec::new();
+            let bytes = text.bytes();
             let short = Digits::parse_plain(bytes).filter(|_| bytes.strip_prefix(b"-").unwrap_or(bytes).len() <= 16);
             short.iter().for_each(|number| number.write_ordered(&mut expected));
             assert_eq!((write_ordered_plain(bytes, &mut found), &found), (short.is_some(), &expected), "{bytes:?}");

@@ -13,7 +13,8 @@ const DIGIT_BITS: u32 = i64::BITS - 1 - SCALE_BITS;
 
 /// All that a word holds.
 pub(super) const POWERS_OF_TEN: [i64; 19] = {
-    let (mut powers, mut exponent) = ([1; _], 1);
+    let mut powers = [1; _];
+    let mut exponent = 1;
     while exponent < powers.len() {
         powers[exponent] = powers[exponent - 1] * 10;
         exponent += 1;
@@ -59,7 +60,8 @@ impl Short {
         const LIMIT: i64 = 1 << 56;
         const { assert!(N <= 64) };
         let scale = values[0].0 & SCALE;
-        let (mut sum, mut misfits) = (scale, 0);
+        let mut sum = scale;
+        let mut misfits = 0;
         for value in values {
             sum = sum.wrapping_add(value.0 & !SCALE);
             // Within the limit, adding it leaves the top bits clear; with the same scale, the low bits cancel.
@@ -94,7 +96,8 @@ impl Short {
     /// None if either is unfit, or their scales are far apart.
     #[inline(always)]
     pub fn compare(self, other: Self) -> Option<Ordering> {
-        let ((left, left_scale), (right, right_scale)) = (self.parts()?, other.parts()?);
+        let (left, left_scale) = self.parts()?;
+        let (right, right_scale) = other.parts()?;
         if left_scale == right_scale {
             return Some(left.cmp(&right));
         }
@@ -114,7 +117,8 @@ impl Short {
 
     /// Undoes [`Short::rank`].
     pub fn from_rank(rank: i64) -> Self {
-        let (size, digits) = (rank.abs() >> DIGIT_BITS, rank.abs() % (1 << DIGIT_BITS));
+        let size = rank.abs() >> DIGIT_BITS;
+        let digits = rank.abs() % (1 << DIGIT_BITS);
         if rank == 0 { Self::default() } else { Self::new(rank.signum() * digits, (HIGHEST_SCALE - size) as u32) }
     }
 
@@ -165,7 +169,8 @@ impl Short {
     #[inline(never)]
     fn parse_longer(text: &[u8]) -> Result<Self, NumberError> {
         let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-        let (mut units, mut point) = (0i64, None);
+        let mut units = 0i64;
+        let mut point = None;
         let is_plain = unsigned.iter().enumerate().all(|(at, &byte)| {
             if byte.is_ascii_digit() {
                 units = units * 10 + i64::from(byte - b'0');
@@ -222,9 +227,11 @@ mod tests {
 
     #[test]
     fn a_sum_is_exact_or_unfit() {
-        let (mut rng, mut fitted) = (fastrand::Rng::with_seed(5), 0);
+        let mut rng = fastrand::Rng::with_seed(5);
+        let mut fitted = 0;
         for _ in 0..50_000 {
-            let (scale, largest) = (rng.u32(..34), 10i64.pow(rng.u32(1..=MOST_DIGITS as u32)));
+            let scale = rng.u32(..34);
+            let largest = 10i64.pow(rng.u32(1..=MOST_DIGITS as u32));
             let lowest = if rng.bool() { 0 } else { 1 - largest };
             let sign = if rng.bool() { 1 } else { -1 };
             let values: [Short; 64] = std::array::from_fn(|_| match rng.u16(..400) {
@@ -259,7 +266,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         let mut text = |index: usize| -> Vec<u8> {
             let (longest, odd_one_in) = [(10, 3), (22, 12), (40, 30)][index % 3];
-            let (len, odd) = (rng.usize(..longest), b"....--+ /:e\xb0\xff\0");
+            let len = rng.usize(..longest);
+            let odd = b"....--+ /:e\xb0\xff\0";
             (0..len)
                 .map(|_| if rng.u8(..odd_one_in) == 0 { odd[rng.usize(..odd.len())] } else { rng.u8(b'0'..=b'9') })
                 .collect()

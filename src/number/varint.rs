@@ -35,7 +35,8 @@ pub(crate) fn read(bytes: &mut &[u8]) -> u128 {
 
 #[inline]
 fn read_long(bytes: &mut &[u8]) -> u128 {
-    let (mut number, mut shift) = (0, 0);
+    let mut number = 0;
+    let mut shift = 0;
     while let Some(&byte) = bytes.split_off_first() {
         number |= u128::from(byte & 0x7f) << shift;
         if byte < 0x80 {

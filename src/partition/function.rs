@@ -11,7 +11,8 @@ pub(super) struct Function<F> {
 
 impl<F: Fn(&[u8]) -> u32 + Send + Sync> Family for Function<F> {
     fn hash(&self, key: &[u8]) -> Result<u32> {
-        let (partition, last) = ((self.function)(key), self.partitions - 1);
+        let partition = (self.function)(key);
+        let last = self.partitions - 1;
         if partition > last {
             return Err(Error::data(format!(
                 "the key {} got partition {partition}, but the last is {last}",

@@ -97,7 +97,8 @@ impl Partitioner {
             return self.partition(text);
         }
         key.iter().filter_map(|value| value.column_type()).try_for_each(|kind| self.check_type(kind))?;
-        let (typed, width) = (self.typed_for(key.len())?, key.len());
+        let typed = self.typed_for(key.len())?;
+        let width = key.len();
         let hash = key.iter().try_fold(typed.start(width), |hash, &value| typed.add(hash, value, width))?;
         Ok(self.fold(typed.finish(hash, width)))
     }
@@ -132,8 +133,8 @@ impl Partitioner {
             _ => 1,
         };
         let typed = self.typed().filter(|_| (1..=most).contains(&width)).ok_or_else(|| {
-            let (name, columns) =
-                (self.name, counted(width as u64, if self.hashes_columns() { "column" } else { "typed column" }));
+            let name = self.name;
+            let columns = counted(width as u64, if self.hashes_columns() { "column" } else { "typed column" });
             Error::usage(format!("the partitioner {name} has no key of {columns}")).because(PlaceFault::LacksColumns)
         })?;
         typed.check_width(width).map(|()| typed)
@@ -173,7 +174,9 @@ impl Partitioner {
 
     /// Turns hashes into partitions.
     pub(crate) fn fold_all(&self, isa: Isa, hashes: &mut [u32]) {
-        let (fold, modulus, hashes) = (self.family.fold(), self.partitions, hashes.iter_mut());
+        let fold = self.family.fold();
+        let modulus = self.partitions;
+        let hashes = hashes.iter_mut();
         // With the fold known, the compiler vectorizes the loop.
         isa.vectorize(
             #[inline(always)]

@@ -53,7 +53,8 @@ impl Placer {
     /// Hadoop would give such a partitioner the printed form of a binary key, which a batch does not have.
     pub fn check_format(&self, format: Format) -> Result<()> {
         let Some(frames) = format.frames().filter(|_| self.partitioner.reads_printed_keys()) else { return Ok(()) };
-        let (partitioner, frames) = (self.partitioner.name(), frames.name());
+        let partitioner = self.partitioner.name();
+        let frames = frames.name();
         Err(Error::usage(format!("the partitioner {partitioner} is for text; use text or binary on {frames} keys")))
     }
 
@@ -106,7 +107,9 @@ fn hash_columns(
     hashes: &mut Vec<u32>,
 ) -> Result<()> {
     hashes.clear();
-    let (typed, width, mut fault) = (partitioner.typed_for(columns.len())?, columns.len(), Ok(()));
+    let typed = partitioner.typed_for(columns.len())?;
+    let width = columns.len();
+    let mut fault = Ok(());
     hashes.resize(columns[0].cells.slices.len(), typed.start(width));
     for &column in columns {
         if column.read_integers(numbers) {

@@ -132,7 +132,8 @@ impl Selector {
 
 /// A column of a file's own type as text, to be read again as another.
 fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -> Cells<'a> {
-    let (column, mut text) = (TypedCells { cells, kind: native }, Vec::new());
+    let column = TypedCells { cells, kind: native };
+    let mut text = Vec::new();
     texts.clear();
     for row in 0..cells.slices.len() {
         text.clear();

@@ -47,7 +47,8 @@ fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<
 }
 
 fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Selector) -> Option<Error> {
-    let (first, has_columns) = (key_spec::highest_first_field(options), !selector.types.is_empty());
+    let first = key_spec::highest_first_field(options);
+    let has_columns = !selector.types.is_empty();
     let fields = if has_columns { selector.types.len() } else { rule.fields };
     if separator == rule.separator.bytes() && first > fields {
         let message = format!(
@@ -58,7 +59,7 @@ fn misses_fields(options: &str, separator: &[u8], rule: &KeyRule, selector: &Sel
         return Some(Error::usage(message).because(PlaceFault::SpecPastKey { field: first, has_columns }));
     }
     let is_misled = separator == b"\t" && rule.separator.bytes() != b"\t" && (fields > 1 || first > 1) && first > 0;
-    let (message, separator) =
-        ("key specs count fields by tabs whatever the separator is, as in Hadoop", &rule.separator);
+    let message = "key specs count fields by tabs whatever the separator is, as in Hadoop";
+    let separator = &rule.separator;
     is_misled.then(|| Error::usage(message).because(PlaceFault::SpecCountsTabs(separator.bytes().to_vec())))
 }

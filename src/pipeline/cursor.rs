@@ -27,7 +27,8 @@ impl<'a> Cursor<'a> {
 
     /// Shows `keep` the next batch, which may be empty. False at the end of the input.
     pub fn advance(&mut self, keep: impl FnOnce(Batch) -> Result<()>) -> Result<bool> {
-        let (reader, shared) = (&self.pipeline.reader, &self.pipeline.reader.inputs[0]);
+        let reader = &self.pipeline.reader;
+        let shared = &self.pipeline.reader.inputs[0];
         if let Some(error) = self.fault.take() {
             return Err(shared.locate(error));
         }

@@ -38,7 +38,8 @@ impl ChunkInHand {
     /// Hands over each batch, with what came before it and whether it may be the last. An error counts lines
     /// from the chunk's start.
     pub fn scan(&mut self, mut each: impl FnMut(Batch, Done, bool) -> Result<()>) -> Result<Done> {
-        let (mut done, end) = (Done::default(), self.chunk.records.end);
+        let mut done = Done::default();
+        let end = self.chunk.records.end;
         let Some((_, scanner)) = &mut self.scanner else { return Ok(done) };
         while let Some((batch, fault)) = scanner.next(&mut self.chunk) {
             let result = match batch.lines.ends.last() {

@@ -127,7 +127,8 @@ fn read_whole(
     let shared = &reader.inputs[input];
     (position.input, position.name) = (input, shared.name.clone());
     while let Taken::Chunk(taken) = reader.take(input, in_hand, |_| true) {
-        let (first_line, first_record) = (shared.first_line(), position.records);
+        let first_line = shared.first_line();
+        let first_record = position.records;
         let scan = |()| {
             in_hand.scan(|batch, before, is_last| {
                 (position.line, position.records) = (first_line + before.lines, first_record + before.records);

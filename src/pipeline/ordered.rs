@@ -50,7 +50,8 @@ where
         sink: Turns::new(Committer { commit, records: Ok(0) }),
     };
     let kernels = thread::scope(|scope| {
-        let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
+        let shared = &shared;
+        let mut helpers = Helpers::new(scope, pipeline);
         let kernel = shared.work(kernel, |kernel, chunk_len| {
             helpers.hire(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
         });

@@ -16,10 +16,14 @@ pub(super) fn run<S: Send>(
     new_state: impl Fn() -> S + Sync,
     each: impl Fn(&mut S, Batch, &Position) -> Result<()> + Sync,
 ) -> Result<(Vec<S>, u64)> {
-    let (reader, next, first_error) = (&pipeline.reader, AtomicUsize::new(0), FirstError::default());
+    let reader = &pipeline.reader;
+    let next = AtomicUsize::new(0);
+    let first_error = FirstError::default();
     reader.first_header()?;
     let work = || {
-        let (mut state, mut in_hand, mut position) = (new_state(), ChunkInHand::default(), Position::default());
+        let mut state = new_state();
+        let mut in_hand = ChunkInHand::default();
+        let mut position = Position::default();
         let inputs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for input in inputs.take_while(|&input| input < reader.inputs.len() && !first_error.ends(input)) {
             let read = read_whole(reader, input, &mut in_hand, &mut position, |batch, position, _| {
@@ -33,7 +37,8 @@ pub(super) fn run<S: Send>(
         (state, position.records)
     };
     let results = thread::scope(|scope| {
-        let (mut helpers, mut other_inputs) = (Helpers::new(scope, pipeline), 1..reader.inputs.len());
+        let mut helpers = Helpers::new(scope, pipeline);
+        let mut other_inputs = 1..reader.inputs.len();
         // A stream may wait for the one before it to be read, so streams take their turns on one thread.
         let bytes = reader.inputs.iter().map(|shared| shared.size).sum::<Option<u64>>().unwrap_or(0);
         helpers.hire(bytes.try_into().unwrap_or(usize::MAX), || other_inputs.next().map(|_| work));

@@ -117,8 +117,11 @@ fn by(columns: &[usize]) -> Key {
 }
 
 fn cells_by_csv_core(mut text: &[u8]) -> Vec<Row> {
-    let (mut reader, mut rows, mut row) = (csv_core::Reader::new(), Vec::new(), Vec::new());
-    let (mut cell, mut len) = (vec![0; text.len() + 1], 0);
+    let mut reader = csv_core::Reader::new();
+    let mut rows = Vec::new();
+    let mut row = Vec::new();
+    let mut cell = vec![0; text.len() + 1];
+    let mut len = 0;
     loop {
         let (result, read, written) = reader.read_field(text, &mut cell[len..]);
         (text, len) = (&text[read..], len + written);
@@ -245,7 +248,8 @@ fn a_panic_in_the_callers_writer_reaches_the_caller() {
         }
     }
 
-    let (text, partitioner) = ("key\t1\n".repeat(600_000), Partitioner::new(Scheme::Text, 3).unwrap());
+    let text = "key\t1\n".repeat(600_000);
+    let partitioner = Partitioner::new(Scheme::Text, 3).unwrap();
     for writes in 10..18 {
         let run = || crate::partition(Lines::new(text.as_bytes()).threads(4), &partitioner, Fragile(writes));
         assert_eq!(catch_unwind(AssertUnwindSafe(run)).unwrap_err().downcast_ref(), Some(&"the writer broke"));

@@ -40,7 +40,8 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
     let (assignments, has_panicked, error, records) = Default::default();
     let shared = UnorderedRun { reader, bytes_from, assignments, has_panicked, error, records };
     let kernels = thread::scope(|scope| {
-        let (shared, mut helpers) = (&shared, Helpers::new(scope, pipeline));
+        let shared = &shared;
+        let mut helpers = Helpers::new(scope, pipeline);
         let kernel = shared.work(kernel, |kernel, chunk_len| {
             helpers.hire(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
         });
@@ -59,7 +60,8 @@ impl UnorderedRun<'_, '_> {
             self.has_panicked.store(true, Ordering::Relaxed);
             self.reader.cancellation.cancel();
         });
-        let (mut in_hand, mut assigned) = (ChunkInHand::default(), self.choose(None));
+        let mut in_hand = ChunkInHand::default();
+        let mut assigned = self.choose(None);
         while let Some(input) =
             assigned.filter(|&input| !self.has_panicked.load(Ordering::Relaxed) && !self.error.ends(input))
         {

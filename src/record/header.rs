@@ -39,7 +39,8 @@ impl Header {
 
     /// For each column, that of `other` with the same name. Columns that share a name are paired in their order.
     pub fn places_in(&self, other: &Self) -> Vec<Option<usize>> {
-        let (mut places, mut is_taken) = (vec![None; self.names.len()], vec![false; other.names.len()]);
+        let mut places = vec![None; self.names.len()];
+        let mut is_taken = vec![false; other.names.len()];
         for spell in SPELLINGS {
             let mut free: HashMap<_, Vec<usize>> = HashMap::new();
             for place in (0..other.names.len()).rev().filter(|&place| !is_taken[place]) {

@@ -87,7 +87,8 @@ impl KeySpec {
             letters += &text[numbers.len()..];
             let numbers = numbers.strip_suffix(':').unwrap_or(numbers);
             let (field, byte) = numbers.split_once('.').map_or((numbers, None), |(field, byte)| (field, Some(byte)));
-            let (field, byte) = (field.parse().ok()?, byte.map_or(Some(default_byte), |byte| byte.parse().ok())?);
+            let field = field.parse().ok()?;
+            let byte = byte.map_or(Some(default_byte), |byte| byte.parse().ok())?;
             (field >= 1 && byte >= default_byte).then_some((field, byte))
         };
         let (start, end) = text.split_once(',').map_or((text, None), |(start, end)| (start, Some(end)));
@@ -156,7 +157,8 @@ impl KeySpec {
     /// They count bytes, run past the ends of fields, and may cross or be negative.
     #[inline(always)]
     pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
-        let (len, first_field) = (key.len() as i32, field(key, separator, self.first_field)?);
+        let len = key.len() as i32;
+        let first_field = field(key, separator, self.first_field)?;
         let first = first_field.0.wrapping_add(self.first_byte);
         let last_field = match self.last_field {
             0 => None,
@@ -205,7 +207,8 @@ impl fmt::Display for KeySpec {
 /// while it adds them up. So a longer separator misaligns every field after the first.
 #[inline(always)]
 fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
-    let (mut start, mut rest) = (0i32, key);
+    let mut start = 0i32;
+    let mut rest = key;
     for _ in 1..field {
         let len = separator.find(rest)?;
         start = start.wrapping_add((len + separator.len()) as i32);
@@ -216,7 +219,9 @@ fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
 
 /// The words `-n`, `-r` and `-nr` reach each spec that has neither letter. Hadoop ignores all others.
 pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
-    let (mut specs, mut numeric, mut reverse) = (Vec::new(), false, false);
+    let mut specs = Vec::new();
+    let mut numeric = false;
+    let mut reverse = false;
     let mut words = options.split_ascii_whitespace();
     while let Some(word) = words.next() {
         numeric |= matches!(word, "-n" | "-nr");

@@ -73,7 +73,8 @@ impl KeyRule {
         if self.split(line).0 == key {
             return Ok(());
         }
-        let (key, fields) = (quote(key), counted(self.fields as u64, "whole field"));
+        let key = quote(key);
+        let fields = counted(self.fields as u64, "whole field");
         let message =
             format!("the key {key} is not {fields}, so it would be read back as another once a value follows it");
         Err(Error::data(message).because(ReadFault::KeyFallsApart))

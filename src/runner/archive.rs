@@ -79,7 +79,8 @@ impl Allowance {
         let mut archive = zip::ZipArchive::new(file)?;
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;
-            let (name, size) = (PathBuf::from(&*entry.name()?), entry.size());
+            let name = PathBuf::from(&*entry.name()?);
+            let size = entry.size();
             self.place(folder, &name, size, |name| match entry.is_dir() {
                 true => folder.create_dir_all(name),
                 false => write(folder, name, &mut entry, size).map(drop),
@@ -92,7 +93,9 @@ impl Allowance {
         let mut archive = tar::Archive::new(file);
         for entry in archive.entries()? {
             let mut entry = entry?;
-            let (name, size, kind) = (entry.path()?.into_owned(), entry.size(), entry.header().entry_type());
+            let name = entry.path()?.into_owned();
+            let size = entry.size();
+            let kind = entry.header().entry_type();
             let target = entry.link_name()?.unwrap_or_default().into_owned();
             // Python trusts a compiled module only if its source has kept its time.
             let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(entry.header().mtime().unwrap_or(0)));

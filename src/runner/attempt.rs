@@ -101,7 +101,8 @@ impl<'a> Attempt<'a> {
     /// Does all of the task's work, and tells the phase how that went. True if it succeeds.
     pub fn as_a_whole(&self, work: impl FnOnce() -> Result<()>) -> bool {
         let result = self.go_on().and_then(|()| work());
-        let (folder, crash) = (sync::lock(&self.folder).take(), self.take_crash());
+        let folder = sync::lock(&self.folder).take();
+        let crash = self.take_crash();
         if result.is_err() {
             return self.phase.end_task(self.id.index, result, crash.map(|crash| Crash { folder, ..crash }));
         }
@@ -120,7 +121,8 @@ impl<'a> Attempt<'a> {
             Some(folder) => folder,
             none => none.insert(self.job.folders.take()?),
         };
-        let (is_shipped, spare) = (|name: &str| self.job.folders.is_shipped(name), || Ok(folder.temp.clone()));
+        let is_shipped = |name: &str| self.job.folders.is_shipped(name);
+        let spare = || Ok(folder.temp.clone());
         Ok(program::command(call.command, &folder.path, is_shipped, &spare).map(|mut command| {
             command.envs(environment::variables(self.job, self.id, call.role, folder));
             command
@@ -138,11 +140,13 @@ impl<'a> Attempt<'a> {
     ) -> Result<(ExitStatus, bool)> {
         let Shared { machine, settings, quota, timeout, .. } = *self.job;
         let prefix = settings.reporter_prefix();
-        let (dropped, unwatched) = (Counters::default(), AtomicU64::default());
+        let dropped = Counters::default();
+        let unwatched = AtomicU64::default();
         let counters = if call.is_idle { &dropped } else { self.job.counters };
         let fed = if call.role == Role::Combiner { &unwatched } else { &self.phase.bytes_fed };
         let printed = &self.phase.bytes_printed[usize::from(call.role == Role::Combiner)];
-        let (mut has_read_all, mut has_warned) = (true, false);
+        let mut has_read_all = true;
+        let mut has_warned = false;
         let listen = |line: &[u8]| match line.strip_prefix(prefix.as_bytes()) {
             Some(report) => counters.count(report, quota),
             None => {

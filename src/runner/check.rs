@@ -121,7 +121,8 @@ fn has_combiner(run: &JobRun) -> bool {
 
 impl JobChecker {
     fn try_all(&mut self, usual: Tried, wants_one_reducer: bool) -> Result<()> {
-        let (mut plain, found_before) = (usual, self.findings.len());
+        let mut plain = usual;
+        let found_before = self.findings.len();
         // Once the combiner is seen to be at fault, what else it changes is no news.
         if has_combiner(&usual.run) {
             let uncombined = varied(&usual.run, |way| way.choices.combiner_runs = 0);
@@ -157,7 +158,8 @@ impl JobChecker {
     /// Two numbers of reducers part nearly any two keys that the partitioner tells apart.
     fn vary_reducers(&mut self, base: Tried) -> Result<()> {
         let JobRun { machine, settings, plan, .. } = base.run;
-        let (own, found_before) = (settings.reducers()?, self.findings.len());
+        let own = settings.reducers()?;
+        let found_before = self.findings.len();
         let remedy = match plan.mapper.outlet.rule.fields > 1 && settings.partitioner_class() == HASH_CLASS {
             true if plan.records.is_some() => {
                 "a record is placed by all of its key fields, so for those with one first field to meet, add \
@@ -234,7 +236,8 @@ impl JobChecker {
             return Ok(None);
         }
         let Difference { changed, missing, extra, .. } = found;
-        let (count, may_be_rounding) = (changed.count + missing.count + extra.count, missing.count + extra.count == 0);
+        let count = changed.count + missing.count + extra.count;
+        let may_be_rounding = missing.count + extra.count == 0;
         let Some(Example { key, old: was, new: is }) =
             [changed, missing, extra].into_iter().flat_map(|all| all.examples).next()
         else {
@@ -325,7 +328,8 @@ fn refusals(run: &JobRun) -> Vec<String> {
 /// Hadoop cuts a combiner's lines by the reducer's settings. If those make other keys, the combiner is not to blame.
 pub(super) fn miscut(run: &JobRun) -> Option<String> {
     let combiner = run.plan.reduction.as_ref()?.combiner.as_ref().filter(|combiner| combiner.call().is_some())?;
-    let (mapped, combined) = (&run.plan.mapper.outlet.rule, &combiner.outlet.rule);
+    let mapped = &run.plan.mapper.outlet.rule;
+    let combined = &combiner.outlet.rule;
     let mut settings = Vec::new();
     if mapped.fields != combined.fields {
         settings.push(format!("-D {REDUCE_KEY_FIELDS}={}", mapped.fields));

@@ -85,10 +85,12 @@ pub(super) fn explain(
     if job.logs {
         crash.log.show(job.machine.monitor);
     }
-    let (counters, folders) = (Counters::default(), TaskFolders::new(run.workspace, run.way.view, None));
+    let counters = Counters::default();
+    let folders = TaskFolders::new(run.workspace, run.way.view, None);
     let quiet = Shared { folders: &folders, counters: &counters, logs: false, ..*job };
     let inquest = Inquest { run, job: &quiet, phase: &Phase::new(job.machine, "replaying", 1), id };
-    let (mut notes, mut keys) = (Vec::new(), None);
+    let mut notes = Vec::new();
+    let mut keys = None;
     match inquest.keep(&mut crash, replay) {
         Ok(kept) => {
             let units = inquest.units(&kept.join("stdin"), crash.role).unwrap_or_default();
@@ -200,13 +202,17 @@ impl Inquest<'_> {
     }
 
     fn units(&self, stdin: &Path, role: Role) -> io::Result<Units> {
-        let (plan, rule, mut units) = (self.run.plan, self.key_rule(role), Units::default());
+        let plan = self.run.plan;
+        let rule = self.key_rule(role);
+        let mut units = Units::default();
         let step = plan.reduction.as_ref().filter(|_| role != Role::Mapper).map_or(&plan.mapper, |all| &all.reducer);
         let narrows = self.run.inquiry == Inquiry::Narrow;
         if matches!(step.inlet.framing, Framing::Binary(_)) || rule.is_none() && !narrows {
             return Ok(units);
         }
-        let (mut stdin, mut line, mut offset) = (BufReader::new(File::open(stdin)?), Vec::new(), 0);
+        let mut stdin = BufReader::new(File::open(stdin)?);
+        let mut line = Vec::new();
+        let mut offset = 0;
         while stdin.read_until(b'\n', &mut line)? > 0 {
             let key = rule.as_ref().map(|rule| rule.split(&line[..line.len() - 1]).0);
             if key.is_none_or(|key| units.keys.as_ref().is_none_or(|[_, last]| last != key)) {
@@ -224,7 +230,8 @@ impl Inquest<'_> {
 
     /// Finds the shortest start of its stdin on which the command fails as it did.
     fn narrow(&self, crash: &Crash, stdin: &Path, Units { bounds, .. }: &Units) -> Option<String> {
-        let (status, &end) = (crash.status?, bounds.last()?);
+        let status = crash.status?;
+        let &end = bounds.last()?;
         let probes = (bounds.len().ilog2() + 4) as usize;
         let done = std::cell::Cell::new(0);
         let fails = |bytes: Range<u64>| {
@@ -244,7 +251,8 @@ impl Inquest<'_> {
             return Some("it fails with no input at all".to_owned());
         }
         let index = bounds[1..bounds.len() - 1].partition_point(|&end| !fails(0..end));
-        let (unit, mut line) = (bounds[index]..bounds[index + 1], Vec::new());
+        let unit = bounds[index]..bounds[index + 1];
+        let mut line = Vec::new();
         BufReader::new(stretch(stdin, unit.clone()).ok()?).read_until(b'\n', &mut line).ok()?;
         line.pop();
         let culprit = match (self.key_rule(crash.role), self.run.plan.input.locate(self.id.splits, index as u64, &line))

@@ -61,7 +61,8 @@ impl Workspace {
     /// `root` is absolute.
     pub fn new(root: &Path, settings: &Settings, files: &[Shipped]) -> Result<Self> {
         let start = std::env::current_dir().map_err(not_set_up)?;
-        let (mut shipped, mut allowance) = (BTreeMap::new(), Allowance::new(settings)?);
+        let mut shipped = BTreeMap::new();
+        let mut allowance = Allowance::new(settings)?;
         for (index, Shipped { path, name, packing }) in files.iter().enumerate() {
             let unpacked = root.join(format!("archive-{index}"));
             packing.map(|packing| allowance.unpack(path, packing, &unpacked)).transpose()?;
@@ -76,7 +77,8 @@ impl Workspace {
     }
 
     fn layout(&self, view: View) -> io::Result<Layout> {
-        let (mut parent, mut entries) = (self.new_folder("run-")?, Vec::new());
+        let mut parent = self.new_folder("run-")?;
+        let mut entries = Vec::new();
         for (name, original) in &self.shipped {
             let metadata = original.metadata()?;
             // Shipping makes every file executable. Through a link a script would find modules that are not shipped.
@@ -215,7 +217,8 @@ impl<'a> TaskFolders<'a> {
 
     pub fn take(&self) -> Result<TaskFolder> {
         let set_up = || {
-            let (layout, idle) = (self.layout()?, sync::lock(&self.idle).pop());
+            let layout = self.layout()?;
+            let idle = sync::lock(&self.idle).pop();
             let mut folder = match idle {
                 Some(folder) => folder,
                 None => TaskFolder {

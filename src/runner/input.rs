@@ -216,7 +216,8 @@ impl InputFormat {
     /// The file and the number of the line that a mapper was given as `given`, after at least so many others.
     pub fn locate<'a>(&self, splits: &[Split<'a>], mut before: u64, given: &[u8]) -> Option<(&'a Path, u64)> {
         splits.iter().find_map(|&split| {
-            let (mut number, mut found) = (self.first_line(split)?, None);
+            let mut number = self.first_line(split)?;
+            let mut found = None;
             let read = self.plain().read_lines(split, &mut |_, lines| {
                 for line in lines.split_str("\n") {
                     found = found.or((before == 0 && given.ends_with(line)).then_some(number));
@@ -309,7 +310,9 @@ impl InputFormat {
 
 /// Gives each map splits until it has the `most` bytes or more. Empty files go to a last map, with whatever is left.
 fn combine(splits: Vec<Split>, most: u64) -> Vec<Vec<Split>> {
-    let (mut maps, mut rest, mut size) = (Vec::new(), Vec::new(), 0);
+    let mut maps = Vec::new();
+    let mut rest = Vec::new();
+    let mut size = 0;
     let mut first_open = 0;
     for split in splits {
         size += split.len;
@@ -326,7 +329,8 @@ fn combine(splits: Vec<Split>, most: u64) -> Vec<Vec<Split>> {
 fn split_by_lines<'a>(whole: Split<'a>, per_split: u64, splits: &mut Vec<Split<'a>>) -> io::Result<()> {
     let mut lines = OffsetLines::new(BufReader::new(whole.open(0)?), None, 0);
     loop {
-        let (first, mut count) = (lines.offset, 0);
+        let first = lines.offset;
+        let mut count = 0;
         while (count < per_split || per_split == 0) && lines.advance()? {
             count += 1;
         }

@@ -53,7 +53,8 @@ impl Log {
 
 /// Hands over each line with its end, which to Hadoop is a CR as much as an LF. A very long line comes in pieces.
 pub(super) fn for_each_line(stderr: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let (mut stderr, mut line) = (BufReader::new(stderr), Vec::new());
+    let mut stderr = BufReader::new(stderr);
+    let mut line = Vec::new();
     loop {
         let buffer = stderr.fill_buf().map_err(|error| Error::io("read a command's stderr", error))?;
         if buffer.is_empty() {

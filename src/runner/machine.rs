@@ -56,7 +56,8 @@ pub(super) struct FailedTask {
 impl<'a> Phase<'a> {
     pub fn new(machine: &'a Machine<'a>, activity: &'static str, total: usize) -> Self {
         let (done, bytes_fed, bytes_printed, has_failed, failure, crashes) = Default::default();
-        let (bytes_expected, is_hasty) = (0, false);
+        let bytes_expected = 0;
+        let is_hasty = false;
         Self {
             machine,
             activity,
@@ -74,7 +75,8 @@ impl<'a> Phase<'a> {
 
     /// Does the work for each item, several at once. That work hands its results to [`Phase::end_task`].
     pub fn each<T: Send>(&self, items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) -> Result<()> {
-        let (threads, items) = (self.machine.resources.threads.min(items.len()), Mutex::new(items));
+        let threads = self.machine.resources.threads.min(items.len());
+        let items = Mutex::new(items);
         let next = || sync::lock(&items).next().filter(|_| self.go_on(0).is_ok());
         let worker = || std::iter::from_fn(next).for_each(&work);
         let (working, has_ended) = mpsc::channel::<()>();

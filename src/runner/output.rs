@@ -75,7 +75,8 @@ impl OutputFormat {
     }
 
     pub fn part<'a>(&'a self, folder: &'a StagedFolder, index: usize) -> OutputPart<'a> {
-        let (mut name, mut pending) = (format!("part-{index:05}"), Vec::new());
+        let mut name = format!("part-{index:05}");
+        let mut pending = Vec::new();
         let packing = match (self.kind, self.codec) {
             (OutputKind::Sequence(layout), codec) => {
                 let classes = [self.classes.key, self.classes.value].map(|class| class.class().as_bytes());

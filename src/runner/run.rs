@@ -73,8 +73,11 @@ impl JobRun<'_> {
             None => plan.input.splits(self.files, wanted)?,
         };
         let folders = TaskFolders::new(self.workspace, way.view, self.output.map(StagedFolder::path));
-        let (counters, logs) = (Counters::default(), self.output.is_some());
-        let (maps, quota, timeout) = (inputs.len(), Quota::of(settings)?, settings.number(TIMEOUT)?.unwrap_or(0));
+        let counters = Counters::default();
+        let logs = self.output.is_some();
+        let maps = inputs.len();
+        let quota = Quota::of(settings)?;
+        let timeout = settings.number(TIMEOUT)?.unwrap_or(0);
         let job = Shared { machine, settings, folders: &folders, maps, counters: &counters, quota, timeout, logs };
 
         // Hadoop numbers its maps from the longest input down. A position keeps the order of the inputs.
@@ -126,7 +129,8 @@ impl JobRun<'_> {
             };
             self.plan.reduction.as_ref().map(side).transpose()
         };
-        let (findings, for_stages) = (FirstError::default(), self.stage_resources(tasks.len()));
+        let findings = FirstError::default();
+        let for_stages = self.stage_resources(tasks.len());
         let work = |side: Option<&MapSide>, task: &Attempt, position| match (side, &self.plan.records) {
             (None, _) => self.write_part(task.id.index, |mut part| self.map(task, &mut part)),
             (Some(side), Some(job)) => {
@@ -151,7 +155,8 @@ impl JobRun<'_> {
 
     /// Each lane runs its tasks in turn, up to the first that fails.
     fn reduce_all(&self, reduction: &Reduction, job: &Shared, phase: &Phase, lanes: Vec<Lane>) -> Result<(), Failure> {
-        let (id, for_stages) = (|index| TaskId { index, splits: &[] }, self.stage_resources(lanes.len()));
+        let id = |index| TaskId { index, splits: &[] };
+        let for_stages = self.stage_resources(lanes.len());
         let work = |task: &Attempt, inbox: &mut Inbox| {
             self.write_part(task.id.index, |part| {
                 let sink = Sink::Records(&mut |key, value| part(key, value));
@@ -187,7 +192,8 @@ impl JobRun<'_> {
     }
 
     fn write_part(&self, index: usize, fill: impl FnOnce(&mut Emit) -> Result<()>) -> Result<()> {
-        let (format, mut line) = (&self.plan.output, Vec::new());
+        let format = &self.plan.output;
+        let mut line = Vec::new();
         let mut part = self.output.map(|folder| format.part(folder, index));
         fill(&mut |key, value| {
             if let Some(tap) = self.tap {

@@ -64,7 +64,8 @@ impl Sequence {
                 "{name} has other classes than the first input, and no command maps it"
             )));
         }
-        let (mut unpacker, mut stored) = (reader.unpacker(true), Vec::new());
+        let mut unpacker = reader.unpacker(true);
+        let mut stored = Vec::new();
         let [mut key_room, mut value_room] = [Room::default(), Room::default()];
         while let Some(offset) = reader.read(PIECE, &mut stored).map_err(failed)? {
             unpacker.for_each(&stored, offset, |key, value| {

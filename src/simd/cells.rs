@@ -40,7 +40,8 @@ impl Quotes {
         loop {
             // A byte is within quotes if an odd number of them has come, itself included.
             let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift) ^ self.inside;
-            let (opening, closing) = (quotes & inside, quotes & !inside);
+            let opening = quotes & inside;
+            let closing = quotes & !inside;
             let after_closing = closing << 1 | self.after_closing;
             // A quote amid a bare cell, as in `5" nail`, is text. The first such throws off the count for the rest.
             let stray = opening & !(stops << 1 | self.after_stop | after_closing);
@@ -84,7 +85,8 @@ impl CsvCutter {
         let (blocks, rest) = text[self.at..].as_chunks::<64>();
         isa.run_on_blocks(Cutting { cutter: self, blocks });
         // The rest is seen again once it has grown to a block.
-        let (mut ahead, mut last) = (*self, [self.separator; 64]);
+        let mut ahead = *self;
+        let mut last = [self.separator; 64];
         last[..rest.len()].copy_from_slice(rest);
         isa.run_on_blocks(Cutting { cutter: &mut ahead, blocks: &[last] });
         (ahead.whole, (ahead.quotes.inside != 0).then_some(ahead.last_opening), ahead.odd != 0)
@@ -100,7 +102,8 @@ impl BlockWork for Cutting<'_> {
     #[inline(always)]
     fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, _: impl Fn(u64, u32, &mut [u32]) -> usize) {
         let mut cutter = *self.cutter;
-        let (mut last_ends, mut last_openings) = ((0, 0), (0, 0));
+        let mut last_ends = (0, 0);
+        let mut last_openings = (0, 0);
         for block in self.blocks {
             let line_ends = matches(block, b'\r') | matches(block, b'\n');
             let quoted = cutter.quotes.step(matches(block, b'"'), line_ends | matches(block, cutter.separator));
@@ -167,13 +170,20 @@ impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
     #[inline(always)]
     fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize) {
         let Self { index, data, range, separator, enough } = self;
-        let (mut cells, mut records, mut after_cr, mut quotes) = (0, 0, 0, Quotes::AT_START);
-        let (mut opening, mut doubled, mut quoted_line_ends, mut odd) = (0, 0, 0, 0);
+        let mut cells = 0;
+        let mut records = 0;
+        let mut after_cr = 0;
+        let mut quotes = Quotes::AT_START;
+        let mut opening = 0;
+        let mut doubled = 0;
+        let mut quoted_line_ends = 0;
+        let mut odd = 0;
         for (block, at) in data[range.start..range.end + 63].as_chunks::<64>().0.iter().zip((range.start..).step_by(64))
         {
             // The padding holds stale bytes.
             let valid = if range.end - at < 64 { (1 << (range.end - at)) - 1 } else { u64::MAX };
-            let (cr, lf) = (matches(block, b'\r'), matches(block, b'\n'));
+            let cr = matches(block, b'\r');
+            let lf = matches(block, b'\n');
             let separators = matches(block, separator);
             let mut counts = valid;
             if IS_CSV {

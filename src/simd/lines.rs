@@ -85,7 +85,10 @@ impl LineIndex {
         write_positions: impl Fn(u64, u32, &mut [u32]) -> usize,
     ) {
         debug_check_range(data, start, end);
-        let (mut lines, mut fields, mut carry, mut at) = (0, 0, Carry::AT_LINE_START, start);
+        let mut lines = 0;
+        let mut fields = 0;
+        let mut carry = Carry::AT_LINE_START;
+        let mut at = start;
         for block in data[start..end + 63].as_chunks::<64>().0 {
             let (line_ends, field_ends) = carry.ends(classify(block));
             lines += write_positions(line_ends, at as u32, &mut self.ends[lines..]);

@@ -70,7 +70,8 @@ fn matches(block: &[u8; 64], byte: u8) -> u64 {
     // SAFETY: the reference covers 64 bytes, and the load needs no alignment.
     let uint8x16x4_t(first, second, third, fourth) = unsafe { vld4q_u8(block.as_ptr()) };
     let equal = |bytes| vceqq_u8(bytes, vdupq_n_u8(byte));
-    let (low, high) = (vsriq_n_u8::<1>(equal(second), equal(first)), vsriq_n_u8::<1>(equal(fourth), equal(third)));
+    let low = vsriq_n_u8::<1>(equal(second), equal(first));
+    let high = vsriq_n_u8::<1>(equal(fourth), equal(third));
     let fours = vsriq_n_u8::<2>(high, low);
     nibbles(vsriq_n_u8::<4>(fours, fours))
 }
@@ -113,7 +114,8 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
     let mut row = 0;
     loop {
         let run = slices.get(row);
-        let (head, len) = (load(run.head::<16>()), run.len());
+        let head = load(run.head::<16>());
+        let len = run.len();
         let differs = |piece: Piece| {
             let equal_bytes = nibbles(vceqq_u8(load(piece.head::<16>()), head)).trailing_ones() as usize / 4;
             piece.len() != len || equal_bytes < len.min(16) || len > 16 && !same_bytes(piece.bytes(), run.bytes())
@@ -152,9 +154,11 @@ struct Tail {
 
 /// For each length of the last vector.
 static TAILS: [Tail; 17] = {
-    let (mut tails, mut index) = ([Tail { inside: [0; 16], weights: [0; 4] }; 17], 0);
+    let mut tails = [Tail { inside: [0; 16], weights: [0; 4] }; 17];
+    let mut index = 0;
     while index < 17 * 16 {
-        let (len, at) = (index / 16, index % 16);
+        let len = index / 16;
+        let at = index % 16;
         tails[len].inside[at] = if at < len { u8::MAX } else { 0 };
         tails[len].weights[at / 4] =
             31i32.wrapping_pow(15 - at as u32).wrapping_mul(INVERSE_OF_31.wrapping_pow(16 - len as u32));
@@ -169,7 +173,8 @@ static TAILS: [Tail; 17] = {
 #[target_feature(enable = "neon")]
 fn hash(seed: i32, mut key: Piece) -> (i32, bool) {
     const VECTOR_POWER: i32 = 31i32.wrapping_pow(16);
-    let (mut lanes, mut seen) = (vsetq_lane_s32::<3>(seed.wrapping_mul(VECTOR_POWER), vdupq_n_s32(0)), vdupq_n_u8(0));
+    let mut lanes = vsetq_lane_s32::<3>(seed.wrapping_mul(VECTOR_POWER), vdupq_n_s32(0));
+    let mut seen = vdupq_n_u8(0);
     while key.len() > 16 {
         let bytes = load(key.head::<16>());
         seen = vorrq_u8(seen, bytes);

@@ -143,7 +143,8 @@ pub(crate) fn at_most(len: usize, limit: usize) -> usize {
 #[inline(always)]
 fn low_bytes(len: usize) -> u128 {
     const MASKS: [u128; 16] = {
-        let (mut masks, mut len) = ([0; 16], 0);
+        let mut masks = [0; 16];
+        let mut len = 0;
         while len < masks.len() {
             masks[len] = (1 << (8 * len)) - 1;
             len += 1;
@@ -191,7 +192,8 @@ pub(crate) fn find_byte(byte: u8, text: &[u8]) -> Option<usize> {
 #[inline(always)]
 pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = bool>) {
     rows.resize(flags.len(), 0);
-    let (slots, mut count) = (&mut rows[..], 0);
+    let slots = &mut rows[..];
+    let mut count = 0;
     for (row, flag) in flags.enumerate() {
         slots[count] = row as u32;
         count += usize::from(flag);

@@ -8,11 +8,14 @@ fn kernels_equal_their_scalar_twins() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut found = Vec::new();
     for _ in 0..2000 {
-        let (longest, highest) = (rng.usize(1..200), if rng.bool() { 255 } else { 128 });
+        let longest = rng.usize(1..200);
+        let highest = if rng.bool() { 255 } else { 128 };
         let keys: Vec<Vec<u8>> =
             (0..rng.usize(..40)).map(|_| (0..rng.usize(..longest)).map(|_| rng.u8(..=highest)).collect()).collect();
         let list: SliceList = keys.iter().collect();
-        let (slices, seed, byte) = (list.slices(), rng.i32(..), rng.u8(..));
+        let slices = list.slices();
+        let seed = rng.i32(..);
+        let byte = rng.u8(..);
         let find = |key: &[u8]| key.iter().position(|&other| other == byte).unwrap_or(key.len());
         let positions: Vec<u32> = slices.iter().map(|key| (key.start + find(key.bytes())) as u32).collect();
         let step = |hash: i32, &byte: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8));
@@ -28,7 +31,8 @@ fn kernels_equal_their_scalar_twins() {
 
 #[test]
 fn digits_are_read_and_anything_else_is_seen() {
-    let (mut rng, mut found) = (fastrand::Rng::with_seed(6), Vec::new());
+    let mut rng = fastrand::Rng::with_seed(6);
+    let mut found = Vec::new();
     for round in 0..4000 {
         let cell = |_| (0..rng.usize(1..=8)).map(|_| rng.u8(b'0'..=b'9')).collect::<Vec<_>>();
         let mut cells: Vec<_> = (0..=round % 29).map(cell).collect();
@@ -51,11 +55,16 @@ fn digits_are_read_and_anything_else_is_seen() {
 
 #[test]
 fn a_change_in_any_byte_or_in_length_is_found() {
-    let (mut rng, mut key, mut expected) = (fastrand::Rng::with_seed(9), vec![0; 100], Vec::new());
-    let (mut list, mut len, mut found) = (SliceList::from_iter([b""]), 0, Vec::new());
+    let mut rng = fastrand::Rng::with_seed(9);
+    let mut key = vec![0; 100];
+    let mut expected = Vec::new();
+    let mut list = SliceList::from_iter([b""]);
+    let mut len = 0;
+    let mut found = Vec::new();
     for row in 1..60_000 {
         // Short runs of any keys, and then long runs of short ones.
-        let (before, (rarity, longest)) = (key[..len].to_vec(), if row < 20_000 { (3, 100) } else { (40, 19) });
+        let before = key[..len].to_vec();
+        let (rarity, longest) = if row < 20_000 { (3, 100) } else { (40, 19) };
         match rng.u8(..rarity) {
             0 => key[rng.usize(..longest)] ^= 1,
             1 => len = rng.usize(..longest),
@@ -113,7 +122,8 @@ fn each_place_of_a_byte_in_a_block_is_found() {
     }
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..5000 {
-        let (wanted, spread) = (rng.u8(..), rng.u8(..20));
+        let wanted = rng.u8(..);
+        let spread = rng.u8(..20);
         let block = std::array::from_fn(|_| wanted.wrapping_add(rng.u8(..=spread)));
         Isa::available().into_iter().for_each(|isa| isa.run_on_blocks(Compare(block, wanted)));
     }
@@ -128,7 +138,8 @@ fn lines_and_their_first_fields_end_where_a_plain_loop_says() {
         } else {
             (rng.usize(3..150), rng.usize(1..500))
         };
-        let (mut data, has_separators) = (Vec::new(), round % 2 == 1);
+        let mut data = Vec::new();
+        let has_separators = round % 2 == 1;
         while data.len() < len {
             let byte = *b"\r\n\t".get(rng.usize(..rarity)).unwrap_or(&0x8a);
             if has_separators && b"\r\n".contains(&byte) && (byte, data.last()) != (b'\n', Some(&b'\r')) {
@@ -141,14 +152,17 @@ fn lines_and_their_first_fields_end_where_a_plain_loop_says() {
         // The padding is as full of line ends as the text.
         data.extend((0..PADDING).map(|at| data[at % end]).collect::<Vec<_>>());
         let after = |line_end: usize| line_end + 1 + usize::from(data[line_end..].starts_with(b"\r\n"));
-        let (mut expected, mut start) = (Vec::new(), 0);
+        let mut expected = Vec::new();
+        let mut start = 0;
         while start < end {
             let first_of = |bytes: &[u8]| (start..).find(|&at| bytes.contains(&data[at])).unwrap();
             expected.push((first_of(b"\r\n\t") as u32, first_of(b"\r\n") as u32));
             start = after(first_of(b"\r\n"));
         }
         for isa in Isa::available() {
-            let (mut index, mut found, mut start) = (LineIndex::new(), Vec::new(), 0);
+            let mut index = LineIndex::new();
+            let mut found = Vec::new();
+            let mut start = 0;
             while start < end {
                 isa.index_lines(&data, start, end, b'\t', &mut index);
                 found.extend(index.field_ends().iter().copied().zip(index.ends().iter().copied()));

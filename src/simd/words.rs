@@ -24,7 +24,9 @@ impl BlockWork for Finding<'_> {
     #[inline(always)]
     fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize) {
         let Self { data, range, words } = self;
-        let (mut starts, mut ends, mut after_text) = (0, 0, 0);
+        let mut starts = 0;
+        let mut ends = 0;
+        let mut after_text = 0;
         let blocks = data[range.start..range.end + 63].as_chunks::<64>().0;
         for (block, at) in blocks.iter().zip((range.start..).step_by(64)) {
             // The padding holds stale bytes.

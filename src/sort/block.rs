@@ -70,11 +70,13 @@ impl Block {
         // Positions in a longer buffer would have wrapped around.
         parts.iter().try_for_each(|part| entry::check_len(part.data.len()))?;
         let sum = |positions: &[u32]| positions.iter().map(|&at| at as usize).sum::<usize>();
-        let (rows, total) = (parts[0].len(), parts.iter().map(|part| sum(part.ends) - sum(part.starts)).sum());
+        let rows = parts[0].len();
+        let total = parts.iter().map(|part| sum(part.ends) - sum(part.starts)).sum();
         entry::check_len(total)?;
         let mut at = self.bytes.len();
         self.bytes.resize(at + total + rows * (SHORT_HEADER + 1) + total / 250 * LONG_HEADER + PADDING, 0);
-        let (out, parts) = (&mut self.bytes[..], parts.map(|part| part.range(0..rows)));
+        let out = &mut self.bytes[..];
+        let parts = parts.map(|part| part.range(0..rows));
         self.order.push_all(
             rows,
             #[inline(always)]
@@ -97,7 +99,8 @@ impl Block {
 
     /// Finds the entries in bytes that were copied from runs.
     pub(super) fn index(&mut self) {
-        let (bytes, mut at) = (&self.bytes[..], 0);
+        let bytes = &self.bytes[..];
+        let mut at = 0;
         self.order.push_until(
             #[inline(always)]
             move || {
@@ -143,7 +146,9 @@ impl Block {
     /// Lays the sorted payloads side by side at the start of `out`. `part` numbers the keys, never
     /// downwards, and `end_part` is told where each part ends.
     pub fn gather(&self, out: &mut Vec<u8>, part: impl Fn(Piece) -> usize, mut end_part: impl FnMut(usize, usize)) {
-        let (entries, mut places, mut end) = (self.entries(), self.order.places(), 0);
+        let entries = self.entries();
+        let mut places = self.order.places();
+        let mut end = 0;
         let out = room(out, self.bytes.len());
         let part_of = |place: &Slot| part(entries.key_at(place.number()));
         while let Some(number) = places.first().map(part_of) {
@@ -167,7 +172,9 @@ impl Block {
         self.isa.vectorize(
             #[inline(always)]
             || {
-                let (entries, places, mut pager) = (self.entries(), self.order.places(), Pager::new(out));
+                let entries = self.entries();
+                let places = self.order.places();
+                let mut pager = Pager::new(out);
                 for (at, place) in places.iter().enumerate() {
                     entries.fetch(places.get(at + PLACES_AHEAD));
                     if !(place.repeats() && pager.join(entries.payload_at(place.number()))) {

@@ -187,7 +187,8 @@ impl<'a> Pager<'a> {
         if *end + payload.len() > self.page + LONGEST_JOINED + 2 * self.key_len {
             return false;
         }
-        let (before, after) = (*end - self.body, *end - self.body + payload.len());
+        let before = *end - self.body;
+        let after = *end - self.body + payload.len();
         if after < usize::from(PAGE) {
             self.out[self.body - 1] = after as u8;
         } else if before < usize::from(PAGE) {

@@ -92,7 +92,9 @@ impl<'a> EntryGroups<'a> {
     ) -> bool {
         let mut len = entries.min(self.places.len());
         len += self.places[len..].iter().take_while(|place| place.repeats()).count();
-        let (all, places, mut count) = (self.entries, self.places, 0);
+        let all = self.entries;
+        let places = self.places;
+        let mut count = 0;
         keys.resize(len, Piece { data: all.bytes, start: 0, end: 0 });
         let slots = &mut keys[..];
         payloads.clear();

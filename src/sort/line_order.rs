@@ -43,7 +43,8 @@ impl LineOrder {
             Some(recutter) => recutter.cut(lines),
             None => (Batch::of_lines(self.isa, lines, lines.ends), Ok(())),
         };
-        let (order, mut count) = (self.order.of(batch), batch.len());
+        let order = self.order.of(batch);
+        let mut count = batch.len();
         self.encoded.clear();
         self.encoded.extend_with(0..batch.len(), |row, out| {
             if row < count

@@ -122,7 +122,9 @@ impl Merge {
     /// Before any block is taken, gives a way to merge the same runs again. It keeps them in memory until it is dropped.
     pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
         let runs = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
-        let (spill, shares, layout) = (self.cutter.spill.clone(), self.shares, self.layout);
+        let spill = self.cutter.spill.clone();
+        let shares = self.shares;
+        let layout = self.layout;
         move || Self::new(runs, spill, shares, layout)
     }
 
@@ -153,11 +155,13 @@ impl Merge {
         let turns = Turns::new((commit, Ok(())));
         let work_until_done = |on_more: &mut dyn FnMut()| {
             let _guard = OnPanic(|| turns.abandon());
-            let (mut state, mut block) = (new_state(), Block::new(shares.isa, layout));
+            let mut state = new_state();
+            let mut block = Block::new(shares.isa, layout);
             loop {
                 let (ticket, cut, has_more) = {
                     let mut cutter = lock(&cutter);
-                    let (ticket, cut) = (cutter.ranges, cutter.cut(&mut block));
+                    let ticket = cutter.ranges;
+                    let cut = cutter.cut(&mut block);
                     if cut.is_err() {
                         cutter.heads.clear();
                     }

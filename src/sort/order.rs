@@ -60,7 +60,8 @@ pub(crate) fn word(key: &[u8]) -> u64 {
 pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
     /// For each length, a mask for the key's bytes above the word's last byte. The last is for all keys that go on.
     const KEPT: [u64; 16] = {
-        let (mut masks, mut len) = ([!0xff | GOES_ON; _], 0);
+        let mut masks = [!0xff | GOES_ON; _];
+        let mut len = 0;
         while len <= WORD {
             masks[len] = !(u64::MAX >> (8 * len)) | len as u64;
             len += 1;
@@ -203,8 +204,10 @@ impl KeySorter {
     /// The places hold nothing but numbers, before and afterwards.
     #[inline(always)]
     fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl NumberedKeys) {
-        let (places, words) = (&mut self.places[range.clone()], &mut self.spare[..range.len()]);
-        let (first, mut varying) = (keys.word(places[0].number(), depth), 0);
+        let places = &mut self.places[range.clone()];
+        let words = &mut self.spare[..range.len()];
+        let first = keys.word(places[0].number(), depth);
+        let mut varying = 0;
         for (at, (place, word)) in places.iter().zip(&mut *words).enumerate() {
             if let Some(ahead) = places.get(at + 2 * TIES_AHEAD) {
                 keys.prefetch(ahead.number());
@@ -248,7 +251,8 @@ impl KeySorter {
 /// repeat. Returns where those are. Ties come at random, so there is no branch on them.
 #[inline(always)]
 fn mark_ties<'a>(places: &mut [Slot], sorted_bits: u64, number_mask: u64, ties: &'a mut [Slot]) -> &'a [Slot] {
-    let (mut before, mut count) = (!places[0].0, 0);
+    let mut before = !places[0].0;
+    let mut count = 0;
     for (at, place) in places.iter_mut().enumerate() {
         let is_tied = (std::mem::replace(&mut before, place.0) ^ place.0) & sorted_bits == 0;
         place.0 = place.0 & number_mask | (u64::from(is_tied) * Slot::REPEATS);
@@ -323,7 +327,8 @@ fn order_pair(left: &mut Slot, right: &mut Slot, depth: usize, keys: &impl Numbe
 #[inline(never)]
 fn shared_prefix(places: &[Slot], depth: usize, keys: &impl NumberedKeys) -> Option<usize> {
     let first = &keys.key(places[0].number())[depth..];
-    let (mut shared, mut all_equal) = (first, true);
+    let mut shared = first;
+    let mut all_equal = true;
     for key in places[1..].iter().map(|place| &keys.key(place.number())[depth..]) {
         if !key.get(..shared.len()).is_some_and(|start| same_bytes(start, shared)) {
             shared = &shared[..shared.iter().zip(key).take_while(|(left, right)| left == right).count()];
@@ -370,14 +375,17 @@ fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -
         }
     }
     let len = places.len() as f64;
-    let (mut digits, mut ties_of_each) = (0, len);
+    let mut digits = 0;
+    let mut ties_of_each = len;
     while digits < most_digits && ties_of_each > TOLERATED_TIES {
         let pairs: u64 = counts[digits].iter().map(|&count| u64::from(count).pow(2)).sum();
         ties_of_each *= pairs as f64 / (len * len);
         digits += 1;
     }
 
-    let (mut from, mut to, mut is_in_spare) = (places, spare, false);
+    let mut from = places;
+    let mut to = spare;
+    let mut is_in_spare = false;
     for (index, counts) in counts[..digits].iter_mut().enumerate().rev() {
         if counts[digit(from[0], index)] as usize == from.len() {
             continue;
@@ -438,7 +446,9 @@ mod tests {
     fn equals_a_stable_sort_and_marks_equal_keys() {
         let mut rng = fastrand::Rng::with_seed(4);
         for round in 0..120 {
-            let (count, rarity, highest) = ([0, 2, 500, 5000][round % 4], rng.u8(1..20), [1, 9, 255][round % 3]);
+            let count = [0, 2, 500, 5000][round % 4];
+            let rarity = rng.u8(1..20);
+            let highest = [1, 9, 255][round % 3];
             let byte = |rng: &mut fastrand::Rng| if rng.u8(..rarity) == 0 { rng.u8(..=highest) } else { 0 };
             let keys: Vec<Vec<u8>> =
                 (0..count).map(|_| (0..rng.usize(..40)).map(|_| byte(&mut rng)).collect()).collect();

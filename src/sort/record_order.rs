@@ -90,7 +90,8 @@ impl RecordOrder {
     }
 
     pub fn of<'a>(&'a mut self, batch: Batch<'a>) -> BatchOrder<'a> {
-        let (Self { keys, sources, nulls }, mut cells) = (self, batch.value_columns());
+        let Self { keys, sources, nulls } = self;
+        let mut cells = batch.value_columns();
         let unmarked = |slices| Cells { slices, nulls: &[], native: None };
         let find = |(spec, source): (&KeySpec, &'a mut PartSource)| {
             let needs_cutting = matches!(source, PartSource::FirstField(..) | PartSource::Line);
@@ -136,7 +137,8 @@ impl BatchOrder<'_> {
             return self.keys.encode(self.lines.get(row).bytes(), out);
         }
         for (spec, found) in specs.iter().zip(&self.parts) {
-            let (cell, start) = (found.cells.slices.get(row), out.len());
+            let cell = found.cells.slices.get(row);
+            let start = out.len();
             let is_null = |text: &[u8]| found.nulls.iter().any(|null| null == text);
             let flip = if spec.reverse { u8::MAX } else { 0 };
             if found.cells.is_null(row) || (found.may_be_numbers || !found.needs_cutting) && is_null(cell.bytes()) {

@@ -98,7 +98,8 @@ impl RunCursor {
             return Ok(());
         }
         self.forget_taken();
-        let (held, needed) = (self.buffer.len(), self.next_page + len);
+        let held = self.buffer.len();
+        let needed = self.next_page + len;
         // Thousands of buffers that change their size with each read would leave the heap full of holes.
         let wanted =
             if needed <= self.read_size / 2 { self.read_size - held } else { (needed - held).max(self.read_size) };
@@ -138,7 +139,8 @@ impl RunCursor {
     /// one must be in the last of them.
     #[inline]
     pub fn take(&mut self, wanted: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) {
-        let (bytes, mut cut) = (self.bytes(), self.page.max(self.taken));
+        let bytes = self.bytes();
+        let mut cut = self.page.max(self.taken);
         while cut < self.next_page {
             let (key, end) = entry::read(bytes, cut);
             if !wanted(&bytes[key]) {

@@ -33,7 +33,8 @@ struct Store {
 
 impl Shuffle {
     pub fn new(resources: &Resources, layout: EntryLayout) -> Self {
-        let (shares, spill) = (Shares::new(resources), Arc::new(Spill::new(resources.temp_dir.clone())));
+        let shares = Shares::new(resources);
+        let spill = Arc::new(Spill::new(resources.temp_dir.clone()));
         let run_memory = RunMemory::new(shares.runs, shares.threads);
         Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), run_memory }))
     }
@@ -87,7 +88,8 @@ impl Shuffle {
 
     fn merge_to_disk(&self, runs: Vec<Run>, progress: &mut (dyn FnMut() + Send)) -> Result<Run> {
         let Store { shares, layout, spill, .. } = &*self.0;
-        let (mut merged, spent) = (Run::default(), runs.iter().map(|run| run.on_disk.clone()).collect::<Vec<_>>());
+        let mut merged = Run::default();
+        let spent = runs.iter().map(|run| run.on_disk.clone()).collect::<Vec<_>>();
         Merge::new(runs, spill.clone(), *shares, *layout)?.run(
             <(Vec<u8>, Pages)>::default,
             |(buffer, pages), block| {
@@ -121,7 +123,8 @@ pub(crate) struct Feed {
 
 impl Feed {
     fn new(store: Arc<Store>) -> Self {
-        let (block, block_size) = (Block::new(store.shares.isa, store.layout), store.shares.block);
+        let block = Block::new(store.shares.isa, store.layout);
+        let block_size = store.shares.block;
         Self { store, block, block_size, pages: Vec::new(), position: 0 }
     }
 
@@ -165,7 +168,8 @@ impl Feed {
         }
         self.block.sort(0);
         self.block.check_repeats()?;
-        let (store, needed) = (&self.store, self.block.room_for_pages());
+        let store = &self.store;
+        let needed = self.block.room_for_pages();
         let mut mapping = store.run_memory.take(needed);
         let out = mapping.as_mut().map_or_else(|| room(&mut self.pages, needed), |mapping| mapping.room());
         let Pages { len, longest } = self.block.write_pages(out);
@@ -192,7 +196,8 @@ mod tests {
     fn equals_a_stable_sort_at_any_budget_and_thread_count() {
         let mut rng = fastrand::Rng::with_seed(14);
         for round in 0..24 {
-            let (keys, longest) = ([1, 50, 1_000_000][round % 3], [3, 300][round / 3 % 2]);
+            let keys = [1, 50, 1_000_000][round % 3];
+            let longest = [3, 300][round / 3 % 2];
             let entry = |number: u32| {
                 let padding = if rng.u32(..5000) == 0 { 100_000 } else { rng.usize(..longest) };
                 (rng.u32(..keys).to_string().repeat(round % 4 * 9 + 1), format!("{number}{};", " ".repeat(padding)))

@@ -38,7 +38,8 @@ impl SplitPoints {
 }
 
 pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
-    let (mut table, rule) = (Table::default(), KeyRule::default());
+    let mut table = Table::default();
+    let rule = KeyRule::default();
     for_each_record(input, Needs::RECORDS, |line, _| {
         if rule.is_blank(line) {
             return Ok(());
@@ -118,6 +119,7 @@ fn for_each_record(
 }
 
 fn too_large() -> Error {
-    let (lines, bytes) = (grouped(MAX_ENTRIES), size(MAX_BYTES));
+    let lines = grouped(MAX_ENTRIES);
+    let bytes = size(MAX_BYTES);
     Error::data(format!("a table or split-point file may have at most {lines} lines and {bytes}; list fewer keys"))
 }

@@ -46,9 +46,11 @@ pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option
     use crate::error::show::quote;
 
     let (RecordSorter { mut loader, .. }, mut pipeline) = RecordSorter::new(sorting, None, source)?;
-    let (farthest, mut has_field) = (loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned(), None);
+    let farthest = loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned();
+    let mut has_field = None;
     // The ordered key and the line of the record before.
-    let (mut last, mut place) = (None::<[Vec<u8>; 2]>, Vec::new());
+    let mut last = None::<[Vec<u8>; 2]>;
+    let mut place = Vec::new();
     let checked = pipeline.serial(|batch, _, _| {
         let order = loader.order.as_mut().map(|order| order.of(batch));
         has_field =
@@ -127,14 +129,16 @@ impl RecordSorter {
         pipeline: &mut Pipeline,
         mut write: impl FnMut(usize, &[u8]) -> Result<()> + Send,
     ) -> Result<Totals> {
-        let (monitor, rank_len) = (pipeline.monitor, self.loader.parts.rank_len);
+        let monitor = pipeline.monitor;
+        let rank_len = self.loader.parts.rank_len;
         let farthest = self.loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned();
         let has_field = pipeline.unordered(self.loader)?.into_iter().filter_map(|loader| loader.has_field).max();
         if let (Some(spec), Some(false), false) = (farthest, has_field, self.is_a_share) {
             return Err(sort::no_such_field(&spec));
         }
         // The key and the record that were kept last.
-        let (mut last, mut unique_records) = (None::<[Vec<u8>; 2]>, 0);
+        let mut last = None::<[Vec<u8>; 2]>;
+        let mut unique_records = 0;
         self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
             Gathered::default,
             |gathered, block| {

@@ -101,7 +101,8 @@ impl Kernel for Scatter {
         if self.out.len() < end {
             self.out.resize(end, 0);
         }
-        let (out, cursors) = (&mut self.out[..], &mut self.cursors[..]);
+        let out = &mut self.out[..];
+        let cursors = &mut self.cursors[..];
         for (line, &partition) in self.lines.of(data).iter().zip(&self.partitions) {
             let cursor = &mut cursors[partition as usize];
             *cursor = copy_line(line, out, *cursor) - 1 + self.terminator_len;

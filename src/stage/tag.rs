@@ -28,7 +28,8 @@ pub(crate) enum Tag {
 
 pub(crate) fn tag(source: Source, placer: Placer, tag: Tag, writer: &mut (dyn Write + Send)) -> Result<Totals> {
     placer.check_format(source.options.format)?;
-    let (separator, frames) = (source.options.rule.separator.clone(), source.options.format.frames());
+    let separator = source.options.rule.separator.clone();
+    let frames = source.options.format.frames();
     let mut pipeline = source.read(Needs::RECORDS);
     let mut output = StageOutput::new(writer, pipeline.monitor);
     if let Some(header) = pipeline.output_header()? {
@@ -133,7 +134,9 @@ impl Tagger<'_> {
         if self.out.len() < room {
             self.out.resize(room, 0);
         }
-        let (out, mut at, rendered) = (&mut self.out[..], self.len, &self.rendered[..]);
+        let out = &mut self.out[..];
+        let mut at = self.len;
+        let rendered = &self.rendered[..];
         let records = placed.lines.iter().zip(placed.partitions);
         if let Tag::Only(wanted) = self.tags.tag {
             for (line, _) in records.filter(|(_, partition)| **partition == wanted) {
@@ -169,7 +172,8 @@ impl Tagger<'_> {
 /// Writes a rendered tag and a line at `at`, and returns the end. A short line needs only one check of the room.
 #[inline(always)]
 fn tag_line(tag: [u8; 8], line: Piece, out: &mut [u8], at: usize) -> usize {
-    let (at, tag_len) = (at as u32 as usize, usize::from(tag[7] % 8));
+    let at = at as u32 as usize;
+    let tag_len = usize::from(tag[7] % 8);
     let room = &mut out[at..at + 48];
     room[..8].copy_from_slice(&tag);
     if line.len() > 32 {

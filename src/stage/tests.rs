@@ -60,7 +60,8 @@ fn random_rule(rng: &mut Rng) -> KeyRule {
 fn random_text(rng: &mut Rng) -> Vec<u8> {
     let pieces: &[&[u8]] =
         &[b"\n", b"\r", b"\r\n", b"\t", b",", b":", "é".as_bytes(), "🦀".as_bytes(), b"\xed\xa0", b"\xff", b"\0"];
-    let (pieces, rarity) = (&pieces[..rng.usize(1..=pieces.len())], pick(rng, &[1, 3, 10, 60]));
+    let pieces = &pieces[..rng.usize(1..=pieces.len())];
+    let rarity = pick(rng, &[1, 3, 10, 60]);
     let len = rng.usize(..6000);
     let piece = |_| if rng.u8(..rarity) == 0 { pick(rng, pieces).to_vec() } else { vec![rng.u8(b'a'..=b'z')] };
     (0..len).flat_map(piece).collect()
@@ -79,7 +80,8 @@ fn lines_of(mut text: &[u8]) -> Vec<&[u8]> {
 
 #[test]
 fn partitioning_equals_one_line_at_a_time() {
-    let (mut rng, mut compared) = (Rng::with_seed(6), 0);
+    let mut rng = Rng::with_seed(6);
+    let mut compared = 0;
     for _ in 0..300 {
         let rule = random_rule(&mut rng);
         let inputs: Vec<_> = (0..rng.usize(1..3)).map(|_| random_text(&mut rng)).collect();
@@ -120,9 +122,12 @@ fn partitioning_equals_one_line_at_a_time() {
 }
 
 fn random_records(rng: &mut Rng, rule: &KeyRule, columns: usize) -> Vec<u8> {
-    let (separator, keys, flaw_rarity) =
-        (rule.separator.bytes(), pick(rng, &[1, 5, 400]), pick(rng, &[30, 1500, 100_000]));
-    let (mut text, mut key, long) = (Vec::new(), 0, rng.bool());
+    let separator = rule.separator.bytes();
+    let keys = pick(rng, &[1, 5, 400]);
+    let flaw_rarity = pick(rng, &[30, 1500, 100_000]);
+    let mut text = Vec::new();
+    let mut key = 0;
+    let long = rng.bool();
     for _ in 0..rng.usize(..900) {
         if rng.u8(..3) == 0 {
             key = rng.u32(..keys);
@@ -147,7 +152,8 @@ fn random_records(rng: &mut Rng, rule: &KeyRule, columns: usize) -> Vec<u8> {
 
 #[test]
 fn combining_depends_only_on_the_records() {
-    let (mut rng, mut failures) = (Rng::with_seed(7), 0);
+    let mut rng = Rng::with_seed(7);
+    let mut failures = 0;
     let named = Op::NAMES.into_iter().map(|(_, op)| op).filter(|&op| op != Op::Aggregate);
     let choices: Vec<_> = named.chain([Op::Percentile(950_000), Op::Top(3)]).collect();
     for _ in 0..400 {
@@ -160,7 +166,8 @@ fn combining_depends_only_on_the_records() {
             .group(pick(&mut rng, &[Group::Adjacent, Group::All]))
             .memory(pick(&mut rng, &[2000, 40_000, 1 << 28]))
             .skip_invalid(rng.bool());
-        let (form, header) = (pick(&mut rng, &[Form::Partial, Form::Final]), rng.u8(..8) == 0);
+        let form = pick(&mut rng, &[Form::Partial, Form::Final]);
+        let header = rng.u8(..8) == 0;
         let (_, result) =
             under_every_strategy(&mut rng, &inputs, &rule, header, |source, out| group(&combiner, form, source, out));
         failures += usize::from(result.is_err());

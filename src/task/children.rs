@@ -115,7 +115,8 @@ impl Children {
         C: FnOnce(Pipe) -> Result<()> + Send,
         L: FnOnce(Pipe) -> Result<()> + Send,
     {
-        let (group, flow) = (Pid::from_child(&child), Arc::new(Flow::default()));
+        let group = Pid::from_child(&child);
+        let flow = Arc::new(Flow::default());
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
         let _ = rustix::io::ioctl_fionbio(&stdin, true);
@@ -163,7 +164,8 @@ impl Children {
         groups.tell_keeper();
         drop(groups);
         let status = child.wait().map_err(|error| Error::io("wait for a command", error));
-        let (collected, status) = (served?, status?);
+        let collected = served?;
+        let status = status?;
         // Output that is cut short is no fault of its own if the command has failed by itself.
         let has_failed = !may_fail && status.code().is_some_and(|code| code != 0) && is_drained.load(SeqCst);
         if has_failed { Ok(status) } else { collected.map(|()| status) }

@@ -240,7 +240,9 @@ pub(crate) struct Inbox {
 impl Inbox {
     /// Before anything is read, gives a way to read the records once more, from any partition on.
     pub fn rewinder(&self) -> impl FnOnce(u32) -> Result<Self> + Send + use<> {
-        let (shape, lane, rewind) = (self.shape.clone(), self.lane, self.merge.rewinder());
+        let shape = self.shape.clone();
+        let lane = self.lane;
+        let rewind = self.merge.rewinder();
         move |partition| {
             let mut inbox = Self { shape, lane, merge: rewind()?, bytes: Vec::new(), groups: Vec::new(), next: 0 };
             while inbox.next_partition()?.is_some_and(|next| next < partition) {

@@ -46,7 +46,8 @@ struct Fields {
 
 impl FieldSelection {
     pub fn new(settings: &Settings, role: Role) -> Result<Self> {
-        let (is_mapper, joiner) = (role == Role::Mapper, settings.separator(SEPARATOR));
+        let is_mapper = role == Role::Mapper;
+        let joiner = settings.separator(SEPARATOR);
         let separator = match &joiner[..] {
             br"\t" => b"\t".to_vec(),
             [b'\\', escaped] | [b'[', escaped, b']'] if escaped.is_ascii_punctuation() => vec![*escaped],
@@ -113,8 +114,8 @@ impl FieldSelection {
 
 impl Fields {
     fn parse(list: &[u8]) -> Option<Self> {
-        let (mut fields, number) =
-            (Self::default(), |text: &str| text.parse().ok().filter(|&field| field <= LAST_FIELD));
+        let mut fields = Self::default();
+        let number = |text: &str| text.parse().ok().filter(|&field| field <= LAST_FIELD);
         for item in list.to_str().ok()?.split(',').filter(|item| !item.is_empty()) {
             let (first, last) = item.split_once('-').unwrap_or((item, item));
             let first = if first.is_empty() { 0 } else { number(first)? };

@@ -143,7 +143,8 @@ impl Task {
 
     /// Hadoop cuts a combiner's keys by the reduce side's count, and never sorts them again.
     fn check_combiner_keeps_keys(self) -> Result<()> {
-        let (map, reduce) = (self.key_fields(MAP_KEY_FIELDS)?, self.key_fields(REDUCE_KEY_FIELDS)?);
+        let map = self.key_fields(MAP_KEY_FIELDS)?;
+        let reduce = self.key_fields(REDUCE_KEY_FIELDS)?;
         let is_same = self.separator(MAP_OUTPUT_SEPARATOR) == self.separator(REDUCE_OUTPUT_SEPARATOR);
         let needed = if is_same { map } else { 1 };
         if reduce == needed {

@@ -57,7 +57,8 @@ impl Step {
         source: impl FnOnce(&mut Emit) -> Result<()> + Send,
         sink: &mut (impl Taker + ?Sized),
     ) -> Result<[u64; 2]> {
-        let (mut read, mut sink) = (RecordCount::default(), Counted::new(host, sink));
+        let mut read = RecordCount::default();
+        let mut sink = Counted::new(host, sink);
         let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
         match (&self.program, self.call()) {
             (_, Some(call)) => host.pipe(

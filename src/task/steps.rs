@@ -101,7 +101,8 @@ pub(crate) fn mapper(settings: &Settings, classes: Classes, drops_keys: bool) ->
 
 /// A combiner has no settings of its own, and goes by the reducer's.
 fn after_sort(settings: &Settings, role: Role, program: Program, mapper: &Step) -> Result<Step> {
-    let (mut framing, mut separator) = (settings.framing(REDUCE_INPUT), settings.separator(REDUCE_INPUT_SEPARATOR));
+    let mut framing = settings.framing(REDUCE_INPUT);
+    let mut separator = settings.separator(REDUCE_INPUT_SEPARATOR);
     let mut outlet = outlet(settings, REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS)?;
     if let Program::Aggregate(_) | Program::Select(_) = program {
         check_classes(mapper, &[Writable::Text; 2].map(|class| class.class().to_owned()))?;
@@ -124,7 +125,8 @@ impl Reduction {
         let step = |role, program| after_sort(settings, role, program, mapper);
         let combiner = program(settings, Role::Combiner)?.map(|program| step(Role::Combiner, program));
         let reducer = program(settings, Role::Reducer)?.unwrap_or(Program::Identity);
-        let (combiner, reducer) = (combiner.transpose()?, step(Role::Reducer, reducer)?);
+        let combiner = combiner.transpose()?;
+        let reducer = step(Role::Reducer, reducer)?;
         let sorted = sorted_classes(settings, mapper);
         for step in [mapper].into_iter().chain(&combiner) {
             check_classes(step, &sorted)?;

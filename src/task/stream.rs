@@ -65,7 +65,8 @@ impl Inlet {
 
     #[inline]
     fn append(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
-        let (key, value) = ((self.classes.key, key), (self.classes.value, value));
+        let key = (self.classes.key, key);
+        let value = (self.classes.value, value);
         let write =
             |(class, held), out: &mut Vec<u8>| write_for_command(self.framing, class, value_of(class, held), out);
         match self.framing {
@@ -104,7 +105,8 @@ pub(crate) struct Outlet {
 
 impl Outlet {
     pub fn read(&self, stdout: impl Read + Send, taker: &mut (impl Taker + ?Sized)) -> Result<()> {
-        let (separator, mut value_starts) = (self.rule.separator.len(), Vec::new());
+        let separator = self.rule.separator.len();
+        let mut value_starts = Vec::new();
         self.source(stdout).read(Needs::RECORDS).serial(|batch, _, _| {
             if let Some(values) = batch.value_columns().next() {
                 let mut records = batch.keys().iter().zip(values.slices.iter());

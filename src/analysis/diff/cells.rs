@@ -8,7 +8,8 @@ pub(super) fn split<'a>(dialect: &Dialect, record: &'a [u8]) -> impl Iterator<It
     std::iter::from_fn(move || {
         let text = rest?;
         let mut is_open = dialect.is_quoted(text);
-        let (starts_quoted, mut counted) = (is_open, 1);
+        let starts_quoted = is_open;
+        let mut counted = 1;
         let is_outside = |&at: &usize| {
             if starts_quoted {
                 is_open ^= memchr::memchr_iter(b'"', &text[counted..at]).count() % 2 == 1;

@@ -85,7 +85,8 @@ impl Comparison {
         let unpaired = self.tolerance.map(|tolerance| Unpaired::new(tolerance.fraction, self.waiting_room));
         let mut tally = Tally { unpaired, shown, ..Tally::default() };
         // The entries of one record may go on in the next block.
-        let (mut entry, mut surplus) = (Vec::new(), 0);
+        let mut entry = Vec::new();
+        let mut surplus = 0;
         self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
             || (),
             |(), _| Ok(()),
@@ -184,7 +185,9 @@ impl Tally {
             self.end_key();
             key.clone_into(&mut self.key);
         }
-        let (side, part, count) = (usize::from(surplus < 0), u32::from_be_bytes(*part), surplus.unsigned_abs());
+        let side = usize::from(surplus < 0);
+        let part = u32::from_be_bytes(*part);
+        let count = surplus.unsigned_abs();
         let mut leave = |side: usize, part, text: &[u8], count| self.left_over[side].add(part, text, count);
         match &mut self.unpaired {
             Some(unpaired) => self.difference.close += unpaired.pair(side, part, rest, count, &mut leave)?,
@@ -197,7 +200,8 @@ impl Tally {
         if let Some(unpaired) = &mut self.unpaired {
             unpaired.give_up(&mut |side, part, text, count| self.left_over[side].add(part, text, count));
         }
-        let (Difference { changed, missing, extra, .. }, [old, new]) = (&mut self.difference, &mut self.left_over);
+        let Difference { changed, missing, extra, .. } = &mut self.difference;
+        let [old, new] = &mut self.left_over;
         let both = old.count.min(new.count);
         for (findings, count, old, new) in [
             (changed, both, Some(&old.first), Some(&new.first)),

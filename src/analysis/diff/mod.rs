@@ -37,7 +37,8 @@ pub(crate) struct Diff<'a> {
 impl Diff<'_> {
     /// `open` starts a pass over the inputs of both sides. Gives each side's number of records too.
     pub fn run<'p>(&self, open: impl Fn() -> Result<Source<'p>>) -> Result<([u64; 2], Difference)> {
-        let (hasher, mut sums) = (RandomState::default(), Vec::new());
+        let hasher = RandomState::default();
+        let mut sums = Vec::new();
         if self.can_be_read_again {
             let passes = self.read(&mut open()?.read(Needs::RECORDS), &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
             sums = vec![0u64; 1 << BUCKET_BITS];
@@ -67,8 +68,10 @@ impl Diff<'_> {
     fn read<'a>(&'a self, pipeline: &mut Pipeline, hasher: &'a RandomState, work: Work<'a>) -> Result<Vec<Pass<'a>>> {
         let options = pipeline.plan().options();
         let is_plain = matches!(options.format, Format::Lines) && options.selection.partition_key == Key::Leading;
-        let (dialect, rule) = (dialect(pipeline), is_plain.then(|| options.rule.clone()));
-        let (origins, origin) = (self.origins, Origin { side: Side::Old, part: 0 });
+        let dialect = dialect(pipeline);
+        let rule = is_plain.then(|| options.rule.clone());
+        let origins = self.origins;
+        let origin = Origin { side: Side::Old, part: 0 };
         pipeline.unordered(Pass { origins, origin, hasher, dialect, rule, work, records: [0; 2], text: Vec::new() })
     }
 }
@@ -143,7 +146,8 @@ impl Kernel for Pass<'_> {
             Work::Sum(sums) => Work::Sum(vec![0; sums.len()]),
             Work::Compare(sums, intake) => Work::Compare(sums, intake.fork().into()),
         };
-        let (dialect, rule) = (self.dialect.clone(), self.rule.clone());
+        let dialect = self.dialect.clone();
+        let rule = self.rule.clone();
         Some(Self { dialect, rule, work, records: [0; 2], text: Vec::new(), ..*self })
     }
 }

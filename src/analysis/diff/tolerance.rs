@@ -116,7 +116,8 @@ impl Unpaired {
         let (least, most): (Vec<_>, Vec<_>) = numbers.iter().map(reach).unzip();
         self.drop_while(|numbers| numbers.first() < least.first(), leave);
 
-        let (mut left, others) = (count, &mut self.waiting[1 - side]);
+        let mut left = count;
+        let others = &mut self.waiting[1 - side];
         while left > 0
             && let Some((partner, own)) = first_between(others, &least, &most).and_then(|key| others.remove_entry(&key))
         {

@@ -86,7 +86,8 @@ impl<'a> Counter<'a> {
 
 impl Kernel for Counter<'_> {
     fn process(&mut self, batch: Batch) -> Result<()> {
-        let (hashed, partitioner) = (self.placer.hash(batch), &self.folds[0]);
+        let hashed = self.placer.hash(batch);
+        let partitioner = &self.folds[0];
         let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
         let rows = (0..hashed.hashes.len()).filter(|&row| nulls.get(row) != Some(&true));
         self.hashes.clear();
@@ -155,7 +156,8 @@ impl ChunkKeys {
     }
 
     fn move_to(&mut self, hot: &mut HotKeys) {
-        let (keys, hashes) = (self.keys.slices(), &self.hashes[..]);
+        let keys = self.keys.slices();
+        let hashes = &self.hashes[..];
         if self.pause > 0 {
             hot.add(keys, hashes);
             self.pause -= 1;

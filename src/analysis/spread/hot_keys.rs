@@ -98,7 +98,8 @@ impl HotKeys {
             }
             return;
         }
-        let (mut spans, mut batch_hashes) = (Spans::default(), Vec::new());
+        let mut spans = Spans::default();
+        let mut batch_hashes = Vec::new();
         for numbers in sequence.chunks(BATCH) {
             spans.clear();
             batch_hashes.clear();
@@ -132,7 +133,9 @@ impl HotKeys {
         drop(highest);
 
         self.table.release_slots();
-        let (old, mut keys, mut number) = (std::mem::take(&mut self.table), SliceList::default(), 0);
+        let old = std::mem::take(&mut self.table);
+        let mut keys = SliceList::default();
+        let mut number = 0;
         self.counts.retain(|count| {
             let stays = count.highest() > median;
             if stays {

@@ -32,13 +32,15 @@ pub(crate) fn plan_ranges(
     memory: usize,
 ) -> Result<BalancePlan> {
     let mut pipeline = source.read(Needs { whole_records: order.is_some(), ..Needs::KEYS });
-    let (partitions, options) = (hash.partitions(), pipeline.plan().options());
+    let partitions = hash.partitions();
+    let options = pipeline.plan().options();
     let load_size = partitions as usize * size_of::<u64>();
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash);
     let lister = Lister::new(placer, order, options.rule.separator.clone());
     pipeline.thread_limit = (memory / 8).max(4 << 20) / (load_size + HELD_PER_THREAD);
 
-    let (mut sample, mut seen) = (Sample::new(memory.saturating_sub(load_size).max(memory / 4)), 0);
+    let mut sample = Sample::new(memory.saturating_sub(load_size).max(memory / 4));
+    let mut seen = 0;
     let mut listers = pipeline.parallel(lister, |lister| {
         lister.move_to(&mut sample, &mut seen);
         Ok(())
@@ -84,7 +86,8 @@ struct Lister {
 
 impl Lister {
     fn new(placer: Placer, order: Option<LineOrder>, separator: Delimiter) -> Self {
-        let (load, (keys, lines)) = (Load::new(placer.partitioner.partitions()), Default::default());
+        let load = Load::new(placer.partitioner.partitions());
+        let (keys, lines) = Default::default();
         Self { placer, order, separator, load, keys, lines }
     }
 
@@ -127,7 +130,8 @@ impl Kernel for Lister {
 /// Each range's first key and records, so that the fullest has as few as it can.
 fn even_ranges(blocks: &[KeyGroup], records: u64, parts: usize) -> Vec<(u32, u64)> {
     // The least capacity with which the ranges reach the last key.
-    let (mut low, mut high) = (0, records);
+    let mut low = 0;
+    let mut high = records;
     while low < high {
         let middle = low.midpoint(high);
         if cut(blocks, middle, parts).len() <= parts { high = middle } else { low = middle + 1 }

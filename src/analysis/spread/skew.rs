@@ -67,10 +67,12 @@ impl Skew {
         placer.admits_nulls = true;
         let Census { loads, keys, unplaced } = Census::take(source, placer, partitioners, true, memory)?;
 
-        let (ranks, distinct_keys) = (keys.ranks(), keys.is_exact().then(|| keys.len() as u64));
+        let ranks = keys.ranks();
+        let distinct_keys = keys.is_exact().then(|| keys.len() as u64);
         let ranked = || ranks.iter().map(|&number| keys.get(number));
         let spread = |(mut loads, partitioner): (Vec<Load>, &Partitioner)| {
-            let (bytes, records) = (loads.remove(1), loads.remove(0));
+            let bytes = loads.remove(1);
+            let records = loads.remove(0);
             let most = records.most();
             let hottest_there = ranked().find(|key| records.0[partitioner.fold(key.hash) as usize] == most);
             PartitionLoads {

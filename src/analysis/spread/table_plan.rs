@@ -24,17 +24,20 @@ pub(crate) struct TableSummary {
 pub(crate) fn plan_table(source: Source, selector: Selector, hash: Partitioner, memory: usize) -> Result<BalancePlan> {
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash.clone());
     let Census { mut loads, keys, .. } = Census::take(source, placer, std::slice::from_ref(&hash), false, memory)?;
-    let (load, mut ranks) = (&mut loads[0][0], keys.ranks());
+    let load = &mut loads[0][0];
+    let mut ranks = keys.ranks();
     let before = Balance::of(load)?;
 
-    let (partitions, hottest) = (load.0.len(), ranks.first().map(|&number| keys.get(number)));
+    let partitions = load.0.len();
+    let hottest = ranks.first().map(|&number| keys.get(number));
     let even_share = load.total().div_ceil(partitions as u64);
     let bounding_key = hottest.filter(|key| key.records > even_share);
     let best_possible = bounding_key.map_or(even_share, |key| key.records);
     ranks.retain(|&number| fits_a_line(keys.get(number).key));
     let ranked = ranks.iter().map(|&number| keys.get(number));
 
-    let (mut count, mut chosen) = (partitions, Vec::new());
+    let mut count = partitions;
+    let mut chosen = Vec::new();
     loop {
         assign(ranked.clone().take(count), &hash, load, best_possible, &mut chosen);
         if load.most() as f64 <= GOOD_ENOUGH * best_possible as f64 || count >= ranks.len() {

@@ -64,7 +64,8 @@ impl<'a> Checker<'a> {
             had_choice_of_order: orders.len() > 1,
             refused: None,
         };
-        let (separator, memory) = (set_up.options.rule.separator.clone(), checks.memory / orders.len().max(1));
+        let separator = set_up.options.rule.separator.clone();
+        let memory = checks.memory / orders.len().max(1);
         let orders = orders.into_iter().map(|order| OrderCheck::new(order, separator.clone(), checks)).collect();
         let gaps = GapFinder::new(&placer, &set_up.partitioner.scheme, &checks.coverage);
         Self { placer, separator, memory, findings, gaps, orders }
@@ -78,8 +79,8 @@ impl<'a> Checker<'a> {
         // Keys that a file stores with their types have only one order.
         self.findings.had_choice_of_order &= found.batch.key_columns().all(|cells| cells.native.is_none());
         self.gaps.iter_mut().for_each(|gaps| gaps.add(found.batch));
-        let (placed, Outcome { records, misplaced, unpredictable, .. }) =
-            (self.placer.place(found.batch), &mut self.findings);
+        let placed = self.placer.place(found.batch);
+        let Outcome { records, misplaced, unpredictable, .. } = &mut self.findings;
         *records += found.batch.len() as u64;
         if placed.partitions != found.partitions {
             for (row, (&expected, &partition)) in placed.partitions.iter().zip(found.partitions).enumerate() {
@@ -156,7 +157,8 @@ impl Clone for Checker<'_> {
 
 /// A job whose keys have types sorts them by value, though our own commands write them in byte order.
 fn by_values(placer: &Placer, set_up: &SetUp) -> Option<ExpectedOrder> {
-    let (selector, selection) = (&placer.selector, &set_up.options.selection);
+    let selector = &placer.selector;
+    let selection = &set_up.options.selection;
     if selection.places_apart() || selector.prefix.is_some() {
         return None;
     }

@@ -54,7 +54,8 @@ impl Survey {
     }
 
     pub fn add(&mut self, found: Found) {
-        let (batch, first_index) = (found.batch, ((found.input as u64) << 40) + found.first_line - 1);
+        let batch = found.batch;
+        let first_index = ((found.input as u64) << 40) + found.first_line - 1;
         if batch.len() == 0 {
             return;
         }
@@ -181,7 +182,8 @@ impl Evidence {
                 (fault.is_ok() && batch.len() == self.partitions.len()).then(|| each(batch))
             }
             SampledRecords::Stored(table) => {
-                let (header, mut selected) = (self.header.clone().unwrap_or_default(), Selected::default());
+                let header = self.header.clone().unwrap_or_default();
+                let mut selected = Selected::default();
                 let chosen = options.selection.key_columns().iter().map(|key| header.find(&key.column).ok());
                 let columns: Vec<_> = chosen.collect::<Option<_>>()?;
                 for &column in if columns.is_empty() { &[0] } else { &columns[..] } {
@@ -211,9 +213,12 @@ impl Evidence {
 
 impl StoredTable {
     fn new(types: &[ColumnType], mut rows: Vec<&[u8]>) -> Self {
-        let (mut data, mut columns, mut text) = (Vec::new(), Vec::new(), Vec::new());
+        let mut data = Vec::new();
+        let mut columns = Vec::new();
+        let mut text = Vec::new();
         for &kind in types {
-            let (mut column, mut texts) = (CellSpans { native: Some(kind), ..CellSpans::default() }, Spans::default());
+            let mut column = CellSpans { native: Some(kind), ..CellSpans::default() };
+            let mut texts = Spans::default();
             for row in &mut rows {
                 // A row of a file with fewer columns ends early.
                 let len = row.split_off(..4).and_then(|len| len.try_into().ok()).map_or(NULL, u32::from_le_bytes);
@@ -227,7 +232,8 @@ impl StoredTable {
             }
             text.clear();
             for row in 0..rows.len() {
-                let (start, cells) = (data.len() + text.len(), column.of(&data));
+                let start = data.len() + text.len();
+                let cells = column.of(&data);
                 TypedCells { cells, kind }.write(row, &mut text);
                 texts.push(start, data.len() + text.len());
             }

@@ -107,13 +107,17 @@ impl Parts<'_> {
         new_state: impl Fn() -> S + Sync,
         each: impl Fn(&mut S, Found) -> Result<()> + Sync,
     ) -> Result<(Vec<S>, u64)> {
-        let (mut pipeline, layout) = (self.start(options.clone(), needs)?, &self.layout);
-        let (header, threads) = (self.header_of(&pipeline)?, pipeline.most_threads());
+        let mut pipeline = self.start(options.clone(), needs)?;
+        let layout = &self.layout;
+        let header = self.header_of(&pipeline)?;
+        let threads = pipeline.most_threads();
         let threads = if pipeline.input_count() == 1 { 1 } else { threads };
         let is_framed = matches!(options.format, Format::Framed(_));
         let new_state = || (new_state(), Untagger::default(), 0);
         let states = pipeline.each_input(new_state, |(state, untagger, records), batch, position| {
-            let (input, name, first_line) = (position.input, &position.name[..], position.line);
+            let input = position.input;
+            let name = &position.name[..];
+            let first_line = position.line;
             let found =
                 Found { batch, partitions: &[], input, name, first_line, had_offsets: false, is_framed, threads };
             let mut each = |found: Found| {
@@ -163,7 +167,8 @@ impl Untagger {
         header: Option<&Header>,
         mut each: impl FnMut(Found) -> Result<()>,
     ) -> Result<()> {
-        let (isa, mut first) = (tagged.batch.isa, 0);
+        let isa = tagged.batch.isa;
+        let mut first = 0;
         let is_plain = options.selection == Selection::default() && matches!(options.format, Format::Lines);
         if !is_plain && self.recutter.is_none() {
             self.recutter = Some(recutter(options, header)?);
@@ -179,7 +184,8 @@ impl Untagger {
                     (Batch::of_lines(isa, lines, &self.last_key_fields.ends), Ok(()))
                 }
             };
-            let (partitions, first_line) = (&self.partitions[..batch.len()], tagged.line_number(first));
+            let partitions = &self.partitions[..batch.len()];
+            let first_line = tagged.line_number(first);
             let done = each(Found { batch, partitions, first_line, had_offsets, ..tagged });
             done.and(cut_fault).and(tag_fault).map_err(|error| error.after_records(first))?;
             // Tags stop at a blank line.
@@ -190,7 +196,8 @@ impl Untagger {
 
     /// Reads up to the first line that has no tag, and notes where each record starts.
     fn read_tags(&mut self, options: &SourceOptions, lines: Slices) -> (bool, Result<()>) {
-        let (rule, mut had_offsets) = (&options.rule, false);
+        let rule = &options.rule;
+        let mut had_offsets = false;
         self.partitions.clear();
         self.starts.clear();
         for line in lines.iter() {
@@ -202,7 +209,8 @@ impl Untagger {
                 }
                 None if rule.is_blank(line.bytes()) => break,
                 None => {
-                    let (line, separator) = (quote(line.bytes()), quote(rule.separator.bytes()));
+                    let line = quote(line.bytes());
+                    let separator = quote(rule.separator.bytes());
                     let error = Error::data(format!("{line} is not a partition, {separator} and a key"));
                     return (had_offsets, Err(error.because(CheckFault::NotTagged).at_record(self.starts.len())));
                 }

@@ -52,7 +52,8 @@ impl GapFinder {
         if matches!(scheme, Scheme::Range(_) | Scheme::Table(..) | Scheme::Length { .. }) {
             return None;
         }
-        let (mut hasher, partitions) = (placer.clone(), placer.partitioner.partitions());
+        let mut hasher = placer.clone();
+        let partitions = placer.partitioner.partitions();
         hasher.partitioner = placer.partitioner.among(2);
         // Flink's partitions are runs of groups, so no other number of them leaves keys in place.
         let is_flink = matches!(scheme, Scheme::Flink { .. });
@@ -106,7 +107,8 @@ fn no_file(partitions: u32, present: &BTreeSet<u32>) -> Option<(Gap, usize)> {
     let first = (0..partitions).find(|partition| !present.contains(partition))?;
     let count = partitions - present.range(..partitions).count() as u32;
     // Each key misses these partitions by chance, and there are at most (e n / k)^k ways to choose k of n.
-    let (all, fewer) = (f64::from(partitions), f64::from(count.min(partitions - count).max(1)));
+    let all = f64::from(partitions);
+    let fewer = f64::from(count.min(partitions - count).max(1));
     let ways = fewer * (std::f64::consts::E * all / fewer).log2();
     let needed = ((SURE_BITS + ways) / -(1.0 - f64::from(count) / all).log2()).ceil() as usize;
     (needed <= MOST_KEYS).then_some((Gap::NoFile { count, first }, needed.max(FEWEST_KEYS)))

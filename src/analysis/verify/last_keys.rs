@@ -129,7 +129,8 @@ fn read_run<'a>(file: &mut BufReader<File>, parts: &'a mut [Vec<u8>; 4]) -> io::
     if file.fill_buf()?.is_empty() {
         return Ok(None);
     }
-    let (partition, first_line) = (u32::from_le_bytes(number(file)?), u64::from_le_bytes(number(file)?));
+    let partition = u32::from_le_bytes(number(file)?);
+    let first_line = u64::from_le_bytes(number(file)?);
     for part in &mut *parts {
         part.resize(u32::from_le_bytes(number(file)?) as usize, 0);
         file.read_exact(part)?;

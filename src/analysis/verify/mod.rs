@@ -102,7 +102,8 @@ impl Verifier<'_> {
                 state.0.check(found)
             })?;
         let (checkers, surveys): (Vec<_>, Vec<_>) = states.into_iter().unzip();
-        let (findings, mut search) = (Checker::findings(checkers)?, None);
+        let findings = Checker::findings(checkers)?;
+        let mut search = None;
         if findings.misplaced.count > 0 {
             let survey = Survey::merge(surveys.into_iter().flatten());
             // The check stands even if the records cannot be read in any other way.
@@ -149,7 +150,8 @@ impl Verifier<'_> {
             } else if !fits.is_exact && (!wants_closest || best.is_some()) {
                 break;
             }
-            let (mut checked, mut has_learned) = (Vec::new(), false);
+            let mut checked = Vec::new();
+            let mut has_learned = false;
             for (set_up, findings) in self.confirm(fits.set_ups)? {
                 has_learned |= searcher.learn(&findings);
                 checked.extend(findings.refused.is_none().then_some((set_up, findings)));

@@ -78,7 +78,8 @@ impl<'a> OrderCheck<'a> {
             name: found.name.to_owned(),
             last_keys: LastKeys::new(memory, &checks.temp_dir),
         });
-        let (batch, order_name) = (found.batch, order.name());
+        let batch = found.batch;
+        let order_name = order.name();
         let (ordered, fault) = match order {
             ExpectedOrder::Keys => (batch.keys(), Ok(())),
             ExpectedOrder::SortKeys(order) => order.encode(batch.lines),
@@ -98,9 +99,11 @@ impl<'a> OrderCheck<'a> {
             }
         };
 
-        let (mut first, mut shown) = (0, [Vec::new(), Vec::new()]);
+        let mut first = 0;
+        let mut shown = [Vec::new(), Vec::new()];
         for run in found.partitions[..ordered.len()].chunk_by(|left, right| left == right) {
-            let (partition, last) = (run[0], first + run.len() - 1);
+            let partition = run[0];
+            let last = first + run.len() - 1;
             for row in (first + 1..=last).filter(|&row| ordered.get(row).bytes() < ordered.get(row - 1).bytes()) {
                 faults.count += 1;
                 if faults.has_room(*number, found.first_line + row as u64) {

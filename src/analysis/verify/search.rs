@@ -93,7 +93,8 @@ impl<'a> Searcher<'a> {
 
     /// Stops at the first step that has a sure fit.
     pub fn best_fits(&mut self) -> Result<Option<Fits>> {
-        let (mut trial, candidates) = (SetUpTrial::default(), Contender::all(self.start.partitions));
+        let mut trial = SetUpTrial::default();
+        let candidates = Contender::all(self.start.partitions);
         if let (1, Some(steps)) = (self.start.partitions, self.steps(0)) {
             // Everything fits one partition, so the simplest will do.
             trial.try_key(steps.evidence, steps.reading, &[Vec::new()], candidates.iter());

@@ -31,7 +31,8 @@ impl SetUp {
 
     /// Whether the reader cuts the same cells for both.
     pub(super) fn reads_as(&self, other: &Self) -> bool {
-        let (own, others) = (&self.options, &other.options);
+        let own = &self.options;
+        let others = &other.options;
         let columns = |options: &SourceOptions| {
             options.selection.key_columns().iter().map(|KeyColumn { column, .. }| column.clone()).collect::<Vec<_>>()
         };

@@ -96,11 +96,13 @@ impl Steps<'_> {
     }
 
     fn try_longer_keys(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
-        let (rule, partitions) = (&self.reading.options.rule, self.reading.partitions);
+        let rule = &self.reading.options.rule;
+        let partitions = self.reading.partitions;
         let lengths =
             if self.varies_key_fields { 2..=self.width().min(MOST_FIELDS) } else { rule.fields..=rule.fields };
         for fields in lengths.filter(|_| !self.is_stored() && !self.reading.has_brackets) {
-            let (mut base, most) = (self.reading.clone(), fields.min(MOST_FIELDS));
+            let mut base = self.reading.clone();
+            let most = fields.min(MOST_FIELDS);
             base.options.rule.fields = fields;
             let specs = (1..=most).flat_map(|first| (first..=most).map(move |last| format!("{first},{last}")));
             let by_spec: Vec<_> = specs

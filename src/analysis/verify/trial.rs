@@ -109,7 +109,8 @@ impl SetUpTrial {
 
     /// Ends a step, and gives its fits if they are sure. Otherwise those that beat the odds by `margin` are kept.
     pub fn end_step(&mut self, margin: f64) -> Option<Fits> {
-        let (exact, odds) = (std::mem::take(&mut self.exact), self.odds());
+        let exact = std::mem::take(&mut self.exact);
+        let odds = self.odds();
         let beating = |margin: f64| -> Vec<SetUp> {
             exact.iter().filter(|(_, bits)| *bits >= odds + margin).map(|(set_up, _)| set_up.clone()).collect()
         };
@@ -153,7 +154,8 @@ fn promising<'p>(placer: &mut Placer, all: &'p [Partitioner], batch: Batch, foun
 
 /// How many records a placer gets wrong, unless it is more than a tenth, or it refuses one.
 fn misplaced(placer: &mut Placer, batch: Batch, found: &[u32]) -> Option<usize> {
-    let (mut seen, mut misplaced) = (0, 0);
+    let mut seen = 0;
+    let mut misplaced = 0;
     while seen < batch.len() {
         let rows = seen..batch.len().min(seen + seen.clamp(FIRST_STEP, 512));
         let placed = placer.place(batch.range(rows.clone()));

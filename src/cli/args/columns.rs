@@ -117,7 +117,8 @@ fn key_columns() -> impl TypedValueParser<Value = KeyColumns> {
 
 fn key_column(text: &[u8]) -> Result<KeyColumn> {
     if let Some((name, kind)) = text.rsplit_once_str(":") {
-        let (column, kind) = (column(name)?, kind.to_str_lossy());
+        let column = column(name)?;
+        let kind = kind.to_str_lossy();
         // A name may hold a colon of its own.
         match kind.parse::<ColumnType>() {
             Ok(kind) => return Ok(KeyColumn { column, kind: Some(kind) }),

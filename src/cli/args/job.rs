@@ -54,7 +54,8 @@ pub(in crate::cli) struct JobArgs {
 
 impl JobArgs {
     pub fn description(&self, context: &Context) -> Result<Description> {
-        let (records, partitioner) = (self.records.record_job(context)?, &self.records.placing.partitioner);
+        let records = self.records.record_job(context)?;
+        let partitioner = &self.records.placing.partitioner;
         let description = Description {
             inputs: self.input.clone(),
             output: self.output.clone(),

@@ -62,8 +62,8 @@ impl LocalArgs {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let resources = Resources { threads: self.threads.given().unwrap_or_else(cores), ..memory.resources(context) };
         let children = Arc::new(Children::default());
-        let (machine, stoppable) =
-            (Machine { resources, file_system, children: &children, monitor, opener: job.opener }, children.clone());
+        let machine = Machine { resources, file_system, children: &children, monitor, opener: job.opener };
+        let stoppable = children.clone();
         let ran = with_cleanup(move || stoppable.stop(), || runner::run(job, &machine, check));
         children.stop();
         ran
@@ -72,7 +72,8 @@ impl LocalArgs {
 
 /// What a person wants to know of a job that has succeeded. A script gets all the counters.
 fn summary(counters: &Counters, settings: &Settings, started: Instant) -> String {
-    let (output, seconds) = (escape(&settings.get(OUTPUT).unwrap_or_default()), started.elapsed().as_secs_f64());
+    let output = escape(&settings.get(OUTPUT).unwrap_or_default());
+    let seconds = started.elapsed().as_secs_f64();
     let notable: String = counters.notable().iter().map(|line| format!("\n  {line}")).collect();
     format!("{} to {output}, in {seconds:.2} s{notable}", counters.flow())
 }

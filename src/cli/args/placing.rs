@@ -74,7 +74,8 @@ impl PlacingArgs {
 
     /// The partitioner and its options default to those of `job`.
     pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Placer> {
-        let (count, order) = (Self::count(self.partitions, context)?, self.order.range_order(context, rule, columns)?);
+        let count = Self::count(self.partitions, context)?;
+        let order = self.order.range_order(context, rule, columns)?;
         let choice = read_partitioners_file(context, self.partitioner.choice(job)?, count, order)?;
         let key = (rule, self.selector.selector(columns)?);
         let placer = self.partitioner.placer(context, &choice, key, count, context.task.is_some())?;

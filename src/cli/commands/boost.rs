@@ -50,7 +50,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (program, arguments) = (Path::new(&args.command[0]), &args.command[1..]);
+    let program = Path::new(&args.command[0]);
+    let arguments = &args.command[1..];
     let job_start = if let Request::Streaming(first) = Request::of(program, arguments) { Some(first) } else { None };
     if args.print && job_start.is_none() {
         return Err(Error::usage("--print needs a Streaming job, such as: mapred streaming -input in -output out"));

@@ -28,7 +28,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (rule, mut files) = (args.reading.rule(context)?, InputFile::check_all(&args.paths)?);
+    let rule = args.reading.rule(context)?;
+    let mut files = InputFile::check_all(&args.paths)?;
     files.iter_mut().for_each(|file| file.read_as = ReadAs::Rows);
     // The only partition has every record.
     let placer = Placer::new(Selector::new(&Selection::default(), None, false), Partitioner::new(Scheme::Text, 1)?);

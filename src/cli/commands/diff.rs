@@ -67,7 +67,9 @@ struct ComparedPart {
 
 /// Whether the records are the same.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
-    let (mut files, mut origins, mut numbers) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let mut files = Vec::new();
+    let mut origins = Vec::new();
+    let mut numbers = BTreeMap::new();
     for (side, path) in [(Side::Old, &args.old), (Side::New, &args.new)] {
         for mut file in InputFile::check_all(std::slice::from_ref(path))? {
             let folder = file.path.strip_prefix(path).ok().and_then(Path::parent).unwrap_or("".as_ref()).to_owned();
@@ -117,7 +119,8 @@ impl DiffReport {
     }
 
     fn text(&self, same_parts: bool) -> String {
-        let ([old, new], close) = (self.records, self.difference.close);
+        let [old, new] = self.records;
+        let close = self.difference.close;
         let tolerated = match close {
             0 => String::new(),
             _ => paragraph(&format!("Equal only within the tolerance: {}.", counted(close, "record"))),
@@ -158,7 +161,8 @@ impl DiffReport {
             let place =
                 folder.unwrap_or_default() + &partition.map(|own| format!(" in part {own}")).unwrap_or_default();
             let start = record.char_indices().map(|(start, ..)| start).find(|&start| start >= skipped).unwrap_or(0);
-            let (dots, room) = (if skipped > 0 { "..." } else { "" }, WIDTH.saturating_sub(7 + place.len()));
+            let dots = if skipped > 0 { "..." } else { "" };
+            let room = WIDTH.saturating_sub(7 + place.len());
             text += &format!("  {sign} {dots}{}{place}\n", clipped(&record[start..], room.max(2 * CONTEXT)));
         }
         text

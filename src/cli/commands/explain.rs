@@ -51,16 +51,18 @@ pub(in crate::cli) struct Args {
 type Row = (String, Answer);
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (rule, columns) = (args.key.rule_for(&args.columns, context)?, &args.columns);
+    let rule = args.key.rule_for(&args.columns, context)?;
+    let columns = &args.columns;
     let partitions = PlacingArgs::count(args.placing.partitions, context)?;
-    let (selector, order) =
-        (args.placing.selector.selector(columns)?, args.placing.order.range_order(context, &rule, columns)?);
+    let selector = args.placing.selector.selector(columns)?;
+    let order = args.placing.order.range_order(context, &rule, columns)?;
     let is_one = args.placing.partitioner.is_given();
     let choices = match is_one {
         true => vec![args.placing.partitioner.choice(context.task)?],
         false => Choice::plain().filter(|choice| !choice.is_redundant_for(selector.types.len())).collect(),
     };
-    let (mut partitioners, mut refusal) = (Vec::new(), None);
+    let mut partitioners = Vec::new();
+    let mut refusal = None;
     for choice in choices {
         let chosen = read_partitioners_file(context, choice, partitions, order.clone())?;
         if args.placing.partitions.is_none() && context.task.is_none() {
@@ -77,7 +79,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         (None, refusal) => return refusal.map_or(Ok(()), Err),
     }
 
-    let (format, selection) = (columns.format(), columns.selection(&args.key)?);
+    let format = columns.format();
+    let selection = columns.selection(&args.key)?;
     let column = selection.key_columns().first().map_or(&Column::Number(0), |key| &key.column).clone();
     let explainer =
         Explainer::new(SourceOptions { isa: context.isa, format, rule, selection, ..Default::default() }, selector);
@@ -123,7 +126,8 @@ fn only_stated(context: &Context, key: &[u8], mut rows: Vec<Row>) -> Result<Vec<
     }
     let others: Vec<_> = others.map(|(kind, partition)| format!("as {kind} to {partition}")).collect();
     if !others.is_empty() {
-        let (key, others) = (clipped(key, 36), others.join(", "));
+        let key = clipped(key, 36);
+        let others = others.join(", ");
         context.console.say(&format!("{key} is read as a string; it goes {others}: --by 1:TYPE names a type"));
     }
     Ok(rows)

@@ -53,7 +53,8 @@ fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
 }
 
 fn with_record_tasks(job: &JobArgs, description: &Description, context: &Context) -> Result<Arguments> {
-    let (mut command, mut choice) = (description.command(Handler::Partcomb)?, description.choice.clone());
+    let mut command = description.command(Handler::Partcomb)?;
+    let mut choice = description.choice.clone();
     if let Some(path) = &mut choice.file {
         // Hadoop gives a task one link to a file, however often that is shipped.
         let shipped = command.files.iter().find(|(own, _)| own == path).map(|(_, name)| name.clone());

@@ -52,7 +52,8 @@ pub(in crate::cli) struct Args {
 
 /// Gives the exit status.
 pub(in crate::cli) fn run(mut args: Args, context: &Context) -> Result<u8> {
-    let (program, arguments) = (&args.command[0], &args.command[1..]);
+    let program = &args.command[0];
+    let arguments = &args.command[1..];
     let launcher = NAMES.into_iter().find(|name| Path::new(program).ends_with(name));
     let request = launcher.map(|launcher| (launcher, Request::of(launcher, arguments)));
     if let Some(start) = &args.started_in {

@@ -61,7 +61,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         None => Tag::Number,
     };
     let files = InputFile::check_all(&args.files)?;
-    let (source, mut stdout) = (args.reading.source(context, &files, rule)?, Stdout::default());
+    let source = args.reading.source(context, &files, rule)?;
+    let mut stdout = Stdout::default();
     if let Some(frames) = source.options.format.frames().filter(|_| args.route) {
         let name = frames.name();
         return Err(Error::usage(format!("routing tokens are text, so --route cannot steer {name} records")));

@@ -63,8 +63,10 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     Load::check_size(&[args.partitions])?;
-    let (reading, hash) = (&args.reading, Partitioner::new(Scheme::Text, args.partitions)?);
-    let (rule, selector) = (reading.rule(context)?, args.selector.selector(&reading.columns)?);
+    let reading = &args.reading;
+    let hash = Partitioner::new(Scheme::Text, args.partitions)?;
+    let rule = reading.rule(context)?;
+    let selector = args.selector.selector(&reading.columns)?;
     let order = args.order.range_order(context, &rule, &reading.columns)?;
     if selector.check(&hash).is_err() {
         return Err(Error::usage(
@@ -98,7 +100,8 @@ fn remarks(plan: &BalancePlan) -> Vec<String> {
         format!("after:  {}", describe(&plan.after, if plan.is_exact { "" } else { "about " })),
     ];
     let Some(table) = &plan.table else { return lines };
-    let (best, listed) = (grouped(table.best_possible), counted(table.keys, "key"));
+    let best = grouped(table.best_possible);
+    let listed = counted(table.keys, "key");
     lines.push(match &table.bounding_key {
         Some(key) => format!("{listed} listed; no plan gets below the {best} of {}", clipped(key, 20)),
         None => format!("{listed} listed; no plan gets below {best}"),

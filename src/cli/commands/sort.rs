@@ -126,9 +126,11 @@ fn buffer_size(text: &str) -> Result<usize, &'static str> {
 
 /// Whether the input is in order, if that was asked.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
-    let (rule, files) = (args.reading.rule(context)?, InputFile::check_all(&args.files)?);
+    let rule = args.reading.rule(context)?;
+    let files = InputFile::check_all(&args.files)?;
     let key = args.reading.columns.selection(&args.reading.key)?.partition_key;
-    let (specs, letters) = (args.order.specs()?, args.letters.letters());
+    let specs = args.order.specs()?;
+    let letters = args.letters.letters();
     let names_the_key = !specs.is_empty() || key != Key::Leading || args.reading.key.key_fields.is_some();
     let specs = match specs.is_empty() {
         true => key_specs(&key, names_the_key.then_some(rule.fields), &letters)?,

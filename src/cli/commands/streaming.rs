@@ -39,7 +39,9 @@ pub(in crate::cli) struct Args {
 pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     // Our own options may also stand among Hadoop's, where clap has stopped looking for them.
     let command = MemoryArgs::augment_args(LocalArgs::augment_args(clap::Command::new("partcomb streaming")));
-    let (mut own, mut hadoops, mut words) = (Vec::new(), Vec::new(), args.words.into_iter());
+    let mut own = Vec::new();
+    let mut hadoops = Vec::new();
+    let mut words = args.words.into_iter();
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
         match command.get_arguments().find(|option| name.is_some() && option.get_long() == name) {
@@ -55,7 +57,8 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
         Error::usage(escape(text.lines().next().unwrap_or_default().trim_start_matches("error: ").as_bytes()))
     };
     let late = command.no_binary_name(true).try_get_matches_from(own).map_err(wrong)?;
-    let (mut local, mut memory) = (args.local, args.memory);
+    let mut local = args.local;
+    let mut memory = args.memory;
     let was_checked = local.check;
     local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(wrong)?;
     local.check |= was_checked;

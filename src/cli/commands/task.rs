@@ -48,13 +48,16 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let outside = || Error::usage("this is no task of a job").because(JobFault::NotBoosted);
-    let (task, plan) = (context.task.ok_or_else(outside)?, BoostPlan::of_this_task()?);
+    let task = context.task.ok_or_else(outside)?;
+    let plan = BoostPlan::of_this_task()?;
     let records = args.records.are_given().then(|| args.records.record_job(&context.outside_task())).transpose()?;
     let records = records.map(|job| RecordJob { first_header: args.first_header.clone(), ..job });
     let children = Arc::new(Children::default());
     let log = |lines: &[u8]| _ = io::stderr().write_all(lines);
     let host = HadoopHost::new(task, &plan.plain, args.memory.resources(context), &children, &log);
-    let (stdin, stdout, stoppable) = (&mut io::stdin(), &mut Stdout::default(), children.clone());
+    let stdin = &mut io::stdin();
+    let stdout = &mut Stdout::default();
+    let stoppable = children.clone();
     let work = || match (args.side, records) {
         (TaskSide::Map, None) => boosted::map(&host, &plan, stdin, stdout)
             .map(|found| found.into_iter().for_each(|finding| context.console.warn(finding))),
@@ -74,7 +77,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
 /// Unless a mapper is to read the lines that Hadoop sends, they must be from a file of text.
 fn map_records(task: Task, host: &HadoopHost, plan: &BoostPlan, job: &RecordJob, stdout: &mut Stdout) -> Result<()> {
     let file = task.word(INPUT_FILE).unwrap_or_else(|| "the input".to_owned());
-    let (path, start) = (Path::new(split_uri(&file).1), task.number::<u64>(INPUT_START)?.unwrap_or(0));
+    let path = Path::new(split_uri(&file).1);
+    let start = task.number::<u64>(INPUT_START)?.unwrap_or(0);
     let mut first = Vec::new();
     if start == 0 && !RecordJob::has_mapper(&plan.mapper) {
         io::stdin().take(decoding::TELLING_BYTES).read_to_end(&mut first).map_err(|error| read_error(&file, error))?;

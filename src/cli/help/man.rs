@@ -33,7 +33,8 @@ pub(in crate::cli) fn page(command: &Command) -> io::Result<String> {
     // A hyphen within an option or a name would be copied with it.
     head.control("nh", []).control("ad", ["l"]);
     head.control("SH", ["NAME"]).text([roman(format!("{} - {}", title(command), text(command.get_about())))]);
-    let (name, usage) = (title(command).replace('-', " "), command.clone().render_usage().to_string());
+    let name = title(command).replace('-', " ");
+    let usage = command.clone().render_usage().to_string();
     let arguments = usage.split_once(command.get_name()).map_or("", |(_, rest)| rest).replace(['<', '>'], "");
     head.control("SH", ["SYNOPSIS"]).text([bold(name), roman(arguments)]);
     head.control("SH", ["DESCRIPTION"]);

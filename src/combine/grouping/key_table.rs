@@ -124,7 +124,10 @@ impl KeyTable {
     /// Sets each key's entry and hash, and starts loading its slots.
     #[inline(always)]
     fn hash_all(&self, keys: Slices, Lookups { wanted, hashes, rows }: &mut Lookups) {
-        let (slots, hasher, wanted, hashes) = (self.slots(), self.hasher.clone(), &mut wanted[..], &mut hashes[..]);
+        let slots = self.slots();
+        let hasher = self.hasher.clone();
+        let wanted = &mut wanted[..];
+        let hashes = &mut hashes[..];
         if keys.iter().all(|key| key.len() > LONGEST_INLINE) {
             rows.clear();
             rows.extend(0..keys.len() as u32);
@@ -141,7 +144,8 @@ impl KeyTable {
             );
         }
         for row in rows.iter().map(|&row| row as usize) {
-            let (key, mut hasher) = (keys.get(row).bytes(), hasher.build_hasher());
+            let key = keys.get(row).bytes();
+            let mut hasher = hasher.build_hasher();
             hasher.write(key);
             let hash = hasher.finish() as u32;
             (wanted[row], hashes[row]) = (long_entry(u64::from(hash) | (key.len() as u64) << 32, NOWHERE), hash);
@@ -154,8 +158,10 @@ impl KeyTable {
     #[inline(always)]
     fn guess_all(&self, keys: Slices, Lookups { wanted, hashes, rows }: &mut Lookups, groups: &mut [u32]) {
         let Some(last) = self.len.checked_sub(1) else { return select(rows, groups.iter().map(|_| true)) };
-        let (slots, entries) = (self.slots(), self.entries());
-        let (buckets, mask) = (slots.as_chunks::<BUCKET>().0, slots.len() as u32 - 1);
+        let slots = self.slots();
+        let entries = self.entries();
+        let buckets = slots.as_chunks::<BUCKET>().0;
+        let mask = slots.len() as u32 - 1;
         for (&hash, group) in hashes.iter().zip(&mut *groups) {
             // The hash cancels the top bits of its own slot, which makes that the least.
             let bucket = buckets[home(hash, slots) / BUCKET];
@@ -172,7 +178,8 @@ impl KeyTable {
     /// Drops the rows whose guess is right. A guess that is no long key stands for no bytes, and so is wrong.
     #[inline(always)]
     fn confirm_long_keys(&self, keys: Slices, rows: &mut Vec<u32>, groups: &[u32]) {
-        let (entries, mut left) = (self.entries(), 0);
+        let entries = self.entries();
+        let mut left = 0;
         let mut fetched = [&[][..]; LONG_KEYS_AHEAD];
         for at in 0..rows.len() + LONG_KEYS_AHEAD {
             let guess = &mut fetched[at % LONG_KEYS_AHEAD];
@@ -191,10 +198,14 @@ impl KeyTable {
 
     #[inline(always)]
     fn find_the_rest(&mut self, keys: Slices, Lookups { wanted, hashes, rows }: &Lookups, groups: &mut [u32]) {
-        let (slots, entries) = (self.slots.as_chunks_mut().0, self.entries.as_chunks_mut().0);
-        let (arena, mask) = (&mut self.arena, slots.len() - 1);
+        let slots = self.slots.as_chunks_mut().0;
+        let entries = self.entries.as_chunks_mut().0;
+        let arena = &mut self.arena;
+        let mask = slots.len() - 1;
         for row in rows.iter().map(|&row| row as usize) {
-            let (wanted, hash, key) = (&wanted[row], hashes[row], keys.get(row));
+            let wanted = &wanted[row];
+            let hash = hashes[row];
+            let key = keys.get(row);
             let mut at = home(hash, slots);
             groups[row] = loop {
                 let slot = u32::from_ne_bytes(slots[at]);
@@ -222,7 +233,8 @@ impl KeyTable {
             return;
         }
         self.release_slots();
-        let (used, room) = (size_of_val(self.entries()), count / 2 * size_of::<Entry>());
+        let used = size_of_val(self.entries());
+        let room = count / 2 * size_of::<Entry>();
         if room > self.entries.len() {
             let mut grown = Mapping::new(room, (self.len + more) * size_of::<Entry>());
             grown[..used].copy_from_slice(&self.entries[..used]);
@@ -231,7 +243,9 @@ impl KeyTable {
         let mut mapping = Mapping::new(count * size_of::<Slot>(), count * size_of::<Slot>());
         // Reading a fresh page and then writing it would take two faults.
         mapping.fill(0);
-        let (slots, entries, mask) = (mapping.as_chunks_mut().0, self.entries(), count - 1);
+        let slots = mapping.as_chunks_mut().0;
+        let entries = self.entries();
+        let mask = count - 1;
         let hash_of = |entry: &Entry| match is_long(entry) {
             true => summary(entry) as u32,
             false => self.hasher.hash_one(u128::from_le_bytes(*entry)) as u32,
@@ -306,7 +320,8 @@ fn home(hash: u32, slots: &[Slot]) -> usize {
 #[inline(always)]
 fn inline_number(key: Piece) -> u128 {
     const MASKS: [u128; LONGEST_INLINE + 2] = {
-        let (mut masks, mut len) = ([0; _], 0);
+        let mut masks = [0; _];
+        let mut len = 0;
         while len <= LONGEST_INLINE {
             masks[len] = (1 << (8 * len)) - 1;
             len += 1;
@@ -328,7 +343,9 @@ mod tests {
     fn numbers_keys_as_they_first_come_whatever_their_length() {
         let mut rng = fastrand::Rng::with_seed(15);
         for isa in Isa::available() {
-            let (mut table, mut model, mut groups) = (KeyTable::default(), HashMap::new(), Vec::new());
+            let mut table = KeyTable::default();
+            let mut model = HashMap::new();
+            let mut groups = Vec::new();
             for round in 0..200 {
                 // Zeros and the byte for a long key are what an entry could take for its own.
                 let key = |_| (0..rng.usize(..20)).map(|_| [0, 0, 1, LONG][rng.usize(..4)]).collect::<Vec<u8>>();

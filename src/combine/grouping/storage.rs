@@ -81,7 +81,8 @@ impl Arena {
             self.segments.push(Mapping::new(len.max(key.len()), if is_dense { len } else { 0 }));
             self.used = 0;
         }
-        let (segment, start) = (self.segments.len() - 1, self.used);
+        let segment = self.segments.len() - 1;
+        let start = self.used;
         self.segments[segment][start..start + key.len()].copy_from_slice(key);
         (self.used, self.len) = (start + key.len(), self.len + key.len());
         (segment as u64) << 32 | start as u64
@@ -100,7 +101,8 @@ mod tests {
 
     #[test]
     fn keys_of_any_length_stay_where_they_were_put() {
-        let (mut rng, mut arena) = (fastrand::Rng::with_seed(7), Arena { budget: usize::MAX, ..Arena::default() });
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut arena = Arena { budget: usize::MAX, ..Arena::default() };
         let len = |index: u8| if index % 50 == 9 { 3 * HUGE_PAGE / 2 } else { rng.usize(16..100_000) };
         let keys: Vec<_> = (0..200).map(len).zip(0..).map(|(len, byte)| vec![byte; len]).collect();
         let positions: Vec<_> = keys.iter().map(|key| arena.push(key)).collect();

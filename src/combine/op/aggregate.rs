@@ -68,7 +68,8 @@ impl Operation for Aggregate {
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
         let colon = find_byte(b':', key.bytes()).ok_or(Invalid::AggregateType)?;
-        let (mut name, rest) = (&key.bytes()[..colon], &key.bytes()[colon + 1..]);
+        let mut name = &key.bytes()[..colon];
+        let rest = &key.bytes()[colon + 1..];
         // Past its seventh byte a token has only the letters A to P, and each type's name has others.
         if self.may_be_routed && name.iter().skip(7).all(|byte| (b'A'..=b'P').contains(byte)) {
             name = rest.split_once_str(":").ok_or(Invalid::AggregateType)?.0;
@@ -174,7 +175,8 @@ impl Operation for Aggregate {
     }
 
     fn unpack(&self, bytes: &mut &[u8]) -> State {
-        let (kind, number) = (varint::read(bytes) as u8, varint::read_signed(bytes));
+        let kind = varint::read(bytes) as u8;
+        let number = varint::read_signed(bytes);
         let better = |is_less| if is_less { Ordering::Less } else { Ordering::Greater };
         match kind {
             b'+' => State::LongSum(number),

@@ -128,7 +128,8 @@ impl Bag {
         if self.len <= 1 {
             return self.iter().try_for_each(|(_, member, count)| each(member, count));
         }
-        let (members, mut order) = (Members(&self.members), KeySorter::new(Isa::Portable));
+        let members = Members(&self.members);
+        let mut order = KeySorter::new(Isa::Portable);
         order.reserve(self.len);
         self.iter().for_each(|(at, ..)| order.push(at));
         order.sort(&members, 0);
@@ -144,12 +145,14 @@ impl Bag {
         // A slot is zero, a short member's word, or a long one's position above the last byte of its word.
         const USED: u64 = 0x80;
         const FEW: usize = 32;
-        let (mut few, mut many) = ([0; 2 * FEW], Vec::new());
+        let mut few = [0; 2 * FEW];
+        let mut many = Vec::new();
         if self.len > FEW {
             many = vec![0; self.len * PER_MEMBER / size_of::<u64>()];
         }
         let slots = if self.len > FEW { &mut many[..] } else { &mut few[..] };
-        let (members, hasher) = (Members(&self.members), RandomState::default());
+        let members = Members(&self.members);
+        let hasher = RandomState::default();
         for (number, member, _) in self.iter() {
             let word = members.word(number, 0) | USED;
             let is_long = order::goes_on(word);
@@ -194,7 +197,8 @@ impl Bag {
         spilled.feed.flush()?;
         let mut merge = spilled.shuffle.merge(&mut || _ = (out.hand_over)(&mut Vec::new()))?;
         // A member may go on in the next block.
-        let (mut last, mut count) = (Vec::new(), 0);
+        let mut last = Vec::new();
+        let mut count = 0;
         while let Some(block) = merge.next_block()? {
             for group in block.groups() {
                 if count > 0 && group.key().bytes() != last {
@@ -231,7 +235,8 @@ impl Bag {
     /// Drops repeats and what is not needed. The less that gains, the longer it waits for the next time.
     #[inline(never)]
     fn tidy<C: Collector>(&mut self, collector: &C) {
-        let (mut tidied, mut lower) = (Self::default(), 0);
+        let mut tidied = Self::default();
+        let mut lower = 0;
         if C::IS_SET {
             self.each_once(|member| tidied.push(member, 1));
         } else {
@@ -333,7 +338,8 @@ impl<C: Collector> Operation for Collect<C> {
     }
 
     fn pack(&self, bag: &Bag, start: usize, size: usize, out: &mut Vec<u8>) -> Option<usize> {
-        let (all, mut len) = (&bag.members[start..], 0);
+        let all = &bag.members[start..];
+        let mut len = 0;
         let mut rest = all;
         if start == 0 && all.len() <= size {
             (rest, len) = (&[], bag.len);

@@ -95,7 +95,8 @@ impl Operation for Extreme {
     }
 
     fn pack(&self, best: &Best, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
-        let (short, mut long) = (if let Best::Short(short) = best { *short } else { Short::UNFIT }, Vec::new());
+        let short = if let Best::Short(short) = best { *short } else { Short::UNFIT };
+        let mut long = Vec::new();
         short.pack(out);
         if let Best::Long(number) = best {
             number.digits().write_ordered(&mut long);

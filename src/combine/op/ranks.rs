@@ -136,7 +136,8 @@ impl Collector for Ranks {
 
 /// A percentile is the weighted mean of the numbers at two ranks. These are they, with weights in millionths.
 pub(super) fn weights(count: u128, millionths: u32) -> [(u128, u128); 2] {
-    let (position, million) = ((count - 1) * u128::from(millionths), u128::from(MILLION));
+    let position = (count - 1) * u128::from(millionths);
+    let million = u128::from(MILLION);
     [(position / million, million - position % million), (position / million + 1, position % million)]
 }
 
@@ -146,7 +147,9 @@ pub(super) fn add_weighted(sum: &mut Sum, number: Digits, weight: u128) {
 }
 
 fn percentile(bag: &mut Bag, millionths: u32, out: &mut Out) -> Result<()> {
-    let (weights, mut result, mut lower) = (weights(bag.total(), millionths), Sum::default(), 0);
+    let weights = weights(bag.total(), millionths);
+    let mut result = Sum::default();
+    let mut lower = 0;
     bag.each(out, |_, member, count| {
         for &(_, weight) in weights.iter().filter(|(rank, _)| (lower..lower + count).contains(rank)) {
             add_weighted(&mut result, Number::from_ordered(member).digits(), weight);

@@ -98,7 +98,8 @@ impl Operation for ShortRanks {
     /// `start` counts the words, and then goes on into the bag.
     fn pack(&self, Numbers { shorts, bag }: &Numbers, start: usize, size: usize, out: &mut Vec<u8>) -> Option<usize> {
         let end = (start + size / size_of::<Short>()).min(shorts.len());
-        let (piece, bag) = (&shorts[start.min(end)..end], bag.as_ref().filter(|_| end == shorts.len()));
+        let piece = &shorts[start.min(end)..end];
+        let bag = bag.as_ref().filter(|_| end == shorts.len());
         varint::write((piece.len() as u128) << 1 | u128::from(bag.is_some()), out);
         Short::pack_all(piece, out);
         match bag {

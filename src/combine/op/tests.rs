@@ -13,7 +13,8 @@ use crate::simd::slices::SliceList;
 
 /// The state of one group with these cells.
 fn added(op: Op, key: &str, cells: &[String]) -> StateColumns {
-    let (keys, list) = (cells.iter().map(|_| key).collect::<SliceList>(), cells.iter().collect::<SliceList>());
+    let keys = cells.iter().map(|_| key).collect::<SliceList>();
+    let list = cells.iter().collect::<SliceList>();
     let mut columns = Recipe::new(&[op]).columns(1);
     assert_eq!(columns.usage().all(|usage| usage.largest.is_some()), op.collects(), "{op}");
     assert!(columns.all[0].stage(Isa::best(), keys.slices(), list.slices()), "{op}");
@@ -35,7 +36,8 @@ fn check(op: Op, key: &str, cell: impl Strategy<Value = String>) {
         for form in [Form::Partial, Form::Final] {
             let mut merged = Recipe::new(&[op]).columns(1);
             for run in &runs {
-                let (mut state, mut packed) = (added(op, key, run), Vec::new());
+                let mut state = added(op, key, run);
+                let mut packed = Vec::new();
                 while state.pack(0, key.len(), &mut packed) {}
                 merged.merge(0, &packed);
             }

@@ -44,7 +44,8 @@ impl<'r> RowCutter<'r> {
 
     /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
     pub fn cut(&mut self, batch: Batch, columns: &mut StateColumns) -> Result<()> {
-        let (data, width) = (batch.lines.data, columns.width());
+        let data = batch.lines.data;
+        let width = columns.width();
         let is_regular = match self.shape.cut {
             Cut::WholeLine => {
                 if width == 0 {
@@ -74,7 +75,8 @@ impl<'r> RowCutter<'r> {
     /// Whether the rows that were cut at once feed a list of operations as all rows before them did.
     fn feeds_alike(&self, data: &[u8]) -> bool {
         let Some(sign) = self.recipe.partial_sign() else { return true };
-        let (cells, known) = (&self.rows.cells, self.shape.feeding.get());
+        let cells = &self.rows.cells;
+        let known = self.shape.feeding.get();
         if cells[0].starts == cells[1].starts {
             return known == Some(&Feeding::Shared);
         }
@@ -130,7 +132,8 @@ impl<'r> RowCutter<'r> {
 
     /// Takes all rows at once, as the reader cut them. False unless they are all alike and need no tidying.
     fn take_regular(&mut self, batch: Batch, width: usize) -> bool {
-        let (cut, shape) = (batch.value_columns(), self.shape);
+        let cut = batch.value_columns();
+        let shape = self.shape;
         let shares_one_cell = shape.cut == Cut::Each && cut.len() == 1 && self.recipe.ops.len() > 1;
         let has_blank = || batch.lines.iter().any(|line| shape.dialect.is_blank_line(line));
         let has_short_key = || batch.keys().ends.iter().zip(batch.lines.ends).any(|(key, line)| key == line);
@@ -180,7 +183,10 @@ impl<'r> RowCutter<'r> {
 
     /// Cuts all rows out of plain lines at once. False unless they are all alike and need no tidying.
     fn cut_regular(&mut self, batch: Batch, width: usize) -> bool {
-        let (recipe, rule, isa, lines) = (self.recipe, &self.shape.rule, batch.isa, batch.lines);
+        let recipe = self.recipe;
+        let rule = &self.shape.rule;
+        let isa = batch.isa;
+        let lines = batch.lines;
         let KeyRule { separator, fields: key_fields } = rule;
 
         // A row whose every cell is a number is neither blank nor short, if no number holds a separator.
@@ -202,7 +208,8 @@ impl<'r> RowCutter<'r> {
         rows.keys.set(batch.keys());
         let shares_one_cell = recipe.ops.len() > 1 && separator.find(rule.split(lines.get(0).bytes()).1).is_none();
         let (cut, shared) = rows.cells.split_at_mut(if shares_one_cell { 1 } else { width });
-        let (mut previous_ends, last) = (batch.keys().ends, cut.len() - 1);
+        let mut previous_ends = batch.keys().ends;
+        let last = cut.len() - 1;
         for (column, cells) in cut.iter_mut().enumerate() {
             separator.next_starts(previous_ends, lines.ends, &mut cells.starts);
             if column == last && (numbers_tell || recipe.reads_whole_value()) {
@@ -227,7 +234,10 @@ impl<'r> RowCutter<'r> {
         cells: &mut Vec<ValueCell<'a>>,
         columns: &mut StateColumns,
     ) -> Result<()> {
-        let (recipe, shape, line, key) = (self.recipe, self.shape, batch.lines.get(row), batch.keys().get(row));
+        let recipe = self.recipe;
+        let shape = self.shape;
+        let line = batch.lines.get(row);
+        let key = batch.keys().get(row);
         if shape.frames.is_none() && shape.dialect.is_blank(line.bytes()) {
             return Ok(());
         }
@@ -282,7 +292,8 @@ impl<'r> RowCutter<'r> {
 
     /// A record's value cells. It has at least an empty one.
     fn find_cells<'a>(&self, batch: Batch<'a>, row: usize, cells: &mut Vec<ValueCell<'a>>) -> Result<()> {
-        let (line, separator) = (batch.lines.get(row), &self.shape.rule.separator);
+        let line = batch.lines.get(row);
+        let separator = &self.shape.rule.separator;
         cells.clear();
         let mut push = |text: Piece<'a>, is_null| {
             if cells.len() < MAX_COLUMNS {
@@ -314,7 +325,8 @@ impl<'r> RowCutter<'r> {
     /// do not count, unless an empty cell is a missing one. `width` is zero until a header or a row has set it.
     fn fit(&self, cells: &mut Vec<ValueCell>, width: usize) -> Result<(), usize> {
         let up_to_last = |is_it: fn(&ValueCell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
-        let (values, nulls) = (up_to_last(|cell| !is_spaces(cell.text.bytes())), up_to_last(|cell| cell.is_null));
+        let values = up_to_last(|cell| !is_spaces(cell.text.bytes()));
+        let nulls = up_to_last(|cell| cell.is_null);
         let width = match width {
             _ if !self.recipe.applies_to_each_column() => self.recipe.ops.len(),
             0 => values.max(nulls).max(1),
@@ -343,7 +355,8 @@ impl<'r> RowCutter<'r> {
 
 /// Tells whether a column passes over a cell. A count that names no column counts records, whatever they hold.
 fn is_missing(recipe: &Recipe, column: usize) -> impl Fn(ValueCell) -> bool {
-    let (has_nulls, heeds_nulls) = (recipe.has_nulls, recipe.op(column) != Op::Count || !recipe.read.is_empty());
+    let has_nulls = recipe.has_nulls;
+    let heeds_nulls = recipe.op(column) != Op::Count || !recipe.read.is_empty();
     move |ValueCell { text, is_null }| {
         has_nulls && (is_null && heeds_nulls || is_marked(text) && text.bytes() == NO_VALUE)
     }

@@ -44,7 +44,10 @@ pub(super) fn invalid_cell(recipe: &Recipe, shape: &RowShape, line: &[u8], cell:
 }
 
 fn not_a_number(recipe: &Recipe, shape: &RowShape, line: &[u8], cell: &[u8]) -> (String, RowFault) {
-    let (rule, text, row, word) = (&shape.rule, quote(cell), quote(line), cell.trim_ascii());
+    let rule = &shape.rule;
+    let text = quote(cell);
+    let row = quote(line);
+    let word = cell.trim_ascii();
     let is_number_without = |marks: &[&str]| {
         let bare = marks.iter().fold(word.to_vec(), |bare, mark| bare.replace(mark, ""));
         bare != word && Digits::parse(&bare).is_ok()

@@ -59,7 +59,8 @@ impl Frames for Framed {
                 out.truncate(start);
                 let mut shown = Vec::new();
                 Object::of(key).write_text(&mut shown);
-                let (key, value) = (quote(&shown), quote(value));
+                let key = quote(&shown);
+                let value = quote(value);
                 Error::data(format!("the result {value} of the key {key} overflows a typedbytes long or double"))
             })?,
         }
@@ -118,7 +119,9 @@ struct FrameChunks<'a> {
 impl Chunks for FrameChunks<'_> {
     /// Hadoop takes a negative length, or the code 255, for the end, and drops what follows. We refuse it.
     fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
-        let (framing, limit, mut measured) = (self.format.framing, plan.options().max_line, 0);
+        let framing = self.format.framing;
+        let limit = plan.options().max_line;
+        let mut measured = 0;
         let cut = |bytes: &[u8], _| {
             if measured > LONG_RECORD && bytes.len() < 2 * measured {
                 return 0;
@@ -167,10 +170,12 @@ struct FrameCutter {
 impl FrameCutter {
     fn cut(&mut self, Chunk { data, records }: &mut Chunk) -> Result<()> {
         let Decoded { lines, selected: Selected { keys, partition_keys, value_columns, .. }, .. } = &mut self.decoded;
-        let (Framed { framing, results }, values) = (self.format, &mut value_columns[0].spans);
+        let Framed { framing, results } = self.format;
+        let values = &mut value_columns[0].spans;
         data.truncate(records.end);
         self.text.clear();
-        let (mut start, mut ending) = (records.start, Ok(()));
+        let mut start = records.start;
+        let mut ending = Ok(());
         while let Ok([key, value]) = framing.cut(data, start) {
             if results == Results::Chosen {
                 values.push(value.start, value.end);

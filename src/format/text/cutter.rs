@@ -69,7 +69,8 @@ impl CellCutter<'_> {
 
     /// The key of Hadoop's rule, which is all of a row that has too few fields.
     fn cut_leading(&mut self, keys: &mut Spans, joined: &mut Spans) {
-        let (fields, mut cells) = (Vec::from_iter((0..self.layout.rule.fields).map(ColumnPlace::Index)), Vec::new());
+        let fields = Vec::from_iter((0..self.layout.rule.fields).map(ColumnPlace::Index));
+        let mut cells = Vec::new();
         if !self.are_cells_verbatim() {
             self.cut_columns(fields.iter().copied(), &mut cells);
             return self.join(true, &cells, keys, joined);
@@ -139,7 +140,8 @@ impl CellCutter<'_> {
     }
 
     fn unquote(&mut self, cells: &mut Spans) {
-        let (data, mut any_quoted) = (&self.scratch.data[..], 0);
+        let data = &self.scratch.data[..];
+        let mut any_quoted = 0;
         let mut quoted = Vec::new();
         if self.grid.index.has_doubled_quotes {
             quoted.clone_from(&cells.starts);
@@ -153,7 +155,8 @@ impl CellCutter<'_> {
         if any_quoted == 0 || quoted.is_empty() {
             return;
         }
-        let (mut first_quotes, mut content) = (Vec::new(), Vec::new());
+        let mut first_quotes = Vec::new();
+        let mut content = Vec::new();
         self.isa.find(cells.of(data), b'"', &mut first_quotes);
         for (row, (&first_quote, &written_start)) in first_quotes.iter().zip(&quoted).enumerate() {
             if first_quote != cells.ends[row] && written_start != cells.starts[row] {
@@ -183,7 +186,9 @@ impl CellCutter<'_> {
 
     /// Gives equal values of a typed column the same text, as `01` and `1` get `1`. True if any cell has changed.
     fn write_by_value(&mut self, key: &Key, columns: &mut [CellSpans]) -> bool {
-        let (layout, end, mut text) = (self.layout, self.scratch.end, Vec::new());
+        let layout = self.layout;
+        let end = self.scratch.end;
+        let mut text = Vec::new();
         for (key, CellSpans { spans, nulls, .. }) in key.columns().iter().zip(columns) {
             let Some(kind) = key.kind.filter(|kind| !kind.is_text()) else { continue };
             for row in (0..spans.starts.len()).filter(|&row| nulls.get(row) != Some(&true)) {
@@ -204,7 +209,8 @@ impl CellCutter<'_> {
     /// Joins cells by the separator. A key is that, and perhaps what tells its cells apart.
     /// Cells that `are_in_place` are neighbours in their row, and need no copy unless they are quoted.
     fn join(&mut self, are_in_place: bool, cells: &[CellSpans], keys: &mut Spans, joined: &mut Spans) {
-        let (dialect, has_quotes) = (&self.layout.dialect, self.grid.index.has_quotes);
+        let dialect = &self.layout.dialect;
+        let has_quotes = self.grid.index.has_quotes;
         let [first, .., last] = cells else {
             joined.clone_from(&cells[0].spans);
             return keys.clone_from(joined);
@@ -229,7 +235,8 @@ impl CellCutter<'_> {
             joined.push(start, self.scratch.end);
             let text = self.scratch.data.get(start..self.scratch.end).unwrap_or_default();
             if has_quotes && let Some(tail) = dialect.key_tail(text, cells.len()) {
-                let (head, lengths) = (start..start + tail, cells.iter().map(|cells| cell(cells).len()));
+                let head = start..start + tail;
+                let lengths = cells.iter().map(|cells| cell(cells).len());
                 let tail = write_key_tail(&text[tail..], lengths);
                 start = self.scratch.end;
                 self.scratch.copy(head);
@@ -241,12 +248,15 @@ impl CellCutter<'_> {
 
     /// For each row, some of its cells as we would write them, so that it does not matter how they were quoted.
     fn cut_as_written<C: Iterator<Item = usize> + Clone>(&mut self, columns: impl Fn(usize) -> C, texts: &mut Spans) {
-        let (grid, dialect) = (self.grid, &self.layout.dialect);
-        let (mut content, mut text) = (Vec::new(), Vec::new());
+        let grid = self.grid;
+        let dialect = &self.layout.dialect;
+        let mut content = Vec::new();
+        let mut text = Vec::new();
         texts.clear();
         for row in self.rows.clone() {
             let columns = columns(grid.width(row));
-            let (first, count) = (columns.clone().next().unwrap_or(usize::MAX), columns.clone().count());
+            let first = columns.clone().next().unwrap_or(usize::MAX);
+            let count = columns.clone().count();
             let last = columns.clone().last().unwrap_or(first);
             let whole = grid.cell(row, first).start..grid.cell(row, last).end;
             let has_quotes = dialect.is_csv && self.scratch.data[whole.clone()].contains(&b'"');

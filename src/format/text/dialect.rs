@@ -98,7 +98,8 @@ impl Dialect {
 
     /// A header's line.
     pub fn join_names(&self, names: &[Vec<u8>]) -> Vec<u8> {
-        let (dialect, mut line) = (self.without_nulls(), Vec::new());
+        let dialect = self.without_nulls();
+        let mut line = Vec::new();
         for (index, name) in names.iter().enumerate() {
             line.extend_from_slice(if index > 0 { self.separator.bytes() } else { b"" });
             dialect.write_cell(name, &mut line);

@@ -88,7 +88,8 @@ impl Grid {
 
     /// Makes each row's words its cells. A row with none has one empty cell, as it has in other formats.
     fn deal_words(&mut self) {
-        let (Spans { starts, ends }, mut taken) = (&self.words, 0);
+        let Spans { starts, ends } = &self.words;
+        let mut taken = 0;
         self.first_cells.clear();
         self.first_cells.push(0);
         for &row_end in self.index.record_ends() {
@@ -153,7 +154,8 @@ impl Grid {
             let cell = |row| self.cell(row, place.in_row(self.width(row)));
             return rows.map(cell).for_each(|cell| cells.push(cell.start, cell.end));
         };
-        let (column, span) = (place.in_row(width), rows.start * width..rows.end * width);
+        let column = place.in_row(width);
+        let span = rows.start * width..rows.end * width;
         let ends = self.cell_ends()[span.clone()].chunks_exact(width);
         cells.ends.extend(ends.clone().map(|ends| ends[column]));
         match column {
@@ -184,7 +186,8 @@ impl Grid {
             cell => cell.starts_with(b"\"") || quotes::is_left_open(cell),
         };
         let cell = (0..self.width(row)).map(|column| self.cell(row, column)).find(is_broken)?;
-        let (text, lines) = (quote(&data[cell.clone()]), count_line_ends(&data[self.row_start(row)..cell.start]));
+        let text = quote(&data[cell.clone()]);
+        let lines = count_line_ends(&data[self.row_start(row)..cell.start]);
         let (message, fault) = match data[cell.start] {
             b'"' => (format!("the quoted cell {text} does not end with its closing quote"), ReadFault::BrokenQuotes),
             _ => (format!("the quote in {text} follows a space, so it opens no cell"), ReadFault::Padded),

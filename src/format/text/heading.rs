@@ -29,7 +29,8 @@ pub(super) struct Heading {
 /// Reads up to the first record.
 pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool) -> Result<Heading> {
     let options = plan.options();
-    let (mut top, mut dialect) = (InputTop { reader, plan, options, lines: 0 }, options.dialect());
+    let mut top = InputTop { reader, plan, options, lines: 0 };
+    let mut dialect = options.dialect();
     top.skip_while(|_, number| number <= options.skip_lines)?;
     let reads_cells = dialect.is_csv || options.selection.partition_key != Key::WholeLine;
     let may_have_other = options.separator_is_open && reads_cells && (dialect.is_csv || options.header || is_named_csv);
@@ -123,8 +124,13 @@ impl InputTop<'_, '_> {
 
     /// The next rows, which stay to be read. A fault only ends the list, unless it leaves no row to be the header.
     fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<TopRow>> {
-        let (mut chunk, mut grid, mut text) = (Chunk::default(), Grid::default(), Vec::new());
-        let (mut rows, mut line, mut follows_blank, mut fault) = (Vec::new(), self.lines + 1, false, Ok(()));
+        let mut chunk = Chunk::default();
+        let mut grid = Grid::default();
+        let mut text = Vec::new();
+        let mut rows = Vec::new();
+        let mut line = self.lines + 1;
+        let mut follows_blank = false;
+        let mut fault = Ok(());
         let mut taken = 0;
         while rows.len() < count && taken < MOST_BYTES {
             if chunk.records.is_empty() {
@@ -191,7 +197,8 @@ impl InputTop<'_, '_> {
     fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<TopRow>) -> Result<()> {
         let Some((start, other, other_rows)) = self.best_rival(dialect)? else { return Ok(()) };
         let mut table = other_rows.iter().filter(|row| row.line >= start).map(|row| &row.cells.line[..]);
-        let (first, separator) = (table.clone().next().unwrap_or_default(), other.separator.bytes()[0]);
+        let first = table.clone().next().unwrap_or_default();
+        let separator = other.separator.bytes()[0];
         let own_start = self.table_start(rows).unwrap_or(u64::MAX);
         let (problem, fault) = if start < own_start && dialect.is_csv {
             (*dialect, *rows) = (other, other_rows);
@@ -229,14 +236,16 @@ impl InputTop<'_, '_> {
             let likeliest = rows.iter().enumerate().rev().max_by_key(|(_, row)| (self.names_in(row), row.extent()));
             return Ok(likeliest.map_or(0, |(index, _)| index));
         };
-        let (header, next) = (&rows[index], rows.get(index + 1));
+        let header = &rows[index];
+        let next = rows.get(index + 1);
         let is_set_apart = header.follows_blank
             && next.is_none_or(|next| !next.follows_blank && (is_named || next.cells.names.len() > 1));
         let is_comment = |row: &TopRow| row.cells.line.starts_with(b"# ");
         let follows_comments = rows[..index].iter().all(is_comment) && !is_comment(header);
         let rival = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
         let Some(rival) = rival.filter(|_| !is_set_apart && !follows_comments) else { return Ok(index) };
-        let (text, line) = (quote(&rival.cells.line), header.line);
+        let text = quote(&rival.cells.line);
+        let line = header.line;
         let error = match self.plan.names().find(|name| rival.cells.matches(name).is_empty()) {
             Some(name) => {
                 Error::usage(format!("no column of {text} is named {}, only a cell of line {line}", quote(name)))

@@ -40,8 +40,11 @@ pub(super) struct TableLayout {
 
 impl TableLayout {
     pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
-        let (options, values) = (plan.options(), plan.needs().values.clone());
-        let (dialect, rule, selection) = (options.dialect(), options.rule.clone(), options.selection.clone());
+        let options = plan.options();
+        let values = plan.needs().values.clone();
+        let dialect = options.dialect();
+        let rule = options.rule.clone();
+        let selection = options.selection.clone();
         let mut needed = Vec::new();
         let mut find = |column: &Column| {
             let place = find(column, header, &rule)?;
@@ -101,7 +104,8 @@ impl TableLayout {
         own.named_width = header.map(|header| header.names.len());
         let (Some(sources), Some(header)) = (sources, header) else { return Ok(own) };
         let lacks = |column: &Column| {
-            let (line, first) = (quote(&header.line), quote(self.header_line.as_deref().unwrap_or_default()));
+            let line = quote(&header.line);
+            let first = quote(self.header_line.as_deref().unwrap_or_default());
             Error::data(format!("the header {line} lacks {column} of the first header, {first}"))
                 .because(ReadFault::LacksColumn)
         };
@@ -119,7 +123,8 @@ impl TableLayout {
 
     /// If no cells need cutting: the rule, or None if each line is all key.
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
-        let (Selection { partition_key: key, nulls, .. }, values) = (&self.selection, &self.values);
+        let Selection { partition_key: key, nulls, .. } = &self.selection;
+        let values = &self.values;
         if self.dialect.is_csv
             || self.dialect.has_blanks
             || self.header_line.is_some()
@@ -180,7 +185,8 @@ impl TableLayout {
         {
             return Err(error);
         }
-        let (width, line) = (grid.width(row), grid.rows(data).get(row));
+        let width = grid.width(row);
+        let line = grid.rows(data).get(row);
         if self.refuses_open_quotes && quotes::may_open_a_cell(line.bytes(), &self.dialect.separator) {
             quotes::check_unquoted_row(line.bytes(), &self.dialect.separator)?;
         }

@@ -33,7 +33,9 @@ pub(super) fn check_unquoted_row(line: &[u8], separator: &Delimiter) -> Result<(
 /// Each record is judged alone, and RFC 4180 comes first, so `"C:\"` keeps its meaning.
 pub(super) fn double_escaped_quotes(text: &[u8], separator: u8) -> Option<Vec<u8>> {
     text.find(b"\\\"")?;
-    let (mut rest, mut out, mut is_changed) = (text, Vec::with_capacity(text.len()), false);
+    let mut rest = text;
+    let mut out = Vec::with_capacity(text.len());
+    let mut is_changed = false;
     while !rest.is_empty() {
         let line = first_line(rest).map_or(rest, |(line, _)| line);
         let standard = Parsed::record(rest, separator, b'"');
@@ -61,7 +63,8 @@ struct Parsed {
 impl Parsed {
     /// The first record of `text`. None if a quote stays open, or text follows a closing one.
     fn record(text: &[u8], separator: u8, escape: u8) -> Option<Self> {
-        let (mut record, mut is_inside) = (Self { text: Vec::new(), len: 0, has_stray_quote: false }, false);
+        let mut record = Self { text: Vec::new(), len: 0, has_stray_quote: false };
+        let mut is_inside = false;
         while let Some(&byte) = text.get(record.len).filter(|byte| is_inside || !b"\r\n".contains(byte)) {
             let next = text.get(record.len + 1).copied();
             if is_inside && byte == escape && (next == Some(b'"') || next == Some(escape)) {

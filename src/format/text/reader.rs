@@ -26,7 +26,9 @@ impl<'a> TextReader<'a> {
     pub fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>, isa: Isa, limits: Limits) -> Result<bool> {
         let csv_separator = dialect.filter(|dialect| dialect.is_csv).map(|dialect| dialect.separator.bytes()[0]);
         loop {
-            let (mut csv, mut open_quote, mut has_odd_quotes) = (csv_separator.map(CsvCutter::new), None, false);
+            let mut csv = csv_separator.map(CsvCutter::new);
+            let mut open_quote = None;
+            let mut has_odd_quotes = false;
             let filled = self.chunks.fill(chunk, limits, |text, seen| {
                 let Some(csv) = &mut csv else {
                     return memchr::memrchr2(b'\n', b'\r', &text[seen..]).map_or(0, |last| seen + last + 1);
@@ -84,6 +86,7 @@ fn unclosed(text: &[u8], at: usize, problem: &str) -> Error {
 
 /// `line` has at least `limit` bytes.
 pub(crate) fn line_too_long(line: &[u8], limit: usize) -> Error {
-    let (start, limit) = (quote(&line[..limit.min(30)]), size(limit));
+    let start = quote(&line[..limit.min(30)]);
+    let limit = size(limit);
     Error::data(format!("the line that starts {start} is longer than {limit}")).because(ReadFault::LongLine)
 }

@@ -33,7 +33,8 @@ pub(super) fn find_sources(own: &Header, first: &Header) -> Result<Option<Source
     if own.names == first.names {
         return Ok(None);
     }
-    let (mut sources, places) = (vec![None; first.names.len()], own.places_in(first));
+    let mut sources = vec![None; first.names.len()];
+    let places = own.places_in(first);
     for (column, (place, name)) in places.into_iter().zip(&own.names).enumerate() {
         match place {
             Some(place) => sources[place] = Some(column),
@@ -77,7 +78,9 @@ impl Rearranger {
     }
 
     fn write_row(&self, data: &[u8], row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let (grid, dialect, line) = (&self.grid, &self.wanted.dialect, self.grid.rows(data).get(row));
+        let grid = &self.grid;
+        let dialect = &self.wanted.dialect;
+        let line = self.grid.rows(data).get(row);
         let cell = |column| &data[grid.cell(row, column)];
         if self.own.is_repeated_header(line) {
             out.extend_from_slice(self.wanted.header_line.as_deref().unwrap_or_default());

@@ -44,7 +44,8 @@ impl TableScanner {
 
     /// Takes the rows of the next batch. A run of rows that are no records makes an empty one.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
-        let (grid, mut rows) = (&self.grid, self.rows_left.clone());
+        let grid = &self.grid;
+        let mut rows = self.rows_left.clone();
         if self.layout.values == ValueCells::Each && grid.common_width.is_none() {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
@@ -108,7 +109,8 @@ pub(crate) struct Recutter {
 
 impl Recutter {
     pub fn new(plan: &ReadPlan, header: Option<&Header>) -> Result<Self> {
-        let (isa, layout) = (plan.options().isa, TableLayout::new(plan, header)?);
+        let isa = plan.options().isa;
+        let layout = TableLayout::new(plan, header)?;
         let scanner = TableScanner {
             batch_cells: usize::MAX,
             skips_blank_rows: false,
@@ -128,7 +130,8 @@ impl Recutter {
         }
         self.chunk.records = 0..data.len();
         data.extend_from_slice(&[0; PADDING]);
-        let (isa, nothing) = (self.scanner.isa, Slices { data: &[0; PADDING], starts: &[], ends: &[] });
+        let isa = self.scanner.isa;
+        let nothing = Slices { data: &[0; PADDING], starts: &[], ends: &[] };
         self.scanner.next(&mut self.chunk).unwrap_or((Batch::of_lines(isa, nothing, &[]), Ok(())))
     }
 }

@@ -20,7 +20,8 @@ const HIGHEST_RATIO: usize = 255;
 
 pub(super) fn encode(codec: Codec, plain: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
     for plain in plain.chunks(WRITTEN_CHUNK) {
-        let (start, room) = (out.len(), snap::raw::max_compress_len(plain.len()));
+        let start = out.len();
+        let room = snap::raw::max_compress_len(plain.len());
         out.resize(start + 2 * LENGTH + room, 0);
         let (lengths, chunk) = out[start..].split_at_mut(2 * LENGTH);
         let len = match codec {

@@ -115,7 +115,8 @@ impl Bzip2Stream {
 
     #[inline]
     fn write(&mut self, bits: u128, len: u32, out: &mut Vec<u8>) {
-        let (bits, mut len) = (u128::from(self.pending) << len | bits, self.pending_len + len);
+        let bits = u128::from(self.pending) << len | bits;
+        let mut len = self.pending_len + len;
         while len >= 8 {
             len -= 8;
             out.push((bits >> len) as u8);

@@ -129,7 +129,8 @@ impl Additions {
         has_operations: bool,
         has_only_the_users_commands: bool,
     ) -> Result<()> {
-        let (added, own) = (self.settings()?, &command.arguments);
+        let added = self.settings()?;
+        let own = &command.arguments;
         let mut taken: Vec<_> = own.all("D").filter_map(|property| property.split('=').next()).collect();
         taken.extend(
             [REDUCES, SHIPPED_FILES].into_iter().filter(|&name| name == REDUCES || self.0.first("files").is_some()),

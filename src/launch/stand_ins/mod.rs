@@ -49,7 +49,8 @@ const GROUPS: &str = "/etc/group";
 
 /// A user's or a group's name, or else its number. A static executable cannot ask the C library.
 fn name_in(table: &str, id: u32) -> String {
-    let (text, id) = (std::fs::read_to_string(table).unwrap_or_default(), id.to_string());
+    let text = std::fs::read_to_string(table).unwrap_or_default();
+    let id = id.to_string();
     let line = text.lines().find(|line| line.split(':').nth(2) == Some(&id));
     line.and_then(|line| line.split(':').next()).unwrap_or(&id).to_owned()
 }

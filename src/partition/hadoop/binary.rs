@@ -23,7 +23,8 @@ impl Binary {
         if len == 0 {
             return Err(java_throws(key, Thrown::EmptyKey));
         }
-        let (left, right) = (self.left_offset.wrapping_add(len) % len, self.right_offset.wrapping_add(len) % len);
+        let left = self.left_offset.wrapping_add(len) % len;
+        let right = self.right_offset.wrapping_add(len) % len;
         if right < left {
             Ok(0..0)
         } else if left < 0 {
@@ -40,14 +41,17 @@ impl Family for Binary {
     }
 
     fn hash_all(&self, isa: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
-        let (left, right, spans) = (self.left_offset, self.right_offset, &mut scratch.spans);
+        let left = self.left_offset;
+        let right = self.right_offset;
+        let spans = &mut scratch.spans;
         spans.set(keys);
         let mut all_inside = true;
         // An offset that lies within the key needs no division.
         for (start, end) in spans.starts.iter_mut().zip(&mut spans.ends) {
             let len = (*end - *start) as i32;
             let position = |offset: i32| (if offset < 0 { offset + len } else { offset }) as u32;
-            let (first, last) = (position(left), position(right));
+            let first = position(left);
+            let last = position(right);
             all_inside &= first.max(last) < len as u32;
             (*start, *end) = (start.wrapping_add(first), start.wrapping_add(last.wrapping_add(1).max(first)));
         }

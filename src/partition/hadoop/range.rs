@@ -40,7 +40,8 @@ impl SplitPoints {
         if let Some(order) = &mut self.order {
             check_in_order(order, self.keys.last().map(|last| &**last), key)?;
         } else if let Some(last) = self.keys.last().filter(|last| key <= &last[..]) {
-            let (key, last) = (quote(key), quote(last));
+            let key = quote(key);
+            let last = quote(last);
             let message =
                 format!("the split point {key} is not above {last}, on which Java throws IllegalArgumentException");
             return Err(Error::data(message).because(PlaceFault::UnsortedPoints));

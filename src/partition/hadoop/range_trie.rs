@@ -31,7 +31,8 @@ impl Trie {
     }
 
     pub fn candidates(&self, key: &[u8]) -> Range<usize> {
-        let (mut node, mut bytes) = (self.root, key.iter());
+        let mut node = self.root;
+        let mut bytes = key.iter();
         loop {
             match &self.nodes[node as usize] {
                 Node::Branch(children) => node = children[usize::from(*bytes.next().unwrap_or(&0))],

@@ -71,7 +71,8 @@ impl ColumnType {
 
     fn decimal(arguments: &str) -> Option<Self> {
         let (precision, scale) = arguments.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
-        let (precision, scale) = (precision.trim().parse().ok()?, scale.trim().parse().ok()?);
+        let precision = precision.trim().parse().ok()?;
+        let scale = scale.trim().parse().ok()?;
         ((1..=Self::MOST_DIGITS).contains(&precision) && scale <= precision)
             .then_some(Self::Decimal { precision, scale })
     }
@@ -81,7 +82,8 @@ impl FromStr for ColumnType {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (name, shown) = (text.trim().to_ascii_lowercase(), quote(text.as_bytes()));
+        let name = text.trim().to_ascii_lowercase();
+        let shown = quote(text.as_bytes());
         if let Some(arguments) = name.strip_prefix("decimal") {
             return Self::decimal(arguments).ok_or_else(|| {
                 Error::usage(format!(

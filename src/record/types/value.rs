@@ -79,7 +79,8 @@ impl ColumnType {
     /// for [a timestamp](Self::native_time). Text and UUIDs are their own bytes.
     #[inline(always)]
     pub(crate) fn decode(self, cell: &[u8]) -> Option<TypedValue<'_>> {
-        let (long, wide) = (|| cell.try_into().ok().map(i64::from_le_bytes), || cell.try_into().ok());
+        let long = || cell.try_into().ok().map(i64::from_le_bytes);
+        let wide = || cell.try_into().ok();
         Some(match self {
             Self::String => TypedValue::String(cell),
             Self::Varchar => TypedValue::Varchar(cell),
@@ -139,7 +140,8 @@ impl TypedValue<'_> {
             Self::Float(number) => write!(out, "{number:?}"),
             Self::Double(number) => write!(out, "{number:?}"),
             Self::Decimal { unscaled, scale, .. } => {
-                let (sign, places) = (if unscaled < 0 { "-" } else { "" }, usize::from(scale));
+                let sign = if unscaled < 0 { "-" } else { "" };
+                let places = usize::from(scale);
                 let written = write!(out, "{sign}{:01$}", unscaled.unsigned_abs(), places + 1);
                 if places > 0 {
                     out.insert(out.len() - places, b'.');

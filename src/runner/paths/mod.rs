@@ -24,7 +24,8 @@ pub(super) struct JobFile {
 
 /// A file that is named twice is read twice.
 pub(super) fn input_files(settings: &Settings, file_system: &FileSystem) -> Result<Vec<JobFile>> {
-    let (mut files, inputs) = (Vec::new(), settings.word(INPUTS).unwrap_or_default());
+    let mut files = Vec::new();
+    let inputs = settings.word(INPUTS).unwrap_or_default();
     for input in list(&inputs) {
         let mut found = file_system.matches(input)?;
         found.retain(|place| !is_dangling(place));

@@ -24,7 +24,8 @@ impl FileSystem {
 
     fn matches_without_braces(&self, uri: &str) -> Result<Vec<Place<'_>>> {
         self.place(uri)?;
-        let ((host, path), mut names) = (split_uri(uri), Vec::new());
+        let (host, path) = split_uri(uri);
+        let mut names = Vec::new();
         for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
             if name == ".." && names.last().is_some_and(|last| *last != "..") {
                 _ = names.pop()

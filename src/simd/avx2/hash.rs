@@ -53,9 +53,11 @@ struct Tail {
 
 /// For each length of the last vector.
 static TAILS: [Tail; 33] = {
-    let (mut tails, mut index) = ([Tail { pair_factors: [0; 32], weights: [0; 8] }; 33], 0);
+    let mut tails = [Tail { pair_factors: [0; 32], weights: [0; 8] }; 33];
+    let mut index = 0;
     while index < 33 * 32 {
-        let (len, at) = (index / 32, index % 32);
+        let len = index / 32;
+        let at = index % 32;
         tails[len].pair_factors[at] = if at < len { [31, 1][at % 2] } else { 0 };
         tails[len].weights[at / 4] = power(31 - at as u32).wrapping_mul(INVERSE_OF_31.wrapping_pow(32 - len as u32));
         index += 1;
@@ -71,14 +73,16 @@ fn hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, bool) {
     let quads = |bytes, tail: &Tail| {
         _mm256_madd_epi16(_mm256_maddubs_epi16(load(&tail.pair_factors), bytes), _mm256_set1_epi32(1 << 16 | power(2)))
     };
-    let (mut lanes, mut high_bits) = (seed_lanes, 0);
+    let mut lanes = seed_lanes;
+    let mut high_bits = 0;
     while key.len() > 32 {
         let bytes = load(key.head::<32>());
         high_bits |= _mm256_movemask_epi8(bytes) as u32;
         lanes = _mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(bytes, &TAILS[32])), _mm256_set1_epi32(power(32)));
         key = key.skip(32);
     }
-    let (bytes, tail) = (load(key.head::<32>()), &TAILS[key.len()]);
+    let bytes = load(key.head::<32>());
+    let tail = &TAILS[key.len()];
     high_bits |= _bzhi_u32(_mm256_movemask_epi8(bytes) as u32, key.len() as u32);
     (_mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(bytes, tail)), load(&tail.weights)), high_bits == 0)
 }
@@ -115,10 +119,13 @@ fn hash_of_one_unit_characters(key: Piece) -> Option<u32> {
         weights
     };
     const POWERS: [i32; 9] = [1, 31, power(2), power(3), power(4), power(5), power(6), power(7), power(8)];
-    let (mut lanes, mut faults, mut due) = (_mm256_setzero_si256(), 0, 0);
+    let mut lanes = _mm256_setzero_si256();
+    let mut faults = 0;
+    let mut due = 0;
     for at in (0..key.len()).step_by(16) {
         let text = key.skip(at);
-        let (bytes, units) = (classify(text), decode_everywhere(text));
+        let bytes = classify(text);
+        let units = decode_everywhere(text);
         due = due >> 16 | bytes.of_two_or_three << 1 | bytes.of_three << 2;
         faults |= bytes.bad_starts | (due ^ bytes.continuations) & 0xffff;
         let starts = bytes.starts;
@@ -150,7 +157,8 @@ struct Utf8Masks {
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn classify(text: Piece) -> Utf8Masks {
-    let (bytes, inside) = (load(text.head::<32>()), (1 << text.len().min(16)) - 1);
+    let bytes = load(text.head::<32>());
+    let inside = (1 << text.len().min(16)) - 1;
     // Compared as signed, the bytes from 0x80 up come before ASCII.
     let below = |limit: u8| _mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(limit as i8), bytes)) as u32;
     let from = |lowest| _mm256_movemask_epi8(bytes) as u32 & !below(lowest) & inside;

@@ -15,7 +15,8 @@ const BATCHES_UNPAIRED: u32 = 64;
 #[target_feature(enable = "avx2")]
 fn classify(block: &[u8; 64], separator: u8) -> Masks {
     let halves = block.as_chunks::<32>().0;
-    let (low, high) = (load(&halves[0]), load(&halves[1]));
+    let low = load(&halves[0]);
+    let high = load(&halves[1]);
     let mask = |byte| u64::from(matches(low, byte)) | u64::from(matches(high, byte)) << 32;
     Masks { separator: mask(separator), cr: mask(b'\r'), lf: mask(b'\n') }
 }
@@ -46,9 +47,11 @@ pub(super) fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, 
 fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) -> bool {
     const REACH: usize = BATCH * LONGEST_PAIRED;
     debug_check_range(data, start, end);
-    let (mut offsets, mut count, mut carry) = ([0; 2 * CAPACITY], 0, Carry::AT_LINE_START);
-    let (mut blocks, mut base) =
-        (data[start..end.min(start + REACH) + 63].as_chunks::<64>().0.iter(), _mm_setzero_si128());
+    let mut offsets = [0; 2 * CAPACITY];
+    let mut count = 0;
+    let mut carry = Carry::AT_LINE_START;
+    let mut blocks = data[start..end.min(start + REACH) + 63].as_chunks::<64>().0.iter();
+    let mut base = _mm_setzero_si128();
     while count < 2 * BATCH
         && let Some(block) = blocks.next()
     {
@@ -58,9 +61,11 @@ fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &
             index.unpaired = if blocks.len() > 0 { BATCHES_UNPAIRED } else { 0 };
             return false;
         }
-        let (out, mut at) = (&mut offsets[count..count + 64], 0);
+        let out = &mut offsets[count..count + 64];
+        let mut at = 0;
         for byte in (line_ends | field_ends).to_le_bytes() {
-            let (set, out) = (&SET_BITS.0[usize::from(byte)], &mut out[at..at + 8]);
+            let set = &SET_BITS.0[usize::from(byte)];
+            let out = &mut out[at..at + 8];
             // SAFETY: both references cover 16 bytes, and neither access needs alignment.
             unsafe {
                 _mm_storeu_si128(out.as_mut_ptr().cast(), _mm_add_epi16(base, _mm_loadu_si128(set.as_ptr().cast())))
@@ -82,9 +87,11 @@ struct SetBits([[u16; 8]; 256]);
 
 /// For each byte, the places of its set bits, and then zeros.
 static SET_BITS: SetBits = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0usize);
+    let mut table = [[0; 8]; 256];
+    let mut index = 0usize;
     while index < 256 * 8 {
-        let (byte, bit) = (index / 8, index % 8);
+        let byte = index / 8;
+        let bit = index % 8;
         if byte >> bit & 1 == 1 {
             table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
         }

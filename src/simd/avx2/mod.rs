@@ -122,7 +122,9 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
     let mut row = 0;
     loop {
         let run = slices.get(row);
-        let (head, len, long_at) = (load(run.head::<32>()), run.len(), row + LONG_RUN);
+        let head = load(run.head::<32>());
+        let len = run.len();
+        let long_at = row + LONG_RUN;
         let inside = _bzhi_u32(u32::MAX, len.min(32) as u32);
         row += 1;
         while row < slices.len() {
@@ -149,7 +151,9 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
 fn count_repeats(slices: Slices, run: Piece) -> usize {
     // SAFETY: the reference covers 16 bytes, and the load needs no alignment.
     let head_of = |piece: Piece| unsafe { _mm_loadu_si128(piece.head::<16>().as_ptr().cast()) };
-    let (head, lens, mut count) = (head_of(run), _mm256_set1_epi32(run.len() as i32), 0);
+    let head = head_of(run);
+    let lens = _mm256_set1_epi32(run.len() as i32);
+    let mut count = 0;
     for (starts, ends) in slices.starts.as_chunks::<8>().0.iter().zip(slices.ends.as_chunks::<8>().0) {
         let mut differences = _mm_setzero_si128();
         for &start in starts {
@@ -173,7 +177,8 @@ fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
     let positions = slices.starts.as_chunks::<8>().0.iter().zip(slices.ends.as_chunks::<8>().0);
     for (group, (starts, ends)) in groups.iter_mut().zip(positions) {
         let unused = _mm256_sub_epi32(_mm256_set1_epi32(8), _mm256_sub_epi32(load(ends), load(starts)));
-        let (shifts, zero) = (_mm256_slli_epi32::<3>(unused), _mm256_setzero_si256());
+        let shifts = _mm256_slli_epi32::<3>(unused);
+        let zero = _mm256_setzero_si256();
         // Unpacking and packing work within each half of a vector, so the rows are taken in this order.
         let [a, b, c, d, e, f, g, h] = *starts;
         let low = _mm256_sllv_epi64(digits_at(slices.data, [a, b, e, f]), _mm256_unpacklo_epi32(shifts, zero));

@@ -35,7 +35,8 @@ impl<'a> Collapser<'a> {
                 return Ok(());
             }
         }
-        let (key, budget) = (quote(groups.last_key()), size(groups.group_budget));
+        let key = quote(groups.last_key());
+        let budget = size(groups.group_budget);
         let message =
             format!("the values of the key {key} need more than {budget} of memory, which is the share of one group");
         Err(Error::data(message).because(GroupFault::Giant))

@@ -38,13 +38,15 @@ fn own_key<'a>(key: Piece<'a>, setup: Setup) -> Piece<'a> {
 pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut StageOutput) -> Result<u64> {
     let most_text = 2 * merge.block_size();
     let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width), left: 0 };
-    let (mut joiner, mut written) = (new_folder(), 0);
+    let mut joiner = new_folder();
+    let mut written = 0;
     let merged = merge.run(
         new_folder,
         |folder, block| folder.print_inner(block, most_text),
         |folder, block, printed| {
             let mut groups = block.groups();
-            let (first, last) = (groups.next(), groups.next_back());
+            let first = groups.next();
+            let last = groups.next_back();
             output.monitor.merged(block.progress);
             first.map(|first| joiner.merge(first, output)).transpose()?;
             let Some(last) = last else { return Ok(()) };
@@ -75,8 +77,8 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn merge(&mut self, group: EntryGroup, output: &mut StageOutput) -> Result<()> {
-        let (key, drain) =
-            (own_key(group.key(), self.setup).bytes(), &mut |text: &mut Vec<u8>| output.drain_while_merging(text));
+        let key = own_key(group.key(), self.setup).bytes();
+        let drain = &mut |text: &mut Vec<u8>| output.drain_while_merging(text);
         group.payloads().try_for_each(|packed| self.collapser.merge(&mut self.groups, key, packed.bytes(), drain))
     }
 
@@ -102,7 +104,8 @@ impl Folder<'_> {
             return collapser.close(open, &mut |_| Ok(()));
         }
         // States of a fixed size need no watching, and their key no copy.
-        let (mut keys, mut packed) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut packed = Vec::new();
         while collapser.printer.text.len() < most_text
             && groups.next_many(STATES_HELD.div_ceil(open.columns.width()), &mut keys, &mut packed)
         {

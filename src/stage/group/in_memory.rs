@@ -42,7 +42,8 @@ fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Stag
 /// Up to there, one thread would not have cut its output either. The rest of the input is left to
 /// one thread, so the output is cut at the same records whatever their number.
 fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(GroupIntake<'a, KeyTable>, SkippedRows)> {
-    let (recipe, memory) = (&setup.combiner.recipe, setup.combiner.memory);
+    let recipe = &setup.combiner.recipe;
+    let memory = setup.combiner.memory;
     let growth_per_byte = recipe.most_growth(1);
     pipeline.thread_limit = memory / (2 * growth_per_byte * pipeline.plan().options().chunk_size);
     if recipe.collects() || pipeline.most_threads() < 2 {
@@ -54,7 +55,8 @@ fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(Gr
         pipeline.parallel(OwnTable { intake: GroupIntake::new(setup), gate: &gate, counted: 0 }, |_| Ok(()))?;
 
     tables.sort_by_key(|table| Reverse(table.counted));
-    let (mut largest, mut skipped) = (tables.remove(0).intake, SkippedRows::default());
+    let mut largest = tables.remove(0).intake;
+    let mut skipped = SkippedRows::default();
     for OwnTable { intake, .. } in tables {
         skipped += intake.accumulator.skipped();
         largest.accumulator.groups.absorb(setup.isa, intake.accumulator.groups);

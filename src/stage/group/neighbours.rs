@@ -16,7 +16,8 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutpu
 }
 
 fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
-    let (mut intake, mut collapser) = (GroupIntake::<Neighbours>::new(setup), Collapser::new(setup));
+    let mut intake = GroupIntake::<Neighbours>::new(setup);
+    let mut collapser = Collapser::new(setup);
     intake.accumulator.groups.group_budget = setup.group_budget();
     let result = pipeline.serial(|batch, _, may_wait| {
         intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.drain_while_merging(text)))?;
@@ -30,7 +31,8 @@ fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Re
 }
 
 fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
-    let (mut collapser, mut open) = (Collapser::new(setup), None);
+    let mut collapser = Collapser::new(setup);
+    let mut open = None;
     pipeline.read_ahead = Pipeline::READ_AHEAD.min(setup.combiner.memory / 2);
     let workers = pipeline.parallel(Worker::new(GroupIntake::new(setup), setup), |worker| {
         if worker.first.is_none() && worker.last.is_none() {
@@ -51,7 +53,8 @@ fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> 
     let closed = open.as_mut().map_or(Ok(()), |open| collapser.close(open, &mut |_| Ok(())));
     output.drain(&mut collapser.printer.text).and(closed)?;
 
-    let (mut written, mut skipped) = (collapser.printer.lines, SkippedRows::default());
+    let mut written = collapser.printer.lines;
+    let mut skipped = SkippedRows::default();
     for worker in workers {
         written += worker.printer.lines;
         skipped += worker.intake.accumulator.skipped();

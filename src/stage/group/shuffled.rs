@@ -30,7 +30,8 @@ pub(super) struct Shuffled {
 
 impl Shuffled {
     pub fn new(combiner: &Combiner, form: Form, source: &Source) -> Self {
-        let (recipe, memory) = (&combiner.recipe, combiner.memory);
+        let recipe = &combiner.recipe;
+        let memory = combiner.memory;
         // Java's doubles round differently in another order, so they stay in one table for as long as they can.
         let adds_doubles = recipe.ops == [Op::Aggregate];
         let for_tables = if adds_doubles { memory / 8 * 7 } else { memory / 2 };

@@ -215,7 +215,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(22);
         for round in 0..40_000 {
             let partitions = [1, 2, 31, 961, 2000, 100_000, 14_000_000][round % 7];
-            let (partition, mut key) = (rng.u32(..partitions), rng.u64(..).to_be_bytes().to_vec());
+            let partition = rng.u32(..partitions);
+            let mut key = rng.u64(..).to_be_bytes().to_vec();
             key.extend(token(&key, partition, partitions));
             assert_eq!(Partitioner::new(Scheme::Text, partitions).unwrap().partition(&key).unwrap(), partition);
         }
@@ -257,11 +258,14 @@ mod tests {
 
     #[test]
     fn no_sections_make_the_walk_panic() {
-        let (mut rng, mut walked) = (fastrand::Rng::with_seed(25), 0);
+        let mut rng = fastrand::Rng::with_seed(25);
+        let mut walked = 0;
         for _ in 0..200_000 {
             let mut section =
                 || (0..rng.usize(..7)).map(|_| rng.choice([0, 0, 1, 1, 2, 3, 255]).unwrap()).collect::<Vec<u8>>();
-            let (lengths, keys, values) = (section(), section(), section());
+            let lengths = section();
+            let keys = section();
+            let values = section();
             walked += usize::from(walk(&lengths, &keys, &values, |_, _| Ok(())).is_some() && !values.is_empty());
         }
         assert!(walked > 0);

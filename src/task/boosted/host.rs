@@ -47,7 +47,8 @@ impl<'a> HadoopHost<'a> {
         children: &'a Children,
         log: &'a (dyn Fn(&[u8]) + Sync),
     ) -> Self {
-        let (last_sign_of_life, interval) = (Mutex::new(Instant::now()), task.status_interval());
+        let last_sign_of_life = Mutex::new(Instant::now());
+        let interval = task.status_interval();
         Self {
             settings,
             resources,
@@ -94,7 +95,9 @@ impl<'a> HadoopHost<'a> {
 
     /// A command's stderr goes on line by line, so that no line of ours lands in the middle of one.
     fn relay(&self, stderr: impl Read, is_idle: bool) -> Result<()> {
-        let (mut stderr, mut line, prefix) = (BufReader::new(stderr), Vec::new(), self.settings.reporter_prefix());
+        let mut stderr = BufReader::new(stderr);
+        let mut line = Vec::new();
+        let prefix = self.settings.reporter_prefix();
         loop {
             line.clear();
             let read = stderr.by_ref().take(LONGEST_LOG_LINE).read_until(b'\n', &mut line);
@@ -123,7 +126,8 @@ impl Host for HadoopHost<'_> {
             |what: String| Error::data(format!("the {} {} {what}", call.role, quote(call.command.as_bytes())));
         let child = self.start(call);
         let child = child.map_err(|error| failure(format!("cannot be started: {error}")).because(RunFault::Command))?;
-        let (may_fail, mut has_read_all) = (self.settings.is_false(MINDS_FAILURE), true);
+        let may_fail = self.settings.is_false(MINDS_FAILURE);
+        let mut has_read_all = true;
         let producer: Producer = Box::new(|stdin| producer(&mut WatchedPipe(stdin, self)));
         let pipes = Pipes {
             feed: |stdin| host::feed(stdin, producer).map(|all| has_read_all = all),

@@ -89,7 +89,8 @@ pub(crate) fn map_records(
     split: MapLines,
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
-    let (resources, partitions) = (stage_resources(host), job.placer.partitioner.partitions());
+    let resources = stage_resources(host);
+    let partitions = job.placer.partitioner.partitions();
     if partitions != plan.plain.reducers()? {
         return Err(Error::usage(format!("the job must have {partitions} reducers")).because(JobFault::AlreadySet));
     }
@@ -171,7 +172,8 @@ pub fn unpack_block(key: &[u8], value: &[u8], take: impl FnMut(&[u8], &[u8]) -> 
 /// Bytes that order this map among the others as the input does: by the `-input` that names its file, the
 /// file's path, and the split's start. The map's index decides where the input format tells none of these.
 fn origin(settings: &Settings) -> Result<Vec<u8>> {
-    let (file, inputs) = (settings.word(INPUT_FILE).unwrap_or_default(), settings.word(INPUTS).unwrap_or_default());
+    let file = settings.word(INPUT_FILE).unwrap_or_default();
+    let inputs = settings.word(INPUTS).unwrap_or_default();
     let rank = globs::list(&inputs).take_while(|input| !globs::reaches(input, &file)).count() as u32;
     let [start, index] = [INPUT_START, TASK_INDEX].map(|name| settings.number::<u64>(name));
     // With its slashes lowest, a path sorts as a walk through the folders would find it.

@@ -184,7 +184,8 @@ impl BoostPlan {
         let is_a_command = |name: &&str| [MAPPER, REDUCER, MAPPER_CLASS, REDUCER_CLASS, COMBINER].contains(name);
         for name in PLANNED.into_iter().filter(|name| !is_a_command(name)) {
             let changed = changes.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone().into_bytes());
-            let (expected, found) = (changed.or_else(|| plan.plain.get(name)), actual.get(name));
+            let expected = changed.or_else(|| plan.plain.get(name));
+            let found = actual.get(name);
             // A JVM in the C locale hands over other characters as question marks.
             let is_dropped = name == COMBINER_CLASS && found.is_none();
             if found != expected && !is_dropped && expected.as_ref().is_none_or(|expected| expected.is_ascii()) {

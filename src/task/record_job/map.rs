@@ -160,7 +160,8 @@ impl RecordJob {
         let options = self.for_operations(options, recipe);
         let mut combiner = task.combiner(Recipe { rekey: None, ..recipe.clone() }, *group);
         combiner.needs_a_valid_record = !task.has_many_maps;
-        let (has_header, mut totals) = (options.header, Totals::default());
+        let has_header = options.header;
+        let mut totals = Totals::default();
         let combine: Producer = Box::new(|out| {
             stage::group(&combiner, Form::Partial, task.source(inputs, options), out).map(|all| totals = all)
         });

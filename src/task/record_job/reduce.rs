@@ -137,7 +137,8 @@ impl RecordJob {
 
     /// Hadoop gives a reducer each key with a separator, also one that has no value.
     fn complete_bare_keys(&self, input: &mut (dyn Read + Send), out: &mut (dyn Write + Send)) -> Result<()> {
-        let (framing, rule) = (Framing::Text, self.reading.rule.clone());
+        let framing = Framing::Text;
+        let rule = self.reading.rule.clone();
         let separator = rule.separator.bytes().to_vec();
         let inlet = Inlet { framing, classes: Classes::TEXT, separator, drops_keys: false };
         inlet.write(|emit| Outlet { framing, rule }.read(input, emit), out)
@@ -146,7 +147,8 @@ impl RecordJob {
 
 /// Reads what the maps have sent besides their lines, and gives the header of those.
 fn read_notes(inbox: &mut Inbox, partition: u32) -> Result<Option<Vec<u8>>> {
-    let (mut has_dropped_all, mut header) = (false, None::<Vec<u8>>);
+    let mut has_dropped_all = false;
+    let mut header = None::<Vec<u8>>;
     for (parcel, means_none_is_left) in [(Message::AllDropped, true), (Message::HadRecords, false)] {
         inbox.read_key(partition, &parcel.key(), |_| {
             has_dropped_all = means_none_is_left;
@@ -174,7 +176,8 @@ fn then<'a>(
 
 /// Unlike Hadoop, this takes no carriage return for a line's end, since a quoted cell may hold one.
 fn cut_at_line_feeds(lines: impl Read, emit: &mut Emit) -> Result<()> {
-    let (mut lines, mut line) = (BufReader::with_capacity(64 << 10, lines), Vec::new());
+    let mut lines = BufReader::with_capacity(64 << 10, lines);
+    let mut line = Vec::new();
     while lines.read_until(b'\n', &mut line).map_err(not_passed_on)? > 0 {
         emit(line.strip_suffix(b"\n").unwrap_or(&line), &[])?;
         line.clear();

@@ -38,7 +38,9 @@ impl GivenLines {
 
     /// Copies the mapper's output, up to the first line that it was not given.
     pub fn pass_on(&self, printed: impl Read, out: impl Write) -> Result<()> {
-        let (mut printed, mut out, mut line) = (BufReader::new(printed), BufWriter::new(out), Vec::new());
+        let mut printed = BufReader::new(printed);
+        let mut out = BufWriter::new(out);
+        let mut line = Vec::new();
         while printed.read_until(b'\n', &mut line).map_err(not_passed_on)? > 0 {
             let text = ByteSlice::lines(&line[..]).next().unwrap_or_default();
             let (word, bit) = self.bit(text);

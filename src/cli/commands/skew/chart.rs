@@ -8,14 +8,16 @@ use crate::error::show::grouped;
 const MOST_ROWS: usize = 40;
 
 pub(super) fn chart(records: &Load, bytes: &Load) -> String {
-    let (partitions, loads) = (records.0.len(), [records, bytes]);
+    let partitions = records.0.len();
+    let loads = [records, bytes];
     let band = partitions.div_ceil(MOST_ROWS);
     let mut rows = vec![row([if band > 1 { "partitions" } else { "partition" }, "records", "", "bytes", ""])];
     rows[0].extend((band > 1).then(|| "empty".to_owned()));
     // A band shows its fullest partition, where a mean would hide it.
     let peak = |load: &Load, index: usize| load.0[index * band..].iter().take(band).copied().max().unwrap_or(0);
     for (index, members) in records.0.chunks(band).enumerate() {
-        let (first, last) = (index * band, index * band + members.len() - 1);
+        let first = index * band;
+        let last = index * band + members.len() - 1;
         let name = if first == last { first.to_string() } else { format!("{first}-{last}") };
         let mut cells = row([&name, &grouped(peak(records, index)), "", &grouped(peak(bytes, index)), ""]);
         cells.extend((band > 1).then(|| members.iter().filter(|&&records| records == 0).count().to_string()));

@@ -21,7 +21,8 @@ impl SkewReport {
     }
 
     pub fn text(&self) -> String {
-        let (records, bytes) = (counted(self.records(), "record"), counted(self.skew.spreads[0].bytes.total(), "byte"));
+        let records = counted(self.records(), "record");
+        let bytes = counted(self.skew.spreads[0].bytes.total(), "byte");
         let keys = self.skew.distinct_keys.map(|keys| format!(", {}", counted(keys, "key"))).unwrap_or_default();
         let mut sections = vec![paragraph(&format!("{records}, {bytes}{keys}, placed by {}", self.scheme.name()))];
         if self.records() > 0 {
@@ -86,7 +87,8 @@ impl SkewReport {
             .filter_map(|spread| Some((spread.partitions(), spread.dominant_key.as_ref()?)))
             .collect();
         if let Some((fewest, hot)) = dominated.iter().min_by_key(|(partitions, _)| partitions) {
-            let (key, share) = (clipped(&hot.key, KEY_WIDTH), percent(hot.records, self.records()));
+            let key = clipped(&hot.key, KEY_WIDTH);
+            let share = percent(hot.records, self.records());
             let effect = if dominated.len() == self.skew.spreads.len() {
                 "no N can fix that".to_owned()
             } else {

@@ -121,7 +121,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
 
 /// Without `parts`, the lines are tagged.
 fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Option<Vec<PartFile>>) -> Result<bool> {
-    let (reading, is_tagged) = (&args.reading, parts.is_none());
+    let reading = &args.reading;
+    let is_tagged = parts.is_none();
     let choice = args.partitioner.choice(None)?;
     let columns = reading.columns.by.as_ref().or(reading.columns.field.as_ref()).map_or(1, Vec::len);
     let tries_each_scala = matches!(choice.scheme, Scheme::SparkRdd) && columns > 1;

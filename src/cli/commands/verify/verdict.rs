@@ -86,7 +86,8 @@ impl Report<'_> {
         if faults.count == 0 {
             return String::new();
         }
-        let (records, share) = (counted(faults.count, "record"), percent(faults.count, self.verdict.records));
+        let records = counted(faults.count, "record");
+        let share = percent(faults.count, self.verdict.records);
         let mut text = paragraph(&format!("FAILED: {records} ({share}) {problem}."));
         text.extend(self.shown(faults).iter().map(fault_line));
         text + &and_more(faults.count - self.shown(faults).len() as u64)
@@ -181,7 +182,8 @@ fn gap_text(gap: Gap, partitions: u32) -> String {
 }
 
 fn has_more_than_text(set_up: &SetUp) -> bool {
-    let (columns, nulls) = (set_up.options.selection.key_columns(), &set_up.options.selection.nulls);
+    let columns = set_up.options.selection.key_columns();
+    let nulls = &set_up.options.selection.nulls;
     columns.len() > 1 || columns.iter().any(|column| column.kind.is_some()) || !nulls.is_empty()
 }
 

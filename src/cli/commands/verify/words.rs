@@ -8,7 +8,8 @@ use crate::record::Key;
 /// How records are read is left out where it is as `given`.
 pub(super) fn words(set_up: &SetUp, given: &SetUp) -> Vec<String> {
     let mut words = vec!["-n".to_owned(), set_up.partitions.to_string()];
-    let (fields, separator) = (set_up.options.rule.fields, set_up.options.rule.separator.bytes());
+    let fields = set_up.options.rule.fields;
+    let separator = set_up.options.rule.separator.bytes();
     if fields > 1 {
         push_option(&mut words, "--key-fields", fields.to_string());
     }

@@ -46,7 +46,8 @@ impl ColumnReader {
     /// Appends this column's share of a chunk. False if the chunk would pass `limit`.
     pub fn read(&mut self, rows: usize, limit: usize, out: &mut Vec<u8>) -> Result<bool> {
         use reader::ColumnReader::*;
-        let (Leaf { is_unsigned, factor, .. }, cells) = (self.cells.leaf, &mut self.cells);
+        let Leaf { is_unsigned, factor, .. } = self.cells.leaf;
+        let cells = &mut self.cells;
         let is_wide = cells.leaf.width() == Some(16);
         match &mut self.reader {
             BoolColumnReader(reader) => cells.fixed(reader, rows, out, |&truth| i64::from(truth).to_le_bytes()),

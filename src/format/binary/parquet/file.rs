@@ -59,7 +59,8 @@ pub(super) struct GuardedFile {
 
 impl GuardedFile {
     pub fn new(name: &str, file: File, limit: usize) -> io::Result<Self> {
-        let (len, limit) = (file.metadata()?.len(), limit.max(LOWEST_LIMIT));
+        let len = file.metadata()?.len();
+        let limit = limit.max(LOWEST_LIMIT);
         Ok(Self { name: name.into(), file: Arc::new(file), len, limit, offset: AtomicU64::new(0) })
     }
 
@@ -79,7 +80,8 @@ impl GuardedFile {
     }
 
     fn damaged(&self, cause: &str) -> Error {
-        let (offset, cause) = (self.offset.load(Ordering::Relaxed), escape(cause.as_bytes()));
+        let offset = self.offset.load(Ordering::Relaxed);
+        let cause = escape(cause.as_bytes());
         if ["encrypt", "Disabled feature", "NYI"].iter().any(|words| cause.contains(words)) {
             return FileFault::ParquetFeature.error(format!("the Parquet file cannot be read ({cause})"));
         }
@@ -93,7 +95,8 @@ impl GuardedFile {
     }
 
     pub fn too_long(&self) -> Error {
-        let (offset, limit) = (self.offset.load(Ordering::Relaxed), size(self.limit));
+        let offset = self.offset.load(Ordering::Relaxed);
+        let limit = size(self.limit);
         FileFault::TooLong.error(format!("the Parquet data at byte {offset} is longer than {limit}"))
     }
 }

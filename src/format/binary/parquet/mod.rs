@@ -123,7 +123,8 @@ impl ParquetChunks<'_> {
                 })
             })?;
         }
-        let (rows, limit) = (self.rows_left.min(ROWS), self.file.limit);
+        let rows = self.rows_left.min(ROWS);
+        let limit = self.file.limit;
         self.rows_left -= rows;
         out.extend((rows as u32).to_le_bytes());
         for reader in &mut self.readers {

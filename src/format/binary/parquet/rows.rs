@@ -73,7 +73,9 @@ impl Read for Rows<'_> {
 }
 
 fn write_rows(batch: Batch, dialect: &Dialect, out: &mut Vec<u8>) -> Result<()> {
-    let (columns, separator, mut cell) = (Vec::from_iter(batch.key_columns()), dialect.separator.bytes(), Vec::new());
+    let columns = Vec::from_iter(batch.key_columns());
+    let separator = dialect.separator.bytes();
+    let mut cell = Vec::new();
     for row in 0..batch.len() {
         let start = out.len();
         for (index, cells) in columns.iter().enumerate() {

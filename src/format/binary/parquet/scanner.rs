@@ -87,7 +87,8 @@ impl ParquetScanner {
             [lines, keys, partition_keys].into_iter().for_each(|spans| spans.set(first.spans.of(data)));
             return Ok(());
         }
-        let (made, base) = (&mut self.made, data.len());
+        let made = &mut self.made;
+        let base = data.len();
         made.clear();
         for row in 0..rows {
             if self.form == KeyForm::Ordered {

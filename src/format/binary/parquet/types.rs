@@ -61,7 +61,8 @@ fn column_type(stored: &ColumnDescriptor) -> Option<ColumnType> {
     let is_unmarked = stored.logical_type_ref().is_none();
     Some(match (stored.physical_type(), stored.converted_type()) {
         (Type::INT32 | Type::INT64 | Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY, Marked::DECIMAL) => {
-            let (precision, scale) = (stored.type_precision().try_into().ok()?, stored.type_scale().try_into().ok()?);
+            let precision = stored.type_precision().try_into().ok()?;
+            let scale = stored.type_scale().try_into().ok()?;
             (precision <= ColumnType::MOST_DIGITS).then_some(ColumnType::Decimal { precision, scale })?
         }
         (Type::BOOLEAN, _) => ColumnType::Boolean,

@@ -56,7 +56,8 @@ impl SequenceHeader {
 
     fn parse(bytes: &mut &[u8]) -> Option<Self> {
         let version = *bytes.split_off(..=MAGIC.len())?.last()?;
-        let (key_class, value_class) = (vint::take_bytes(bytes)?.to_vec(), vint::take_bytes(bytes)?.to_vec());
+        let key_class = vint::take_bytes(bytes)?.to_vec();
+        let value_class = vint::take_bytes(bytes)?.to_vec();
         let layout = match bytes.split_off(..2)? {
             [0, 0] => CompressionType::Plain,
             [1, 0] => CompressionType::Record,

@@ -40,7 +40,8 @@ impl<'a> SequenceReader<'a> {
             loop {
                 let bytes = self.input.peek(SYNC_LEN)?;
                 let found = memchr::memmem::find(bytes, &self.header.sync);
-                let (len, is_done) = (bytes.len(), found.is_some() || bytes.len() < SYNC_LEN);
+                let len = bytes.len();
+                let is_done = found.is_some() || bytes.len() < SYNC_LEN;
                 self.input.consume(found.unwrap_or(if is_done { len } else { len + 1 - SYNC_LEN }));
                 if is_done {
                     break;
@@ -93,7 +94,8 @@ impl<'a> SequenceReader<'a> {
     /// can be if the buffer ends too soon. None where the split ends.
     #[inline(always)]
     fn unit_len(&self, start: usize) -> crate::Result<Option<usize>> {
-        let (bytes, offset) = (&self.input.buffered()[start..], self.offset() + start as u64);
+        let bytes = &self.input.buffered()[start..];
+        let offset = self.offset() + start as u64;
         let len = match bytes.first_chunk() {
             None => SYNC_ESCAPE.len(),
             Some(&SYNC_ESCAPE) if offset >= self.end => return Ok(None),

@@ -35,7 +35,8 @@ pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, plan: &ReadPlan) -> io:
         })));
     }
     let framing = options.format.frames().map(|frames| frames.framing());
-    let (unpacker, (stored, printed, unread, fault)) = (reader.unpacker(true), Default::default());
+    let unpacker = reader.unpacker(true);
+    let (stored, printed, unread, fault) = Default::default();
     Ok(Content::Stream(Box::new(Printed { reader, unpacker, printer, framing, stored, printed, unread, fault })))
 }
 
@@ -66,7 +67,8 @@ impl RecordPrinter {
     /// Appends a line without its end. Gives the key, and where its text ends.
     #[inline(always)]
     fn line<'k>(&self, key: &'k [u8], value: &[u8], offset: u64, out: &mut Vec<u8>) -> Result<(TypedValue<'k>, usize)> {
-        let (key, start) = (decode(self.key, key, offset)?, out.len());
+        let key = decode(self.key, key, offset)?;
+        let start = out.len();
         self.key.write_text(key, out);
         let key_end = out.len();
         if let Some(class) = self.value {
@@ -128,7 +130,8 @@ impl Chunks for SequenceChunks<'_> {
         let mut decoded = Decoded::default();
         decoded.selected.key_columns =
             vec![CellSpans { native: Some(self.printer.key.column_type()), ..Default::default() }];
-        let (printer, unpacker) = (self.printer.clone(), self.reader.unpacker(self.printer.value.is_some()));
+        let printer = self.printer.clone();
+        let unpacker = self.reader.unpacker(self.printer.value.is_some());
         Box::new(SequenceScanner { isa, unpacker, printer, form: self.form, stored: Vec::new(), decoded })
     }
 }
@@ -147,9 +150,11 @@ impl SequenceScanner {
         std::mem::swap(data, &mut self.stored);
         data.clear();
         let Some((offset, stored)) = self.stored.split_first_chunk() else { return Ok(()) };
-        let (offset, printer) = (u64::from_le_bytes(*offset), &self.printer);
+        let offset = u64::from_le_bytes(*offset);
+        let printer = &self.printer;
         let Decoded { lines, selected: Selected { keys, partition_keys, key_columns, .. }, .. } = &mut self.decoded;
-        let (CellSpans { spans: cells, nulls, .. }, most) = (&mut key_columns[0], self.unpacker.limit);
+        let CellSpans { spans: cells, nulls, .. } = &mut key_columns[0];
+        let most = self.unpacker.limit;
         self.unpacker.for_each(stored, offset, |key, value| {
             let start = data.len();
             let (key, key_end) = printer.line(key, value, offset, data)?;
@@ -223,7 +228,9 @@ impl Read for Printed<'_> {
             }
             self.stored.clear();
             let Some(offset) = self.reader.read(64 << 10, &mut self.stored)? else { return Ok(0) };
-            let (printer, out, mut whole) = (&self.printer, &mut self.printed, 0);
+            let printer = &self.printer;
+            let out = &mut self.printed;
+            let mut whole = 0;
             out.clear();
             let printed = self.unpacker.for_each(&self.stored, offset, |key, value| {
                 match self.framing {

@@ -71,7 +71,8 @@ impl SequenceUnpacker {
 
     /// Gives the number of records.
     fn unpack_block(&mut self, block: &[u8], offset: u64) -> Result<usize> {
-        let (mut rest, bad_block) = (&block[SYNC_LEN..], || damaged("a bad block", offset));
+        let mut rest = &block[SYNC_LEN..];
+        let bad_block = || damaged("a bad block", offset);
         let count = vint::take_len(&mut rest).ok_or_else(bad_block)?;
         for buffer in 0..if self.wants_values { 4 } else { 2 } {
             self.decompress(vint::take_bytes(&mut rest).ok_or_else(bad_block)?, buffer, offset)?;
@@ -80,7 +81,8 @@ impl SequenceUnpacker {
     }
 
     fn decompress(&mut self, stream: &[u8], buffer: usize, offset: u64) -> Result<()> {
-        let (plain, limit) = (&mut self.plain[buffer], self.limit);
+        let plain = &mut self.plain[buffer];
+        let limit = self.limit;
         plain.clear();
         let codec = self.codec.map_or_else(|| self.header.codec(), Ok)?;
         if (self.header.layout, codec) == (CompressionType::Record, Codec::Deflate)

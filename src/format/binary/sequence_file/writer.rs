@@ -28,7 +28,8 @@ impl Writer {
         // No value may hold the marker, not even one that is itself a file of ours, so it is random.
         let random = RandomState::new();
         let sync = std::array::from_fn(|at| SYNC_ESCAPE.get(at).copied().unwrap_or(random.hash_one(at) as u8));
-        let ([key_class, value_class], start) = (classes.map(<[u8]>::to_vec), out.len());
+        let [key_class, value_class] = classes.map(<[u8]>::to_vec);
+        let start = out.len();
         SequenceHeader { key_class, value_class, layout, codec_class: codec.class().into(), sync }.write(out);
         let since_sync = out.len() - start;
         let (block, compressed, zlib) = Default::default();

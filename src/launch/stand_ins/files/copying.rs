@@ -46,19 +46,22 @@ pub(super) fn put(shell: &mut Shell) -> Result<()> {
 
 pub(super) fn get(shell: &mut Shell) -> Result<()> {
     let (sources, last) = split(shell.operands);
-    let (destination, sources) = (on_machine(last)?, shell.expand_all(sources)?);
+    let destination = on_machine(last)?;
+    let sources = shell.expand_all(sources)?;
     transfer(shell, &sources, &destination, |shell, source, target| copy_tree(shell, source, target, None))
 }
 
 pub(super) fn copy(shell: &mut Shell) -> Result<()> {
     let (sources, last) = split(shell.operands);
-    let (destination, sources) = (destination(shell, last)?, shell.expand_all(sources)?);
+    let destination = destination(shell, last)?;
+    let sources = shell.expand_all(sources)?;
     transfer(shell, &sources, &destination, |shell, source, target| copy_tree(shell, source, target, None))
 }
 
 pub(super) fn rename(shell: &mut Shell) -> Result<()> {
     let (sources, last) = split(shell.operands);
-    let (destination, sources) = (destination(shell, last)?, shell.expand_all(sources)?);
+    let destination = destination(shell, last)?;
+    let sources = shell.expand_all(sources)?;
     transfer(shell, &sources, &destination, |_, source, target| {
         if source.place.is_in_root() != target.place.is_in_root() {
             return Err(source.fault("Does not match target filesystem"));
@@ -89,7 +92,8 @@ fn transfer(
     }
     sources.iter().try_for_each(|source| {
         shell.attempt(|shell| {
-            let (is_folder, target) = (source.found()?.is_dir(), target_of(source, destination)?);
+            let is_folder = source.found()?.is_dir();
+            let target = target_of(source, destination)?;
             let [from, to] = [source, &target].map(|item| item.place.uri().trim_end_matches('/').to_owned() + "/");
             match to.strip_prefix(&from).filter(|_| is_folder) {
                 Some("") => Err(source.fault("are identical")),
@@ -112,7 +116,8 @@ fn target_of<'a>(source: &Operand, destination: &Operand<'a>) -> Result<Operand<
 fn copy_tree(shell: &mut Shell, source: &Operand, target: &Operand, top: Option<&Metadata>) -> Result<()> {
     let metadata = source.found()?;
     if !metadata.is_dir() {
-        let (mut original, keeps_status) = (open(source)?, shell.has("p"));
+        let mut original = open(source)?;
+        let keeps_status = shell.has("p");
         return write_new(shell, target, |file| {
             io::copy(&mut original, file)?;
             if keeps_status {
@@ -182,7 +187,8 @@ fn write_hidden(folder: &Dir, name: &str, fill: impl FnOnce(&mut File) -> io::Re
 
 pub(super) fn merge(shell: &mut Shell) -> Result<()> {
     let (sources, last) = split(shell.operands);
-    let (destination, mut files) = (on_machine(last)?, Vec::new());
+    let destination = on_machine(last)?;
+    let mut files = Vec::new();
     if destination.is_folder() {
         return Err(destination.fault(IS_FOLDER));
     }

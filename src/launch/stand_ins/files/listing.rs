@@ -65,10 +65,14 @@ impl Listing {
     }
 
     fn line(&mut self, shell: &Shell, item: &Operand) -> Result<String> {
-        let (metadata, [owner, group], [owners, groups, sizes]) = (item.found()?, self.owners.of(item)?, self.widths);
+        let metadata = item.found()?;
+        let [owner, group] = self.owners.of(item)?;
+        let [owners, groups, sizes] = self.widths;
         let (kind, replicas) = if metadata.is_dir() { ('d', '-') } else { ('-', '1') };
         let time = modified(metadata).to_zoned_datetime(self.zone.clone()).strftime("%F %H:%M");
-        let (permissions, size, name) = (permissions(metadata), size(shell, item.len()), &item.place.shown);
+        let permissions = permissions(metadata);
+        let size = size(shell, item.len());
+        let name = &item.place.shown;
         Ok(format!("{kind}{permissions}   {replicas} {owner:owners$} {group:groups$} {size:>sizes$} {time} {name}"))
     }
 }
@@ -161,7 +165,8 @@ pub(super) fn test(shell: &mut Shell) -> Result<()> {
 }
 
 pub(super) fn stat(shell: &mut Shell) -> Result<()> {
-    let (mut format, mut owners) = ("%y", Owners::default());
+    let mut format = "%y";
+    let mut owners = Owners::default();
     if let [first, rest @ ..] = shell.operands
         && first.contains('%')
         && !rest.is_empty()
@@ -169,7 +174,9 @@ pub(super) fn stat(shell: &mut Shell) -> Result<()> {
         (format, shell.operands) = (first, rest);
     }
     shell.each(|shell, item| {
-        let (metadata, mut line, mut letters) = (item.found()?, String::new(), format.chars());
+        let metadata = item.found()?;
+        let mut line = String::new();
+        let mut letters = format.chars();
         let accessed = Timestamp::new(metadata.atime(), metadata.atime_nsec() as i32).unwrap_or_default();
         let time = |letter: char| if letter.eq_ignore_ascii_case(&'x') { accessed } else { modified(metadata) };
         while let Some(letter) = letters.next() {

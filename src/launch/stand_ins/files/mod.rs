@@ -98,7 +98,9 @@ impl Verb {
                 None => return Err(format!("Illegal option {}", escape(word.as_bytes()))),
             }
         }
-        let (least, most, count) = (*self.count.start(), *self.count.end(), words.len());
+        let least = *self.count.start();
+        let most = *self.count.end();
+        let count = words.len();
         match options.len() {
             _ if count < least => Err(format!("Not enough arguments: expected {least} but got {count}")),
             _ if count > most => Err(format!("Too many arguments: expected {most} but got {count}")),

@@ -65,10 +65,13 @@ pub(super) fn text(shell: &mut Shell) -> Result<()> {
 }
 
 fn print_records(shell: &mut Shell, item: &Operand, input: Lookahead) -> Result<()> {
-    let (failed, explained) = (|error| item.failure(error), |error: Error| item.fault(&error.to_string()));
+    let failed = |error| item.failure(error);
+    let explained = |error: Error| item.fault(&error.to_string());
     let mut reader = SequenceReader::open(input, LONGEST_CLAIM).map_err(failed)?;
     let classes = [reader.header.key().map_err(explained)?, reader.header.value().map_err(explained)?];
-    let (mut unpacker, mut stored, mut lines) = (reader.unpacker(true), Vec::new(), Vec::new());
+    let mut unpacker = reader.unpacker(true);
+    let mut stored = Vec::new();
+    let mut lines = Vec::new();
     while let Some(offset) = reader.read(64 << 10, &mut stored).map_err(failed)? {
         let unpacked = unpacker.for_each(&stored, offset, |key, value| {
             for (class, bytes, end) in [(classes[0], key, b'\t'), (classes[1], value, b'\n')] {
@@ -99,9 +102,12 @@ pub(super) fn checksum(shell: &mut Shell) -> Result<()> {
 
 /// The MD5 of each block's MD5, which is that of its CRCs.
 fn hdfs_checksum(file: File, len: u64) -> io::Result<String> {
-    let (mut file, mut piece, mut digests) = (io::BufReader::new(file), Vec::new(), Vec::new());
+    let mut file = io::BufReader::new(file);
+    let mut piece = Vec::new();
+    let mut digests = Vec::new();
     for _ in 0..len.div_ceil(BLOCK_SIZE) {
-        let (mut block, mut digest) = (file.by_ref().take(BLOCK_SIZE), md5::Context::new());
+        let mut block = file.by_ref().take(BLOCK_SIZE);
+        let mut digest = md5::Context::new();
         while block.by_ref().take(BYTES_PER_CRC).read_to_end(&mut piece)? > 0 {
             digest.consume(crc32c::crc32c(&piece).to_be_bytes());
             piece.clear();
