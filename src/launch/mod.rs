@@ -1,9 +1,7 @@
 //! What starts a job: Hadoop's client, the command that `job` prints, launchers, and the stand-ins behind them.
 
 pub(crate) mod boost;
-mod description;
+pub(crate) mod description;
 pub(crate) mod launchers;
 pub(crate) mod stand_ins;
 pub(crate) mod submission;
-
-pub(crate) use description::{Additions, Description, Handler, StreamingCommand, crossing};

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{BudgetArgs, ExecutableArgs, RecordArgs};
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::launch::{Additions, Description};
+use crate::launch::description::{Additions, Description};
 
 const MEMORY_HELP: &str = "The most memory for records, in each task [default: 64M], or in all of run [default: 256M]";
 

@@ -6,7 +6,7 @@ use super::{Bytes, ColumnArgs, KeyArgs, LineLimitArgs, OperationArgs, PlacingArg
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::job::words::partitioner_words;
-use crate::launch::crossing;
+use crate::launch::description::crossing;
 use crate::partition::{Choice, Scheme};
 use crate::record::Key;
 use crate::stage::Group;

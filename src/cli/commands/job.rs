@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::error::show::shell_words;
 use crate::job::arguments::Arguments;
 use crate::launch::boost::{self, TaskCommands};
-use crate::launch::{Description, Handler};
+use crate::launch::description::{Description, Handler};
 use crate::runner::paths::{self, FileSystem};
 
 const EXAMPLES: &str = "\

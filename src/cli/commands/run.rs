@@ -13,8 +13,8 @@ use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::{Input, SourceOptions};
 use crate::io::Codec;
+use crate::launch::description::{Handler, StreamingCommand};
 use crate::launch::submission::Submission;
-use crate::launch::{Handler, StreamingCommand};
 use crate::runner::paths::{self, FileSystem};
 use crate::runner::{LocalJob, Opener};
 
