@@ -65,7 +65,7 @@ fn the_pages_on_jobs_show_what_their_commands_print() {
     assert!(copied.success());
     let executable = client.shell.path("bin/partcomb").canonicalize().unwrap();
     let mut oracle = Oracle::start(client);
-    for page in ["docs/hadoop.md", "docs/local.md"] {
+    for page in ["docs/hadoop.md", "docs/streaming.md"] {
         let steps = transcript(page);
         assert!(steps.iter().filter(|(command, _)| runs_a_job(command)).count() > 1, "{page}");
         for (command, shown) in steps {
