@@ -23,6 +23,7 @@ mod output;
 pub(crate) mod paths;
 mod plan;
 mod records;
+pub(crate) mod report;
 mod run;
 mod sequence_input;
 mod shipped;
