@@ -3,5 +3,6 @@
 pub(crate) mod boost;
 pub(crate) mod description;
 pub(crate) mod launchers;
+pub(crate) mod private_folder;
 pub(crate) mod stand_ins;
 pub(crate) mod submission;

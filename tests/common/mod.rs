@@ -21,6 +21,8 @@ pub struct Shell {
     folder: TempDir,
     /// Its `TMPDIR`, where a task that fails leaves a folder.
     temp: TempDir,
+    /// Its `XDG_CACHE_HOME`, where `boost` and `local` keep their hooks.
+    cache: TempDir,
     path: Vec<PathBuf>,
 }
 
@@ -32,6 +34,7 @@ impl Shell {
         Self {
             folder: TempDir::new().unwrap(),
             temp: TempDir::new().unwrap(),
+            cache: TempDir::new().unwrap(),
             path: vec![executable.parent().unwrap().to_owned()],
         }
     }
@@ -70,7 +73,7 @@ impl Shell {
         let path = std::env::join_paths(self.path.iter().cloned().chain(std::env::split_paths(&inherited))).unwrap();
         let mut command = Command::new("/bin/bash");
         command.args(["-o", "pipefail", "-c", script]).current_dir(&self.folder).env("PATH", path);
-        command.env("TMPDIR", self.temp.path());
+        command.env("TMPDIR", self.temp.path()).env("XDG_CACHE_HOME", self.cache.path());
         command
     }
 
