@@ -12,5 +12,5 @@ pub(crate) use explain::{Answer, Explainer};
 pub(crate) use spread::{Balance, BalancePlan, Load, PartitionLoads, Skew, plan_ranges, plan_table};
 pub(crate) use verify::{
     Checks, Coverage, Fault, Faults, Gap, Inputs, OrderName, Outcome, PartFile, PartitionSource, Parts, Problem,
-    ScatteredKeys, Search, SetUp, Unstated, Verdict, Verifier, are_a_selection, files_in, find_parts,
+    ScatteredKeys, Search, SetUp, Unstated, Verdict, Verifier, names_a_bucket, names_a_part,
 };

@@ -14,11 +14,11 @@ use super::console::Console;
 use super::context::Context;
 use super::decoding::Stored;
 use super::process::Stream;
-use crate::analysis::files_in;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::{Input, ReadPlan};
 use crate::io::{Cancellation, Codec, Reader, WholeFile, read_error};
+use crate::runner::paths::files_under;
 
 const STDIN: &str = "-";
 
@@ -56,7 +56,7 @@ impl InputFile {
         let output = metadata_of(io::stdout()).ok().filter(Metadata::is_file);
         let mut files = Vec::new();
         for path in if paths.is_empty() { &stdin } else { paths } {
-            let inside = if *path != *STDIN && path.is_dir() { files_in(path)? } else { vec![path.clone()] };
+            let inside = if *path != *STDIN && path.is_dir() { files_under(path)? } else { vec![path.clone()] };
             inside.iter().try_for_each(|path| Self::check(path, output.as_ref()).map(|file| files.push(file)))?;
         }
         Ok(files)

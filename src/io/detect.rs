@@ -115,6 +115,17 @@ impl Detector<'_> {
     }
 }
 
+/// Whether Hadoop's optional LZO codecs would decompress this file. `open` is called only if the name suggests it.
+pub(crate) fn is_lzo_file<R: Read>(path: &Path, open: impl FnOnce() -> io::Result<R>) -> io::Result<bool> {
+    let is_headerless = has_extension(path, "lzo_deflate");
+    if !is_headerless && !has_extension(path, "lzo") {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    open()?.take(START as u64).read_to_end(&mut start)?;
+    Ok(start.starts_with(signatures::LZOP_MAGIC) || is_headerless && !is_plain(&start) && !is_sequence_file(&start))
+}
+
 /// UTF-8 without control characters. Its last character may be cut off.
 fn is_plain(start: &[u8]) -> bool {
     let has_controls = start.iter().fold(false, |found, &byte| found | is_control(byte));

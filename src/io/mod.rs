@@ -25,8 +25,8 @@ pub(crate) use stream::{Cancellation, Reader, read_error};
 pub(crate) use {
     codec::{Codec, Encoder, ShortZlib},
     lookahead::Lookahead,
-    replaced::ReplacedFile,
-    staged::StagedFolder,
+    replaced::{ReplacedFile, names_a_descriptor},
+    staged::{StagedFolder, rename_if_absent},
     unreadable::carried,
     whole_file::WholeFile,
 };

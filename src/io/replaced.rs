@@ -28,9 +28,8 @@ impl ReplacedFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             opened => Some(opened.and_then(|file| Ok((file.metadata()?, file))).map_err(failed)?),
         };
-        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|own| path.starts_with(own));
         let old = match old {
-            Some((metadata, file)) if !metadata.is_file() || is_descriptor => {
+            Some((metadata, file)) if !metadata.is_file() || names_a_descriptor(path) => {
                 return Ok(Self { name, file, staging: None });
             }
             old => old.map(|(metadata, _)| metadata),
@@ -56,14 +55,30 @@ impl ReplacedFile {
     }
 }
 
-/// Where a path leads, in a folder that exists. The file itself need not.
+/// The absolute form of a path, and then each path to which a link in its last name leads.
+fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// Linux follows no more links than this in one path.
+    const MOST_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.with_file_name("").join(fs::read_link(path).ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), follow).take(MOST_LINKS + 1)
+}
+
+/// Whether a path stands for an open descriptor, as `/dev/stdout` does. The file behind it must never be replaced.
+pub(crate) fn names_a_descriptor(path: &Path) -> bool {
+    let is_in_descriptor_folder = |path: PathBuf| {
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
+    };
+    link_chain(path).any(is_in_descriptor_folder)
+}
+
+/// Where a path leads. The file need not exist, but its folder must.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    // Opening the path has already refused a loop of links.
-    while let Ok(next) = fs::read_link(&path) {
-        path = path.with_file_name("").join(next);
+    let target = link_chain(path).last().ok_or(io::ErrorKind::NotFound)?;
+    if let Some(folder) = target.parent() {
+        fs::metadata(folder)?;
     }
-    path.parent().map_or(Ok(()), |folder| fs::metadata(folder).map(drop)).map(|()| path)
+    Ok(target)
 }
 
 impl Write for ReplacedFile {

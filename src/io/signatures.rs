@@ -60,6 +60,7 @@ fn refusal(title: &str, cause: FileFault) -> io::Error {
     cause.io_error(format!("this is {title}, not lines of text"))
 }
 
+pub(super) const LZOP_MAGIC: &[u8] = b"\x89LZO\0\r\n\x1a\n";
 const LZO: FileFault = FileFault::NeedsCommand("lzop -dc");
 
 const BY_EXTENSION: [(&str, &str, FileFault); 4] = [
@@ -125,7 +126,7 @@ const SIGNATURES: [Signature; 10] = [
         confirm: |rest| rest.starts_with(b"\0\0\0"),
         cause: FileFault::NeedsCommand("snzip -dc"),
     },
-    Signature { title: "an LZO file", magic: b"\x89LZO\0\r\n\x1a\n", confirm: |rest| rest.contains(&0), cause: LZO },
+    Signature { title: "an LZO file", magic: LZOP_MAGIC, confirm: |rest| rest.contains(&0), cause: LZO },
     Signature {
         title: "UTF-32",
         magic: b"\xff\xfe\0\0",

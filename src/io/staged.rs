@@ -9,6 +9,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
@@ -16,8 +17,10 @@ use std::thread;
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use rustix::fs::FlockOperation;
+use rustix::fs::{AtFlags, CWD, FlockOperation, RenameFlags, linkat, renameat, renameat_with, unlinkat};
+use rustix::io::Errno;
 
+use crate::error::cause::FileFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::sync;
@@ -59,6 +62,9 @@ impl StagedFolder {
     /// Also removes what dead runs have left beside the target.
     pub fn create(target: &Path) -> Result<Self> {
         let name = path_name(target);
+        if target.as_os_str() == "-" {
+            return Err(Error::usage("a folder of parts cannot go to stdout").because(FileFault::DashAsPath));
+        }
         if target.symlink_metadata().is_ok() {
             return Err(Error::usage(format!("{name} already exists; remove it or name another folder")));
         }
@@ -117,7 +123,7 @@ impl StagedFolder {
         self.marks_success.then(|| File::create(self.files.join("_SUCCESS"))).transpose().map_err(failed)?;
         sync_tree(&self.files).map_err(failed)?;
         let _held = unfinished();
-        rename_if_absent(&self.files, &self.target).map_err(failed)
+        rename_if_absent(CWD, &self.files, CWD, &self.target).map_err(failed)
     }
 
     /// Removes every unfinished folder, for a process that is about to end without dropping them.
@@ -248,12 +254,18 @@ fn patiently<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
     })
 }
 
-fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    use rustix::io::Errno;
-    match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-        // NFS and old kernels lack the flag. A plain rename replaces at most an empty folder.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(from, to),
-        result => Ok(result?),
+/// Renames a file or a folder, and fails with `AlreadyExists` if the new name is taken, even in a race.
+/// Each path is relative to the folder handle before it.
+pub(crate) fn rename_if_absent(from_folder: impl AsFd, from: &Path, to_folder: impl AsFd, to: &Path) -> io::Result<()> {
+    match renameat_with(&from_folder, from, &to_folder, to, RenameFlags::NOREPLACE) {
+        // NFS and old kernels lack the flag.
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+        renamed => return Ok(renamed?),
+    }
+    match linkat(&from_folder, from, &to_folder, to, AtFlags::empty()) {
+        Ok(()) => Ok(unlinkat(&from_folder, from, AtFlags::empty())?),
+        Err(Errno::EXIST) => Err(Errno::EXIST.into()),
+        // A folder cannot be linked, but renaming one replaces at most an empty folder.
+        Err(_) => Ok(renameat(&from_folder, from, &to_folder, to)?),
     }
 }

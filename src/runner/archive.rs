@@ -45,7 +45,7 @@ impl Packing {
     }
 }
 
-/// What all of a job's archives may still unpack to.
+/// How many bytes a job's archives may still unpack to, all together.
 pub(super) struct Allowance {
     megabytes: u64,
     left: u64,
@@ -57,7 +57,7 @@ impl Allowance {
         Ok(Self { megabytes, left: megabytes.saturating_mul(1 << 20) })
     }
 
-    /// Makes the folder `target`.
+    /// Unpacks an archive into `target`, which must not exist yet.
     pub fn unpack(&mut self, archive: &Path, packing: Packing, target: &Path) -> Result<()> {
         let mut unpack = || {
             let file = BufReader::new(File::open(archive)?);
@@ -81,7 +81,7 @@ impl Allowance {
             let mut entry = archive.by_index(index)?;
             let name = PathBuf::from(&*entry.name()?);
             let size = entry.size();
-            self.place(folder, &name, size, |name| match entry.is_dir() {
+            self.add_entry(folder, &name, size, |name| match entry.is_dir() {
                 true => folder.create_dir_all(name),
                 false => write(folder, name, &mut entry, size).map(drop),
             })?;
@@ -99,11 +99,15 @@ impl Allowance {
             let target = entry.link_name()?.unwrap_or_default().into_owned();
             // Python trusts a compiled module only if its source has kept its time.
             let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(entry.header().mtime().unwrap_or(0)));
-            self.place(folder, &name, size, |name| match kind {
+            // tar stores a file that was named twice as a hard link to itself, which must not replace the file.
+            if kind == tar::EntryType::Link && relative(&target) == relative(&name) {
+                continue;
+            }
+            self.add_entry(folder, &name, size, |name| match kind {
                 tar::EntryType::Directory => folder.create_dir_all(name),
                 // A virtual environment has links to the machine's own programs. Nothing is written through one.
                 tar::EntryType::Symlink => folder.symlink_contents(&target, name),
-                tar::EntryType::Link => folder.hard_link(&target, folder, name),
+                tar::EntryType::Link => folder.hard_link(relative(&target), folder, name),
                 tar::EntryType::Regular | tar::EntryType::Continuous | tar::EntryType::GNUSparse => {
                     let file = write(folder, name, &mut entry, size)?;
                     modified.map_or(Ok(()), |time| file.set_modified(time))
@@ -111,11 +115,12 @@ impl Allowance {
                 _ => Ok(()),
             })?;
         }
-        // A checksum comes at the very end.
+        // gzip's checksum comes after tar's last entry, and is checked only if it is read.
         io::copy(&mut archive.into_inner().take(self.left), &mut io::sink()).map(drop)
     }
 
-    fn place(
+    /// Counts an entry against the limit, creates the folders above it, and calls `make` with its relative path.
+    fn add_entry(
         &mut self,
         folder: &Dir,
         name: &Path,
@@ -126,9 +131,8 @@ impl Allowance {
             let limit = grouped(self.megabytes);
             io::Error::other(format!("the job's archives hold more than {limit} MB; allow more with -D {LIMIT}=N"))
         })?;
-        // As tar does, it takes an absolute name to start in the folder.
-        let inside: PathBuf = name.components().filter(|part| *part != Component::RootDir).collect();
-        let Some(parent) = inside.parent().filter(|_| inside != Path::new(".")) else { return Ok(()) };
+        let inside = relative(name);
+        let Some(parent) = inside.parent() else { return Ok(()) };
         // A later entry replaces an earlier one.
         let _ = folder.remove_file(&inside);
         let parent = Path::new(".").join(parent);
@@ -144,6 +148,11 @@ impl Allowance {
             _ => error,
         })
     }
+}
+
+/// An entry's path from the archive's folder. As in tar, an absolute name starts in that folder too.
+fn relative(name: &Path) -> PathBuf {
+    name.components().filter(|part| !matches!(part, Component::RootDir | Component::CurDir)).collect()
 }
 
 /// Hadoop makes every file executable, and none writable.

@@ -72,7 +72,7 @@ fn what_has_no_stand_in_is_refused_by_name() {
     shell.run("partcomb local hadoop jar wordcount.jar Main").says(2, &["hadoop jar wordcount.jar needs real Hadoop"]);
     shell.run("partcomb local yarn application -list").says(2, &["yarn application needs real Hadoop"]);
     assert!(shell.list(".").is_empty());
-    shell.run("partcomb local hadoop fs -setrep 1 a").says(255, &["-setrep: Unknown command", "hadoop fs -cat"]);
+    shell.run("partcomb local hadoop fs -getfacl a").says(255, &["-getfacl: Unknown command", "hadoop fs -cat"]);
     shell.run("partcomb local hadoop fs -ls s3a://bucket/a").says(1, &["\"s3a://bucket/a\" is not a local path"]);
     shell.write("here", "x\n");
     shell.run("partcomb local hadoop fs -fs file:/// -cat here").says(2, &["--standalone"]);

@@ -246,7 +246,7 @@ const ODD_SETTINGS: &[u8] = b"<?xml version='1.0' encoding='ISO-8859-1'?>
 
 const PREPARE: &str = r#"set -e
 mkdir bz few; : >bz/empty.bz2; { echo a | bzip2; echo; echo b | bzip2; printf '\0\r\n'; } >bz/padded.bz2
-ln -s nowhere bz/dangling; printf 'a\t1\nb\t22\nc\t3\n' >few/a; : >few/b; seq 9 >few/c; seq 3 | gzip >few/d.gz
+printf 'a\t1\nb\t22\nc\t3\n' >few/a; : >few/b; seq 9 >few/c; seq 3 | gzip >few/d.gz
 packed='-mapper cat -reducer cat -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat'
 partcomb streaming -input few/a -output seq $packed; partcomb streaming -input 1/a.tsv -output seq2 $packed
 cd side; tar czf a.tgz plain count -C .. tree; cp a.tgz b.tar.gz; cp a.tgz a.other; tar cf a.tar plain

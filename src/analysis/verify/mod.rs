@@ -29,7 +29,7 @@ pub(crate) use faults::{Fault, Faults, Problem};
 pub(crate) use found::{Inputs, PartitionSource, Parts};
 pub(crate) use gaps::{Coverage, Gap};
 pub(crate) use order::OrderName;
-pub(crate) use part_names::{PartFile, are_a_selection, files_in, find_parts};
+pub(crate) use part_names::{PartFile, names_a_bucket, names_a_part};
 pub(crate) use scatter::ScatteredKeys;
 pub(crate) use search::Unstated;
 pub(crate) use set_up::SetUp;

@@ -1,13 +1,10 @@
-//! Finds a job's part files, and reads their partitions from their names.
+//! Reads the partitions of a job's part files from their names.
 
-use std::collections::HashSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::cause::CheckFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
-use crate::io::read_error;
 use crate::partition::{MAX_PARTITIONS, NULL_BUCKET};
 
 /// What a file's path says of its records.
@@ -17,68 +14,14 @@ pub(crate) struct PartFile {
     pub bucket_column: Option<String>,
 }
 
-/// The files among and under `paths`. Names that start with `_` or `.` are passed over, as in Hadoop.
-pub(crate) fn find_parts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    add_files(paths, &mut files)?;
-    if files.is_empty() && !paths.is_empty() {
-        return Err(Error::data("there is no part file to check").because(CheckFault::NoPartFile));
-    }
-    Ok(files)
+/// Whether a file's or a folder's own name gives a partition.
+pub(crate) fn names_a_part(name: &str) -> bool {
+    partition_in(name).is_some() || names_a_bucket(name)
 }
 
-/// Whether `paths` pick some parts on purpose: one alone, or some with others beside them. A part is a
-/// file, or one of Iceberg's bucket folders.
-pub(crate) fn are_a_selection(paths: &[PathBuf]) -> bool {
-    let is_bucket = |path: &Path| path.file_name().and_then(|name| bucket_in(name.to_str()?)).is_some();
-    if paths.iter().any(|path| path.is_dir() && !holds_no_records(path) && !is_bucket(path)) {
-        return false;
-    }
-    let named: HashSet<_> = paths.iter().map(|path| (path.parent(), path.file_name())).collect();
-    let has_other_part = |folder: &Path| {
-        let mut names =
-            fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().map(|e| e.file_name());
-        names.any(|name| {
-            let is_part = !holds_no_records(Path::new(&name)) && partition_in(&name.to_string_lossy()).is_some();
-            (is_part || is_bucket(Path::new(&name))) && !named.contains(&(Some(folder), Some(&*name)))
-        })
-    };
-    let folders: HashSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
-    paths.len() == 1 || folders.into_iter().any(has_other_part)
-}
-
-/// The same for one folder, which may hold none.
-pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    add_files(&[folder.to_owned()], &mut files).map(|()| files)
-}
-
-fn add_files(paths: &[PathBuf], files: &mut Vec<PathBuf>) -> Result<()> {
-    for path in paths {
-        // A pattern such as out/* takes them in too, but one that is named alone is meant.
-        if paths.len() > 1 && holds_no_records(path) && path.exists() {
-            continue;
-        }
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.map_err(|error| read_error(&path_name(path), error))?;
-        paths.retain(|path| !holds_no_records(path));
-        paths.sort();
-        add_files(&paths, files)?;
-    }
-    Ok(())
-}
-
-/// Whether it is hidden, or an Iceberg table's metadata.
-fn holds_no_records(path: &Path) -> bool {
-    match path.file_name().map(|name| name.as_encoded_bytes()) {
-        Some([b'_' | b'.', ..]) => true,
-        Some(b"metadata") => path.is_dir() && path.with_file_name("data").is_dir(),
-        _ => false,
-    }
+/// Whether a name is that of one of Iceberg's bucket folders.
+pub(crate) fn names_a_bucket(name: &str) -> bool {
+    bucket_in(name).is_some()
 }
 
 impl PartFile {

@@ -43,6 +43,14 @@ pub(crate) enum FileFault {
     HoldsLineEnd,
     /// Only Java can read it.
     UnknownClass,
+    /// A job's input is compressed with LZO, for which only some clusters have a codec.
+    LzoInJob,
+    /// A job's input folder holds a folder, and the job does not say what to do about it.
+    Subfolder,
+    DanglingLink,
+    LinkLoop,
+    /// `-` stands where only the path of a file or a folder will do.
+    DashAsPath,
     TooManyParts,
     /// The folder for temporary files is missing, closed or full.
     SpillFailed,
@@ -88,6 +96,11 @@ pub(super) fn remedy(fault: FileFault) -> String {
         FileFault::UnknownClass => "with its jar in HADOOP_CLASSPATH, pipe hadoop fs -text FILE in".into(),
         FileFault::Damaged => "copy the file again".into(),
         FileFault::TooLong => "if the file is whole, raise --max-line".into(),
+        FileFault::LzoInJob => "decompress it first, with lzop -d or with hadoop fs -text on a cluster".into(),
+        FileFault::Subfolder => "to read it, add -D mapreduce.input.fileinputformat.input.dir.recursive=true".into(),
+        FileFault::DanglingLink => "restore its target, or remove the link".into(),
+        FileFault::LinkLoop => "remove the link that closes the loop, or name the files themselves".into(),
+        FileFault::DashAsPath => "name a folder or a file; one that is really named - is written ./-".into(),
         FileFault::TooManyParts => "lower -n".into(),
         FileFault::SpillFailed => "--temp-dir names another folder".into(),
     }

@@ -1,63 +1,42 @@
-//! Hadoop's default file system: this machine's, or a folder that stands in for HDFS.
-//!
-//! That folder is a wall. Each path in it is resolved by the system, from a handle of the folder, and so
-//! no link leads out. Only three methods of [`Place`] differ by side: `metadata`, `open` and `open_folder`.
+//! Hadoop's default file system: this machine's own, or a root folder that stands in for HDFS.
 
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use cap_std::fs::Dir;
 
+use super::place::{Place, ROOT_URI, Root, absolute, normalize};
+use crate::error::cause::FileFault;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::job::globs::{split_scheme, split_uri};
 use crate::task::refusal::only_in_hadoop;
 
-/// How the root is called in the URIs that tasks see. Nothing listens there.
-const ROOT_URI: &str = "hdfs://localhost:9000";
-
-/// The default one is this machine's.
+/// Turns Hadoop's URIs into [`Place`]s. The default is this machine's file system, which has no root folder.
 #[derive(Default)]
 pub(crate) struct FileSystem(Option<Root>);
-
-struct Root {
-    folder: Dir,
-    /// Where it lies on this machine.
-    path: PathBuf,
-    /// Where relative paths start.
-    home: PathBuf,
-}
-
-/// A file or folder, which need not exist.
-#[derive(Clone)]
-pub(crate) struct Place<'a> {
-    root: Option<&'a Root>,
-    /// In a root it is absolute, and has no `..`.
-    path: PathBuf,
-    /// In the form in which it was asked for: relative, absolute or as a URI.
-    pub shown: String,
-}
 
 impl FileSystem {
     pub const MACHINE: &'static Self = &Self(None);
 
-    /// Makes a missing root, and gives an empty one the user's home.
+    /// Creates the root folder if it is missing, and the user's home in it if it is empty.
     pub fn prepare(root: &Path, user: &str) -> Result<()> {
         let failed = |error| Error::io(format_args!("make the root {}", path_name(root)), error);
-        if fs::create_dir_all(root).and_then(|()| root.read_dir()).map_err(failed)?.next().is_none() {
+        fs::create_dir_all(root).map_err(failed)?;
+        if root.read_dir().map_err(failed)?.next().is_none() {
             Self::under(root, user)?.place(".")?.create_folders().map_err(failed)?;
         }
         Ok(())
     }
 
+    /// The stand-in for HDFS in the existing folder `root`. Relative paths start at `/user/USER` there.
     pub fn under(root: &Path, user: &str) -> Result<Self> {
         let failed = |error| Error::io(format_args!("open the root {}", path_name(root)), error);
         let path = root.canonicalize().map_err(failed)?;
         let folder = Dir::open_ambient_dir(&path, ambient_authority()).map_err(failed)?;
-        Ok(Self(Some(Root { folder, path, home: absolute(&Path::new("/user").join(user)) })))
+        let home = absolute(&Path::new("/user").join(user));
+        Ok(Self(Some(Root { folder, path, home })))
     }
 
     pub fn has_root(&self) -> bool {
@@ -69,35 +48,48 @@ impl FileSystem {
         if self.has_root() { ROOT_URI } else { "file:///" }
     }
 
-    /// The file system for paths that are this machine's unless they name HDFS, as those of `-files` are.
+    /// The file system for a path of `-files` and the like, which is on this machine unless it has a scheme.
     pub fn or_machine(&self, uri: &str) -> &Self {
         if split_scheme(uri).0.is_some() { self } else { Self::MACHINE }
     }
 
-    /// Takes no character for a pattern.
+    /// The place that a URI or a path names. No character is a wildcard here.
     pub fn place(&self, uri: &str) -> Result<Place<'_>> {
+        if uri.is_empty() {
+            return Err(Error::usage("a path is empty"));
+        }
         let (_, path) = split_uri(uri);
-        let root = match (split_scheme(uri), &self.0) {
-            _ if uri.is_empty() => return Err(Error::usage("a path is empty")),
-            ((None, _), root) => root.as_ref(),
-            ((Some("hdfs"), rest), Some(root)) if rest.starts_with('/') => Some(root),
-            ((Some("file"), rest), _) if rest.starts_with("///") || rest == path && path.starts_with('/') => None,
+        let (scheme, rest) = split_scheme(uri);
+        let has_no_host = rest.starts_with("///") || rest == path && path.starts_with('/');
+        let root = match (scheme, &self.0) {
+            (None, root) => root.as_ref(),
+            (Some("hdfs"), Some(root)) if rest.starts_with('/') => Some(root),
+            (Some("file"), _) if has_no_host => None,
             _ => return Err(only_in_hadoop(format!("{} is not a local path", quote(uri.as_bytes())))),
         };
+        let path = Path::new(path);
         let path = match root {
-            None => path.into(),
-            Some(root) => plain(&root.home.join(path))
+            Some(root) => normalize(&root.home.join(path))
                 .ok_or_else(|| Error::usage(format!("{} leads above the root", quote(uri.as_bytes()))))?,
+            // The system would follow a link before `..`, and so reach another file than Hadoop does.
+            None if path.iter().skip_while(|name| *name == "..").any(|name| name == "..") => absolute(path),
+            None => path.to_owned(),
         };
-        Ok(Place { root, path, shown: uri.to_owned() })
+        Ok(Place::new(root, path, uri.to_owned()))
     }
 
-    /// The path by which this machine reaches a URI.
+    /// The path on this machine of a job's output folder, or of a file that is shipped to it.
     pub fn locate(&self, uri: &str) -> Result<PathBuf> {
-        self.place(uri)?.real_path().map_err(|error| Error::io(format_args!("reach {}", quote(uri.as_bytes())), error))
+        if uri == "-" {
+            return Err(
+                Error::usage("a job cannot use stdin or stdout, so - is no path").because(FileFault::DashAsPath)
+            );
+        }
+        let place = self.place(uri)?;
+        place.real_path().map_err(|error| Error::io(format_args!("reach {}", quote(uri.as_bytes())), error))
     }
 
-    /// A path of this machine as Hadoop would print it, with nothing encoded.
+    /// The URI that Hadoop would print for a path of this machine. Nothing in it is percent-encoded.
     pub fn uri(&self, path: &Path) -> String {
         let path = absolute(path);
         match self.0.as_ref().and_then(|root| path.strip_prefix(&root.path).ok()) {
@@ -107,138 +99,18 @@ impl FileSystem {
     }
 }
 
-/// Hadoop takes `..` away by the letter, whatever links there are. None if one is left.
-fn plain(absolute: &Path) -> Option<PathBuf> {
-    let mut plain = PathBuf::new();
-    for component in absolute.components() {
-        if component == Component::ParentDir { plain.pop().then_some(())? } else { plain.push(component) }
-    }
-    Some(plain)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn absolute(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    plain(&path).unwrap_or(path)
-}
-
-impl Place<'_> {
-    pub fn child(&self, name: impl AsRef<OsStr>) -> Self {
-        let (name, text) = (name.as_ref(), name.as_ref().to_string_lossy());
-        let shown = match self.shown.as_str() {
-            "." => text.into_owned(),
-            shown if shown.ends_with('/') => format!("{shown}{text}"),
-            shown => format!("{shown}/{text}"),
-        };
-        Self {
-            root: self.root,
-            path: if self.path == Path::new(".") { name.into() } else { self.path.join(name) },
-            shown,
+    #[test]
+    fn only_a_path_or_a_file_uri_without_a_host_is_on_this_machine() {
+        let uri_of = |uri| FileSystem::MACHINE.place(uri).ok().map(|place| place.uri());
+        for uri in ["/a/b", "file:/a/b", "file:///a/b", "/a/link/../b"] {
+            assert_eq!(uri_of(uri).as_deref(), Some("file:/a/b"), "{uri}");
+        }
+        for uri in ["", "file://host/a", "file:a", "hdfs:///a", "s3a://bucket/a"] {
+            assert_eq!(uri_of(uri), None, "{uri}");
         }
     }
-
-    /// The top folder is its own parent.
-    pub fn parent(&self) -> Self {
-        let path = self.absolute();
-        let path = path.parent().unwrap_or(&path).to_owned();
-        Self { root: self.root, shown: path.display().to_string(), path }
-    }
-
-    /// Empty for the top folder.
-    pub fn name(&self) -> OsString {
-        self.absolute().file_name().unwrap_or_default().to_owned()
-    }
-
-    fn absolute(&self) -> PathBuf {
-        absolute(&self.path)
-    }
-
-    pub fn is_in_root(&self) -> bool {
-        self.root.is_some()
-    }
-
-    pub fn uri(&self) -> String {
-        format!("{}{}", if self.is_in_root() { ROOT_URI } else { "file:" }, self.absolute().display())
-    }
-
-    /// The path from the root's handle.
-    fn inside(&self) -> PathBuf {
-        Path::new(".").join(self.path.strip_prefix("/").unwrap_or(&self.path))
-    }
-
-    /// For code that opens files by their paths. As much of the path as exists is first held to the wall.
-    pub fn real_path(&self) -> io::Result<PathBuf> {
-        let Some(root) = self.root else { return Ok(self.path.clone()) };
-        match self.metadata() {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-            _ => Ok(absolute(&root.path.join(self.inside()))),
-        }
-    }
-
-    pub fn metadata(&self) -> io::Result<Metadata> {
-        match self.root {
-            Some(root) => root.folder.metadata(self.inside()).map_err(explained),
-            None => fs::metadata(&self.path).map(Metadata::from_just_metadata),
-        }
-    }
-
-    pub fn open(&self, options: &OpenOptions) -> io::Result<File> {
-        match self.root {
-            Some(root) => root.folder.open_with(self.inside(), options).map_err(explained),
-            None => cap_std::fs::File::open_ambient_with(&self.path, options, ambient_authority()),
-        }
-        .map(cap_std::fs::File::into_std)
-    }
-
-    fn open_folder(&self) -> io::Result<Dir> {
-        match self.root {
-            Some(root) => root.folder.open_dir(self.inside()).map_err(explained),
-            None => Dir::open_ambient_dir(&self.path, ambient_authority()),
-        }
-    }
-
-    /// The folder that holds it, and its name there. What is done to that name follows no link.
-    pub fn entry(&self) -> io::Result<(Dir, OsString)> {
-        Ok((self.parent().open_folder()?, self.name()))
-    }
-
-    /// Of what it leads to, or else of the link itself.
-    pub fn own_metadata(&self) -> io::Result<Metadata> {
-        self.metadata()
-            .or_else(|error| self.entry().and_then(|(folder, name)| folder.symlink_metadata(name)).or(Err(error)))
-    }
-
-    pub fn is_folder(&self) -> bool {
-        self.metadata().is_ok_and(|metadata| metadata.is_dir())
-    }
-
-    /// In the order of their names.
-    pub fn children(&self) -> io::Result<Vec<Self>> {
-        let names = self.open_folder()?.entries()?.map(|entry| Ok(entry?.file_name()));
-        let mut names = names.collect::<io::Result<Vec<_>>>()?;
-        names.sort();
-        Ok(names.iter().map(|name| self.child(name)).collect())
-    }
-
-    /// Makes it, and all that is missing above it.
-    pub fn create_folders(&self) -> io::Result<()> {
-        match self.metadata() {
-            Ok(metadata) if metadata.is_dir() => Ok(()),
-            Ok(_) => Err(ErrorKind::NotADirectory.into()),
-            Err(error) if error.kind() == ErrorKind::NotFound && !self.name().is_empty() => {
-                self.parent().create_folders()?;
-                let (folder, name) = self.entry()?;
-                // Another process may be making it too.
-                folder.create_dir(name).or_else(|error| if self.is_folder() { Ok(()) } else { Err(error) })
-            }
-            Err(error) => Err(error),
-        }
-    }
-}
-
-/// The wall's refusal is the one that has no number of the system's.
-fn explained(error: io::Error) -> io::Error {
-    if error.kind() != ErrorKind::PermissionDenied || error.raw_os_error().is_some() {
-        return error;
-    }
-    io::Error::new(error.kind(), "a link leads out of the root; name its target by a file: URI, or -put a copy")
 }

@@ -1,15 +1,15 @@
 //! `partcomb verify`.
 
+mod part_files;
 mod verdict;
 mod words;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use self::part_files::{are_a_selection, find_parts};
 use self::verdict::Report;
-use crate::analysis::{
-    Checks, Coverage, Inputs, PartFile, PartitionSource, Parts, SetUp, Unstated, Verifier, are_a_selection, find_parts,
-};
+use crate::analysis::{Checks, Coverage, Inputs, PartFile, PartitionSource, Parts, SetUp, Unstated, Verifier};
 use crate::cli::args::{
     BudgetArgs, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count, read_partitioners_file,
 };

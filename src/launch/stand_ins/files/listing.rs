@@ -7,142 +7,189 @@ use cap_std::fs::{Metadata, MetadataExt};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::mode::STICKY;
 use super::reading::BLOCK_SIZE;
-use super::{Operand, Shell};
+use super::shell::{NAMES, Shell, in_hdfs_order, size_of};
 use crate::error::Result;
 use crate::launch::stand_ins::{GROUPS, USERS, name_in, user};
+use crate::runner::paths::{Entry, Walk};
 
 pub(super) fn list(shell: &mut Shell) -> Result<()> {
-    let mut listing = Listing { widths: [0, 0, 10], zone: TimeZone::system(), owners: Owners::default() };
-    shell.each(|shell, item| match item.found()?.is_dir() && !shell.has("d") {
-        true => listing.print_folder(shell, item),
-        false => listing.print(shell, std::slice::from_ref(item)),
+    let mut listing =
+        Listing { owner_width: 0, group_width: 0, size_width: 10, zone: TimeZone::system(), owners: Owners::default() };
+    shell.for_each_operand(|shell, operand| {
+        let entry = operand.existing()?;
+        if entry.is_folder() && !shell.has("d") {
+            listing.print_folder(shell, entry)
+        } else {
+            listing.print(shell, std::slice::from_ref(entry))
+        }
     })
 }
 
+/// The state of `-ls`. As in Hadoop, a column widens for each folder that needs it, and never narrows again.
 struct Listing {
-    /// Of the owner, the group and the size. A column never narrows again.
-    widths: [usize; 3],
+    owner_width: usize,
+    group_width: usize,
+    size_width: usize,
     zone: TimeZone,
     owners: Owners,
 }
 
 impl Listing {
-    fn print_folder(&mut self, shell: &mut Shell, folder: &Operand) -> Result<()> {
-        let mut items = if shell.has("R") { folder.stored_children()? } else { folder.children()? };
-        if !shell.has("R") && !items.is_empty() {
-            if !shell.has("C") {
-                shell.print(&format!("Found {} items", items.len()))?;
-            }
-            let rank = |item: &Operand| match shell.has("t") {
-                true => item.metadata.as_ref().map_or(0, |metadata| modified(metadata).as_millisecond()),
-                false => item.len() as i64,
-            };
-            match (shell.has("t") || shell.has("S"), shell.has("r")) {
-                (true, false) => items.sort_by_key(|item| Reverse(rank(item))),
-                (true, true) => items.sort_by_key(rank),
-                (false, true) => items.reverse(),
-                (false, false) => {}
-            }
+    fn print_folder(&mut self, shell: &mut Shell, folder: &Entry) -> Result<()> {
+        let mut entries = NAMES.children(folder)?;
+        if shell.has("R") {
+            return self.print(shell, &in_hdfs_order(entries));
         }
-        self.print(shell, &items)
+        if !entries.is_empty() && !shell.has("C") {
+            shell.print(&format!("Found {} items", entries.len()))?;
+        }
+        let sort_key = |entry: &Entry| {
+            if shell.has("t") { modified(&entry.metadata).as_millisecond() } else { size_of(entry) as i64 }
+        };
+        let is_by_name = !shell.has("t") && !shell.has("S");
+        match (is_by_name, shell.has("r")) {
+            (true, false) => {}
+            (true, true) => entries.reverse(),
+            (false, false) => entries.sort_by_key(|entry| Reverse(sort_key(entry))),
+            (false, true) => entries.sort_by_key(sort_key),
+        }
+        self.print(shell, &entries)
     }
 
-    fn print(&mut self, shell: &mut Shell, items: &[Operand]) -> Result<()> {
-        for item in items {
-            let [owner, group] = self.owners.of(item)?;
-            let lens = [owner.len(), group.len(), item.len().to_string().len()];
-            self.widths = std::array::from_fn(|column| self.widths[column].max(lens[column]));
+    fn print(&mut self, shell: &mut Shell, entries: &[Entry]) -> Result<()> {
+        for entry in entries {
+            let (owner, group) = self.owners.of(entry);
+            self.owner_width = self.owner_width.max(owner.len());
+            self.group_width = self.group_width.max(group.len());
+            self.size_width = self.size_width.max(size_of(entry).to_string().len());
         }
-        for item in items {
-            let line = if shell.has("C") { item.place.shown.clone() } else { self.line(shell, item)? };
+        for entry in entries {
+            let line = if shell.has("C") { entry.place.shown.clone() } else { self.line(shell, entry) };
             shell.print(&line)?;
-            if item.is_folder() && shell.has("R") && !shell.has("d") {
-                shell.attempt(|shell| self.print_folder(shell, item))?;
+            if entry.is_folder() && shell.has("R") && !shell.has("d") {
+                shell.attempt(|shell| self.print_folder(shell, entry))?;
             }
         }
         Ok(())
     }
 
-    fn line(&mut self, shell: &Shell, item: &Operand) -> Result<String> {
-        let metadata = item.found()?;
-        let [owner, group] = self.owners.of(item)?;
-        let [owners, groups, sizes] = self.widths;
-        let (kind, replicas) = if metadata.is_dir() { ('d', '-') } else { ('-', '1') };
-        let time = modified(metadata).to_zoned_datetime(self.zone.clone()).strftime("%F %H:%M");
-        let permissions = permissions(metadata);
-        let size = size(shell, item.len());
-        let name = &item.place.shown;
-        Ok(format!("{kind}{permissions}   {replicas} {owner:owners$} {group:groups$} {size:>sizes$} {time} {name}"))
+    fn line(&mut self, shell: &Shell, entry: &Entry) -> String {
+        let Self { owner_width, group_width, size_width, .. } = *self;
+        let (owner, group) = self.owners.of(entry);
+        let kind = if entry.is_folder() { 'd' } else { '-' };
+        let replicas = if entry.is_folder() { '-' } else { '1' };
+        let time = modified(&entry.metadata).to_zoned_datetime(self.zone.clone()).strftime("%F %H:%M");
+        let permissions = permissions(entry.metadata.mode());
+        let size = show_size(shell, size_of(entry));
+        let name = &entry.place.shown;
+        format!(
+            "{kind}{permissions}   {replicas} {owner:owner_width$} {group:group_width$} {size:>size_width$} {time} {name}"
+        )
     }
 }
 
-/// The names of owners and groups. In the root they are those of a new HDFS.
+/// A cache of the names of owners and groups, by their numbers. The key None is for the root.
 #[derive(Default)]
-struct Owners(HashMap<Option<[u32; 2]>, [String; 2]>);
+struct Owners(HashMap<Option<(u32, u32)>, (String, String)>);
 
 impl Owners {
-    fn of(&mut self, item: &Operand) -> Result<[String; 2]> {
-        let metadata = item.found()?;
-        let ids = (!item.place.is_in_root()).then(|| [metadata.uid(), metadata.gid()]);
+    /// The owner and the group. In the root they are those of a new HDFS.
+    fn of(&mut self, entry: &Entry) -> (String, String) {
+        let ids = (!entry.place.is_in_root()).then(|| (entry.metadata.uid(), entry.metadata.gid()));
         let look_up = || match ids {
-            Some([owner, group]) => [name_in(USERS, owner), name_in(GROUPS, group)],
-            None => [user(), "supergroup".to_owned()],
+            Some((owner, group)) => (name_in(USERS, owner), name_in(GROUPS, group)),
+            None => (user(), "supergroup".to_owned()),
         };
-        Ok(self.0.entry(ids).or_insert_with(look_up).clone())
+        self.0.entry(ids).or_insert_with(look_up).clone()
     }
 }
 
-fn permissions(metadata: &Metadata) -> String {
-    "rwxrwxrwx"
-        .char_indices()
-        .map(|(at, letter)| if metadata.mode() & 0o400 >> at == 0 { '-' } else { letter })
-        .collect()
+/// A mode as `rwxr-xr-x`.
+fn permissions(mode: u32) -> String {
+    let letter = |(at, letter): (usize, char)| if mode & (0o400 >> at) == 0 { '-' } else { letter };
+    let mut letters: String = "rwxrwxrwx".char_indices().map(letter).collect();
+    if mode & STICKY != 0 {
+        letters.replace_range(8.., if mode & 1 == 0 { "T" } else { "t" });
+    }
+    letters
 }
 
 fn modified(metadata: &Metadata) -> Timestamp {
     Timestamp::new(metadata.mtime(), metadata.mtime_nsec() as i32).unwrap_or_default()
 }
 
-/// Under `-h` it is `3 K` or `1.5 M`, in powers of 1,024.
-fn size(shell: &Shell, bytes: u64) -> String {
-    let tenths = |power: u32| (u128::from(bytes) * 20 / (1 << (10 * power))).div_ceil(2);
-    let power = bytes.max(1).ilog2() / 10;
-    let unit = |power: u32| char::from(b" KMGTPE"[power as usize]);
-    match power {
-        _ if power == 0 || !shell.has("h") => bytes.to_string(),
-        _ if bytes.trailing_zeros() >= 10 * power => format!("{} {}", bytes >> (10 * power), unit(power)),
-        _ => {
-            let power = power + u32::from(tenths(power) >= 10240);
-            format!("{}.{} {}", tenths(power) / 10, tenths(power) % 10, unit(power))
-        }
-    }
+fn accessed(metadata: &Metadata) -> Timestamp {
+    Timestamp::new(metadata.atime(), metadata.atime_nsec() as i32).unwrap_or_default()
 }
 
-/// The folders, the files and the bytes in an item, itself included.
-fn totals(item: &Operand) -> Result<[u64; 3]> {
-    if !item.found()?.is_dir() {
-        return Ok([0, 1, item.len()]);
+fn show_size(shell: &Shell, bytes: u64) -> String {
+    if shell.has("h") { human_size(bytes) } else { bytes.to_string() }
+}
+
+/// A size as Hadoop's `-h` shows it, in powers of 1,024: `3 K` if that is exact, and otherwise `1.5 M`.
+fn human_size(bytes: u64) -> String {
+    let unit = |power: u32| char::from(b" KMGTPE"[power as usize]);
+    let rounded_tenths = |power: u32| (u128::from(bytes) * 20 / (1 << (10 * power))).div_ceil(2);
+    let mut power = bytes.max(1).ilog2() / 10;
+    if power == 0 {
+        return bytes.to_string();
     }
-    item.children()?.iter().try_fold([1, 0, 0], |sums: [u64; 3], child| {
-        totals(child).map(|own| std::array::from_fn(|at| sums[at] + own[at]))
-    })
+    if bytes.trailing_zeros() >= 10 * power {
+        return format!("{} {}", bytes >> (10 * power), unit(power));
+    }
+    // Rounding may reach the next unit.
+    if rounded_tenths(power) >= 10_240 {
+        power += 1;
+    }
+    let tenths = rounded_tenths(power);
+    format!("{}.{} {}", tenths / 10, tenths % 10, unit(power))
+}
+
+/// What a file or a folder holds, itself included.
+#[derive(Default)]
+struct Totals {
+    folders: u64,
+    files: u64,
+    bytes: u64,
+}
+
+impl Totals {
+    fn of(top: Entry) -> Result<Self> {
+        let mut totals = Self::default();
+        for entry in Walk::EVERYTHING.entries(top)? {
+            if entry.is_folder() {
+                totals.folders += 1;
+            } else {
+                totals.files += 1;
+                totals.bytes = totals.bytes.saturating_add(entry.metadata.len());
+            }
+        }
+        Ok(totals)
+    }
 }
 
 pub(super) fn count(shell: &mut Shell) -> Result<()> {
-    shell.each(|shell, item| {
-        let [folders, files, bytes] = totals(item)?.map(|total| size(shell, total));
-        shell.print(&format!("{folders:>12} {files:>12} {bytes:>18} {}", item.place.shown))
+    shell.for_each_operand(|shell, operand| {
+        let totals = Totals::of(operand.readable()?)?;
+        let folders = show_size(shell, totals.folders);
+        let files = show_size(shell, totals.files);
+        let bytes = show_size(shell, totals.bytes);
+        shell.print(&format!("{folders:>12} {files:>12} {bytes:>18} {}", operand.place.shown))
     })
 }
 
-/// The second column is the size with all replicas.
+/// `-du`. Its second column is the size of all replicas, which here equals the first.
 pub(super) fn disk_usage(shell: &mut Shell) -> Result<()> {
     let mut rows = Vec::new();
-    shell.each(|shell, item| {
-        let children = (item.is_folder() && !shell.has("s")).then(|| item.stored_children()).transpose()?;
-        for item in children.as_deref().unwrap_or(std::slice::from_ref(item)) {
-            rows.push((size(shell, totals(item)?[2]), item.place.shown.clone()));
+    shell.for_each_operand(|shell, operand| {
+        let top = operand.readable()?;
+        let lists_children = top.is_folder() && !shell.has("s");
+        let entries = if lists_children { in_hdfs_order(Walk::EVERYTHING.children(&top)?) } else { vec![top] };
+        for entry in entries {
+            let name = entry.place.shown.clone();
+            rows.push((show_size(shell, Totals::of(entry)?.bytes), name));
         }
         Ok(())
     })?;
@@ -151,50 +198,72 @@ pub(super) fn disk_usage(shell: &mut Shell) -> Result<()> {
 }
 
 pub(super) fn test(shell: &mut Shell) -> Result<()> {
-    shell.each(|shell, item| {
-        let holds = match shell.options[0] {
-            "d" => item.is_folder(),
-            "f" => !item.is_folder(),
-            "s" => item.len() > 0,
-            "z" => item.len() == 0,
+    shell.for_each_operand(|shell, operand| {
+        let (flag, _) = shell.options[0];
+        let holds = operand.existing().is_ok_and(|entry| match flag {
+            "d" => entry.is_folder(),
+            "f" => !entry.is_folder(),
+            "s" => size_of(entry) > 0,
+            "z" => size_of(entry) == 0,
             _ => true,
-        };
-        shell.has_failed |= !(item.exists() && holds);
+        });
+        shell.has_failed |= !holds;
         Ok(())
     })
 }
 
 pub(super) fn stat(shell: &mut Shell) -> Result<()> {
-    let mut format = "%y";
+    let has_format = shell.operands.len() > 1 && shell.operands[0].contains('%');
+    let format = if has_format { shell.take_operand() } else { "%y" };
     let mut owners = Owners::default();
-    if let [first, rest @ ..] = shell.operands
-        && first.contains('%')
-        && !rest.is_empty()
-    {
-        (format, shell.operands) = (first, rest);
-    }
-    shell.each(|shell, item| {
-        let metadata = item.found()?;
+    shell.for_each_operand(|shell, operand| {
+        let entry = operand.existing()?;
         let mut line = String::new();
-        let mut letters = format.chars();
-        let accessed = Timestamp::new(metadata.atime(), metadata.atime_nsec() as i32).unwrap_or_default();
-        let time = |letter: char| if letter.eq_ignore_ascii_case(&'x') { accessed } else { modified(metadata) };
-        while let Some(letter) = letters.next() {
-            line += &match if letter == '%' { letters.next().map(Ok) } else { Some(Err(letter)) } {
-                Some(Ok('a')) => format!("{:o}", metadata.mode() & 0o777),
-                Some(Ok('A')) => permissions(metadata),
-                Some(Ok('b')) => item.len().to_string(),
-                Some(Ok('F')) => if metadata.is_dir() { "directory" } else { "regular file" }.to_owned(),
-                Some(Ok(who @ ('u' | 'g'))) => owners.of(item)?[usize::from(who == 'g')].clone(),
-                Some(Ok('n')) => item.place.name().to_string_lossy().into_owned(),
-                Some(Ok('o')) => if metadata.is_dir() { 0 } else { BLOCK_SIZE }.to_string(),
-                Some(Ok('r')) => u8::from(!metadata.is_dir()).to_string(),
-                Some(Ok(which @ ('x' | 'y'))) => time(which).strftime("%F %T").to_string(),
-                Some(Ok(which @ ('X' | 'Y'))) => time(which).as_millisecond().to_string(),
-                Some(Ok(other) | Err(other)) => other.to_string(),
-                None => break,
-            };
+        let mut characters = format.chars();
+        while let Some(character) = characters.next() {
+            if character != '%' {
+                line.push(character);
+            } else if let Some(letter) = characters.next() {
+                line += &stat_field(letter, entry, &mut owners);
+            }
         }
         shell.print(&line)
     })
+}
+
+/// What `%` and this letter stand for in the format of `-stat`. An unknown letter stands for itself.
+fn stat_field(letter: char, entry: &Entry, owners: &mut Owners) -> String {
+    let metadata = &entry.metadata;
+    match letter {
+        'a' => format!("{:o}", metadata.mode() & (STICKY | 0o777)),
+        'A' => permissions(metadata.mode()),
+        'b' => size_of(entry).to_string(),
+        'F' => if entry.is_folder() { "directory" } else { "regular file" }.to_owned(),
+        'g' => owners.of(entry).1,
+        'n' => entry.place.name().to_string_lossy().into_owned(),
+        'o' => if entry.is_folder() { 0 } else { BLOCK_SIZE }.to_string(),
+        'r' => if entry.is_folder() { "0" } else { "1" }.to_owned(),
+        'u' => owners.of(entry).0,
+        'x' => accessed(metadata).strftime("%F %T").to_string(),
+        'X' => accessed(metadata).as_millisecond().to_string(),
+        'y' => modified(metadata).strftime("%F %T").to_string(),
+        'Y' => modified(metadata).as_millisecond().to_string(),
+        other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_has_a_decimal_unless_it_is_exact() {
+        let sizes = [0, 1023, 3072, 3073, 1_572_864, 1_048_575, u64::MAX].map(human_size);
+        assert_eq!(sizes, ["0", "1023", "3 K", "3.0 K", "1.5 M", "1.0 M", "16.0 E"]);
+    }
+
+    #[test]
+    fn the_sticky_bit_shows_in_the_last_letter() {
+        assert_eq!([0o640, 0o1777, 0o1770].map(permissions), ["rw-r-----", "rwxrwxrwt", "rwxrwx--T"]);
+    }
 }
