@@ -3,7 +3,6 @@
 mod job;
 mod output;
 mod records;
-mod relay;
 mod sorter;
 
 use std::fmt;

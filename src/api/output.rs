@@ -1,17 +1,18 @@
 //! Writing a task's records, perhaps combined and routed.
 
 use std::fmt;
-use std::io::Write;
+use std::io::{Read, Write};
 
 use super::Lines;
-use super::relay::{RelayReader, relay};
 use crate::combine::Form;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 use crate::job::Task;
 use crate::partition::{Partitioner, Placer, Selector, route};
+use crate::pipeline::Source;
 use crate::record::KeyRule;
 use crate::stage::{self, Combiner, Group, Tag};
+use crate::sync::connect;
 
 const BUFFER_SIZE: usize = 128 << 10;
 
@@ -82,7 +83,6 @@ impl<'a> Output<'a> {
     /// no partition, or the [`Job`](crate::Job) is not set up for routing. The output is then incomplete.
     pub fn write<E: From<Error>>(self, task: impl FnOnce(&mut Emitter) -> Result<(), E>) -> Result<(), E> {
         let Self { mut writer, rule, combiner, partitioner, task: in_task } = self;
-        let lines = |outlet: RelayReader| Lines::new(outlet).name("emitted").key_rule(rule.clone()).raw(true).source();
         let emit = |writer: &mut (dyn Write + Send)| {
             let mut emitter = Emitter::new(writer, &rule);
             task(&mut emitter)?;
@@ -90,7 +90,7 @@ impl<'a> Output<'a> {
         };
         let combine = |writer: &mut (dyn Write + Send)| match &combiner {
             Some(combiner) => {
-                relay(emit, |outlet| stage::group(combiner, Form::Partial, lines(outlet), writer).map(drop))
+                connect(emit, |pipe| stage::group(combiner, Form::Partial, emitted(pipe, &rule), writer).map(drop))
             }
             None => emit(writer),
         };
@@ -98,8 +98,13 @@ impl<'a> Output<'a> {
         route::check_separator(&rule)?;
         in_task.map(|task| task.check_routing(partitioner.partitions())).transpose()?;
         let placer = Placer::new(Selector::default(), partitioner);
-        relay(combine, |outlet| stage::tag(lines(outlet), placer, Tag::Route, &mut writer).map(drop))
+        connect(combine, |pipe| stage::tag(emitted(pipe, &rule), placer, Tag::Route, &mut writer).map(drop))
     }
+}
+
+/// The records that a task has emitted, as the input of the next stage.
+fn emitted<'a>(pipe: &'a mut (dyn Read + Send), rule: &KeyRule) -> Source<'a> {
+    Lines::new(pipe).name("emitted").key_rule(rule.clone()).raw(true).source()
 }
 
 /// Takes records, within [`Output::write`].

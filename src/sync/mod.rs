@@ -1,12 +1,14 @@
 //! Locks and turns for threads that share work. None of them lets a panic leave another thread waiting.
 
 mod first_error;
+mod pipe;
 mod turns;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 pub(crate) use first_error::FirstError;
+pub(crate) use pipe::connect;
 pub(crate) use turns::Turns;
 
 /// A wait is usually shorter than falling asleep and waking up, so a thread yields first.

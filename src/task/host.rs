@@ -2,9 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Read, Write};
-use std::thread;
 
-use super::children::{joined, start};
 use crate::error::{Error, Result};
 use crate::job::settings::Settings;
 use crate::sort::Resources;
@@ -92,19 +90,9 @@ pub(crate) fn feed(stdin: impl Write + Send, producer: Producer) -> Result<bool>
     if stdin.was_refused { Ok(false) } else { written.map(|()| true) }
 }
 
-/// Runs two stages of our own side by side, with a pipe between. A failure of the producer is
-/// reported first, unless it only found that the consumer had failed.
+/// [`crate::sync::connect`] for boxed stages.
 pub(crate) fn connect(producer: Producer, consumer: Consumer) -> Result<()> {
-    let (mut reader, mut writer) = io::pipe().map_err(|error| Error::io("make a pipe", error))?;
-    thread::scope(|scope| {
-        let producing = start(scope, move || producer(&mut writer))?;
-        let consumed = consumer(&mut reader);
-        drop(reader);
-        match joined(producing) {
-            Err(error) if consumed.is_ok() || !error.is_broken_pipe() => Err(error),
-            _ => consumed,
-        }
-    })
+    crate::sync::connect(producer, consumer)
 }
 
 /// Passes a stream on as it is.
