@@ -55,9 +55,8 @@ impl Task {
         if self.is_reduce() {
             return Err(Error::usage("nothing partitions a reducer's output").because(JobFault::RoutedInReducer));
         }
-        // One reducer gets every record anyway, unless the job expects more of a token than the partition.
-        let is_placed = partitions == 1 && !self.key_specs()?.starts_with("-k1.1,");
-        let mut missing = if is_placed { Vec::new() } else { self.missing_router_flags()? };
+        // A single reducer gets every record, whatever the partitioner.
+        let mut missing = if partitions == 1 { Vec::new() } else { self.missing_router_flags()? };
         let reducers = self.reducers()?;
         if reducers != partitions {
             missing.push(format!("-numReduceTasks {partitions} (it has {reducers})"));
