@@ -7,7 +7,7 @@ use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::{PartialSign, Recipe};
-use super::shape::{Cut, Feeding, RowShape};
+use super::shape::{Cut, Feeding, MARKED_LINE_FACTOR, RowShape};
 use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
@@ -41,9 +41,6 @@ pub(crate) struct Printer<'r> {
 }
 
 impl<'r> Printer<'r> {
-    /// A line with a marked partial may be this many times as long as others, since escapes triple a value.
-    pub const MARKED_LINE_FACTOR: usize = 4;
-
     pub fn new(recipe: &'r Recipe, shape: &'r RowShape, form: Form, after_key: &'r [u8], max_line: usize) -> Self {
         let key_dialect = shape.dialect.without_nulls();
         let sign = recipe.partial_sign().filter(|_| form == Form::Partial && !shape.dialect.has_blanks);
@@ -294,7 +291,7 @@ impl<'r> Printer<'r> {
 
     fn is_too_long(&self, partial: &[u8]) -> bool {
         let may_be_longer = || self.recipe.collects() && partial.contains_str(MARK);
-        partial.len() > self.max_line && (partial.len() > Self::MARKED_LINE_FACTOR * self.max_line || !may_be_longer())
+        partial.len() > self.max_line && (partial.len() > MARKED_LINE_FACTOR * self.max_line || !may_be_longer())
     }
 
     fn too_long(&self, partial: &[u8]) -> Error {

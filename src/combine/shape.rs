@@ -4,12 +4,14 @@ use std::sync::OnceLock;
 
 use super::op::Op;
 use super::operation::Form;
-use super::printer::Printer;
 use super::recipe::Recipe;
 use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::format::{Dialect, Format, Frames, KeyForm, Needs, ReadPlan, Results, SourceOptions};
 use crate::record::{Column, Header, Key, KeyRule, ValueCells, is_spaces};
+
+/// A line with a marked partial may be this many times as long as others, since escapes triple a value.
+pub(super) const MARKED_LINE_FACTOR: usize = 4;
 
 /// The name above partial counts of whole lines. A plain name could be the last of the line's own.
 const WHOLE_LINE_PARTIALS: &[u8] = b"~partcomb1~count";
@@ -79,7 +81,7 @@ impl RowShape {
             values,
             empty_is_missing,
             results: recipe.ops.first().map(|&op| results(op, form)),
-            line_factor: if recipe.collects() { Printer::MARKED_LINE_FACTOR } else { 1 },
+            line_factor: if recipe.collects() { MARKED_LINE_FACTOR } else { 1 },
             ..Needs::KEYS
         }
     }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::engines::spark_rdd::ScalaVersion;
 use super::partitioner::Partitioner;
-use super::scheme::{PARTITIONERS, ScalaVersion, Scheme};
+use super::scheme::{PARTITIONERS, Scheme};
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 

@@ -19,11 +19,12 @@ mod function;
 mod reason;
 mod typed;
 
+pub use engines::spark_rdd::ScalaVersion;
 pub use hadoop::range::SplitPoints;
 pub use lookup::{Table, Unlisted};
 pub use partitioner::Partitioner;
 pub(crate) use placer::Placer;
-pub use scheme::{ScalaVersion, Scheme};
+pub use scheme::Scheme;
 pub(crate) use selector::Selector;
 pub(crate) use {
     choice::Choice, hadoop::range::range_order, partitioner::MAX_PARTITIONS, placer::ANYWHERE, placer::NULL_BUCKET,

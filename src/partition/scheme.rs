@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::engines::spark_rdd::ScalaVersion;
 use super::engines::{flink, hive, iceberg, kafka, spark_rdd, spark_sql};
 use super::family::Family;
 use super::hadoop::range::SplitPoints;
@@ -78,16 +79,6 @@ pub enum Scheme {
         /// The number of key groups, if not the one that Flink derives from the parallelism.
         max_parallelism: Option<u32>,
     },
-}
-
-/// The version of Scala that Spark was built with. The two hash a tuple differently.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum ScalaVersion {
-    /// Scala 2.12, the default of Spark 3.
-    V2_12,
-    /// Scala 2.13, which Spark 4 has.
-    V2_13,
 }
 
 /// A partitioner's name, a line about it, and its scheme before any option is set.

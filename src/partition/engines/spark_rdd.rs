@@ -6,7 +6,6 @@ use super::objects::{has_one_class, hash_code};
 use crate::error::cause::PlaceFault;
 use crate::error::{Error, Result};
 use crate::java::{float_bits, hash31, long_hash, murmur3, unicode};
-use crate::partition::ScalaVersion;
 use crate::partition::family::{Family, Fold, HashBuffers};
 use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
@@ -15,6 +14,16 @@ use crate::simd::slices::Slices;
 
 const LARGEST_TUPLE: usize = 22;
 const TUPLE_SEED: u32 = 0xcafe_babe;
+
+/// The version of Scala that Spark was built with. The two hash a tuple differently.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum ScalaVersion {
+    /// Scala 2.12, the default of Spark 3.
+    V2_12,
+    /// Scala 2.13, which Spark 4 has.
+    V2_13,
+}
 
 pub(in crate::partition) struct SparkRdd(pub Option<ScalaVersion>);
 
