@@ -63,6 +63,19 @@ pub(crate) fn size(bytes: usize) -> String {
     unit.map_or_else(|| format!("{bytes} bytes"), |(bits, unit)| format!("{}{unit}", bytes >> bits))
 }
 
+/// Quotes the words for a POSIX shell, and joins them with spaces.
+pub(crate) fn shell_words(words: &[String]) -> String {
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// Quotes one argument for a POSIX shell, if it needs quotes.
+pub(crate) fn shell_word(word: &str) -> String {
+    let quote = |word| shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL byte is ever refused");
+    // shlex also quotes these three, which mean nothing in an argument. `-k 2,2` and `-D a=b` read better bare.
+    let probe = word.replace([',', '=', '%'], "_");
+    if quote(&probe) == probe && !word.starts_with('=') { word.to_owned() } else { quote(word).into_owned() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,20 +89,5 @@ mod tests {
     #[test]
     fn a_long_quote_is_cut_between_characters() {
         assert_eq!(quote("é".repeat(81).as_bytes()), format!("\"{}\"...", "é".repeat(80)));
-    }
-}
-
-/// The words as a POSIX shell would have to be given them.
-pub(crate) fn shell_words(words: &[String]) -> String {
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// Scripts rely on the form that `job` has always printed, which no quoting crate writes.
-pub(crate) fn shell_word(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "/._-+=@:,%".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
