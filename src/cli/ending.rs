@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SI
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, exit};
 
-use super::Status;
+use super::status::Status;
 use crate::error::{Error, Result};
 #[cfg(feature = "parquet")]
 use crate::format::binary::parquet;

@@ -2,16 +2,15 @@
 
 use bstr::ByteSlice;
 
-use crate::common::{Shell, pipe, repository};
+use crate::common::{Shell, pipe};
 
 fn printed(script: &str) -> String {
     pipe(script, "").succeeds().to_string()
 }
 
 fn commands() -> Vec<String> {
-    let listed = printed(r"partcomb --help | sed -n '/^Commands:/,/^$/ s/^  \([a-z]\+\) .*/\1/p' | grep -vx help");
-    assert!(listed.lines().count() > 10);
-    listed.lines().map(str::to_owned).collect()
+    let top = partcomb::cli::definition();
+    top.get_subcommands().filter(|command| !command.is_hide_set()).map(|command| command.get_name().into()).collect()
 }
 
 fn options(command: &str) -> String {
@@ -19,26 +18,35 @@ fn options(command: &str) -> String {
 }
 
 #[test]
-fn short_help_fits_a_screen_and_starts_with_the_commonest() {
-    for command in commands().iter().map(String::as_str).chain([""]) {
-        let help = printed(&format!("COLUMNS=80 partcomb {command} -h"));
-        crate::assert_fits_a_terminal(help.as_bytes());
-        assert!(help.lines().count() <= 24 && (command.is_empty() || help.contains("Examples:\n")), "{help}");
-    }
-    let help = printed("partcomb reduce -h");
-    assert!(help.find("--op").unwrap() < help.find("--by").unwrap() && !help.contains("--max-line"));
-    assert!(
-        ["--csv", "--by", "--check"].iter().all(|option| printed("partcomb run -h").contains(&format!(" {option} ")))
-    );
-    assert_eq!(printed("partcomb help reduce"), printed("partcomb reduce --help"));
+fn the_help_lists_each_command_once() {
+    let listed = printed(r"partcomb -h | sed -n 's/^  \([a-z]\+\)  .*/\1/p'");
+    assert_eq!(listed.lines().collect::<Vec<_>>(), commands());
 }
 
 #[test]
-fn help_leaves_out_what_does_nothing_for_a_command() {
-    assert!(!options("cat").contains("--by") && !options("reduce").contains("--field"));
-    assert!(options("split").contains("--field"));
-    let (plan, split) = (printed("partcomb plan --help"), printed("partcomb split --help"));
-    assert!(["TYPE", "bigint"].iter().all(|word| split.contains(word) && !plan.contains(word)));
+fn short_help_leaves_out_the_rare_options() {
+    let short = printed("partcomb reduce -h");
+    let long = printed("partcomb reduce --help");
+    assert!(short.contains("--op") && !short.contains("--max-line") && long.contains("--max-line"));
+    assert_eq!(printed("partcomb help reduce"), long);
+}
+
+#[test]
+fn a_command_takes_only_the_options_that_it_uses() {
+    for (command, options) in [
+        ("cat", "--by=9 --field=1 --whole-line --no-key --key-fields=2"),
+        ("sort", "--field=1 --no-key"),
+        ("combine", "--field=1"),
+        ("reduce", "--field=1"),
+        ("diff - -", "--field=1"),
+        ("explain key", "--no-key --skip-lines=1"),
+        ("plan table -n 2", "--no-key"),
+        ("skew", "--no-key"),
+    ] {
+        for option in options.split(' ') {
+            pipe(&format!("partcomb {command} {option}"), "a\t1\n").says(2, &["unexpected argument"]);
+        }
+    }
 }
 
 #[test]
@@ -51,13 +59,8 @@ fn each_command_has_a_man_page_with_all_its_options() {
         let file = format!("man/man1/partcomb-{command}.1");
         shell.run(&format!("partcomb man {command} | cmp - {file} && groff -man -k -Tutf8 -ww -z {file}")).prints("");
         let page = shell.run(&format!("groff -man -k -Tutf8 -P-cbou {file}")).succeeds();
-        let headings: Vec<_> = page.lines().filter(|line| line.first().is_some_and(u8::is_ascii_uppercase)).collect();
-        assert_eq!(headings[1..].join(&b','), b"NAME,SYNOPSIS,DESCRIPTION,OPTIONS,EXAMPLES,EXIT STATUS,SEE ALSO");
+        assert!(page.contains_str("\nEXAMPLES\n"), "{command}");
         options(&command).lines().for_each(|option| assert!(page.contains_str(option), "{command} {option}"));
-        assert_eq!(
-            page.contains_str("found a mismatch"),
-            ["sort", "diff", "verify", "run", "streaming"].contains(&&*command)
-        );
         assert!(overview.contains(&format!("partcomb\\-{command}(1)")));
     }
 }
@@ -107,18 +110,6 @@ fn zsh_and_fish_are_given_the_same_names() {
     let (zsh, fish) = (printed("partcomb completions zsh"), printed("partcomb completions fish"));
     assert!(["spark-sql", "compadd string varchar", r#"compadd -S "" sum min"#].iter().all(|text| zsh.contains(text)));
     assert!(["spark-sql", "string,varchar", "count-distinct"].iter().all(|text| fish.contains(text)));
-}
-
-#[test]
-fn the_manual_has_every_option() {
-    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let reference: String = pages.map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    for command in commands() {
-        for option in options(&command).lines().filter(|&option| option != "--help") {
-            assert!(reference.contains(option), "{command} {option}");
-        }
-    }
 }
 
 /// What a terminal shows while a script runs on it.

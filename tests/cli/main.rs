@@ -33,6 +33,7 @@ mod partition;
 mod plan;
 mod reading;
 mod record_jobs;
+mod reference;
 mod sample;
 mod saved_files;
 mod skew;

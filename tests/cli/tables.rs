@@ -12,7 +12,7 @@ fn rows() -> &'static str {
 fn columns_are_chosen_by_number() {
     for (arguments, expected) in [
         ("--by 2 --op sum:4", "Oslo\t10\nRome\t6.5\n"),
-        ("--field 2 --op count,max:4,concat:3", "Oslo\t1\t10\tmug\nRome\t2\t4.5\ttea,mug\n"),
+        ("--by 2 --op count,max:4,concat:3", "Oslo\t1\t10\tmug\nRome\t2\t4.5\ttea,mug\n"),
         ("--by 3,2 --op count", "mug\tOslo\t1\nmug\tRome\t1\ntea\tRome\t1\n"),
         ("--by 2:string,3 --op min:1", "Oslo\tmug\t2\nRome\tmug\t3\nRome\ttea\t1\n"),
         ("--key-fields 2 --op last:3", "1\tRome\ttea\n2\tOslo\tmug\n3\tRome\tmug\n"),
@@ -230,5 +230,4 @@ fn field_places_records_and_by_also_orders_them() {
     let split = |key| pipe(&format!("partcomb split -n 1 {key} --sort -o out && cut -f1 out/part-00000"), rows());
     split("--field 2").prints("1\n2\n3\n");
     split("--by 2").prints("2\n1\n3\n");
-    pipe("partcomb sort --field 2 | cut -f1", rows()).prints("2\n1\n3\n");
 }

@@ -1,4 +1,4 @@
-//! The options that choose a table's columns.
+//! The options that choose the key and a table's columns.
 
 use std::os::unix::ffi::OsStringExt;
 
@@ -7,27 +7,68 @@ use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::values::unescape;
-use super::{Bytes, KeyArgs, push_option};
+use super::{Bytes, bytes, push_option};
+use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::job::words::key_columns_word;
-use crate::record::{Column, ColumnType, Key, KeyColumn, Selection};
+use crate::record::{Column, ColumnType, Key, KeyColumn, KeyRule, Selection};
 
 /// Named, so that clap takes it for one value and not for a list.
 pub(in crate::cli) type KeyColumns = Vec<KeyColumn>;
 
 #[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Records")]
+pub(in crate::cli) struct KeyArgs {
+    /// The field separator, which may use the escapes \t and \xNN [default: a tab]
+    #[arg(short = 't', long, value_name = "SEP", value_parser = bytes(), allow_hyphen_values = true)]
+    pub separator: Option<Bytes>,
+
+    /// How many fields make the key [default: 1]
+    #[arg(long, value_name = "N")]
+    pub key_fields: Option<u16>,
+}
+
+impl KeyArgs {
+    /// CSV and blanks have separators of their own, whatever a job says.
+    pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
+        let separator = self.separator.as_deref().or(columns.csv.then_some(b",")).or(columns.blanks.then_some(b"\t"));
+        if columns.csv && matches!(separator, Some([b'"'] | [_, _, ..])) {
+            return Err(Error::usage("with --csv, the separator must be one byte, and no quote"));
+        }
+        let fields = self.key_fields.map(usize::from);
+        match context.task {
+            Some(task) => task.key_rule(separator, fields),
+            None => KeyRule::new(separator.unwrap_or(b"\t"), fields.unwrap_or(1)),
+        }
+    }
+
+    /// These options, to be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        self.separator.iter().for_each(|separator| push_option(&mut words, "-t", separator));
+        self.key_fields.iter().for_each(|fields| push_option(&mut words, "--key-fields", fields.to_string()));
+        words
+    }
+}
+
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Columns")]
 pub(in crate::cli) struct ColumnArgs {
-    /// The columns that make the key: numbers from 1, or from -1 at the end, or names, each perhaps with :TYPE
+    /// The key's columns, by number from 1 or by name
+    ///
+    /// -1 is the last column. For partitioning and sorting, a column may have a type, as in user:bigint,day:date. The
+    /// types are string, varchar, boolean, tinyint, smallint, int, bigint, float, double, decimal(P,S), date, timestamp
+    /// and uuid. diff and plan always go by the text.
     #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice", allow_hyphen_values = true)]
     pub by: Option<KeyColumns>,
 
-    /// As --by, but --sort and --sorted still go by the first fields
+    /// As --by, but only for the partition; records are still ordered by their first fields
     #[arg(long, value_name = "COLUMNS", value_parser = key_columns(), group = "key_choice", allow_hyphen_values = true)]
+    #[arg(hide_short_help = true)]
     pub field: Option<KeyColumns>,
 
-    /// Take the whole line for the key, blank lines included
+    /// Use the whole line as the key, blank lines included
     #[arg(long, group = "key_choice")]
     pub whole_line: bool,
 
@@ -35,7 +76,9 @@ pub(in crate::cli) struct ColumnArgs {
     #[arg(long, group = "key_choice")]
     pub no_key: bool,
 
-    /// Read and write CSV, whose cells may be quoted; the separator is a comma unless -t is given
+    /// Read and write CSV, whose cells may be quoted
+    ///
+    /// The separator is a comma unless -t is given.
     #[arg(long)]
     pub csv: bool,
 
@@ -43,12 +86,12 @@ pub(in crate::cli) struct ColumnArgs {
     #[arg(short = 'W', long, conflicts_with_all = ["csv", "separator"])]
     pub blanks: bool,
 
-    /// A cell that holds just this is missing; repeatable
+    /// Treat a cell with exactly this text as missing; repeatable
     #[arg(long = "null", value_name = "TEXT", value_parser = null_text(), allow_hyphen_values = true)]
     pub nulls: Vec<Bytes>,
 
-    /// Pass over the first N lines of each input
-    #[arg(long, value_name = "N")]
+    /// Skip the first N lines of each input
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub skip_lines: Option<u64>,
 }
 

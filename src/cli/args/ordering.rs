@@ -15,6 +15,9 @@ use crate::sort::{LineOrder, SortKeys};
 #[command(next_help_heading = "Order")]
 pub(in crate::cli) struct SortKeyArgs {
     /// Order by these fields of the line, as in 2,2nr: n is numeric, r reversed; repeatable
+    ///
+    /// SPEC is FIELD[.BYTE][,FIELD[.BYTE]] and then the letters. The record's key still decides its partition, except
+    /// under -p range.
     #[arg(long = "sort-key", value_name = "SPEC", allow_hyphen_values = true)]
     sort_key: Vec<String>,
 }

@@ -24,47 +24,49 @@ use crate::stage::side_files;
 #[command(next_help_heading = "Partitioning")]
 pub(in crate::cli) struct PartitionerArgs {
     /// How keys become partitions [default: text, or the job's in a task]
+    ///
+    /// Outside a task, it needs -n. An option that belongs to one partitioner is an error with another.
     #[arg(short = 'p', long = "partitioner", value_name = "NAME", value_parser = scheme())]
     scheme: Option<Scheme>,
 
-    /// For key-field: the fields to hash, as in -k 2,2; repeatable
-    #[arg(short = 'k', long = "key", value_name = "SPEC")]
+    /// For key-field: the fields of the key to hash, as FIELD[.BYTE][,FIELD[.BYTE]]; repeatable
+    #[arg(short = 'k', long = "key", value_name = "SPEC", hide_short_help = true)]
     key_specs: Vec<String>,
 
-    /// For key-field: what separates the key's fields [default: a tab]
-    #[arg(long, value_name = "SEP", value_parser = bytes(), allow_hyphen_values = true)]
+    /// For key-field: what separates the key's fields. As in Hadoop, -t does not change it [default: a tab]
+    #[arg(long, value_name = "SEP", value_parser = bytes(), allow_hyphen_values = true, hide_short_help = true)]
     key_field_separator: Option<Bytes>,
 
     /// For binary: the first byte to hash; -1 is the last [default: 0]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, hide_short_help = true)]
     left_offset: Option<i32>,
 
     /// For binary: the last byte to hash [default: -1]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, hide_short_help = true)]
     right_offset: Option<i32>,
 
-    /// For range: one key a line, or Hadoop's own SequenceFile
-    #[arg(long, value_name = "FILE")]
+    /// For range: N - 1 rising keys, one on each line, or Hadoop's own SequenceFile of them
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     split_points: Option<PathBuf>,
 
     /// For length: longer keys go to partition 0
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "M", hide_short_help = true)]
     max_length: Option<u32>,
 
     /// For table: lines of a key, a tab and a partition
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     table: Option<PathBuf>,
 
-    /// For table: where other keys go: error, hash or a partition [default: error]
-    #[arg(long, value_name = "WHERE", value_parser = unlisted)]
+    /// For table: where other keys go: error, hash (as -p text does) or a partition [default: error]
+    #[arg(long, value_name = "WHERE", value_parser = unlisted, hide_short_help = true)]
     unlisted: Option<Unlisted>,
 
-    /// For spark-rdd on several columns: the Scala that Spark was built with
-    #[arg(long, value_name = "VERSION", value_parser = scala())]
+    /// For spark-rdd on several columns: Spark's Scala, which is 2.12 by default in Spark 3, and 2.13 in Spark 4
+    #[arg(long, value_name = "VERSION", value_parser = scala(), hide_short_help = true)]
     scala: Option<ScalaVersion>,
 
     /// For flink: the number of key groups [default: as Flink derives it from -n]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     max_parallelism: Option<u32>,
 }
 

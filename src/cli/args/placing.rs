@@ -18,11 +18,12 @@ pub(in crate::cli) fn partition_count() -> RangedI64ValueParser<u32> {
 #[command(next_help_heading = "Partitioning")]
 pub(in crate::cli) struct SelectorArgs {
     /// Partition by what comes before the first DELIM
-    #[arg(long, value_name = "DELIM", value_parser = bytes(), allow_hyphen_values = true)]
+    #[arg(long, value_name = "DELIM", value_parser = bytes(), allow_hyphen_values = true, hide_short_help = true)]
     pub prefix: Option<Bytes>,
 
-    /// Take the brackets off the keys of lines such as (84,0.5), as Spark saves pairs; needs -t ,
-    #[arg(long, requires = "separator")]
+    /// Take the brackets off the keys of lines such as (84,0.5) or ((a,1),0.5), which Spark's saveAsTextFile writes for
+    /// pairs; needs -t ,
+    #[arg(long, requires = "separator", hide_short_help = true)]
     pub brackets: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Bytes, ColumnArgs, LineLimitArgs, ThreadArgs, bytes, push_option};
+use super::{ColumnArgs, KeyArgs, LineLimitArgs, ThreadArgs};
 use crate::cli::context::Context;
 use crate::cli::decoding;
 use crate::cli::inputs::{InputFile, ReadAs};
@@ -17,42 +17,7 @@ use crate::record::{Key, KeyRule};
 /// None is text. Named, so that clap does not take it for an option without a value.
 type Io = Option<Framing>;
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Records")]
-pub(in crate::cli) struct KeyArgs {
-    /// What separates fields; \t and \xNN are read [default: a tab]
-    #[arg(short = 't', long, value_name = "SEP", value_parser = bytes(), allow_hyphen_values = true)]
-    pub separator: Option<Bytes>,
-
-    /// How many fields make the key [default: 1]
-    #[arg(long, value_name = "N")]
-    pub key_fields: Option<u16>,
-}
-
-impl KeyArgs {
-    /// CSV and blanks have separators of their own, whatever a job says.
-    pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
-        let separator = self.separator.as_deref().or(columns.csv.then_some(b",")).or(columns.blanks.then_some(b"\t"));
-        if columns.csv && matches!(separator, Some([b'"'] | [_, _, ..])) {
-            return Err(Error::usage("with --csv, the separator must be one byte, and no quote"));
-        }
-        let fields = self.key_fields.map(usize::from);
-        match context.task {
-            Some(task) => task.key_rule(separator, fields),
-            None => KeyRule::new(separator.unwrap_or(b"\t"), fields.unwrap_or(1)),
-        }
-    }
-
-    /// These options, to be typed again.
-    pub fn words(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        self.separator.iter().for_each(|separator| push_option(&mut words, "-t", separator));
-        self.key_fields.iter().for_each(|fields| push_option(&mut words, "--key-fields", fields.to_string()));
-        words
-    }
-}
-
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Records")]
 pub(in crate::cli) struct ReadingArgs {
     #[command(flatten)]
@@ -63,15 +28,15 @@ pub(in crate::cli) struct ReadingArgs {
     pub header: bool,
 
     /// Read bytes as they are: no byte-order marks, decompression, or checks of format and quotes
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     raw: bool,
 
     /// Decompress stdin, which has no extension to go by
-    #[arg(long, value_name = "CODEC", value_parser = decoding::codec(), ignore_case = true)]
+    #[arg(long, value_name = "CODEC", value_parser = decoding::codec(), ignore_case = true, hide_short_help = true)]
     decompress: Option<Codec>,
 
     /// Read and write Streaming's binary records [default: text, or the job's in a task]
-    #[arg(long, value_name = "FORMAT", value_parser = decoding::framing(), ignore_case = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = decoding::framing(), ignore_case = true, hide_short_help = true)]
     io: Option<Io>,
 
     #[command(flatten)]
@@ -87,16 +52,7 @@ pub(in crate::cli) struct ReadingArgs {
 impl ReadingArgs {
     /// The options that a job has. The others keep their defaults.
     pub fn of_text(key: KeyArgs, header: bool, columns: ColumnArgs, line_limit: LineLimitArgs) -> Self {
-        Self {
-            key,
-            header,
-            columns,
-            line_limit,
-            raw: false,
-            decompress: None,
-            io: None,
-            threads: ThreadArgs::default(),
-        }
+        Self { key, header, columns, line_limit, ..Self::default() }
     }
 
     pub fn rule(&self, context: &Context) -> Result<KeyRule> {

@@ -29,8 +29,10 @@ impl BudgetArgs {
 
 #[derive(Args, Clone, Default)]
 pub(in crate::cli) struct SpillArgs {
-    /// Where to spill what does not fit [default: $TMPDIR, or /tmp]
-    #[arg(long, value_name = "DIR", help_heading = "Memory")]
+    /// Where to spill what does not fit in memory [default: $TMPDIR, or /tmp]
+    ///
+    /// The files have no names, so none is ever left behind.
+    #[arg(long, value_name = "DIR", help_heading = "Memory", hide_short_help = true)]
     pub temp_dir: Option<PathBuf>,
 }
 
@@ -58,7 +60,7 @@ impl MemoryArgs {
 #[derive(Args, Clone, Copy, Default)]
 pub(in crate::cli) struct ThreadArgs {
     /// The most threads, or tasks of a job, to run at once [default: the cores, or a task's vcores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), hide_short_help = true)]
     threads: Option<u16>,
 }
 
@@ -71,7 +73,7 @@ impl ThreadArgs {
 #[derive(Args, Clone, Copy, Default)]
 pub(in crate::cli) struct LineLimitArgs {
     /// Refuse longer lines; at most 1G [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Records")]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Records", hide_short_help = true)]
     pub max_line: Option<usize>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::args::ReadingArgs;
+use crate::cli::args::{ReadingArgs, UnusedOptions, Without};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::cli::process::Stdout;
@@ -19,12 +19,16 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// Files and part folders; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, Args>,
+}
+
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["by", "field", "whole-line", "no-key", "key-fields"];
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {

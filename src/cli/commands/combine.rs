@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::cli::args::{BudgetArgs, Bytes, MemoryArgs, OperationArgs, ReadingArgs, bytes};
+use crate::cli::args::{BudgetArgs, Bytes, MemoryArgs, OperationArgs, ReadingArgs, UnusedOptions, Without, bytes};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
@@ -33,7 +33,7 @@ Examples:
   partcomb reduce --csv --header --by city --op median:price,top3:price orders.csv
   partcomb reduce --rekey : counts.tsv | partcomb reduce --op concat";
 
-const MEMORY_HELP: &str = "When keys take this much, print them and go on [default: 256M, or 64M in a task]";
+const MEMORY_HELP: &str = "Once the groups take this much memory, print them and start afresh [default: 256M, or 64M in a task]";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum GroupName {
@@ -47,7 +47,7 @@ enum GroupName {
 #[command(after_help = COMBINE_EXAMPLES)]
 #[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct CombineArgs {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -62,13 +62,13 @@ pub(in crate::cli) struct CombineArgs {
     operations: OperationArgs,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, ReduceArgs>,
 }
 
 #[derive(clap::Args)]
 #[command(after_help = REDUCE_EXAMPLES)]
 pub(in crate::cli) struct ReduceArgs {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -81,6 +81,8 @@ pub(in crate::cli) struct ReduceArgs {
     unroute: bool,
 
     /// Cut each key at DELIM, and move the rest to the front of the result
+    ///
+    /// With a colon, the key word:file with the result 3 becomes the key word with the result file:3.
     #[arg(long, value_name = "DELIM", value_parser = bytes(), allow_hyphen_values = true)]
     rekey: Option<Bytes>,
 
@@ -91,7 +93,11 @@ pub(in crate::cli) struct ReduceArgs {
     memory: MemoryArgs,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, ReduceArgs>,
+}
+
+impl UnusedOptions for ReduceArgs {
+    const NAMES: &[&str] = &["field"];
 }
 
 impl From<CombineArgs> for ReduceArgs {
@@ -127,7 +133,7 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
     }
     let files = InputFile::check_all(&args.files)?;
     if let Some(task) = context.task.filter(|_| files.iter().all(InputFile::is_stdin)) {
-        let chooses_columns = columns.by.is_some() || columns.field.is_some() || !combiner.recipe.read.is_empty();
+        let chooses_columns = columns.by.is_some() || !combiner.recipe.read.is_empty();
         if chooses_columns && task.runs_us_as_combiner() {
             return Err(Error::usage(
                 "this is the job's -combiner, which reads its own output and may not change a key, so it cannot \

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::PartFile;
 use crate::analysis::diff::{Diff, Difference, Example, Findings, Origin, PlacedText, Side};
-use crate::cli::args::{MemoryArgs, ReadingArgs, fraction};
+use crate::cli::args::{MemoryArgs, ReadingArgs, UnusedOptions, Without, fraction};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::cli::report::{self, WIDTH, clipped, json_bytes, paragraph};
@@ -32,10 +32,10 @@ pub(in crate::cli) struct Args {
     /// A file, a part folder, or - for stdin
     old: PathBuf,
 
-    /// The one to compare with it
+    /// The file or folder to compare with OLD
     new: PathBuf,
 
-    /// Take numbers for equal if they differ by at most this fraction; keys must have the same bytes
+    /// Treat numbers as equal if they differ by at most this fraction; keys must have the same bytes
     #[arg(long, value_name = "X", value_parser = fraction)]
     tolerance: Option<f64>,
 
@@ -55,7 +55,11 @@ pub(in crate::cli) struct Args {
     memory: MemoryArgs,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, Args>,
+}
+
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["field"];
 }
 
 /// What counts of a file's place. A subfolder always does, since its name may hold a column, as in `day=3`.

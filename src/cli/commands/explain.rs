@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::analysis::{Answer, Explainer};
-use crate::cli::args::{Bytes, ColumnArgs, KeyArgs, PlacingArgs, bytes, read_partitioners_file};
+use crate::cli::args::{
+    Bytes, ColumnArgs, KeyArgs, PlacingArgs, UnusedOptions, Without, bytes, read_partitioners_file,
+};
 use crate::cli::context::Context;
 use crate::cli::report::{self, clipped, json_bytes, row};
 use crate::error::Error;
@@ -17,8 +19,7 @@ use crate::partition::{Choice, Partitioner};
 use crate::record::{Column, KeyColumn};
 
 const EXAMPLES: &str = "\
-Without -p, it shows every partitioner that needs no options, and each type
-that the key may have.
+Without -p, it shows every partitioner that needs no options, and each type that the key may have.
 
 Examples:
   partcomb explain -n 10 hello 東京
@@ -29,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// Whole keys; \t and \xNN are read
+    /// The keys, which may use the escapes \t and \xNN
     #[arg(value_name = "KEY", required = true, value_parser = bytes(), allow_negative_numbers = true)]
     keys: Vec<Bytes>,
 
@@ -44,7 +45,11 @@ pub(in crate::cli) struct Args {
     key: KeyArgs,
 
     #[command(flatten)]
-    columns: ColumnArgs,
+    columns: Without<ColumnArgs, Args>,
+}
+
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["no-key", "skip-lines"];
 }
 
 /// An answer, with the options that give it.

@@ -1,7 +1,6 @@
 //! `partcomb completions` and `partcomb man`.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::Command;
@@ -9,7 +8,7 @@ use clap_complete::Shell;
 
 use crate::cli::context::Context;
 use crate::cli::help;
-use crate::error::show::{escape, quote};
+use crate::error::show::{path_name, quote};
 use crate::error::suggest::choices;
 use crate::error::{Error, Result};
 
@@ -47,14 +46,14 @@ pub(in crate::cli) fn completions(args: &CompletionsArgs, top: Command, context:
 }
 
 pub(in crate::cli) fn man(args: &ManArgs, top: Command, context: &Context) -> Result<()> {
-    let top = help::arranged(top.disable_help_subcommand(true));
+    let mut top = top.disable_help_subcommand(true);
+    top.build();
     if let Some(folder) = &args.output {
         let write =
             |command| fs::write(folder.join(format!("{}.1", help::man::title(command))), help::man::page(command)?);
         let written = fs::create_dir_all(folder)
             .and_then(|()| top.get_subcommands().filter(is_shown).chain([&top]).try_for_each(write));
-        return written
-            .map_err(|error| Error::io(format!("write into {}", escape(folder.as_os_str().as_bytes())), error));
+        return written.map_err(|error| Error::io(format!("write into {}", path_name(folder)), error));
     }
     let unknown = |name: &str| {
         let names: Vec<_> = top.get_subcommands().filter(is_shown).map(Command::get_name).collect();

@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -28,7 +28,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     route: bool,
 
-    /// Print just this partition's lines, untagged
+    /// Print only the lines of partition P, without the number
     #[arg(long, value_name = "P", conflicts_with = "route")]
     only: Option<u32>,
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::analysis::{Balance, BalancePlan, Load, plan_ranges, plan_table};
-use crate::cli::args::{BudgetArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count};
+use crate::cli::args::{BudgetArgs, ReadingArgs, SelectorArgs, SortKeyArgs, UnusedOptions, Without, partition_count};
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
 use crate::cli::report::clipped;
@@ -27,7 +27,7 @@ const MEMORY_HELP: &str = "The most memory for counting or sampling keys [defaul
 
 #[derive(Clone, Copy, ValueEnum)]
 enum PlanKind {
-    /// Give the hot keys partitions of their own choosing, for --table with --unlisted hash
+    /// Assign the hot keys to partitions so that the load is even, for --table with --unlisted hash
     Table,
     /// Cut the keys into even ranges, for --split-points
     Range,
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
     /// What to plan
     kind: PlanKind,
 
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -58,7 +58,11 @@ pub(in crate::cli) struct Args {
     order: SortKeyArgs,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, Args>,
+}
+
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["no-key"];
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {

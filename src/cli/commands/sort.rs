@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs, budget};
+use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs, UnusedOptions, Without, budget};
 use crate::cli::context::Context;
 use crate::cli::ending;
 use crate::cli::inputs::InputFile;
@@ -32,14 +32,14 @@ Examples:
     mut_arg("sort_key", |arg| {
         let help = "Order by fields, as in 2,2nr, or by a name, as in price:nr; the letters are n, g, h, f, V and r; \
                     repeatable";
-        arg.short('k').alias("key").conflicts_with("key_choice").help(help)
+        arg.short('k').alias("key").conflicts_with("key_choice").help(help).long_help(None)
     }),
     mut_arg("separator", |arg| arg.alias("field-separator")),
     mut_arg("threads", |arg| arg.visible_alias("parallel")),
     mut_arg("temp_dir", |arg| arg.short('T').alias("temporary-directory")),
 )]
 pub(in crate::cli) struct Args {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -61,22 +61,26 @@ pub(in crate::cli) struct Args {
     #[arg(short, long, help_heading = "Order")]
     unique: bool,
 
-    /// Keep records that tie in their order, which is always done
+    /// Accepted for GNU sort's sake; the sort is always stable
     #[arg(short, long, help_heading = "Order")]
     stable: bool,
 
     #[command(flatten)]
     memory: MemoryArgs,
 
-    /// As --memory, but a bare number counts KiB, and 50% is half of the machine's
+    /// As --memory, but a bare number counts KiB, and 50% is half of the machine's memory
     #[arg(short = 'S', long, value_name = "SIZE", value_parser = buffer_size, conflicts_with = "memory", help_heading = "Memory")]
     buffer_size: Option<usize>,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, Args>,
 }
 
-// Each reaches the sort keys that have no letter of their own, or else the key.
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["field", "no-key"];
+}
+
+// Each flag applies to the sort keys that have no letter of their own. Without sort keys, it applies to the record's key.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Order")]
 struct LetterArgs {
@@ -88,7 +92,7 @@ struct LetterArgs {
     #[arg(short, long)]
     reverse: bool,
 
-    /// Compare the numbers with which fields start, with text first, as the letter g does
+    /// Compare the number at the start of each field, as the letter g does; text sorts first
     #[arg(short, long)]
     general_numeric_sort: bool,
 
@@ -96,7 +100,7 @@ struct LetterArgs {
     #[arg(long)]
     human_numeric_sort: bool,
 
-    /// Take ASCII letters of either case for the same, as the letter f does
+    /// Ignore the case of ASCII letters, as the letter f does
     #[arg(short = 'f', long)]
     ignore_case: bool,
 
@@ -118,10 +122,9 @@ fn buffer_size(text: &str) -> Result<usize, &'static str> {
     let Some(percent) = text.strip_suffix('%') else {
         return budget(&if text.parse::<u64>().is_ok() { format!("{text}K") } else { text.to_owned() });
     };
-    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let total = report.strip_prefix("MemTotal:").and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok());
-    let share = total.zip(percent.parse::<u8>().ok()).map(|(kib, percent)| kib * u64::from(percent) / 100);
-    budget(&format!("{}K", share.unwrap_or(0)))
+    let machine = rustix::system::sysinfo();
+    let total = u128::from(machine.totalram) * u128::from(machine.mem_unit);
+    budget(&(total * u128::from(percent.parse::<u8>().unwrap_or(0)) / 100).to_string())
 }
 
 /// Whether the input is in order, if that was asked.
@@ -172,7 +175,6 @@ fn key_specs(key: &Key, fields: Option<usize>, letters: &str) -> Result<Vec<KeyS
         KeySpec { collation, reverse: whole.reverse, ..KeySpec::of_column(column.clone()) }
     };
     let specs = match (key, fields) {
-        (Key::None, _) => Vec::new(),
         (Key::Columns(columns), _) => columns.iter().map(by_value).collect(),
         (Key::Leading, Some(fields)) if !whole.collation.is_numeric() => {
             vec![KeySpec { last_field: fields as i32, ..whole }]

@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -1,12 +1,11 @@
-//! Our way to say what GNU sort, datamash and the like say with a flag or a command that we lack.
+//! Tips for a user who types a flag or a command of GNU sort, datamash or the like that partcomb lacks.
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 const NOT_SUPPORTED: &str = "it is not supported";
 const PADDED: &str = "use --blanks, which cuts fields at runs of blanks";
-const SIZES: &str = "-h is the help; order sizes with --human-numeric-sort, or with the letter h, as in -k 1hr";
 
-/// Each has the commands that it is for, the other tool's flags, and our answer.
+/// Each row has our commands, the other tool's flags, and the tip.
 const FLAGS: &[(&str, &str, &str)] = &[
     ("sort", "-b --ignore-leading-blanks", PADDED),
     ("sort", "-m --merge", "drop it: sorted files are sorted as quickly as they would be merged"),
@@ -40,7 +39,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("cut select filter grep transpose crosstab reverse shuf sample", NOT_SUPPORTED),
 ];
 
-/// These take words that start with a hyphen, for which clap's advice to write `--` is right.
+/// These commands take arguments that start with a hyphen, so clap's tip to write `--` first is right for them.
 const TAKE_ANY_WORD: [&str; 5] = ["explain", "job", "run", "boost", "local"];
 
 fn lists(words: &str, word: &str) -> bool {
@@ -63,14 +62,4 @@ pub(super) fn advise(complaint: &mut clap::Error, command: &str) {
     } else if complaint.kind() == ErrorKind::UnknownArgument && !TAKE_ANY_WORD.contains(&command) {
         complaint.remove(ContextKind::Suggested);
     }
-}
-
-/// The answer to `sort -rh`, which asks for GNU's order of sizes and not for the help.
-pub(in crate::cli) fn mistaken_for_help(words: &[String]) -> Option<&'static str> {
-    let is_bundle = |word: &String| {
-        word.strip_prefix('-').is_some_and(|letters| {
-            letters.len() > 1 && letters.contains('h') && letters.chars().all(|letter| "hrsuf".contains(letter))
-        })
-    };
-    (words.first()? == "sort" && words.iter().any(is_bundle)).then_some(SIZES)
 }

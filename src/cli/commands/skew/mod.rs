@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use self::findings::SkewReport;
 use crate::analysis::{Load, Skew};
 use crate::cli::args::{
-    BudgetArgs, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count,
-    read_partitioners_file,
+    BudgetArgs, PartitionerArgs, PlacingArgs, ReadingArgs, SelectorArgs, SortKeyArgs, UnusedOptions, Without,
+    partition_count, read_partitioners_file,
 };
 use crate::cli::context::Context;
 use crate::cli::inputs::InputFile;
@@ -28,7 +28,7 @@ const MEMORY_HELP: &str = "The most memory for counting keys; beyond it, counts 
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
-    /// The inputs; none, or -, is stdin
+    /// The input files or folders [default: stdin, which - also names]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -57,7 +57,11 @@ pub(in crate::cli) struct Args {
     order: SortKeyArgs,
 
     #[command(flatten)]
-    reading: ReadingArgs,
+    reading: Without<ReadingArgs, Args>,
+}
+
+impl UnusedOptions for Args {
+    const NAMES: &[&str] = &["no-key"];
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
