@@ -274,6 +274,7 @@ fn dispatch(command: Command, context: &Context) -> Result<ExitCode> {
     let verdict = |has_passed| if has_passed { Status::Success } else { Status::Mismatch }.into();
     match command {
         Command::Partition(args) => partition::run(&args, context)?,
+        Command::Sort(args) if args.asks_for_short_help() => help::print_short(definition(), "sort")?,
         Command::Sort(args) => return sort::run(&args, context).map(verdict),
         Command::Combine(args) => combine::run(Form::Partial, &args.into(), context)?,
         Command::Reduce(args) => combine::run(Form::Final, &args, context)?,

@@ -110,7 +110,6 @@ fn a_flag_or_command_of_another_tool_gets_our_way_to_say_it() {
         ("sort -b", "--blanks"),
         ("sort -k 2b", "--blanks"),
         ("sort -M", "not supported"),
-        ("sort -rh", "--human-numeric-sort"),
         ("sort --merge", "drop it"),
         ("reduce -g 1 sum 2", "--by 1,2 --op sum:3"),
         ("reduce --header-in", "use --header"),

@@ -118,6 +118,15 @@ fn on_a_terminal(script: &str) -> String {
 }
 
 #[test]
+fn sort_h_compares_sizes_unless_there_is_nothing_to_sort() {
+    let sizes = "450K\tb\n1.2M\tc\n8.0K\ta\n";
+    pipe("partcomb sort -h", sizes).prints("8.0K\ta\n450K\tb\n1.2M\tc\n");
+    pipe("partcomb sort -rh", sizes).prints("1.2M\tc\n450K\tb\n8.0K\ta\n");
+    assert!(on_a_terminal("partcomb sort -h").contains("--sort-key"));
+    assert_eq!(on_a_terminal("partcomb sort -h <(echo 1K; echo 2)"), "2\r\n1K\r\n");
+}
+
+#[test]
 fn waiting_on_a_terminal_is_announced() {
     assert!(on_a_terminal("partcomb reduce").contains("reading lines from the terminal"));
 }

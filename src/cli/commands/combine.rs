@@ -33,7 +33,8 @@ Examples:
   partcomb reduce --csv --header --by city --op median:price,top3:price orders.csv
   partcomb reduce --rekey : counts.tsv | partcomb reduce --op concat";
 
-const MEMORY_HELP: &str = "Once the groups take this much memory, print them and start afresh [default: 256M, or 64M in a task]";
+const MEMORY_HELP: &str =
+    "Once the groups take this much memory, print them and start afresh [default: 256M, or 64M in a task]";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum GroupName {

@@ -1,6 +1,9 @@
 //! `partcomb sort`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+
+use clap::ArgAction;
 
 use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs, UnusedOptions, Without, budget};
 use crate::cli::context::Context;
@@ -22,13 +25,14 @@ Keys are ordered by their bytes, as in Hadoop. Records that tie keep their order
 Examples:
   partcomb sort -k 2,2nr totals.tsv               the largest second field first
   partcomb sort --csv --header -k price:n -o orders.csv orders.csv
-  du -h | partcomb sort -k 1hr                    sizes such as 2K and 1.5G
+  du -h | partcomb sort -hr                       sizes such as 2K and 1.5G
   partcomb sort -k 1,1 -k 3,3n --unique --memory 2G events.tsv.gz";
 
 #[derive(clap::Args)]
 #[command(
     after_help = EXAMPLES,
     args_override_self = true,
+    disable_help_flag = true,
     mut_arg("sort_key", |arg| {
         let help = "Order by fields, as in 2,2nr, or by a name, as in price:nr; the letters are n, g, h, f, V and r; \
                     repeatable";
@@ -50,6 +54,10 @@ pub(in crate::cli) struct Args {
     /// Print nothing, and exit with 1 if the input is not in order
     #[arg(short, long, conflicts_with = "output")]
     check: bool,
+
+    /// Print help. So does -h, if there is no FILE and stdin is a terminal
+    #[arg(long, action = ArgAction::Help)]
+    help: (),
 
     #[command(flatten)]
     order: SortKeyArgs,
@@ -76,6 +84,13 @@ pub(in crate::cli) struct Args {
     reading: Without<ReadingArgs, Args>,
 }
 
+impl Args {
+    /// `-h` compares sizes, as in GNU sort. With no input to sort, the user must have meant the help.
+    pub fn asks_for_short_help(&self) -> bool {
+        self.letters.human_numeric_sort && self.files.is_empty() && io::stdin().is_terminal()
+    }
+}
+
 impl UnusedOptions for Args {
     const NAMES: &[&str] = &["field", "no-key"];
 }
@@ -97,7 +112,7 @@ struct LetterArgs {
     general_numeric_sort: bool,
 
     /// Compare sizes such as 2K, as the letter h does
-    #[arg(long)]
+    #[arg(short, long)]
     human_numeric_sort: bool,
 
     /// Ignore the case of ASCII letters, as the letter f does

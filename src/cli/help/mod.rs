@@ -9,6 +9,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use crate::error::show::escape;
 use crate::error::suggest::nearest;
+use crate::error::{Error, Result};
 
 const COMMANDS_BY_PURPOSE: [(&str, &[&str]); 6] = [
     ("Work on records", &["partition", "sort", "combine", "reduce", "split", "cat"]),
@@ -33,6 +34,12 @@ pub(super) fn with_commands_by_purpose(top: Command) -> Command {
     }
     template += &format!("\n{header}Options:{header:#}\n{{options}}{{after-help}}");
     top.help_template(template)
+}
+
+/// Prints what `-h` shows for one command.
+pub(super) fn print_short(mut top: Command, name: &str) -> Result<()> {
+    top.build();
+    top.find_subcommand_mut(name).expect("the command exists").print_help().map_err(Error::output)
 }
 
 /// Escapes the control characters in clap's error, and suggests our name where the user typed another tool's.

@@ -10,7 +10,7 @@ const FLAGS: &[(&str, &str, &str)] = &[
     ("sort", "-b --ignore-leading-blanks", PADDED),
     ("sort", "-m --merge", "drop it: sorted files are sorted as quickly as they would be merged"),
     ("sort", "-C", "use -c, and send its message to /dev/null"),
-    ("sort", "--sort", "use -n, -g, -V or --human-numeric-sort"),
+    ("sort", "--sort", "use -n, -g, -h or -V"),
     ("sort", "-d --dictionary-order -i --ignore-nonprinting -M --month-sort -R --random-sort", NOT_SUPPORTED),
     ("sort", "--random-source --batch-size --compress-program --debug --files0-from", NOT_SUPPORTED),
     ("sort combine reduce", "-z --zero-terminated", "it is not supported; records are lines"),
