@@ -118,6 +118,20 @@ fn too_many_waiting_records_are_refused_until_there_is_room() {
     shell.run(&format!("{diff} 16M")).succeeds();
 }
 
+/// All first numbers are within reach of each other, so a search that tried every waiting record would take minutes.
+#[test]
+fn many_records_of_one_key_with_close_first_numbers_are_paired() {
+    let rows = |start: u32, step: u32| -> String {
+        (1..=40_000)
+            .map(|row| format!("k\t{}\t{:e}\n", start + row, 1.001f64.powi((row * step % 40_009) as i32)))
+            .collect()
+    };
+    // Both sides have the powers from 1 to 40,008, but for eight, and in different orders.
+    let [changed, missing, extra] = compare("--tolerance 1e-4", &rows(1_700_000_000, 1), &rows(1_700_050_000, 7));
+    let unpaired = (1..=40_000).filter(|row| row * 7 % 40_009 > 40_000).count();
+    assert_eq!([changed, missing, extra].map(|count| count as usize), [unpaired, 0, 0]);
+}
+
 #[test]
 fn a_table_is_compared_by_its_cells() {
     let old = "id,city,n\n1,\"Oslo\",5\n2,\"a,\"\"b\"\"\",\n";

@@ -6,6 +6,7 @@
 mod cells;
 mod comparison;
 mod tolerance;
+mod waiting;
 
 use std::hash::BuildHasher;
 

@@ -3,9 +3,8 @@
 //! A record is taken apart into its numbers and its shape, which is all the rest. Records of one shape then
 //! come in the order of their numbers, so that each need wait for a partner only until the first number is out of reach.
 
-use std::collections::BTreeMap;
-
 use super::cells;
+use super::waiting::{Bounds, Waiting};
 use crate::error::cause::DiffFault;
 use crate::error::{Error, Result};
 use crate::format::Dialect;
@@ -13,8 +12,6 @@ use crate::number::Digits;
 
 /// Doubles cannot measure a smaller fraction, so then numbers must be exactly equal.
 const SMALLEST_FRACTION: f64 = 1e-15;
-/// About what a waiting record takes beside its numbers and its text.
-const OVERHEAD: usize = 128;
 
 #[derive(Clone)]
 pub(crate) struct Tolerance {
@@ -78,23 +75,25 @@ fn double(ordered: u64) -> f64 {
 
 /// Takes a record that has found no partner: its side, part and text, and how often it is there.
 type Leave<'a> = dyn FnMut(usize, u32, &[u8], u64) + 'a;
-/// A record's numbers and its text.
-type Waiting = (Vec<u64>, Vec<u8>);
 
 /// The records of one key, part and shape that may yet find a partner.
 pub(super) struct Unpaired {
     fraction: f64,
     part: u32,
     shape: Vec<u8>,
-    /// For each side, with how often each is there.
-    waiting: [BTreeMap<Waiting, u64>; 2],
-    size: usize,
-    most: usize,
+    /// For each side.
+    waiting: [Waiting; 2],
+    /// The most memory that the waiting records may take.
+    budget: usize,
+    /// The numbers of the record at hand, and the bounds of a partner's.
+    numbers: Vec<u64>,
+    wanted: Vec<Bounds>,
 }
 
 impl Unpaired {
-    pub fn new(fraction: f64, most: usize) -> Self {
-        Self { fraction, part: 0, shape: Vec::new(), waiting: Default::default(), size: 0, most }
+    pub fn new(fraction: f64, budget: usize) -> Self {
+        let waiting = Default::default();
+        Self { fraction, part: 0, shape: Vec::new(), waiting, budget, numbers: Vec::new(), wanted: Vec::new() }
     }
 
     /// Takes the next record, as [`Tolerance::write_shape`] and its text. Gives how many of its `count` are paired.
@@ -107,37 +106,26 @@ impl Unpaired {
             self.part = part;
             shape.clone_into(&mut self.shape);
         }
-        let numbers: Vec<_> = numbers.as_chunks().0.iter().map(|&bytes| u64::from_be_bytes(bytes)).collect();
-        let reach = |&number: &u64| {
-            let [one, other] =
-                [1.0 - self.fraction, 1.0 / (1.0 - self.fraction)].map(|by| ordered(double(number) * by));
-            (one.min(other), one.max(other))
-        };
-        let (least, most): (Vec<_>, Vec<_>) = numbers.iter().map(reach).unzip();
-        self.drop_while(|numbers| numbers.first() < least.first(), leave);
+        self.numbers.clear();
+        self.numbers.extend(numbers.as_chunks().0.iter().map(|&bytes| u64::from_be_bytes(bytes)));
+        let factors = [1.0 - self.fraction, 1.0 / (1.0 - self.fraction)];
+        self.wanted.clear();
+        self.wanted.extend(self.numbers.iter().map(|&number| {
+            let [one, other] = factors.map(|factor| ordered(double(number) * factor));
+            one.min(other)..=one.max(other)
+        }));
+        let least = self.wanted.first().map(|bounds| *bounds.start());
+        self.drop_while(|numbers| numbers.first().copied() < least, leave);
 
-        let mut left = count;
-        let others = &mut self.waiting[1 - side];
-        while left > 0
-            && let Some((partner, own)) = first_between(others, &least, &most).and_then(|key| others.remove_entry(&key))
-        {
-            if own > left {
-                others.insert(partner, own - left);
-            } else {
-                self.size -= size(&partner);
-            }
-            left -= own.min(left);
-        }
-        if left > 0 {
-            let record = (numbers, text.to_vec());
-            if self.size > self.most {
+        let paired = self.waiting[1 - side].take(&self.wanted, count);
+        if paired < count {
+            if self.waiting.iter().map(Waiting::size).sum::<usize>() > self.budget {
                 let message = "too many records of one key wait for another within the tolerance";
                 return Err(Error::usage(message).because(DiffFault::Crowded));
             }
-            self.size += size(&record);
-            self.waiting[side].insert(record, left);
+            self.waiting[side].push(&self.numbers, text, count - paired);
         }
-        Ok(count - left)
+        Ok(paired)
     }
 
     pub fn give_up(&mut self, leave: &mut Leave) {
@@ -146,30 +134,7 @@ impl Unpaired {
 
     fn drop_while(&mut self, is_out_of_reach: impl Fn(&[u64]) -> bool, leave: &mut Leave) {
         for (side, waiting) in self.waiting.iter_mut().enumerate() {
-            while let Some(first) = waiting.first_entry().filter(|first| is_out_of_reach(&first.key().0)) {
-                let (record, count) = first.remove_entry();
-                self.size -= size(&record);
-                leave(side, self.part, &record.1, count);
-            }
-        }
-    }
-}
-
-fn size((numbers, text): &Waiting) -> usize {
-    size_of_val(&numbers[..]) + text.len() + OVERHEAD
-}
-
-/// The first record that has each number within its bounds. The search leaps over those that cannot.
-fn first_between(waiting: &BTreeMap<Waiting, u64>, least: &[u64], most: &[u64]) -> Option<Waiting> {
-    let mut from = (least.to_vec(), Vec::new());
-    loop {
-        let (found @ (numbers, _), _) = waiting.range(&from..).next()?;
-        let Some(at) = (0..numbers.len()).find(|&at| !(least[at]..=most[at]).contains(&numbers[at])) else {
-            return Some(found.clone());
-        };
-        from.0 = [&numbers[..at], &least[at..]].concat();
-        if numbers[at] > most[at] {
-            from.0[at.checked_sub(1)?] += 1;
+            waiting.drop_while(&is_out_of_reach, |text, count| leave(side, self.part, text, count));
         }
     }
 }
