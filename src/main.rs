@@ -16,6 +16,7 @@ fn main() -> ExitCode {
 static BEFORE_START_UP: extern "C" fn() = partcomb::cli::keep_closed_streams_failing;
 
 /// The system's allocator. Where Rust would abort for lack of memory, this cleans up and exits with an error.
+/// It does the same where a length in a damaged file asks for more than the limit.
 struct Checked;
 
 #[global_allocator]

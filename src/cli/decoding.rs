@@ -1,4 +1,4 @@
-//! From a file's bytes to its contents, by its name, its first bytes and the options.
+//! Chooses how to decode a file, by its name, its first bytes and the options.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,7 +14,7 @@ use crate::format::binary::parquet;
 use crate::format::binary::{Framing, sequence_file};
 use crate::format::{Content, Format, ReadPlan, SourceOptions};
 use crate::io::detect::{Contents, Detector};
-use crate::io::{Codec, Lookahead, Reader};
+use crate::io::{Codec, Lookahead, Reader, carried};
 use crate::job::Task;
 use crate::job::property::{COMBINER, STREAMS};
 
@@ -39,7 +39,7 @@ pub(super) fn framing() -> impl TypedValueParser<Value = Option<Framing>> {
     PossibleValuesParser::new(["text", "rawbytes", "typedbytes"]).map(Framing::named)
 }
 
-/// The binary form of all that a task's commands read and write, if they have one.
+/// The binary format that a task's commands read and write, or None for text. All their streams must agree.
 pub(super) fn task_framing(task: Task) -> Result<Option<Framing>> {
     let binary = |stream: &str| Framing::named(task.word(stream)?);
     // A map task may be running the combiner, which uses the reducer's streams.
@@ -55,21 +55,24 @@ pub(super) fn task_framing(task: Task) -> Result<Option<Framing>> {
     )))
 }
 
-/// So much of a file's start tells what it holds.
+/// How many of a file's first bytes are enough to tell its format.
 pub(super) const TELLING_BYTES: u64 = 8 << 10;
 
-/// Whether we would read a file that starts so as Hadoop's `TextInputFormat` reads it: byte for byte.
+/// Whether a file with these first bytes needs no decoding, so that Hadoop's `TextInputFormat` reads what we read.
 pub(super) fn is_plain_text(path: &Path, start: &[u8], options: &SourceOptions) -> bool {
     let detector = Detector { path, codec: None, limit: options.max_line, is_framed: false };
     let Ok((contents, mut input)) = detector.open(Box::new(start)) else { return false };
     let mut decoded = Vec::new();
     let is_text =
         matches!(contents, Contents::Text) || matches!(contents, Contents::Doubtful) && !options.separator_is_open;
-    let is_utf16 = start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff");
     is_text
-        && !is_utf16
+        && !has_utf16_mark(start)
         && input.by_ref().take(start.len() as u64 + 1).read_to_end(&mut decoded).is_ok()
         && decoded == start
+}
+
+fn has_utf16_mark(start: &[u8]) -> bool {
+    start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff")
 }
 
 /// The error for a file that is not [plain text](is_plain_text), but that Hadoop's input format is to read.
@@ -89,13 +92,14 @@ pub(super) struct Stored<'a> {
 }
 
 impl<'a> Stored<'a> {
-    /// Only an option makes anything of the bytes.
+    /// The bytes as they are, decompressed only if `--decompress` says so.
     pub fn raw(self, options: &SourceOptions) -> io::Result<Content<'a>> {
         let Some(codec) = self.codec else { return Ok(Content::Stream(self.reader)) };
+        options.check_is_not_replaced(self.name, "decompress it").map_err(carried)?;
         codec.reader(Lookahead::new(self.reader), options.max_line).map(Content::Stream)
     }
 
-    /// `reopen` gives the input as a file in which one can seek, if it is that.
+    /// The contents, by the format that is detected. `reopen` gives the input as a seekable file, or None for a pipe.
     pub fn decoded(
         self,
         plan: &ReadPlan,
@@ -105,7 +109,16 @@ impl<'a> Stored<'a> {
         let Self { reader, path, name, codec, reads_rows } = self;
         let options = plan.options();
         let is_framed = matches!(options.format, Format::Framed(_));
-        let (contents, input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
+        let (contents, mut input) = Detector { path, codec, limit: options.max_line, is_framed }.open(reader)?;
+        if options.replaced_input.is_some() {
+            let change = match contents {
+                Contents::SequenceFile => Some("turn a SequenceFile into plain records"),
+                _ if codec.or_else(|| Codec::of_path(path)).is_some() => Some("decompress it"),
+                _ if !is_framed && has_utf16_mark(input.peek(2)?) => Some("turn UTF-16 into UTF-8"),
+                _ => None,
+            };
+            change.map_or(Ok(()), |change| options.check_is_not_replaced(name, change)).map_err(carried)?;
+        }
         match contents {
             Contents::SequenceFile => return sequence_file::open(name, input, plan),
             Contents::Parquet => {
@@ -113,6 +126,7 @@ impl<'a> Stored<'a> {
                     let message = "this is a Parquet file, which only cat, diff, verify, skew and plan read";
                     return Err(FileFault::ParquetRecords.io_error(message));
                 }
+                super::ending::blame_inputs_for_panics();
                 let in_pipe = || FileFault::ParquetStream.io_error("a Parquet file cannot be read from a pipe");
                 return open_parquet(name, reopen().ok_or_else(in_pipe)??, reads_rows, plan, console);
             }
@@ -136,7 +150,6 @@ fn open_parquet<'a>(
     plan: &ReadPlan,
     console: &'a Console,
 ) -> io::Result<Content<'a>> {
-    super::ending::blame_parquet_files_for_panics();
     match reads_rows {
         true => parquet::rows::read(name, file, plan.options(), &console.bytes_read).map(Content::Stream),
         false => parquet::open(name, file, plan, &console.bytes_read).map(Content::Chunks),

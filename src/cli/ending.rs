@@ -1,5 +1,5 @@
 //! Cleans up when the process ends without returning from `main`: by a signal, for lack of memory,
-//! or on a Parquet file that has led the parquet crate astray.
+//! or because a damaged file has led its decoder astray.
 
 use std::cell::Cell;
 use std::convert::Infallible;
@@ -15,9 +15,7 @@ use signal_hook::low_level::{emulate_default_handler, exit};
 
 use super::status::Status;
 use crate::error::{Error, Result};
-#[cfg(feature = "parquet")]
-use crate::format::binary::parquet;
-use crate::io::StagedFolder;
+use crate::io::{StagedFolder, untrusted};
 use crate::launch::launchers::Launchers;
 use crate::sync;
 
@@ -94,22 +92,21 @@ pub fn end_for_lack_of_memory(bytes: usize) -> ! {
     exit(Status::Io as i32)
 }
 
-/// Called before each allocation.
+/// The allocator calls this before each allocation. It ends the process if an untrusted input asks for too much.
 #[inline(always)]
-pub fn check_allocation(_bytes: usize) {
-    #[cfg(feature = "parquet")]
-    if let Some(error) = parquet::blame_allocation(_bytes) {
+pub fn check_allocation(bytes: usize) {
+    if let Some(error) = untrusted::blame_allocation(bytes) {
         end_with_bad_data(&error);
     }
 }
 
-#[cfg(feature = "parquet")]
-pub(super) fn blame_parquet_files_for_panics() {
+/// From now on, a panic while an untrusted input is decoded ends the process as bad data does.
+pub(super) fn blame_inputs_for_panics() {
     static HOOK: std::sync::Once = std::sync::Once::new();
     HOOK.call_once(|| {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            match parquet::blame_panic(panic.payload_as_str().unwrap_or_default()) {
+            match untrusted::blame_panic(panic.payload_as_str().unwrap_or_default()) {
                 Some(error) => end_with_bad_data(&error),
                 None => report(panic),
             }
@@ -117,7 +114,6 @@ pub(super) fn blame_parquet_files_for_panics() {
     });
 }
 
-#[cfg(feature = "parquet")]
 #[cold]
 fn end_with_bad_data(error: &Error) -> ! {
     clean_up();

@@ -3,7 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
@@ -17,12 +17,12 @@ use super::process::Stream;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::{Input, ReadPlan};
-use crate::io::{Cancellation, Codec, Reader, WholeFile, read_error};
+use crate::io::{Cancellation, Codec, Reader, WholeFile, is_parquet, read_error};
 use crate::runner::paths::files_under;
 
 const STDIN: &str = "-";
 
-/// How much is made of an input's name and first bytes.
+/// How far an input is decoded.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum ReadAs {
     /// Decompressed, checked to be text, and without a byte-order mark.
@@ -100,7 +100,21 @@ impl InputFile {
         self.size.is_some() && !self.is_stdin()
     }
 
-    /// Whether reading one leaves nothing for the other.
+    /// Whether `path` leads to this same file.
+    pub fn is_at(&self, path: &Path) -> bool {
+        fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && (metadata.dev(), metadata.ino()) == self.identity)
+    }
+
+    /// Whether it is a Parquet file whose rows will be read. A failure to read it is reported later, when it is opened.
+    pub fn has_parquet_rows(&self) -> bool {
+        let mut start = [0; 8];
+        self.read_as == ReadAs::Rows
+            && self.size.is_some()
+            && self.open_file().and_then(|file| file.read_exact_at(&mut start, 0)).is_ok()
+            && is_parquet(&start)
+    }
+
+    /// Whether both are one pipe, so that reading one leaves nothing for the other.
     pub fn is_same_stream(&self, other: &Self) -> bool {
         self.identity == other.identity
             && !self.can_be_read_again()
@@ -108,7 +122,7 @@ impl InputFile {
             && self.path != *"/dev/null"
     }
 
-    /// A stream that held the partitioner's file has nothing left to give.
+    /// Refuses a pipe from which the partitioner's file has already been read.
     pub fn check_is_unread(&self, context: &Context) -> Result<()> {
         if self.can_be_read_again() || context.side_file.get() != Some(&self.identity) {
             return Ok(());
@@ -121,7 +135,7 @@ impl InputFile {
         self.compressed_input(context, read_as, None)
     }
 
-    /// With a codec, whatever the file's name is.
+    /// As [`Self::input`]. If `codec` is given, it overrides the file's extension.
     pub fn compressed_input<'a>(&'a self, context: &'a Context, read_as: ReadAs, codec: Option<Codec>) -> Input<'a> {
         let open = move |plan: &ReadPlan, cancellation: &Cancellation| {
             let content = self.open(&context.console, cancellation).and_then(|reader| {
@@ -198,7 +212,7 @@ fn spool_failure(error: io::Error) -> io::Error {
     io::Error::other(format!("no copy can be kept for a second pass (TMPDIR names the folder): {error}"))
 }
 
-/// Shows a function whatever is read.
+/// A reader that also passes all that it reads to a function.
 struct Tee<'a, F>(Reader<'a>, F);
 
 impl<F: FnMut(&[u8]) -> io::Result<()>> Read for Tee<'_, F> {

@@ -100,13 +100,14 @@ enum Command {
     /// the line. With --header it may be NAME[:LETTERS]. A flag such as -n gives its letter to each sort key that has
     /// none, or else to the record's key. --by COLUMN:TYPE orders by the values of that type.
     ///
-    /// The letter n reads numbers as reduce does. A number ends at the separator, or at a space if the sort key has no
-    /// end. An empty field and NaN sort first, and other text is an error.
+    /// The letter n reads numbers as reduce does. An empty field and NaN sort first, and other text is an error. The
+    /// number that starts a line may also end at a space, as in the output of uniq -c, if the sort key has no end.
     ///
     /// A field that a line lacks is empty, but it is an error if no line has it. A cell that --null names sorts first.
     /// In CSV, a sort key is made of whole cells, and their quotes do not count.
     ///
-    /// If no option names the key, -f and -V compare whole lines, and -u drops only identical lines.
+    /// If no option names the key, -f and -V compare whole lines. Without those two, -u then refuses lines that tie
+    /// but differ.
     ///
     /// The flags and letters work as in GNU sort under LC_ALL=C, with -s and a tab as the separator. There are two
     /// differences. Without -k, the key is the first field and not the whole line. And n is strict: GNU sort takes +7,

@@ -1,6 +1,8 @@
 //! What the user says about the inputs.
 
 use super::{Dialect, Format};
+use crate::error::cause::FileFault;
+use crate::error::{Error, Result};
 use crate::record::{KeyRule, Selection};
 use crate::simd::Isa;
 
@@ -27,6 +29,10 @@ pub(crate) struct SourceOptions {
     pub refuses_open_quotes: bool,
     /// Whether a CSV cell that holds a line end is an error.
     pub needs_single_lines: bool,
+    /// Whether a row of only empty cells is a record. It is where some input is a Parquet file, which has no blank lines.
+    pub keeps_empty_rows: bool,
+    /// The name of the input that the output will replace. Reading it fails if that would lose more than its order.
+    pub replaced_input: Option<String>,
     pub max_line: usize,
     /// How much is read at a time, unless the command needs chunks of its own size.
     pub chunk_size: usize,
@@ -36,6 +42,15 @@ impl SourceOptions {
     pub const DEFAULT_MAX_LINE: usize = 64 << 20;
     /// Positions in a chunk have 32 bits, and Java's own lengths 31.
     pub const LARGEST_MAX_LINE: usize = 1 << 30;
+
+    /// Refuses to go on if `name` is the input that the output will replace. `loss` completes "replacing it would …".
+    pub fn check_is_not_replaced(&self, name: &str, loss: &str) -> Result<()> {
+        if self.replaced_input.as_deref() != Some(name) {
+            return Ok(());
+        }
+        Err(Error::usage(format!("{name} is also the output, and replacing it would {loss}"))
+            .because(FileFault::ChangedInPlace))
+    }
 
     pub fn dialect(&self) -> Dialect {
         Dialect {
@@ -61,6 +76,8 @@ impl Default for SourceOptions {
             separator_is_open: false,
             refuses_open_quotes: false,
             needs_single_lines: false,
+            keeps_empty_rows: false,
+            replaced_input: None,
             max_line: Self::DEFAULT_MAX_LINE,
             chunk_size: CHUNK_SIZE,
         }

@@ -18,7 +18,7 @@ pub(crate) enum Contents {
     Text,
     /// No format that we know, but unlike text.
     Doubtful,
-    /// Without a byte-order mark, which leaves its byte order and its very encoding a guess.
+    /// Seemingly UTF-16 without a byte-order mark, so that decoding it would be a guess.
     Utf16,
     SequenceFile,
     Parquet,
@@ -28,7 +28,7 @@ pub(crate) enum Contents {
 #[derive(Clone, Copy)]
 pub(crate) struct Detector<'a> {
     pub path: &'a Path,
-    /// The codec, if the name is not to decide.
+    /// A codec that overrides the file's extension.
     pub codec: Option<Codec>,
     /// The most memory that a length in the data may claim.
     pub limit: usize,
@@ -99,7 +99,7 @@ impl Detector<'_> {
         Ok(if looks_binary(start) { Contents::Doubtful } else { Contents::Text })
     }
 
-    /// For a file that cannot be what its name says: what it is, if we know.
+    /// The error for a file that is not what its extension says. It names the real format, if we know it.
     fn misnamed(self, codec: Codec, mut input: Lookahead) -> io::Error {
         let promise = format!("this is not {} data", codec.title());
         match self.contents(&mut input).map_err(io::Error::downcast::<crate::Error>) {

@@ -17,6 +17,8 @@ mod signatures;
 mod staged;
 mod stream;
 mod unreadable;
+#[cfg(feature = "cli")]
+pub(crate) mod untrusted;
 mod whole_file;
 
 pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
@@ -26,6 +28,7 @@ pub(crate) use {
     codec::{Codec, Encoder, ShortZlib},
     lookahead::Lookahead,
     replaced::{ReplacedFile, names_a_descriptor},
+    signatures::is_parquet,
     staged::{StagedFolder, rename_if_absent},
     unreadable::carried,
     whole_file::WholeFile,

@@ -32,7 +32,7 @@ pub(super) fn is_sequence_file(start: &[u8]) -> bool {
 
 /// A Parquet file ends with its magic too, and `PARE` marks an encrypted footer. If the end is out of sight or cut
 /// off, the start of a page must do.
-pub(super) fn is_parquet(sample: &[u8]) -> bool {
+pub(crate) fn is_parquet(sample: &[u8]) -> bool {
     let has_both_ends = [b"PAR1", b"PARE"].iter().any(|magic| sample.starts_with(*magic) && sample.ends_with(*magic));
     let has_page = matches!(sample, [b'P', b'A', b'R', b'1', 0x15, ..=6, 0x15, ..]);
     has_both_ends && sample.contains(&0) || has_page

@@ -65,6 +65,11 @@ impl<'a> Pipeline<'a> {
         Ok(self.header()?.filter(|_| self.plan().options().passes_header_on))
     }
 
+    /// After a pass: the columns of the first header that an input lacks. None if the input has no header.
+    pub fn absent_columns(&self, input: usize) -> Option<&[usize]> {
+        self.reader.inputs[input].absent_columns.get().map(Vec::as_slice)
+    }
+
     pub fn input_count(&self) -> usize {
         self.reader.inputs.len()
     }

@@ -28,6 +28,8 @@ pub(super) struct SharedInput<'a> {
     is_compressed: bool,
     progress: Mutex<InputProgress<'a>>,
     lines: Mutex<LineCount>,
+    /// Set once the input is open, if it has a header: the columns of the first header that its own lacks.
+    pub absent_columns: OnceLock<Vec<usize>>,
 }
 
 struct InputProgress<'a> {
@@ -98,6 +100,7 @@ impl<'a> SharedReader<'a> {
                 held: VecDeque::new(),
             }),
             lines: Mutex::default(),
+            absent_columns: OnceLock::new(),
         };
         let (header, cancellation, held_bytes) = Default::default();
         let inputs = inputs.into_iter().map(shared).collect();
@@ -118,7 +121,8 @@ impl<'a> SharedReader<'a> {
         {
             let chunks = input.into_chunks(&self.plan, self.header.get(), &self.cancellation)?;
             if let Some(header) = chunks.header() {
-                self.header.get_or_init(|| header.clone());
+                let first = self.header.get_or_init(|| header.clone());
+                shared.absent_columns.get_or_init(|| first.absent_from(header));
             }
             lock(&shared.lines).before = chunks.lines_skipped();
             *state = InputState::Open(chunks);

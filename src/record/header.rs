@@ -53,6 +53,16 @@ impl Header {
         places
     }
 
+    /// The columns, from 0, that have a name which `other` lacks.
+    pub fn absent_from(&self, other: &Self) -> Vec<usize> {
+        if self.names == other.names {
+            return Vec::new();
+        }
+        let places = self.places_in(other);
+        let has_name = |column: usize| !self.names[column].trim_ascii().is_empty();
+        (0..places.len()).filter(|&column| places[column].is_none() && has_name(column)).collect()
+    }
+
     /// A column's number, from 0.
     pub fn find(&self, column: &Column) -> Result<usize> {
         let name = match column {

@@ -1,4 +1,6 @@
-//! Each [`Collation`], as bytes that compare plainly. No part's bytes begin those of another.
+//! Encodes a part of a line under each [`Collation`], so that comparing the bytes gives the collation's order.
+//!
+//! No encoding is a prefix of another, so the encodings of several parts can be joined.
 
 use std::io::Write;
 
@@ -9,13 +11,13 @@ use crate::number::{Digits, java, write_ordered_plain};
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Delimiter, TypedValue};
 
-/// Below every text and every number.
+/// Encodes a missing part, which sorts below every text and every number.
 pub(super) const MISSING: [u8; 2] = [0, 0];
 const TEXT_END: u8 = 1;
-/// Goes before each byte of a text that is not above this one.
+/// Written before each of the bytes 0, 1 and 2 in a text, which could otherwise be taken for the two marks above.
 const ESCAPE: u8 = 2;
 
-/// Appends the part of a line that one of our own sort keys has picked.
+/// Appends the encoding of `part`, which `spec` has picked from a line. It is not for Hadoop's comparator.
 #[inline(always)]
 pub(super) fn write(spec: &KeySpec, part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> Result<()> {
     match spec.collation {
@@ -53,22 +55,27 @@ fn without_leading<'a, const N: usize>(blanks: &[u8; N], text: &'a [u8]) -> &'a 
     &text[text.iter().take_while(is_blank).count()..]
 }
 
-/// The number ends at a separator. Where the spec has no end, as for the lines of `uniq -c`, a space ends it too.
+/// Reads a number as `reduce` does, and refuses other text. An empty field and `NaN` count as missing.
 #[inline]
 fn write_number(spec: &KeySpec, part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> Result<()> {
-    let ends_field = |rest: &[u8]| rest.is_empty() || rest.starts_with(separator.bytes());
-    let ends_number = |rest: &[u8]| {
-        ends_field(rest) || rest[0] == b' ' && (spec.last_field == 0 || ends_field(without_leading(b" ", rest)))
-    };
+    // The reader has cut out exactly one cell. A separator in it was quoted, as in "1,204.25", and ends nothing.
+    let is_cell = spec.column.is_some();
+    // `uniq -c` and `wc` put a space after the count that starts a line. Elsewhere a space may be a thousands mark.
+    let may_be_count = !is_cell && spec.first_field == 1 && spec.last_field == 0;
+    let ends_field = |rest: &[u8]| rest.is_empty() || !is_cell && rest.starts_with(separator.bytes());
+    let ends_number =
+        |rest: &[u8]| ends_field(rest) || rest[0] == b' ' && (may_be_count || ends_field(without_leading(b" ", rest)));
     let text = without_leading(b" ", part);
     match Digits::split(text) {
         Some((number, rest)) if ends_number(rest) && number.has_exact_point() => number.write_ordered(out),
         _ if ends_field(text) || after_word(text, b"nan").is_some_and(ends_number) => out.extend(MISSING),
+        _ if is_cell => return Err(not_a_number(spec, text)),
         _ => return Err(not_a_number(spec, separator.split(text).next().unwrap_or(text))),
     }
     Ok(())
 }
 
+/// What follows `word`, if the text starts with it in either case.
 fn after_word<'a>(text: &'a [u8], word: &[u8]) -> Option<&'a [u8]> {
     text.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word)).map(|(_, rest)| rest)
 }
@@ -98,7 +105,7 @@ pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut
     is_text
 }
 
-/// As C's `strtold` reads the start of a text. Text comes first, then NaN, and then the numbers.
+/// Reads the start of the part as C's `strtold` does. Other text sorts first, then NaN, and then the numbers.
 #[inline]
 fn write_general(part: &[u8], out: &mut Vec<u8>) {
     /// The decimal exponents past which a `long double` is infinite or zero.
@@ -130,7 +137,7 @@ fn leading_hexadecimal(text: &[u8]) -> Option<f64> {
     (1..=len).rev().find_map(|len| parse(len, b"p0").or_else(|| parse(Some(len).filter(ends_in_digit)?, b"")))
 }
 
-/// The sign decides, then the unit, and then the number.
+/// Sizes such as `2K` compare by sign, then by unit, and then by number, as in GNU sort.
 fn write_human(part: &[u8], out: &mut Vec<u8>) {
     let (number, rest) = Digits::split_plain(without_leading(b" \t", part)).unwrap_or_default();
     let unit = rest.first().map(|&unit| if unit == b'k' { b'K' } else { unit }).filter(|_| number.len() > 0);

@@ -1,7 +1,7 @@
-//! Sort keys, as bytes that compare plainly.
+//! Encodes a line's sort keys as bytes, so that comparing the bytes gives the order of the lines.
 //!
-//! Each spec adds a part that begins no other, so the first spec that differs decides. A reversed
-//! part has its bits flipped.
+//! Each spec appends the encoding of its part of the line. No such encoding is a prefix of another, so the first
+//! spec that differs decides. The bits of a reversed part are flipped.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::record::Delimiter;
 use crate::record::key_spec::{self, Collation, KeySpec};
 
-/// Starts the negative length of a part that ends before it starts. Java orders such parts by that length.
+/// Marks a part that ends before it starts. Its negative length follows, since Java orders such parts by that.
 const CROSSED: [u8; 2] = [0, 1];
 
 #[derive(Clone, Debug)]
@@ -40,10 +40,10 @@ impl SortKeys {
         Ok(Some(Self { specs, separator, is_hadoops: true }))
     }
 
-    /// Appends bytes that order `text` among others. More may be appended to break ties.
+    /// Appends the encoding of `text`. The caller may append more bytes to break ties.
     ///
-    /// Text under a numeric key is an error for our own keys. Hadoop's comparator never fails: it
-    /// orders such text too, and the result is then true.
+    /// Text under a numeric key is an error for our own keys. Hadoop's comparator orders such text instead,
+    /// and then this returns true.
     #[inline]
     pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Result<bool> {
         let mut met_text = false;
@@ -78,7 +78,7 @@ impl SortKeys {
     /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
     /// equal keys together. Numbers never do: `1` ties with `1.0`.
     pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
-        // Hadoop's comparator is no order where a field is missing, and only the first never is.
+        // Hadoop's comparator is inconsistent where a field is missing, and only the first field is always there.
         let covers_the_key = |spec: &KeySpec| {
             spec.collation == Collation::Bytes
                 && self.separator.len() == 1
@@ -90,7 +90,7 @@ impl SortKeys {
     }
 }
 
-/// As Hadoop's comparator takes them.
+/// Prints the specs as options for Hadoop's comparator.
 impl fmt::Display for SortKeys {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))

@@ -1,4 +1,4 @@
-//! Sort keys, applied to lines that were read for another purpose or stand in a split-point file.
+//! Applies sort keys to lines whose cells the reader has not cut for them, such as those of a split-point file.
 
 use super::keys::SortKeys;
 use super::record_order::RecordOrder;
@@ -13,7 +13,7 @@ pub(crate) struct LineOrder {
     dialect: Dialect,
     isa: Isa,
     order: RecordOrder,
-    /// Only if cells may be quoted.
+    /// Cuts the cells again, for CSV and for blanks. Plain lines need none.
     recutter: Option<Recutter>,
     encoded: SliceList,
 }
@@ -37,7 +37,7 @@ impl LineOrder {
         Self::new(self.isa, keys, self.dialect.clone())
     }
 
-    /// Bytes that compare plainly, for the lines up to the first at fault.
+    /// Encodes each line as [`SortKeys::encode`] does. It stops at the first bad line, and gives that line's error too.
     pub fn encode(&mut self, lines: Slices) -> (Slices<'_>, Result<()>) {
         let (batch, mut fault) = match &mut self.recutter {
             Some(recutter) => recutter.cut(lines),
@@ -50,7 +50,8 @@ impl LineOrder {
             if row < count
                 && let Err(error) = order.encode(row, out)
             {
-                (count, fault) = (row, Err(error.at_record(row)));
+                count = row;
+                fault = Err(error.at_record(row));
             }
         });
         (self.encoded.slices().range(0..count), fault)
@@ -62,7 +63,7 @@ impl LineOrder {
         fault.map(|()| encoded.iter().flat_map(|key| key.bytes()).copied().collect())
     }
 
-    /// The start of a line that sorts as all of it does. None if the line has nothing for some sort key.
+    /// A prefix of the line that holds all its sort keys, for use as a split point. None if one of them is empty.
     pub fn split_point<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
         let SortKeys { specs, separator, .. } = &self.keys;
         let has_all =

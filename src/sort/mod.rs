@@ -15,6 +15,7 @@ pub(crate) mod order;
 mod record_order;
 mod run;
 mod run_memory;
+mod separator_check;
 mod shuffle;
 mod spill;
 
@@ -25,5 +26,6 @@ pub(crate) use groups::EntryGroup;
 pub(crate) use keys::SortKeys;
 pub(crate) use line_order::LineOrder;
 pub(crate) use merge::Merge;
-pub(crate) use record_order::{RecordOrder, no_such_field, write_reversed};
+pub(crate) use record_order::{RecordOrder, write_reversed};
+pub(crate) use separator_check::SeparatorCheck;
 pub(crate) use shuffle::{Feed, Shuffle};

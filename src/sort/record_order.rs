@@ -2,7 +2,7 @@
 
 use super::collation::{self, MISSING};
 use super::keys::{SortKeys, flip_if};
-use crate::error::cause::OrderFault;
+use super::separator_check::SeparatorCheck;
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
 use crate::number::write_ordered_short;
@@ -25,7 +25,7 @@ enum PartSource {
     Cell,
     /// It is this field, from 0, and is found in a whole batch at once.
     Field(usize, Spans),
-    /// It is cut from one line at a time, unless this first field of it is a short number.
+    /// The part starts in this field. If the field is a short number, that is enough. Otherwise the line is cut.
     FirstField(usize, Spans),
     /// It is cut from one line at a time.
     Line,
@@ -43,7 +43,7 @@ pub(crate) struct BatchOrder<'a> {
 #[derive(Clone, Copy)]
 struct FoundParts<'a> {
     cells: Cells<'a>,
-    /// Whether the cells are only where the parts start, or only their lines.
+    /// Whether the part must still be cut from the line, because `cells` holds only its first field or the whole line.
     needs_cutting: bool,
     /// Whether a cell that is a short number is all of the part that counts.
     may_be_numbers: bool,
@@ -84,9 +84,9 @@ impl RecordOrder {
         if columns.is_empty() { ValueCells::Uncut } else { ValueCells::Columns(columns) }
     }
 
-    /// The spec that starts in the last field, of those whose fields the reader does not insist on.
-    pub fn farthest_spec(&self) -> Option<&KeySpec> {
-        self.keys.specs.iter().filter(|spec| spec.column.is_none()).max_by_key(|spec| spec.first_field)
+    /// See [`SeparatorCheck::new`].
+    pub fn separator_check(&self, may_mean_blanks: bool) -> Option<SeparatorCheck> {
+        SeparatorCheck::new(&self.keys, may_mean_blanks)
     }
 
     pub fn of<'a>(&'a mut self, batch: Batch<'a>) -> BatchOrder<'a> {
@@ -157,19 +157,6 @@ impl BatchOrder<'_> {
         }
         Ok(false)
     }
-
-    /// Whether some record has the field in which `spec` starts. None if all of them are blank.
-    pub fn has_field_of(&self, spec: &KeySpec) -> Option<bool> {
-        let mut lines = self.lines.iter().map(|line| line.bytes()).filter(|line| !line.is_empty()).peekable();
-        lines.peek()?;
-        Some(lines.any(|line| spec.cut(line, &self.keys.separator).is_some()))
-    }
-}
-
-/// The refusal of a sort key that orders nothing, which nearly always means that the separator is wrong.
-pub(crate) fn no_such_field(spec: &KeySpec) -> Error {
-    let message = format!("no record has field {}, in which the sort key {spec} starts", spec.first_field);
-    Error::data(message).because(OrderFault::FieldNeverFound)
 }
 
 /// Appends a whole key so that the highest comes first.

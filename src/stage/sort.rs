@@ -10,7 +10,7 @@ use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::{Batch, Key};
 use crate::simd::slices::{Piece, SliceList};
-use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resources, Shuffle, SortKeys};
+use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resources, SeparatorCheck, Shuffle, SortKeys};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
@@ -46,15 +46,14 @@ pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option
     use crate::error::show::quote;
 
     let (RecordSorter { mut loader, .. }, mut pipeline) = RecordSorter::new(sorting, None, source)?;
-    let farthest = loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned();
-    let mut has_field = None;
     // The ordered key and the line of the record before.
     let mut last = None::<[Vec<u8>; 2]>;
     let mut place = Vec::new();
     let checked = pipeline.serial(|batch, _, _| {
         let order = loader.order.as_mut().map(|order| order.of(batch));
-        has_field =
-            has_field.max(order.as_ref().zip(farthest.as_ref()).and_then(|(order, spec)| order.has_field_of(spec)));
+        if let Some(check) = &mut loader.separator_check {
+            check.observe(batch.lines);
+        }
         batch.lines.iter().zip(batch.keys().iter()).enumerate().try_for_each(|(row, (line, key))| {
             place.clear();
             match &order {
@@ -77,10 +76,10 @@ pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option
             Ok(())
         })
     });
-    match (checked, farthest) {
-        (Err(error), _) if error.is_due_to(OrderFault::Disorder) => Ok(Some(error)),
-        (Ok(()), Some(spec)) if has_field == Some(false) && !sorting.is_a_share => Err(sort::no_such_field(&spec)),
-        (checked, _) => checked.map(|()| None),
+    match checked {
+        Ok(()) => SeparatorCheck::conclude(loader.separator_check).map(|()| None),
+        Err(error) if error.is_due_to(OrderFault::Disorder) => Ok(Some(error)),
+        Err(error) => Err(error),
     }
 }
 
@@ -89,7 +88,6 @@ pub(crate) struct RecordSorter {
     shuffle: Shuffle,
     loader: Loader,
     repeats: Repeats,
-    is_a_share: bool,
 }
 
 impl RecordSorter {
@@ -98,6 +96,11 @@ impl RecordSorter {
         let resources = Resources { threads: source.most_threads(), ..sorting.resources.clone() };
         let SourceOptions { format, selection, .. } = &source.options;
         let order = sorting.order.clone().map(|keys| RecordOrder::new(keys, &source.options)).transpose()?;
+        let may_mean_blanks = sorting.repeats == Repeats::Drop
+            && source.options.separator_is_open
+            && selection.partition_key == Key::Leading;
+        let separator_check =
+            order.as_ref().filter(|_| !sorting.is_a_share).and_then(|order| order.separator_check(may_mean_blanks));
         // With nothing to place, columns can only have been chosen for the order.
         let key = if placer.is_some() { &selection.order_key } else { &selection.partition_key };
         let key_leads = matches!((format, key), (Format::Lines, Key::Leading | Key::WholeLine));
@@ -119,8 +122,8 @@ impl RecordSorter {
         let parts = EntryParts { rank_len, key_starts_record, reverses_keys: sorting.reverses_keys, terminator };
         pipeline.thread_limit = shuffle.threads();
         let loader =
-            Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), has_field: None };
-        Ok((Self { loader, shuffle, repeats: sorting.repeats, is_a_share: sorting.is_a_share }, pipeline))
+            Loader { feed: shuffle.feed(), placer, order, parts, heads: SliceList::default(), separator_check };
+        Ok((Self { loader, shuffle, repeats: sorting.repeats }, pipeline))
     }
 
     /// Hands over whole records in order, each time with their partition.
@@ -131,11 +134,8 @@ impl RecordSorter {
     ) -> Result<Totals> {
         let monitor = pipeline.monitor;
         let rank_len = self.loader.parts.rank_len;
-        let farthest = self.loader.order.as_ref().and_then(RecordOrder::farthest_spec).cloned();
-        let has_field = pipeline.unordered(self.loader)?.into_iter().filter_map(|loader| loader.has_field).max();
-        if let (Some(spec), Some(false), false) = (farthest, has_field, self.is_a_share) {
-            return Err(sort::no_such_field(&spec));
-        }
+        let loaders = pipeline.unordered(self.loader)?;
+        SeparatorCheck::conclude(loaders.into_iter().filter_map(|loader| loader.separator_check))?;
         // The key and the record that were kept last.
         let mut last = None::<[Vec<u8>; 2]>;
         let mut unique_records = 0;
@@ -192,8 +192,7 @@ struct Loader {
     parts: EntryParts,
     /// What comes before each record of the batch at hand.
     heads: SliceList,
-    /// Whether a record has had the field of the farthest sort key. None while all have been blank.
-    has_field: Option<bool>,
+    separator_check: Option<SeparatorCheck>,
 }
 
 impl Kernel for Loader {
@@ -207,12 +206,10 @@ impl Kernel for Loader {
             Some(placed) => (batch.take(placed.partitions.len()), placed.partitions, placed.fault),
             None => (batch, &[][..], Ok(())),
         };
-        let sought = self.order.as_ref().filter(|_| self.has_field != Some(true));
-        let sought = sought.and_then(RecordOrder::farthest_spec).cloned();
-        let order = self.order.as_mut().map(|order| order.of(batch));
-        if let (Some(order), Some(spec)) = (&order, sought) {
-            self.has_field = self.has_field.max(order.has_field_of(&spec));
+        if let Some(check) = &mut self.separator_check {
+            check.observe(batch.lines);
         }
+        let order = self.order.as_mut().map(|order| order.of(batch));
         let keys = batch.keys();
         if key_starts_record && rank_len == 0 {
             return self.feed.push_all([batch.lines], |row| keys.get(row).len(), terminator).and(fault);
@@ -251,7 +248,7 @@ impl Kernel for Loader {
             order: self.order.clone(),
             parts: self.parts,
             heads: SliceList::default(),
-            has_field: self.has_field,
+            separator_check: self.separator_check.clone(),
         })
     }
 }

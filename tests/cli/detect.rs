@@ -156,3 +156,28 @@ fn three_columns_are_found_where_the_file_gives_their_types() {
     let folder = repository("tests/data/spark/legacy");
     assert_eq!(detected(&Shell::new(), folder.to_str().unwrap()), "-n 3 -p spark-sql --by price,total,moment");
 }
+
+#[test]
+fn the_offsets_of_binary_partitioner_are_found() {
+    let shell = Shell::new();
+    let mut rng = fastrand::Rng::with_seed(5);
+    let key = |_| (0..rng.usize(8..12)).map(|_| rng.alphabetic()).chain(['\n']).collect::<String>();
+    shell.write("keys", (0..500).map(key).collect::<String>());
+    for (left, right) in [(0, 3), (2, -2), (-4, -1)] {
+        let options = format!("-p binary --left-offset {left} --right-offset {right}");
+        let script =
+            format!("rm -rf out; partcomb split -n 5 {options} -o out keys; partcomb verify --detect --json out");
+        let report = shell.run(&script).json(0);
+        let found = Vec::from_iter(report["options"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+        assert!(found.contains(&"binary") && report["search"]["conclusive"] == true, "{report}");
+        shell.run(&format!("partcomb verify {} out", found.join(" "))).succeeds();
+    }
+}
+
+#[test]
+fn where_nothing_fits_under_spark_sql_its_own_murmur3_is_named() {
+    let shell = Shell::new();
+    let script = "seq 900 | awk '{ print int($1 * $1 / 7) % 4 \"\\tkey\" $1 }' | partcomb verify --tagged -p spark-sql";
+    let report = shell.run(script).exits(1).to_string().replace('\n', " ");
+    assert!(report.contains("Spark's Murmur3 differs from the stock one"), "{report}");
+}

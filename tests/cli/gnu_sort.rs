@@ -35,7 +35,7 @@ fn assert_agrees(shell: &Shell, ours: &str, theirs: &str) {
 #[test]
 fn flags_and_letters_mean_what_they_mean_to_gnu_sort() {
     let shell = seeded();
-    let cases = "-n; -rn; -nu; -g; -k1n; -k1,1n -r; -r -k4,4 -k1,1n; -n -k1 -k4,4r; -k2,2g; -k2gr; -u -k2,2g; -k3,3h; \
+    let cases = "-n; -rn; -nu -k1; -g; -k1n; -k1,1n -r; -r -k4,4 -k1,1n; -n -k1 -k4,4r; -k2,2g; -k2gr; -u -k2,2g; -k3,3h; \
         -u -k3,3hr; --human-numeric-sort -k3; -k4,4f; -fu -k4,4; -k4f,5r; -k4.2,4.3f; -k4.3,5.2; -k5.9,4; -k5,5V; \
         -Vru -k5,5; -k5V; -f; -V; -s -S 1M --parallel 2 -T . -k4,4; --key=1,1n --reverse --stable --unique; \
         --numeric-sort --buffer-size=10% --temporary-directory=. --parallel=1; -r -r -S 2048 -k4";
@@ -91,6 +91,80 @@ fn the_output_may_be_an_input_and_keeps_its_mode_and_its_links() {
     shell.run("partcomb sort -o nowhere/new data").says(4, &["nowhere/new"]);
     shell.run("partcomb sort -o data.gz data").says(2, &["does not compress"]);
     assert_eq!(shell.list("."), ["data", "link", "new"]);
+}
+
+#[test]
+fn sorting_in_place_changes_nothing_but_the_order() {
+    let shell = Shell::new();
+    let packed = "partcomb streaming -input plain -output packed -mapper cat -reducer cat \
+        -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat";
+    shell.write("plain", "b\t1\na\t2\n").run(packed).succeeds();
+    let cases: [(&[u8], _, _); 8] = [
+        (b"Orders\n\nk,n\nb,1\na,2\n", "--csv --header", "delete the lines above its header"),
+        (b"Orders\nb\na\n", "--skip-lines 1", "delete the lines that are skipped"),
+        (b"sep=,\nb,1\na,2\n", "--csv", "delete its sep= line"),
+        (b"k;n\nb;1\na;2\n", "--csv --header", "into a comma, unless -t names it"),
+        (b"\xff\xfeb\0\n\0a\0\n\0", "", "UTF-16"),
+        (&shell.read("packed/part-00000"), "", "SequenceFile"),
+        (&shell.read("packed/part-00000"), "--io rawbytes", "SequenceFile"),
+        (&shell.run("gzip <plain").succeeds(), "--raw --decompress gz", "decompress it"),
+    ];
+    for (contents, options, loss) in cases {
+        shell.write("f", contents).run("ln -sf f link").succeeds();
+        for files in ["-o f f", "-o link f", "-o f ./link"] {
+            shell.run(&format!("partcomb sort {options} {files}")).says(2, &[loss, "write to another file"]);
+            assert_eq!(shell.read("f"), contents, "{options}");
+        }
+        shell.run(&format!("partcomb sort {options} -o other f")).prints("");
+    }
+    shell
+        .write("f", "k;n\nb;1\na;2\n")
+        .run("partcomb sort --csv --header -t ';' -o f f; cat f")
+        .prints("k;n\na;2\nb;1\n");
+}
+
+#[test]
+fn a_second_output_or_separator_is_refused() {
+    let shell = Shell::new();
+    for options in ["-o x -o y", "-t , -t :", "--by 1 --by 2"] {
+        shell.pipe(&format!("partcomb sort {options}"), "a\n").says(2, &["multiple times"]);
+    }
+    assert!(shell.list(".").is_empty());
+    shell.pipe("partcomb sort -uu -S 1M -S 2M -T . -T . --parallel 1 --parallel 2", "a\na\n").prints("a\n");
+}
+
+#[test]
+fn lines_that_gnu_sort_would_cut_at_blanks_are_refused_where_the_result_would_differ() {
+    let shell = Shell::new();
+    shell.write("data", "b 2\na 9\na 10\nb 1\n");
+    for options in ["-k1,1 -u", "-cu -k1,1 <(partcomb sort data) #"] {
+        shell.run(&format!("partcomb sort {options} data")).says(3, &["spaces but no tab", "-W", r"-t '\t'"]);
+    }
+    shell.run("diff <(partcomb sort -W -k1,1 -u data) <(LC_ALL=C sort -k1,1 -u data)").prints("");
+    shell.run(r"partcomb sort -t '\t' -k1,1 -u data").prints("a 10\na 9\nb 1\nb 2\n");
+    pipe("partcomb sort -k1,1 -u", "b\na\nb\n").prints("a\nb\n");
+    pipe("partcomb sort -k1,1 -u", "b c\na\t1\n").prints("a\t1\nb c\n");
+
+    pipe("uniq -c | partcomb sort -k1,1nr", "a\nb\nb\n").says(3, &["\"1 a\" is not a number", "-W", "-t"]);
+    pipe("uniq -c | partcomb sort -W -k1,1nr | tr -d ' '", "a\nb\nb\n").prints("2b\n1a\n");
+}
+
+#[test]
+fn unique_numbers_drop_no_line_that_differs_elsewhere() {
+    let lines = "2\t10\n2\t9\n2\t9\n";
+    pipe("partcomb sort --key-fields 2 -nu", lines).prints("2\t9\n2\t10\n");
+    for options in ["-nu", "-gu", "-hu", "-nu --whole-line", "-cnu"] {
+        pipe(&format!("partcomb sort {options}"), lines).says(3, &["same key but differ", "-k 1", "--whole-line"]);
+    }
+    pipe("partcomb sort -nu -k 1", lines).prints("2\t10\n");
+    pipe("partcomb sort -u --whole-line | partcomb sort -n", lines).prints("2\t10\n2\t9\n");
+    pipe("partcomb sort -nu", "10\n9\n10\n").prints("9\n10\n");
+}
+
+#[test]
+fn in_csv_a_flag_for_text_needs_its_cells_named() {
+    pipe("partcomb sort --csv -fu", "a,1\nA,1\n").says(2, &["-f compares cells", "--by 1,2"]);
+    pipe("partcomb sort --csv -fu --by 1,2", "a,1\nA,1\n").prints("a,1\n");
 }
 
 #[test]

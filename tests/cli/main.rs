@@ -15,6 +15,7 @@ mod detect;
 mod diff;
 mod explain;
 mod faults;
+mod folders;
 mod framed;
 mod gnu_sort;
 mod help;

@@ -196,6 +196,74 @@ fn no_damage_makes_it_crash() {
     }
 }
 
+/// A file of nullable text columns, named a, b and so on.
+fn write_texts(rows: &[&[Option<&str>]]) -> Vec<u8> {
+    let columns: String = ('a'..).take(rows[0].len()).map(|name| format!("optional binary {name} (UTF8);")).collect();
+    let schema = parse_message_type(&format!("message table {{ {columns} }}")).unwrap();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for index in 0..rows[0].len() {
+        let values = Vec::from_iter(rows.iter().filter_map(|row| row[index]).map(Into::into));
+        let levels = Vec::from_iter(rows.iter().map(|row| i16::from(row[index].is_some())));
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+#[test]
+fn no_row_is_taken_for_a_blank_line_or_a_header() {
+    let shell = Shell::new();
+    let full: &[_] = &[Some("x"), Some("y")];
+    shell.write("one", write_texts(&[full]));
+    for (row, line) in [([None, None], ","), ([Some(" "), None], " ,"), ([Some("a"), Some("b")], "\"a\",b")] {
+        shell.write("two", write_texts(&[full, &row]));
+        shell.run("partcomb cat --csv --header two | tee text").prints(format!("a,b\nx,y\n{line}\n"));
+        assert_eq!(shell.run("partcomb diff --csv --header --json two one").json(1)["missing"]["count"], 1);
+        shell.run("partcomb diff --csv --header two text").succeeds();
+    }
+    shell.run("partcomb cat --header two").says(3, &["would be taken for the header", "leave out --header"]);
+    shell.run("partcomb cat two").prints("x\ty\na\tb\n");
+    shell
+        .write("two", write_texts(&[full, &[Some(""), Some("")]]))
+        .run("partcomb diff --header --by a two one")
+        .exits(1);
+    shell.write("lone", write_texts(&[&[Some("p;q")], &[Some(" ")]]));
+    shell.run("partcomb cat --csv lone").prints("\"p;q\"\n\" \"\n");
+}
+
+#[test]
+fn a_column_that_only_the_old_side_has_is_a_difference_even_if_it_is_empty() {
+    let shell = Shell::new();
+    shell.write("old", write_texts(&[&[Some("x"), None]])).write("new", write_texts(&[&[Some("x")]]));
+    shell.write("old.csv", "a,b\nx,\n").write("new.csv", "a\nx\n");
+    for sides in ["old new", "old.csv new.csv", "old <(cat new.csv)"] {
+        let report = shell.run(&format!("partcomb diff --csv --header {sides}")).exits(1);
+        assert!(report.starts_with(b"FAILED: the new side lacks the column \"b\".\n"), "{report}");
+        assert_eq!(
+            shell.run(&format!("partcomb diff --csv --header --json {sides}")).json(1)["missing_columns"][0],
+            "b"
+        );
+    }
+    shell.run("mkdir both; cp old both/1; cp new both/2; partcomb diff --csv --header both both").succeeds();
+}
+
+#[test]
+fn a_type_that_cannot_be_read_is_named() {
+    let bytes = |column, len| write_column::<FixedLenByteArrayType>(column, &[&[vec![0; len].into()]]);
+    let cases = [
+        (write_column::<Int32Type>("int32 c (TIME(MILLIS,true))", &[&[1]]), "a time of day"),
+        (write_column::<Int64Type>("int64 c (TIME(NANOS,true))", &[&[1]]), "a time of day"),
+        (bytes("fixed_len_byte_array(2) c (FLOAT16)", 2), "a 16-bit float"),
+        (bytes("fixed_len_byte_array(32) c (DECIMAL(50,2))", 32), "a decimal of more than 38 digits"),
+    ];
+    for (file, kind) in cases {
+        Shell::new().write("data", file).run("partcomb cat data").says(2, &[kind, "cannot read", "duckdb"]);
+    }
+}
+
 #[test]
 fn cat_and_diff_read_whole_rows() {
     let schema = parse_message_type("message table { optional binary city (UTF8); required int64 n; }").unwrap();

@@ -35,6 +35,13 @@ fn random_case(rng: &mut Rng) -> Case {
     let (has_header, skips, has_nulls) = (rng.bool(), rng.u8(..5) == 0, rng.u8(..3) == 0);
     let flags = [(has_header, "--header"), (skips, "--skip-lines 1"), (has_nulls, "--null NA")];
     let flags: Vec<_> = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
+    // No command may read these as numbers, least of all as their first digits.
+    let marked_numbers = match dialect {
+        "--csv" => &["\"1,204.25\"", "\"4,75\"", "1 204"][..],
+        "-t ," => &["1 204"],
+        _ => &["1,204.25", "4,75", "1 204"],
+    };
+    let marked_number = rng.choice(marked_numbers).copied().filter(|_| rng.u8(..4) == 0);
     let file = |index| {
         let order = if has_header && index > 0 && rng.bool() { [2, 0, 1] } else { [0, 1, 2] };
         let end = rng.choice(["\n", "\n", "\r\n"]).unwrap();
@@ -45,7 +52,9 @@ fn random_case(rng: &mut Rng) -> Case {
         }
         for _ in 0..rng.choice([0, 5, 40]).unwrap() {
             let odd_city = if dialect == "--csv" { "\"a, \"\"b\"\"\"" } else { "東京" };
-            let odd_number = if has_nulls {
+            let odd_number = if let Some(marked) = marked_number.filter(|_| rng.u8(..4) == 0) {
+                marked
+            } else if has_nulls {
                 "NA"
             } else if rng.u8(..40) == 0 {
                 ""
@@ -70,6 +79,7 @@ fn random_case(rng: &mut Rng) -> Case {
             (named("--by note", "--by 3"), ""),
             ("--field 3", ""),
             ("--sort-key 2,2nr", ""),
+            ("--sort-key 2n", ""),
             ("--sort-key 3,3 --sort-key 1,1r", ""),
             ("--whole-line", ""),
             ("", "--op count"),
@@ -139,6 +149,42 @@ fn seeded_options_give_the_records_or_the_refusal_of_the_plain_commands() {
         }
     }
     assert!((1..rounds / 2).contains(&refusals), "{refusals}");
+}
+
+/// `split`, `run` and `job` share their sort keys with `sort`, so only `reduce` can show that they all misread a number.
+#[test]
+fn seeded_cells_are_numbers_to_every_command_or_to_none() {
+    let mut rng = Rng::with_seed(8);
+    let mut refusals = 0;
+    let rounds = 48;
+    for _ in 0..rounds {
+        let dialects = [("", "\t"), ("--csv", ","), ("--csv", ";"), ("--csv -t ';'", ";"), ("-t ::", "::")];
+        let (dialect, separator) = rng.choice(dialects).unwrap();
+        let mut piece = |pieces: &str| rng.choice(Vec::from_iter(pieces.split('|'))).unwrap().to_owned();
+        let number = ["||-|+| ", "1|4|12", "|||,204|,75|;5| 204", "||.25|e1| "].map(&mut piece).concat();
+        let is_quoted = dialect.starts_with("--csv") && (number.contains(separator) || rng.bool());
+        let cell = if is_quoted { format!("\"{number}\"") } else { number };
+        let key = rng.choice(["2nr", "2,2nr"]).unwrap();
+        let shell = Shell::new();
+        shell.write("in", format!("k|n|note\na|3.5|x\nb|{cell}|y\n").replace('|', separator));
+
+        let options = format!("--header {dialect}");
+        let highest = shell.run(&format!("partcomb reduce {options} --no-key --op max:n in"));
+        refusals += usize::from(highest.status != Some(0));
+        let expected =
+            highest.status.eq(&Some(0)).then(|| if highest.stdout.ends_with(b"\n3.5\n") { b'a' } else { b'b' });
+        let job = format!("{options} --sort-key {key} -i in -o out");
+        for command in [
+            format!("partcomb sort {options} -k {key} in | tail -n +2"),
+            format!("partcomb run {job} && cat out/part-*"),
+            format!("{} && cat out/part-*", as_job(&job)),
+        ] {
+            let sorted = shell.run(&format!("rm -rf out; {command}"));
+            let first = sorted.status.eq(&Some(0)).then(|| sorted.stdout[0]);
+            assert_eq!(first, expected, "{command}\n{cell}\n{}\n{}", highest.stderr, sorted.stderr);
+        }
+    }
+    assert!((rounds / 4..rounds * 3 / 4).contains(&refusals), "{refusals}");
 }
 
 #[test]

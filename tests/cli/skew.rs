@@ -86,3 +86,13 @@ fn approximate_counts_do_not_depend_on_the_threads() {
     assert_eq!(json!([alone["distinct_keys"], alone["records"]]), json!([null, 120_000]));
     assert_eq!(alone, report(9));
 }
+
+#[test]
+fn it_says_when_each_whole_line_was_the_key() {
+    let json = "{\"user\":\"a\",\"n\":1}\n{\"user\":\"a\",\"n\":2}\n";
+    pipe("partcomb skew -n 2", json).says(0, &["each whole line was the key", "-t", "jq"]);
+    for (options, lines) in [("--whole-line", json), ("-t ,", json), ("", "a\nb\n"), ("", "a b\nc\t1\n")] {
+        let outcome = pipe(&format!("partcomb skew -n 2 {options}"), lines);
+        assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""), "{options} {lines}");
+    }
+}

@@ -91,6 +91,34 @@ fn a_number_ends_at_the_separator() {
 }
 
 #[test]
+fn what_reduce_refuses_as_a_number_no_sort_key_takes_for_one() {
+    let tables = [
+        ("--csv", "item,price\na,\"1,204.25\"\nb,12.25\n"),
+        ("--csv", "item,price\na,\",5\"\nb,12.25\n"),
+        ("--csv", "item,price\na,1 204\nb,12.25\n"),
+        ("--csv", "item;price\na;4,75\nb;4,5\n"),
+        ("--csv -t ';'", "item;price\na;\"4;75\"\nb;4\n"),
+        ("", "item\tprice\na\t1 204\nb\t12.25\n"),
+    ];
+    for (dialect, table) in tables {
+        let shell = Shell::new();
+        shell.write("data", table);
+        for command in [
+            "reduce --by item --op max:price data",
+            "sort -k price:nr data",
+            "sort -u -k 2n data",
+            "sort -c -n --by 2 data",
+            "split --sort-key 2,2nr -o out data",
+            "plan range -n 2 --sort-key 2nr data",
+            "run --sort-key 2nr -i data -o out",
+        ] {
+            shell.run(&format!("partcomb {command} --header {dialect}")).says(3, &["data:2:"]);
+        }
+    }
+    pipe("partcomb sort --csv -k 2nr", "a,\"9\"\nb,\" 12.5 \",\"x,y\"\n").prints("b,\" 12.5 \",\"x,y\"\na,\"9\"\n");
+}
+
+#[test]
 fn a_separator_of_several_bytes_cuts_every_field() {
     let (shell, sorted) = (Shell::new(), "a::x::1::p\nb::y::2::q\nc::z::3::r\n");
     shell.write("data", "c::z::3::r\na::x::1::p\nb::y::2::q\n");

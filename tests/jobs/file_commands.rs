@@ -124,10 +124,12 @@ fn timeless(text: &[u8]) -> BString {
 const CHANGES: &str = "-put L P|-put -f L N|-put L L P|-put L|-put - N|-copyFromLocal L N|-mkdir N|-mkdir -p N N|-rm P|\
     -rm -f P|-rm -r P|-rm -R -f -skipTrash P|-rmr P|-rmdir P|-rmdir --ignore-fail-on-non-empty P|-touchz P|-mv P N|\
     -mv P P P|-cp P N|-cp -f P P|-cp P P N|-appendToFile one N|-appendToFile one tree/x1 P|-appendToFile - N|-get P G|\
-    -get -f P G|-copyToLocal P P G|-getmerge N G|-getmerge -nl N G|-getmerge -nl -skip-empty-file N G";
+    -get -f P G|-copyToLocal P P G|-getmerge N G|-getmerge -nl N G|-getmerge -nl -skip-empty-file N G|\
+    -touch P|-touch -c N|-chmod 750 P|-chmod -R go=rX,+t P";
 const QUESTIONS: &str = "-ls|-ls P|-ls P P|-ls -R P|-lsr P|-ls -d P|-ls -C P|-ls -h -S P|-ls -r P|-cat P|-cat P P|-text P|\
     -head N|-tail N|-du|-du P|-du -s -h P P|-dus P|-count P|-count -h P|-test -e P|-test -d P|-test -f P|-test -s P|\
-    -test -z P|-stat P|-stat %n,%F,%b,%a,%A,%u,%g,%r,%o,%q P|-checksum P";
+    -test -z P|-stat P|-stat %n,%F,%b,%a,%A,%u,%g,%r,%o,%q P|-checksum P|-find P|-find P -name x*|-find P P -iname _K -print0|\
+    -setrep 1 P|-setrep -w 1 N|-chown me:supergroup P|-chown -R me P|-chgrp -R supergroup P";
 const PATHS: &str = "/a|/a/|/a/x1|/a/é|/a/sub|/a/sub/_k|/a/sub/../x1|/a/new|/b|/b/|/b/x1|/c/d|one|./tree|tree/sub|tree/é|\
     new|hdfs:///a|hdfs:///a/x1|hdfs:///b|/a//sub";
 const PATTERNS: &str =
@@ -153,6 +155,10 @@ fn seeded_commands_print_change_and_exit_as_on_hdfs() {
     let fixed = "-put packed /c|-text /c/*/part*|-expunge|-rm -rf /a|-cat|-test /a|-test -e -d /a|-head /a/x1 one|\
         -nothing|-D x=y -Dz=1 -ls -- /a|-cat no-such://a/b|-cp /a /a/sub|-mv /a /a/sub|-put -t 2 one /b|-ls -R /";
     fixed.split('|').for_each(|command| sides.agree(command));
+    let attributes = "-touch -t 20200102:030405 /a/x1 /a/t|-stat %Y,%X /a/x1 /a/t|-touch -m -t 20210102:030405 /a/t|\
+        -stat %Y,%X /a/t|-touch -t 2020 /a/t|-chmod 888 /a|-chmod -w /a/t|-chown a:b:c /a|-setrep 0 /a|-find /a -type f|\
+        -moveFromLocal packed/gz /moved|-moveFromLocal packed/gz /moved|-moveFromLocal packed/bz2 /moved|-ls -R /";
+    attributes.split('|').for_each(|command| sides.agree(command));
     let seeds = std::env::var("PARTCOMB_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
@@ -168,4 +174,32 @@ fn seeded_commands_print_change_and_exit_as_on_hdfs() {
     sides.reset();
     assert!(sides.differences.is_empty(), "{}", Vec::from_iter(sides.differences.values().cloned()).join("\n\n"));
     assert!(sides.successes as u64 > seeds * 25, "most commands must succeed, or they test little");
+}
+
+/// Each script runs with real Hadoop on a local disk, and under `local --standalone`, and must leave the same files.
+#[test]
+fn links_checksum_files_and_escapes_are_handled_as_on_a_local_disk() {
+    let scripts = [
+        "hadoop fs -cp -f day1 latest",
+        "hadoop fs -put -f day1 latest",
+        "hadoop fs -get -f day1 latest",
+        "hadoop fs -getmerge day1 latest",
+        "hadoop fs -getmerge written merged; hadoop fs -cat 'written/*' >printed; hadoop fs -put written copy",
+        r"hadoop fs -mkdir 'rr\*'",
+    ];
+    let shell = Shell::new().with_programs(repository("tests/java/bin"));
+    shell.write("start/day1", "data\n").write("parts/part-00000", "a\t1\n");
+    shell.run("hadoop fs -put parts start/written; test -f start/written/.part-00000.crc").succeeds();
+    shell.run("ln -s day1 start/latest").succeeds();
+    let show = "find . ! -name '*.crc' -printf '%y %p\\n' | sort; find . -type f ! -name '*.crc' | sort | xargs cat";
+    for script in scripts {
+        shell.write("script", script);
+        let [hadoops, ours] = ["", "partcomb local --standalone"].map(|host| {
+            shell
+                .run(&format!("rm -rf work; cp -a start work; cd work; {host} bash ../script; echo $?; {show}"))
+                .succeeds()
+        });
+        assert_eq!(ours, hadoops, "{script}");
+        assert_eq!(shell.read("work/day1"), "data\n", "{script}");
+    }
 }

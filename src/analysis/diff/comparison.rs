@@ -36,6 +36,8 @@ pub(crate) struct Difference {
     pub changed: Findings,
     pub missing: Findings,
     pub extra: Findings,
+    /// The names of the columns that the old side has and no input of the new side has.
+    pub missing_columns: Vec<Vec<u8>>,
 }
 
 #[derive(Debug, Default)]
@@ -57,7 +59,7 @@ pub(crate) type PlacedText = (u32, Vec<u8>);
 
 impl Difference {
     pub fn is_none(&self) -> bool {
-        self.changed.count + self.missing.count + self.extra.count == 0
+        self.changed.count + self.missing.count + self.extra.count == 0 && self.missing_columns.is_empty()
     }
 }
 

@@ -41,14 +41,16 @@ impl Diff<'_> {
         let hasher = RandomState::default();
         let mut sums = Vec::new();
         if self.can_be_read_again {
-            let passes = self.read(&mut open()?.read(Needs::RECORDS), &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
+            let mut pipeline = open()?.read(Needs::RECORDS);
+            let passes = self.read(&mut pipeline, &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
             sums = vec![0u64; 1 << BUCKET_BITS];
             for pass in &passes {
                 let Work::Sum(own) = &pass.work else { continue };
                 sums.iter_mut().zip(own).for_each(|(sum, own)| *sum = sum.wrapping_add(*own));
             }
             if sums.iter().all(|&sum| sum == 0) {
-                return Ok((records(&passes), Difference::default()));
+                let missing_columns = self.missing_columns(&pipeline)?;
+                return Ok((records(&passes), Difference { missing_columns, ..Difference::default() }));
             }
         }
         let mut pipeline = open()?.read(Needs::RECORDS);
@@ -63,7 +65,17 @@ impl Diff<'_> {
         }
         let records = records(&passes);
         drop(passes);
-        Ok((records, comparison.finish(self.shown, pipeline.monitor)?))
+        let difference = comparison.finish(self.shown, pipeline.monitor)?;
+        Ok((records, Difference { missing_columns: self.missing_columns(&pipeline)?, ..difference }))
+    }
+
+    /// The reader fills a column that an input lacks with empty cells, so the records alone may not show the loss.
+    fn missing_columns(&self, pipeline: &Pipeline) -> Result<Vec<Vec<u8>>> {
+        let new_inputs = (0..self.origins.len()).filter(|&input| self.origins[input].side == Side::New);
+        let mut absent = new_inputs.filter_map(|input| pipeline.absent_columns(input));
+        let (Some(header), Some(first)) = (pipeline.header()?, absent.next()) else { return Ok(Vec::new()) };
+        let is_absent_everywhere = |column: &&usize| absent.clone().all(|columns| columns.contains(column));
+        Ok(first.iter().filter(is_absent_everywhere).map(|&column| header.names[column].clone()).collect())
     }
 
     fn read<'a>(&'a self, pipeline: &mut Pipeline, hasher: &'a RandomState, work: Work<'a>) -> Result<Vec<Pass<'a>>> {

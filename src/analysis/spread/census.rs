@@ -3,14 +3,16 @@
 //! Which keys are forgotten depends on their order. So a thread only totals the keys of its chunk,
 //! and the chunks are added to the one count in input order.
 
+use bstr::ByteSlice;
+
 use super::hot_keys::{Counted, HotKeys};
 use super::load::Load;
 use crate::combine::{Grouping, KeyTable};
 use crate::error::Result;
-use crate::format::Needs;
+use crate::format::{Format, Needs};
 use crate::partition::{PartitionKeys, Partitioner, Placer};
 use crate::pipeline::{Kernel, Source};
-use crate::record::{Batch, Delimiter};
+use crate::record::{Batch, Delimiter, Key};
 use crate::simd::slices::{SliceList, Slices};
 
 /// In a larger chunk more keys repeat, which leaves less to do in order.
@@ -26,6 +28,32 @@ pub(super) struct Census {
     pub keys: HotKeys,
     /// Records with a null key that has no numbered partition.
     pub unplaced: u64,
+    pub key_cuts: KeyCuts,
+}
+
+/// How the keys were cut from the lines. Of two findings, the later variant wins.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum KeyCuts {
+    /// Each line was all key, and looks like one field.
+    WholeWords,
+    /// Each line was all key, though some seem to have several fields.
+    WholeRows,
+    /// Some key was a part of its line, or the user or the file said what the key is.
+    Deliberate,
+}
+
+impl KeyCuts {
+    fn of(batch: Batch) -> Self {
+        let lines = batch.lines.iter();
+        let is_cut = lines.zip(batch.keys().iter()).any(|(line, key)| key.len() < line.len());
+        if is_cut || batch.key_columns().any(|cells| cells.native.is_some()) {
+            Self::Deliberate
+        } else if batch.lines.extent().find_byteset(" ,;|{\x01").is_some() {
+            Self::WholeRows
+        } else {
+            Self::WholeWords
+        }
+    }
 }
 
 impl Census {
@@ -47,19 +75,24 @@ impl Census {
         let kinds = 1 + usize::from(counts_bytes);
         let loads = folds.iter().map(|fold| fold.partitions() as usize * kinds * size_of::<u64>()).sum::<usize>();
         let mut keys = HotKeys::new(options.isa, memory.saturating_sub(loads).max(memory / 4));
-        let counter = Counter::new(placer, folds, kinds, options.rule.separator.clone());
+        let mut counter = Counter::new(placer, folds, kinds, options.rule.separator.clone());
+        let is_default_key = options.selection.partition_key == Key::Leading && matches!(options.format, Format::Lines);
+        if is_default_key && options.separator_is_open {
+            counter.key_cuts = KeyCuts::WholeWords;
+        }
         pipeline.thread_limit = (memory / 4).max(4 << 20) / (loads + HELD_PER_BYTE * options.chunk_size);
 
         let mut counters = pipeline.parallel(counter, |counter| {
             counter.chunk.move_to(&mut keys);
             Ok(())
         })?;
-        let Counter { mut loads, mut unplaced, .. } = counters.swap_remove(0);
+        let Counter { mut loads, mut unplaced, mut key_cuts, .. } = counters.swap_remove(0);
         for other in counters {
             loads.iter_mut().flatten().zip(other.loads.iter().flatten()).for_each(|(load, more)| load.merge(more));
             unplaced += other.unplaced;
+            key_cuts = key_cuts.max(other.key_cuts);
         }
-        Ok(Self { loads, keys, unplaced })
+        Ok(Self { loads, keys, unplaced, key_cuts })
     }
 }
 
@@ -69,6 +102,7 @@ struct Counter<'a> {
     separator: Delimiter,
     loads: Vec<Vec<Load>>,
     unplaced: u64,
+    key_cuts: KeyCuts,
     chunk: ChunkKeys,
     /// For the batch at hand.
     texts: SliceList,
@@ -80,12 +114,26 @@ impl<'a> Counter<'a> {
     fn new(placer: Placer, folds: &'a [Partitioner], kinds: usize, separator: Delimiter) -> Self {
         let loads = folds.iter().map(|fold| (0..kinds).map(|_| Load::new(fold.partitions())).collect()).collect();
         let (chunk, texts, hashes, partitions) = Default::default();
-        Self { placer, folds, separator, loads, unplaced: 0, chunk, texts, hashes, partitions }
+        Self {
+            placer,
+            folds,
+            separator,
+            loads,
+            unplaced: 0,
+            key_cuts: KeyCuts::Deliberate,
+            chunk,
+            texts,
+            hashes,
+            partitions,
+        }
     }
 }
 
 impl Kernel for Counter<'_> {
     fn process(&mut self, batch: Batch) -> Result<()> {
+        if self.key_cuts != KeyCuts::Deliberate {
+            self.key_cuts = self.key_cuts.max(KeyCuts::of(batch));
+        }
         let hashed = self.placer.hash(batch);
         let partitioner = &self.folds[0];
         let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
@@ -121,7 +169,8 @@ impl Kernel for Counter<'_> {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self::new(self.placer.clone(), self.folds, self.loads[0].len(), self.separator.clone()))
+        let fresh = Self::new(self.placer.clone(), self.folds, self.loads[0].len(), self.separator.clone());
+        Some(Self { key_cuts: self.key_cuts, ..fresh })
     }
 }
 

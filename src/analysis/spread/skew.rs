@@ -1,6 +1,6 @@
 //! The load on each partition, and the keys that cause it.
 
-use super::census::Census;
+use super::census::{Census, KeyCuts};
 use super::hot_keys::Known;
 use super::load::Load;
 use crate::error::Result;
@@ -16,6 +16,8 @@ pub(crate) struct Skew {
     pub distinct_keys: Option<u64>,
     /// Records that are in no load, since their key is null and has no numbered partition.
     pub unplaced: u64,
+    /// Whether no line had the default separator, so that lines which seem to have fields were keys as a whole.
+    pub took_whole_lines: bool,
 }
 
 /// How the records fall on one number of partitions.
@@ -65,7 +67,7 @@ impl Skew {
             placer.partitioner = widest.clone();
         }
         placer.admits_nulls = true;
-        let Census { loads, keys, unplaced } = Census::take(source, placer, partitioners, true, memory)?;
+        let Census { loads, keys, unplaced, key_cuts } = Census::take(source, placer, partitioners, true, memory)?;
 
         let ranks = keys.ranks();
         let distinct_keys = keys.is_exact().then(|| keys.len() as u64);
@@ -85,7 +87,8 @@ impl Skew {
             }
         };
         let spreads = loads.into_iter().zip(partitioners).map(spread).collect();
-        Ok(Self { spreads, hot: ranked().take(top).map(Into::into).collect(), distinct_keys, unplaced })
+        let hot = ranked().take(top).map(Into::into).collect();
+        Ok(Self { spreads, hot, distinct_keys, unplaced, took_whole_lines: key_cuts == KeyCuts::WholeRows })
     }
 }
 

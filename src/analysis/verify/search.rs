@@ -116,7 +116,8 @@ impl<'a> Searcher<'a> {
                 return Ok(Some(fits));
             }
         }
-        Ok(trial.end())
+        // Offsets come last, since they can imitate a simpler set-up on keys of one length.
+        Ok(self.steps(0).and_then(|steps| steps.run_offsets(&mut trial)).or_else(|| trial.end()))
     }
 
     /// An engine that was named is likelier with another type than another engine that happens to hash alike.

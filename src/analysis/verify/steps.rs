@@ -5,7 +5,7 @@ use super::set_up::SetUp;
 use super::trial::{Contender, Fits, SetUpTrial, Typing};
 use crate::analysis::plausible::plausible_types;
 use crate::format::SourceOptions;
-use crate::partition::Choice;
+use crate::partition::{Choice, Scheme};
 use crate::record::{Batch, Column, ColumnType, Delimiter, Key, KeyColumn};
 
 const MOST_FIELDS: usize = 4;
@@ -14,6 +14,8 @@ const MOST_PAIRED_COLUMNS: usize = 24;
 const MOST_TRIPLED_COLUMNS: usize = 12;
 /// A key that was named may have many columns, each with several types.
 const MOST_TYPINGS: usize = 4096;
+/// `BinaryPartitioner` is tried with offsets that lie up to this far from either end of the key.
+const FARTHEST_OFFSET: i32 = 16;
 const PREFIX_ENDS: &[u8] = b":.-_/|#@, ";
 /// As Spark's CSV, Hive's text and the JVM print a null.
 const NULL_TEXTS: [&[u8]; 4] = [b"", br"\N", b"null", b"NULL"];
@@ -130,6 +132,27 @@ impl Steps<'_> {
             let base = SetUp { prefix: Delimiter::new(&[end], "").ok(), ..self.reading.clone() };
             trial.try_key(self.evidence, &base, &[Vec::new()], candidates.iter());
         }
+    }
+
+    /// `BinaryPartitioner` on a range of the key's bytes.
+    pub fn run_offsets(&self, trial: &mut SetUpTrial) -> Option<Fits> {
+        if self.named.is_some() {
+            return None;
+        }
+        let partitions = self.reading.partitions;
+        let offsets = || (0..FARTHEST_OFFSET).chain(-FARTHEST_OFFSET..0);
+        // An offset wraps around a shorter key. That would let many pairs stand for the same bytes.
+        let shortest = self.evidence.cut(&self.reading.options, |batch| batch.keys().iter().map(|key| key.len()).min());
+        let shortest = shortest.flatten().unwrap_or(0).min(i32::MAX as usize) as i32;
+        let position = |offset: i32| if offset < 0 { shortest + offset } else { offset };
+        let is_within_keys = |&(left, right): &(i32, i32)| {
+            0 <= position(left) && position(left) <= position(right) && position(right) < shortest
+        };
+        let pairs = offsets().flat_map(|left| offsets().map(move |right| (left, right))).filter(is_within_keys);
+        let schemes = pairs.map(|(left_offset, right_offset)| Scheme::Binary { left_offset, right_offset });
+        let candidates = schemes.filter_map(|scheme| Contender::new(scheme.into(), partitions..=partitions));
+        trial.try_key(self.evidence, self.reading, &[Vec::new()], Vec::from_iter(candidates).iter());
+        trial.end_step(FAIR_MARGIN)
     }
 
     fn try_columns(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {

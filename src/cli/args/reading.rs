@@ -93,6 +93,7 @@ impl ReadingArgs {
                 && (self.columns.csv || context.task.is_none()),
             refuses_open_quotes: is_checked && is_table,
             needs_single_lines: context.task.is_some(),
+            keeps_empty_rows: files.iter().any(InputFile::has_parquet_rows),
             max_line: self.line_limit.bytes()?,
             ..SourceOptions::default()
         };

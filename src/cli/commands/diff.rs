@@ -135,7 +135,14 @@ impl DiffReport {
         }
         let counts = self.kinds().map(|(kind, findings)| format!("{} {kind}", grouped(findings.count))).join(", ");
         let totals = format!("The old side has {}, and the new {}.", counted(old, "record"), grouped(new));
-        let mut text = paragraph(&format!("FAILED: {counts}.")) + &paragraph(&totals) + &tolerated;
+        let mut text = String::new();
+        for name in &self.difference.missing_columns {
+            text += &paragraph(&format!("FAILED: the new side lacks the column {}.", clipped(name, 2 * CONTEXT)));
+        }
+        if self.kinds().iter().any(|(_, findings)| findings.count > 0) {
+            text += &paragraph(&format!("FAILED: {counts}."));
+        }
+        text += &(paragraph(&totals) + &tolerated);
         for (kind, Findings { count, examples }) in self.kinds().into_iter().filter(|(_, own)| !own.examples.is_empty())
         {
             let share =
@@ -186,6 +193,9 @@ impl DiffReport {
         });
         for (kind, Findings { count, examples }) in self.kinds() {
             report[kind] = json!({ "count": count, "examples": Value::from_iter(examples.iter().map(example)) });
+        }
+        if let names @ [_, ..] = &self.difference.missing_columns[..] {
+            report["missing_columns"] = names.iter().map(|name| json_bytes(name)).collect();
         }
         report::json(&report)
     }

@@ -3,19 +3,21 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use clap::ArgAction;
+use clap::{Arg, ArgAction};
 
 use crate::cli::args::{MemoryArgs, ReadingArgs, SortKeyArgs, UnusedOptions, Without, budget};
 use crate::cli::context::Context;
 use crate::cli::ending;
 use crate::cli::inputs::InputFile;
 use crate::cli::process::Stdout;
+use crate::error::cause::OrderFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
+use crate::format::{Format, SourceOptions};
 use crate::io::{Codec, ReplacedFile};
 use crate::pipeline::Source;
 use crate::record::key_spec::{Collation, KeySpec};
-use crate::record::{Key, KeyColumn};
+use crate::record::{Column, ColumnType, Key};
 use crate::sort::{Repeats, SortKeys};
 use crate::stage::{self, Sorting, Totals};
 
@@ -31,7 +33,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(
     after_help = EXAMPLES,
-    args_override_self = true,
+    mut_args(allow_harmless_repeat),
     disable_help_flag = true,
     mut_arg("sort_key", |arg| {
         let help = "Order by fields, as in 2,2nr, or by a name, as in price:nr; the letters are n, g, h, f, V and r; \
@@ -126,10 +128,23 @@ struct LetterArgs {
 
 impl LetterArgs {
     fn letters(&self) -> String {
-        let Self { numeric_sort: n, reverse: r, general_numeric_sort: g, human_numeric_sort: h, .. } = *self;
-        let given = [('n', n), ('g', g), ('h', h), ('f', self.ignore_case), ('V', self.version_sort), ('r', r)];
+        let given = [
+            ('n', self.numeric_sort),
+            ('g', self.general_numeric_sort),
+            ('h', self.human_numeric_sort),
+            ('f', self.ignore_case),
+            ('V', self.version_sort),
+            ('r', self.reverse),
+        ];
         given.into_iter().filter_map(|(letter, is_given)| is_given.then_some(letter)).collect()
     }
+}
+
+/// As in GNU sort, a flag or a resource may be given twice. A second `-o` or `-t` is refused, since one would be ignored.
+fn allow_harmless_repeat(arg: Arg) -> Arg {
+    let id = arg.get_id().clone();
+    let is_resource = ["memory", "buffer_size", "threads", "temp_dir"].contains(&id.as_str());
+    if is_resource || matches!(arg.get_action(), ArgAction::SetTrue) { arg.overrides_with(id) } else { arg }
 }
 
 /// A size as GNU sort reads it.
@@ -142,59 +157,90 @@ fn buffer_size(text: &str) -> Result<usize, &'static str> {
     budget(&(total * u128::from(percent.parse::<u8>().unwrap_or(0)) / 100).to_string())
 }
 
-/// Whether the input is in order, if that was asked.
+/// Returns false only if `--check` finds a record out of order.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let rule = args.reading.rule(context)?;
     let files = InputFile::check_all(&args.files)?;
-    let key = args.reading.columns.selection(&args.reading.key)?.partition_key;
-    let specs = args.order.specs()?;
-    let letters = args.letters.letters();
-    let names_the_key = !specs.is_empty() || key != Key::Leading || args.reading.key.key_fields.is_some();
-    let specs = match specs.is_empty() {
-        true => key_specs(&key, names_the_key.then_some(rule.fields), &letters)?,
-        false => specs.into_iter().map(|spec| with_default_letters(spec, &letters)).collect::<Result<_>>()?,
-    };
-    let repeats = match args.unique {
-        false => Repeats::Keep,
-        true if names_the_key || !specs.is_empty() => Repeats::Drop,
-        true if args.reading.format(context, &files)?.frames().is_some() => Repeats::Drop,
-        true => Repeats::DropIdentical,
-    };
-    let mut sorting = Sorting::new(SortKeys::new(specs, rule.separator.clone()), args.memory.resources(context));
-    sorting.resources.memory = args.buffer_size.unwrap_or(sorting.resources.memory);
-    sorting.reverses_keys = args.letters.reverse && sorting.order.is_none();
-    (sorting.repeats, sorting.is_a_share) = (repeats, context.task.is_some());
+    let mut source = args.reading.source(context, &files, rule)?;
+    let replaced = args.output.as_deref().and_then(|output| files.iter().find(|file| file.is_at(output)));
+    source.options.replaced_input = replaced.map(|file| file.name.clone());
+    let sorting = sorting(args, &source.options, context)?;
 
-    let source = args.reading.source(context, &files, rule)?;
+    // With sort keys, only lines that start with equal numbers can tie and yet be refused.
+    let explain_ties = |error: Error| match error.is_due_to(OrderFault::TiesDiffer) && sorting.order.is_some() {
+        true => error.because(OrderFault::NumbersTie),
+        false => error,
+    };
     if args.check {
-        let disorder = stage::first_disorder(&sorting, source)?;
+        let disorder = stage::first_disorder(&sorting, source).map_err(explain_ties)?;
         return Ok(disorder.inspect(|disorder| context.console.say(&disorder.to_string())).is_none());
     }
     let totals = match &args.output {
-        Some(path) => ending::with_cleanup(|| (), || sort_into(path, &sorting, source))?,
-        None => stage::sort(&sorting, source, &mut Stdout::default())?,
+        Some(path) => ending::with_cleanup(|| (), || sort_into(path, &sorting, source)),
+        None => stage::sort(&sorting, source, &mut Stdout::default()),
     };
-    context.console.count("sort", totals);
+    context.console.count("sort", totals.map_err(explain_ties)?);
     Ok(true)
+}
+
+fn sorting(args: &Args, options: &SourceOptions, context: &Context) -> Result<Sorting> {
+    let key = args.reading.columns.selection(&args.reading.key)?.partition_key;
+    let letters = args.letters.letters();
+    let typed_specs = args.order.specs()?;
+    let key_fields = args.reading.key.key_fields.map(|_| options.rule.fields);
+    let names_fields = !typed_specs.is_empty() || key_fields.is_some() || matches!(key, Key::Columns(_));
+    let specs = if typed_specs.is_empty() {
+        key_specs(&key, key_fields, &letters, options.format)?
+    } else {
+        typed_specs.into_iter().map(|spec| with_default_letters(spec, &letters)).collect::<Result<_>>()?
+    };
+
+    // -u may drop a line that differs from the one kept only if the user has said which part of it counts.
+    let compares_whole_lines = match specs.first() {
+        Some(spec) => !spec.collation.is_numeric(),
+        None => key == Key::WholeLine,
+    };
+    let repeats = match args.unique {
+        false => Repeats::Keep,
+        true if names_fields || compares_whole_lines || options.format.frames().is_some() => Repeats::Drop,
+        true => Repeats::DropIdentical,
+    };
+
+    let order = SortKeys::new(specs, options.rule.separator.clone());
+    let mut resources = args.memory.resources(context);
+    resources.memory = args.buffer_size.unwrap_or(resources.memory);
+    let reverses_keys = args.letters.reverse && order.is_none();
+    Ok(Sorting { order, reverses_keys, repeats, is_a_share: context.task.is_some(), resources })
 }
 
 fn with_default_letters(spec: KeySpec, letters: &str) -> Result<KeySpec> {
     if spec.has_letters() { Ok(spec) } else { spec.with_letters(letters) }
 }
 
-/// The sort keys that stand for the key, if its bytes will not do. `fields` is None if no option named the key.
-fn key_specs(key: &Key, fields: Option<usize>, letters: &str) -> Result<Vec<KeySpec>> {
-    let whole = KeySpec::WHOLE.with_letters(letters)?;
-    let by_value = |KeyColumn { column, kind }: &KeyColumn| {
-        let collation = kind.filter(|kind| !kind.is_text()).map_or(whole.collation, Collation::Typed);
-        KeySpec { collation, reverse: whole.reverse, ..KeySpec::of_column(column.clone()) }
+/// The sort keys that apply `letters` and the columns' types to the record's key. Empty if its bytes give the order.
+fn key_specs(key: &Key, key_fields: Option<usize>, letters: &str, format: Format) -> Result<Vec<KeySpec>> {
+    let whole_line = KeySpec::WHOLE.with_letters(letters)?;
+    let of_column = |column: Column, kind: Option<ColumnType>| {
+        let collation = kind.filter(|kind| !kind.is_text()).map_or(whole_line.collation, Collation::Typed);
+        KeySpec { collation, reverse: whole_line.reverse, ..KeySpec::of_column(column) }
     };
-    let specs = match (key, fields) {
-        (Key::Columns(columns), _) => columns.iter().map(by_value).collect(),
-        (Key::Leading, Some(fields)) if !whole.collation.is_numeric() => {
-            vec![KeySpec { last_field: fields as i32, ..whole }]
+    let is_numeric = whole_line.collation.is_numeric();
+    let specs = match (key, key_fields) {
+        (Key::Columns(columns), _) => columns.iter().map(|key| of_column(key.column.clone(), key.kind)).collect(),
+        // A number ends with its field, so each field needs a sort key of its own.
+        (Key::Leading, Some(fields)) if is_numeric => {
+            (0..fields).map(|field| of_column(Column::Number(field), None)).collect()
         }
-        _ => vec![whole],
+        (Key::Leading, Some(fields)) => vec![KeySpec { last_field: fields as i32, ..whole_line }],
+        _ if matches!(format, Format::Csv | Format::Blanks)
+            && !is_numeric
+            && whole_line.collation != Collation::Bytes =>
+        {
+            return Err(Error::usage(format!(
+                "in CSV or between blanks, -{letters} compares cells and not whole lines; name them, as in --by 1 or --by 1,2"
+            )));
+        }
+        _ => vec![whole_line],
     };
     Ok(if specs.iter().all(|spec| spec.collation == Collation::Bytes) { Vec::new() } else { specs })
 }

@@ -17,12 +17,14 @@ pub(crate) enum FileFault {
     ParquetStream,
     /// Parquet for a command that needs whole records, or in a build without it.
     ParquetRecords,
-    /// A column cannot be written as a cell.
+    /// A column is nested or has a rare type, so it cannot be written as a cell.
     ParquetNested,
     /// A cell can be written only in quotes.
     NeedsQuotes,
     /// A row has nothing but a null, which has no text.
     LoneNull,
+    /// A row of a Parquet file has the same text as the header.
+    RowLikeHeader,
     /// Encryption, or a rare codec.
     ParquetFeature,
     /// The parquet crate gives up on a file that may well be sound.
@@ -51,6 +53,8 @@ pub(crate) enum FileFault {
     LinkLoop,
     /// `-` stands where only the path of a file or a folder will do.
     DashAsPath,
+    /// The output is to replace an input, and would lack a part of it or have another format.
+    ChangedInPlace,
     TooManyParts,
     /// The folder for temporary files is missing, closed or full.
     SpillFailed,
@@ -76,6 +80,7 @@ pub(super) fn remedy(fault: FileFault) -> String {
         FileFault::ParquetStream => "save it as a plain file, and name that".into(),
         FileFault::NeedsQuotes => "use --csv".into(),
         FileFault::LoneNull => "give nulls a text, as in --null NA".into(),
+        FileFault::RowLikeHeader => "leave out --header".into(),
         FileFault::ParquetRecords => {
             "pipe it in with --csv --header: partcomb cat --csv --header FILE | partcomb ...".into()
         }
@@ -101,6 +106,7 @@ pub(super) fn remedy(fault: FileFault) -> String {
         FileFault::DanglingLink => "restore its target, or remove the link".into(),
         FileFault::LinkLoop => "remove the link that closes the loop, or name the files themselves".into(),
         FileFault::DashAsPath => "name a folder or a file; one that is really named - is written ./-".into(),
+        FileFault::ChangedInPlace => "write to another file".into(),
         FileFault::TooManyParts => "lower -n".into(),
         FileFault::SpillFailed => "--temp-dir names another folder".into(),
     }

@@ -9,8 +9,12 @@ pub(crate) enum OrderFault {
     NotANumber(Vec<u8>),
     /// The lines may have another separator.
     FieldNeverFound,
+    /// Repeats are to be dropped by the first field, and the lines may have their fields between blanks.
+    SpacesButNoTab,
     /// Repeats are to be dropped, and nothing says whether the key or the whole line makes one.
     TiesDiffer,
+    /// The same, for different lines that start with equal numbers.
+    NumbersTie,
     /// A check has found a record before one that should precede it.
     Disorder,
     UnknownLetter(char),
@@ -27,12 +31,20 @@ pub(super) fn remedy(fault: &OrderFault) -> String {
         }
         OrderFault::NotANumber(field) => match field[..] {
             [.., b'0'..=b'9', b'k' | b'K' | b'M' | b'G' | b'T'] => "sort orders such sizes by the letter h",
+            _ if field.trim_ascii().contains(&b' ') => {
+                "if blanks separate the fields, use -W, and -t for another separator; write numbers as 1234.5"
+            }
             _ => {
                 "check --separator, and write numbers with a point and no thousands separator; in sort, the letter V \
                  orders versions and names that hold numbers"
             }
         },
-        OrderFault::FieldNeverFound => "fields are cut at tabs, unless --separator or --csv says otherwise",
+        OrderFault::FieldNeverFound => "fields are cut at tabs, unless --separator, -W or --csv says otherwise",
+        OrderFault::SpacesButNoTab => r"use -W to cut at blanks, as GNU sort does, or -t '\t' to keep each line whole",
+        OrderFault::NumbersTie => {
+            "add -k 1 to keep each number's first line, as GNU sort does; to keep each different line, run \
+             sort -u --whole-line first, and this sort without -u"
+        }
         OrderFault::TiesDiffer => {
             "use --whole-line to keep each different line, as sort -u does, or --by 1 to keep each key's first"
         }

@@ -31,6 +31,9 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
     let options = plan.options();
     let mut top = InputTop { reader, plan, options, lines: 0 };
     let mut dialect = options.dialect();
+    if options.skip_lines > 0 {
+        top.check_may_drop("the lines that are skipped")?;
+    }
     top.skip_while(|_, number| number <= options.skip_lines)?;
     let reads_cells = dialect.is_csv || options.selection.partition_key != Key::WholeLine;
     let may_have_other = options.separator_is_open && reads_cells && (dialect.is_csv || options.header || is_named_csv);
@@ -45,6 +48,7 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
     if let Some(TopRow { cells, line: 1, .. }) = rows.first().filter(|_| dialect.is_csv)
         && let [b's', b'e', b'p', b'=', b',' | b';' | b'\t'] = cells.line[..]
     {
+        top.check_may_drop("its sep= line")?;
         top.skip_while(|line, number| number == 1 || dialect.is_blank(line) && options.header)?;
         rows = top.peek(&dialect, 1)?;
     }
@@ -91,6 +95,10 @@ impl InputTop<'_, '_> {
     fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>) -> Result<bool> {
         let limits = Limits { chunk_size: 16 << 10, fills: false, ..self.plan.limits() };
         self.reader.fill(chunk, dialect, self.options.isa, limits)
+    }
+
+    fn check_may_drop(&self, what: &str) -> Result<()> {
+        self.options.check_is_not_replaced(&self.reader.name, &format!("delete {what}"))
     }
 
     fn at(&self, row: &TopRow, error: Error) -> Error {
@@ -201,7 +209,10 @@ impl InputTop<'_, '_> {
         let separator = other.separator.bytes()[0];
         let own_start = self.table_start(rows).unwrap_or(u64::MAX);
         let (problem, fault) = if start < own_start && dialect.is_csv {
-            (*dialect, *rows) = (other, other_rows);
+            let loss = format!("turn each {} into a comma, unless -t names it", quote(&[separator]));
+            self.options.check_is_not_replaced(&self.reader.name, &loss)?;
+            *dialect = other;
+            *rows = other_rows;
             return Ok(());
         } else if start < own_start {
             ("has no tab between its cells", ReadFault::of_unsplit(first, separator))
@@ -214,7 +225,11 @@ impl InputTop<'_, '_> {
     }
 
     fn take_header(&mut self, mut rows: Vec<TopRow>, dialect: &Dialect) -> Result<Header> {
-        let row = rows.swap_remove(self.find_header(&rows)?);
+        let index = self.find_header(&rows)?;
+        if index > 0 {
+            self.check_may_drop("the lines above its header")?;
+        }
+        let row = rows.swap_remove(index);
         if row.cells.names.len() > MOST_CELLS {
             let message =
                 format!("the header has more than the {} columns that can be read", grouped(MOST_CELLS as u64));

@@ -33,9 +33,10 @@ pub(super) struct TableLayout {
     /// The header as it is written, since a row that repeats it is no record.
     pub header_line: Option<Vec<u8>>,
     /// The number of the header's cells, if a row with more would be misread.
-    named_width: Option<usize>,
+    pub named_width: Option<usize>,
     pub refuses_open_quotes: bool,
     needs_single_lines: bool,
+    keeps_empty_rows: bool,
 }
 
 impl TableLayout {
@@ -79,6 +80,7 @@ impl TableLayout {
             named_width: header.filter(|_| reads_cells && !is_whole_value).map(|header| header.names.len()),
             refuses_open_quotes: options.refuses_open_quotes && reads_cells && !dialect.is_csv,
             needs_single_lines: options.needs_single_lines,
+            keeps_empty_rows: options.keeps_empty_rows,
             dialect,
             rule,
             order_columns: (selection.order_key != selection.partition_key).then_some(order_columns),
@@ -149,10 +151,18 @@ impl TableLayout {
         (self.dialect.is_csv || self.has_named_columns) && self.selection.partition_key != Key::WholeLine
     }
 
-    /// Separators alone are a row of missing cells, if an empty cell is one.
+    /// Whether a row is no record. Separators alone are a record if `--null ''` makes them missing cells.
     #[inline]
     pub(super) fn is_blank_row(&self, grid: &Grid, data: &[u8], row: usize) -> bool {
-        self.dialect.is_blank_line(grid.rows(data).get(row)) && !(grid.width(row) > 1 && self.dialect.is_null(b""))
+        if !self.dialect.is_blank_line(grid.rows(data).get(row)) {
+            return false;
+        }
+        let is_record = match grid.width(row) {
+            // CSV writes a lone empty cell in quotes.
+            0 | 1 => self.keeps_empty_rows && !self.dialect.is_csv,
+            _ => self.keeps_empty_rows || self.dialect.is_null(b""),
+        };
+        !is_record
     }
 
     /// Files that were joined by `cat` repeat their header, each perhaps behind a byte-order mark.

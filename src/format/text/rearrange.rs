@@ -82,9 +82,13 @@ impl Rearranger {
         let dialect = &self.wanted.dialect;
         let line = self.grid.rows(data).get(row);
         let cell = |column| &data[grid.cell(row, column)];
+        let is_full_width = self.own.named_width == Some(grid.width(row));
+        // A blank row stays as it is, unless it is a record with a cell for each column.
+        let is_blank =
+            || self.own.is_blank_row(grid, data, row) || !is_full_width && self.own.dialect.is_blank_line(line);
         if self.own.is_repeated_header(line) {
             out.extend_from_slice(self.wanted.header_line.as_deref().unwrap_or_default());
-        } else if let Some(sources) = self.sources.as_ref().filter(|_| !self.own.dialect.is_blank_line(line)) {
+        } else if let Some(sources) = self.sources.as_ref().filter(|_| !is_blank()) {
             self.own.check_row(grid, data, row)?;
             let missing = dialect.nulls.first().map_or(&[][..], Vec::as_slice);
             write_cells(dialect, sources.iter().map(|source| source.map_or(missing, cell)), out);

@@ -35,6 +35,8 @@ impl Description {
             separator_is_open: _,
             refuses_open_quotes: _,
             needs_single_lines: _,
+            keeps_empty_rows: _,
+            replaced_input: _,
             max_line: _,
             chunk_size: _,
         } = reading;

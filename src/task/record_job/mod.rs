@@ -137,6 +137,8 @@ impl RecordJob {
             separator_is_open: false,
             refuses_open_quotes: false,
             needs_single_lines,
+            keeps_empty_rows: false,
+            replaced_input: None,
             // Results may be longer than any line of the input.
             max_line: SourceOptions::LARGEST_MAX_LINE,
             chunk_size,

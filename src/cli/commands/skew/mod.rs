@@ -24,6 +24,9 @@ Examples:
 
 const MEMORY_HELP: &str = "The most memory for counting keys; beyond it, counts may be approximate [default: 64M]";
 
+const WHOLE_LINES: &str = "no line has a tab after its key, so each whole line was the key; to choose a field, use -t, \
+                           -W or --csv, and for JSON pipe the keys in, as with jq -r .user";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
@@ -80,6 +83,9 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let files = InputFile::check_all(&args.files)?;
     let source = args.reading.source(context, &files, rule)?;
     let skew = Skew::measure(source, placer, &partitioners, args.top.into(), args.budget.for_a_report())?;
+    if skew.took_whole_lines && args.selector.prefix.is_none() {
+        context.console.say(WHOLE_LINES);
+    }
     let findings = SkewReport { scheme: choice.scheme, skew };
     if args.partitions.is_empty() && context.task.is_none() {
         context.console.say("with one partition every key goes to 0; pass -n");

@@ -117,6 +117,10 @@ impl Report<'_> {
             "The closest follows."
         } else if search.is_in_ranges {
             "The parts hold rising ranges of keys, as with -p range --split-points FILE."
+        } else if matches!(self.given.partitioner.scheme, Scheme::SparkSql) {
+            "If a program of your own placed the records, check its hash: Spark's Murmur3 differs from the stock one \
+             on each string whose length is no multiple of 4 bytes. Otherwise the key may have other columns, types or \
+             nulls, which --by COLUMN:TYPE,... and --null can state, or records were moved."
         } else {
             "The keys may be typed, composite or null, which --by COLUMN:TYPE,... and --null can state. \
              Or records were moved, placed by a table, or given other keys by the reducer."

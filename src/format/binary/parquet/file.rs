@@ -1,9 +1,8 @@
 //! A file as the parquet crate reads it.
 //!
-//! The crate trusts a file: on a damaged one it may panic, or allocate whatever a length claims. Neither can
-//! be caught, so the process's panic hook and allocator ask [`blame_panic`] and [`blame_allocation`].
+//! The crate allocates by lengths that lie in its private page headers and inside compressed pages, so they cannot
+//! be checked beforehand. Every call into it therefore runs under [`untrusted::decoding`].
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::unix::fs::FileExt;
@@ -19,57 +18,32 @@ use crate::error::Error;
 use crate::error::cause::FileFault;
 use crate::error::show::{escape, size};
 use crate::io::carried;
+use crate::io::untrusted::{self, UntrustedInput};
 
-/// So that a low limit on lines does not refuse the usual pages and dictionaries.
-const LOWEST_LIMIT: usize = 16 << 20;
 /// Enough for most page headers.
 const HEADER_BUFFER: usize = 512;
-
-thread_local! {
-    /// The file on which the crate is at work.
-    static GUARDED: RefCell<Option<Arc<GuardedFile>>> = const { RefCell::new(None) };
-}
-
-/// What is wrong with the file, if it is the crate that is panicking.
-pub(crate) fn blame_panic(message: &str) -> Option<Error> {
-    guarded().map(|file| file.damaged(message).about(&file.name))
-}
-
-/// What is wrong with the file, if it is the crate that wants so much memory, and it may not have it.
-#[inline(always)]
-pub(crate) fn blame_allocation(len: usize) -> Option<Error> {
-    if len <= LOWEST_LIMIT {
-        return None;
-    }
-    guarded().filter(|file| len > file.limit).map(|file| file.too_long().about(&file.name))
-}
-
-fn guarded() -> Option<Arc<GuardedFile>> {
-    GUARDED.try_with(|file| file.borrow().clone()).ok()?
-}
 
 pub(super) struct GuardedFile {
     pub name: String,
     file: Arc<File>,
     len: u64,
+    /// The most bytes that one allocation may take.
     pub limit: usize,
-    /// Where the last read began, which is where a fault lies.
+    /// Where the last read began. Errors give it as the place of the damage.
     offset: AtomicU64,
 }
 
 impl GuardedFile {
     pub fn new(name: &str, file: File, limit: usize) -> io::Result<Self> {
         let len = file.metadata()?.len();
-        let limit = limit.max(LOWEST_LIMIT);
+        // A low limit on lines must not refuse pages and dictionaries of the usual size.
+        let limit = limit.max(untrusted::ALWAYS_ALLOWED);
         Ok(Self { name: name.into(), file: Arc::new(file), len, limit, offset: AtomicU64::new(0) })
     }
 
-    /// Calls the crate, and gives its complaints our form.
+    /// Runs `work`, which calls the crate, and turns the crate's errors into ours.
     pub fn guard<T>(self: &Arc<Self>, work: impl FnOnce() -> Result<T>) -> io::Result<T> {
-        GUARDED.set(Some(self.clone()));
-        let result = work();
-        GUARDED.set(None);
-        result.map_err(|error| match error {
+        untrusted::decoding(self.clone(), work).map_err(|error| match error {
             ParquetError::External(cause) => match cause.downcast::<io::Error>() {
                 Ok(failure) if failure.raw_os_error().is_some() => *failure,
                 Ok(failure) => carried(self.damaged(&failure.to_string())),
@@ -98,6 +72,16 @@ impl GuardedFile {
         let offset = self.offset.load(Ordering::Relaxed);
         let limit = size(self.limit);
         FileFault::TooLong.error(format!("the Parquet data at byte {offset} is longer than {limit}"))
+    }
+}
+
+impl UntrustedInput for GuardedFile {
+    fn refuse_allocation(&self, bytes: usize) -> Option<Error> {
+        (bytes > self.limit).then(|| self.too_long().about(&self.name))
+    }
+
+    fn explain_panic(&self, message: &str) -> Error {
+        self.damaged(message).about(&self.name)
     }
 }
 
@@ -133,7 +117,7 @@ impl ChunkReader for GuardedFile {
     }
 }
 
-/// It has a position of its own, since columns take turns.
+/// Reads from a position of its own, since the readers of all columns share one file.
 pub(super) struct ReaderAt(Arc<File>, u64);
 
 impl Read for ReaderAt {

@@ -1,7 +1,7 @@
-//! Parquet files, of which only the key's columns are read.
+//! Reads the key's columns of a Parquet file. [`rows`] builds on that to read all columns as lines.
 //!
-//! A chunk holds the number of its rows, and then for each column a null flag for each row, where each
-//! cell ends if they differ in length, and the cells in their native form.
+//! A chunk starts with the number of its rows. Then come three arrays for each column: a null flag for each row,
+//! the end of each cell (only for text), and the cells in their native form.
 
 mod calendar;
 mod column;
@@ -22,7 +22,6 @@ use parquet::file::metadata::{
 use self::calendar::Calendar;
 use self::column::ColumnReader;
 use self::file::GuardedFile;
-pub(crate) use self::file::{blame_allocation, blame_panic};
 use self::scanner::{KeyCells, ParquetScanner};
 use self::types::Leaf;
 use crate::error::cause::FileFault;
@@ -39,10 +38,10 @@ struct ParquetChunks<'a> {
     file: Arc<GuardedFile>,
     metadata: ParquetMetaData,
     header: Header,
-    /// None for a column that cannot be a key, which counts as null where all columns are asked for.
+    /// None for a column that cannot be read. It counts as null when a search for the key asks for all columns.
     leaves: Vec<Option<Leaf>>,
     cells: Vec<KeyCells>,
-    /// The writer's, if the file names it and the key has a time.
+    /// The writer's time zone, if the file names it and the key has a timestamp.
     zone: Option<TimeZone>,
     has_hybrid_dates: bool,
     separator: Vec<u8>,
@@ -72,8 +71,8 @@ pub(crate) fn open<'a>(
     let header = Header { line: names.join(&separator[..]), names };
 
     let leaf = |index: usize| match header.names.get(index) {
-        Some(name) => Leaf::of(schema, index).ok_or_else(|| {
-            Error::usage(format!("the column {} is nested, or of a type that is never a key", quote(name)))
+        Some(name) => Leaf::of(schema, index).map_err(|what| {
+            Error::usage(format!("the column {} is {what}, which partcomb cannot read", quote(name)))
                 .because(FileFault::NoKeyColumn)
         }),
         None => Err(Error::usage(format!("the file has only {}", counted(header.names.len() as u64, "column")))),
@@ -87,7 +86,9 @@ pub(crate) fn open<'a>(
     let (leaves, cells): (Vec<_>, _) =
         asked.map_err(carried)?.into_iter().map(|(leaf, kind)| (leaf, KeyCells::new(leaf, kind))).unzip();
     if leaves.iter().all(Option::is_none) {
-        return Err(carried(Error::usage("no column of the file is in the key").because(FileFault::NoKeyColumn)));
+        let unreadable = leaves.first().and_then(|_| leaf(0).err());
+        let no_key = || Error::usage("no column of the file is in the key").because(FileFault::NoKeyColumn);
+        return Err(carried(unreadable.unwrap_or_else(no_key)));
     }
     let calendar = Calendar::of(metadata.file_metadata());
     let has_times = leaves.iter().flatten().any(|leaf| leaf.kind == ColumnType::Timestamp);

@@ -1,14 +1,14 @@
-//! Parquet's types as ours, the way Spark reads them.
+//! Maps Parquet's types to ours, the way Spark reads them.
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
 use crate::record::ColumnType;
 
-/// A column that can be a key.
+/// A column that partcomb can read.
 #[derive(Clone, Copy)]
 pub(super) struct Leaf {
-    /// Among the stored columns, of which a nested one has several.
+    /// Its place among the file's leaf columns. A nested column has several leaves.
     pub index: usize,
     pub kind: ColumnType,
     pub is_unsigned: bool,
@@ -17,18 +17,22 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    /// For one of the table's own columns, from 0.
-    pub fn of(schema: &SchemaDescriptor, column: usize) -> Option<Self> {
-        let index = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
+    /// For one of the table's top-level columns, counted from 0. The error completes "the column is …".
+    pub fn of(schema: &SchemaDescriptor, column: usize) -> Result<Self, String> {
+        let is_flat =
+            |&leaf: &usize| !schema.get_column_root(leaf).is_group() && schema.column(leaf).max_rep_level() == 0;
+        let index = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column);
+        let index = index.filter(is_flat).ok_or("nested")?;
         let stored = &schema.columns()[index];
-        if schema.get_column_root(index).is_group() || stored.max_rep_level() > 0 {
-            return None;
-        }
         use ConvertedType::{UINT_8, UINT_16, UINT_32, UINT_64};
         let is_unsigned = matches!(stored.converted_type(), UINT_8 | UINT_16 | UINT_32 | UINT_64);
         let nanos = nanos_per_unit(stored);
-        let kind = if nanos.is_some() { ColumnType::Timestamp } else { column_type(stored)? };
-        Some(Self { index, kind, is_unsigned, factor: nanos.unwrap_or(1) })
+        let kind = if nanos.is_some() {
+            ColumnType::Timestamp
+        } else {
+            column_type(stored).ok_or_else(|| describe(stored))?
+        };
+        Ok(Self { index, kind, is_unsigned, factor: nanos.unwrap_or(1) })
     }
 
     /// The length of a native cell. None for text.
@@ -39,6 +43,19 @@ impl Leaf {
             ColumnType::Decimal { .. } | ColumnType::Timestamp | ColumnType::Uuid => Some(16),
             _ => Some(8),
         }
+    }
+}
+
+/// Names a type for which [`column_type`] has no match.
+fn describe(stored: &ColumnDescriptor) -> String {
+    match (stored.logical_type_ref(), stored.converted_type()) {
+        (Some(LogicalType::Time(_)), _) | (_, ConvertedType::TIME_MILLIS | ConvertedType::TIME_MICROS) => {
+            "a time of day".to_owned()
+        }
+        (Some(LogicalType::Float16), _) => "a 16-bit float".to_owned(),
+        (_, ConvertedType::DECIMAL) => format!("a decimal of more than {} digits", ColumnType::MOST_DIGITS),
+        (_, ConvertedType::INTERVAL) => "an interval".to_owned(),
+        _ => format!("of an unknown type, stored as {}", stored.physical_type()),
     }
 }
 
