@@ -1,6 +1,6 @@
 //! Compares where records were found with where they belong.
 
-use super::Checks;
+use super::checks::Checks;
 use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
 use super::gaps::{Gap, GapFinder};

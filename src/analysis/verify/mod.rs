@@ -17,14 +17,14 @@ mod gaps;
 mod last_keys;
 mod order;
 
+mod checks;
 mod faults;
 mod found;
 mod part_names;
 mod set_up;
 
-use std::path::PathBuf;
-
 pub(crate) use check::Outcome;
+pub(crate) use checks::Checks;
 pub(crate) use faults::{Fault, Faults, Problem};
 pub(crate) use found::{Inputs, PartitionSource, Parts};
 pub(crate) use gaps::{Coverage, Gap};
@@ -40,23 +40,10 @@ use self::search::Searcher;
 use crate::error::Result;
 use crate::format::{KeyForm, Needs};
 use crate::partition::Placer;
-use crate::sort::LineOrder;
 
 const MOST_ROUNDS: usize = 4;
 /// Each way to read the records takes a pass over them.
 const MOST_PASSES: usize = 16;
-
-/// What is checked besides the partitions, and with what means.
-pub(crate) struct Checks {
-    pub is_sorted: bool,
-    /// If not, sorted means by the keys.
-    pub order: Option<LineOrder>,
-    pub coverage: Coverage,
-    /// How many faults of each kind to keep.
-    pub shown: usize,
-    pub memory: usize,
-    pub temp_dir: PathBuf,
-}
 
 pub(crate) struct Verifier<'a> {
     pub parts: Parts<'a>,

@@ -1,6 +1,6 @@
 //! Checks that the records of each partition are in order, within each input.
 
-use super::Checks;
+use super::checks::Checks;
 use super::faults::{Fault, Faults, Problem};
 use super::found::Found;
 use super::last_keys::{LastKeys, OrderedKey, Stretch};

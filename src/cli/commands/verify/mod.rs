@@ -1,18 +1,17 @@
 //! `partcomb verify`.
 
+mod args;
 mod part_files;
 mod verdict;
 mod words;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
+pub(in crate::cli) use self::args::Args;
 use self::part_files::{are_a_selection, find_parts};
 use self::verdict::Report;
 use crate::analysis::{Checks, Coverage, Inputs, PartFile, PartitionSource, Parts, SetUp, Unstated, Verifier};
-use crate::cli::args::{
-    BudgetArgs, PartitionerArgs, ReadingArgs, SelectorArgs, SortKeyArgs, partition_count, read_partitioners_file,
-};
+use crate::cli::args::{ReadingArgs, read_partitioners_file};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::cause::CheckFault;
@@ -21,66 +20,6 @@ use crate::partition::{Choice, NULL_BUCKET, Scheme};
 use crate::pipeline::Source;
 use crate::record::{Column, Key, KeyColumn, KeyRule};
 use crate::sort::RecordOrder;
-
-const EXAMPLES: &str = "\
-It exits with 1 if a check fails. It needs a reducer that kept its keys.
-
-Examples:
-  partcomb verify --sorted output/
-  partcomb verify --detect warehouse/sales/
-  partcomb verify -p spark-sql --by user,day warehouse/sales/
-  partcomb verify --tagged -n 12 -p kafka partitions-and-keys.tsv";
-
-const MEMORY_HELP: &str =
-    "The most memory for checking the order of tagged lines; the rest waits in $TMPDIR [default: 64M]";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-#[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
-pub(in crate::cli) struct Args {
-    /// A job's folders or part files; with --tagged, any files, or stdin
-    #[arg(value_name = "PATH", required_unless_present_any = ["tagged", "detect"])]
-    paths: Vec<PathBuf>,
-
-    /// Read lines of a partition, a tab and a key, instead of going by the files' names
-    #[arg(long)]
-    tagged: bool,
-
-    /// Check too that each part is in key order; --sort-key names another order
-    #[arg(long)]
-    sorted: bool,
-
-    /// Find the partitioners, columns, types and N that explain the data
-    #[arg(long, conflicts_with_all = ["PartitionerArgs", "SelectorArgs"])]
-    detect: bool,
-
-    /// How many records to show of each kind of fault
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    show: u16,
-
-    #[command(flatten)]
-    budget: BudgetArgs,
-
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
-
-    /// The number of partitions [default: the highest partition found, plus one]
-    #[arg(short = 'n', long, value_name = "N", value_parser = partition_count(), help_heading = "Partitioning")]
-    partitions: Option<u32>,
-
-    #[command(flatten)]
-    partitioner: PartitionerArgs,
-
-    #[command(flatten)]
-    selector: SelectorArgs,
-
-    #[command(flatten)]
-    order: SortKeyArgs,
-
-    #[command(flatten)]
-    reading: ReadingArgs,
-}
 
 struct Files<'a> {
     reading: &'a ReadingArgs,

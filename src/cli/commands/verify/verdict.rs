@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Args;
+use super::args::Args;
 use super::words::{key_words, words};
 use crate::analysis::{Fault, Faults, Gap, OrderName, Outcome, Problem, ScatteredKeys, Search, SetUp, Verdict};
 use crate::cli::report::{self, clipped, json_bytes, paragraph, percent};
