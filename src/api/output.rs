@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 
 use super::Lines;
 use crate::combine::Form;
-use crate::error::show::{counted, quote};
+use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::job::Task;
 use crate::partition::{Partitioner, Placer, Selector, route};
@@ -180,14 +180,9 @@ fn holds(bytes: &[u8], wanted: u8) -> bool {
 
 fn check(rule: &KeyRule, key: &[u8], line: &[u8]) -> Result<()> {
     if holds(line, b'\n') {
-        Err(Error::data(format!("the record {} holds a line end, which would make two of it", quote(line))))
-    } else if rule.split(line).0 != key {
-        let key = quote(key);
-        let fields = counted(rule.fields as u64, "whole field");
-        Err(Error::data(format!("the key {key} is not {fields}, so it would be read back as another")))
-    } else {
-        Ok(())
+        return Err(Error::data(format!("the record {} holds a line end, which would make two of it", quote(line))));
     }
+    rule.check_key_survives(key, line)
 }
 
 impl fmt::Debug for Output<'_> {

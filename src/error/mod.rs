@@ -135,6 +135,14 @@ impl Error {
         }
     }
 
+    /// Turns the index of [`Error::at_record`], which must count lines from `first_line`, into a line of `input`.
+    pub(crate) fn located(self, input: &str, first_line: u64) -> Self {
+        match self.record() {
+            Some(lines) => self.at_line(input, first_line + lines as u64),
+            None => self,
+        }
+    }
+
     pub(crate) fn at_line(mut self, input: &str, line: u64) -> Self {
         self.0.place = ErrorPlace::Line(input.to_owned(), line);
         self

@@ -44,6 +44,14 @@ pub(crate) struct Hashed<'a> {
     partitioner: &'a Partitioner,
 }
 
+impl<'a> Hashed<'a> {
+    /// The rows whose hashes decide their partitions. That is all of them, except the null keys in `unplaced`.
+    pub fn placed_rows(&self) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        let nulls = self.unplaced.map_or(&[][..], |(nulls, _)| nulls);
+        (0..self.hashes.len()).filter(move |&row| nulls.get(row) != Some(&true))
+    }
+}
+
 impl Placer {
     pub fn new(selector: Selector, partitioner: Partitioner) -> Self {
         let (buffers, scratch, hashes) = Default::default();

@@ -134,8 +134,8 @@ impl Scheme {
         Ok(match self {
             Self::Text => Arc::new(hash::TextHash),
             Self::String => Arc::new(hash::JavaString),
-            Self::Int => Arc::new(hash::Int),
-            Self::Long => Arc::new(hash::Long),
+            Self::Int => Arc::new(hash::Integer::Int),
+            Self::Long => Arc::new(hash::Integer::Long),
             Self::Binary { left_offset, right_offset } => Arc::new(binary::Binary { left_offset, right_offset }),
             Self::KeyField { options, separator } => key_field::family(&options, &separator)?,
             Self::Range(points) => Arc::new(range::Range::new(points, partitions)?),

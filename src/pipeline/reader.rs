@@ -204,9 +204,6 @@ impl SharedInput<'_> {
 
     /// Gives an error that counts lines from that chunk's start its place in the input.
     pub fn locate(&self, error: Error) -> Error {
-        match error.record() {
-            Some(lines) => error.at_line(&self.name, self.first_line() + lines as u64),
-            None => error,
-        }
+        error.located(&self.name, self.first_line())
     }
 }

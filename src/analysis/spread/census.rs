@@ -136,8 +136,7 @@ impl Kernel for Counter<'_> {
         }
         let hashed = self.placer.hash(batch);
         let partitioner = &self.folds[0];
-        let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
-        let rows = (0..hashed.hashes.len()).filter(|&row| nulls.get(row) != Some(&true));
+        let rows = hashed.placed_rows();
         self.hashes.clear();
         self.hashes.extend(rows.clone().map(|row| hashed.hashes[row]));
         self.unplaced += (hashed.hashes.len() - self.hashes.len()) as u64;

@@ -82,8 +82,7 @@ impl GapFinder {
         if hashed.fault.is_err() {
             return self.multiples.clear();
         }
-        let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
-        for (_, &hash) in hashed.hashes.iter().enumerate().filter(|&(row, _)| nulls.get(row) != Some(&true)) {
+        for hash in hashed.placed_rows().map(|row| hashed.hashes[row]) {
             if self.hashes.len() >= MOST_KEYS || self.hashes.insert(hash) {
                 self.multiples.retain(|&count| partitioner.fold_among(hash, count) < self.partitions);
             }

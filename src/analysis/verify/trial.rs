@@ -146,8 +146,7 @@ fn promising<'p>(placer: &mut Placer, all: &'p [Partitioner], batch: Batch, foun
         return vec![only];
     }
     let hashed = placer.hash(batch.take(FIRST_STEP.min(batch.len())));
-    let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
-    let rows = (0..hashed.hashes.len()).filter(|&row| nulls.get(row) != Some(&true));
+    let rows = hashed.placed_rows();
     let fits = |partitioner: &&Partitioner| rows.clone().all(|row| partitioner.fold(hashed.hashes[row]) == found[row]);
     if hashed.fault.is_ok() { all.iter().filter(fits).collect() } else { Vec::new() }
 }
@@ -175,9 +174,7 @@ fn misplaced(placer: &mut Placer, batch: Batch, found: &[u32]) -> Option<usize> 
 fn bits(placer: &mut Placer, batch: Batch, misplaced: usize) -> f64 {
     let partitions = f64::from(placer.partitioner.partitions());
     let hashed = placer.hash(batch);
-    let nulls = hashed.unplaced.map_or(&[][..], |(nulls, _)| nulls);
-    let placed = hashed.hashes.iter().enumerate().filter(|&(row, _)| nulls.get(row) != Some(&true));
-    let hashes = placed.map(|(_, hash)| hash).collect::<HashSet<_>>().len().max(1) as f64;
+    let hashes = hashed.placed_rows().map(|row| hashed.hashes[row]).collect::<HashSet<_>>().len().max(1) as f64;
     // There are at most (e n / k)^k ways to miss k of n.
     let missed = (misplaced as f64).min(hashes);
     let ways = if misplaced == 0 { 0.0 } else { missed * (std::f64::consts::E * hashes / missed).log2() };

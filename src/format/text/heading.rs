@@ -105,21 +105,13 @@ impl InputTop<'_, '_> {
         error.at_line(&self.reader.name, row.line)
     }
 
-    /// Gives an error that counts lines from `first_line` its place in the input.
-    fn locate(&self, error: Error, first_line: u64) -> Error {
-        match error.record() {
-            Some(offset) => error.at_line(&self.reader.name, first_line + offset as u64),
-            None => error,
-        }
-    }
-
     /// `skips` sees each line and its number. Quotes count for nothing, since what is skipped need not be CSV.
     /// `skips` is first asked about an empty line, so that a slow producer's next line is not awaited in vain.
     fn skip_while(&mut self, skips: impl Fn(&[u8], u64) -> bool) -> Result<()> {
         let mut chunk = Chunk::default();
         while skips(b"", self.lines + 1)
             && (!chunk.records.is_empty()
-                || self.fill(&mut chunk, None).map_err(|error| self.locate(error, self.lines + 1))?)
+                || self.fill(&mut chunk, None).map_err(|error| error.located(&self.reader.name, self.lines + 1))?)
             && let Some((line, rest)) = first_line(&chunk.data[chunk.records.clone()])
             && skips(line, self.lines + 1)
         {
@@ -148,7 +140,7 @@ impl InputTop<'_, '_> {
                 }
                 text.extend_from_slice(&chunk.data[chunk.records.clone()]);
                 if !matches!(filled, Ok(true)) {
-                    fault = filled.map(drop).map_err(|error| self.locate(error, line));
+                    fault = filled.map(drop).map_err(|error| error.located(&self.reader.name, line));
                     break;
                 }
             }

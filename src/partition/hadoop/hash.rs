@@ -51,53 +51,37 @@ impl Family for JavaString {
     }
 }
 
-pub(in crate::partition) struct Int;
+/// `IntWritable` or `LongWritable`. Both hash to their low 32 bits, where `Long.hashCode` would mix the high ones in.
+pub(in crate::partition) enum Integer {
+    Int,
+    Long,
+}
 
-impl Family for Int {
+impl Family for Integer {
     fn hash(&self, key: &[u8]) -> Result<u32> {
-        Ok(java::parse_int(key).ok_or_else(|| java_throws(key, Thrown::NotAnInt))? as u32)
+        match self {
+            Self::Int => Ok(java::parse_int(key).ok_or_else(|| java_throws(key, Thrown::NotAnInt))? as u32),
+            Self::Long => Ok(java::parse_long(key).ok_or_else(|| java_throws(key, Thrown::NotALong))? as u32),
+        }
     }
 
     fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
-        hash_integers(self, ColumnType::Int, keys, scratch, hashes)
+        let kind = if let Self::Int = self { ColumnType::Int } else { ColumnType::BigInt };
+        let column = TypedCells { cells: Cells { slices: keys, nulls: &[], native: None }, kind };
+        if !column.read_integers(&mut scratch.numbers) {
+            return hash_each(self, keys, hashes);
+        }
+        hashes.clear();
+        hashes.extend(scratch.numbers.iter().map(|&number| number as u32));
+        Ok(())
     }
 
     fn typed(&self) -> Option<&dyn TypedHash> {
-        Some(&WritableHash(Some(ColumnType::Int)))
+        match self {
+            Self::Int => Some(&WritableHash(Some(ColumnType::Int))),
+            Self::Long => Some(&WritableHash(Some(ColumnType::BigInt))),
+        }
     }
-}
-
-pub(in crate::partition) struct Long;
-
-impl Family for Long {
-    /// The low 32 bits. `Long.hashCode` would mix the high ones in.
-    fn hash(&self, key: &[u8]) -> Result<u32> {
-        Ok(java::parse_long(key).ok_or_else(|| java_throws(key, Thrown::NotALong))? as u32)
-    }
-
-    fn hash_all(&self, _: Isa, keys: Slices, scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
-        hash_integers(self, ColumnType::BigInt, keys, scratch, hashes)
-    }
-
-    fn typed(&self) -> Option<&dyn TypedHash> {
-        Some(&WritableHash(Some(ColumnType::BigInt)))
-    }
-}
-
-fn hash_integers(
-    family: &impl Family,
-    kind: ColumnType,
-    keys: Slices,
-    scratch: &mut HashBuffers,
-    hashes: &mut Vec<u32>,
-) -> Result<()> {
-    let column = TypedCells { cells: Cells { slices: keys, nulls: &[], native: None }, kind };
-    if !column.read_integers(&mut scratch.numbers) {
-        return hash_each(family, keys, hashes);
-    }
-    hashes.clear();
-    hashes.extend(scratch.numbers.iter().map(|&number| number as u32));
-    Ok(())
 }
 
 /// The Writable of one type; or of whichever type a file gives its keys, as Hadoop's default has it.
