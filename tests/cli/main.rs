@@ -45,6 +45,7 @@ mod statistics;
 mod strict;
 mod tables;
 mod typed_keys;
+mod vectors;
 mod verify;
 
 /// Lines of a key and a 1, whose keys fall off in frequency as Zipf's law has it.
