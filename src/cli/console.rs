@@ -13,7 +13,7 @@ use rustix::termios::tcgetwinsize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::error::Error;
-use crate::io::Monitor;
+use crate::io::{Monitor, Phase};
 use crate::job::Task;
 use crate::stage::Totals;
 use crate::sync;
@@ -118,7 +118,7 @@ impl ConsoleState {
         }
     }
 
-    fn draw(&mut self, activity: &'static str, bytes_read: u64) {
+    fn draw(&mut self, phase: Phase, bytes_read: u64) {
         let (template, position, len) = match (self.merged, self.total_bytes) {
             (Some(share), _) => ("{msg:8} {wide_bar} {percent:>3}%, {elapsed}", (share * 1000.0) as u64, 1000),
             (None, Some(total)) => ("{msg:8} {wide_bar} {bytes}/{total_bytes}", bytes_read, total),
@@ -130,19 +130,19 @@ impl ConsoleState {
             state.set_len(len);
             state.set_pos(position);
         });
-        bar.set_message(activity);
+        bar.set_message(phase.name());
     }
 }
 
 impl Monitor for Console {
-    fn progress(&self, activity: &'static str) {
+    fn progress(&self, phase: Phase) {
         let mut state = self.state();
         let elapsed = self.started.elapsed();
         // Runs may be merged with each other first, for a time that is not known.
         state.merged =
-            if activity == "reading" { None } else { state.merged.or((activity == "merging").then_some(0.0)) };
+            if phase == Phase::Reading { None } else { state.merged.or((phase == Phase::Merging).then_some(0.0)) };
         // Output on the same terminal shows progress by itself, and a bar would garble it.
-        if activity == "writing" && !std::mem::replace(&mut state.has_written, true) && io::stdout().is_terminal() {
+        if phase == Phase::Writing && !std::mem::replace(&mut state.has_written, true) && io::stdout().is_terminal() {
             state.clear();
             state.due = None;
         }
@@ -150,10 +150,10 @@ impl Monitor for Console {
             return;
         }
         state.due = if let Some(task) = self.task {
-            write_line(&reporter::status(&task, activity, elapsed.as_secs()));
+            write_line(&reporter::status(&task, phase, elapsed.as_secs()));
             Some(elapsed + task.status_interval())
         } else if io::stderr().is_terminal() {
-            state.draw(activity, self.bytes_read.load(Ordering::Relaxed));
+            state.draw(phase, self.bytes_read.load(Ordering::Relaxed));
             Some(elapsed + BAR_INTERVAL)
         } else {
             None
@@ -162,25 +162,25 @@ impl Monitor for Console {
 
     fn merged(&self, share: f32) {
         self.state().merged = Some(share);
-        self.progress("merging");
+        self.progress(Phase::Merging);
     }
 
     fn warn(&self, warning: Error) {
         self.caution(&warning.with_remedy());
     }
 
-    fn tasks_done(&self, activity: &'static str, done: usize, total: usize, share: f64) {
+    fn tasks_done(&self, phase: Phase, done: usize, total: usize, share: f64) {
         let mut state = self.state();
         let elapsed = self.started.elapsed();
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
                 // Our own reader counts its bytes here.
-                let total_bytes = state.total_bytes.filter(|_| activity == "mapping").unwrap_or(u64::MAX);
+                let total_bytes = state.total_bytes.filter(|_| phase == Phase::Mapping).unwrap_or(u64::MAX);
                 let share = share.max((self.bytes_read.load(Ordering::Relaxed) as f64 / total_bytes as f64).min(0.99));
                 let style = || bar_style("{msg:9} {wide_bar} {percent:>3}%, {prefix}");
                 let bar = state.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
                 bar.set_position((share * 1000.0) as u64);
-                bar.set_message(activity);
+                bar.set_message(phase.name());
                 bar.set_prefix(format!("{done}/{total} tasks, {} s", elapsed.as_secs()));
                 elapsed + BAR_INTERVAL
             });

@@ -7,6 +7,7 @@ mod codec;
 #[cfg(feature = "cli")]
 pub(crate) mod detect;
 mod lookahead;
+mod monitor;
 #[cfg(feature = "cli")]
 pub(crate) mod parts;
 #[cfg(feature = "cli")]
@@ -22,6 +23,7 @@ pub(crate) mod untrusted;
 mod whole_file;
 
 pub(crate) use chunk::{Chunk, ChunkReader, Filled, Limits};
+pub(crate) use monitor::{Monitor, Phase, Silent};
 pub(crate) use stream::{Cancellation, Reader, read_error};
 #[cfg(feature = "cli")]
 pub(crate) use {
@@ -33,30 +35,3 @@ pub(crate) use {
     unreadable::carried,
     whole_file::WholeFile,
 };
-
-use crate::error::Error;
-
-/// Hears what a run is doing. The library itself never prints.
-pub(crate) trait Monitor: Sync {
-    /// Called often while work goes on. `activity` is a word such as "merging".
-    fn progress(&self, _activity: &'static str) {}
-
-    /// Called for each block of a shuffle's last merge, with the share of it that is done.
-    fn merged(&self, _share: f32) {
-        self.progress("merging");
-    }
-
-    /// Called often while a job's tasks run. `activity` is a word such as "mapping", and `share` is
-    /// about how much of that work is done.
-    fn tasks_done(&self, _activity: &'static str, _done: usize, _total: usize, _share: f64) {}
-
-    /// Lines of a command's stderr, without the last one's LF.
-    fn log(&self, _line: &[u8]) {}
-
-    /// Something doubtful that does not stop the run.
-    fn warn(&self, _warning: Error) {}
-}
-
-pub(crate) struct Silent;
-
-impl Monitor for Silent {}

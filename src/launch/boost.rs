@@ -9,7 +9,7 @@ use crate::job::arguments::Arguments;
 use crate::job::globs::split_uri;
 use crate::job::property::*;
 use crate::job::settings::Settings;
-use crate::task::boosted::plan::{BoostPlan, PLAIN_JOB, SHIPPED_SPLIT_POINTS};
+use crate::task::boosted::plan::{BoostPlan, SHIPPED_SPLIT_POINTS};
 
 /// The cluster's configuration files, in the order in which Hadoop reads them.
 const SITE_FILES: [&str; 4] = ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"];

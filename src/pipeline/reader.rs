@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 
 use crate::error::{Error, Result};
 use crate::format::{Chunks, Input, ReadPlan, Scanner};
-use crate::io::{Cancellation, Chunk, Monitor};
+use crate::io::{Cancellation, Chunk, Monitor, Phase};
 use crate::record::Header;
 use crate::sync::{lock, lock_eagerly};
 
@@ -181,7 +181,7 @@ impl<'a> SharedReader<'a> {
             in_hand.scanner = Some((input, chunks.scanner(self.plan.options().isa)));
         }
         *next_number += 1;
-        self.monitor.progress("reading");
+        self.monitor.progress(Phase::Reading);
         Taken::Chunk(Ok(()))
     }
 }

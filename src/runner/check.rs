@@ -27,8 +27,6 @@ use crate::sync;
 use crate::task::host::Role;
 use crate::task::sides::{ShuffleChoices, TEXTS_AS_NUMBERS};
 
-const SORT_BUFFER: &str = "mapreduce.task.io.sort.mb";
-const SPILL_SHARE: &str = "mapreduce.map.sort.spill.percent";
 /// Numbers that differ by no more than this may differ only through rounding.
 const ROUNDING: f64 = 1e-5;
 

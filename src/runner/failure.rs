@@ -88,7 +88,7 @@ pub(super) fn explain(
     let counters = Counters::default();
     let folders = TaskFolders::new(run.workspace, run.way.view, None);
     let quiet = Shared { folders: &folders, counters: &counters, logs: false, ..*job };
-    let inquest = Inquest { run, job: &quiet, phase: &Phase::new(job.machine, "replaying", 1), id };
+    let inquest = Inquest { run, job: &quiet, phase: &Phase::new(job.machine, crate::io::Phase::Replaying, 1), id };
     let mut notes = Vec::new();
     let mut keys = None;
     match inquest.keep(&mut crash, replay) {
@@ -236,7 +236,7 @@ impl Inquest<'_> {
         let done = std::cell::Cell::new(0);
         let fails = |bytes: Range<u64>| {
             let done = done.replace(done.get() + 1);
-            self.job.machine.monitor.tasks_done("narrowing", done, probes, done as f64 / probes as f64);
+            self.job.machine.monitor.tasks_done(crate::io::Phase::Narrowing, done, probes, done as f64 / probes as f64);
             let task = Attempt::new(self.job, self.phase, self.id);
             let _ = task.pipe(
                 call_of(crash),

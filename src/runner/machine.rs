@@ -30,7 +30,7 @@ pub(crate) struct Machine<'a> {
 /// The maps or the reduces of a job, and how far they have come.
 pub(super) struct Phase<'a> {
     machine: &'a Machine<'a>,
-    activity: &'static str,
+    activity: crate::io::Phase,
     done: AtomicUsize,
     total: usize,
     /// About what its mappers or reducers will read, or 0 if that is not known.
@@ -54,7 +54,7 @@ pub(super) struct FailedTask {
 }
 
 impl<'a> Phase<'a> {
-    pub fn new(machine: &'a Machine<'a>, activity: &'static str, total: usize) -> Self {
+    pub fn new(machine: &'a Machine<'a>, activity: crate::io::Phase, total: usize) -> Self {
         let (done, bytes_fed, bytes_printed, has_failed, failure, crashes) = Default::default();
         let bytes_expected = 0;
         let is_hasty = false;

@@ -85,20 +85,24 @@ impl JobRun<'_> {
         positions.sort_by_key(|&at| std::cmp::Reverse(inputs[at].iter().map(|split| split.len).sum::<u64>()));
         let tasks = positions.into_iter().enumerate().map(|(index, at)| (TaskId { index, splits: &inputs[at] }, at));
         let is_compressed = self.files.iter().any(|file| Codec::of_path(&file.path).is_some());
-        let maps = self.phase("mapping", inputs.len(), if is_compressed { 0 } else { total });
+        let maps = self.phase(crate::io::Phase::Mapping, inputs.len(), if is_compressed { 0 } else { total });
         let (lanes, misconduct) = self.map_all(&job, &maps, &tasks.collect::<Vec<_>>())?;
         if let Some(reduction) = &plan.reduction {
             let [mapped, combined] = maps.bytes_printed.each_ref().map(|bytes| bytes.load(Relaxed));
-            let reduces =
-                self.phase("reducing", reduction.partitions() as usize, if combined > 0 { combined } else { mapped });
+            let reduces = self.phase(
+                crate::io::Phase::Reducing,
+                reduction.partitions() as usize,
+                if combined > 0 { combined } else { mapped },
+            );
             self.reduce_all(reduction, &job, &reduces, lanes)?;
         }
         folders.finish()?;
         Ok(RunOutcome { counters, misconduct })
     }
 
-    fn phase(&self, activity: &'static str, tasks: usize, bytes: u64) -> Phase<'_> {
-        let mut phase = Phase::new(self.machine, if self.output.is_some() { activity } else { "checking" }, tasks);
+    fn phase(&self, activity: crate::io::Phase, tasks: usize, bytes: u64) -> Phase<'_> {
+        let mut phase =
+            Phase::new(self.machine, if self.output.is_some() { activity } else { crate::io::Phase::Checking }, tasks);
         (phase.bytes_expected, phase.is_hasty) = (bytes, self.inquiry == Inquiry::Keep);
         phase
     }

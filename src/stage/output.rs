@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::io::{Monitor, byte_order_mark};
+use crate::io::{Monitor, Phase, byte_order_mark};
 use crate::simd::slices::{PADDING, Piece};
 
 pub(super) struct StageOutput<'a> {
@@ -29,7 +29,7 @@ impl<'a> StageOutput<'a> {
         if let Some(guard) = self.guard.take().filter(|_| byte_order_mark::starts(lines)) {
             self.writer.write_all(&guard).map_err(Error::output)?;
         }
-        self.monitor.progress("writing");
+        self.monitor.progress(Phase::Writing);
         self.writer.write_all(lines).and_then(|()| self.writer.flush()).map_err(Error::output)
     }
 
@@ -47,7 +47,7 @@ impl<'a> StageOutput<'a> {
 
     /// For long work, which hands over its text only if that has grown too large to hold.
     pub fn drain_while_merging(&mut self, text: &mut Vec<u8>) -> Result<()> {
-        self.monitor.progress("merging");
+        self.monitor.progress(Phase::Merging);
         self.drain(text)
     }
 

@@ -6,6 +6,7 @@ use super::Totals;
 use super::output::StageOutput;
 use crate::error::Result;
 use crate::format::{Format, KeyForm, Needs, SourceOptions};
+use crate::io::Phase;
 use crate::partition::Placer;
 use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::{Batch, Key};
@@ -139,7 +140,7 @@ impl RecordSorter {
         // The key and the record that were kept last.
         let mut last = None::<[Vec<u8>; 2]>;
         let mut unique_records = 0;
-        self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
+        self.shuffle.merge(&mut || monitor.progress(Phase::Merging))?.run(
             Gathered::default,
             |gathered, block| {
                 gathered.fill(block, rank_len);

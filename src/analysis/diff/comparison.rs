@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::tolerance::{Tolerance, Unpaired};
 use crate::error::Result;
-use crate::io::Monitor;
+use crate::io::{Monitor, Phase};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
 
 const ESCAPED_ZERO: [u8; 2] = [0, 1];
@@ -89,7 +89,7 @@ impl Comparison {
         // The entries of one record may go on in the next block.
         let mut entry = Vec::new();
         let mut surplus = 0;
-        self.shuffle.merge(&mut || monitor.progress("merging"))?.run(
+        self.shuffle.merge(&mut || monitor.progress(Phase::Merging))?.run(
             || (),
             |(), _| Ok(()),
             |(), block, _| {

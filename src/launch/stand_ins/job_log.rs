@@ -6,7 +6,7 @@ use jiff::ZonedDateTime;
 
 use crate::error::cause::RunFault;
 use crate::error::{Error, ErrorKind};
-use crate::io::Monitor;
+use crate::io::{Monitor, Phase};
 use crate::runner::Counters;
 use crate::sync;
 
@@ -62,11 +62,11 @@ impl<'a> JobLog<'a> {
 }
 
 impl Monitor for JobLog<'_> {
-    fn tasks_done(&self, activity: &'static str, _: usize, _: usize, share: f64) {
+    fn tasks_done(&self, phase: Phase, _: usize, _: usize, share: f64) {
         let percent = (share * 100.0) as usize;
-        match activity {
-            "mapping" => self.reach([percent, 0]),
-            "reducing" => self.reach([100, percent]),
+        match phase {
+            Phase::Mapping => self.reach([percent, 0]),
+            Phase::Reducing => self.reach([100, percent]),
             _ => {}
         }
     }

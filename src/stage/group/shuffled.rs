@@ -10,6 +10,7 @@ use super::setup::Setup;
 use super::{Combiner, fold};
 use crate::combine::{Form, Groups, KeyTable, Op, SkippedRows};
 use crate::error::Result;
+use crate::io::Phase;
 use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::sort::{EntryLayout, Feed, Shuffle};
@@ -75,7 +76,7 @@ pub(super) fn run(
     gatherers.iter().for_each(|gatherer| skipped += gatherer.intake.accumulator.skipped());
     let width = gatherers[0].intake.accumulator.groups.columns.width();
     drop(gatherers);
-    let merge = shuffle.merge(&mut || pipeline.monitor.progress("merging"))?;
+    let merge = shuffle.merge(&mut || pipeline.monitor.progress(Phase::Merging))?;
     Ok((fold::print(setup, width, merge, output)?, skipped))
 }
 

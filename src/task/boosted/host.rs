@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::error::cause::RunFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::io::Monitor;
+use crate::io::{Monitor, Phase};
 use crate::job::Task;
 use crate::job::property::{self, CACHED_FILES, COUNTS_MAP_RECORDS, MINDS_FAILURE, SHIPPED_FILES};
 use crate::job::settings::Settings;
@@ -161,7 +161,7 @@ impl Host for HadoopHost<'_> {
 }
 
 impl Monitor for HadoopHost<'_> {
-    fn progress(&self, _: &'static str) {
+    fn progress(&self, _: Phase) {
         let _ = self.go_on();
     }
 }

@@ -18,14 +18,11 @@ use crate::task::step::{Program, Step};
 use crate::task::steps::{self, Reduction};
 use crate::task::stream::Outlet;
 
-/// Holds the plain job's settings, encoded as a form is, so that neither a locale nor `${}` can touch them.
-pub(crate) const PLAIN_JOB: &str = "partcomb.plain.job";
 /// It ends that form, to show that nothing was cut off.
 const LAST_ENTRY: (&str, &str) = ("format", "1");
 /// The name under which a task finds the split points of `TotalOrderPartitioner`, if not under Hadoop's own.
 pub(crate) const SHIPPED_SPLIT_POINTS: &str = "partcomb-split-points";
 
-const SORT_BUFFER: &str = "mapreduce.task.io.sort.mb";
 const USUAL_SORT_BUFFER: u32 = 100;
 /// In megabytes. Compressed blocks seldom fill it.
 const SMALL_SORT_BUFFER: u32 = 32;
