@@ -83,7 +83,9 @@ fn after_word<'a>(text: &'a [u8], word: &[u8]) -> Option<&'a [u8]> {
 #[cold]
 fn not_a_number(spec: &KeySpec, field: &[u8]) -> Error {
     let message = format!("{} is not a number, so the sort key {spec} cannot order it", quote(field));
-    Error::data(message).because(OrderFault::NotANumber(field.to_vec()))
+    let has_more_words = spec.column.is_none() && Digits::split(field).is_some_and(|(_, rest)| rest.starts_with(b" "));
+    let fault = if has_more_words { OrderFault::WordsAfterNumber } else { OrderFault::NotANumber(field.to_vec()) };
+    Error::data(message).because(fault)
 }
 
 /// Hadoop reads only plain decimals. Anything else goes by its leading number, or as zero, and then by

@@ -122,6 +122,14 @@ fn of_two_puts_to_one_name_one_fails() {
     assert_eq!(shell.list(".hdfs"), ["new", "user"]);
 }
 
+/// Real Hadoop writes through the link here, and so empties the file that it was to read.
+#[test]
+fn a_merge_onto_a_link_to_its_source_leaves_the_source_intact() {
+    let shell = Shell::new();
+    shell.write("day1", "data\n").run("ln -s day1 latest").succeeds();
+    shell.run("partcomb local --standalone hadoop fs -getmerge day1 latest; cat day1 latest").prints("data\ndata\n");
+}
+
 #[test]
 fn a_move_from_this_machine_never_removes_its_own_target() {
     let shell = Shell::new();

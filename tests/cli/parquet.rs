@@ -260,7 +260,7 @@ fn a_type_that_cannot_be_read_is_named() {
         (bytes("fixed_len_byte_array(32) c (DECIMAL(50,2))", 32), "a decimal of more than 38 digits"),
     ];
     for (file, kind) in cases {
-        Shell::new().write("data", file).run("partcomb cat data").says(2, &[kind, "cannot read", "duckdb"]);
+        Shell::new().write("data", file).run("partcomb cat data").says(2, &[kind, "cannot read", "pyarrow"]);
     }
 }
 

@@ -183,7 +183,6 @@ fn links_checksum_files_and_escapes_are_handled_as_on_a_local_disk() {
         "hadoop fs -cp -f day1 latest",
         "hadoop fs -put -f day1 latest",
         "hadoop fs -get -f day1 latest",
-        "hadoop fs -getmerge day1 latest",
         "hadoop fs -getmerge written merged; hadoop fs -cat 'written/*' >printed; hadoop fs -put written copy",
         r"hadoop fs -mkdir 'rr\*'",
     ];

@@ -17,8 +17,10 @@ pub(crate) enum FileFault {
     ParquetStream,
     /// Parquet for a command that needs whole records, or in a build without it.
     ParquetRecords,
-    /// A column is nested or has a rare type, so it cannot be written as a cell.
+    /// A column is nested, so it cannot be written as a cell.
     ParquetNested,
+    /// A column has a type that partcomb lacks.
+    ParquetRareType,
     /// A cell can be written only in quotes.
     NeedsQuotes,
     /// A row has nothing but a null, which has no text.
@@ -87,6 +89,10 @@ pub(super) fn remedy(fault: FileFault) -> String {
         FileFault::ParquetNested => {
             r#"pipe it in with --csv --header: duckdb -csv -c "FROM read_parquet('FILE')" | partcomb ..."#.into()
         }
+        // DuckDB would round a long decimal to a double.
+        FileFault::ParquetRareType => "pipe it in with --csv --header: python3 -c 'import sys, pyarrow.csv as c, \
+             pyarrow.parquet as p; c.write_csv(p.read_table(sys.argv[1]), sys.stdout.buffer)' FILE | partcomb ..."
+            .into(),
         FileFault::ParquetFeature => "write it again with Snappy, gzip, zstd or LZ4, and no encryption".into(),
         FileFault::ParquetUnreadable => {
             "if another program reads the file, write it again with that; if none does, it is damaged".into()

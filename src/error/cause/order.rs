@@ -7,6 +7,8 @@ use crate::error::show::shell_words;
 pub(crate) enum OrderFault {
     /// This field is ordered as a number, and is not one.
     NotANumber(Vec<u8>),
+    /// A field of a plain line is ordered as a number, and has a number and then more words.
+    WordsAfterNumber,
     /// The lines may have another separator.
     FieldNeverFound,
     /// Repeats are to be dropped by the first field, and the lines may have their fields between blanks.
@@ -31,18 +33,18 @@ pub(super) fn remedy(fault: &OrderFault) -> String {
         }
         OrderFault::NotANumber(field) => match field[..] {
             [.., b'0'..=b'9', b'k' | b'K' | b'M' | b'G' | b'T'] => "sort orders such sizes by the letter h",
-            _ if field.trim_ascii().contains(&b' ') => {
-                "if blanks separate the fields, use -W, and -t for another separator; write numbers as 1234.5"
-            }
             _ => {
                 "check --separator, and write numbers with a point and no thousands separator; in sort, the letter V \
                  orders versions and names that hold numbers"
             }
         },
+        OrderFault::WordsAfterNumber => {
+            "use -W if blanks separate the fields, or -t for another separator; a number may have no thousands marks"
+        }
         OrderFault::FieldNeverFound => "fields are cut at tabs, unless --separator, -W or --csv says otherwise",
         OrderFault::SpacesButNoTab => r"use -W to cut at blanks, as GNU sort does, or -t '\t' to keep each line whole",
         OrderFault::NumbersTie => {
-            "add -k 1 to keep each number's first line, as GNU sort does; to keep each different line, run \
+            "use -k 1 to keep each number's first line, as GNU sort does; to keep each different line, run \
              sort -u --whole-line first, and this sort without -u"
         }
         OrderFault::TiesDiffer => {

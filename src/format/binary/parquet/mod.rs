@@ -71,9 +71,8 @@ pub(crate) fn open<'a>(
     let header = Header { line: names.join(&separator[..]), names };
 
     let leaf = |index: usize| match header.names.get(index) {
-        Some(name) => Leaf::of(schema, index).map_err(|what| {
-            Error::usage(format!("the column {} is {what}, which partcomb cannot read", quote(name)))
-                .because(FileFault::NoKeyColumn)
+        Some(name) => Leaf::of(schema, index).map_err(|(what, fault)| {
+            Error::usage(format!("the column {} is {what}, which partcomb cannot read", quote(name))).because(fault)
         }),
         None => Err(Error::usage(format!("the file has only {}", counted(header.names.len() as u64, "column")))),
     };

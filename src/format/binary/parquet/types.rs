@@ -3,6 +3,7 @@
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
+use crate::error::cause::FileFault;
 use crate::record::ColumnType;
 
 /// A column that partcomb can read.
@@ -17,21 +18,18 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    /// For one of the table's top-level columns, counted from 0. The error completes "the column is …".
-    pub fn of(schema: &SchemaDescriptor, column: usize) -> Result<Self, String> {
+    /// For one of the table's top-level columns, counted from 0. The error's text completes "the column is …".
+    pub fn of(schema: &SchemaDescriptor, column: usize) -> Result<Self, (String, FileFault)> {
         let is_flat =
             |&leaf: &usize| !schema.get_column_root(leaf).is_group() && schema.column(leaf).max_rep_level() == 0;
         let index = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == column);
-        let index = index.filter(is_flat).ok_or("nested")?;
+        let index = index.filter(is_flat).ok_or_else(|| ("nested".to_owned(), FileFault::NoKeyColumn))?;
         let stored = &schema.columns()[index];
         use ConvertedType::{UINT_8, UINT_16, UINT_32, UINT_64};
         let is_unsigned = matches!(stored.converted_type(), UINT_8 | UINT_16 | UINT_32 | UINT_64);
         let nanos = nanos_per_unit(stored);
-        let kind = if nanos.is_some() {
-            ColumnType::Timestamp
-        } else {
-            column_type(stored).ok_or_else(|| describe(stored))?
-        };
+        let rare_type = || (describe(stored), FileFault::ParquetRareType);
+        let kind = if nanos.is_some() { ColumnType::Timestamp } else { column_type(stored).ok_or_else(rare_type)? };
         Ok(Self { index, kind, is_unsigned, factor: nanos.unwrap_or(1) })
     }
 
