@@ -13,7 +13,7 @@ pub(crate) fn decode(mut reader: Reader<'_>) -> io::Result<Reader<'_>> {
     let mut start: Vec<u8> = Vec::new();
     while start.len() < 3 && start.iter().all(|byte| !byte.is_ascii()) {
         if reader.by_ref().take(1).read_to_end(&mut start)? == 0 {
-            // A terminal can be read past its end, which would ask for a second Ctrl-D.
+            // Do not read again after the end: a terminal would wait for a second Ctrl-D.
             reader = Box::new(io::empty());
             break;
         }

@@ -67,7 +67,7 @@ impl<R: Read> ChunkReader<R> {
         let start = self.start_with_pending(&mut chunk.data, limits.chunk_size);
         let mut filled = start + std::mem::take(&mut self.pending).len();
         let mut seen = 0;
-        // Never holding more than the limit makes it exact, wherever the reads fall.
+        // Never read past the limit, so that whether a record is too long does not depend on the sizes of the reads.
         let limit = start + limits.max_record + 1;
         if limits.fills {
             let wanted = (filled + limits.chunk_size).min(limit);

@@ -150,13 +150,13 @@ fn looks_binary(start: &[u8]) -> bool {
     !is_utf16 && (start.find_iter(b"\0").count() >= 4 || kinds.count_ones() >= 8)
 }
 
-/// Whether the codec makes sense of the sample: of all of it, or of more than chance could.
+/// Whether the codec decodes all of the sample, or more of it than it could by chance.
 fn decodes(codec: Codec, sample: &[u8]) -> bool {
     if !codec.can_start(sample) {
         return false;
     }
     let reader = codec.reader(Lookahead::new(Box::new(sample)), SAMPLE);
     let decoded = reader.and_then(|reader| io::copy(&mut reader.take(START as u64), &mut io::sink()));
-    // Nothing but zeros are empty blocks to these two.
+    // Snappy and LZ4 would read a run of zeros as empty blocks.
     decoded.is_ok_and(|len| len > 0 || !matches!(codec, Codec::Snappy | Codec::Lz4))
 }

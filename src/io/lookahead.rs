@@ -12,7 +12,7 @@ pub(crate) struct Lookahead<'a> {
     start: usize,
     end: usize,
     offset: u64,
-    /// A terminal can be read past its end, which would ask for a second Ctrl-D.
+    /// Whether the end has been seen. Reading a terminal again after that would wait for a second Ctrl-D.
     finished: bool,
 }
 
@@ -44,7 +44,8 @@ impl<'a> Lookahead<'a> {
     fn read_more(&mut self, wanted: usize) -> io::Result<()> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= self.start;
+            self.start = 0;
         }
         if self.end == self.buffer.len() {
             let len = (2 * self.end).min(wanted) + READ_SIZE;

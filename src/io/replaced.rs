@@ -11,11 +11,11 @@ use crate::error::{Error, Result};
 
 const STAGED_NAME: &str = "output";
 
-/// Dropping it leaves the target as it was.
+/// A new file that takes the target's place on [`Self::commit`]. Dropping it before that leaves the target as it was.
 pub(crate) struct ReplacedFile {
     name: String,
     file: File,
-    /// The hidden folder that holds `file`, and the path that it will get. None for a device or a pipe.
+    /// The hidden folder that holds `file`, and the file's final path. None for a device or a pipe.
     staging: Option<(StagedFolder, PathBuf)>,
 }
 
@@ -34,8 +34,8 @@ impl ReplacedFile {
             }
             old => old.map(|(metadata, _)| metadata),
         };
-        let target = behind_links(path).map_err(failed)?;
-        // The folder is never published. It is there to be removed, also by a signal.
+        let target = follow_links(path).map_err(failed)?;
+        // The folder is never published. It holds the new file so that a signal's clean-up removes that too.
         let folder = StagedFolder::create(&target.with_file_name("partcomb-output"))?;
         let file = File::create(folder.path().join(STAGED_NAME)).map_err(failed)?;
         if let Some(old) = old {
@@ -46,7 +46,7 @@ impl ReplacedFile {
         Ok(Self { name, file, staging: Some((folder, target)) })
     }
 
-    /// The new bytes are on disk before the old ones are let go.
+    /// Renames the new file over the target. If the target exists, the new file is synced first.
     pub fn commit(self) -> Result<()> {
         let Some((folder, target)) = &self.staging else { return Ok(()) };
         let synced = if target.exists() { self.file.sync_all() } else { Ok(()) };
@@ -72,8 +72,8 @@ pub(crate) fn names_a_descriptor(path: &Path) -> bool {
     link_chain(path).any(is_in_descriptor_folder)
 }
 
-/// Where a path leads. The file need not exist, but its folder must.
-fn behind_links(path: &Path) -> io::Result<PathBuf> {
+/// The path after following the links in its last name. The file need not exist, but its folder must.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let target = link_chain(path).last().ok_or(io::ErrorKind::NotFound)?;
     if let Some(folder) = target.parent() {
         fs::metadata(folder)?;

@@ -1,4 +1,4 @@
-//! The marks by which binary formats are known.
+//! The magic numbers of binary formats.
 
 use std::io;
 use std::path::Path;
@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::codec::{LZ4_FRAME, has_extension};
 use crate::error::cause::FileFault;
 
-/// A start of this length that reads as text is text.
+/// If this many first bytes look like text, the file is taken for text.
 pub(super) const START: usize = 4 << 10;
 /// Enough for a whole block of any codec.
 pub(super) const SAMPLE: usize = 1 << 20;
@@ -20,7 +20,7 @@ pub(super) fn is_sequence_file(start: &[u8]) -> bool {
             [len @ 1..0x80, rest @ ..] | [0x8f, len, rest @ ..] => (usize::from(*len), rest),
             _ => return None,
         };
-        // A header that is cut off is still one.
+        // A cut-off header counts too, so that the file is reported as damaged.
         let (name, rest) = rest.split_at(len.min(rest.len()));
         (!name.is_empty()
             && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte) || *byte > 0x7f))
@@ -30,8 +30,8 @@ pub(super) fn is_sequence_file(start: &[u8]) -> bool {
     after_class(classes).is_some_and(|rest| rest.len() < 2 && !rest.ends_with(b"\n") || after_class(rest).is_some())
 }
 
-/// A Parquet file ends with its magic too, and `PARE` marks an encrypted footer. If the end is out of sight or cut
-/// off, the start of a page must do.
+/// A Parquet file ends with its magic too, and `PARE` marks an encrypted footer. If the sample does not reach the
+/// end, it is enough that a page header follows the first magic.
 pub(crate) fn is_parquet(sample: &[u8]) -> bool {
     let has_both_ends = [b"PAR1", b"PARE"].iter().any(|magic| sample.starts_with(*magic) && sample.ends_with(*magic));
     let has_page = matches!(sample, [b'P', b'A', b'R', b'1', 0x15, ..=6, 0x15, ..]);
@@ -83,7 +83,7 @@ const SIGNATURES: [Signature; 10] = [
     Signature {
         title: "an ORC file",
         magic: b"ORC",
-        // The file ends with its magic and a length. Of a long one, whose end is out of sight, NUL bytes must do.
+        // The file ends with its magic and a length. If the sample does not reach the end, NUL bytes are enough.
         confirm: |rest| match rest {
             [.., 3, b'O', b'R', b'C', 12..=0xff] => true,
             _ => rest.len() >= SAMPLE - 3 && rest[..START].contains(&0),

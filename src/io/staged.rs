@@ -28,20 +28,20 @@ use crate::sync;
 const INFIX: &str = ".partial-";
 const LOCK: &str = "lock";
 const FILES: &str = "files";
-/// A file system commits the files that are synced at one time together.
+/// Files are synced from several threads, because a file system commits concurrent syncs together.
 const SYNCING_THREADS: usize = 16;
 /// For more files than this it is faster to sync their whole file system.
 #[cfg(target_os = "linux")]
-const MOST_SYNCED_SINGLY: usize = 1024;
+const MOST_FILES_SYNCED_ONE_BY_ONE: usize = 1024;
 
-/// Every hidden folder of the process.
+/// The hidden folders of this process that have not been dropped yet.
 static UNFINISHED: Mutex<Vec<Unfinished>> = Mutex::new(Vec::new());
 
 struct Unfinished {
     hidden: PathBuf,
-    /// It is also a spare descriptor: removing a folder takes one, and the lack of one may be why the run failed.
+    /// Closing it also frees a descriptor for the removal, in case the run failed for lack of one.
     lock: Option<File>,
-    /// The folders above that were made for it, the deepest first.
+    /// The parent folders that had to be created, the deepest first.
     made: Vec<PathBuf>,
 }
 
@@ -59,7 +59,7 @@ pub(crate) struct StagedFolder {
 }
 
 impl StagedFolder {
-    /// Also removes what dead runs have left beside the target.
+    /// Refuses a target that exists. It also removes the hidden folders that killed runs have left beside the target.
     pub fn create(target: &Path) -> Result<Self> {
         let name = path_name(target);
         if target.as_os_str() == "-" {
@@ -76,13 +76,13 @@ impl StagedFolder {
         Self::new(parent, last, missing).map_err(|error| Error::io(format_args!("create {name}"), error))
     }
 
-    /// One that is never published, and so goes away however the process ends.
+    /// A temporary folder in `parent`. It is never published, and is removed even if a signal ends the process.
     pub fn scratch(parent: &Path) -> io::Result<Self> {
         Self::new(parent, "partcomb".as_ref(), Vec::new())
     }
 
     fn new(parent: &Path, name: &OsStr, made: Vec<PathBuf>) -> io::Result<Self> {
-        remove_dead(parent);
+        remove_abandoned(parent);
         let mut prefix = OsString::from(".");
         prefix.extend([name, INFIX.as_ref()]);
         let mut builder = tempfile::Builder::new();
@@ -112,7 +112,7 @@ impl StagedFolder {
         &self.files
     }
 
-    /// For a failure to write a file of the folder, under the name that it would have had.
+    /// The error for a failed write of `file`. It gives the file's final path, and not the hidden one.
     pub fn write_error(&self, file: &str, error: io::Error) -> Error {
         Error::io(format_args!("write {}", path_name(&self.target.join(file))), error)
     }
@@ -127,10 +127,10 @@ impl StagedFolder {
     }
 
     /// Removes every unfinished folder, for a process that is about to end without dropping them.
-    /// From then on, whoever creates, publishes or drops one waits for that end.
+    /// The list stays locked, so any thread that then creates, publishes or drops a folder blocks until the process ends.
     pub fn abandon_all() {
         // The caller may itself hold the lock, if that is where it ran out of memory.
-        if let Some(mut unfinished) = patiently(|| UNFINISHED.try_lock().ok()) {
+        if let Some(mut unfinished) = retry(|| UNFINISHED.try_lock().ok()) {
             unfinished.drain(..).rev().for_each(Unfinished::remove);
             std::mem::forget(unfinished);
         }
@@ -145,11 +145,11 @@ impl Drop for StagedFolder {
 
 impl Unfinished {
     fn remove(self) {
-        // Under another name it gets no new files from threads that are still at work.
+        // Rename it first, so that threads which are still running cannot add files to it.
         let doomed = self.hidden.with_added_extension("removing");
         let doomed = if fs::rename(&self.hidden, &doomed).is_ok() { doomed } else { self.hidden };
         drop(self.lock);
-        patiently(|| remove_hidden(&doomed).ok());
+        retry(|| remove_hidden(&doomed).ok());
         remove_if_empty(&self.made);
     }
 }
@@ -167,12 +167,13 @@ fn remove_if_empty(folders: &[PathBuf]) {
     folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
 }
 
-/// A lock on a shared file system may be unseen from another machine, so the text names this one.
+/// The text of a lock file. It names this machine, since other machines may not see its locks on a shared file system.
 fn signature() -> String {
     format!("An unfinished folder of partcomb on {}\n", rustix::system::uname().nodename().to_string_lossy())
 }
 
-/// The file is signed only once it is locked. Where there are no locks it stays empty, and proves nothing.
+/// Creates and locks the lock file, and then writes the [`signature`]. On a file system without locks the file stays
+/// empty, so that no later run takes the folder for abandoned.
 fn claim(hidden: &Path) -> io::Result<File> {
     let mut lock = File::create_new(hidden.join(LOCK))?;
     if rustix::fs::flock(&lock, FlockOperation::LockExclusive).is_ok() {
@@ -182,18 +183,18 @@ fn claim(hidden: &Path) -> io::Result<File> {
 }
 
 /// Removes each hidden folder that this user's partcomb has signed on this machine, and that nobody holds.
-fn remove_dead(parent: &Path) {
+fn remove_abandoned(parent: &Path) {
     let children = Path::new(".").join(parent).read_dir().into_iter().flatten().flatten();
     for hidden in children.filter(|child| StagedFolder::is_hidden_name(&child.file_name())).map(|child| child.path()) {
-        if let Some(lock) = lock_of_dead(&hidden) {
-            // NFS would keep an open file in the folder.
+        if let Some(lock) = lock_if_abandoned(&hidden) {
+            // Close it first: NFS renames a file that is removed while open, and the folder would not be empty.
             drop(lock);
             let _ = remove_hidden(&hidden);
         }
     }
 }
 
-fn lock_of_dead(hidden: &Path) -> Option<File> {
+fn lock_if_abandoned(hidden: &Path) -> Option<File> {
     let user = rustix::process::geteuid().as_raw();
     let path = hidden.join(LOCK);
     hidden.symlink_metadata().ok().filter(|folder| folder.is_dir() && folder.uid() == user)?;
@@ -210,7 +211,7 @@ fn sync_tree(folder: &Path) -> io::Result<()> {
     let mut paths = Vec::new();
     list_unsynced(folder, &mut paths)?;
     #[cfg(target_os = "linux")]
-    if paths.len() > MOST_SYNCED_SINGLY {
+    if paths.len() > MOST_FILES_SYNCED_ONE_BY_ONE {
         return Ok(rustix::fs::syncfs(File::open(folder)?)?);
     }
     let sync = |path: &PathBuf| match File::open(path)?.sync_all() {
@@ -230,7 +231,7 @@ fn sync_tree(folder: &Path) -> io::Result<()> {
     })
 }
 
-/// An empty file is synced with its folder.
+/// Lists the folders and the files that hold data. Syncing its folder is enough for an empty file.
 fn list_unsynced(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
     paths.push(folder.to_owned());
     for child in folder.read_dir()? {
@@ -244,8 +245,8 @@ fn list_unsynced(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// Tries for a fifth of a second, in which other threads get out of the way.
-fn patiently<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+/// Retries `attempt` for up to a fifth of a second, which gives other threads time to finish.
+fn retry<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
     (0..20).find_map(|_| {
         attempt().or_else(|| {
             thread::sleep(Duration::from_millis(10));

@@ -1,4 +1,4 @@
-//! An input's bytes.
+//! The type of an input's byte stream, its errors, and a way to cancel a read.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use crate::error::Error;
 
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
-/// Invalid data is how a decompressor reports a damaged file.
+/// The error for a failed read of the input `name`. `InvalidData`, with which decoders report damage, becomes bad data.
 pub(crate) fn read_error(name: &str, error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::InvalidData => {
@@ -27,8 +27,8 @@ impl Cancellation {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Tries an interrupted read again, until the run is cancelled. It must lie beneath any decoder,
-    /// since those try again for ever.
+    /// Wraps a reader so that an interrupted read is retried only until the run is cancelled. Put any decoder on top
+    /// of the result, since a decoder would retry for ever.
     pub fn watch<'a>(&self, reader: impl Read + Send + 'a) -> Reader<'a> {
         Box::new(Cancellable(reader, self.clone()))
     }

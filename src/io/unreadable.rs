@@ -1,4 +1,4 @@
-//! Errors about a file's bytes, in the form in which a reader can return them.
+//! Carries our errors through `std::io::Read`, which can only return an `io::Error`.
 
 use std::io;
 
@@ -15,7 +15,7 @@ impl FileFault {
     }
 }
 
-/// An error in the form in which a reader can return it. [`read_error`](super::read_error) unwraps it.
+/// Wraps an error in an `io::Error`. [`read_error`](super::read_error) unwraps it.
 pub(crate) fn carried(error: Error) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, error)
 }

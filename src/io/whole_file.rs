@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use crate::error::show::grouped;
 
-/// A regular file, whose end is an error if it has been cut short since the run began.
+/// A regular file. Reaching its end is an error if it is now shorter than `size`, which it had when the run began.
 pub(crate) struct WholeFile {
     pub file: File,
     pub size: u64,

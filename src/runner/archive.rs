@@ -20,7 +20,7 @@ use crate::job::settings::Settings;
 
 const LIMIT: &str = "partcomb.archives.limit.mb";
 const DEFAULT_LIMIT: u64 = 8192;
-/// What an entry counts for beside its bytes, since even an empty one takes room.
+/// Added to each entry's size, since even an empty file takes room on disk.
 const ENTRY_SIZE: u64 = 4096;
 
 #[derive(Clone, Copy)]

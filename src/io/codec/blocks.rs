@@ -13,9 +13,9 @@ use crate::io::Lookahead;
 const LENGTH: usize = 4;
 /// Hadoop decodes a chunk into a buffer of 256 KiB.
 const WRITTEN_CHUNK: usize = 128 << 10;
-/// So that a low limit on lines does not refuse the chunks that Hadoop writes.
+/// The limit on a chunk is never lower, so that a low limit on lines does not refuse the chunks that Hadoop writes.
 const LOWEST_LIMIT: usize = 1 << 20;
-/// No byte of either format stands for more plain bytes than this.
+/// The highest compression ratio that either format can reach.
 const HIGHEST_RATIO: usize = 255;
 
 pub(super) fn encode(codec: Codec, plain: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
@@ -34,8 +34,8 @@ pub(super) fn encode(codec: Codec, plain: &[u8], out: &mut Vec<u8>) -> io::Resul
     Ok(())
 }
 
-/// Hadoop's reader stops in silence at an empty block or a cut-off chunk. This one reads on after
-/// the first, which is how a joined file holds an empty part, and reports the second.
+/// Hadoop's reader stops silently at an empty block or a cut-off chunk. This reader skips an empty block, which is
+/// what an empty part leaves in a joined file. It reports a cut-off chunk as damage.
 pub(super) struct BlockReader<'a> {
     codec: Codec,
     input: Lookahead<'a>,
@@ -51,7 +51,7 @@ impl<'a> BlockReader<'a> {
         Self { codec, input, limit: limit.max(LOWEST_LIMIT), left_in_block: 0, plain: Vec::new(), unread: 0..0 }
     }
 
-    /// Takes a block's length or a chunk. False at the end.
+    /// Reads the next block length or the next chunk. False at the end of the input.
     fn advance(&mut self) -> io::Result<bool> {
         let offset = self.input.offset();
         let damaged = |cause: &str| io::Error::other(format!("{cause} at byte {offset}"));

@@ -27,7 +27,7 @@ impl Codec {
     }
 }
 
-/// Gives every decoder's complaints one form.
+/// Turns the errors of any decoder into ours.
 struct Decoder<'a> {
     codec: Codec,
     reader: Reader<'a>,

@@ -19,7 +19,7 @@ pub(crate) struct Encoder {
     is_started: bool,
     /// Many readers of zlib stop after one stream, so there the pieces are blocks of a single one.
     zlib_checksum: Adler32,
-    /// So does Hadoop 2 with bzip2.
+    /// Hadoop 2 reads only the first stream of a bzip2 file, so these pieces are blocks of one stream too.
     bzip2: Bzip2Stream,
 }
 
@@ -33,7 +33,7 @@ impl Encoder {
         if plain.is_empty() { Ok(()) } else { self.encode(plain, out) }
     }
 
-    /// Appends what ends the file, which even an empty one needs.
+    /// Appends the file's trailer. Even an empty file needs one.
     pub fn finish(mut self, out: &mut Vec<u8>) -> io::Result<()> {
         if !self.is_started {
             self.encode(&[], out)?;
@@ -77,7 +77,7 @@ impl Encoder {
     }
 }
 
-/// Joins bzip2 blocks that were compressed apart. They do not end at whole bytes.
+/// Joins bzip2 blocks that were compressed separately. It works in bits, since blocks do not end at byte boundaries.
 #[derive(Clone, Copy, Default)]
 struct Bzip2Stream {
     /// The low `pending_len` bits, fewer than eight, have not been written yet.
@@ -90,10 +90,10 @@ impl Bzip2Stream {
     const HEADER: [u8; 4] = *b"BZh9";
     /// The 48 bits that end a stream, before its checksum of 32.
     const END: u128 = 0x1772_4538_5090;
-    /// A block holds 900,000 bytes, but a first step can make four bytes five.
+    /// A block holds 900,000 bytes, but bzip2's run-length encoding may first turn four bytes into five.
     const SURE_BLOCK: usize = 700_000;
 
-    /// Compresses `plain` as a stream of one block, and takes that block over.
+    /// Compresses `plain` as a stream of one block, and copies that block into our stream.
     fn push(&mut self, plain: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::best());
         let stream = encoder.write_all(plain).and_then(|()| encoder.finish())?;
@@ -121,6 +121,7 @@ impl Bzip2Stream {
             len -= 8;
             out.push((bits >> len) as u8);
         }
-        (self.pending, self.pending_len) = (bits as u8, len);
+        self.pending = bits as u8;
+        self.pending_len = len;
     }
 }

@@ -24,7 +24,7 @@ pub(crate) enum Codec {
 impl Codec {
     pub const ALL: [Self; 6] = [Self::Gzip, Self::Bzip2, Self::Zstd, Self::Deflate, Self::Snappy, Self::Lz4];
 
-    /// Without the dot.
+    /// The file extension, without the dot.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Gzip => "gz",
@@ -77,13 +77,13 @@ impl Codec {
         match self {
             Self::Gzip => agrees(b"\x1f\x8b"),
             Self::Bzip2 => agrees(b"BZh"),
-            // The second is a frame to skip, with which pzstd starts.
+            // The second magic is that of a skippable frame, with which pzstd starts a file.
             Self::Zstd => agrees(b"\x28\xb5\x2f\xfd") || matches!(start, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]),
             Self::Deflate => start.first_chunk().is_none_or(|&header| {
                 let header = u16::from_be_bytes(header);
                 header & 0x8f00 == 0x0800 && header.is_multiple_of(31)
             }),
-            // They have no magic, but text never starts with a length that is as small.
+            // These have no magic. They start with a length, whose first byte is below any printable character.
             Self::Snappy | Self::Lz4 => start.first().is_none_or(|&high| high < b' ') && !start.starts_with(LZ4_FRAME),
         }
     }

@@ -49,7 +49,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     if !args.detect || named.iter().any(Result::is_ok) {
         return verify(args, context, files, Some(named.into_iter().collect::<Result<_>>()?));
     }
-    // If no name gives a partition, the lines may.
+    // If no file's name gives a partition, take the lines for tagged ones.
     verify(args, context, files, None).map_err(|error| {
         match (error.is_due_to(CheckFault::NotTagged), error.line(), named.pop()) {
             (true, Some(1), Some(Err(unnamed))) => unnamed,
@@ -58,7 +58,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     })
 }
 
-/// Without `parts`, the lines are tagged.
+/// `parts` has each file's partition, or is None if the lines are tagged with theirs.
 fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Option<Vec<PartFile>>) -> Result<bool> {
     let reading = &args.reading;
     let is_tagged = parts.is_none();
@@ -150,7 +150,7 @@ fn verify(args: &Args, context: &Context, mut files: Vec<InputFile>, parts: Opti
     Ok(report.verdict.passed())
 }
 
-/// Iceberg's folders name the partitioner, and Parquet files know the column by the same name.
+/// Folders such as `id_bucket=3` make Iceberg the default partitioner, and `id` the default key of Parquet files.
 fn assume_iceberg(args: &Args, files: &[InputFile], parts: &[PartFile], set_up: &mut SetUp) {
     let column = parts.first().and_then(|part| part.bucket_column.as_ref());
     let Some(column) = column.filter(|_| parts.iter().all(|part| part.bucket_column.as_ref() == column)) else {

@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 12;
 pub(super) struct Report<'a> {
     pub args: &'a Args,
     pub verdict: Verdict,
-    /// As asked for, or as the search began.
+    /// The set-up that the options describe, from which a search starts.
     pub given: SetUp,
     pub files: u64,
     /// How many partitions have no file.

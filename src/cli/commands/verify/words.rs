@@ -5,7 +5,7 @@ use crate::cli::args::{ColumnArgs, SelectorArgs};
 use crate::job::words::{partitioner_words, push_option};
 use crate::record::Key;
 
-/// How records are read is left out where it is as `given`.
+/// The options for a set-up. Options for reading, such as `--csv`, are left out if the user gave them already.
 pub(super) fn words(set_up: &SetUp, given: &SetUp) -> Vec<String> {
     let mut words = vec!["-n".to_owned(), set_up.partitions.to_string()];
     let fields = set_up.options.rule.fields;

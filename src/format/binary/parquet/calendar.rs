@@ -14,7 +14,7 @@ const FIRST_GREGORIAN_DAY: i32 = -141_427;
 
 #[derive(Clone)]
 pub(super) struct Calendar {
-    /// Hive stores a local time as the INT96 instant that it is in this zone.
+    /// Hive converts a local time in this zone to UTC before it stores it as INT96.
     zone_name: Option<String>,
     /// Whether days before 1582 are counted by the Julian calendar, as `java.sql.Date` counts them.
     pub is_hybrid: bool,
@@ -54,7 +54,7 @@ pub(super) fn offset_at(zone: &TimeZone, nanos: i128) -> i32 {
     instant.map_or(Offset::UTC, |instant| zone.to_offset(instant)).seconds()
 }
 
-/// The day that has the same year, month and day in today's calendar as this one has in the hybrid one.
+/// Converts a day number from the hybrid Julian and Gregorian calendar to the Gregorian one, keeping the written date.
 pub(super) fn gregorian_day(day: i32) -> i32 {
     if day >= FIRST_GREGORIAN_DAY {
         return day;

@@ -106,7 +106,7 @@ impl CellWriter {
         Ok(values)
     }
 
-    /// Each row's value.
+    /// Each row's value, or None for a null. `values` has only those that are not null.
     fn spread<'v, V>(&self, values: &'v [V], rows: usize) -> impl Iterator<Item = Option<&'v V>> {
         let mut values = values.iter();
         (0..rows)

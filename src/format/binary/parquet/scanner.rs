@@ -14,7 +14,7 @@ use crate::simd::Isa;
 #[derive(Clone, Copy)]
 pub(super) struct KeyCells {
     leaf: Option<Leaf>,
-    /// None if another type was asked for than the file's, so that the cells are read from their text.
+    /// None if `--by` asks for another type than the file's. The cells are then printed and parsed again.
     native: Option<ColumnType>,
 }
 
@@ -30,7 +30,7 @@ impl KeyCells {
         leaf.and_then(|leaf| leaf.kind.decode(&data[span(cells, row)])).unwrap_or(TypedValue::Null)
     }
 
-    /// Finds this column's cells, which start at `at`, and moves that on.
+    /// Finds this column's cells, which start at `at`, and moves `at` past them.
     fn find(self, data: &[u8], at: &mut usize, rows: usize, CellSpans { spans, nulls, .. }: &mut CellSpans) {
         let Some(leaf) = self.leaf else {
             (0..rows).for_each(|_| spans.push(0, 0));
@@ -64,7 +64,7 @@ pub(super) struct ParquetScanner {
     separator: Vec<u8>,
     form: KeyForm,
     decoded: Decoded,
-    /// Text and ordered keys, on their way to the end of the chunk.
+    /// The keys as text or in ordered form. They are appended to the chunk once all rows are done.
     made: Vec<u8>,
 }
 
@@ -102,8 +102,8 @@ impl ParquetScanner {
                 let cell_start = made.len();
                 column.value(cells, data, row).write(made);
                 if column.native.is_none() {
-                    (cells.spans.starts[row], cells.spans.ends[row]) =
-                        ((base + cell_start) as u32, (base + made.len()) as u32);
+                    cells.spans.starts[row] = (base + cell_start) as u32;
+                    cells.spans.ends[row] = (base + made.len()) as u32;
                 }
             }
             if base + made.len() > i32::MAX as usize {

@@ -75,7 +75,7 @@ fn write_hidden(folder: &Dir, hidden: &str, fill: impl FnOnce(&mut File) -> io::
     fill(&mut file).map(|()| file)
 }
 
-/// The new bytes are on disk before an old file is let go.
+/// Renames `hidden` to `name`. If that replaces a file, the new one is synced first.
 fn replace(folder: &Dir, hidden: &str, file: &File, name: &OsStr) -> io::Result<()> {
     if folder.symlink_metadata(name).is_ok() {
         file.sync_all()?;
