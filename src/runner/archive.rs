@@ -107,7 +107,7 @@ impl Allowance {
                 tar::EntryType::Directory => folder.create_dir_all(name),
                 // A virtual environment has links to the machine's own programs. Nothing is written through one.
                 tar::EntryType::Symlink => folder.symlink_contents(&target, name),
-                tar::EntryType::Link => folder.hard_link(relative(&target), folder, name),
+                tar::EntryType::Link => folder.hard_link(&target, folder, name),
                 tar::EntryType::Regular | tar::EntryType::Continuous | tar::EntryType::GNUSparse => {
                     let file = write(folder, name, &mut entry, size)?;
                     modified.map_or(Ok(()), |time| file.set_modified(time))
