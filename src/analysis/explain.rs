@@ -42,7 +42,7 @@ impl Explainer {
             // Hadoop's classes have partitioners of their own, and small integers are seldom keys.
             let is_common = |kind: &ColumnType| match kind {
                 ColumnType::TinyInt | ColumnType::SmallInt | ColumnType::Decimal { scale: 0, .. } => false,
-                _ => is_open && partitioner.is_of_an_engine(),
+                _ => is_open && partitioner.has_typed_values(),
             };
             let kinds = plausible_types([&stated.hashed[..]].into_iter());
             let guessed = kinds.into_iter().filter(is_common).filter_map(|kind| {
@@ -75,7 +75,7 @@ impl Explainer {
         let hashed = placer.hash(batch);
         if let PartitionKeys::Bytes(keys) = hashed.keys {
             let key = keys.get(0).bytes();
-            let hash = partitioner.hash(key).ok().and_then(|hash| partitioner.shown(hash));
+            let hash = partitioner.hash(key).ok().and_then(|hash| partitioner.printed_hash(hash));
             let hashed = partitioner.hashed_bytes(key).into_owned();
             let partition = partitioner.partition(key);
             return Answer { guess: None, hashed, is_typed: false, hash, partition };
@@ -87,7 +87,7 @@ impl Explainer {
             guess: None,
             hashed: text,
             is_typed: true,
-            hash: hash.as_ref().ok().and_then(|&hash| partitioner.shown(hash)),
+            hash: hash.as_ref().ok().and_then(|&hash| partitioner.printed_hash(hash)),
             partition: hash.map(|hash| partitioner.fold(hash)),
         }
     }

@@ -4,7 +4,7 @@
 #[inline]
 pub(crate) fn hash31(seed: i32, bytes: &[u8]) -> i32 {
     let fold = |hash, bytes: &[u8]| bytes.iter().fold(hash, |hash, &byte| step31(hash, i32::from(byte as i8)));
-    // Four bytes at a time, because the steps within each four do not wait for the running hash.
+    // Hashing each four bytes on their own lets the processor overlap that work with the running hash.
     let (quads, rest) = bytes.as_chunks::<4>();
     let step = |hash: i32, quad: &[u8; 4]| hash.wrapping_mul(31i32.pow(4)).wrapping_add(fold(0, quad));
     fold(quads.iter().fold(seed, step), rest)
@@ -15,5 +15,5 @@ pub(crate) fn step31(hash: i32, next: i32) -> i32 {
     hash.wrapping_mul(31).wrapping_add(next)
 }
 
-/// `Text.hashCode`, Streaming's default.
+/// The seed of `Text.hashCode`, which is Streaming's default hash.
 pub(crate) const TEXT_SEED: i32 = 1;

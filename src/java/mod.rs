@@ -1,4 +1,5 @@
-//! Java's hashes, and the ways in which a hash becomes a partition.
+//! Exact copies of the Java routines that decide partitions and file formats: hashes, remainders, decoding of UTF-8,
+//! and Hadoop's variable-length integers.
 
 pub(crate) mod unicode;
 

@@ -1,4 +1,4 @@
-//! A remainder by multiplication, which vectorizes where a division does not.
+//! Computes a remainder by multiplication, since a division would keep the loop from vectorizing.
 
 /// A divisor of at most 31 bits, with its reciprocal (Granlund and Montgomery).
 #[derive(Clone, Copy, Debug)]

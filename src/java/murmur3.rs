@@ -1,18 +1,19 @@
-//! Murmur3 for 32 bits. It is our own because Spark and Hive each treat the last bytes in their own way.
+//! The 32-bit Murmur3 hash. No crate serves, because Spark and Hive each deviate from it in the tail: the one to three
+//! bytes after the last whole word.
 
-/// With a seed of 0, as Iceberg and Flink have it.
+/// Stock Murmur3 with a seed of 0, as Iceberg and Flink use it.
 #[inline(always)]
 pub(crate) fn standard(bytes: &[u8]) -> u32 {
     murmur3(0, bytes, |hash, tail| hash ^ scramble(tail.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))))
 }
 
-/// Spark mixes each last byte as a whole signed word.
+/// Spark's variant. Each byte of the tail is sign-extended and mixed in as a whole word.
 #[inline(always)]
 pub(crate) fn spark(seed: u32, bytes: &[u8]) -> u32 {
     murmur3(seed, bytes, |hash, tail| tail.iter().fold(hash, |hash, &byte| mix(hash, byte as i8 as u32)))
 }
 
-/// Hive packs the last bytes into a word with their signs extended.
+/// Hive's variant, with Hive's seed. The bytes of the tail make one word as usual, but each is sign-extended first.
 #[inline(always)]
 pub(crate) fn hive(bytes: &[u8]) -> u32 {
     murmur3(104_729, bytes, |hash, tail| {

@@ -1,4 +1,4 @@
-//! Numbers as Java lays them out for hashing.
+//! The bits and bytes of numbers, as Java gives them to a hash.
 
 use std::ops::Deref;
 
@@ -8,19 +8,20 @@ pub(crate) fn long_hash(number: i64) -> u32 {
     (number >> 32 ^ number) as u32
 }
 
-/// `Float.floatToIntBits`, for which there is one NaN.
+/// `Float.floatToIntBits`, which gives every NaN the same bits.
 #[inline(always)]
 pub(crate) fn float_bits(number: f32) -> u32 {
     if number.is_nan() { 0x7fc0_0000 } else { number.to_bits() }
 }
 
-/// `Double.doubleToLongBits`, for which there is one NaN.
+/// `Double.doubleToLongBits`, which gives every NaN the same bits.
 #[inline(always)]
 pub(crate) fn double_bits(number: f64) -> i64 {
     if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() as i64 }
 }
 
-/// A time as Spark and Iceberg store it. One without an offset is stored as if it were in UTC.
+/// A timestamp as Spark and Iceberg store it: microseconds since 1970 in UTC. A time without an offset is taken to be
+/// in UTC.
 pub(crate) fn micros_in_utc(local_nanos: i128, offset_seconds: Option<i32>) -> i64 {
     (local_nanos.div_euclid(1000) - i128::from(offset_seconds.unwrap_or(0)) * 1_000_000) as i64
 }

@@ -8,7 +8,7 @@ pub(crate) fn chars(mut bytes: &[u8]) -> impl Iterator<Item = char> {
         let (character, len) = match *bytes {
             [] => return None,
             [ascii @ 0..0x80, ..] => (char::from(ascii), 1),
-            // An encoded surrogate is one replacement character in Java, and one a byte in Rust.
+            // Java replaces an encoded surrogate with a single U+FFFD, where Rust would give one for each byte.
             [0xed, 0xa0..0xc0, 0x80..0xc0, ..] => (char::REPLACEMENT_CHARACTER, 3),
             [0xed, 0xa0..0xc0, ..] => (char::REPLACEMENT_CHARACTER, 2),
             _ => {
@@ -39,7 +39,8 @@ pub(crate) fn string_hash(bytes: &[u8]) -> i32 {
     })
 }
 
-/// The bytes of the decoded text: the same, but for a replacement character at each fault.
+/// The bytes that Java gets by decoding to a `String` and encoding again. Valid UTF-8 is unchanged, and each invalid
+/// sequence becomes U+FFFD.
 #[inline]
 pub(crate) fn reencode(bytes: &[u8]) -> Cow<'_, [u8]> {
     if bytes.is_ascii() {

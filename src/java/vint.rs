@@ -1,7 +1,7 @@
-//! Hadoop's numbers of variable length: one byte from -112 to 127, or else a byte that gives the
-//! sign and the length, and then up to eight more.
+//! Hadoop's variable-length integers (`WritableUtils.writeVLong`). A number from -112 to 127 is one byte. Any other is
+//! a byte for its sign and length, followed by up to eight bytes.
 
-/// Takes a number off the front. None if it is cut off.
+/// Reads a number from the front of `bytes`, and advances past it. None if the bytes end too soon.
 #[inline]
 pub(crate) fn take(bytes: &mut &[u8]) -> Option<i64> {
     let first = *bytes.split_off_first()? as i8;
@@ -18,7 +18,7 @@ pub(crate) fn take_len(bytes: &mut &[u8]) -> Option<usize> {
     take(bytes)?.try_into().ok()
 }
 
-/// Takes a length and that many bytes.
+/// Reads a length and then that many bytes from the front of `bytes`, and advances past them.
 #[inline]
 pub(crate) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let len = take_len(bytes)?;

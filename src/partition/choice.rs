@@ -1,4 +1,4 @@
-//! A partitioner as a user or a job has chosen it.
+//! A partitioner as a user or a job has chosen it, before the number of partitions is applied.
 
 use std::path::PathBuf;
 
@@ -8,10 +8,11 @@ use super::scheme::{PARTITIONERS, Scheme};
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 
-/// A scheme with its options, and the name of its file. A job keeps this, to print or to run.
+/// A scheme with its options, and the file that holds its table or split points. A job's description keeps this, so
+/// that it can be printed as options or turned into a [`Partitioner`].
 #[derive(Clone, Debug)]
 pub(crate) struct Choice {
-    /// Its table or its split points are empty until the file is read.
+    /// A table or split points in here are empty until `file` has been read.
     pub scheme: Scheme,
     pub file: Option<PathBuf>,
 }
@@ -27,7 +28,8 @@ impl Choice {
         Scheme::KeyField { options: format!("-k{spec}"), separator: separator.to_vec() }.into()
     }
 
-    /// Every partitioner that needs no file, with the commonest use of `key-field` and each version of Scala.
+    /// Every partitioner that needs no file. `key-field` is also listed with `-k 1,1`, and `spark-rdd` with each
+    /// version of Scala.
     pub fn plain() -> impl Iterator<Item = Self> {
         PARTITIONERS.iter().flat_map(|(.., scheme)| match scheme() {
             Scheme::Range(_) | Scheme::Table(..) => vec![],
@@ -41,7 +43,8 @@ impl Choice {
         [ScalaVersion::V2_12, ScalaVersion::V2_13].map(|version| Scheme::SparkRddOn(version).into())
     }
 
-    /// Whether another of [`Choice::plain`] does the same to a key of so many columns, with fewer options.
+    /// Whether a simpler entry of [`Choice::plain`] places a key of this many columns in the same way. The version of
+    /// Scala matters only for two or more columns.
     pub fn is_redundant_for(&self, columns: usize) -> bool {
         columns < 2 && matches!(self.scheme, Scheme::SparkRddOn(_))
     }
@@ -50,17 +53,19 @@ impl Choice {
         Partitioner::new(self.scheme.clone(), partitions).map_err(|error| self.about_points(error))
     }
 
-    /// Refuses split points where no number of partitions was given, since one partition would ignore them.
+    /// Call this if the user gave no number of partitions. It refuses split points, which the default of one partition
+    /// would ignore.
     pub fn check_count_is_implied(&self) -> Result<()> {
         let Scheme::Range(points) = &self.scheme else { return Ok(()) };
         points.check_count(1).map_err(|error| self.about_points(error))
     }
 
-    /// Whether it is a range that goes by sort keys.
+    /// Whether this is a range partitioner that compares lines by sort keys, and not keys by their bytes.
     pub fn has_order(&self) -> bool {
         matches!(&self.scheme, Scheme::Range(points) if points.order.is_some())
     }
 
+    /// Puts the split-point file's name in front of an error from a range partitioner.
     fn about_points(&self, error: Error) -> Error {
         match (&self.scheme, &self.file) {
             (Scheme::Range(_), Some(path)) => error.about(path_name(path)),

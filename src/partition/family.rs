@@ -1,4 +1,4 @@
-//! What each partitioner provides.
+//! The trait that each partitioner implements.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,8 @@ use crate::simd::Isa;
 use crate::simd::slices::{Slices, Spans};
 use crate::sort::LineOrder;
 
-/// One kind of partitioner. Only `hash` is needed, and it never depends on the number of partitions.
+/// One kind of partitioner, such as Kafka's or Hive's. Only `hash` is required. A hash never depends on the number of
+/// partitions; `fold` says how it becomes a partition.
 pub(super) trait Family: Send + Sync {
     fn hash(&self, key: &[u8]) -> Result<u32>;
 
@@ -17,27 +18,28 @@ pub(super) trait Family: Send + Sync {
         Fold::LowBits
     }
 
-    /// Sets `hashes`. On an error they reach up to the key at fault. Override it to be faster.
+    /// Replaces `hashes` with the hash of each key. On an error, it holds the hashes of the keys before the bad one. A
+    /// partitioner overrides this if it has a faster way than one key at a time.
     fn hash_all(&self, _isa: Isa, keys: Slices, _scratch: &mut HashBuffers, hashes: &mut Vec<u32>) -> Result<()> {
         hash_each(self, keys, hashes)
     }
 
-    /// How it hashes keys that have types, several columns or nulls, if it knows of such things.
+    /// The hash for keys with types, several columns or nulls. None if the partitioner takes only text.
     fn typed(&self) -> Option<&dyn TypedHash> {
         None
     }
 
-    /// Whether it is given each whole line in place of the key.
+    /// Whether `hash` must be given the record's whole line, and not its key.
     fn reads_lines(&self) -> bool {
         false
     }
 
-    /// Whether it hashes a key as its class prints it, and not the bytes that the key holds.
+    /// Whether Java hashes the key's `toString`, and not its stored bytes. The two differ for binary keys.
     fn reads_printed_keys(&self) -> bool {
         false
     }
 
-    /// Whether keys that differ can be the same to it, so that `hashed_bytes` is worth asking.
+    /// Whether only a part of the key decides the partition, so that `hashed_bytes` can differ from the key.
     fn hashes_a_part(&self) -> bool {
         false
     }
@@ -56,7 +58,7 @@ pub(super) fn hash_each(family: &(impl Family + ?Sized), keys: Slices, hashes: &
     Ok(())
 }
 
-/// Buffers that a family may use for one batch.
+/// Scratch space that `hash_all` may reuse from batch to batch.
 #[derive(Clone, Default)]
 pub(super) struct HashBuffers {
     pub spans: Spans,
@@ -75,9 +77,10 @@ pub(super) enum Fold {
     Floor,
     /// The remainder of the unsigned hash.
     Unsigned,
-    /// The remainder is one of this many groups, and each partition takes a run of them.
+    /// Flink's way: the hash modulo this number is a key group, and each partition owns a range of consecutive groups.
     Groups(Modulus),
-    /// The family mostly gives the partition itself, so there is no hash to show.
+    /// `hash` returns the partition itself, so there is no hash to show. The exception is a table's fallback hash for
+    /// unlisted keys, which is folded like `LowBits`.
     Direct,
 }
 
@@ -85,7 +88,8 @@ impl Fold {
     #[inline(always)]
     pub fn apply(self, hash: u32, partitions: Modulus) -> u32 {
         match self {
-            // Both remainders come from one multiplication, so that there is no branch to mispredict.
+            // For a negative hash, floorMod(h, n) is n - 1 - (!h % n). So one multiplication serves both signs, and
+            // there is no branch to mispredict.
             Self::Floor => {
                 let is_negative = (hash as i32) < 0;
                 let rest = partitions.of_low_bits(if is_negative { !hash } else { hash });
@@ -93,7 +97,7 @@ impl Fold {
             }
             Self::Unsigned => hash % partitions.get(),
             Self::Groups(groups) => groups.of_low_bits(hash) * partitions.get() / groups.get(),
-            // A partition is below the number of them, so its remainder is itself.
+            // A `Direct` value that is already a partition is below n, so the remainder leaves it unchanged.
             Self::LowBits | Self::Direct => partitions.of_low_bits(hash),
         }
     }

@@ -1,4 +1,4 @@
-//! A library user's own function.
+//! A partitioner made from a function that a user of the library supplies.
 
 use super::family::{Family, Fold};
 use crate::error::show::quote;

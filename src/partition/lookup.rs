@@ -8,7 +8,7 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::{TEXT_SEED, hash31};
 
-/// Keys with the partition of each.
+/// A table that assigns a partition to each listed key.
 ///
 /// ```
 /// use partcomb::{Partitioner, Scheme, Table, Unlisted};
@@ -23,7 +23,7 @@ use crate::java::{TEXT_SEED, hash31};
 #[derive(Clone, Debug, Default)]
 pub struct Table(HashMap<Box<[u8]>, u32>);
 
-/// What becomes of a key that the [`Table`] does not list.
+/// Where a key goes if the [`Table`] does not list it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Unlisted {

@@ -1,4 +1,5 @@
-//! The partitioners. Each is a family that hashes keys; [`Partitioner`] is the one dispatch over them.
+//! The partitioners. Each one implements the trait `Family`, which hashes keys. [`Partitioner`] calls it, and turns the
+//! hash into a partition. A `Selector` picks what is hashed, and a `Placer` runs both over batches of records.
 
 mod choice;
 mod placer;

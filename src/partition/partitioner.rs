@@ -1,4 +1,4 @@
-//! The one dispatch over the partitioners.
+//! [`Partitioner`], through which all code calls a partitioner.
 
 use std::fmt;
 use std::sync::Arc;
@@ -103,7 +103,8 @@ impl Partitioner {
         Ok(self.fold(typed.finish(hash, width)))
     }
 
-    /// Adds a column to a typed hash. A lone string is hashed as it would be with no null beside it.
+    /// Adds one column's value to `hash`. For an engine that joins columns, a string gets the plain text hash, so that
+    /// its partition does not depend on whether the batch also holds nulls.
     #[inline(always)]
     pub(super) fn add(&self, typed: &dyn TypedHash, hash: u32, value: TypedValue, width: usize) -> Result<u32> {
         match value {
@@ -112,13 +113,14 @@ impl Partitioner {
         }
     }
 
-    /// Whether its engine hashes a key's columns one by one. Otherwise they are joined into one string.
+    /// Whether the engine hashes a key's columns one by one. If not, the columns are joined into one string first.
     pub(crate) fn hashes_columns(&self) -> bool {
         self.typed().is_some_and(|typed| typed.columns() != CompositeKey::Joined)
     }
 
-    /// Whether it is that of an engine around Hadoop, to which text may stand for a typed value or a null.
-    pub(crate) fn is_of_an_engine(&self) -> bool {
+    /// Whether this is the partitioner of an engine with typed values and nulls, such as Spark or Kafka. To Hadoop's
+    /// own partitioners, a text key is always just text.
+    pub(crate) fn has_typed_values(&self) -> bool {
         self.hashes_columns() || self.typed().is_some_and(|typed| typed.null_key() != NullKey::Hashed)
     }
 
@@ -126,7 +128,7 @@ impl Partitioner {
         self.family.typed()
     }
 
-    /// What hashes a key of this many columns, one by one.
+    /// The typed hash for a key of `width` columns. It is a usage error if the engine has no such key.
     pub(super) fn typed_for(&self, width: usize) -> Result<&dyn TypedHash> {
         let most = match self.typed().map(TypedHash::columns) {
             Some(CompositeKey::UpTo(most)) => most,
@@ -140,6 +142,7 @@ impl Partitioner {
         typed.check_width(width).map(|()| typed)
     }
 
+    /// Refuses a column type that the engine does not have. Every partitioner takes strings.
     pub(super) fn check_type(&self, kind: ColumnType) -> Result<()> {
         let has = |kind| kind == ColumnType::String || self.typed().is_some_and(|typed| typed.has(kind));
         if has(kind) {
@@ -151,7 +154,7 @@ impl Partitioner {
         Err(Error::usage(message).because(PlaceFault::LacksType))
     }
 
-    /// Sets `hashes`. On an error they reach up to the key at fault.
+    /// Replaces `hashes` with the hash of each key. On an error, it holds the hashes of the keys before the bad one.
     pub(super) fn hash_all(
         &self,
         isa: Isa,
@@ -167,17 +170,18 @@ impl Partitioner {
         self.family.hash_all(isa, keys, scratch, hashes)
     }
 
-    /// The partition of a hash, which may come from the same scheme with any other number of partitions.
+    /// Turns a hash into a partition. Hashes do not depend on the number of partitions, so `hash` may come from the
+    /// same scheme with another number.
     pub(crate) fn fold(&self, hash: u32) -> u32 {
         self.family.fold().apply(hash, self.partitions)
     }
 
-    /// Turns hashes into partitions.
+    /// Replaces each hash with its partition.
     pub(crate) fn fold_all(&self, isa: Isa, hashes: &mut [u32]) {
         let fold = self.family.fold();
         let modulus = self.partitions;
         let hashes = hashes.iter_mut();
-        // With the fold known, the compiler vectorizes the loop.
+        // Each arm names its fold as a constant, so that the compiler can vectorize the loop.
         isa.vectorize(
             #[inline(always)]
             || match fold {
@@ -202,17 +206,19 @@ impl Partitioner {
 }
 
 impl Partitioner {
-    /// The partition of a key whose class a file has given it.
+    /// The partition of a key that a binary file stores with a type, such as an `IntWritable` in a SequenceFile.
     pub(crate) fn partition_native(&self, key: TypedValue) -> Result<u32> {
         let typed = self.typed_for(1)?;
         Ok(self.fold(typed.finish(self.add(typed, typed.start(1), key, 1)?, 1)))
     }
 
-    /// The same hash function with another number of partitions. That suits no range or table.
+    /// The same hash function with another number of partitions. Do not use it on a range or a table, whose data fixes
+    /// that number.
     pub(crate) fn among(&self, partitions: u32) -> Self {
         Self { partitions: Modulus::new(partitions), ..self.clone() }
     }
 
+    /// The partition that `hash` would get if there were this many partitions.
     pub(crate) fn fold_among(&self, hash: u32, partitions: u32) -> u32 {
         self.family.fold().apply(hash, Modulus::new(partitions))
     }
@@ -221,8 +227,9 @@ impl Partitioner {
         self.family.hash(key)
     }
 
-    /// A hash as its own language prints it, if the scheme has one.
-    pub(crate) fn shown(&self, hash: u32) -> Option<i64> {
+    /// The hash as the engine's own language prints it, signed or unsigned. None for a scheme without a real hash, such
+    /// as a range.
+    pub(crate) fn printed_hash(&self, hash: u32) -> Option<i64> {
         match self.family.fold() {
             Fold::Direct => None,
             Fold::Unsigned => Some(hash.into()),

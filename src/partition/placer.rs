@@ -1,4 +1,4 @@
-//! Places whole batches.
+//! Finds the partitions of whole batches of records.
 
 use super::family::HashBuffers;
 use super::partitioner::Partitioner;
@@ -10,23 +10,25 @@ use crate::record::Batch;
 use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
-/// In place of a partition: the engine may put this key anywhere, as Kafka does a null.
+/// A marker in place of a partition: the engine may put this key in any partition, as Kafka does with a null key.
 pub(crate) const ANYWHERE: u32 = u32::MAX;
-/// In place of a partition: the bucket that Iceberg keeps for null keys.
+/// A marker in place of a partition: the key is null, and Iceberg keeps it in a bucket with no number.
 pub(crate) const NULL_BUCKET: u32 = u32::MAX - 1;
 
 /// A selector and a partitioner, with the buffers to run them over batches.
 pub(crate) struct Placer {
     pub selector: Selector,
     pub partitioner: Partitioner,
-    /// Whether a null key with no numbered partition gets [`ANYWHERE`] or [`NULL_BUCKET`], and not an error.
+    /// Whether a null key that has no numbered partition gets [`ANYWHERE`] or [`NULL_BUCKET`]. If false, it is an
+    /// error.
     pub admits_nulls: bool,
     buffers: Vec<Buffers>,
     scratch: HashBuffers,
     hashes: Vec<u32>,
 }
 
-/// The records of a batch up to the first one at fault, with their partitions.
+/// A batch's records with their partitions. If a record cannot be placed, `lines` and `partitions` stop before it, and
+/// `fault` is its error.
 pub(crate) struct Placed<'a> {
     pub lines: Slices<'a>,
     pub keys: PartitionKeys<'a>,
@@ -34,11 +36,12 @@ pub(crate) struct Placed<'a> {
     pub fault: Result<()>,
 }
 
-/// As [`Placed`], but for any number of partitions.
+/// Like [`Placed`], but with hashes in place of partitions, so the result serves for any number of partitions.
 pub(crate) struct Hashed<'a> {
     pub keys: PartitionKeys<'a>,
     pub hashes: &'a mut [u32],
-    /// If the hashes of some null keys mean nothing: which those are, and what stands for their partition.
+    /// Set if null keys have no numbered partition. It holds a flag for each row whose key is null, and the marker that
+    /// such a row gets. The hashes of those rows are meaningless.
     pub unplaced: Option<(&'a [bool], u32)>,
     pub fault: Result<()>,
     partitioner: &'a Partitioner,
@@ -58,7 +61,8 @@ impl Placer {
         Self { selector, partitioner, admits_nulls: false, buffers, scratch, hashes }
     }
 
-    /// Hadoop would give such a partitioner the printed form of a binary key, which a batch does not have.
+    /// Refuses binary records if the partitioner hashes a key's printed form. Hadoop would call `toString` on the key,
+    /// and a batch does not hold that text.
     pub fn check_format(&self, format: Format) -> Result<()> {
         let Some(frames) = format.frames().filter(|_| self.partitioner.reads_printed_keys()) else { return Ok(()) };
         let partitioner = self.partitioner.name();
@@ -98,14 +102,15 @@ impl Placer {
     }
 }
 
-/// The copy has buffers of its own.
+/// A clone has the same settings and empty buffers.
 impl Clone for Placer {
     fn clone(&self) -> Self {
         Self { admits_nulls: self.admits_nulls, ..Self::new(self.selector.clone(), self.partitioner.clone()) }
     }
 }
 
-/// Sets `hashes`, a column at a time. On an error they reach up to the first key at fault.
+/// Replaces `hashes` with the hash of each row's typed key, working through one column at a time. On an error, it holds
+/// the hashes of the rows before the first bad one.
 fn hash_columns(
     isa: Isa,
     partitioner: &Partitioner,

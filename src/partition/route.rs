@@ -1,10 +1,10 @@
 //! Routing tokens: short prefixes that Hadoop's own partitioner hashes to a chosen reducer.
 //!
-//! A token is a number in base 31, written with the bytes `A` to `_`. Its 31-hash is that of all
-//! `A`s plus the number, so consecutive numbers reach consecutive reducers. Users store routed
-//! lines, so the format is fixed.
+//! A token is a number in base 31, with the digits `A` to `_`. Hadoop's hash multiplies by 31, so a token's hash is the
+//! hash of all `A`s plus the token's number. Consecutive numbers therefore reach consecutive reducers. Users store
+//! routed lines, so the format is fixed.
 //!
-//! A stored token may go on with the letters `A` to `P`, which are dropped with it.
+//! In stored data, the letters `A` to `P` may follow a token of seven digits. They are dropped with the token.
 
 use crate::error::cause::PlaceFault;
 use crate::error::show::quote;
@@ -13,11 +13,12 @@ use crate::java::hash31;
 use crate::record::{Batch, KeyRule};
 
 const DIGITS: std::ops::RangeInclusive<u8> = b'A'..=b'_';
-const HALVES: std::ops::RangeInclusive<u8> = b'A'..=b'P';
+const SUFFIX_LETTERS: std::ops::RangeInclusive<u8> = b'A'..=b'P';
 pub(crate) const END: u8 = b':';
-/// In place of a token, before a header.
+/// What a header line gets in place of a token.
 pub(crate) const HEADER_TAG: &[u8] = b"route:";
-/// The hash of up to five digits cannot wrap. Seven reach every 31-bit hash, wrapping or not.
+/// The numbers of digits that a token may have. The hash of up to five digits cannot overflow. Six could overflow
+/// without reaching every partition, and seven reach every 31-bit hash.
 const WIDTHS: [u32; 6] = [1, 2, 3, 4, 5, WIDEST];
 const WIDEST: u32 = 7;
 
@@ -43,7 +44,7 @@ impl Tokens {
     }
 }
 
-/// Refuses a separator that could end the key inside a token.
+/// Refuses a separator that starts with a byte of a token, since the key could then end inside the token.
 pub(crate) fn check_separator(rule: &KeyRule) -> Result<()> {
     let first = rule.separator.bytes()[0];
     if first != END && !DIGITS.contains(&first) {
@@ -58,13 +59,14 @@ pub(crate) fn check_separator(rule: &KeyRule) -> Result<()> {
 /// What combining does with routed records.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Routing {
-    /// Every record has a token, which is dropped.
+    /// Every record must have a token, and the token is dropped.
     Drop,
-    /// Tokens stay, except on a blank line, which must still be passed over.
+    /// Tokens are kept as part of the key. A token before a blank line is dropped, so that the line is still seen as
+    /// blank and skipped.
     Keep,
 }
 
-/// Takes the tokens off batches.
+/// Removes the routing tokens from batches of records.
 #[derive(Clone)]
 pub(crate) struct Unrouter {
     routing: Routing,
@@ -77,7 +79,8 @@ impl Unrouter {
         Self { routing, rule, starts: Vec::new() }
     }
 
-    /// The records up to the first that has no token.
+    /// Returns the batch with its tokens treated as `routing` says. If a record must have a token and has none, the
+    /// batch stops before it, and the error is returned too.
     pub fn strip<'a>(&'a mut self, batch: Batch<'a>) -> (Batch<'a>, Result<()>) {
         self.starts.clear();
         let mut fault = Ok(());
@@ -85,7 +88,7 @@ impl Unrouter {
             let width = key.bytes().iter().take_while(|byte| DIGITS.contains(byte)).count();
             let has_token = width > 0
                 && key.bytes().get(width) == Some(&END)
-                && key.bytes()[..width].iter().skip(WIDEST as usize).all(|byte| HALVES.contains(byte));
+                && key.bytes()[..width].iter().skip(WIDEST as usize).all(|byte| SUFFIX_LETTERS.contains(byte));
             if has_token && (self.routing == Routing::Drop || self.rule.is_blank(line.skip(width + 1).bytes())) {
                 self.starts.push((key.start + width + 1) as u32);
             } else if self.routing == Routing::Keep || self.rule.is_blank(line.bytes()) {

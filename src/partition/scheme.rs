@@ -1,4 +1,5 @@
-//! The list of partitioners. A new one is a file with a [`Family`], and its lines here.
+//! The list of partitioners. To add one, implement [`Family`] in a new file, and add it to `Scheme`, `PARTITIONERS` and
+//! `Scheme::family` here.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -16,7 +17,8 @@ use crate::error::{Error, Result};
 
 /// A way to choose partitions, with its options.
 ///
-/// It parses from its name on the command line, with Hadoop's defaults. A range and a table need their data, and do not.
+/// A scheme can be parsed from its name on the command line, and then has Hadoop's default options. `range` and `table`
+/// cannot be parsed, since they need data.
 ///
 /// ```
 /// assert!(matches!("spark-sql".parse()?, partcomb::Scheme::SparkSql));
@@ -54,7 +56,7 @@ pub enum Scheme {
         /// Longer keys go to partition 0.
         max_length: Option<u32>,
     },
-    /// A look-up.
+    /// A look-up in a table, with a rule for the keys that the table does not list.
     Table(Table, Unlisted),
     /// The default of Kafka's Java producer.
     Kafka,
@@ -64,7 +66,7 @@ pub enum Scheme {
     Sarama,
     /// Spark's `HashPartitioner` on a JVM object. A tuple of them needs [`Scheme::SparkRddOn`].
     SparkRdd,
-    /// The same, where several columns are a tuple of this version of Scala.
+    /// As `SparkRdd`. A key of several columns is hashed as a tuple of this version of Scala.
     SparkRddOn(ScalaVersion),
     /// Spark SQL's `pmod(hash(columns), n)`.
     SparkSql,
@@ -81,7 +83,7 @@ pub enum Scheme {
     },
 }
 
-/// A partitioner's name, a line about it, and its scheme before any option is set.
+/// A partitioner's name, its line in the help, and a function that gives its scheme with default options.
 pub(crate) type SchemeListing = (&'static str, &'static str, fn() -> Scheme);
 
 pub(crate) const PARTITIONERS: &[SchemeListing] = &[

@@ -7,26 +7,27 @@ use crate::error::{Error, Result};
 use crate::record::{Batch, Cells, ColumnType, Delimiter, Selection};
 use crate::simd::slices::{SliceList, Slices, Spans};
 
-/// What is made of the key that the reader has cut. The default takes it as it is.
+/// Says what a partitioner gets of the key that the reader has cut out. The default passes the key on unchanged.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selector {
-    /// For each column that was chosen, the type that was asked for.
+    /// The type that the user gave each key column, if any. Empty if the key was not chosen by columns.
     pub types: Vec<Option<ColumnType>>,
-    /// The key ends before the first of these.
+    /// If set, only the bytes before the first occurrence of this delimiter are partitioned.
     pub prefix: Option<Delimiter>,
-    /// If lines are Scala's pairs, such as `(84,0.5)`: the texts that are null once the brackets are off.
+    /// Set if the lines are Scala pairs such as `(84,0.5)`, whose brackets must be removed. It holds the texts that
+    /// mean null after that.
     pub brackets: Option<Vec<Vec<u8>>>,
-    /// Whether a file's own types are passed over, as a table or a range passes them over.
+    /// Whether to hash the key's text even if the file stores it with a type, as a table or a range does.
     pub is_untyped: bool,
 }
 
-/// The keys of a batch.
+/// The keys of a batch as a partitioner gets them: plain bytes, or one typed column after another.
 pub(crate) enum PartitionKeys<'a> {
     Bytes(Slices<'a>),
     Typed(Vec<TypedCells<'a>>),
 }
 
-/// What one column needs if its cells must be changed.
+/// Scratch space for one key column whose cells must be trimmed or printed as text.
 #[derive(Default)]
 pub(super) struct Buffers {
     texts: SliceList,
@@ -40,7 +41,7 @@ impl Selector {
         Self { types, prefix, brackets: has_brackets.then(|| selection.nulls.clone()), is_untyped: false }
     }
 
-    /// Refuses a key that the partitioner's engine cannot have.
+    /// Refuses column types, or a number of columns, that the partitioner's engine does not support.
     pub fn check(&self, partitioner: &Partitioner) -> Result<()> {
         self.types.iter().flatten().try_for_each(|&kind| partitioner.check_type(kind))?;
         let is_typed = self.types.iter().flatten().any(|&kind| kind != ColumnType::String);
@@ -54,7 +55,8 @@ impl Selector {
         }
     }
 
-    /// Whether [`Selector::select`] may look at the key as the reader joined and printed it.
+    /// Whether [`Selector::select`] needs the key as one text, with its columns printed and joined. If not, the reader
+    /// can skip making that text.
     pub fn needs_text(&self, partitioner: &Partitioner) -> bool {
         self.is_untyped || partitioner.typed().is_none() || self.types.len() > 1 && !partitioner.hashes_columns()
     }
@@ -68,7 +70,8 @@ impl Selector {
         let width = batch.key_columns().len();
         buffers.resize_with(width, Buffers::default);
         let Some(typed) = partitioner.typed().filter(|_| !self.needs_text(partitioner)) else {
-            // Only a class that holds bytes is other than it prints.
+            // A stored string or byte array is hashed as its raw bytes, which may differ from how it prints. Any other
+            // stored key is hashed as printed.
             let stored = batch.key_columns().find(|cells| width == 1 && cells.native == Some(ColumnType::String));
             let slices = stored.filter(|_| !partitioner.reads_printed_keys()).map(|cells| cells.slices);
             let cells = Cells { slices: slices.unwrap_or(batch.partition_keys()), nulls: &[], native: None };
@@ -80,8 +83,8 @@ impl Selector {
             let own = cells.native.filter(|&native| typed.has_native(native) && self.prefix.is_none());
             let kind = self.types.get(index).copied().flatten().or(own).unwrap_or_default();
             match cells.native {
-                // To Hadoop no text is missing.
-                None if !partitioner.is_of_an_engine() => cells.nulls = &[],
+                // Hadoop's partitioners have no nulls, so they hash a cell that `--null` names like any other text.
+                None if !partitioner.has_typed_values() => cells.nulls = &[],
                 Some(native) if !native.is_text() && own != Some(kind) => cells = printed(cells, native, texts),
                 Some(native) if native.is_text() => cells.native = None,
                 _ => {}
@@ -97,7 +100,7 @@ impl Selector {
         }
     }
 
-    /// Takes off the brackets, and then all but the prefix.
+    /// Trims one key column's cells: removes the brackets if asked, and then keeps only the prefix if one is set.
     fn cut<'a>(
         &self,
         batch: Batch,
@@ -111,7 +114,7 @@ impl Selector {
         }
         spans.set(cells.slices);
         if let Some(null_texts) = &self.brackets {
-            // A key of several columns is a tuple, with brackets of its own.
+            // A key of several columns is itself a tuple, as in `((a,1),0.5)`, so it has a second pair of brackets.
             let is_tuple = self.types.len() > 1;
             let opening: &[u8] = if is_tuple { b"((" } else { b"(" };
             for (cell, (start, end)) in cells.slices.iter().zip(spans.starts.iter_mut().zip(&mut spans.ends)) {
@@ -130,7 +133,7 @@ impl Selector {
     }
 }
 
-/// A column of a file's own type as text, to be read again as another.
+/// Prints a column that the file stores in binary, so that its cells can be parsed again as another type.
 fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -> Cells<'a> {
     let column = TypedCells { cells, kind: native };
     let mut text = Vec::new();
@@ -144,7 +147,8 @@ fn printed<'a>(cells: Cells<'a>, native: ColumnType, texts: &'a mut SliceList) -
 }
 
 impl PartitionKeys<'_> {
-    /// Appends a key as text. Keys that are equal to the engine, such as `1` and `01`, get the same.
+    /// Appends one row's key as text. Typed keys that the engine takes for equal, such as `1` and `01`, get the same
+    /// text.
     #[inline]
     pub fn write(&self, row: usize, separator: &Delimiter, out: &mut Vec<u8>) {
         let columns = match self {

@@ -1,4 +1,4 @@
-//! Set-ups that Hadoop accepts, and so do we, but that are seldom what was meant.
+//! Finds partitioner options that Hadoop accepts, but that are probably mistakes.
 
 use super::lookup::Unlisted;
 use super::scheme::Scheme;
@@ -9,13 +9,15 @@ use crate::error::show::{counted, quote};
 use crate::record::{KeyRule, key_spec};
 
 impl Scheme {
-    /// Why the key specs miss the fields that they seem to name, if they do.
+    /// An error if the `key-field` specs cannot reach the fields that they name: the key has too few fields, or the
+    /// specs count tabs while the lines use another separator. The caller decides whether to refuse or to warn.
     pub(crate) fn missed_fields(&self, rule: &KeyRule, selector: &Selector) -> Option<Error> {
         let Self::KeyField { options, separator } = self else { return None };
         misses_fields(options, separator, rule, selector)
     }
 
-    /// The complaint about a key spec with `n` or `r`, which was surely meant for sorting.
+    /// An error if a `key-field` spec has the letter `n` or `r`. The partitioner ignores those, so the user must have
+    /// meant the spec for sorting.
     pub(crate) fn ordering_spec(&self) -> Option<Error> {
         let Self::KeyField { options, .. } = self else { return None };
         let spec = key_spec::parse_options(options).ok()?.into_iter().find(key_spec::KeySpec::has_letters)?;
@@ -23,10 +25,11 @@ impl Scheme {
         Some(Error::usage(message).because(PlaceFault::SpecOrders(spec.to_string())))
     }
 
-    /// A warning of a trap that still leaves every key where the options say.
+    /// A warning about suspicious split points or table keys. It is no error, since every key still goes where the
+    /// options say.
     pub(crate) fn trap(&self) -> Option<Error> {
         match self {
-            Self::Range(points) if points.trip_hadoops_bug() => Some(Error::data(
+            Self::Range(points) if points.triggers_trie_bug() => Some(Error::data(
                 r"a split point holds the byte \xff, at which Hadoop's look-up misplaces keys; partcomb does the same",
             )),
             Self::Range(points) if points.order.is_none() => {
@@ -40,7 +43,8 @@ impl Scheme {
     }
 }
 
-/// A spreadsheet may have added the padding, and then records would go elsewhere in silence.
+/// Warns of the smallest key that starts or ends with a blank. A spreadsheet may have added it, and the records that
+/// were meant would then silently go elsewhere.
 fn first_padded<'a>(what: &str, keys: impl Iterator<Item = &'a [u8]>) -> Option<Error> {
     let key = quote(keys.filter(|key| matches!(key, [b' ' | b'\t', ..] | [.., b' ' | b'\t'])).min()?);
     Some(Error::data(format!("{what} {key} starts or ends with a space or a tab, which is part of it")))

@@ -1,41 +1,43 @@
-//! Columns that have types, and what a partitioner provides if its keys have types, several columns or nulls.
+//! Hashing keys that have types, several columns or nulls.
 
 use crate::error::Result;
 use crate::number::read_integers;
 use crate::record::{Cells, ColumnType, TypedValue};
 use crate::simd::Isa;
 
-/// What a key of several columns is to an engine.
+/// How an engine treats a key of several columns.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum CompositeKey {
-    /// It has no such thing, so text columns are joined into one string.
+    /// The engine has no composite keys, so text columns are joined into one string.
     Joined,
-    /// It hashes up to this many, one after another.
+    /// The engine hashes up to this many columns, one after another.
     UpTo(usize),
 }
 
 /// Where an engine puts a key that is null.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum NullKey {
-    /// Where `add` says.
+    /// The null is hashed by `TypedHash::add`, like any other value.
     Hashed,
     Anywhere,
     /// In a bucket of its own, which has no number.
     Apart,
 }
 
-/// Hashes a key of `width` columns: `start`, then `add` for each, then `finish`.
+/// An engine's hash for typed keys. To hash a key of `width` columns, call `start`, then `add` for each column, then
+/// `finish`.
 pub(super) trait TypedHash: Sync {
+    /// Whether the engine has this type, so that a user may ask for it.
     fn has(&self, kind: ColumnType) -> bool;
 
-    /// Whether it hashes this type as a file gives it. If not, it may still hash the value's text.
+    /// Whether a value that a file stores with this type is hashed as that type. If not, its printed text is hashed.
     fn has_native(&self, kind: ColumnType) -> bool {
         self.has(kind)
     }
 
     fn columns(&self) -> CompositeKey;
 
-    /// Refuses a number of columns that it could hash only if it knew more.
+    /// Refuses a number of columns that needs an option which was not given, such as Spark's version of Scala.
     fn check_width(&self, _width: usize) -> Result<()> {
         Ok(())
     }
@@ -48,14 +50,17 @@ pub(super) trait TypedHash: Sync {
         0
     }
 
-    /// It sees only types that it has. Inline it, so that the loops below lose its `match`.
+    /// Mixes one column's value into `hash`. The value is null, or of a type that the engine has.
+    ///
+    /// Mark implementations `#[inline(always)]`, so that `add_integers` compiles without their `match` on the type.
     fn add(&self, hash: u32, value: TypedValue, width: usize) -> Result<u32>;
 
     fn finish(&self, hash: u32, _width: usize) -> u32 {
         hash
     }
 
-    /// `add` for a column of ints or bigints, the commonest keys, in a loop that vectorizes.
+    /// Calls `add` for a whole column of ints or bigints, in a loop that vectorizes. These are the commonest typed
+    /// keys.
     fn add_integers(&self, isa: Isa, kind: ColumnType, numbers: &[i64], width: usize, hashes: &mut [u32]) {
         let rows = hashes.iter_mut().zip(numbers);
         isa.vectorize(
@@ -74,7 +79,7 @@ pub(super) trait TypedHash: Sync {
     }
 }
 
-/// A column, and the type as which it is read.
+/// One column of a batch, and the type to read its cells as.
 #[derive(Clone, Copy)]
 pub(crate) struct TypedCells<'a> {
     pub cells: Cells<'a>,
@@ -93,7 +98,8 @@ impl<'a> TypedCells<'a> {
         value.ok_or_else(|| self.kind.refuse(cell).at_record(row))
     }
 
-    /// Sets `numbers`, if the column has nothing but plain ints or bigints.
+    /// The fast path for a column of ints or bigints: fills `numbers` and returns true. Returns false if the column has
+    /// another type, a null, or a cell that needs the full parser.
     pub(super) fn read_integers(self, numbers: &mut Vec<i64>) -> bool {
         let Self { cells, kind } = self;
         if !matches!(kind, ColumnType::Int | ColumnType::BigInt) || !cells.nulls.is_empty() {
@@ -109,6 +115,7 @@ impl<'a> TypedCells<'a> {
             || numbers.iter().fold(true, |fit, &number| fit & (number == i64::from(number as i32)))
     }
 
+    /// Appends a cell's value as canonical text. A cell that is not of its type is appended as it is.
     pub fn write(self, row: usize, out: &mut Vec<u8>) {
         match self.value(row) {
             Ok(value) => value.write(out),

@@ -125,7 +125,7 @@ impl<'a> Searcher<'a> {
         let SetUp { partitioner, partitions, .. } = self.start;
         let named = Contender::new(partitioner.clone(), *partitions..=*partitions)?;
         named.partitioners[0]
-            .is_of_an_engine()
+            .has_typed_values()
             .then(|| self.steps(0)?.run_short(&mut SetUpTrial::default(), &[named]))?
     }
 

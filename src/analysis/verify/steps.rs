@@ -202,7 +202,7 @@ impl Steps<'_> {
             // Stored columns are never joined, and to Hadoop no text is missing.
             let takes_part = |candidate: &&Contender| match &candidate.partitioners[0] {
                 partitioner if self.is_stored() => shapes.len() == 1 || partitioner.hashes_columns(),
-                partitioner => null.is_none() || partitioner.is_of_an_engine(),
+                partitioner => null.is_none() || partitioner.has_typed_values(),
             };
             let base = self.keyed_by(shapes.iter().map(|shape| shape.column.clone()), null);
             trial.try_key(self.evidence, &base, &typings, candidates.iter().filter(takes_part));

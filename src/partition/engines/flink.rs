@@ -1,4 +1,5 @@
-//! Flink's `keyBy`: a key falls in one of a fixed number of groups, and each subtask has a run of them.
+//! Flink's `keyBy`. A key hashes to one of a fixed number of key groups, and each subtask owns a range of consecutive
+//! groups.
 
 use std::borrow::Cow;
 
@@ -36,7 +37,8 @@ impl Flink {
     }
 }
 
-/// The smallest int has no absolute value. Flink takes 0 for it, and so do its low bits.
+/// Flink's `MathUtils.murmurHash`: the absolute value of Murmur3. Flink returns 0 for `Integer.MIN_VALUE`, which has no
+/// absolute value, and the mask does the same here.
 #[inline(always)]
 fn spread(hash_code: u32) -> u32 {
     (murmur3::standard(&hash_code.to_le_bytes()) as i32).unsigned_abs() & 0x7fff_ffff

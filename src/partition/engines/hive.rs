@@ -90,7 +90,8 @@ impl TypedHash for HiveV2 {
             TypedValue::SmallInt(number) => murmur3::hive(&number.to_be_bytes()),
             TypedValue::Int(number) | TypedValue::Date(number) => murmur3::hive(&number.to_be_bytes()),
             TypedValue::BigInt(number) => murmur3::hive(&number.to_be_bytes()),
-            // Hive takes the bits for an integer, and rounds that to a real number again.
+            // Hive reads the float's bits as an integer, converts that integer to a float, and hashes the result's
+            // bits.
             TypedValue::Float(number) => murmur3::hive(&(float_bits(number) as i32 as f32).to_be_bytes()),
             TypedValue::Double(number) => murmur3::hive(&(double_bits(number) as f64).to_be_bytes()),
             TypedValue::Decimal { unscaled, scale, .. } => {
@@ -102,7 +103,7 @@ impl TypedHash for HiveV2 {
     }
 }
 
-/// A decimal without the zeros that end its fraction.
+/// Drops the trailing zeros of a decimal's fraction, as Hive does. Returns the unscaled value and the scale.
 fn trimmed(mut unscaled: i128, mut scale: u8) -> (i128, u8) {
     while scale > 0 && unscaled % 10 == 0 {
         (unscaled, scale) = (unscaled / 10, scale - 1);
@@ -120,7 +121,7 @@ fn seconds_and_fraction(nanos: i128) -> (i64, i64) {
     (nanos.div_euclid(NANOS_PER_SECOND) as i64, nanos.rem_euclid(NANOS_PER_SECOND) as i64)
 }
 
-/// Version 1 hashes the instant that the time was in the writer's zone.
+/// Version 1 hashes a timestamp as an instant in UTC, so it needs the offset of the writer's time zone.
 fn sql_timestamp_hash(nanos: i128, offset: Option<i32>) -> Result<u32> {
     let (seconds, fraction) = seconds_and_fraction(nanos);
     match offset {
@@ -133,7 +134,8 @@ fn sql_timestamp_hash(nanos: i128, offset: Option<i32>) -> Result<u32> {
     }
 }
 
-/// Version 2 hashes 31 bits of seconds, then perhaps the fraction, then perhaps the other bits.
+/// Version 2 hashes Hive's serialized timestamp: the low 31 bits of the seconds, then the nanoseconds if needed, then
+/// the high bits of the seconds if needed. docs/parity.md has the details.
 fn serialized_timestamp_hash(nanos: i128) -> u32 {
     let (seconds, fraction) = seconds_and_fraction(nanos);
     let reversed = (0..9).fold(0, |digits, place| digits * 10 + fraction / 10i64.pow(place) % 10);

@@ -33,7 +33,7 @@ impl TypedHash for Iceberg {
 
     #[inline(always)]
     fn add(&self, _: u32, value: TypedValue, _: usize) -> Result<u32> {
-        // Every integer is a long, so that a column can be widened without moving its rows.
+        // Iceberg hashes every integer as a long, so that widening a column's type does not move its rows.
         let long = |number: i64| murmur3::standard(&number.to_le_bytes());
         Ok(match value {
             TypedValue::String(text) | TypedValue::Varchar(text) => murmur3::standard(text),

@@ -24,7 +24,7 @@ impl Family for Kafka {
 }
 
 impl TypedHash for Kafka {
-    /// The types that have a stock serializer.
+    /// Kafka has a type only if its client comes with a serializer for it.
     fn has(&self, kind: ColumnType) -> bool {
         !matches!(kind, ColumnType::TinyInt | ColumnType::Decimal { .. } | ColumnType::Date | ColumnType::Timestamp)
     }
@@ -53,7 +53,7 @@ impl TypedHash for Kafka {
     }
 }
 
-/// The clients that are not Java's. They are given a key's bytes, and have no serializers.
+/// The Kafka clients for other languages than Java. They take a key as bytes, and have no serializers for typed values.
 pub(in crate::partition) enum Client {
     Librdkafka,
     Sarama,

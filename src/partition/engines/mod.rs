@@ -1,4 +1,4 @@
-//! The partitioners of the engines around Hadoop, whose keys have types and columns.
+//! The partitioners of Spark, Hive, Iceberg, Flink and Kafka, whose keys may have types and several columns.
 
 pub(super) mod flink;
 pub(super) mod hive;

@@ -1,9 +1,10 @@
-//! Keys as the JDK's own classes, on which Spark's RDDs and Flink call `hashCode`.
+//! Java's `hashCode` for typed values. Spark's RDDs and Flink call it on their keys.
 
 use crate::java::{double_bits, float_bits, long_hash, unicode};
 use crate::record::{ColumnType, TypedValue};
 
-/// Decimals and times have several classes each, whose hashes differ.
+/// Whether the type maps to exactly one Java class. Decimals, dates and timestamps each map to several classes with
+/// different hashes, so we cannot know which one a job used.
 pub(super) fn has_one_class(kind: ColumnType) -> bool {
     !matches!(kind, ColumnType::Decimal { .. } | ColumnType::Date | ColumnType::Timestamp)
 }

@@ -85,12 +85,14 @@ impl TypedHash for SparkRdd {
     }
 }
 
-/// Scala's `##`, under which a number hashes as the narrowest type that holds it.
+/// Scala's `##`, which a tuple calls on its elements. A number hashes as the narrowest type that holds it exactly, so
+/// `2.0` hashes like the int `2`.
 #[inline(always)]
 fn scala_hash(value: TypedValue) -> u32 {
     let real = match value {
         TypedValue::BigInt(number) => return i32::try_from(number).map_or(long_hash(number), |int| int as u32),
-        // Java compares an int with a float as floats, so 2^31 equals the largest int.
+        // Java compares an int with a float by converting the int. So the float 2^31 counts as equal to the largest
+        // int.
         TypedValue::Float(number) if number as i32 as f32 == number => return number as i32 as u32,
         TypedValue::Float(number) => number.into(),
         TypedValue::Double(number) => number,

@@ -7,7 +7,7 @@ use crate::partition::typed::{CompositeKey, TypedHash};
 use crate::record::{ColumnType, TypedValue};
 
 const SEED: u32 = 42;
-/// A decimal of up to this many digits is kept in a long.
+/// Spark stores a decimal of up to this many digits in a long, and hashes it as one.
 const COMPACT_DIGITS: u8 = 18;
 
 pub(in crate::partition) struct SparkSql;

@@ -17,7 +17,8 @@ pub(in crate::partition) struct Binary {
 }
 
 impl Binary {
-    /// The offsets wrap around the key by Java's `%`; they are never clamped.
+    /// The bytes to hash. As in Hadoop, an offset is taken modulo the key's length with Java's `%`, and is never
+    /// clamped.
     fn range(&self, key: &[u8]) -> Result<Range<usize>> {
         let len = key.len() as i32;
         if len == 0 {
@@ -46,7 +47,8 @@ impl Family for Binary {
         let spans = &mut scratch.spans;
         spans.set(keys);
         let mut all_inside = true;
-        // An offset that lies within the key needs no division.
+        // The fast path assumes that both offsets lie within the key, which needs no division. If any does not, the
+        // batch is done again below.
         for (start, end) in spans.starts.iter_mut().zip(&mut spans.ends) {
             let len = (*end - *start) as i32;
             let position = |offset: i32| (if offset < 0 { offset + len } else { offset }) as u32;

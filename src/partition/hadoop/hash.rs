@@ -84,7 +84,8 @@ impl Family for Integer {
     }
 }
 
-/// The Writable of one type; or of whichever type a file gives its keys, as Hadoop's default has it.
+/// The `hashCode` of Hadoop's numeric `Writable` classes. `Some` fixes the class, for `-p int` and `-p long`. None
+/// takes the class that a file stores its keys with, as Hadoop's default partitioner does.
 struct WritableHash(Option<ColumnType>);
 
 impl TypedHash for WritableHash {
@@ -111,7 +112,7 @@ impl TypedHash for WritableHash {
             TypedValue::BigInt(number) => number as u32,
             TypedValue::Float(number) => float_bits(number),
             TypedValue::Double(number) => double_bits(number) as u32,
-            // A `NullWritable`.
+            // A `NullWritable` hashes to 0.
             TypedValue::Null if self.0.is_none() => 0,
             _ => return Err(java_throws(&[], Thrown::NullKey)),
         })

@@ -29,7 +29,7 @@ struct KeyField {
 }
 
 impl KeyField {
-    /// The bytes that a spec picks.
+    /// The bytes of `key` that one spec selects. They are empty if the key lacks that field.
     fn pick<'a>(&self, key: &'a [u8], spec: &KeySpec) -> Result<&'a [u8]> {
         let Some((first, last)) = spec.locate(key, &self.separator) else { return Ok(&[]) };
         if first < 0 || last < first {
@@ -38,7 +38,8 @@ impl KeyField {
         key.get(first as usize..=last as usize).ok_or_else(|| java_throws(key, Thrown::PositionOverflows))
     }
 
-    /// The first and last field, from 0, if all that is asked for is a run of whole fields.
+    /// The first and last field to hash, counted from 0, if the fast path applies: one spec, of whole fields, with a
+    /// separator of one byte. A last field of None means the end of the key.
     fn whole_fields(&self) -> Option<(usize, Option<usize>)> {
         let [spec] = &self.specs[..] else { return None };
         spec.whole_fields().filter(|_| self.separator.len() == 1)

@@ -25,9 +25,10 @@ use crate::sort::{LineOrder, SortKeys};
 #[derive(Clone, Debug, Default)]
 pub struct SplitPoints {
     pub(crate) keys: Vec<Box<[u8]>>,
-    /// Whether the job has turned Hadoop's trie off.
+    /// Whether the job has turned Hadoop's trie off, so that Hadoop finds a key's range by binary search.
     pub(crate) binary_search: bool,
-    /// With an order, a point is the start of a line, and records are placed by their lines.
+    /// The sort keys that order the points, if not their bytes. Each point is then the start of a line, and a record is
+    /// placed by comparing its whole line with the points.
     pub(crate) order: Option<Box<LineOrder>>,
 }
 
@@ -50,6 +51,7 @@ impl SplitPoints {
         Ok(())
     }
 
+    /// Refuses a number of partitions that is not one more than the number of points.
     pub(crate) fn check_count(&self, partitions: u32) -> Result<()> {
         let count = self.keys.len() as u64;
         if count + 1 == u64::from(partitions) {
@@ -63,14 +65,16 @@ impl SplitPoints {
         .because(PlaceFault::NeedsPartitions(count + 1)))
     }
 
-    /// Whether Hadoop's look-up gets some keys wrong with these points.
-    pub(crate) fn trip_hadoops_bug(&self) -> bool {
+    /// Whether these points trigger the bug in Hadoop's trie, which misplaces some keys. See `range_trie`.
+    pub(crate) fn triggers_trie_bug(&self) -> bool {
         !self.binary_search && self.order.is_none() && self.keys.iter().any(|key| key.contains(&0xff))
     }
 }
 
-/// The sort keys by which ranges are cut: those that lie within the key, and at least the first.
-/// Any more would part one key's records, and any leading ones keep the parts in order.
+/// Keeps the leading sort keys that lie within the record's key, and always the first. Ranges are cut by those alone.
+///
+/// A sort key outside the record's key could send the records of one key to different partitions. Dropping trailing
+/// sort keys still leaves the partitions in order.
 pub(crate) fn range_order(mut order: SortKeys, key_fields: usize) -> SortKeys {
     let within = |field: i32| (1..=key_fields).contains(&(field as usize));
     let count = order.specs.iter().take_while(|spec| within(spec.first_field) && within(spec.last_field)).count();
@@ -99,9 +103,9 @@ fn check_in_order(order: &mut LineOrder, last: Option<&[u8]>, point: &[u8]) -> R
 
 pub(in crate::partition) struct Range {
     order: Option<Box<LineOrder>>,
-    /// As the order encodes them, if there is one.
+    /// The split points. With an `order`, they are encoded as bytes that compare in that order.
     points: Vec<Box<[u8]>>,
-    /// The points' first bytes as numbers, which settle most comparisons.
+    /// The first 16 bytes of each point as a number. Comparing these settles most of a search.
     heads: Vec<u128>,
     trie: Option<Trie>,
 }
@@ -111,7 +115,7 @@ impl Range {
         if partitions > 1 {
             points.check_count(partitions)?;
         }
-        let trie = points.trip_hadoops_bug().then(|| Trie::new(&points.keys)).transpose()?;
+        let trie = points.triggers_trie_bug().then(|| Trie::new(&points.keys)).transpose()?;
         let SplitPoints { mut keys, mut order, .. } = points;
         if let Some(order) = &mut order {
             keys = keys.iter().map(|point| Ok(order.encode_one(point)?.into())).collect::<Result<_>>()?;
@@ -133,7 +137,7 @@ impl Range {
     }
 }
 
-/// Numbers that differ order as their keys do.
+/// The key's first 16 bytes, padded with zeros. If two keys' heads differ, the keys are in the order of their heads.
 #[inline]
 fn head(key: &[u8]) -> u128 {
     let mut bytes = [0; 16];

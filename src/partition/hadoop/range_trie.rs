@@ -1,15 +1,16 @@
 //! The trie in which Hadoop looks up split points, with its bug.
 //!
-//! Each node's branch for the byte FF gets the split points of the branch for FE, so those with an
-//! FF there are lost. The empty leaves that follow share the last empty leaf's answer, and so go
-//! wrong too. Without an FF in any split point the trie equals a binary search, and is not built.
+//! Hadoop gives each node's branch for the byte FF the split points of the branch for FE. So a split point with FF at
+//! that depth is lost. Consecutive empty leaves share one answer, so those that follow are wrong too.
+//!
+//! If no split point holds an FF, the trie gives the same answers as a binary search, and we do not build it.
 
 use std::ops::Range;
 
 use crate::error::{Error, Result};
 
 const MAX_DEPTH: usize = 200;
-/// 32 MiB of branches.
+/// A branch takes 1 KiB, so this bounds the trie at 32 MiB.
 const MAX_NODES: usize = 1 << 15;
 
 pub(super) struct Trie {
@@ -19,7 +20,7 @@ pub(super) struct Trie {
 
 enum Node {
     Branch(Box<[u32; 256]>),
-    /// The split points left to search.
+    /// The indexes of the split points that remain to be searched for a key that reaches this leaf.
     Leaf(Range<usize>),
 }
 
@@ -45,7 +46,7 @@ impl Trie {
 struct Builder<'a> {
     points: &'a [Box<[u8]>],
     nodes: Vec<Node>,
-    /// The last leaf, if it was empty.
+    /// The most recent leaf, if it is empty. Hadoop reuses it for the empty leaves that follow.
     empty_leaf: Option<u32>,
 }
 
