@@ -1,31 +1,32 @@
-//! Batches for a caller who asks for them, where the other ways of running hand them over.
+//! Lets a caller pull batches one at a time. The other ways to run a pipeline push them to a callback.
 
 use super::Pipeline;
-use super::reader::{ChunkInHand, Taken};
+use super::reader::{CurrentChunk, Taken};
 use crate::error::{Error, Result};
 use crate::record::Batch;
 
-/// Reads a pipeline's first input.
+/// A pull-style reader over the first input of a pipeline.
 pub(crate) struct Cursor<'a> {
     pipeline: Pipeline<'a>,
-    in_hand: ChunkInHand,
-    /// How many lines of the chunk have been handed out.
+    current: CurrentChunk,
+    /// How many lines of the current chunk have been returned in batches so far.
     lines: usize,
-    /// The error that comes after the batch that was handed out last.
+    /// An error that follows the last batch returned. The next call reports it.
     fault: Option<Error>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(pipeline: Pipeline<'a>) -> Self {
-        Self { pipeline, in_hand: ChunkInHand::default(), lines: 0, fault: None }
+        Self { pipeline, current: CurrentChunk::default(), lines: 0, fault: None }
     }
 
-    /// The buffer in which the last batch lies.
+    /// The buffer that the last batch's positions point into.
     pub fn data(&self) -> &[u8] {
-        &self.in_hand.chunk.data
+        &self.current.chunk.data
     }
 
-    /// Shows `keep` the next batch, which may be empty. False at the end of the input.
+    /// Calls `keep` with the next batch, which may be empty. Returns false at the end of the input. If `keep` fails, or
+    /// a bad record follows the batch, the next call returns that error.
     pub fn advance(&mut self, keep: impl FnOnce(Batch) -> Result<()>) -> Result<bool> {
         let reader = &self.pipeline.reader;
         let shared = &self.pipeline.reader.inputs[0];
@@ -33,18 +34,18 @@ impl<'a> Cursor<'a> {
             return Err(shared.locate(error));
         }
         loop {
-            if let Some((_, scanner)) = &mut self.in_hand.scanner {
-                if let Some((batch, fault)) = scanner.next(&mut self.in_hand.chunk) {
+            if let Some((_, scanner)) = &mut self.current.scanner {
+                if let Some((batch, fault)) = scanner.next(&mut self.current.chunk) {
                     self.fault = keep(batch).and(fault).err().map(|error| error.after_records(self.lines));
                     self.lines += batch.lines_before(batch.len());
                     return Ok(true);
                 }
-                shared.count_lines(self.in_hand.number, std::mem::take(&mut self.lines) as u64);
+                shared.count_lines(self.current.number, std::mem::take(&mut self.lines) as u64);
             }
-            match reader.take(0, &mut self.in_hand, |_| true) {
+            match reader.take(0, &mut self.current, |_| true) {
                 Taken::Chunk(taken) => taken.map_err(|error| shared.locate(error))?,
                 Taken::Refused | Taken::Ended => {
-                    self.in_hand.scanner = None;
+                    self.current.scanner = None;
                     return Ok(false);
                 }
             }

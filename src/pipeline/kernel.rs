@@ -1,44 +1,47 @@
 //! The work that a pipeline does on each chunk.
 
-use super::reader::ChunkInHand;
+use super::reader::CurrentChunk;
 use crate::error::Result;
 use crate::record::Batch;
 
-/// Work on chunks that do not depend on each other.
+/// The work that one thread does on chunks of input. Each thread has its own kernel, and chunks are independent.
 pub(crate) trait Kernel: Send + Sized {
-    /// Asked by [`parallel`](super::Pipeline::parallel) in input order, before the next chunk is read. False leaves the chunk unread
-    /// and ends the run, once the chunks under way are done.
+    /// Whether the kernel accepts a chunk of this length. [`parallel`](super::Pipeline::parallel) asks in input order.
+    /// On false, the run ends once the chunks in progress are done, and the chunk stays unread for a later run.
     fn admits(&mut self, _chunk_len: usize) -> bool {
         true
     }
 
-    /// `order` rises with a chunk's place in the inputs, and from each of a kernel's chunks to its next.
+    /// Called before a chunk's first batch. `order` is higher for a chunk that comes later in the inputs, and each
+    /// kernel gets its chunks in rising order.
     fn start_chunk(&mut self, _order: u64) {}
 
-    /// On an error, the records before the one at fault have been dealt with.
+    /// Works on one batch. On an error, the records before the bad one must have been processed.
     fn process(&mut self, batch: Batch) -> Result<()>;
 
-    /// Called after a chunk's last batch, also if that failed. The batches' lines are still in `data`.
+    /// Called after a chunk's last batch, even if that batch failed. `data` is the buffer that the chunk's batches
+    /// pointed into.
     fn end_chunk(&mut self, _data: &[u8]) -> Result<()> {
         Ok(())
     }
 
-    /// A kernel for another thread, if there can be one yet.
+    /// Makes a kernel for another thread. None if that is not possible yet; the pipeline asks again after the next
+    /// chunk.
     fn fork(&self) -> Option<Self>;
 }
 
-/// How much of a chunk has been dealt with.
+/// How many records and input lines of a chunk have been processed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Done {
+pub(super) struct Processed {
     pub records: u64,
     pub lines: u64,
 }
 
-impl ChunkInHand {
-    /// Hands over each batch, with what came before it and whether it may be the last. An error counts lines
-    /// from the chunk's start.
-    pub fn scan(&mut self, mut each: impl FnMut(Batch, Done, bool) -> Result<()>) -> Result<Done> {
-        let mut done = Done::default();
+impl CurrentChunk {
+    /// Calls `each` for every batch of the chunk, with the counts before that batch, and whether it may be the last.
+    /// Returns the chunk's totals. The record index of an error counts lines from the chunk's start.
+    pub fn scan(&mut self, mut each: impl FnMut(Batch, Processed, bool) -> Result<()>) -> Result<Processed> {
+        let mut done = Processed::default();
         let end = self.chunk.records.end;
         let Some((_, scanner)) = &mut self.scanner else { return Ok(done) };
         while let Some((batch, fault)) = scanner.next(&mut self.chunk) {
@@ -56,7 +59,7 @@ impl ChunkInHand {
         Ok(done)
     }
 
-    pub fn run(&mut self, kernel: &mut impl Kernel) -> Result<Done> {
+    pub fn run(&mut self, kernel: &mut impl Kernel) -> Result<Processed> {
         kernel.start_chunk(self.order());
         let scanned = self.scan(|batch, _, _| kernel.process(batch));
         let ended = kernel.end_chunk(&self.chunk.data);

@@ -1,6 +1,6 @@
 //! Runs work over the chunks of a source, on one thread or several.
 //!
-//! However it is run, the error that comes out is the first in input order.
+//! Whichever way it runs, the error that it returns is the first in input order.
 
 mod cursor;
 mod kernel;
@@ -18,49 +18,49 @@ pub(crate) use kernel::Kernel;
 pub(crate) use reader::input_of;
 pub(crate) use source::Source;
 
-use self::reader::{ChunkInHand, SharedReader, Taken};
+use self::reader::{CurrentChunk, SharedReader, Taken};
 use crate::error::Result;
 use crate::format::ReadPlan;
 use crate::io::Monitor;
 use crate::record::{Batch, Header};
 
-/// Where in the inputs a batch starts.
+/// Where in the inputs the current batch starts.
 #[derive(Default)]
 pub(crate) struct Position {
     pub input: usize,
     pub name: String,
     pub line: u64,
-    /// The records that have been read.
+    /// How many records have been read so far, from all inputs.
     pub records: u64,
 }
 
-/// One pass over a [`Source`]. One way of running may take over from another that a kernel has ended.
+/// One pass over a [`Source`]. If a kernel ends a run early, another run on the same pipeline continues from there.
 pub(crate) struct Pipeline<'a> {
     reader: SharedReader<'a>,
     pub monitor: &'a dyn Monitor,
-    /// The most threads to use, if not one for each core.
+    /// The most threads to use. None means one for each core.
     threads: Option<usize>,
-    /// A further bound, for a stage whose threads each need much memory.
+    /// A further limit on the threads, which a stage sets if each thread needs much memory.
     pub thread_limit: usize,
-    /// The memory in which [`Pipeline::parallel`] may decompress later files before their turn.
+    /// How much memory [`Pipeline::parallel`] may use to decompress later files ahead of time.
     pub read_ahead: usize,
     pub position: Position,
 }
 
 impl<'a> Pipeline<'a> {
-    /// A `read_ahead` for a stage that has no budget to keep to.
+    /// The value of `read_ahead` for a stage that has no memory budget.
     pub const READ_AHEAD: usize = 64 << 20;
 
     pub fn plan(&self) -> &ReadPlan {
         &self.reader.plan
     }
 
-    /// The first input's header, if the inputs have headers and are not all blank.
+    /// The header of the first input that is not blank. None if headers are off, or all inputs are blank.
     pub fn header(&self) -> Result<Option<&Header>> {
         self.reader.first_header()
     }
 
-    /// The same, if it is to be written above the output.
+    /// The header to write above the output. None if there is no header, or the options say not to pass it on.
     pub fn output_header(&self) -> Result<Option<&Header>> {
         Ok(self.header()?.filter(|_| self.plan().options().passes_header_on))
     }
@@ -79,17 +79,18 @@ impl<'a> Pipeline<'a> {
         source::threads_or_cores(self.threads).min(self.thread_limit).max(1)
     }
 
-    /// Hands over each batch on this thread, with its position and whether a wait for more input may follow.
+    /// Calls `each` for every batch, in order, on this thread. Its last argument says that the next read may block, so
+    /// that the caller can flush its output first.
     pub fn serial(&mut self, mut each: impl FnMut(Batch, &Position, bool) -> Result<()>) -> Result<()> {
-        let mut in_hand = ChunkInHand::default();
+        let mut current = CurrentChunk::default();
         (0..self.reader.inputs.len())
-            .try_for_each(|input| read_whole(&self.reader, input, &mut in_hand, &mut self.position, &mut each))
+            .try_for_each(|input| read_whole(&self.reader, input, &mut current, &mut self.position, &mut each))
     }
 
-    /// Runs `kernel` and its forks over the chunks, and returns them all, the original first.
+    /// Runs `kernel` and its forks over the chunks, on several threads. Returns all the kernels, the original first.
     ///
-    /// `commit` sees each kernel after each of its chunks, one at a time and in input order, up to
-    /// and including the first chunk that fails.
+    /// After a kernel has finished a chunk, `commit` is called with it. Those calls come one at a time and in input
+    /// order. The first chunk that fails is still committed, and no later one is.
     pub fn parallel<K: Kernel>(
         &mut self,
         kernel: K,
@@ -100,16 +101,16 @@ impl<'a> Pipeline<'a> {
         Ok(kernels)
     }
 
-    /// As [`Pipeline::parallel`] with nothing to commit, so no thread waits for another's chunk, and several
-    /// files are read and decompressed at once. After an error, kernels may have seen records that follow it.
+    /// Like [`Pipeline::parallel`], but without `commit`. No thread waits for another's chunk, and several files are
+    /// read and decompressed at once. On an error, kernels may already have seen records that come after it.
     pub fn unordered<K: Kernel>(&mut self, kernel: K) -> Result<Vec<K>> {
         let (kernels, records) = unordered::run(self, kernel)?;
         self.position.records += records;
         Ok(kernels)
     }
 
-    /// As [`Pipeline::serial`] on several files at once. Each is read whole by one thread, and each thread
-    /// takes its files in order and has a state of its own.
+    /// Like [`Pipeline::serial`], but reads several inputs at once. One thread reads all of an input. Each thread has
+    /// its own state from `new_state`, and takes its inputs in rising order. Returns all the states.
     pub fn each_input<S: Send>(
         &mut self,
         new_state: impl Fn() -> S + Sync,
@@ -121,27 +122,27 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// Reads what is left of one input.
+/// Reads the rest of one input on this thread, and keeps `position` up to date for `each`.
 fn read_whole(
     reader: &SharedReader,
     input: usize,
-    in_hand: &mut ChunkInHand,
+    current: &mut CurrentChunk,
     position: &mut Position,
     mut each: impl FnMut(Batch, &Position, bool) -> Result<()>,
 ) -> Result<()> {
     let shared = &reader.inputs[input];
     (position.input, position.name) = (input, shared.name.clone());
-    while let Taken::Chunk(taken) = reader.take(input, in_hand, |_| true) {
+    while let Taken::Chunk(taken) = reader.take(input, current, |_| true) {
         let first_line = shared.first_line();
         let first_record = position.records;
         let scan = |()| {
-            in_hand.scan(|batch, before, is_last| {
+            current.scan(|batch, before, is_last| {
                 (position.line, position.records) = (first_line + before.lines, first_record + before.records);
                 each(batch, position, is_last)
             })
         };
         let done = taken.and_then(scan).map_err(|error| shared.locate(error))?;
-        shared.count_lines(in_hand.number, done.lines);
+        shared.count_lines(current.number, done.lines);
         position.records = first_record + done.records;
     }
     Ok(())

@@ -1,36 +1,36 @@
-//! Each thread reads a chunk, works on it, waits for its turn and commits it.
+//! Runs `Pipeline::parallel`. Each thread reads a chunk, works on it, waits for its turn, and commits it.
 //!
-//! A chunk stays in one core's cache from the read to the write. Only one thread can decompress a
-//! file, so those that would wait for it decompress the next files, as far as memory allows.
+//! A chunk thus stays in one core's cache from the read to the write. Only one thread at a time can decompress a file.
+//! Threads that would have to wait for it decompress later files instead, within a memory limit.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
 
-use super::reader::{ChunkInHand, SharedReader, Taken};
+use super::reader::{CurrentChunk, SharedReader, Taken};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
 use crate::sync::{OnPanic, Turns, lock_eagerly};
 
-/// Each file that is read ahead stays open until its turn has come.
+/// A file that is read ahead stays open until its turn, so this bounds the open files.
 const MOST_FILES_AHEAD: usize = 16;
 
 struct OrderedRun<'s, 'a, C> {
     reader: &'s SharedReader<'a>,
-    /// The ticket of the next chunk to read.
+    /// The ticket that the next chunk will get. Chunks are committed in the order of their tickets.
     next_ticket: Mutex<u64>,
-    /// The input whose turn it is. It changes only under the lock on `next_ticket`.
+    /// The index of the input that is being read. It changes only while `next_ticket` is locked.
     input: AtomicUsize,
     read_ahead: usize,
-    /// No more chunks are to be read.
+    /// Set once no more chunks should be read.
     stopped: AtomicBool,
     sink: Turns<Committer<C>>,
 }
 
 struct Committer<C> {
     commit: C,
-    /// How many have been committed, or the first error.
+    /// The number of records committed so far, or the first error.
     records: Result<u64>,
 }
 
@@ -53,7 +53,7 @@ where
         let shared = &shared;
         let mut helpers = Helpers::new(scope, pipeline);
         let kernel = shared.work(kernel, |kernel, chunk_len| {
-            helpers.hire(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
+            helpers.spawn_as_needed(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
         });
         helpers.join(kernel)
     });
@@ -61,7 +61,8 @@ where
 }
 
 impl<C> OrderedRun<'_, '_, C> {
-    /// Deals with chunks until none is left. `after_read` hears the length of each.
+    /// One thread's loop: reads, processes and commits chunks until none is left. `after_read` gets each chunk's
+    /// length, so that the first thread can start others.
     fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K
     where
         C: FnMut(&mut K) -> Result<()>,
@@ -70,18 +71,18 @@ impl<C> OrderedRun<'_, '_, C> {
             self.stop();
             self.sink.abandon();
         });
-        let mut in_hand = ChunkInHand::default();
-        while let Some((ticket, taken)) = self.read(&mut kernel, &mut in_hand) {
+        let mut current = CurrentChunk::default();
+        while let Some((ticket, taken)) = self.read(&mut kernel, &mut current) {
             let done = taken.and_then(|()| {
-                after_read(&kernel, in_hand.chunk.records.len());
-                in_hand.run(&mut kernel)
+                after_read(&kernel, current.chunk.records.len());
+                current.run(&mut kernel)
             });
             self.sink.take(ticket, |sink| {
                 let Ok(records) = sink.records else { return };
-                let shared = &self.reader.inputs[in_hand.input];
+                let shared = &self.reader.inputs[current.input];
                 let done = (sink.commit)(&mut kernel).and(done).map_err(|error| shared.locate(error));
                 match &done {
-                    Ok(done) => shared.count_lines(in_hand.number, done.lines),
+                    Ok(done) => shared.count_lines(current.number, done.lines),
                     Err(_) => self.stop(),
                 }
                 sink.records = done.map(|done| records + done.records);
@@ -90,11 +91,11 @@ impl<C> OrderedRun<'_, '_, C> {
         kernel
     }
 
-    fn read(&self, kernel: &mut impl Kernel, in_hand: &mut ChunkInHand) -> Option<(u64, Result<()>)> {
+    fn read(&self, kernel: &mut impl Kernel, current: &mut CurrentChunk) -> Option<(u64, Result<()>)> {
         let mut next_ticket = self.lock_or_read_ahead();
         let input = || self.input.load(Ordering::Relaxed);
         while input() < self.reader.inputs.len() && !self.stopped.load(Ordering::Relaxed) {
-            match self.reader.take(input(), in_hand, |chunk_len| kernel.admits(chunk_len)) {
+            match self.reader.take(input(), current, |chunk_len| kernel.admits(chunk_len)) {
                 Taken::Ended => self.input.store(input() + 1, Ordering::Relaxed),
                 Taken::Refused => self.stopped.store(true, Ordering::Relaxed),
                 Taken::Chunk(taken) => {
@@ -120,7 +121,7 @@ impl<C> OrderedRun<'_, '_, C> {
         lock_eagerly(&self.next_ticket)
     }
 
-    /// Whatever is still being read comes after the failure, so nobody need wait for it.
+    /// Stops reading after a failure. Any read in progress is for later data, so it is cancelled and not awaited.
     fn stop(&self) {
         self.stopped.store(true, Ordering::Relaxed);
         self.reader.cancellation.cancel();

@@ -1,9 +1,9 @@
-//! Each thread reads whole files, so it knows the line of every record.
+//! Runs `Pipeline::each_input`. Each thread reads whole files, so it always knows the line number of a record.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::reader::ChunkInHand;
+use super::reader::CurrentChunk;
 use super::threads::Helpers;
 use super::{Pipeline, Position, read_whole};
 use crate::error::{Error, Result};
@@ -22,11 +22,11 @@ pub(super) fn run<S: Send>(
     reader.first_header()?;
     let work = || {
         let mut state = new_state();
-        let mut in_hand = ChunkInHand::default();
+        let mut current = CurrentChunk::default();
         let mut position = Position::default();
         let inputs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for input in inputs.take_while(|&input| input < reader.inputs.len() && !first_error.ends(input)) {
-            let read = read_whole(reader, input, &mut in_hand, &mut position, |batch, position, _| {
+            let read = read_whole(reader, input, &mut current, &mut position, |batch, position, _| {
                 if first_error.ends(input) {
                     return Err(Error::data("an earlier input has failed"));
                 }
@@ -39,9 +39,10 @@ pub(super) fn run<S: Send>(
     let results = thread::scope(|scope| {
         let mut helpers = Helpers::new(scope, pipeline);
         let mut other_inputs = 1..reader.inputs.len();
-        // A stream may wait for the one before it to be read, so streams take their turns on one thread.
+        // One pipe's writer may be waiting for an earlier pipe to be read. So if any input has no size, count no bytes,
+        // which starts no threads.
         let bytes = reader.inputs.iter().map(|shared| shared.size).sum::<Option<u64>>().unwrap_or(0);
-        helpers.hire(bytes.try_into().unwrap_or(usize::MAX), || other_inputs.next().map(|_| work));
+        helpers.spawn_as_needed(bytes.try_into().unwrap_or(usize::MAX), || other_inputs.next().map(|_| work));
         helpers.join(work())
     });
     let (states, records): (_, Vec<u64>) = results.into_iter().unzip();

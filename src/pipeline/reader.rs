@@ -1,4 +1,4 @@
-//! The one reader: a list of inputs, as numbered chunks of whole records.
+//! The reader under every pipeline. It turns a list of inputs into numbered chunks of whole records.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,18 +10,18 @@ use crate::io::{Cancellation, Chunk, Monitor, Phase};
 use crate::record::Header;
 use crate::sync::{lock, lock_eagerly};
 
-/// Different inputs can be read by different threads at once.
+/// The inputs of a pipeline, shared by its threads. Different threads can read different inputs at once.
 pub(super) struct SharedReader<'a> {
     pub plan: ReadPlan,
     monitor: &'a dyn Monitor,
     pub inputs: Vec<SharedInput<'a>>,
     header: OnceLock<Header>,
     pub cancellation: Cancellation,
-    /// The memory of the chunks that inputs hold.
+    /// The total size of the chunks in all inputs' `held` queues.
     held_bytes: AtomicUsize,
 }
 
-/// One input, and how far it has got.
+/// One input, and how far it has been read.
 pub(super) struct SharedInput<'a> {
     pub name: String,
     pub size: Option<u64>,
@@ -35,7 +35,8 @@ pub(super) struct SharedInput<'a> {
 struct InputProgress<'a> {
     state: InputState<'a>,
     next_number: u64,
-    /// Chunks that were read before their turn or turned away, each with what its reading returned.
+    /// Chunks that were read ahead or that a kernel refused, each with the result of reading it. They are taken before
+    /// anything new is read.
     held: VecDeque<(Chunk, Result<bool>)>,
 }
 
@@ -45,37 +46,38 @@ enum InputState<'a> {
     Ended,
 }
 
-/// A chunk's lines are counted as it is scanned, so its first line is known only once those before it are done.
+/// Tracks line numbers within one input. A chunk's lines are counted only when it is scanned, so the number of its
+/// first line is known only once all earlier chunks are done.
 #[derive(Default)]
 struct LineCount {
-    /// The first chunk that is not done, and the lines before it.
+    /// The number of the first unfinished chunk. `before` is the number of lines that precede it.
     next_number: u64,
     before: u64,
-    /// The lines of the chunks that were done out of turn.
+    /// The line counts of later chunks that finished early, by chunk number.
     ahead: BTreeMap<u64, u64>,
 }
 
-/// A thread's chunk, with what it needs to scan it.
+/// The chunk that one thread is working on, with the scanner that cuts it into batches.
 #[derive(Default)]
-pub(super) struct ChunkInHand {
+pub(super) struct CurrentChunk {
     pub chunk: Chunk,
     pub input: usize,
     /// The chunk's number within its input.
     pub number: u64,
-    /// The scanner, and the input for which it was made.
+    /// The scanner, and the index of the input that it was made for.
     pub scanner: Option<(usize, Box<dyn Scanner>)>,
 }
 
 pub(super) enum Taken {
-    /// A chunk, or an error in its place.
+    /// A chunk was taken, or reading it failed.
     Chunk(Result<()>),
-    /// The chunk was not admitted, and is kept.
+    /// The caller refused the chunk. It stays queued for the next call.
     Refused,
     Ended,
 }
 
-impl ChunkInHand {
-    /// A number that rises with the chunk's place in the inputs.
+impl CurrentChunk {
+    /// The chunk's position among all inputs, as one number that is higher for a later chunk.
     pub fn order(&self) -> u64 {
         (self.input as u64) << NUMBER_BITS | self.number
     }
@@ -83,7 +85,7 @@ impl ChunkInHand {
 
 const NUMBER_BITS: u32 = 40;
 
-/// The input that has the chunk of this order.
+/// The index of the input that holds the chunk with this `order`.
 pub(crate) fn input_of(order: u64) -> usize {
     (order >> NUMBER_BITS) as usize
 }
@@ -107,7 +109,7 @@ impl<'a> SharedReader<'a> {
         Self { plan, monitor, inputs, header, cancellation, held_bytes }
     }
 
-    /// The first input's header, if they have headers and are not all blank.
+    /// The header of the first input that is not blank. Opens inputs until it finds one. None if headers are off.
     pub fn first_header(&self) -> Result<Option<&Header>> {
         for shared in self.inputs.iter().take_while(|_| self.plan.options().header && self.header.get().is_none()) {
             self.open(shared, &mut lock(&shared.progress).state)?;
@@ -130,13 +132,14 @@ impl<'a> SharedReader<'a> {
         Ok(())
     }
 
-    /// False at the end of the input.
+    /// Fills `chunk` from an input, which is opened first if need be. Returns false at the end of the input.
     fn read(&self, shared: &SharedInput, state: &mut InputState<'a>, chunk: &mut Chunk) -> Result<bool> {
         self.open(shared, state)?;
         if let InputState::Open(chunks) = state { chunks.fill(chunk, &self.plan) } else { Ok(false) }
     }
 
-    /// Decompresses a chunk of one of these inputs before its turn, unless each is busy or done, or `budget` is used up.
+    /// Decompresses one chunk of one of these inputs ahead of time, and queues it. Returns false if there was nothing
+    /// to do: each input is busy, finished or no compressed file, or `budget` is used up.
     pub fn read_ahead(&self, inputs: impl Iterator<Item = usize>, budget: usize) -> bool {
         let candidates = inputs.map_while(|input| self.inputs.get(input));
         for shared in candidates.filter(|shared| shared.is_compressed && shared.size.is_some()) {
@@ -155,30 +158,31 @@ impl<'a> SharedReader<'a> {
         false
     }
 
-    /// Puts an input's next chunk into the thread's hands, if `admits` takes its length. An input ends with its first error.
-    pub fn take(&self, input: usize, in_hand: &mut ChunkInHand, admits: impl FnOnce(usize) -> bool) -> Taken {
+    /// Moves an input's next chunk into `current`, if `admits` accepts the chunk's length. After an error, the input
+    /// counts as ended.
+    pub fn take(&self, input: usize, current: &mut CurrentChunk, admits: impl FnOnce(usize) -> bool) -> Taken {
         let shared = &self.inputs[input];
         let InputProgress { state, next_number, held } = &mut *lock_eagerly(&shared.progress);
-        (in_hand.input, in_hand.number) = (input, *next_number);
+        (current.input, current.number) = (input, *next_number);
         let filled = match held.pop_front() {
             Some((chunk, filled)) => {
                 self.held_bytes.fetch_sub(chunk.data.len(), Ordering::Relaxed);
-                in_hand.chunk = chunk;
+                current.chunk = chunk;
                 filled
             }
-            None => self.read(shared, state, &mut in_hand.chunk),
+            None => self.read(shared, state, &mut current.chunk),
         };
         let (Ok(true), InputState::Open(chunks)) = (&filled, &*state) else {
             *state = InputState::Ended;
             return filled.map_or_else(|error| Taken::Chunk(Err(error)), |_| Taken::Ended);
         };
-        if !admits(in_hand.chunk.records.len()) {
-            self.held_bytes.fetch_add(in_hand.chunk.data.len(), Ordering::Relaxed);
-            held.push_front((std::mem::take(&mut in_hand.chunk), filled));
+        if !admits(current.chunk.records.len()) {
+            self.held_bytes.fetch_add(current.chunk.data.len(), Ordering::Relaxed);
+            held.push_front((std::mem::take(&mut current.chunk), filled));
             return Taken::Refused;
         }
-        if in_hand.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {
-            in_hand.scanner = Some((input, chunks.scanner(self.plan.options().isa)));
+        if current.scanner.as_ref().is_none_or(|(scanned, _)| *scanned != input) {
+            current.scanner = Some((input, chunks.scanner(self.plan.options().isa)));
         }
         *next_number += 1;
         self.monitor.progress(Phase::Reading);
@@ -187,7 +191,7 @@ impl<'a> SharedReader<'a> {
 }
 
 impl SharedInput<'_> {
-    /// Notes that a chunk has been dealt with.
+    /// Records that chunk `number` is finished, and had `count` lines.
     pub fn count_lines(&self, number: u64, count: u64) {
         let lines = &mut *lock(&self.lines);
         lines.ahead.insert(number, count);
@@ -197,12 +201,13 @@ impl SharedInput<'_> {
         }
     }
 
-    /// The first line of the first chunk that has not been dealt with.
+    /// The line number at which the first unfinished chunk starts.
     pub fn first_line(&self) -> u64 {
         lock(&self.lines).before + 1
     }
 
-    /// Gives an error that counts lines from that chunk's start its place in the input.
+    /// Gives an error this input's name and a line number. The error's record index must count lines from the start of
+    /// the first unfinished chunk.
     pub fn locate(&self, error: Error) -> Error {
         error.located(&self.name, self.first_line())
     }

@@ -1,4 +1,4 @@
-//! Inputs before a command has said what it needs from them.
+//! Inputs that are not opened yet, with the options for reading them.
 
 use std::thread;
 
@@ -7,12 +7,12 @@ use super::{Pipeline, Position};
 use crate::format::{Input, Needs, ReadPlan, SourceOptions};
 use crate::io::Monitor;
 
-/// What every stage takes: inputs that have not been opened, and the user's options for them.
+/// The input of every stage. The stage calls [`Source::read`] with what it needs from the records.
 pub(crate) struct Source<'a> {
     pub inputs: Vec<Input<'a>>,
     pub options: SourceOptions,
     pub monitor: &'a dyn Monitor,
-    /// The most threads to use, if not one for each core.
+    /// The most threads to use. None means one for each core.
     pub threads: Option<usize>,
 }
 
@@ -26,7 +26,8 @@ impl<'a> Source<'a> {
         threads_or_cores(self.threads)
     }
 
-    /// Fixes the plan by which the inputs are read.
+    /// Combines the user's options with what the stage needs, and returns a pipeline that reads accordingly. Nothing is
+    /// read yet.
     pub fn read(self, needs: Needs) -> Pipeline<'a> {
         let Self { inputs, options, monitor, threads } = self;
         let reader = SharedReader::new(inputs, ReadPlan::new(options, needs), monitor);

@@ -1,20 +1,20 @@
-//! Starting threads as the input turns out to be large, and waiting for each other briefly.
+//! Starts more threads as an input turns out to be large.
 
 use std::panic::resume_unwind;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Pipeline;
 
-/// A smaller input is done before a thread would have started.
+/// No thread is started before this many chunks, since a smaller input is done before a thread could help.
 const CHUNKS_BEFORE_THREADS: usize = 4;
-/// However large chunks are, a thread pays for this much.
+/// One more thread is started for each chunk read, or for each this many bytes if chunks are larger.
 const BYTES_PER_THREAD: usize = 128 << 10;
 
-/// The threads that help the calling one.
+/// The threads that a run has started besides the calling one.
 pub(super) struct Helpers<'scope, 'env, 'a, T> {
     scope: &'scope Scope<'scope, 'env>,
     pipeline: &'env Pipeline<'a>,
-    /// Counting the cores reads several files, which a small input should not wait for.
+    /// Filled in when first needed. Counting the cores reads several files, and a small input should not wait for that.
     most_threads: Option<usize>,
     bytes: usize,
     tried: usize,
@@ -26,8 +26,9 @@ impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
         Self { scope, pipeline, most_threads: None, bytes: 0, tried: 0, running: Vec::new() }
     }
 
-    /// Starts threads in step with the input that is known to be there, while `work` has some for them.
-    pub fn hire<W>(&mut self, bytes: usize, mut work: impl FnMut() -> Option<W>)
+    /// Notes that there are `bytes` more of input, and starts as many threads as the total so far justifies. `work`
+    /// makes each thread's closure, or returns None if there is nothing for another thread to do.
+    pub fn spawn_as_needed<W>(&mut self, bytes: usize, mut work: impl FnMut() -> Option<W>)
     where
         W: FnOnce() -> T + Send + 'scope,
     {
@@ -38,12 +39,12 @@ impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
             && let Some(work) = work()
         {
             self.tried += 1;
-            // If the system has no thread to spare, the others do the work.
+            // If a thread cannot be started, the running ones do its share.
             self.running.extend(thread::Builder::new().spawn_scoped(self.scope, work));
         }
     }
 
-    /// What each thread returned, the calling one first. A helper's panic goes on here.
+    /// Waits for the threads, and returns `own` followed by their results. A thread's panic is resumed here.
     pub fn join(self, own: T) -> Vec<T> {
         let results = self.running.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
         [own].into_iter().chain(results).collect()

@@ -1,11 +1,12 @@
-//! Each thread stays with one input until that ends, and then opens another or joins one that is open.
+//! Runs `Pipeline::unordered`. Each thread stays on one input until that ends. Then it opens the next input, or helps
+//! with one that is already open.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
-use super::reader::{ChunkInHand, SharedReader, Taken};
+use super::reader::{CurrentChunk, SharedReader, Taken};
 use super::threads::Helpers;
 use super::{Kernel, Pipeline};
 use crate::error::Result;
@@ -14,7 +15,7 @@ use crate::sync::{OnPanic, lock};
 
 struct UnorderedRun<'s, 'a> {
     reader: &'s SharedReader<'a>,
-    /// For each input, its size and that of all later ones, if they are all files.
+    /// For each input, the total size of it and all later inputs. None if any of those has no known size.
     bytes_from: Vec<Option<u64>>,
     assignments: Mutex<Assignments>,
     has_panicked: AtomicBool,
@@ -25,7 +26,7 @@ struct UnorderedRun<'s, 'a> {
 #[derive(Default)]
 struct Assignments {
     unopened: usize,
-    /// The open inputs, and how many threads each has.
+    /// For each open input, the number of threads that are reading it.
     open: BTreeMap<usize, usize>,
 }
 
@@ -43,7 +44,7 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
         let shared = &shared;
         let mut helpers = Helpers::new(scope, pipeline);
         let kernel = shared.work(kernel, |kernel, chunk_len| {
-            helpers.hire(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
+            helpers.spawn_as_needed(chunk_len, || kernel.fork().map(|fork| move || shared.work(fork, |_, _| {})));
         });
         helpers.join(kernel)
     });
@@ -54,33 +55,35 @@ pub(super) fn run<K: Kernel>(pipeline: &Pipeline, kernel: K) -> Result<(Vec<K>, 
 }
 
 impl UnorderedRun<'_, '_> {
-    /// Deals with chunks until none is left. `after_read` hears the length of each.
+    /// One thread's loop: reads and processes chunks until none is left. `after_read` gets each chunk's length, so that
+    /// the first thread can start others.
     fn work<K: Kernel>(&self, mut kernel: K, mut after_read: impl FnMut(&K, usize)) -> K {
         let _guard = OnPanic(|| {
             self.has_panicked.store(true, Ordering::Relaxed);
             self.reader.cancellation.cancel();
         });
-        let mut in_hand = ChunkInHand::default();
+        let mut current = CurrentChunk::default();
         let mut assigned = self.choose(None);
         while let Some(input) =
             assigned.filter(|&input| !self.has_panicked.load(Ordering::Relaxed) && !self.error.ends(input))
         {
-            let Taken::Chunk(taken) = self.reader.take(input, &mut in_hand, |_| true) else {
+            let Taken::Chunk(taken) = self.reader.take(input, &mut current, |_| true) else {
                 assigned = self.choose(assigned);
                 continue;
             };
             let done = taken.and_then(|()| {
-                after_read(&kernel, in_hand.chunk.records.len());
-                in_hand.run(&mut kernel)
+                after_read(&kernel, current.chunk.records.len());
+                current.run(&mut kernel)
             });
             match done {
                 Ok(done) => {
-                    self.reader.inputs[input].count_lines(in_hand.number, done.lines);
+                    self.reader.inputs[input].count_lines(current.number, done.lines);
                     self.records.fetch_add(done.records, Ordering::Relaxed);
                 }
                 Err(error) => {
-                    self.error.offer(input, in_hand.number, error);
-                    // Only a stream heeds this, and no later input is opened before a stream has ended.
+                    self.error.offer(input, current.number, error);
+                    // Cancelling interrupts only a blocked read from a pipe or terminal. No input after such a stream
+                    // has been opened yet, so it cannot hide an earlier error.
                     self.reader.cancellation.cancel();
                 }
             }
@@ -88,12 +91,14 @@ impl UnorderedRun<'_, '_> {
         kernel
     }
 
-    /// The next input for a thread whose last has ended. It is never an earlier one, so a kernel's chunks rise.
+    /// Picks the next input for a thread whose input `ended` is finished. It never picks an earlier input, because a
+    /// kernel must get its chunks in rising order.
     fn choose(&self, ended: Option<usize>) -> Option<usize> {
         let Assignments { unopened, open } = &mut *lock(&self.assignments);
         ended.and_then(|input| open.remove(&input));
         let emptiest = open.range(ended.unwrap_or(0)..).min_by_key(|(_, threads)| **threads).map(|(&input, _)| input);
-        // There is no way back, so moving on pays only if there is about as much to do ahead.
+        // A thread cannot return to an earlier input. So it opens a new one only if the unopened inputs are more than
+        // half as large as the one that it could help with.
         let has_more_ahead = |input: usize| {
             self.reader.inputs[input].size.zip(self.bytes_from[*unopened]).is_some_and(|(own, ahead)| ahead > own / 2)
         };

@@ -1,4 +1,4 @@
-//! The error that one thread, working in order, would have met first.
+//! Keeps the error that comes first in input order, whichever thread meets it first.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::lock;
 use crate::error::Error;
 
-/// Work is in the order of its units, such as inputs or tasks, and within a unit in the order of its steps.
+/// The earliest error offered so far. Errors are ordered by unit, such as an input or a task, and then by their step
+/// within the unit.
 pub(crate) struct FirstError {
     unit: AtomicUsize,
     error: Mutex<Option<((usize, u64), Error)>>,
@@ -27,12 +28,13 @@ impl FirstError {
         }
     }
 
-    /// Whether the rest of a unit no longer matters. Earlier units may still hold an earlier error.
+    /// Whether this unit or an earlier one has failed, so that work on this unit can stop. Earlier units must still
+    /// finish, since they may hold an earlier error.
     pub fn ends(&self, unit: usize) -> bool {
         self.unit.load(Ordering::Relaxed) <= unit
     }
 
-    /// The error, with its unit.
+    /// Removes and returns the earliest error, with its unit.
     pub fn take(&self) -> Option<(usize, Error)> {
         lock(&self.error).take().map(|((unit, _), error)| (unit, error))
     }

@@ -1,4 +1,4 @@
-//! Locks and turns for threads that share work. None of them lets a panic leave another thread waiting.
+//! Tools for threads that share work. In all of them, a panic in one thread never leaves another waiting.
 
 mod first_error;
 mod pipe;
@@ -11,10 +11,10 @@ pub(crate) use first_error::FirstError;
 pub(crate) use pipe::connect;
 pub(crate) use turns::Turns;
 
-/// A wait is usually shorter than falling asleep and waking up, so a thread yields first.
+/// How often a thread yields before it blocks. Most waits are shorter than it takes to sleep and wake up.
 const YIELDS: usize = 400;
 
-/// Calls a function if its thread panics, so that the others do not wait for it.
+/// A guard that calls its function if the thread panics, so that it can release the threads that wait for this one.
 pub(crate) struct OnPanic<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for OnPanic<F> {
@@ -34,11 +34,13 @@ fn yield_until<T>(mut ready: impl FnMut() -> Option<T>) -> Option<T> {
     })
 }
 
-/// A panic is on its way to the caller already, so a poisoned lock need not raise another.
+/// Locks a mutex even if it is poisoned. The panic that poisoned it will reach the caller, so a second one would add
+/// nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Like [`lock`], but retries for a while before it blocks. Use it for a lock that is held only briefly.
 pub(crate) fn lock_eagerly<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     yield_until(|| mutex.try_lock().ok()).unwrap_or_else(|| lock(mutex))
 }

@@ -5,11 +5,11 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::{lock, yield_until};
 
-/// In place of a turn, once a thread has panicked and may never take its own.
+/// The value of `due` after [`Turns::abandon`]. A thread has panicked then, and may never take its turn.
 const ABANDONED: u64 = u64::MAX;
 
 pub(crate) struct Turns<T> {
-    /// The ticket that is due, from 0. It changes only under the lock.
+    /// The ticket whose turn it is, counted from 0. It changes only while `value` is locked.
     due: AtomicU64,
     changed: Condvar,
     value: Mutex<T>,
@@ -20,7 +20,8 @@ impl<T> Turns<T> {
         Self { due: AtomicU64::new(0), changed: Condvar::new(), value: Mutex::new(value) }
     }
 
-    /// Waits until every lower ticket has had its turn. None if the turns were abandoned.
+    /// Waits until every lower ticket has had its turn, and then calls `work` with the value. Returns None without
+    /// calling it if the turns were abandoned.
     pub fn take<R>(&self, ticket: u64, work: impl FnOnce(&mut T) -> R) -> Option<R> {
         let is_due = || self.due.load(Ordering::Acquire) >= ticket;
         yield_until(|| is_due().then_some(()));
@@ -32,6 +33,7 @@ impl<T> Turns<T> {
         Some(result)
     }
 
+    /// Wakes all waiting threads, and makes every later [`Turns::take`] return None.
     pub fn abandon(&self) {
         let _held = lock(&self.value);
         self.due.store(ABANDONED, Ordering::Release);
