@@ -12,8 +12,8 @@ use crate::job::property::*;
 use crate::job::settings::Settings;
 use crate::record::KeyRule;
 
-/// The job that runs this process, in Hadoop Streaming or `partcomb run`. Without one it has Hadoop's defaults,
-/// so a task can be tried in a pipe.
+/// The job that runs this process as a task, in Hadoop Streaming or in `partcomb run`. Outside a job it has Hadoop's
+/// default settings, so you can try a task in a shell pipe.
 ///
 /// ```no_run
 /// let job = partcomb::Job::from_environment();
@@ -32,12 +32,13 @@ pub struct Job {
 }
 
 impl Job {
-    /// Nothing else in the library reads the job's settings.
+    /// Finds the job from the environment variables that Streaming sets. The rest of the library never looks at them.
     pub fn from_environment() -> Self {
         Self { task: Task::from_environment() }
     }
 
-    /// A setting, by its name in `-D` or an older one. None if it is unset or empty.
+    /// The value of a job setting, by its name as given to `-D`. Deprecated names work too. None if it is unset or
+    /// empty.
     ///
     /// ```
     /// let job = partcomb::Job::from_environment();
@@ -56,11 +57,11 @@ impl Job {
         let lines = Lines::new(io::stdin()).name("stdin");
         let Some(task) = self.task else { return Ok(lines) };
         check_text(task, if task.is_reduce() { REDUCE_INPUT } else { MAP_INPUT })?;
-        // Hadoop has already dropped any byte-order mark, so what looks like one belongs to a key.
+        // Hadoop has already dropped any real byte-order mark, so bytes that look like one are part of a key.
         Ok(lines.key_rule(task.key_rule(None, None)?).raw(true))
     }
 
-    /// Stdout, with the separator and number of key fields by which the job will cut it.
+    /// Stdout, with the separator and the number of key fields that the job uses to split this task's output.
     ///
     /// # Errors
     /// If those settings are malformed, or the job does not take lines of text from this task.
@@ -75,8 +76,8 @@ impl Job {
         }))
     }
 
-    /// Adds to one of the job's counters. Each call is a line on stderr, so add up first. By default Hadoop
-    /// fails a job that has over 120 counters.
+    /// Adds `amount` to one of the job's counters. Each call writes a line to stderr, so total your counts first. By
+    /// default, Hadoop fails a job that has more than 120 counters.
     ///
     /// ```
     /// partcomb::Job::from_environment().count("words", "too long", 3)?;
@@ -113,7 +114,7 @@ fn check_text(task: Task, stream: &str) -> Result<()> {
     Err(Error::usage(format!("the job's {stream} is {}, but this task handles lines of text", framing.name())))
 }
 
-/// One write, since other commands of the task may share its stderr.
+/// Writes a `reporter:` line in a single write, since other commands of the task may share this stderr.
 fn report(text: &str) -> Result<()> {
     let line = format!("{}{text}\n", Settings::Environment.reporter_prefix());
     io::stderr().write_all(line.as_bytes()).map_err(|error| Error::io("report to the job", error))

@@ -1,4 +1,5 @@
-//! The library's entry points: for whole readers here, and for writing a task in the other files.
+//! The library's entry points. This file has those that process a whole reader, and the others have those for writing a
+//! mapper or a reducer.
 
 mod job;
 mod output;
@@ -34,34 +35,35 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// The reader needs no buffer of its own.
+    /// Reads from `reader`, which need not be buffered.
     pub fn new(reader: impl Read + Send + 'a) -> Self {
         Self { input: Input::from_reader("input", reader), options: SourceOptions::default(), threads: 1 }
     }
 
-    /// What errors call this input.
+    /// Sets the name that error messages give this input.
     #[must_use]
     pub fn name(mut self, name: &str) -> Self {
         self.input.name = escape(name.as_bytes());
         self
     }
 
-    /// Where keys end; at the first tab by default.
+    /// Sets where each line's key ends. By default it ends at the first tab.
     #[must_use]
     pub fn key_rule(mut self, rule: KeyRule) -> Self {
         self.options.rule = rule;
         self
     }
 
-    /// Whether a header names the columns. It is the first line that is not blank, below any title that a blank line
-    /// sets apart. A row with more cells is then an error, and a line that repeats the header is no record.
+    /// Sets whether the input has a header that names the columns. The header is the first line that is not blank,
+    /// except that a title followed by a blank line is skipped. With a header, a row with more cells is an error, and a
+    /// line that repeats the header is skipped.
     #[must_use]
     pub fn header(mut self, header: bool) -> Self {
         self.options.header = header;
         self
     }
 
-    /// Whether bytes that look like a byte-order mark are part of the first key.
+    /// If true, bytes at the start that look like a byte-order mark are kept as part of the first key.
     #[must_use]
     pub fn raw(mut self, raw: bool) -> Self {
         (self.input.raw, self.options.raw_output) = (raw, raw);
@@ -82,7 +84,7 @@ impl<'a> Lines<'a> {
         self
     }
 
-    /// For going through them one by one, on this thread. A header is passed over.
+    /// Returns a reader that gives the records one by one, on this thread. It skips the header, if there is one.
     pub fn records(self) -> Records<'a> {
         Records::new(self)
     }
@@ -98,7 +100,7 @@ impl fmt::Debug for Lines<'_> {
     }
 }
 
-/// Writes each line behind its partition and the separator.
+/// Writes each line with its partition number and the separator in front.
 ///
 /// ```
 /// use partcomb::{Lines, Partitioner, Scheme};

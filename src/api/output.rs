@@ -16,7 +16,7 @@ use crate::sync::connect;
 
 const BUFFER_SIZE: usize = 128 << 10;
 
-/// Where records go, and what is done to them on the way. Combining and routing each take a thread.
+/// Writes a task's records, and can combine and route them on the way. Combining and routing each use one more thread.
 ///
 /// ```
 /// use partcomb::{Combiner, Op, Output};
@@ -37,7 +37,7 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    /// The writer needs no buffer of its own.
+    /// Writes to `writer`, which need not be buffered.
     pub fn new(writer: impl Write + Send + 'a) -> Self {
         Self { writer: Box::new(writer), rule: KeyRule::default(), combiner: None, partitioner: None, task: None }
     }
@@ -49,8 +49,8 @@ impl<'a> Output<'a> {
         self
     }
 
-    /// Writes partial results, as [`combine`](crate::combine()) does. Unless the combiner says otherwise, it
-    /// takes keys in any order, and writes them whenever its memory is full.
+    /// Combines the records into partial results before they are written, as [`combine`](crate::combine()) does. Unless
+    /// the combiner sets a [`Group`], it takes keys in any order, and writes its results whenever its memory is full.
     #[must_use]
     pub fn combine(mut self, mut combiner: Combiner) -> Self {
         combiner.group.get_or_insert(Group::All);
@@ -58,8 +58,8 @@ impl<'a> Output<'a> {
         self
     }
 
-    /// Puts a token before each line, by which a Streaming job sends it to the partitioner's choice of reducer.
-    /// That reducer calls [`Records::unroute`](crate::Records::unroute).
+    /// Puts a routing token before each line. A Streaming job then sends the line to the reducer that `partitioner`
+    /// chose. The reducer must call [`Records::unroute`](crate::Records::unroute) to remove the token.
     ///
     /// ```
     /// use partcomb::{Output, Partitioner};
@@ -107,7 +107,7 @@ fn emitted<'a>(pipe: &'a mut (dyn Read + Send), rule: &KeyRule) -> Source<'a> {
     Lines::new(pipe).name("emitted").key_rule(rule.clone()).raw(true).source()
 }
 
-/// Takes records, within [`Output::write`].
+/// Receives a task's records, inside [`Output::write`].
 ///
 /// ```
 /// let mut lines = Vec::new();
@@ -119,7 +119,7 @@ pub struct Emitter<'a> {
     writer: &'a mut (dyn Write + Send),
     rule: &'a KeyRule,
     lines: Vec<u8>,
-    /// Records are lost, so no later call may succeed.
+    /// Set once a write has failed. Records were lost, so every later write must fail too.
     has_failed: bool,
 }
 
@@ -169,7 +169,7 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// Whether there is such a byte, or a line end. Most keys are too short for a vector search to pay.
+/// Whether `bytes` contains `wanted`, a CR or an LF. Most keys are too short for a vector search to pay off.
 #[inline]
 fn holds(bytes: &[u8], wanted: u8) -> bool {
     if bytes.len() >= 16 {

@@ -21,9 +21,9 @@ use crate::simd::slices::Spans;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Record<'a> {
-    /// Without its line end.
+    /// The whole line, without its line end.
     pub line: &'a [u8],
-    /// The whole line, if that has too few separators.
+    /// The key. It is the whole line if the line has too few separators.
     pub key: &'a [u8],
     /// What follows the key and its separator.
     pub value: &'a [u8],
@@ -43,7 +43,7 @@ pub struct Record<'a> {
 /// ```
 pub struct Records<'a> {
     reader: BatchReader<'a>,
-    /// The key whose values are being read, if there is one.
+    /// The key that `next_key` returned last. It is valid only while `has_key` is set.
     key: Vec<u8>,
     has_key: bool,
 }
@@ -80,7 +80,8 @@ impl<'a> Records<'a> {
         Ok(self.reader.has_record()?.then(|| self.reader.take()))
     }
 
-    /// The next key, with the values of its neighbouring lines. Those left unread of the last key are passed over.
+    /// The next key, and the values of the consecutive lines that have it. Any unread values of the previous key are
+    /// skipped. None at the end of the input.
     ///
     /// ```
     /// let mut records = partcomb::Lines::new(&b"a\t1\na\t2\nb\t3\n"[..]).records();
@@ -125,7 +126,7 @@ pub struct Values<'r, 'a> {
 }
 
 impl Values<'_, '_> {
-    /// None once the key changes. A key has at least one value.
+    /// The next value, or None once the key changes. Every key has at least one value.
     ///
     /// # Errors
     /// As for [`Records::next_record`].
@@ -136,7 +137,8 @@ impl Values<'_, '_> {
     }
 }
 
-/// Keeps the positions of a batch, since the batch itself would borrow the cursor.
+/// Gives out the records of one batch after another. It copies a batch's positions, since holding the batch would keep
+/// the cursor borrowed.
 struct BatchReader<'a> {
     cursor: Cursor<'a>,
     rule: KeyRule,

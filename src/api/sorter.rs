@@ -30,8 +30,8 @@ impl Sorter {
         Self::default()
     }
 
-    /// Adds fields of the line to order by, as the command `sort` takes them: in `2,2nr`, `n` is numeric
-    /// and `r` reversed.
+    /// Adds a sort key, written as for `partcomb sort -k`. For example, `2,2nr` orders by the second field, numerically
+    /// and in reverse.
     ///
     /// # Errors
     /// If the text is malformed.
@@ -54,7 +54,7 @@ impl Sorter {
         self
     }
 
-    /// Where it spills; by default, [`std::env::temp_dir`].
+    /// Sets the folder for temporary files. The default is [`std::env::temp_dir`].
     #[must_use]
     pub fn temp_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.temp_dir = Some(folder.into());
@@ -62,7 +62,7 @@ impl Sorter {
     }
 }
 
-/// Writes the lines in order. Those that tie keep the input's.
+/// Writes the lines in sorted order. The sort is stable: lines that tie keep the order of the input.
 ///
 /// ```
 /// use partcomb::{Lines, Sorter};

@@ -11,7 +11,7 @@ use self::cause::Cause;
 /// A result whose error is partcomb's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Whose fault an [`Error`] is.
+/// What kind of failure an [`Error`] is.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -36,13 +36,13 @@ struct Details {
 
 enum ErrorPlace {
     Nowhere,
-    /// An index into the records at hand. Only the pipeline knows which line that is.
+    /// An index into the current batch or chunk. The pipeline later turns it into a line number.
     Record(usize),
     Line(String, u64),
 }
 
 impl Error {
-    /// Whose fault this is.
+    /// Whether the options, the data, or reading and writing are at fault.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -73,7 +73,7 @@ impl Error {
         Self::new(ErrorKind::Data, message.into(), None)
     }
 
-    /// `action` completes "cannot …".
+    /// An I/O error with the message "cannot ACTION: ERROR".
     pub(crate) fn io(action: impl fmt::Display, error: io::Error) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {action}: {error}"), Some(error))
     }
@@ -82,7 +82,7 @@ impl Error {
         Self::io("write the output", error)
     }
 
-    /// Attaches the cause as a value. The remedy depends on the caller, who can find it from that.
+    /// Attaches a cause. Callers can match on it, and the executable prints the remedy that belongs to it.
     pub(crate) fn because(mut self, cause: impl Into<Cause>) -> Self {
         self.0.cause = Some(cause.into());
         self
@@ -104,23 +104,24 @@ impl Error {
         self.0.cause == Some(cause.into())
     }
 
-    /// Whether whoever was to read the output has left.
+    /// Whether a write failed because the reader of the pipe has gone.
     pub(crate) fn is_broken_pipe(&self) -> bool {
         self.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    /// Starts the message with what it is about, such as a file's name.
+    /// Puts `subject`, such as a file's name, in front of the message.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
+    /// Marks the error as belonging to the record at this index of the current batch.
     pub(crate) fn at_record(mut self, index: usize) -> Self {
         self.0.place = ErrorPlace::Record(index);
         self
     }
 
-    /// For when the records at hand came after `count` others.
+    /// Adds `count` to the error's record index, for a batch that came after `count` other records.
     pub(crate) fn after_records(self, count: usize) -> Self {
         match self.record() {
             Some(index) => self.at_record(count + index),
@@ -158,7 +159,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The same line, since that is what `main` prints when it returns an error.
+/// Prints the same line as `Display`, because a `main` that returns an error prints its `Debug` form.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

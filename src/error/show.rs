@@ -1,4 +1,4 @@
-//! Users' bytes, and our counts, as text that is safe to show.
+//! Formats users' bytes, counts and sizes for messages and reports.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 
 const LONGEST_QUOTE: usize = 80;
 
-/// Writes control characters and invalid UTF-8 as `\t` and `\xNN`, which the options read back.
-/// The result is one line, so it can neither drive a terminal nor start a `reporter:` line.
+/// Writes control characters and invalid UTF-8 as `\t` and `\xNN`, the escapes that our options accept. The result has
+/// no control bytes or line ends, so it cannot control a terminal or forge a `reporter:` line.
 pub(crate) fn escape(bytes: &[u8]) -> String {
     let mut text = String::new();
     for (start, end, character) in bytes.char_indices() {
@@ -27,12 +27,12 @@ pub(crate) fn escape(bytes: &[u8]) -> String {
     text
 }
 
-/// Controls, line separators, direction overrides and the byte-order mark.
+/// Whether this is a control character, a line separator, a text-direction override or the byte-order mark.
 fn is_invisible(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The bytes escaped and in quotes, cut short if they would drown a message.
+/// The bytes escaped and in double quotes. Anything after 80 characters is cut off, and shown as `...`.
 pub(crate) fn quote(bytes: &[u8]) -> String {
     match bytes.char_indices().nth(LONGEST_QUOTE) {
         Some((cut, ..)) => format!("\"{}\"...", escape(&bytes[..cut])),

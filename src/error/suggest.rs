@@ -1,6 +1,7 @@
-//! The name that a wrong guess stands for.
+//! Suggests the name that a user meant when they typed a wrong one.
 
-/// Our names, and what other tools call the same thing. A line counts only where its name would be valid.
+/// Each row is one of our names, and what other tools call the same thing. A row applies only where our name is among
+/// the valid choices.
 const OTHER_NAMES: &[(&str, &str)] = &[
     // Commands.
     ("reduce", "group groupby group-by count sum aggregate summarize stats"),
@@ -55,9 +56,10 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("zst", "zstandard"),
 ];
 
-/// Below this, a name is no likelier to be meant than the others.
+/// The least Jaro-Winkler similarity at which a name is suggested as a correction of a typo.
 const LEAST_LIKENESS: f64 = 0.8;
 
+/// The one of `names` that `typed` probably means: a known synonym, or else the most similar spelling.
 pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let typed = typed.trim().to_ascii_lowercase().replace('_', "-");
     let known_as = OTHER_NAMES.iter().filter(|(_, others)| others.split(' ').any(|other| other == typed));
@@ -69,7 +71,7 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str> 
     meant.next().or_else(|| likest().map(|(_, name)| name))
 }
 
-/// How a message about an unknown name goes on.
+/// The end of a message about an unknown name: a suggestion if there is one, and then the list of all names.
 pub(crate) fn choices<'a>(typed: &str, names: impl IntoIterator<Item = &'a str> + Clone) -> String {
     let all = names.clone().into_iter().collect::<Vec<_>>().join(", ");
     nearest(typed, names).map(|name| format!("did you mean {name}? ")).unwrap_or_default() + "the choices are " + &all

@@ -17,23 +17,23 @@ pub(crate) enum RecipeFault {
 /// What is wrong with a row.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum RowFault {
-    /// A cell is no number, and the message says all that is known.
+    /// A cell is not a number, and the message already says why.
     NotANumber,
-    /// A cell is no number and nothing shows why.
+    /// A cell holds text where a number is needed, and there is no clue as to why.
     Text {
         may_be_header: bool,
     },
-    /// The row seems to be separated by this byte.
+    /// The row seems to use this byte as its separator, and not ours.
     OtherSeparator(u8),
     NoValue,
     Empty,
-    /// The cell is this word, such as NA.
+    /// The cell holds this word, such as NA, which probably means a missing value.
     Missing(Vec<u8>),
     Quoted,
     ForeignPartial,
-    /// A marked partial stands where no operation reads it.
+    /// A marked partial result is in a cell that no operation reads.
     StrayPartial,
-    /// Some rows have one value for a list of operations, and others one for each.
+    /// Some rows have one value for all the operations, and other rows have one value for each.
     MixedFeeding,
     TooWide,
     CannotRekey,
@@ -49,7 +49,7 @@ pub(crate) enum OpFault {
     Wraps,
 }
 
-/// Why the next stage would not read a partial result back.
+/// Why a partial result cannot be printed: the next stage would misread it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum PartialFault {
     HoldsSeparator,
@@ -61,7 +61,7 @@ pub(crate) enum PartialFault {
 /// What is wrong with a group, or with all of them.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum GroupFault {
-    /// One key's values do not fit, and their operation cannot spill.
+    /// One key's values do not fit in memory, and their operation cannot spill to disk.
     Giant,
     NothingLeft,
 }

@@ -2,18 +2,18 @@
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum FileFault {
-    /// Compressed in a way that we read, but its name does not say so.
+    /// The file is compressed with a codec that we support, but its name has no such extension.
     Compressed {
         extension: &'static str,
         title: &'static str,
     },
-    /// Its name promises a codec that its bytes do not have.
+    /// The file's extension names a codec, but its bytes are not in that format.
     Misnamed,
-    /// This command turns it into text.
+    /// We cannot read the file's format, but this external command turns it into text.
     NeedsCommand(&'static str),
     Orc,
     Avro,
-    /// Parquet from a pipe or inside a compressed file, where its footer is out of reach.
+    /// Parquet comes from a pipe or from inside a compressed file, so we cannot seek to its footer.
     ParquetStream,
     /// Parquet for a command that needs whole records, or in a build without it.
     ParquetRecords,
@@ -34,18 +34,18 @@ pub(crate) enum FileFault {
     /// A file names its writer's time zone, and this machine has no rules for it.
     UnknownZone,
     NoKeyColumn,
-    /// Some binary format that we do not know.
+    /// The file is in a binary format that we do not recognize.
     Binary,
     Damaged,
     /// A record or block is longer than the limit for a line.
     TooLong,
-    /// As `TooLong`, which is also how anything else looks when it is read as binary records.
+    /// A binary record is too long. Input that is not in the binary format at all usually fails in this way too.
     LongRecord,
     NotFramed,
     NotSequenceFile,
-    /// A record that cannot be a line.
+    /// A record holds a line end, so it cannot be printed as a line.
     HoldsLineEnd,
-    /// Only Java can read it.
+    /// A SequenceFile names a Java class that we do not implement.
     UnknownClass,
     /// A job's input is compressed with LZO, for which only some clusters have a codec.
     LzoInJob,
@@ -58,7 +58,7 @@ pub(crate) enum FileFault {
     /// The output is to replace an input, and would lack a part of it or have another format.
     ChangedInPlace,
     TooManyParts,
-    /// The folder for temporary files is missing, closed or full.
+    /// The folder for temporary files is missing, not writable or full.
     SpillFailed,
 }
 

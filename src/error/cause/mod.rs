@@ -1,4 +1,4 @@
-//! The causes of errors, as values, each beside its remedy.
+//! The causes of errors, as values. Each file holds one group of causes, and the remedy for each.
 //!
 //! A remedy names the executable's options, so only the executable prints it. An error's `Display` leaves it out.
 
@@ -24,7 +24,7 @@ pub(crate) use self::running::RunFault;
 
 macro_rules! causes {
     ($($variant:ident($fault:ty),)*) => {
-        /// The cause of an error, by the layer that found it.
+        /// The cause of an error, grouped by the part of the program that found it.
         #[derive(Clone, Debug, Eq, PartialEq)]
         pub(crate) enum Cause {
             $($variant($fault),)*

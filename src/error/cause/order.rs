@@ -13,11 +13,11 @@ pub(crate) enum OrderFault {
     FieldNeverFound,
     /// Repeats are to be dropped by the first field, and the lines may have their fields between blanks.
     SpacesButNoTab,
-    /// Repeats are to be dropped, and nothing says whether the key or the whole line makes one.
+    /// `--unique` met different lines with the same key, and no option says whether those count as repeats.
     TiesDiffer,
     /// The same, for different lines that start with equal numbers.
     NumbersTie,
-    /// A check has found a record before one that should precede it.
+    /// `sort --check` found a record out of order.
     Disorder,
     UnknownLetter(char),
 }

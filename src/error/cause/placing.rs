@@ -5,9 +5,9 @@ use crate::error::show::escape;
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum PlaceFault {
     JavaThrows(Thrown),
-    /// The split points make this many partitions.
+    /// The number of split points implies this many partitions, and another number was given.
     NeedsPartitions(u64),
-    /// A table names this partition.
+    /// A table names this partition, which does not exist.
     NeedsPartition(u32),
     UnlistedNeedsPartition(u32),
     Unlisted,
@@ -29,16 +29,16 @@ pub(crate) enum PlaceFault {
         field: usize,
         has_columns: bool,
     },
-    /// The lines have this separator.
+    /// The key specs count fields by tabs, but the lines have this separator.
     SpecCountsTabs(Vec<u8>),
     NoToken,
-    /// A job's partitioner cannot be followed.
+    /// The job's partitioner is a Java class that we do not implement.
     UnknownClass,
     RemoteSplitPoints,
     RangesByComparator,
 }
 
-/// Where Java throws on a key.
+/// The reasons why a Java partitioner throws an exception on a key.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Thrown {
     NotAnInt,

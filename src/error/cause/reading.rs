@@ -11,15 +11,15 @@ pub(crate) enum ReadFault {
     BrokenQuotes,
     /// A quoted cell holds a line end, where each record must be one line.
     LineEndInCell,
-    /// Quotes enclose a separator or a line end, but quotes are read as any other byte.
+    /// A cell seems to be quoted around a separator or a line end, but the input is not being read as CSV.
     Quoted,
     /// A space stands before an opening quote.
     Padded,
-    /// This byte seems to separate the cells.
+    /// This byte seems to separate the cells, and not our separator.
     OtherSeparator(u8),
-    /// This byte may separate the cells, and so may the commas.
+    /// It is ambiguous whether this byte or the comma separates the cells.
     TwoSeparators(u8),
-    /// The file's name says CSV, and no option does.
+    /// The file's name ends in `.csv`, but `--csv` was not given.
     NamedCsv,
     /// The line is a JSON object, which has no separator.
     Json,
@@ -30,20 +30,20 @@ pub(crate) enum ReadFault {
     /// A column was asked for by name, and no header is read.
     NoHeader,
     AmbiguousName,
-    /// The header may come after this many lines.
+    /// This many lines may be a title above the real header.
     Title(u64),
     /// A later input lacks a column that was chosen.
     LacksColumn,
-    /// A later input has a column for which the output has no place.
+    /// A later input has a column that the first input's header lacks.
     ExtraColumn,
     /// A file that we wrote starts with a key that looks like a byte-order mark.
     MarkedKey,
-    /// A key of too few fields, or one that ends in a part of the separator.
+    /// A key would be read back differently, since it has too few fields or ends with a part of the separator.
     KeyFallsApart,
 }
 
 impl ReadFault {
-    /// For a line that lacks our separator, and holds `other`.
+    /// The fault for a line that lacks our separator but contains the byte `other`.
     pub fn of_unsplit(line: &[u8], other: u8) -> Self {
         if is_json_object(line) { Self::Json } else { Self::OtherSeparator(other) }
     }
