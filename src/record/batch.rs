@@ -1,4 +1,4 @@
-//! Records in the form in which every format hands them to every kernel.
+//! A batch of records: the one form in which every input format passes records to every stage.
 
 use std::ops::Range;
 
@@ -6,14 +6,14 @@ use super::{ColumnType, count_line_ends};
 use crate::simd::Isa;
 use crate::simd::slices::{Slices, Spans};
 
-/// A few hundred consecutive records of one input. Keys and cells lie in `lines.data`.
+/// A few hundred consecutive records of one input. All their keys and cells point into the buffer `lines.data`.
 #[derive(Clone, Copy)]
 pub(crate) struct Batch<'a> {
     pub isa: Isa,
-    /// The records as they are written back, without line ends.
+    /// Each record as it would be written to the output, without its line end.
     pub lines: Slices<'a>,
     keys: Slices<'a>,
-    /// What else was selected, if anything, and the row there of the first record.
+    /// The cut columns, if there are any, and the row in them at which this batch starts.
     selected: Option<(&'a Selected, usize)>,
 }
 
@@ -21,26 +21,27 @@ pub(crate) struct Batch<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<'a> {
     pub slices: Slices<'a>,
-    /// Which cells are missing. Empty if none is.
+    /// A flag for each cell that is missing. The slice is empty if no cell is.
     pub nulls: &'a [bool],
-    /// The file's own type, if the cells are in its native form and not text.
+    /// Set if the cells are in a binary file's own form, and not text. [`ColumnType::decode`] reads them.
     pub native: Option<ColumnType>,
 }
 
-/// Where a [`Selection`](super::Selection) lies in a batch. A scanner keeps one, and fills it again for each.
+/// The positions of the keys and cells that a [`Selection`](super::Selection) picks from a batch. A scanner keeps one
+/// of these, and refills it for each batch.
 #[derive(Default)]
 pub(crate) struct Selected {
     pub keys: Spans,
     pub partition_keys: Spans,
     pub key_columns: Vec<CellSpans>,
     pub value_columns: Vec<CellSpans>,
-    /// Whether a record may take several lines of its input.
+    /// Whether a record may span several lines of the input, because a quoted cell holds a line end.
     pub spans_lines: bool,
-    /// The blank lines and repeated headers that an empty batch stands for.
+    /// For an empty batch: how many blank lines and repeated headers were skipped in its place.
     pub skipped_lines: usize,
 }
 
-/// [`Cells`], owned.
+/// The owned form of [`Cells`], without the buffer that the positions point into.
 #[derive(Clone, Default)]
 pub(crate) struct CellSpans {
     pub spans: Spans,
@@ -61,7 +62,7 @@ impl Cells<'_> {
 }
 
 impl<'a> Batch<'a> {
-    /// Lines that start with their keys.
+    /// A batch of lines that start with their keys. `key_ends` says where each key ends.
     pub fn of_lines(isa: Isa, lines: Slices<'a>, key_ends: &'a [u32]) -> Self {
         Self { isa, lines, keys: Slices { ends: key_ends, ..lines }, selected: None }
     }
@@ -74,18 +75,18 @@ impl<'a> Batch<'a> {
         self.lines.len()
     }
 
-    /// The order keys, by which records are grouped and sorted.
+    /// The order keys: what records are grouped and sorted by.
     pub fn keys(self) -> Slices<'a> {
         self.keys
     }
 
-    /// The partition keys as Hadoop's partitioners see them: their columns, joined by the separator.
+    /// The partition keys as Hadoop's partitioners see them: the key's columns, joined by the separator.
     pub fn partition_keys(self) -> Slices<'a> {
         let Some((selected, first)) = self.selected else { return self.keys };
         selected.partition_keys.of(self.lines.data).range(first..first + self.len())
     }
 
-    /// The same, column by column. A key that was not chosen by columns counts as one.
+    /// The partition key, one column at a time. A key that was not chosen by columns counts as a single column.
     pub fn key_columns(self) -> impl ExactSizeIterator<Item = Cells<'a>> + Clone {
         let columns = self.selected.map_or(&[][..], |(selected, _)| &selected.key_columns);
         (0..columns.len().max(1)).map(move |index| match columns.get(index) {
@@ -94,7 +95,8 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// None if the value is simply what follows the key in the line.
+    /// The value cells that the reader was asked to cut. There are no columns if the value is just the rest of the
+    /// line.
     pub fn value_columns(self) -> impl ExactSizeIterator<Item = Cells<'a>> + Clone {
         let columns = self.selected.map_or(&[][..], |(selected, _)| &selected.value_columns);
         columns.iter().map(move |column| self.cells(column))
@@ -110,7 +112,8 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// How many lines of the input lie between the batch's start and a record.
+    /// How many lines of the input come between the batch's start and the record at `row`. Use it to find a line
+    /// number.
     pub fn lines_before(self, row: usize) -> usize {
         let Some((selected, _)) = self.selected else { return row };
         let spanning = self.lines.iter().take(if selected.spans_lines { row } else { 0 });
@@ -130,7 +133,8 @@ impl<'a> Batch<'a> {
         self.range(0..count)
     }
 
-    /// The same records, with something cut off the front of their keys, which start their lines.
+    /// The same records, with each line and key starting at `starts`. This cuts off a prefix, such as a routing token.
+    /// The keys must start their lines.
     pub fn starting_at(self, starts: &'a [u32]) -> Self {
         Self { lines: Slices { starts, ..self.lines }, keys: Slices { starts, ..self.keys }, ..self }
     }

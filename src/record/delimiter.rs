@@ -6,7 +6,8 @@ use crate::error::{Error, Result};
 use crate::simd::Isa;
 use crate::simd::slices::{Slices, Spans, find_byte};
 
-/// One or more bytes, none of them a line end. Matches run left to right and never overlap.
+/// A field separator of one or more bytes, none of which is a line end. Matches are found from left to right, and never
+/// overlap.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) struct Delimiter(Box<[u8]>);
 
@@ -51,7 +52,7 @@ impl Delimiter {
         })
     }
 
-    /// Every place where it could be taken to start: twice for `::` in `:::`.
+    /// How often the delimiter occurs in `text`, counting overlaps. `::` occurs twice in `:::`.
     pub fn count_overlapping(&self, text: &[u8]) -> usize {
         text.windows(self.len()).filter(|window| **window == *self.0).count()
     }
@@ -62,7 +63,7 @@ impl Delimiter {
         ends.map(move |end| &text[std::mem::replace(&mut from, end + self.len())..end])
     }
 
-    /// The end of the first field of each slice.
+    /// Replaces `ends` with the position of the first delimiter in each slice, or the slice's end if it has none.
     pub fn find_all(&self, isa: Isa, slices: Slices, ends: &mut Vec<u32>) {
         if let [byte] = *self.0 {
             return isa.find(slices, byte, ends);
@@ -71,14 +72,16 @@ impl Delimiter {
         ends.extend(slices.iter().map(|text| (text.start + self.find(text.bytes()).unwrap_or(text.len())) as u32));
     }
 
-    /// Where the field after each of `field_ends` starts. A missing one is empty, at `ends`.
+    /// Replaces `starts` with the start of the field after each of `field_ends`. If there is no next field, that is the
+    /// record's end from `ends`.
     pub fn next_starts(&self, field_ends: &[u32], ends: &[u32], starts: &mut Vec<u32>) {
         let step = self.len() as u32;
         starts.clear();
         starts.extend(field_ends.iter().zip(ends).map(|(&field_end, &end)| (field_end + step).min(end)));
     }
 
-    /// Moves each of `fields`, which lie in `slices`, `count` fields to the right.
+    /// Moves each span in `fields` to the field that is `count` further right in its slice. A missing field is empty,
+    /// at the slice's end.
     pub fn advance(&self, isa: Isa, slices: Slices, count: usize, fields: &mut Spans) {
         for _ in 0..count {
             self.next_starts(&fields.ends, slices.ends, &mut fields.starts);
@@ -89,7 +92,8 @@ impl Delimiter {
         }
     }
 
-    /// Field `index`, counted from 0, of each slice.
+    /// Replaces `fields` with field number `index` of each slice, counted from 0. A missing field is empty, at the
+    /// slice's end.
     pub fn select(&self, isa: Isa, slices: Slices, index: usize, fields: &mut Spans) {
         slices.starts.clone_into(&mut fields.starts);
         self.find_all(isa, slices, &mut fields.ends);

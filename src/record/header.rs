@@ -13,7 +13,8 @@ const MOST_LISTED: usize = 40;
 
 type Spelling = fn(&[u8]) -> Vec<u8>;
 
-/// The forms in which names are compared, the strictest first. Case and spaces count only if they settle a doubt.
+/// The ways to normalize a name, strictest first: exact, trimmed, and trimmed in lower case. A looser way is tried only
+/// if the stricter ones match nothing.
 const SPELLINGS: [Spelling; 3] = [<[u8]>::to_vec, |name| name.trim_ascii().to_vec(), folded];
 
 fn folded(name: &[u8]) -> Vec<u8> {
@@ -22,13 +23,13 @@ fn folded(name: &[u8]) -> Vec<u8> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Header {
-    /// As it is written back.
+    /// The header line as it would be written to the output.
     pub line: Vec<u8>,
     pub names: Vec<Vec<u8>>,
 }
 
 impl Header {
-    /// The columns that go by a name.
+    /// The indexes of the columns that have this name, under the strictest spelling that matches any.
     pub fn matches(&self, name: &[u8]) -> Vec<usize> {
         let matching = |spell: Spelling| -> Vec<usize> {
             let name = spell(name);
@@ -37,7 +38,8 @@ impl Header {
         SPELLINGS.into_iter().map(matching).find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
-    /// For each column, that of `other` with the same name. Columns that share a name are paired in their order.
+    /// For each of our columns, the index of the column with the same name in `other`. If a name occurs several times,
+    /// its columns are paired in order.
     pub fn places_in(&self, other: &Self) -> Vec<Option<usize>> {
         let mut places = vec![None; self.names.len()];
         let mut is_taken = vec![false; other.names.len()];
@@ -63,7 +65,7 @@ impl Header {
         (0..places.len()).filter(|&column| places[column].is_none() && has_name(column)).collect()
     }
 
-    /// A column's number, from 0.
+    /// The index of a column, counted from 0. It is a usage error if its name is unknown or ambiguous.
     pub fn find(&self, column: &Column) -> Result<usize> {
         let name = match column {
             Column::Number(index) => return Ok(*index),
@@ -76,7 +78,8 @@ impl Header {
         match self.matches(name)[..] {
             [index] => Ok(index),
             [] => {
-                // A name may hold a colon, so a mistyped type has been taken for a part of it.
+                // A name may contain a colon, so `price:flaot` was parsed as a name. If `price` exists, report the
+                // unknown type.
                 if let Some((known, kind)) = name.rsplit_once_str(":")
                     && !self.matches(known).is_empty()
                 {

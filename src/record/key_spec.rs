@@ -1,5 +1,6 @@
-//! Key specs such as `2,2nr`: as our sort keys, and as the `-k` options of `KeyFieldBasedPartitioner`
-//! and `KeyFieldBasedComparator`. Both count alike, but Hadoop cuts fields in a way of its own.
+//! Key specs such as `2,2nr`. They serve as our sort keys, and as the `-k` options of Hadoop's
+//! `KeyFieldBasedPartitioner` and `KeyFieldBasedComparator`. The syntax is the same, but [`KeySpec::cut`] finds the
+//! bytes our way, and [`KeySpec::locate`] finds them as Hadoop does.
 
 use std::fmt;
 
@@ -9,30 +10,31 @@ use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::number::java;
 
-/// `FIELD[.BYTE][,FIELD[.BYTE]]` and letters, counted from 1. An end of 0 means "to the end".
+/// `FIELD[.BYTE][,FIELD[.BYTE]]` and letters. Positions count from 1. A `last_field` of 0 means the end of the line,
+/// and a `last_byte` of 0 the end of the field.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) struct KeySpec {
     pub first_field: i32,
     pub first_byte: i32,
     pub last_field: i32,
     pub last_byte: i32,
-    /// A cell that the reader finds, in place of those positions.
+    /// If set, the spec means this column, which the reader cuts, and the positions are ignored.
     pub column: Option<Column>,
-    /// The partitioner ignores this and the next.
+    /// How to compare. A partitioner ignores both this and `reverse`.
     pub collation: Collation,
     pub reverse: bool,
 }
 
-/// How the parts that a spec picks are compared. Hadoop has only the first two.
+/// How the parts that a spec selects are compared. Hadoop has only `Bytes` and `Number`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Collation {
     Bytes,
     Number,
-    /// By the number with which the part starts, as C reads it.
+    /// By the number at the start of the part, as C's `strtold` reads it: the letter `g`.
     General,
-    /// By a number with a unit, such as `2K`.
+    /// By a size with a unit, such as `2K`: the letter `h`.
     Human,
-    /// By bytes, with ASCII letters in upper case.
+    /// By bytes, ignoring the case of ASCII letters: the letter `f`.
     Folded,
     Version,
     Typed(ColumnType),
@@ -72,7 +74,7 @@ impl KeySpec {
         }
     }
 
-    /// Reads one of our own sort keys: positions with letters after either, or `NAME[:LETTERS]`.
+    /// Parses a `--sort-key`: positions, each of which letters may follow, or `NAME[:LETTERS]`.
     pub fn parse_sort_key(text: &str) -> Result<Self> {
         let is_letter = |letter: char| letter == 'r' || Collation::of_letter(letter).is_some();
         if text.starts_with(|first: char| !first.is_ascii_digit()) {
@@ -112,7 +114,7 @@ impl KeySpec {
             };
             self.collation = match (self.collation, Collation::of_letter(letter).ok_or_else(unknown)?) {
                 (Collation::Bytes, new) => new,
-                // Case means nothing to a number.
+                // Numbers have no case, so `f` with `n` or `g` is no conflict.
                 (Collation::Folded, one @ (Collation::Number | Collation::General))
                 | (one @ (Collation::Number | Collation::General), Collation::Folded) => one,
                 (old, new) if old == new => old,
@@ -126,8 +128,8 @@ impl KeySpec {
         self.collation != Collation::Bytes || self.reverse
     }
 
-    /// What one of our own sort keys picks from a line, unless the line lacks its first field. As in GNU
-    /// sort, a byte's position may run past the end of its field.
+    /// The part of a line that one of our own sort keys selects. None if the line lacks the first field. As in GNU
+    /// sort, a byte position may run past the end of its field.
     #[inline]
     pub fn cut<'a>(&self, line: &'a [u8], separator: &Delimiter) -> Option<&'a [u8]> {
         let start_of = |field: i32| match field {
@@ -143,7 +145,7 @@ impl KeySpec {
         Some(line.get(start..end.unwrap_or(line.len())).unwrap_or_default())
     }
 
-    /// Reads a spec as Hadoop does.
+    /// Parses a spec as Hadoop does, and refuses what Java would throw on.
     fn parse(text: &str) -> Result<Self> {
         parse_spec(text).map_err(|exception| {
             Error::usage(format!(
@@ -153,8 +155,11 @@ impl KeySpec {
         })
     }
 
-    /// Where Hadoop finds the first and the last byte, from 0, unless the key ends before the first.
-    /// They count bytes, run past the ends of fields, and may cross or be negative.
+    /// The indexes of the first and the last byte that Hadoop selects, counted from 0. None if the key ends before the
+    /// first.
+    ///
+    /// As in Java, a position may run past the end of its field, the last may be below the first, and either may be
+    /// negative.
     #[inline(always)]
     pub fn locate(&self, key: &[u8], separator: &Delimiter) -> Option<(i32, i32)> {
         let len = key.len() as i32;
@@ -169,11 +174,12 @@ impl KeySpec {
             None => len,
             Some((offset, len)) => offset.wrapping_add(if self.last_byte == 0 { len } else { self.last_byte }),
         };
-        // Java counts from 0, which wraps the smallest int around to the largest.
+        // Java subtracts 1 with wrapping, so the smallest int becomes the largest.
         (first <= len && len > 0).then(|| (first.wrapping_sub(1), last.min(len).wrapping_sub(1)))
     }
 
-    /// The first and last field, from 0, if all that is asked for is a run of whole fields.
+    /// If the spec selects a range of whole fields, returns the first and the last, counted from 0. A last field of
+    /// None means the end of the line.
     pub fn whole_fields(&self) -> Option<(usize, Option<usize>)> {
         let Self { first_field: first @ 1.., first_byte: 1, last_field: last, last_byte: 0, .. } = *self else {
             return None;
@@ -182,7 +188,7 @@ impl KeySpec {
     }
 }
 
-/// As it is typed after `-k`.
+/// Prints the spec as it is typed after `-k`.
 impl fmt::Display for KeySpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let byte = |byte: i32, default| if byte == default { String::new() } else { format!(".{byte}") };
@@ -217,7 +223,8 @@ fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
     Some((start, separator.find(rest).unwrap_or(rest.len()) as i32))
 }
 
-/// The words `-n`, `-r` and `-nr` reach each spec that has neither letter. Hadoop ignores all others.
+/// Parses Hadoop's options string, such as `-k2,2 -k1,1nr`. A separate `-n`, `-r` or `-nr` applies to each spec that
+/// has no letter of its own. Like Hadoop, this ignores all other words.
 pub(crate) fn parse_options(options: &str) -> Result<Vec<KeySpec>> {
     let mut specs = Vec::new();
     let mut numeric = false;

@@ -18,7 +18,7 @@ use crate::error::cause::ReadFault;
 use crate::error::show::{counted, quote};
 use crate::error::{Error, Result};
 
-/// Where a line's key ends: after a number of fields, or with the line if it has fewer.
+/// Says where a line's key ends: after a given number of fields. A line with fewer fields is all key.
 ///
 /// ```
 /// let rule = partcomb::KeyRule::new(b"::", 2)?;
@@ -60,7 +60,7 @@ impl KeyRule {
         self.separator.split(line).all(is_spaces)
     }
 
-    /// The comma, semicolon or tab that seems to do the separator's job in this line.
+    /// If the line lacks our separator, returns the semicolon, comma or tab that it probably uses instead.
     pub(crate) fn csv_separator(&self, line: &[u8]) -> Option<u8> {
         if self.separator.find(line).is_some() {
             return None;
@@ -68,7 +68,8 @@ impl KeyRule {
         [b';', b',', b'\t'].into_iter().find(|byte| line.contains(byte))
     }
 
-    /// Refuses to print a line that the next command would not take for this key and this value.
+    /// Checks that splitting `line` gives back `key`. Otherwise the next command would read the line as another key and
+    /// value.
     pub(crate) fn check_key_survives(&self, key: &[u8], line: &[u8]) -> Result<()> {
         if self.split(line).0 == key {
             return Ok(());
@@ -85,7 +86,7 @@ pub(crate) fn is_spaces(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| byte == b' ')
 }
 
-/// The first line of `bytes`, which ends in a terminator, and what follows that.
+/// Splits off the first line. Returns it without its line end, and the bytes after that. None if there is no line end.
 pub(crate) fn first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let end = memchr::memchr2(b'\n', b'\r', bytes)?;
     Some((&bytes[..end], &bytes[after_terminator(bytes, end)..]))

@@ -9,7 +9,8 @@ use crate::error::show::quote;
 pub(crate) enum Column {
     /// Counted from 0.
     Number(usize),
-    /// Counted back from the end of the header, or else of each row. The last is 1.
+    /// Counted from the end, where the last column is 1. With a header, that is the header's end; without one, each
+    /// row's.
     FromEnd(usize),
     Name(Vec<u8>),
 }
@@ -23,7 +24,7 @@ pub(crate) struct KeyColumn {
 
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Key {
-    /// The first fields, as the [`KeyRule`](super::KeyRule) has it.
+    /// The first fields of the line, as many as the [`KeyRule`](super::KeyRule) says.
     #[default]
     Leading,
     Columns(Vec<KeyColumn>),
@@ -32,23 +33,23 @@ pub(crate) enum Key {
     None,
 }
 
-/// The value cells of a record are those that are not in its key.
+/// Which value cells a stage wants the reader to cut. The value cells of a record are those that are not in its key.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub(crate) enum ValueCells {
-    /// No cells are cut.
+    /// None. The stage uses the line as it is.
     #[default]
     Uncut,
-    /// A column for each value cell. All records of a batch then have equally many.
+    /// One column for each value cell. The reader ends a batch where the number of cells changes.
     Each,
-    /// One column, of all the value cells as they would be written.
+    /// One column that holds all the value cells, joined and quoted as they would be written.
     Joined,
-    /// The same, except that a lone value cell gives what it holds, without its quotes.
+    /// Like `Joined`, except that a single value cell is given without its quotes.
     Content,
-    /// These columns. None stands for the value cell with the same index, or an empty one if there is no such.
+    /// These columns. A None at index i means the record's i-th value cell, or an empty cell if there is none.
     Columns(Vec<Option<Column>>),
 }
 
-/// The user's choice of keys. The default is Hadoop's rule, with nothing missing.
+/// The user's choice of keys and null texts. The default is Hadoop's rule for the key, and no null texts.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub(crate) struct Selection {
     /// What decides a record's partition.
@@ -60,7 +61,7 @@ pub(crate) struct Selection {
 }
 
 impl Column {
-    /// Reads `-1`, `-2` and so on.
+    /// Parses `-1`, `-2` and so on. None for any other text.
     pub fn from_end(text: &[u8]) -> Option<Self> {
         let count: u16 = str::from_utf8(text.strip_prefix(b"-")?).ok()?.parse().ok()?;
         (count > 0).then_some(Self::FromEnd(count.into()))
@@ -74,7 +75,7 @@ impl Key {
 }
 
 impl Selection {
-    /// Makes one key both place and order the records.
+    /// Uses `key` as both the partition key and the order key.
     pub fn set_key(&mut self, key: Key) {
         (self.partition_key, self.order_key) = (key.clone(), key);
     }
@@ -84,7 +85,8 @@ impl Selection {
         self.partition_key.columns()
     }
 
-    /// Whether records are placed by chosen columns, and still sorted by their first fields.
+    /// Whether the partition key was chosen by the user, while records are still ordered by their first fields.
+    /// `--field` does that.
     pub fn places_apart(&self) -> bool {
         self.order_key == Key::Leading && self.partition_key != Key::Leading
     }

@@ -1,4 +1,5 @@
-//! Fills in what is selected from some rows. A cell is copied only if it must be changed or joined to others.
+//! Cuts the key and value cells out of a table's rows. A cell normally stays where it is in the chunk. It is copied to
+//! scratch space only if it must be unquoted, rewritten or joined with others.
 
 use std::ops::Range;
 
@@ -33,7 +34,8 @@ impl CellCutter<'_> {
         }
     }
 
-    /// Cuts one key in three forms: to compare, joined as Hadoop hashes it, and column by column.
+    /// Cuts one key in three forms. `keys` is for comparing, `joined` is the text that Hadoop would hash, and `cells`
+    /// has the key's columns one by one.
     fn cut_key(
         &mut self,
         key: &Key,
@@ -62,12 +64,13 @@ impl CellCutter<'_> {
         joined.clone_from(keys);
     }
 
-    /// Whether neighbouring cells stand in their row just as they would be joined.
+    /// Whether adjacent cells already appear in the row as they would after joining: unquoted, with one separator
+    /// between them.
     fn are_cells_verbatim(&self) -> bool {
         !self.grid.index.has_quotes && !self.layout.dialect.has_blanks
     }
 
-    /// The key of Hadoop's rule, which is all of a row that has too few fields.
+    /// Cuts a key that is the first few fields, by Hadoop's rule. If a row has fewer fields, all of it is the key.
     fn cut_leading(&mut self, keys: &mut Spans, joined: &mut Spans) {
         let fields = Vec::from_iter((0..self.layout.rule.fields).map(ColumnPlace::Index));
         let mut cells = Vec::new();
@@ -129,7 +132,8 @@ impl CellCutter<'_> {
     fn flag_nulls(&self, CellSpans { spans, nulls, .. }: &mut CellSpans) {
         let dialect = &self.layout.dialect;
         nulls.clear();
-        // An empty cell is the commonest missing one, and its absence shows without a look at the data.
+        // If the only null text is the empty string, the cells' lengths show whether any is null, without reading the
+        // data.
         let has_empty = || spans.starts.iter().zip(&spans.ends).fold(false, |any, (start, end)| any | (start == end));
         if dialect.nulls.iter().any(|null| !null.is_empty() || has_empty()) && !self.scratch.has_overflowed() {
             nulls.extend(spans.of(self.scratch.data).iter().map(|cell| dialect.is_null(cell.bytes())));
@@ -146,7 +150,7 @@ impl CellCutter<'_> {
         if self.grid.index.has_doubled_quotes {
             quoted.clone_from(&cells.starts);
         }
-        // An empty cell starts at what ends it, which is no quote.
+        // For an empty cell, this reads the separator or line end after it, which is never a quote.
         for (start, end) in cells.starts.iter_mut().zip(&mut cells.ends) {
             let is_quoted = u32::from(data[*start as usize] == b'"');
             (*start, *end) = (*start + is_quoted, *end - is_quoted);
@@ -184,7 +188,8 @@ impl CellCutter<'_> {
         }
     }
 
-    /// Gives equal values of a typed column the same text, as `01` and `1` get `1`. True if any cell has changed.
+    /// Rewrites the cells of typed key columns in canonical form, so that equal values such as `01` and `1` get the
+    /// same text. Returns whether any cell changed.
     fn write_by_value(&mut self, key: &Key, columns: &mut [CellSpans]) -> bool {
         let layout = self.layout;
         let end = self.scratch.end;
@@ -206,8 +211,11 @@ impl CellCutter<'_> {
         self.scratch.end != end
     }
 
-    /// Joins cells by the separator. A key is that, and perhaps what tells its cells apart.
-    /// Cells that `are_in_place` are neighbours in their row, and need no copy unless they are quoted.
+    /// Joins each row's cells with the separator, into `joined`. `keys` gets the same text, plus the cells' lengths if
+    /// a cell holds the separator; see `write_key_tail`.
+    ///
+    /// `are_in_place` says that the cells are adjacent in their row. They are then not copied, unless the batch has
+    /// quotes or blanks.
     fn join(&mut self, are_in_place: bool, cells: &[CellSpans], keys: &mut Spans, joined: &mut Spans) {
         let dialect = &self.layout.dialect;
         let has_quotes = self.grid.index.has_quotes;
@@ -225,7 +233,7 @@ impl CellCutter<'_> {
         for (at, row) in self.rows.clone().enumerate() {
             let cell = |cells: &CellSpans| cells.spans.starts[at] as usize..cells.spans.ends[at] as usize;
             let mut start = self.scratch.end;
-            // An empty line has an empty key whichever columns that is of, as in Hadoop.
+            // As in Hadoop, an empty line has an empty key, even if the key has several columns.
             let is_empty = self.grid.width(row) == 1 && self.grid.cell(row, 0).is_empty();
             self.scratch.copy(cell(first));
             for cells in cells[1..].iter().filter(|_| !is_empty) {
@@ -246,7 +254,8 @@ impl CellCutter<'_> {
         }
     }
 
-    /// For each row, some of its cells as we would write them, so that it does not matter how they were quoted.
+    /// For each row, joins the chosen cells with our own minimal quoting. So equal cells give equal text, however the
+    /// input quoted them.
     fn cut_as_written<C: Iterator<Item = usize> + Clone>(&mut self, columns: impl Fn(usize) -> C, texts: &mut Spans) {
         let grid = self.grid;
         let dialect = &self.layout.dialect;

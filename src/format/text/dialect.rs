@@ -1,4 +1,4 @@
-//! How a table's cells are written.
+//! How a table's cells are separated, quoted and marked as missing.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ pub(crate) struct Dialect {
     pub separator: Delimiter,
     /// Whether cells may be quoted. The separator is then one byte.
     pub is_csv: bool,
-    /// Whether runs of spaces and tabs part the cells. The separator is then a tab, and only for writing.
+    /// Whether runs of spaces and tabs separate the cells. `separator` is then a tab, and is used only for output.
     pub has_blanks: bool,
     pub nulls: Vec<Vec<u8>>,
 }
@@ -28,7 +28,8 @@ impl Dialect {
         }
     }
 
-    /// The line, with one tab between its cells if blanks part them.
+    /// If blanks separate the cells, returns the line with exactly one tab between them. Otherwise returns it
+    /// unchanged.
     pub fn without_padding<'a>(&self, line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
         if !self.has_blanks {
             return line;
@@ -44,7 +45,7 @@ impl Dialect {
         Self { nulls: Vec::new(), ..self.clone() }
     }
 
-    /// Whether a cell, as it is written, stands for a missing one.
+    /// Whether a cell stands for a missing value. `written` still has its quotes, and a quoted cell is never missing.
     pub fn is_null(&self, written: &[u8]) -> bool {
         self.nulls.iter().any(|null| null == written) && !self.is_quoted(written)
     }
@@ -53,19 +54,19 @@ impl Dialect {
         self.is_csv && written.starts_with(b"\"")
     }
 
-    /// Whether a record has nothing but spaces and separators. `""` is an empty text, and not blank.
+    /// Whether a record has nothing but spaces and separators. A quoted empty cell, `""`, does not count as blank.
     pub fn is_blank(&self, record: &[u8]) -> bool {
         self.separator.split(record).all(is_spaces)
     }
 
-    /// [`Dialect::is_blank`], which most records' first byte rules out.
+    /// A faster [`Dialect::is_blank`]. For most records, the first byte settles it.
     #[inline]
     pub fn is_blank_line(&self, record: Piece) -> bool {
         let [first] = *record.head();
         (first <= b' ') | (first == self.separator.bytes()[0]) && self.is_blank(record.bytes())
     }
 
-    /// Appends what a cell holds.
+    /// Appends a cell's content, with any CSV quoting removed.
     pub fn read_cell(&self, written: &[u8], content: &mut Vec<u8>) {
         match written {
             [b'"', inner @ .., b'"'] if self.is_csv => {
@@ -77,7 +78,7 @@ impl Dialect {
         }
     }
 
-    /// Appends a cell that is not missing, in quotes only if it would not read back without them.
+    /// Appends a cell that is not missing. In CSV it is quoted only if it would otherwise be read back differently.
     pub fn write_cell(&self, content: &[u8], out: &mut Vec<u8>) {
         let is_special = |byte: &u8| [b'"', b'\r', b'\n', self.separator.bytes()[0]].contains(byte);
         if !self.is_csv || !content.iter().any(is_special) && !self.is_null(content) {
@@ -88,7 +89,7 @@ impl Dialect {
         out.push(b'"');
     }
 
-    /// Appends all or a part of a quoted cell's content.
+    /// Appends text that goes between a cell's quotes, with each quote doubled.
     pub fn write_within_quotes(content: &[u8], out: &mut Vec<u8>) {
         let start = out.len();
         out.resize(start + 2 * content.len(), 0);
@@ -96,7 +97,7 @@ impl Dialect {
         out.truncate(start + len);
     }
 
-    /// A header's line.
+    /// Makes a header line from the columns' names.
     pub fn join_names(&self, names: &[Vec<u8>]) -> Vec<u8> {
         let dialect = self.without_nulls();
         let mut line = Vec::new();
@@ -107,14 +108,15 @@ impl Dialect {
         line
     }
 
-    /// If the joined cells of a CSV key hold a separator of their own: where the first surplus one is.
-    /// From there on the key is written by [`write_key_tail`].
+    /// Checks whether a CSV key's cells contain the separator, so that the joined text has more separators than `cells
+    /// - 1`. If so, returns the position after the first extra one. [`write_key_tail`] encodes the key from there on.
     pub(super) fn key_tail(&self, joined: &[u8], cells: usize) -> Option<usize> {
         let separator = self.separator.bytes()[0];
         joined.iter().enumerate().filter(|(_, byte)| **byte == separator).nth(cells - 1).map(|(at, _)| at + 1)
     }
 
-    /// Appends the cells of a key that was made of `cells` columns.
+    /// Appends a key of `cells` columns as output cells. For CSV, this undoes [`write_key_tail`] and quotes each cell
+    /// as needed.
     pub fn write_key(&self, key: &[u8], cells: usize, out: &mut Vec<u8>) {
         if !self.is_csv || cells == 1 {
             return self.write_cell(key, out);
@@ -140,8 +142,11 @@ impl Dialect {
 
 const ESCAPED_ZERO: [u8; 2] = [0, 1];
 
-/// The cells' lengths tell `"a,b",c` from `a,"b,c"`. They follow two zeros, and the text's own zeros are
-/// escaped, so the key sorts where it would without them.
+/// Encodes the end of a CSV key whose cells contain the separator. Joined, `"a,b",c` and `a,"b,c"` look the same, so
+/// the cells' lengths are appended to tell them apart.
+///
+/// Two zero bytes come before the lengths, and zeros in the text are escaped. So the key still sorts where its plain
+/// text would.
 pub(super) fn write_key_tail(tail: &[u8], lengths: impl Iterator<Item = usize>) -> Vec<u8> {
     let lengths = lengths.flat_map(|len| (len as u32).to_be_bytes());
     tail.replace([0], ESCAPED_ZERO).into_iter().chain([0, 0]).chain(lengths).collect()

@@ -1,4 +1,4 @@
-//! The rows of a batch, and their cells as they are written.
+//! Finds the rows of a batch and the cells of each row. Cells keep their quotes here.
 
 use std::ops::Range;
 
@@ -10,15 +10,16 @@ use crate::record::{after_terminator, count_line_ends};
 use crate::simd::slices::{Slices, Spans};
 use crate::simd::{CellIndex, Isa};
 
-/// Enough to spread the cost of a batch, and few enough to stay in the first-level cache.
+/// The number of cells in a batch. It is enough to spread the fixed cost of a batch, and few enough to stay in the L1
+/// cache.
 pub(super) const BATCH_CELLS: usize = 4096;
 
 /// Where a column is in a row.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum ColumnPlace {
-    /// From 0.
+    /// An index from the start of the row, counted from 0.
     Index(usize),
-    /// The last is 1.
+    /// A count from the end of the row, where the last column is 1.
     FromEnd(usize),
 }
 
@@ -32,7 +33,7 @@ impl ColumnPlace {
         }
     }
 
-    /// The last index that a row must have if it is to have this column.
+    /// The lowest index that must exist in a row for the row to have this column.
     pub fn needs(self) -> usize {
         match self {
             Self::Index(index) => index,
@@ -44,10 +45,11 @@ impl ColumnPlace {
 #[derive(Default)]
 pub(super) struct Grid {
     pub index: CellIndex,
-    /// The cells, where the index cannot find them: between blanks, or separators of several bytes. Otherwise empty.
+    /// The cells, if `index` cannot find them because blanks or a separator of several bytes divide them. Otherwise
+    /// empty.
     own_cells: Spans,
     words: Spans,
-    /// These two have one entry more than there are rows.
+    /// Where each row starts, and (`first_cells`) the number of its first cell. Both have one extra entry for the end.
     row_starts: Vec<u32>,
     first_cells: Vec<u32>,
     /// The number of cells in a row, if all have the same.
@@ -55,11 +57,13 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Takes rows off the start of `data[records]` until they have `enough` cells.
+    /// Indexes whole rows from the start of `data[records]` until it has about `enough` cells, and advances `records`
+    /// past them.
     pub fn fill(&mut self, isa: Isa, dialect: &Dialect, data: &[u8], records: &mut Range<usize>, enough: usize) {
         let separator = &dialect.separator;
         match dialect.has_blanks {
-            // The index then finds only the rows, and counts each as one cell.
+            // With a line feed as the separator, the index finds only the rows. It counts each as one cell, so ask for
+            // fewer.
             true => self.index.fill(isa, data, records.clone(), b'\n', false, enough.div_ceil(8)),
             false => self.index.fill(isa, data, records.clone(), separator.bytes()[0], dialect.is_csv, enough),
         }
@@ -71,7 +75,7 @@ impl Grid {
         self.own_cells.clear();
         if dialect.has_blanks {
             isa.find_words(data, self.row_start(0)..records.start, &mut self.words);
-            return self.deal_words();
+            return self.assign_words_to_rows();
         } else if separator.len() > 1 {
             for (&start, &end) in self.row_starts.iter().zip(self.index.record_ends()) {
                 let mut at = start as usize;
@@ -86,8 +90,9 @@ impl Grid {
         self.first_cells = first_cells;
     }
 
-    /// Makes each row's words its cells. A row with none has one empty cell, as it has in other formats.
-    fn deal_words(&mut self) {
+    /// Assigns the words that were found to their rows, as cells. A row without words gets one empty cell, as a blank
+    /// row does in other formats.
+    fn assign_words_to_rows(&mut self) {
         let Spans { starts, ends } = &self.words;
         let mut taken = 0;
         self.first_cells.clear();
@@ -119,7 +124,7 @@ impl Grid {
         Slices { data, starts: &self.row_starts[..self.len()], ends: self.index.record_ends() }
     }
 
-    /// Where a row starts. The row after the last has a start too.
+    /// Where a row starts. `row` may be the number of rows, which gives the end of the last.
     pub fn row_start(&self, row: usize) -> usize {
         self.row_starts[row] as usize
     }
@@ -133,7 +138,7 @@ impl Grid {
         (self.first_cells[row + 1] - self.first_cells[row]) as usize
     }
 
-    /// A cell that the row lacks is empty, at its end.
+    /// Where one cell lies. If the row has no such column, the result is an empty range at the row's end.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> Range<usize> {
         let first = self.first_cells[row] as usize;
@@ -147,7 +152,7 @@ impl Grid {
         start as usize..end as usize
     }
 
-    /// [`Grid::cell`] for many rows.
+    /// Replaces `cells` with one column's cell in each of `rows`, as [`Grid::cell`] would find it.
     pub fn column(&self, rows: Range<usize>, place: ColumnPlace, cells: &mut Spans) {
         cells.clear();
         let Some(width) = self.common_width.filter(|&width| place.needs() < width) else {
@@ -167,7 +172,7 @@ impl Grid {
         }
     }
 
-    /// What the first cells of a row hold.
+    /// The contents of up to `most` cells of a row, with their quotes removed.
     pub fn contents(&self, dialect: &Dialect, data: &[u8], row: usize, most: usize) -> Vec<Vec<u8>> {
         let content = |column| {
             let mut content = Vec::new();
@@ -177,9 +182,10 @@ impl Grid {
         (0..self.width(row).min(most)).map(content).collect()
     }
 
-    /// The error if a cell goes on after its closing quote, or has spaces before an opening one. It counts lines from the row's start.
+    /// Returns an error if text follows a cell's closing quote, or spaces come before its opening quote. The error's
+    /// record index counts lines from the row's start.
     ///
-    /// That is also how a quote that was left open shows, once another follows.
+    /// A quote that was never closed also shows up here, once a later cell's opening quote is taken for its end.
     pub fn broken_quotes(&self, data: &[u8], row: usize) -> Option<Error> {
         let is_broken = |cell: &Range<usize>| match &data[cell.clone()] {
             [b'"', inner @ .., b'"'] => inner.split(|&byte| byte != b'"').any(|quotes| quotes.len() % 2 == 1),
@@ -196,7 +202,8 @@ impl Grid {
     }
 }
 
-/// Notes the first cell of each row, and returns the rows' width if they all have the same.
+/// Fills `first_cells` with the number of each row's first cell. Returns the number of cells in a row, if all rows have
+/// the same.
 fn find_rows(cell_ends: &[u32], row_ends: &[u32], first_cells: &mut Vec<u32>) -> Option<usize> {
     let width = cell_ends.iter().position(|end| Some(end) == row_ends.first()).unwrap_or(0) + 1;
     first_cells.clear();

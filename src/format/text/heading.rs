@@ -1,4 +1,4 @@
-//! What the top of an input says: which lines to skip, which row is the header, and what separates the cells.
+//! Reads the top of an input, to find the lines to skip, the header row and the separator.
 
 use bstr::ByteSlice;
 
@@ -13,20 +13,20 @@ use crate::format::{ReadPlan, SourceOptions};
 use crate::io::{Chunk, Limits};
 use crate::record::{Delimiter, Header, Key, count_line_ends, first_line, is_spaces};
 
-/// How far we look where the first row does not settle how an input is read.
+/// How far to look ahead if the first row does not settle the header or the separator.
 const MOST_ROWS: usize = 102;
 const MOST_BYTES: usize = 1 << 20;
 
 pub(super) struct Heading {
-    /// None if there is to be none, or the input is blank.
+    /// None if no header was asked for, or the input is blank.
     pub header: Option<Header>,
     /// How many lines come before the first record.
     pub lines: u64,
-    /// The input's own. Its separator differs from the options' in CSV that has semicolons or tabs.
+    /// This input's dialect. Its separator differs from the options' if a CSV file turns out to use semicolons or tabs.
     pub dialect: Dialect,
 }
 
-/// Reads up to the first record.
+/// Consumes everything before the first record: skipped lines, a title and the header.
 pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool) -> Result<Heading> {
     let options = plan.options();
     let mut top = InputTop { reader, plan, options, lines: 0 };
@@ -44,7 +44,7 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
     }
 
     let mut rows = top.peek(&dialect, 1)?;
-    // Excel reads such a first line for the separator, and some programs write it for that.
+    // Some programs start a CSV file with a line such as `sep=;`, which tells Excel the separator. Skip it.
     if let Some(TopRow { cells, line: 1, .. }) = rows.first().filter(|_| dialect.is_csv)
         && let [b's', b'e', b'p', b'=', b',' | b';' | b'\t'] = cells.line[..]
     {
@@ -57,8 +57,8 @@ pub(super) fn read(reader: &mut TextReader, plan: &ReadPlan, is_named_csv: bool)
         let message = format!("the file is named as CSV, and {} has no tab", quote(&first.cells.line));
         return Err(top.at(first, Error::data(message).because(ReadFault::NamedCsv)));
     }
-    let has_rival = may_have_other && dialect.is_csv && first.cells.line.find_byteset(";\t").is_some();
-    if has_rival || options.header && !top.is_plainly_header(first) {
+    let has_other_separator = may_have_other && dialect.is_csv && first.cells.line.find_byteset(";\t").is_some();
+    if has_other_separator || options.header && !top.is_plainly_header(first) {
         rows = top.peek(&dialect, MOST_ROWS)?;
         if may_have_other {
             top.try_other_separators(&mut dialect, &mut rows)?;
@@ -77,7 +77,7 @@ struct TopRow {
 }
 
 impl TopRow {
-    /// The number of cells up to the last that holds something.
+    /// The number of cells, not counting blank ones at the end.
     fn extent(&self) -> usize {
         self.cells.names.iter().rposition(|name| !is_spaces(name)).map_or(0, |last| last + 1)
     }
@@ -87,7 +87,7 @@ struct InputTop<'r, 'a> {
     reader: &'r mut TextReader<'a>,
     plan: &'r ReadPlan,
     options: &'r SourceOptions,
-    /// The lines that have been taken.
+    /// How many lines have been consumed.
     lines: u64,
 }
 
@@ -105,8 +105,11 @@ impl InputTop<'_, '_> {
         error.at_line(&self.reader.name, row.line)
     }
 
-    /// `skips` sees each line and its number. Quotes count for nothing, since what is skipped need not be CSV.
-    /// `skips` is first asked about an empty line, so that a slow producer's next line is not awaited in vain.
+    /// Consumes lines while `skips` returns true for the line and its number. Quotes are ignored, since a title need
+    /// not be valid CSV.
+    ///
+    /// Before reading a line, this asks `skips` about an empty line with that number. If even that would not be
+    /// skipped, it returns at once, and does not wait for a slow producer.
     fn skip_while(&mut self, skips: impl Fn(&[u8], u64) -> bool) -> Result<()> {
         let mut chunk = Chunk::default();
         while skips(b"", self.lines + 1)
@@ -122,7 +125,9 @@ impl InputTop<'_, '_> {
         Ok(())
     }
 
-    /// The next rows, which stay to be read. A fault only ends the list, unless it leaves no row to be the header.
+    /// Returns up to `count` rows that are not blank, without consuming them. Bad data just ends the list, and is
+    /// reported later when it is read for real. It is an error here only if a header is needed and no row came before
+    /// it.
     fn peek(&mut self, dialect: &Dialect, count: usize) -> Result<Vec<TopRow>> {
         let mut chunk = Chunk::default();
         let mut grid = Grid::default();
@@ -163,7 +168,8 @@ impl InputTop<'_, '_> {
         self.plan.names().filter(|name| !row.cells.matches(name).is_empty()).count()
     }
 
-    /// Whether a row holds every name asked for. With no name to go by, any row of several cells does: a title has one.
+    /// Whether a row is clearly the header: it has every column name that the options use. If they use none, any row of
+    /// two or more cells will do, since a title has only one.
     fn is_plainly_header(&self, row: &TopRow) -> bool {
         match self.plan.names().count() {
             0 => row.extent() > 1,
@@ -171,7 +177,8 @@ impl InputTop<'_, '_> {
         }
     }
 
-    /// Where the table starts, if this separator is in each of its rows.
+    /// The line on which the table starts, if `rows` were cut at a plausible separator: one that splits every row from
+    /// there on.
     fn table_start(&self, rows: &[TopRow]) -> Option<u64> {
         let is_split = |row: &TopRow| row.cells.names.len() > 1;
         let header = || rows.iter().position(|row| self.is_plainly_header(row)).or(rows.iter().position(is_split));
@@ -179,23 +186,25 @@ impl InputTop<'_, '_> {
         table.first().filter(|_| table.iter().all(is_split)).map(|row| row.line)
     }
 
-    /// The other separator that splits every row from the earliest line on, with that line and its rows.
-    fn best_rival(&mut self, own: &Dialect) -> Result<Option<(u64, Dialect, Vec<TopRow>)>> {
-        let mut rivals = Vec::new();
+    /// Tries the other usual separators. Returns the one that splits every row from the earliest line on, with that
+    /// line and the rows as it cuts them.
+    fn best_other_separator(&mut self, own: &Dialect) -> Result<Option<(u64, Dialect, Vec<TopRow>)>> {
+        let mut candidates = Vec::new();
         for separator in if own.is_csv { *b";\t" } else { *b",;" } {
             let dialect = Dialect { separator: Delimiter::new(&[separator], "a separator")?, ..own.clone() };
             let rows = match self.peek(&dialect, MOST_ROWS) {
                 Err(error) if error.kind() == ErrorKind::Data && error.line().is_some() => continue,
                 rows => rows?,
             };
-            rivals.extend(self.table_start(&rows).map(|start| (start, dialect, rows)));
+            candidates.extend(self.table_start(&rows).map(|start| (start, dialect, rows)));
         }
-        Ok(rivals.into_iter().min_by_key(|(start, ..)| *start))
+        Ok(candidates.into_iter().min_by_key(|(start, ..)| *start))
     }
 
-    /// Changes to a separator that splits every row, where ours does not. Without CSV, that is an error.
+    /// Checks whether another separator fits the rows better than ours. CSV then switches to it. For any other format,
+    /// or if both fit, it is an error.
     fn try_other_separators(&mut self, dialect: &mut Dialect, rows: &mut Vec<TopRow>) -> Result<()> {
-        let Some((start, other, other_rows)) = self.best_rival(dialect)? else { return Ok(()) };
+        let Some((start, other, other_rows)) = self.best_other_separator(dialect)? else { return Ok(()) };
         let mut table = other_rows.iter().filter(|row| row.line >= start).map(|row| &row.cells.line[..]);
         let first = table.clone().next().unwrap_or_default();
         let separator = other.separator.bytes()[0];
@@ -235,11 +244,13 @@ impl InputTop<'_, '_> {
         Ok(row.cells)
     }
 
-    /// What stands above the header must plainly be no table, or its records would be lost in silence.
+    /// The index of the header among `rows`. Rows above it are dropped, so they must clearly be a title or comments. If
+    /// one could be part of a table, that is an error.
     fn find_header(&self, rows: &[TopRow]) -> Result<usize> {
         let is_named = self.plan.names().next().is_some();
         let Some(index) = rows.iter().position(|row| self.is_plainly_header(row)) else {
-            // The caller's error lists this row's names. The last of equals would be a record.
+            // No row has all the names. Pick the likeliest, whose names the caller's error will list. Among ties, pick
+            // the first, since later rows are records.
             let likeliest = rows.iter().enumerate().rev().max_by_key(|(_, row)| (self.names_in(row), row.extent()));
             return Ok(likeliest.map_or(0, |(index, _)| index));
         };
@@ -249,11 +260,11 @@ impl InputTop<'_, '_> {
             && next.is_none_or(|next| !next.follows_blank && (is_named || next.cells.names.len() > 1));
         let is_comment = |row: &TopRow| row.cells.line.starts_with(b"# ");
         let follows_comments = rows[..index].iter().all(is_comment) && !is_comment(header);
-        let rival = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
-        let Some(rival) = rival.filter(|_| !is_set_apart && !follows_comments) else { return Ok(index) };
-        let text = quote(&rival.cells.line);
+        let earlier_row = rows[..index].iter().find(|row| !is_named || row.extent() >= header.extent());
+        let Some(earlier_row) = earlier_row.filter(|_| !is_set_apart && !follows_comments) else { return Ok(index) };
+        let text = quote(&earlier_row.cells.line);
         let line = header.line;
-        let error = match self.plan.names().find(|name| rival.cells.matches(name).is_empty()) {
+        let error = match self.plan.names().find(|name| earlier_row.cells.matches(name).is_empty()) {
             Some(name) => {
                 Error::usage(format!("no column of {text} is named {}, only a cell of line {line}", quote(name)))
             }
@@ -264,7 +275,7 @@ impl InputTop<'_, '_> {
                 ))
             }
         };
-        Err(self.at(rival, error.because(ReadFault::Title(line - 1))))
+        Err(self.at(earlier_row, error.because(ReadFault::Title(line - 1))))
     }
 }
 

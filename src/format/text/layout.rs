@@ -1,4 +1,4 @@
-//! A selection, with its columns found in one input.
+//! Resolves the user's choice of columns against one input's header, and checks that rows have those columns.
 
 use super::grid::{ColumnPlace, Grid};
 use super::{Dialect, quotes};
@@ -9,7 +9,7 @@ use crate::format::{KeyForm, ReadPlan};
 use crate::record::{Column, Header, Key, KeyRule, Selection, ValueCells, count_line_ends};
 use crate::simd::slices::Piece;
 
-/// The most cells of a row that are all cut out. Each takes memory, however short it is.
+/// The most cells that a row may have if all of them are cut out. Each cell takes memory, even if it is empty.
 pub(super) const MOST_CELLS: usize = 1 << 16;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -20,19 +20,21 @@ pub(super) struct TableLayout {
     pub rule: KeyRule,
     pub selection: Selection,
     pub values: ValueCells,
-    /// The partition key's columns. Empty if it is the whole line or nothing.
+    /// The partition key's columns. Empty if the key is the whole line, or there is no key.
     pub key_columns: Vec<ColumnPlace>,
-    /// The same for the order key, if that is another.
+    /// The order key's columns, if that differs from the partition key.
     pub order_columns: Option<Vec<ColumnPlace>>,
-    /// One for each of [`ValueCells::Columns`].
+    /// Where each column of [`ValueCells::Columns`] is in a row.
     pub value_columns: Vec<ColumnPlace>,
     pub writes_keys_by_value: bool,
     has_named_columns: bool,
-    /// The columns that every row must have, each as it was asked for. The rightmost is last.
+    /// The columns that every row must have, sorted by index. Each comes with the user's name for it, for error
+    /// messages.
     needed: Vec<(usize, Column)>,
-    /// The header as it is written, since a row that repeats it is no record.
+    /// The header line as written. A later row that equals it is skipped.
     pub header_line: Option<Vec<u8>>,
-    /// The number of the header's cells, if a row with more would be misread.
+    /// The header's number of cells. It is set if a row with more cells must be refused, since its columns may have
+    /// shifted.
     pub named_width: Option<usize>,
     pub refuses_open_quotes: bool,
     needs_single_lines: bool,
@@ -66,12 +68,14 @@ impl TableLayout {
                 value_columns.push(column.as_ref().map_or(Ok(in_partial), &mut find)?);
             }
         }
-        // Hadoop takes all of a short line for its key, which only a plain line can be.
+        // In plain lines, a line with too few fields is all key, as in Hadoop. In CSV or between blanks, it is an
+        // error.
         if (dialect.is_csv || dialect.has_blanks) && keys.contains(&&Key::Leading) {
             needed.push((rule.fields - 1, Column::Number(rule.fields - 1)));
         }
         needed.sort_by_key(|(index, _)| *index);
-        // A whole line or a whole value has no cells that could shift, and its partials are wider than their header.
+        // If the whole line or the whole value is read as one text, shifted cells do no harm. Partial results for it
+        // may also be wider than the header. So the width is not checked then.
         let is_whole_value =
             selection.partition_key == Key::Leading && values == ValueCells::Content && !dialect.is_csv;
         let reads_cells = selection.partition_key != Key::WholeLine;
@@ -94,7 +98,8 @@ impl TableLayout {
         })
     }
 
-    /// The same checks, for an input whose rows are still in its own dialect and order.
+    /// A layout that checks an input's rows before they are rearranged, while they still have their own `dialect` and
+    /// column order. `sources` gives this input's index for each column of the first header.
     pub(super) fn before_rearranging(
         &self,
         dialect: &Dialect,
@@ -111,7 +116,7 @@ impl TableLayout {
             Error::data(format!("the header {line} lacks {column} of the first header, {first}"))
                 .because(ReadFault::LacksColumn)
         };
-        // Between blanks, nothing could stand for a missing cell.
+        // A missing column is filled with an empty cell. That will not do for a key, and blanks cannot express it.
         let is_needed = |index| self.key_columns.contains(&ColumnPlace::Index(index)) || dialect.has_blanks;
         if let Some(index) = (0..sources.len()).find(|&index| sources[index].is_none() && is_needed(index)) {
             return Err(lacks(&Column::Number(index)));
@@ -123,7 +128,8 @@ impl TableLayout {
         Ok(own)
     }
 
-    /// If no cells need cutting: the rule, or None if each line is all key.
+    /// Some if the fast line scanner is enough, because no cells need cutting. The inner value is the key rule, or None
+    /// if the whole line is the key.
     pub fn plain_rule(&self) -> Option<Option<KeyRule>> {
         let Selection { partition_key: key, nulls, .. } = &self.selection;
         let values = &self.values;
@@ -138,7 +144,7 @@ impl TableLayout {
         match key {
             Key::Leading => Some(Some(self.rule.clone())),
             Key::WholeLine => Some(None),
-            // Every line has a first column, which is then the key of Hadoop's rule.
+            // Column 1 alone is the same key as Hadoop's default rule gives, since every line has a first field.
             Key::Columns(_) if self.key_columns == [ColumnPlace::Index(0)] && self.rule.fields == 1 => {
                 Some(Some(self.rule.clone()))
             }
@@ -146,7 +152,7 @@ impl TableLayout {
         }
     }
 
-    /// To Hadoop a blank line is a record, but in CSV or under names it is none.
+    /// Whether blank rows are skipped. To Hadoop a blank line is a record, but in CSV or with named columns it is not.
     pub(super) fn skips_blank_rows(&self) -> bool {
         (self.dialect.is_csv || self.has_named_columns) && self.selection.partition_key != Key::WholeLine
     }
@@ -165,7 +171,8 @@ impl TableLayout {
         !is_record
     }
 
-    /// Files that were joined by `cat` repeat their header, each perhaps behind a byte-order mark.
+    /// Whether a line repeats the header, possibly after a byte-order mark. That happens when files were joined with
+    /// `cat`.
     #[inline]
     pub(super) fn is_repeated_header(&self, line: Piece) -> bool {
         let Some(header @ [start, ..]) = self.header_line.as_deref() else { return false };
@@ -174,7 +181,7 @@ impl TableLayout {
         may_be && line.bytes().strip_prefix(BYTE_ORDER_MARK).unwrap_or(line.bytes()) == header
     }
 
-    /// Whether all of a grid's rows are surely right, so that none need be checked.
+    /// Whether all rows of the grid are known to be valid, so that [`Self::check_row`] can be skipped.
     pub(super) fn fits_all(&self, grid: &Grid, data: &[u8]) -> bool {
         let has_doubtful_quotes = grid.index.has_odd_quotes
             || self.needs_single_lines && grid.index.has_quoted_line_ends
@@ -182,13 +189,14 @@ impl TableLayout {
         !has_doubtful_quotes && grid.common_width.is_some_and(|width| self.fits(width))
     }
 
-    /// Whether a row of this many cells is surely right.
+    /// Whether a row of this many cells has every needed column, and not too many cells.
     fn fits(&self, width: usize) -> bool {
         self.needed.last().is_none_or(|(index, _)| *index < width)
             && width <= self.named_width.unwrap_or(MOST_CELLS).min(MOST_CELLS)
     }
 
-    /// The error counts lines from the row's start.
+    /// Refuses a row with broken quotes, or too few or too many cells. The error's record index counts lines from the
+    /// row's start.
     pub(super) fn check_row(&self, grid: &Grid, data: &[u8], row: usize) -> Result<()> {
         if grid.index.has_odd_quotes
             && let Some(error) = grid.broken_quotes(data, row)
@@ -214,7 +222,7 @@ impl TableLayout {
                 let fault = other.map_or(ReadFault::Width, |other| ReadFault::of_unsplit(line.bytes(), other));
                 (format!("too few for {column}"), fault)
             }
-            // Separators that only trail do no harm.
+            // Extra cells are harmless if they are all blank.
             (_, Some(names)) if width > names && !is_blank_from(grid.cell(row, names - 1).end) => {
                 (format!("but the header has {names}, so they may have shifted"), ReadFault::LongRow)
             }
@@ -227,7 +235,7 @@ impl TableLayout {
         Err(Error::data(message).because(fault).at_record(0))
     }
 
-    /// The columns of a row of this width that are not in the key.
+    /// The indexes of the value cells in a row of `width` cells: all those that are not part of the key.
     pub fn value_cells(&self, width: usize) -> impl Iterator<Item = usize> + Clone {
         let width = if self.selection.partition_key == Key::WholeLine { 0 } else { width };
         (0..width).filter(move |&column| self.key_columns.iter().all(|place| place.in_row(width) != column))

@@ -1,4 +1,4 @@
-//! Scans lines that start with their keys. The scanner looks no further into a line than it must.
+//! The fast scanner, for lines that start with their keys. It finds line ends and key ends, and cuts no other cells.
 
 use super::quotes;
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::simd::{Isa, LineIndex};
 /// A [`KeyRule`], applied to many lines at once.
 pub(super) struct LineScanner {
     isa: Isa,
-    /// None if each line is all key.
+    /// None if the whole line is the key.
     rule: Option<KeyRule>,
     refuses_open_quotes: bool,
     index: LineIndex,

@@ -1,4 +1,4 @@
-//! Lines of text, and CSV.
+//! Reads text input: plain lines, CSV, and fields between blanks.
 
 mod cutter;
 mod dialect;
@@ -36,7 +36,8 @@ struct TextInput<'a> {
     rearranger: Option<Rearranger>,
 }
 
-/// Reads up to the first record.
+/// Opens a text input, and consumes everything before its first record. `first_header` is the header of an earlier
+/// input, whose column order this one is made to follow.
 pub(super) fn open<'a>(
     name: String,
     reader: Reader<'a>,

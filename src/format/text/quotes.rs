@@ -1,4 +1,4 @@
-//! Quotes that RFC 4180 does not account for: those in a table that is not read as CSV, and Spark's escapes.
+//! Handles quotes outside RFC 4180: quoted cells in a table that is not read as CSV, and Spark's backslash escapes.
 
 use bstr::ByteSlice;
 
@@ -7,12 +7,14 @@ use crate::error::cause::ReadFault;
 use crate::error::show::quote;
 use crate::record::{Delimiter, first_line};
 
-/// Whether a cell opens a quote and does not close it. A reader of CSV would go on past the cell's end.
+/// Whether a cell opens a quote and does not close it. A CSV reader would then take the next separator as part of the
+/// cell.
 pub(super) fn is_left_open(cell: &[u8]) -> bool {
     cell.trim_ascii_start().starts_with(b"\"") && cell.iter().filter(|&&byte| byte == b'"').count() % 2 == 1
 }
 
-/// False if every quote in these rows follows other text in its cell, so that none can be left open.
+/// A quick test for whether any cell in `rows` starts with a quote, perhaps after spaces. If not, no quote can be left
+/// open.
 pub(super) fn may_open_a_cell(rows: &[u8], separator: &Delimiter) -> bool {
     let ends_a_cell = |byte: &u8| b"\r\n".contains(byte) || separator.bytes().last() == Some(byte);
     memchr::memchr_iter(b'"', rows).any(|at| {
@@ -20,7 +22,8 @@ pub(super) fn may_open_a_cell(rows: &[u8], separator: &Delimiter) -> bool {
     })
 }
 
-/// The error if a row that is cut at every separator has a cell whose quotes enclose one, or a line end.
+/// For a row that is not read as CSV: refuses it if a cell leaves a quote open. That suggests CSV whose quoted cell
+/// holds a separator or a line end.
 pub(super) fn check_unquoted_row(line: &[u8], separator: &Delimiter) -> Result<(), Error> {
     let Some(cell) = separator.split(line).find(|cell| is_left_open(cell)) else { return Ok(()) };
     let message = format!("the quote that opens {} in {} is not closed within its cell", quote(cell), quote(line));
@@ -28,9 +31,10 @@ pub(super) fn check_unquoted_row(line: &[u8], separator: &Delimiter) -> Result<(
     Err(Error::data(message).because(fault).at_record(0))
 }
 
-/// Rewrites the lines that are CSV only if a backslash escapes a quote, as it does for Spark. None if there is none.
+/// Spark writes a quote inside a quoted cell as `\"`, where RFC 4180 has `""`. This rewrites such records in the
+/// standard form. Returns None if there are none.
 ///
-/// Each record is judged alone, and RFC 4180 comes first, so `"C:\"` keeps its meaning.
+/// A record is rewritten only if it is not valid as standard CSV, so `"C:\"` keeps its meaning.
 pub(super) fn double_escaped_quotes(text: &[u8], separator: u8) -> Option<Vec<u8>> {
     text.find(b"\\\"")?;
     let mut rest = text;
@@ -43,7 +47,8 @@ pub(super) fn double_escaped_quotes(text: &[u8], separator: u8) -> Option<Vec<u8
         let escaped = is_suspect.then(|| Parsed::record(line, separator, b'\\')).flatten();
         let escaped = escaped.filter(|record| !record.has_stray_quote);
         is_changed |= escaped.is_some();
-        // A record that is broken either way is the reader's next error, so nothing after it matters.
+        // This record is invalid under both rules. The reader will stop at it with an error, so the rest can stay as it
+        // is.
         let Some(record) = escaped.or(standard) else { break };
         out.extend(record.text.iter().chain(rest.get(record.len)));
         rest = rest.get(record.len + 1..).unwrap_or_default();
@@ -61,7 +66,8 @@ struct Parsed {
 }
 
 impl Parsed {
-    /// The first record of `text`. None if a quote stays open, or text follows a closing one.
+    /// Parses the first record of `text`, with `escape` as the byte that escapes a quote. None if a quote is never
+    /// closed, or text follows a closing quote.
     fn record(text: &[u8], separator: u8, escape: u8) -> Option<Self> {
         let mut record = Self { text: Vec::new(), len: 0, has_stray_quote: false };
         let mut is_inside = false;

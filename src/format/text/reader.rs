@@ -11,9 +11,10 @@ use crate::simd::{CsvCutter, Isa};
 pub(super) struct TextReader<'a> {
     pub name: String,
     chunks: ChunkReader<Reader<'a>>,
-    /// The last chunk ended in a CR, whose LF may be still to come.
+    /// Whether the last chunk ended in a CR. An LF at the start of the next chunk then belongs to that line end.
     after_cr: bool,
-    /// Whether backslash escapes are rewritten. That cannot be undone, so it waits until the dialect is known.
+    /// Whether Spark's backslash escapes are rewritten. Rewriting cannot be undone, so it is off until the dialect is
+    /// known.
     pub rewrites_escapes: bool,
 }
 
@@ -22,7 +23,8 @@ impl<'a> TextReader<'a> {
         Self { name, chunks: ChunkReader::new(reader), after_cr: false, rewrites_escapes: false }
     }
 
-    /// Gives at least one record, each with its line end, or false. Without a dialect, each line is a record.
+    /// Fills `chunk` with one or more whole records, each with its line end. Returns false at the end of the input.
+    /// Without a dialect, quotes are ignored and each line is a record.
     pub fn fill(&mut self, chunk: &mut Chunk, dialect: Option<&Dialect>, isa: Isa, limits: Limits) -> Result<bool> {
         let csv_separator = dialect.filter(|dialect| dialect.is_csv).map(|dialect| dialect.separator.bytes()[0]);
         loop {
@@ -70,7 +72,7 @@ impl<'a> TextReader<'a> {
         }
     }
 
-    /// Gives back the records at the end of the last chunk.
+    /// Puts back `records`, which must be the end of the last chunk, so that the next `fill` returns them again.
     pub fn unread(&mut self, records: &[u8]) {
         self.after_cr &= records.is_empty();
         self.chunks.unread(records);
@@ -84,7 +86,7 @@ fn unclosed(text: &[u8], at: usize, problem: &str) -> Error {
         .at_record(count_line_ends(&text[..at]))
 }
 
-/// `line` has at least `limit` bytes.
+/// The error for a line that exceeds `limit`. `line` must hold at least `limit` bytes of it.
 pub(crate) fn line_too_long(line: &[u8], limit: usize) -> Error {
     let start = quote(&line[..limit.min(30)]);
     let limit = size(limit);

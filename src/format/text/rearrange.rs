@@ -1,4 +1,5 @@
-//! Rewrites an input's rows to look like the others': in the first header's order, and with the options' separator.
+//! Rewrites an input whose columns are in another order, or which has another separator. Afterwards its rows follow the
+//! first input's header and the options' separator.
 
 use super::Dialect;
 use super::grid::{BATCH_CELLS, Grid};
@@ -12,23 +13,24 @@ use crate::record::{Header, is_spaces};
 use crate::simd::Isa;
 use crate::simd::slices::PADDING;
 
-/// Filling in missing columns can make short rows many times as long.
+/// The limit on a rewritten chunk. Filling in missing columns can make short rows many times longer.
 const LARGEST_CHUNK: usize = 16 << 20;
 
 pub(super) struct Rearranger {
     isa: Isa,
-    /// The layout of the input as it is.
+    /// The layout of the rows as they are read.
     own: TableLayout,
-    /// The layout of the rows as they are rewritten.
+    /// The layout of the rows after rewriting.
     wanted: TableLayout,
     sources: Option<Sources>,
     grid: Grid,
 }
 
-/// For each column of the first header, an input's own, if it has one.
+/// For each column of the first header, its index in another input. None if that input lacks it.
 pub(super) type Sources = Vec<Option<usize>>;
 
-/// None if every column is in its place.
+/// Matches the columns of `own` to those of `first` by name. Returns None if they are already in the same order. A
+/// column that `first` lacks is an error.
 pub(super) fn find_sources(own: &Header, first: &Header) -> Result<Option<Sources>> {
     if own.names == first.names {
         return Ok(None);
@@ -53,7 +55,8 @@ impl Rearranger {
         Self { isa, own, wanted, sources, grid: Grid::default() }
     }
 
-    /// A row at fault is given back to the reader, to fail the next chunk, after the rows before it.
+    /// Rewrites the chunk's rows. If a bad row follows good ones, it is put back into `reader`, so that the good rows
+    /// are processed first and the next chunk fails.
     pub fn rearrange(&mut self, chunk: &mut Chunk, reader: &mut TextReader) -> Result<()> {
         let Chunk { data, records } = chunk;
         let mut out = Vec::with_capacity(data.len());
@@ -101,7 +104,8 @@ impl Rearranger {
     }
 }
 
-/// Joins cells as they were written. In CSV that had another separator, a bare cell may need quotes now.
+/// Joins cells that still have their original quotes. If the separator has changed, an unquoted cell that holds the new
+/// one gets quotes.
 fn write_cells<'a>(dialect: &Dialect, cells: impl Iterator<Item = &'a [u8]>, out: &mut Vec<u8>) {
     for (index, cell) in cells.enumerate() {
         out.extend_from_slice(if index > 0 { dialect.separator.bytes() } else { b"" });

@@ -1,17 +1,19 @@
-//! Room in a chunk's buffer for keys and cells that do not stand in their records as they are needed.
+//! Scratch space in a chunk's buffer, for keys and cells that must be unquoted, joined or rewritten.
 
 use std::ops::Range;
 
 use crate::simd::slices::PADDING;
 
-/// Behind the records, so that one batch can mix what lies here with what was not copied.
+/// Appends to the chunk's buffer after its records. One batch can then point both at copies and at cells that stayed in
+/// place.
 pub(super) struct Scratch<'a> {
     pub data: &'a mut Vec<u8>,
     pub end: usize,
 }
 
 impl Scratch<'_> {
-    /// Whether positions have outgrown their 32 bits, so that the batch is worthless.
+    /// Whether the buffer has outgrown 32-bit positions. The batch's positions are then invalid, and the caller must
+    /// fail.
     pub fn has_overflowed(&self) -> bool {
         self.end + PADDING > u32::MAX as usize
     }
@@ -37,11 +39,11 @@ impl Scratch<'_> {
         }
     }
 
-    /// Appends bytes of the buffer itself.
+    /// Appends a copy of a range of the same buffer.
     #[inline]
     pub fn copy(&mut self, from: Range<usize>) {
         match self.advance(from.len()) {
-            // A copy of a fixed size is a few instructions, where an exact one is a call.
+            // Copying a fixed 32 bytes takes a few instructions, while an exact length needs a call to `memmove`.
             Some(at) if from.len() <= 32 => self.data.copy_within(from.start..from.start + 32, at),
             Some(at) => self.data.copy_within(from, at),
             None => {}

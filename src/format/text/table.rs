@@ -20,10 +20,10 @@ pub(super) struct TableScanner {
     batch_cells: usize,
     skips_blank_rows: bool,
     skips_headers: bool,
-    /// Whether no row of the grid needs checking.
+    /// Whether all rows of the grid are known to be valid, so that none needs checking.
     fits_all: bool,
     selected: Selected,
-    /// The rows of the grid that no batch has had yet.
+    /// The rows of the grid that have not been put into a batch yet.
     rows_left: Range<usize>,
 }
 
@@ -42,7 +42,8 @@ impl TableScanner {
         }
     }
 
-    /// Takes the rows of the next batch. A run of rows that are no records makes an empty one.
+    /// Chooses the rows of the next batch, and returns the error of the row after them, if it is bad. Blank rows and
+    /// repeated headers are consumed as an empty batch, which keeps line numbers right.
     fn take_rows(&mut self, data: &[u8]) -> (Range<usize>, Result<()>) {
         let grid = &self.grid;
         let mut rows = self.rows_left.clone();
@@ -101,7 +102,7 @@ impl Scanner for TableScanner {
     }
 }
 
-/// Applies a plan to records that have already been read.
+/// Cuts keys and cells out of records that are already in memory, as a reader with this plan would.
 pub(crate) struct Recutter {
     scanner: TableScanner,
     chunk: Chunk,
@@ -120,7 +121,7 @@ impl Recutter {
         Ok(Self { scanner, chunk: Chunk::default() })
     }
 
-    /// The records up to the first at fault, and its error.
+    /// Returns the records as a batch. If one is bad, the batch stops before it, and its error is returned too.
     pub fn cut(&mut self, records: Slices) -> (Batch<'_>, Result<()>) {
         let data = &mut self.chunk.data;
         data.clear();

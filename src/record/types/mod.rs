@@ -1,4 +1,5 @@
-//! The types that a key's column can have. To an engine, 42 as an int is another key than 42 as a bigint.
+//! The types that a key's column can have. They matter because an engine hashes 42 differently as an int and as a
+//! bigint.
 
 mod ordered;
 mod parse;
@@ -37,7 +38,7 @@ pub(crate) enum ColumnType {
 }
 
 impl ColumnType {
-    /// All but `decimal(P,S)`.
+    /// Every type with its name, except `decimal(P,S)`, which takes arguments.
     pub const NAMED: [(&str, Self); 12] = [
         ("string", Self::String),
         ("varchar", Self::Varchar),
@@ -53,10 +54,10 @@ impl ColumnType {
         ("uuid", Self::Uuid),
     ];
 
-    /// The most digits of a decimal, in every engine.
+    /// The highest precision of a decimal. It is the same in every engine.
     pub const MOST_DIGITS: u8 = 38;
 
-    /// Whether a cell's bytes are its value.
+    /// Whether this is a string type, whose cells need no parsing.
     pub fn is_text(self) -> bool {
         matches!(self, Self::String | Self::Varchar)
     }

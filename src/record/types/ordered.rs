@@ -1,16 +1,16 @@
-//! Typed values as bytes that compare as the values do.
+//! Encodes typed values as bytes, so that comparing the bytes compares the values.
 
 use super::{ColumnType, TypedValue};
 
-/// Turns the bits of a real number into an integer of the same order, and back.
+/// Maps a double's bits to an integer that orders as the double does. Applying it again gives the bits back.
 #[inline(always)]
 fn rising(bits: i64) -> i64 {
     if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 impl TypedValue<'_> {
-    /// The eight bytes of a boolean, an integer, a date or a real number. They order as Java's `compare`
-    /// does: -0.0 is below 0.0, and any NaN above all else.
+    /// Encodes a boolean, an integer, a date or a floating-point number in eight bytes. None for other types. The order
+    /// is that of Java's `compare`: -0.0 is below 0.0, and NaN is above everything.
     #[inline(always)]
     pub(crate) fn ordered_word(self) -> Option<[u8; 8]> {
         let real = |number: f64| rising(if number.is_nan() { f64::NAN } else { number }.to_bits() as i64);
@@ -27,12 +27,13 @@ impl TypedValue<'_> {
         Some((number ^ i64::MIN).to_be_bytes())
     }
 
-    /// Appends bytes that compare as values of one type do. Those of a string are its own.
+    /// Appends bytes that compare as the values do, among values of one type. A string is appended as it is.
     #[inline(always)]
     pub(crate) fn write_ordered(self, out: &mut Vec<u8>) {
         match self {
             Self::String(bytes) | Self::Varchar(bytes) => out.extend_from_slice(bytes),
-            // Half a word keeps the commonest typed key within the sort's first pass.
+            // Four bytes and not eight, so that an int key fits the seven bytes that the sort compares in its first
+            // pass.
             Self::Int(number) | Self::Date(number) => out.extend((number ^ i32::MIN).to_be_bytes()),
             Self::Decimal { unscaled, .. } => out.extend((unscaled ^ i128::MIN).to_be_bytes()),
             Self::Timestamp { nanos, .. } => out.extend((nanos ^ i128::MIN).to_be_bytes()),
@@ -41,8 +42,8 @@ impl TypedValue<'_> {
         }
     }
 
-    /// The same for one of several cells, in SQL's order. Nulls come first, both zeros tie, times compare
-    /// as instants, and no cell's bytes begin those of another.
+    /// Like `write_ordered`, but for one of several cells that are encoded end to end, in SQL's order. Nulls come
+    /// first, -0.0 ties with 0.0, and timestamps compare as instants. No cell's encoding is a prefix of another's.
     pub(crate) fn write_ordered_cell(self, out: &mut Vec<u8>) {
         out.push((self != Self::Null).into());
         match self {

@@ -9,7 +9,8 @@ use super::{ColumnType, TypedValue};
 use crate::number::Digits;
 
 impl ColumnType {
-    /// Spaces around anything but text are passed over.
+    /// Parses a text cell as this type. None if it is not one. Spaces around the cell are ignored, unless the type is
+    /// text.
     #[inline(always)]
     pub(crate) fn parse(self, cell: &[u8]) -> Option<TypedValue<'_>> {
         let trimmed = cell.trim_ascii();
@@ -39,14 +40,16 @@ fn number<T: FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-/// The number times ten to the `scale`, if that is whole. Java prints small decimals as `1E-7`.
+/// The decimal times ten to the power of `scale`. None if that is not a whole number. Exponents are allowed, since Java
+/// prints small decimals as `1E-7`.
 fn unscaled(text: &[u8], scale: u8) -> Option<i128> {
     let mut number = Digits::parse(text).ok()?;
     number.point += if number.len() == 0 { 0 } else { scale.into() };
     number.to_units(ColumnType::MOST_DIGITS.into(), 0).map(|(units, _)| units)
 }
 
-/// ISO 8601 also has `20240101`, but no engine prints that for a date, and many do for an int.
+/// Parses a date, and perhaps a time, with hyphens. ISO 8601 also allows `20240101`, but that is far more likely to be
+/// an int.
 fn calendar_pieces(text: &[u8]) -> Option<Pieces<'_>> {
     Pieces::parse(text).ok().filter(|pieces| text.get(4) == Some(&b'-') && pieces.time_zone_annotation().is_none())
 }

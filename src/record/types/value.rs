@@ -29,7 +29,7 @@ pub enum TypedValue<'a> {
     Null,
     /// A `string`, in UTF-8.
     String(&'a [u8]),
-    /// A `varchar`, which only Hive's first bucketing version tells from a `string`.
+    /// A `varchar`. Only Hive's bucketing version 1 hashes it differently from a `string`.
     Varchar(&'a [u8]),
     /// A `boolean`.
     Boolean(bool),
@@ -58,9 +58,9 @@ pub enum TypedValue<'a> {
     Date(i32),
     /// A `timestamp`.
     Timestamp {
-        /// Since 1970-01-01 00:00 on the local clock.
+        /// Nanoseconds since 1970-01-01 00:00, in local time.
         nanos: i128,
-        /// How many seconds that clock is ahead of UTC, if that is known.
+        /// How many seconds local time is ahead of UTC, if that is known.
         offset: Option<i32>,
     },
     /// A `uuid`.
@@ -68,15 +68,16 @@ pub enum TypedValue<'a> {
 }
 
 impl ColumnType {
-    /// The native cell of an instant, as seen by a clock that is `offset` seconds ahead of UTC.
+    /// Encodes an instant as the binary cell that [`Self::decode`] reads: its local nanoseconds above its 32-bit
+    /// `offset` from UTC, in seconds.
     #[inline(always)]
     pub(crate) fn native_time(nanos_in_utc: i128, offset: i32) -> [u8; 16] {
         ((nanos_in_utc + i128::from(offset) * NANOS_PER_SECOND) << 32 | i128::from(offset as u32)).to_le_bytes()
     }
 
-    /// Reads a cell in the native form that binary formats give, which is little-endian: 8 bytes for
-    /// booleans, integers and dates; 4 for a float and 8 for a double; 16 for a decimal's digits and
-    /// for [a timestamp](Self::native_time). Text and UUIDs are their own bytes.
+    /// Decodes a cell that a binary format has stored. Numbers are little-endian. Booleans, integers, dates and doubles
+    /// have 8 bytes, and a float has 4. A decimal's digits and [a timestamp](Self::native_time) have 16. Text and UUIDs
+    /// are their own bytes.
     #[inline(always)]
     pub(crate) fn decode(self, cell: &[u8]) -> Option<TypedValue<'_>> {
         let long = || cell.try_into().ok().map(i64::from_le_bytes);
@@ -105,7 +106,7 @@ impl ColumnType {
 }
 
 impl TypedValue<'_> {
-    /// None for a null.
+    /// The value's type. None for a null.
     pub(crate) fn column_type(self) -> Option<ColumnType> {
         Some(match self {
             Self::Null => return None,
@@ -125,8 +126,8 @@ impl TypedValue<'_> {
         })
     }
 
-    /// Appends text that [`ColumnType::parse`] reads back. A null is `\N`, as Hive writes it, and a
-    /// time past the calendar's ends is its number.
+    /// Appends the value as text that [`ColumnType::parse`] reads back. A null is `\N`, as Hive writes it. A date or
+    /// time outside the calendar's range is printed as a bare number.
     pub(crate) fn write(self, out: &mut Vec<u8>) {
         // Writing to a vector cannot fail.
         let _ = match self {

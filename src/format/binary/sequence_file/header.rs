@@ -1,4 +1,4 @@
-//! What a SequenceFile says of itself.
+//! The header of a SequenceFile: its classes, its compression and its sync marker.
 
 use std::io::{self, BufRead};
 
@@ -11,11 +11,11 @@ use crate::io::{Codec, Lookahead, carried};
 
 const MAGIC: &[u8] = b"SEQ";
 const VERSION: u8 = 6;
-/// The first version with blocks.
+/// The oldest version that we read. It is the first with block compression.
 const OLDEST_VERSION: u8 = 4;
 const LONGEST: usize = 1 << 20;
 
-/// What is compressed.
+/// Hadoop's `SequenceFile.CompressionType`: nothing is compressed, each value is, or whole blocks of records are.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum CompressionType {
     Plain,

@@ -6,7 +6,8 @@
 //! sync:   -1, and the header's 16 marker bytes: a place where a split can start
 //! ```
 //!
-//! The [`SequenceReader`] only finds where records and blocks end. An [`SequenceUnpacker`] takes them apart, on any thread.
+//! A [`SequenceReader`] only finds where records and blocks end. A [`SequenceUnpacker`] decompresses and splits them,
+//! which can happen on any thread.
 
 mod header;
 mod reader;
@@ -24,11 +25,11 @@ use crate::error::Error;
 use crate::error::cause::FileFault;
 use crate::error::show::size;
 
-/// With the version that Hadoop writes.
+/// The first bytes of a SequenceFile, including the version that Hadoop writes today.
 pub(crate) const MAGIC: &[u8] = b"SEQ\x06";
 const SYNC_ESCAPE: [u8; 4] = [0xff; 4];
 const SYNC_LEN: usize = 20;
-/// Hadoop ends a block once its keys and values reach this.
+/// Hadoop ends a block once its keys and values total this many bytes.
 const BLOCK_SIZE: usize = 1_000_000;
 
 fn damaged(what: &str, offset: u64) -> Error {

@@ -13,23 +13,25 @@ const LONGEST_VINT: usize = 9;
 pub(crate) struct SequenceReader<'a> {
     pub header: Arc<SequenceHeader>,
     input: Lookahead<'a>,
-    /// Where in the file `input` started.
+    /// The offset in the file at which `input` starts.
     base: u64,
-    /// It stops at the first sync point from here on.
+    /// The reader stops at the first sync point at or after this offset.
     end: u64,
     limit: usize,
 }
 
 impl<'a> SequenceReader<'a> {
-    /// No record may be longer than `limit`, and no block much longer.
+    /// Reads the header. A record longer than `limit` will be an error. A block may be longer by twice Hadoop's block
+    /// size.
     pub fn open(mut input: Lookahead<'a>, limit: usize) -> io::Result<Self> {
         let header = Arc::new(SequenceHeader::read(&mut input)?);
         let limit = if header.layout == CompressionType::Block { limit + 2 * BLOCK_SIZE } else { limit };
         Ok(Self { header, input, base: 0, end: u64::MAX, limit })
     }
 
-    /// Narrows a reader that has just been opened to the records that Hadoop gives to a split: from
-    /// the first sync point at or after its start, to the first at or after its end.
+    /// Restricts a newly opened reader to the records that Hadoop gives to an input split. Those run from the first
+    /// sync point at or after the split's start, to the first at or after its end. `open_at` reopens the file at an
+    /// offset.
     pub fn narrow(
         &mut self,
         split: Range<u64>,
@@ -55,7 +57,8 @@ impl<'a> SequenceReader<'a> {
         Ok(())
     }
 
-    /// With `wants_values` off, it gives empty values and spends nothing on the real ones.
+    /// An unpacker for this file's data. If `wants_values` is false, it gives empty values and does not decompress the
+    /// real ones.
     pub fn unpacker(&self, wants_values: bool) -> SequenceUnpacker {
         SequenceUnpacker::new(self.header.clone(), wants_values, self.limit)
     }
@@ -64,8 +67,8 @@ impl<'a> SequenceReader<'a> {
         self.base + self.input.offset()
     }
 
-    /// Appends the next whole records, about `size` bytes of them, or the next block. Gives where in
-    /// the file they start, or None at the end.
+    /// Appends about `size` bytes of whole records to `out`, or one block, as they are stored. Returns their offset in
+    /// the file, or None at the end.
     pub fn read(&mut self, size: usize, out: &mut Vec<u8>) -> io::Result<Option<u64>> {
         let offset = self.offset();
         let mut len = loop {
@@ -77,7 +80,7 @@ impl<'a> SequenceReader<'a> {
                 _ => return Ok(None),
             }
         };
-        // A fault further on is met again by the next call, after the records before it.
+        // Ignore an error here. The next call meets it again, after the records before it have been returned.
         while len < size
             && self.header.layout != CompressionType::Block
             && let Ok(Some(next)) = self.unit_len(len)
@@ -90,8 +93,8 @@ impl<'a> SequenceReader<'a> {
         Ok(Some(offset))
     }
 
-    /// The length of the record, sync point or block at a place in the buffer, or the least that it
-    /// can be if the buffer ends too soon. None where the split ends.
+    /// The length of the record, sync point or block at `start` in the buffer. If the buffer ends too soon to tell, it
+    /// is a lower bound. None at the end of the split.
     #[inline(always)]
     fn unit_len(&self, start: usize) -> crate::Result<Option<usize>> {
         let bytes = &self.input.buffered()[start..];
@@ -114,7 +117,8 @@ impl<'a> SequenceReader<'a> {
     }
 }
 
-/// The length of a block, or the least that it can be. None if a length is negative.
+/// The length of the block at the start of `block`, or a lower bound if too little of it is there. None if a length in
+/// it is negative.
 fn block_len(block: &[u8]) -> Option<usize> {
     let mut len = SYNC_LEN;
     for is_stream in [false, true, true, true, true] {

@@ -1,4 +1,4 @@
-//! A SequenceFile as an input of the commands.
+//! Turns a SequenceFile into records for the commands.
 
 use std::io::{self, Read};
 use std::ops::Range;
@@ -14,8 +14,9 @@ use crate::io::{Chunk, Lookahead, carried, read_error};
 use crate::record::{Batch, CellSpans, Column, Key, Selected, TypedValue, ValueCells};
 use crate::simd::Isa;
 
-/// A record is the line that `hadoop fs -text` prints. Unless the options choose other fields of that
-/// line, its key is the file's own, with its type. For binary records, it is the key and the value.
+/// Opens a SequenceFile. Each record becomes the line that `hadoop fs -text` prints. Its key keeps the type that the
+/// file gives it, unless the options cut the line in another way. With `--io`, each record becomes a binary key and
+/// value instead.
 pub(crate) fn open<'a>(name: &str, input: Lookahead<'a>, plan: &ReadPlan) -> io::Result<Content<'a>> {
     let options = plan.options();
     let reader = SequenceReader::open(input, options.max_line)?;
@@ -64,7 +65,8 @@ struct RecordPrinter {
 }
 
 impl RecordPrinter {
-    /// Appends a line without its end. Gives the key, and where its text ends.
+    /// Appends a record as a line, without the line end. Returns the decoded key, and the position in `out` where its
+    /// text ends.
     #[inline(always)]
     fn line<'k>(&self, key: &'k [u8], value: &[u8], offset: u64, out: &mut Vec<u8>) -> Result<(TypedValue<'k>, usize)> {
         let key = decode(self.key, key, offset)?;
@@ -106,7 +108,7 @@ pub(crate) fn decode(class: Writable, stored: &[u8], offset: u64) -> Result<Type
     class.decode(stored).ok_or_else(|| damaged(&format!("a bad {} from the record", class.class()), offset))
 }
 
-/// Each chunk is where in the file it starts, and then records as they are stored.
+/// Chunks of a SequenceFile. Each holds its offset in the file as eight bytes, and then the records as they are stored.
 struct SequenceChunks<'a> {
     name: String,
     reader: SequenceReader<'a>,
@@ -158,7 +160,7 @@ impl SequenceScanner {
         self.unpacker.for_each(stored, offset, |key, value| {
             let start = data.len();
             let (key, key_end) = printer.line(key, value, offset, data)?;
-            // Text may be many times as long as what is stored, and positions have 32 bits.
+            // Printed records can be many times longer than stored ones, and positions in a batch must fit 32 bits.
             if data.len() > most.saturating_mul(8).min(u32::MAX as usize / 2) {
                 return Err(super::too_long(offset, most));
             }
@@ -180,7 +182,7 @@ impl SequenceScanner {
     }
 }
 
-/// The form that [`ColumnType::decode`](crate::record::ColumnType::decode) reads.
+/// Appends a value in the binary form that [`ColumnType::decode`](crate::record::ColumnType::decode) reads.
 #[inline(always)]
 fn write_native(value: TypedValue, out: &mut Vec<u8>) {
     let long = match value {
@@ -207,7 +209,7 @@ impl Scanner for SequenceScanner {
     }
 }
 
-/// The records as lines, or in a framing.
+/// A byte stream of the file's records, printed as lines or as Streaming's binary records.
 struct Printed<'a> {
     reader: SequenceReader<'a>,
     unpacker: SequenceUnpacker,
@@ -216,7 +218,7 @@ struct Printed<'a> {
     stored: Vec<u8>,
     printed: Vec<u8>,
     unread: Range<usize>,
-    /// It comes after what has been printed.
+    /// An error to report once the records before it have been read.
     fault: Option<Error>,
 }
 

@@ -1,4 +1,4 @@
-//! Takes the records and blocks of a SequenceFile apart.
+//! Decompresses the records and blocks of a SequenceFile, and splits them into keys and values.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -11,12 +11,12 @@ use crate::io::{Codec, Lookahead, ShortZlib};
 
 pub(crate) struct SequenceUnpacker {
     header: Arc<SequenceHeader>,
-    /// None if we do not know it, which matters only once something is to be decompressed.
+    /// None if we do not know the file's codec. That is an error only once something must be decompressed.
     codec: Option<Codec>,
     zlib: ShortZlib,
     wants_values: bool,
     pub(super) limit: usize,
-    /// Key lengths, keys, value lengths and values.
+    /// A block's four decompressed streams: key lengths, keys, value lengths and values.
     plain: [Vec<u8>; 4],
 }
 
@@ -26,7 +26,7 @@ impl SequenceUnpacker {
         Self { header, codec, zlib: ShortZlib::default(), wants_values, limit, plain: Default::default() }
     }
 
-    /// Shows each serialised key and value of what the reader gave at `offset`.
+    /// Calls `each` with every serialized key and value in `stored`, which the reader returned for `offset`.
     #[inline(always)]
     pub fn for_each(
         &mut self,
@@ -69,7 +69,7 @@ impl SequenceUnpacker {
         Ok(())
     }
 
-    /// Gives the number of records.
+    /// Decompresses a block into `plain`, and returns its number of records.
     fn unpack_block(&mut self, block: &[u8], offset: u64) -> Result<usize> {
         let mut rest = &block[SYNC_LEN..];
         let bad_block = || damaged("a bad block", offset);

@@ -9,13 +9,13 @@ use crate::io::{Codec, Encoder, ShortZlib};
 
 const SYNC_INTERVAL: usize = 100 << 10;
 
-/// It appends the file's bytes to a buffer, which the caller may write out and clear at any time.
+/// Appends a SequenceFile's bytes to a buffer. The caller may write that buffer out and clear it between calls.
 pub(crate) struct Writer {
     sync: [u8; SYNC_LEN],
     layout: CompressionType,
     codec: Codec,
     since_sync: usize,
-    /// The open block: its number of records, and its key lengths, keys, value lengths and values.
+    /// The number of records in the unfinished block. `block` holds their key lengths, keys, value lengths and values.
     records: usize,
     block: [Vec<u8>; 4],
     compressed: Vec<u8>,
@@ -23,9 +23,11 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// `classes` are those of the keys and of the values. A plain layout has no use for `codec`.
+    /// Appends the header to `out`. `classes` are the Java classes of the keys and of the values. `codec` is ignored if
+    /// `layout` is plain.
     pub fn start(classes: [&[u8]; 2], layout: CompressionType, codec: Codec, out: &mut Vec<u8>) -> Self {
-        // No value may hold the marker, not even one that is itself a file of ours, so it is random.
+        // The sync marker must not occur inside a value, even if that value is itself a SequenceFile of ours. So it is
+        // random.
         let random = RandomState::new();
         let sync = std::array::from_fn(|at| SYNC_ESCAPE.get(at).copied().unwrap_or(random.hash_one(at) as u8));
         let [key_class, value_class] = classes.map(<[u8]>::to_vec);
@@ -36,7 +38,7 @@ impl Writer {
         Self { sync, layout, codec, since_sync, records: 0, block, compressed, zlib }
     }
 
-    /// Takes a serialised key and value.
+    /// Adds a record, whose key and value are already serialized.
     pub fn append(&mut self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         let value = match self.layout {
             CompressionType::Plain => value,
@@ -53,7 +55,7 @@ impl Writer {
                 vint::write_len(value.len(), value_lens);
                 values.extend_from_slice(value);
                 self.records += 1;
-                // The count matters where keys and values are both empty.
+                // Empty records never fill a block by their size, so their number is limited too.
                 let is_full = keys.len() + values.len() >= BLOCK_SIZE || self.records >= BLOCK_SIZE;
                 return if is_full { self.finish(out) } else { Ok(()) };
             }
@@ -70,7 +72,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes the open block, if there is one.
+    /// Appends the unfinished block to `out`, if there is one. Call this after the last record.
     pub fn finish(&mut self, out: &mut Vec<u8>) -> io::Result<()> {
         if self.records > 0 {
             out.extend_from_slice(&self.sync);
