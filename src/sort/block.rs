@@ -1,4 +1,4 @@
-//! Entries that are few enough to be sorted within a core's cache.
+//! A block: as many entries as one core can sort within its cache.
 
 use super::entry::{self, EntryLayout, LONG_HEADER, Pager, Pages, Repeats, SHORT_HEADER};
 use super::groups::{Entries, EntryGroups, PLACES_AHEAD};
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::simd::Isa;
 use crate::simd::slices::{PADDING, Piece, Slices};
 
-/// What a block holds for each entry, beside its bytes.
+/// The memory that a block needs for each entry, besides the entry's own bytes.
 pub(super) const BYTES_PER_ENTRY: usize = order::BYTES_PER_KEY;
 
 pub(crate) struct Block {
@@ -17,7 +17,7 @@ pub(crate) struct Block {
     layout: EntryLayout,
     pub(super) bytes: Vec<u8>,
     order: KeySorter,
-    /// Of a merge's block: about what share of the merge ends with it.
+    /// For a block from a merge: roughly what fraction of the merge is done once this block is.
     pub progress: f32,
 }
 
@@ -35,20 +35,21 @@ impl Block {
         self.order.places().is_empty()
     }
 
-    /// The memory that it will have taken once it is sorted.
+    /// The memory that the block will take while it is sorted.
     #[inline(always)]
     pub(super) fn footprint(&self) -> usize {
         self.bytes.len() + self.order.places().len() * BYTES_PER_ENTRY
     }
 
-    /// Keeps up to `capacity` bytes for the next entries, but not the room that a giant one took.
+    /// Empties the block. It keeps up to `capacity` bytes allocated, and frees any more that a huge entry took.
     pub(super) fn clear(&mut self, capacity: usize) {
         self.bytes.clear();
         self.bytes.shrink_to(capacity);
         self.order.clear();
     }
 
-    /// Adds the body that `write` appends. That returns where in the buffer the key ends.
+    /// Adds one entry. `write` appends its body to the buffer, and returns the position in the buffer where the key
+    /// ends.
     #[inline(always)]
     pub(super) fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
         self.bytes.extend_from_slice(&[0; SHORT_HEADER]);
@@ -59,7 +60,8 @@ impl Block {
         Ok(())
     }
 
-    /// Adds for each row its parts and the terminator, end to end.
+    /// Adds one entry for each row. Its body is that row's slice from each of `parts`, and then the terminator.
+    /// `key_len` says how much of the body is the key.
     #[inline(always)]
     pub(super) fn push_all<const N: usize>(
         &mut self,
@@ -67,7 +69,7 @@ impl Block {
         key_len: impl Fn(usize) -> usize,
         terminator: Option<u8>,
     ) -> Result<()> {
-        // Positions in a longer buffer would have wrapped around.
+        // Positions have 32 bits, so those of a longer buffer would already be wrong.
         parts.iter().try_for_each(|part| entry::check_len(part.data.len()))?;
         let sum = |positions: &[u32]| positions.iter().map(|&at| at as usize).sum::<usize>();
         let rows = parts[0].len();
@@ -97,7 +99,7 @@ impl Block {
         Ok(())
     }
 
-    /// Finds the entries in bytes that were copied from runs.
+    /// Finds the entries in `bytes`, after a merge has copied them in from runs.
     pub(super) fn index(&mut self) {
         let bytes = &self.bytes[..];
         let mut at = 0;
@@ -111,7 +113,8 @@ impl Block {
         );
     }
 
-    /// All the keys must agree in their first `shared` bytes.
+    /// Sorts the entries, and drops repeats if the layout says so. All keys must have the same first `shared` bytes,
+    /// which are not compared.
     pub(super) fn sort(&mut self, shared: usize) {
         self.bytes.extend_from_slice(&[0; PADDING]);
         self.order.sort(&Entries::new(&self.bytes, self.layout, self.len()), shared);
@@ -125,7 +128,8 @@ impl Block {
         }
     }
 
-    /// Once sorted: refuses the repeats that [`Repeats::DropIdentical`] has had to leave.
+    /// Call this after sorting. Under [`Repeats::DropIdentical`], it is an error if two entries that differ have the
+    /// same key.
     pub fn check_repeats(&self) -> Result<()> {
         let places = if self.layout.repeats == Repeats::DropIdentical { self.order.places() } else { &[] };
         let Some(at) = places.iter().position(|place| place.repeats()) else { return Ok(()) };
@@ -143,8 +147,8 @@ impl Block {
         EntryGroups { entries: self.entries(), places: self.order.places() }
     }
 
-    /// Lays the sorted payloads side by side at the start of `out`. `part` numbers the keys, never
-    /// downwards, and `end_part` is told where each part ends.
+    /// Copies the payloads, in sorted order, to the start of `out`. `part` gives each key a part number, which must
+    /// never decrease along the sorted keys. `end_part` is called with each number and the end of its payloads.
     pub fn gather(&self, out: &mut Vec<u8>, part: impl Fn(Piece) -> usize, mut end_part: impl FnMut(usize, usize)) {
         let entries = self.entries();
         let mut places = self.order.places();
@@ -162,7 +166,7 @@ impl Block {
         }
     }
 
-    /// What [`Block::write_pages`] needs.
+    /// The size of the buffer that [`Block::write_pages`] needs.
     pub(super) fn room_for_pages(&self) -> usize {
         Pager::room_for(self.bytes.len())
     }
@@ -203,7 +207,7 @@ fn copy_payloads(entries: Entries, places: &[Slot], out: &mut [u8], mut end: usi
     end
 }
 
-/// A buffer that is written over again and again only grows, so that it is not zeroed each time.
+/// Makes `buffer` at least `len` bytes long. It never shrinks, so a reused buffer is not zeroed again each time.
 pub(super) fn room(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
     buffer.resize(len.max(buffer.len()), 0);
     buffer

@@ -1,19 +1,19 @@
-//! Memory budgets, and how a shuffle shares one out.
+//! Memory budgets, and how a shuffle divides its budget.
 
 use std::path::PathBuf;
 
 use crate::simd::Isa;
 
 pub(crate) const DEFAULT_BUDGET: usize = 256 << 20;
-/// A task shares its container with the JVM.
+/// The default inside a task, which is smaller because the task shares its container with the JVM.
 pub(crate) const TASK_BUDGET: usize = 64 << 20;
-/// Below this, the keys that fit in a budget can be numbered in 30 bits. More is not used.
+/// A larger budget counts as this much. The keys that fit in it can still be numbered in 30 bits.
 pub(crate) const LARGEST_BUDGET: usize = 32 << 30;
 
-/// A larger block would leave the cache, and a smaller one would make needlessly many runs.
+/// The limits on a block's size. A larger block would not fit the cache, and a smaller one would make too many runs.
 const LARGEST_BLOCK: usize = 4 << 20;
 const SMALLEST_BLOCK: usize = 128 << 10;
-/// With less than this for each thread, fewer threads are quicker.
+/// If each thread's block would be smaller than this, it is faster to use fewer threads.
 const SMALLEST_SHARED_BLOCK: usize = 512 << 10;
 
 /// What a shuffle may use.
@@ -29,11 +29,11 @@ pub(crate) struct Resources {
 pub(super) struct Shares {
     pub isa: Isa,
     pub threads: usize,
-    /// What each thread sorts at once. Its input or output takes as much again.
+    /// The size of the block that each thread sorts at once. The thread's input or output takes as much again.
     pub block: usize,
-    /// For reading runs back from the disk.
+    /// The memory for the buffers that read runs back from disk.
     pub buffers: usize,
-    /// For runs that stay in memory.
+    /// The memory for runs that are not spilled.
     pub runs: usize,
 }
 
@@ -47,14 +47,15 @@ impl Shares {
     }
 }
 
-/// Empties a vector and gives its pages back. Freeing it would teach glibc to keep the next one
-/// of that size on the heap, where growing means copying.
+/// Empties a vector and returns its memory to the system. It shrinks and does not free. Freeing a large block raises
+/// glibc's mmap threshold, which would put the next such vector on the heap, where growing it means copying.
 pub(crate) fn release<T>(vector: &mut Vec<T>) {
     vector.clear();
     vector.shrink_to(1);
 }
 
-/// For a vector that is about to be dropped, and is usually small.
+/// Calls [`release`] if the vector is large enough for glibc to have mapped it. Use it before dropping a vector that is
+/// usually small.
 #[inline(always)]
 pub(crate) fn release_if_large<T>(vector: &mut Vec<T>) {
     const SMALLEST_MAPPED: usize = 128 << 10;

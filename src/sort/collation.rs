@@ -88,8 +88,8 @@ fn not_a_number(spec: &KeySpec, field: &[u8]) -> Error {
     Error::data(message).because(fault)
 }
 
-/// Hadoop reads only plain decimals. Anything else goes by its leading number, or as zero, and then by
-/// its bytes. Returns whether the part was such text.
+/// Encodes a number for Hadoop's comparator, which reads only plain decimals. Any other text sorts by its leading
+/// number, or as zero if it has none, and then by its bytes. Returns whether the part was such a text.
 #[inline]
 pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut Vec<u8>) -> bool {
     if write_ordered_plain(part, out) {
@@ -97,7 +97,7 @@ pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut
         return false;
     }
     let leading = Digits::split_plain(part);
-    // Hadoop's misaligned fields end within a longer separator, so its first byte is enough.
+    // With a separator of several bytes, Hadoop's field may end inside the separator. So compare only its first byte.
     let is_text = leading.is_none_or(|(_, rest)| rest.first().is_some_and(|next| *next != separator.bytes()[0]));
     leading.unwrap_or_default().0.write_ordered(out);
     out.push(is_text.into());
@@ -110,7 +110,7 @@ pub(super) fn write_hadoops_number(part: &[u8], separator: &Delimiter, out: &mut
 /// Reads the start of the part as C's `strtold` does. Other text sorts first, then NaN, and then the numbers.
 #[inline]
 fn write_general(part: &[u8], out: &mut Vec<u8>) {
-    /// The decimal exponents past which a `long double` is infinite or zero.
+    /// Outside these decimal exponents, a `long double` is zero or infinite.
     const RANGE: std::ops::RangeInclusive<i64> = -4950..=4933;
     let text = without_leading(b" \t\x0b\x0c", part);
     let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
@@ -130,7 +130,7 @@ fn write_general(part: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// The number with which the text after `0x` starts.
+/// Parses the longest hexadecimal float at the start of `text`, which follows a `0x`.
 #[cold]
 fn leading_hexadecimal(text: &[u8]) -> Option<f64> {
     let len = text.iter().take(64).take_while(|byte| byte.is_ascii_hexdigit() || b".pP+-".contains(byte)).count();
@@ -148,7 +148,8 @@ fn write_human(part: &[u8], out: &mut Vec<u8>) {
     number.write_ordered(out);
 }
 
-/// Names are compared without their extensions first, and hidden ones come before the others.
+/// Encodes a name under the letter `V`. As in GNU sort, names that start with a dot come first, and names are compared
+/// without their extensions before they are compared whole.
 fn write_version(name: &[u8], out: &mut Vec<u8>) {
     out.push(match name {
         b"" => 1,
@@ -167,7 +168,8 @@ fn write_version(name: &[u8], out: &mut Vec<u8>) {
     write_version_steps(name, out);
 }
 
-/// Text and numbers alternate. In the text, a tilde is below the end, and letters are below all else.
+/// Encodes a version as alternating runs of text and of digits. Digits compare as numbers. In text, a tilde sorts
+/// before the end of the run, and letters sort before all other bytes.
 fn write_version_steps(mut rest: &[u8], out: &mut Vec<u8>) {
     const TILDE: u8 = 1;
     const END: u8 = 2;

@@ -1,4 +1,4 @@
-//! How entries lie in a block or a run, in memory and on disk alike.
+//! The layout of entries in a block or a run. It is the same in memory and on disk.
 //!
 //! ```text
 //! short entry   key length, body length, body                  one byte each, below PAGE
@@ -6,8 +6,8 @@
 //! page header   PAGE, the page's length, its entries           four bytes, and two
 //! ```
 //!
-//! The body starts with the key. A run is sorted entries in pages, so that a merge can step over
-//! them a page at a time. None of this outlives the process.
+//! The body starts with the key. A run is a sequence of sorted entries, grouped into pages so that a merge can skip a
+//! page at a time. This format is never stored beyond the process, so it may change.
 
 use std::ops::Range;
 
@@ -19,31 +19,32 @@ const PAGE: u8 = 0xfe;
 const LONG: u8 = 0xff;
 pub(super) const SHORT_HEADER: usize = 2;
 pub(super) const LONG_HEADER: usize = 10;
-/// Positions in a block have 32 bits.
+/// The limit on one entry. Positions in a block have 32 bits.
 const LONGEST_BODY: usize = 3 << 30;
 pub(super) const PAGE_HEADER: usize = 7;
-/// A page ends once it has this many bytes. A longer entry has a page to itself.
+/// A page is ended before it would exceed this many bytes. A longer entry gets a page to itself.
 pub(super) const PAGE_SIZE: usize = 1 << 10;
-/// Payloads of one key are joined until their page is this long, so that a merge can still part them.
+/// Payloads of the same key are joined into one entry only until the page is this long. A merge cannot split an entry,
+/// so it must not grow without bound.
 const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
 
 /// What the entries of one shuffle hold.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct EntryLayout {
-    /// Where in the body the payload starts, if not after the key. A line that starts with its key
-    /// is then held once.
+    /// The offset of the payload within the body. None means that it follows the key. An offset lets the payload
+    /// overlap the key, so a line that starts with its key is stored only once.
     pub payload_start: Option<usize>,
     pub repeats: Repeats,
 }
 
-/// What becomes of the entries that follow the first of their key.
+/// What happens to an entry that has the same key as an earlier one.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Repeats {
-    /// Their payloads may be joined end to end.
+    /// It is kept. Its payload may be appended to that of the entry before it.
     #[default]
     Keep,
     Drop,
-    /// They are dropped if they equal the first, and are an error if they differ from it.
+    /// It is dropped if its payload equals the first one's. If it differs, that is an error.
     DropIdentical,
 }
 
@@ -54,7 +55,7 @@ pub(super) fn check_len(len: usize) -> Result<()> {
     Ok(())
 }
 
-/// Returns where the body goes.
+/// Writes an entry's header at `at`, and returns the position for its body.
 #[inline(always)]
 pub(super) fn put_header(key_len: usize, body_len: usize, out: &mut [u8], at: usize) -> usize {
     if body_len < usize::from(PAGE) {
@@ -65,7 +66,8 @@ pub(super) fn put_header(key_len: usize, body_len: usize, out: &mut [u8], at: us
     at + LONG_HEADER
 }
 
-/// Fills in the [`SHORT_HEADER`] bytes before a body that ends `out`. Returns where the body is then.
+/// Writes the header of the body at `out[start..]`, for which [`SHORT_HEADER`] bytes were reserved. A long body is
+/// moved to make room for a long header. Returns where the body now starts.
 #[inline(always)]
 pub(super) fn complete_header(start: usize, key_len: usize, out: &mut Vec<u8>) -> Result<usize> {
     let body_len = out.len() - start;
@@ -97,10 +99,10 @@ pub(super) struct Lengths {
     pub body: usize,
 }
 
-/// Of the entry whose body is at `start`.
+/// Reads the header of the entry whose body is at `start`.
 #[inline(always)]
 pub(super) fn lengths(bytes: &[u8], start: usize) -> Lengths {
-    // Positions have 32 bits, and saying so spares a check for overflow.
+    // The cast tells the compiler that the position fits 32 bits, which saves an overflow check.
     let at = (start as u32).wrapping_sub(SHORT_HEADER as u32) as usize;
     match bytes[at..at + SHORT_HEADER] {
         [key, body] if body != LONG => Lengths { header: SHORT_HEADER, key: key.into(), body: body.into() },
@@ -111,7 +113,8 @@ pub(super) fn lengths(bytes: &[u8], start: usize) -> Lengths {
     }
 }
 
-/// The key of the entry at `at`, and where the entry ends. It passes over a page header.
+/// Reads the entry whose header is at `at`, skipping a page header if one comes first. Returns the range of its key,
+/// and where the entry ends.
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], mut at: usize) -> (Range<usize>, usize) {
     if let key_len @ ..PAGE = bytes[at] {
@@ -134,7 +137,7 @@ pub(super) fn read_page(bytes: &[u8], at: usize) -> (usize, usize) {
     (length_at(bytes, at + 1), u16::from_le_bytes([bytes[at + 5], bytes[at + 6]]).into())
 }
 
-/// What a [`Pager`] has written.
+/// The total length that a [`Pager`] has written, and the length of its longest page.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pages {
     pub len: usize,
@@ -145,17 +148,17 @@ pub(super) struct Pages {
 pub(super) struct Pager<'a> {
     out: &'a mut [u8],
     written: Pages,
-    /// Where the last page starts, and how many entries it has.
+    /// Where the current page starts. `entries` is how many entries it has.
     page: usize,
     entries: u16,
-    /// Of the last entry.
+    /// Where the body of the last entry starts. `key_len` is the length of its key.
     body: usize,
     key_len: usize,
 }
 
 impl<'a> Pager<'a> {
-    /// The room that is enough for entries of `len` bytes. Page headers add up to 1/64, and longer
-    /// headers for joined entries up to 1/32.
+    /// A buffer size that is always enough for `len` bytes of entries. Page headers add at most 1/64, and the longer
+    /// headers of joined entries at most 1/32.
     pub fn room_for(len: usize) -> usize {
         len + len / 16 + 2 * PAGE_HEADER + PADDING
     }
@@ -179,7 +182,7 @@ impl<'a> Pager<'a> {
         self.entries += 1;
     }
 
-    /// Adds a payload to the last entry. False if there is no room.
+    /// Appends a payload to the last entry. Returns false, and does nothing, if the page would get too long.
     #[inline(always)]
     pub fn join(&mut self, payload: Piece) -> bool {
         prefetch(self.out, self.written.len + PAGE_SIZE);
@@ -213,7 +216,7 @@ impl<'a> Pager<'a> {
         self.written.longest = self.written.longest.max(len);
     }
 
-    /// There must be an entry.
+    /// Ends the last page. At least one entry must have been pushed.
     #[inline(always)]
     pub fn finish(mut self) -> Pages {
         self.end_page();

@@ -1,19 +1,19 @@
-//! Reading a block: its entries by their places, and once it is sorted, key by key.
+//! Reads the entries of a block: by position, or one key at a time once the block is sorted.
 
 use super::entry::{self, EntryLayout, Lengths};
 use super::order::{self, NumberedKeys, Slot};
 use crate::simd::slices::Piece;
 use crate::simd::{CACHE_LINE, prefetch};
 
-/// In key order, entries lie all over the block. Each is fetched this many places before its use.
+/// In key order, entries are scattered over the block. So each is prefetched this many entries before it is used.
 pub(super) const PLACES_AHEAD: usize = 16;
 
-/// Entries, numbered by where their bodies start.
+/// The entries of a block. Each is identified by the position where its body starts.
 #[derive(Clone, Copy)]
 pub(super) struct Entries<'a> {
     pub bytes: &'a [u8],
     layout: EntryLayout,
-    /// Whether a usual one reaches into a second cache line.
+    /// Whether the average entry is long enough that more than one cache line should be prefetched.
     are_long: bool,
 }
 
@@ -67,7 +67,7 @@ impl NumberedKeys for Entries<'_> {
     }
 }
 
-/// Entries with one key, in the order in which they came. More of them may be in the next block.
+/// The entries of a block that have the same key, in input order. The next block may have more of them.
 #[derive(Clone, Copy)]
 pub(crate) struct EntryGroup<'a> {
     entries: Entries<'a>,
@@ -81,8 +81,8 @@ pub(crate) struct EntryGroups<'a> {
 }
 
 impl<'a> EntryGroups<'a> {
-    /// Takes the next groups, with about so many entries, in a form that has no branch for each.
-    /// A payload comes with the number of its key. False if no group is left.
+    /// Takes the next whole groups, about `entries` entries in all, without a branch for each entry. Fills `keys` with
+    /// their keys, and `payloads` with each payload and the index of its key. Returns false if no group was left.
     #[inline(always)]
     pub fn next_many(
         &mut self,

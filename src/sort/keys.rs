@@ -17,12 +17,13 @@ const CROSSED: [u8; 2] = [0, 1];
 pub(crate) struct SortKeys {
     pub specs: Vec<KeySpec>,
     pub separator: Delimiter,
-    /// Whether these are `KeyFieldBasedComparator`'s options, which cut fields as Hadoop does and take any data.
+    /// Whether the specs are those of Hadoop's `KeyFieldBasedComparator`. They then cut fields as Hadoop does, and
+    /// never refuse data.
     pub is_hadoops: bool,
 }
 
 impl SortKeys {
-    /// Our own sort keys. None without a spec, which is plain byte order.
+    /// Sort keys as `--sort-key` gives them. None if there are no specs, which means plain byte order.
     pub fn new(specs: Vec<KeySpec>, separator: Delimiter) -> Option<Self> {
         (!specs.is_empty()).then_some(Self { specs, separator, is_hadoops: false })
     }
@@ -33,7 +34,7 @@ impl SortKeys {
             return Ok(None);
         }
         let specs = key_spec::parse_options(options)?;
-        // Java would compare the bytes that happen to lie before the key.
+        // Java would read the bytes before the key, whatever they happen to be.
         if let Some(spec) = specs.iter().find(|spec| spec.first_field < 1 || spec.first_byte < 1) {
             return Err(Error::usage(format!("the sort key {spec} starts too early; fields and bytes count from 1")));
         }
@@ -75,8 +76,8 @@ impl SortKeys {
         false
     }
 
-    /// Whether no two different keys of at most so many fields can tie, so that Hadoop's sort brings
-    /// equal keys together. Numbers never do: `1` ties with `1.0`.
+    /// Whether two different keys of up to `key_fields` fields can never tie. Only then does Hadoop's sort bring equal
+    /// keys together. A numeric spec never qualifies, since `1` ties with `1.0`.
     pub fn tells_keys_apart(&self, key_fields: usize) -> bool {
         // Hadoop's comparator is inconsistent where a field is missing, and only the first field is always there.
         let covers_the_key = |spec: &KeySpec| {

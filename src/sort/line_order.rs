@@ -78,7 +78,7 @@ impl LineOrder {
     }
 }
 
-/// The copy has buffers of its own.
+/// A clone has the same sort keys and its own buffers.
 impl Clone for LineOrder {
     fn clone(&self) -> Self {
         self.with_keys(self.keys.clone()).expect("the same keys were accepted before")

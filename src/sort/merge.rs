@@ -1,6 +1,6 @@
-//! Merges runs by cutting them into ranges of keys, each of which one thread sorts in its cache.
+//! Merges sorted runs. It cuts them into ranges of keys, and one thread sorts each range within its cache.
 //!
-//! Only the cutting goes one range at a time, and it looks at little but the first key of each page.
+//! Only the cutting is serial. It is cheap, since it mostly looks at just the first key of each page.
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
@@ -16,14 +16,15 @@ use super::spill::Spill;
 use crate::error::Result;
 use crate::sync::{OnPanic, Turns, lock};
 
-/// A range of this size is sorted within a core's own cache.
+/// The usual size of a range: small enough to sort within one core's cache.
 const CACHED_RANGE: usize = 1 << 20;
-/// Cutting looks at every run, so with many runs the ranges must be larger.
+/// Cutting a range visits every run. To keep that cheap, a range is at least this many bytes for each run.
 const RANGE_PER_RUN: usize = 4 << 10;
-/// So much of the keys around a range is searched for a common start.
+/// How many bytes of a range's lower and upper bounds are compared to find the prefix that all its keys share.
 const LONGEST_BOUND: usize = 1 << 10;
 
-/// A run's next page. The fields are in the order in which they break ties, which makes the sort stable.
+/// The first key of a run's next page. Heads compare by key and then by run, which keeps the merge stable. `word` holds
+/// the key's first bytes, for speed.
 #[derive(Default, Eq, Ord, PartialEq, PartialOrd)]
 struct Head {
     word: u64,
@@ -37,7 +38,7 @@ impl Head {
         key.clone_into(&mut self.key);
     }
 
-    /// Whether an entry of some run comes before this page.
+    /// Whether this head sorts at or after an entry with `key` from `run`.
     #[inline(always)]
     fn follows(&self, key: &[u8], run: usize) -> bool {
         let word = order::word(key);
@@ -50,17 +51,18 @@ struct RangeCutter {
     heads: BinaryHeap<Reverse<Head>>,
     spill: Arc<Spill>,
     block_size: usize,
-    /// The start of the key at which the last range ended.
+    /// The first bytes of the key at which the previous range ended.
     lower: Vec<u8>,
-    /// How many ranges were cut.
+    /// How many ranges have been cut so far.
     ranges: u64,
-    /// The bytes of the pages that were entered, and of all.
+    /// The total size of the pages that have been entered. With `total`, it gives the progress.
     entered: u64,
     total: u64,
 }
 
 impl RangeCutter {
-    /// Copies the next range into `block`, unsorted, unless none is left. Returns how many bytes all its keys start with.
+    /// Copies the next range's entries into `block`, unsorted. Returns the length of a prefix that all their keys
+    /// share, or None if no range is left.
     fn cut(&mut self, block: &mut Block) -> Result<Option<usize>> {
         block.clear(2 * self.block_size);
         let mut size = 0;
@@ -92,7 +94,7 @@ impl RangeCutter {
     }
 }
 
-/// All entries of a shuffle in key order, as a row of sorted blocks that are never empty.
+/// All entries of a shuffle in key order, as a sequence of sorted blocks. No block is empty.
 pub(crate) struct Merge {
     cutter: RangeCutter,
     block: Block,
@@ -119,7 +121,8 @@ impl Merge {
         Ok(Self { cutter, block: Block::new(shares.isa, layout), shares, layout })
     }
 
-    /// Before any block is taken, gives a way to merge the same runs again. It keeps them in memory until it is dropped.
+    /// Returns a function that starts the same merge again. Call this before taking any block. The function keeps the
+    /// runs alive until it is called or dropped.
     pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
         let runs = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
         let spill = self.cutter.spill.clone();
@@ -128,7 +131,7 @@ impl Merge {
         move || Self::new(runs, spill, shares, layout)
     }
 
-    /// About the most memory that a block takes.
+    /// Roughly the most memory that one block takes.
     pub fn block_size(&self) -> usize {
         self.shares.block
     }
@@ -141,9 +144,9 @@ impl Merge {
         Ok(Some(&self.block))
     }
 
-    /// Sorts blocks on several threads, each of which has a state of its own. There `work` sees each
-    /// block, and then `commit` does, one at a time and in order, up to and including the first
-    /// for which `work` failed.
+    /// Sorts the blocks on several threads, each with its own state from `new_state`. A thread calls `work` on a block
+    /// as soon as it is sorted. Then it calls `commit` with the result of that; those calls come one at a time, in key
+    /// order. The first error from `commit` ends the merge.
     pub fn run<S>(
         self,
         new_state: impl Fn() -> S + Sync,
@@ -192,7 +195,7 @@ impl Merge {
         };
         thread::scope(|scope| {
             let mut helpers = 1..shares.threads;
-            // If the system has no thread to spare, the others do the work.
+            // If a thread cannot be started, the running ones do its share.
             work_until_done(&mut || {
                 for _ in &mut helpers {
                     let _ = thread::Builder::new().spawn_scoped(scope, || work_until_done(&mut || {}));

@@ -1,7 +1,8 @@
-//! Sorting: orders as plain bytes, a sort within the cache, and the shuffle that is built on it.
+//! Sorting. Every order is encoded as bytes, one in-cache sort orders those, and the shuffle builds an external sort on
+//! it.
 //!
-//! Entries go through a `Feed` into a `Block`, which is sorted into a `Run`. A `Merge` cuts all
-//! runs into ranges of keys, and hands each range over as a sorted `Block` again.
+//! Entries go through a `Feed` into a `Block`, which is sorted and stored as a `Run`. A `Merge` cuts all runs into
+//! ranges of keys, and returns each range as a sorted `Block` again.
 
 mod block;
 pub(crate) mod budget;

@@ -1,7 +1,7 @@
-//! Sorts keys in memory into Hadoop's order: unsigned bytes, a prefix first. Equal keys keep their order.
+//! A stable in-memory sort of keys by their unsigned bytes, which is Hadoop's order.
 //!
-//! It sorts integers that hold a piece of the key above the key's number, so that no comparison
-//! follows a pointer. Wherever those pieces tie, it sorts again by what comes next.
+//! It sorts 64-bit integers, each with a few bytes of a key in its high bits and the key's number in its low bits. So a
+//! comparison never follows a pointer. Keys that tie on those bytes are sorted again by their next bytes.
 
 use std::ops::Range;
 
@@ -9,35 +9,38 @@ use super::budget::release_if_large;
 use crate::simd::slices::same_bytes;
 use crate::simd::{Isa, prefetch};
 
-/// What a [`KeySorter`] holds for each key.
+/// The memory that a [`KeySorter`] needs for each key.
 pub(crate) const BYTES_PER_KEY: usize = 2 * size_of::<u64>();
 
-/// A word is this many bytes of a key, and then their number, or one more if the key goes on.
+/// A "word" is a `u64` that holds this many bytes of a key. Its last byte is how many of them the key really has, or
+/// `GOES_ON` if the key is longer.
 const WORD: usize = 7;
 const GOES_ON: u64 = WORD as u64 + 1;
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 4;
-/// Below this, comparing is quicker than setting up the counts.
+/// With fewer keys, a comparison sort is faster than setting up the counts for a radix sort.
 const FEWEST_FOR_RADIX: usize = 768;
-/// The share of keys that may be left to a later round, to spare a pass over all of them.
+/// The radix sort skips further passes once it expects only this fraction of the keys to tie. A later round sorts
+/// those.
 const TOLERATED_TIES: f64 = 0.03;
-/// Keys are fetched this many ties before their turn.
+/// Keys are prefetched this many ties before they are compared.
 const TIES_AHEAD: usize = 12;
 
-/// A key's number may be where it lies in a buffer, which spares a table of positions.
+/// The keys to sort, each identified by a number. The number may be the key's position in a buffer, which saves a table
+/// of positions.
 pub(crate) trait NumberedKeys {
     fn key(&self, number: usize) -> &[u8];
 
     #[inline(always)]
     fn prefetch(&self, _number: usize) {}
 
-    /// Words that differ order as their keys do from `depth` on.
+    /// The word for the key's bytes from `depth` on. If two keys' words differ, they are in the order of those words.
     #[inline(always)]
     fn word(&self, number: usize, depth: usize) -> u64 {
         word(&self.key(number)[depth..])
     }
 
-    /// Whether two keys that agree up to `depth` are equal.
+    /// Whether two keys are equal, given that their first `depth` bytes are.
     #[inline(always)]
     fn are_equal(&self, left: usize, right: usize, depth: usize) -> bool {
         same_bytes(&self.key(left)[depth..], &self.key(right)[depth..])
@@ -55,10 +58,11 @@ pub(crate) fn word(key: &[u8]) -> u64 {
     }
 }
 
-/// The [`word`] of a key of `len` bytes that starts `head`, with no branch on the length.
+/// The [`word`] of a key of `len` bytes, given eight bytes from its start. It has no branch on the length.
 #[inline(always)]
 pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
-    /// For each length, a mask for the key's bytes above the word's last byte. The last is for all keys that go on.
+    /// For each length, a mask that keeps the key's bytes and sets the word's last byte. The entries from 8 on serve
+    /// all longer keys.
     const KEPT: [u64; 16] = {
         let mut masks = [!0xff | GOES_ON; _];
         let mut len = 0;
@@ -68,12 +72,12 @@ pub(crate) fn padded_word(head: [u8; 8], len: usize) -> u64 {
         }
         masks
     };
-    // The compiler would make a branch of `min`.
+    // This stands in for `min`, which the compiler would turn into a branch.
     let ones_if_long = ((WORD.wrapping_sub(len) as isize) >> (isize::BITS - 1)) as usize;
     (u64::from_be_bytes(head) | 0xff) & KEPT[(len | ones_if_long) % KEPT.len()]
 }
 
-/// Keys that a function looks up.
+/// Keys that a closure looks up by number.
 struct KeysBy<'a, F: Fn(usize) -> &'a [u8]>(F);
 
 impl<'a, F: Fn(usize) -> &'a [u8]> NumberedKeys for KeysBy<'a, F> {
@@ -83,7 +87,7 @@ impl<'a, F: Fn(usize) -> &'a [u8]> NumberedKeys for KeysBy<'a, F> {
     }
 }
 
-/// Where a key came from, and whether it equals the one that it now follows.
+/// One place in the sorted order. It holds a key's number, and a flag for whether that key equals the one before it.
 #[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) struct Slot(u64);
 
@@ -101,14 +105,15 @@ impl Slot {
     }
 }
 
-/// The buffers of a sort, and its result.
+/// Sorts keys by their numbers, and holds the result. Its buffers are reused from one sort to the next.
 pub(crate) struct KeySorter {
     isa: Isa,
     places: Vec<Slot>,
     spare: Vec<Slot>,
-    /// Places whose keys agree up to some depth, and are not yet in order.
+    /// The work list: ranges of `places` that are not sorted yet, each with the number of leading bytes that its keys
+    /// share.
     unsorted: Vec<(Range<usize>, usize)>,
-    /// The low bits of a place that hold its key's number.
+    /// The low bits of a slot, which hold its key's number.
     number_mask: u64,
 }
 
@@ -136,7 +141,7 @@ impl KeySorter {
         self.places.reserve_exact(keys);
     }
 
-    /// Adds a key. Numbers must rise.
+    /// Adds a key by its number, which must be higher than all earlier ones.
     #[inline(always)]
     pub fn push(&mut self, number: usize) {
         self.places.push(Slot(number as u64));
@@ -145,7 +150,7 @@ impl KeySorter {
     /// [`KeySorter::push`] for each number that `next` gives.
     #[inline(always)]
     pub fn push_until(&mut self, mut next: impl FnMut() -> Option<usize>) {
-        // A local vector's length can stay in a register.
+        // With the vector in a local variable, its length can stay in a register.
         let mut places = std::mem::take(&mut self.places);
         while let Some(number) = next() {
             places.push(Slot(number as u64));
@@ -153,7 +158,7 @@ impl KeySorter {
         self.places = places;
     }
 
-    /// [`KeySorter::push`] for each of so many rows.
+    /// Adds `rows` keys, whose numbers the closure gives for each row.
     #[inline(always)]
     pub fn push_all(&mut self, rows: usize, mut number: impl FnMut(usize) -> usize) {
         let first = self.places.len();
@@ -163,12 +168,13 @@ impl KeySorter {
         }
     }
 
-    /// The places of equal keys, together.
+    /// After sorting: one slice of slots for each distinct key.
     pub fn groups(&self) -> impl DoubleEndedIterator<Item = &[Slot]> {
         self.places.chunk_by(|_, place| place.repeats())
     }
 
-    /// Drops each repeat that `is_spare` allows, given its number and that of the first of its key.
+    /// After sorting: drops each repeated key for which `is_spare` returns true. It gets the repeat's number, and the
+    /// number of the first equal key.
     pub fn drop_repeats(&mut self, is_spare: impl Fn(usize, usize) -> bool) {
         let mut first = 0;
         self.places.retain(|place| {
@@ -177,7 +183,7 @@ impl KeySorter {
         });
     }
 
-    /// All the keys must agree in their first `shared` bytes.
+    /// Sorts the keys that were pushed. They must all have the same first `shared` bytes, which are not compared.
     pub fn sort(&mut self, keys: &impl NumberedKeys, shared: usize) {
         let [_, .., last] = self.places[..] else { return };
         self.number_mask = (last.0 + 1).next_power_of_two() - 1;
@@ -201,7 +207,8 @@ impl KeySorter {
         );
     }
 
-    /// The places hold nothing but numbers, before and afterwards.
+    /// Sorts one range by its keys' bytes from `depth` on, as far as a word reaches, and adds any ranges that still tie
+    /// to the work list. The slots hold key bytes only during this call.
     #[inline(always)]
     fn round(&mut self, range: Range<usize>, depth: usize, keys: &impl NumberedKeys) {
         let places = &mut self.places[range.clone()];
@@ -230,7 +237,8 @@ impl KeySorter {
             places.sort_unstable();
             varying << varying.leading_zeros()
         } else if let shared @ 2.. = shared_bytes(first, varying) {
-            // Reading the words again costs less than the ties that these bytes would leave.
+            // These bytes are the same in all the keys. Reading new words after them is cheaper than resolving the ties
+            // that they would leave.
             return self.unsorted.push((range, depth + shared));
         } else {
             let varying_bits = squeeze(places, words, varying, sorted_bits);
@@ -247,8 +255,8 @@ impl KeySorter {
     }
 }
 
-/// Strips the places down to their numbers, and takes each that ties with the one before for a
-/// repeat. Returns where those are. Ties come at random, so there is no branch on them.
+/// Clears the key bytes from the slots, and flags each slot that ties with the one before it as a repeat. Returns the
+/// indexes of those slots. Ties are unpredictable, so this has no branch on them.
 #[inline(always)]
 fn mark_ties<'a>(places: &mut [Slot], sorted_bits: u64, number_mask: u64, ties: &'a mut [Slot]) -> &'a [Slot] {
     let mut before = !places[0].0;
@@ -262,7 +270,8 @@ fn mark_ties<'a>(places: &mut [Slot], sorted_bits: u64, number_mask: u64, ties: 
     &ties[..count]
 }
 
-/// Hands over each row of ties whose keys are not all equal, with its marks taken off again.
+/// Checks whether the keys that were flagged as repeats are really equal. For each range of ties where they are not, it
+/// clears the flags and calls `open`, so that the range is sorted further.
 #[inline(always)]
 fn check_ties(
     places: &mut [Slot],
@@ -289,13 +298,13 @@ fn check_ties(
     }
 }
 
-/// Whether a word's key has more bytes.
+/// Whether the key has more bytes than this word holds.
 #[inline(always)]
 pub(crate) fn goes_on(word: u64) -> bool {
     word & GOES_ON != 0
 }
 
-/// How many bytes all the words start with. A zero does not count, as it may be padding.
+/// How many leading bytes all the words share. It stops at a zero byte, which may be padding.
 #[inline(always)]
 fn shared_bytes(word: u64, varying: u64) -> usize {
     let bytes = word.to_be_bytes().into_iter().zip(varying.to_be_bytes()).take(WORD);
@@ -323,7 +332,7 @@ fn order_pair(left: &mut Slot, right: &mut Slot, depth: usize, keys: &impl Numbe
     (left.0, right.0) = (numbers.0, numbers.1 | if order.is_eq() { Slot::REPEATS } else { 0 });
 }
 
-/// The depth to which all the keys agree, which is at least `depth`. None if they are all equal.
+/// The length of the prefix that all the keys share, which is at least `depth`. None if the keys are all equal.
 #[inline(never)]
 fn shared_prefix(places: &[Slot], depth: usize, keys: &impl NumberedKeys) -> Option<usize> {
     let first = &keys.key(places[0].number())[depth..];
@@ -341,8 +350,9 @@ fn shared_prefix(places: &[Slot], depth: usize, keys: &impl NumberedKeys) -> Opt
     (!all_equal || shared.len() < first.len()).then_some(depth + shared.len())
 }
 
-/// Puts each word above its number, without the high bits of each byte that never vary. Text varies
-/// in few bits, so this brings more of it into reach of the same passes. Returns where the varying bits go.
+/// Packs each word into the high bits of its slot, leaving out each byte's high bits that are the same in all words.
+/// Text varies in few bits, so the same number of radix passes then covers more of the key. Returns a mask of the
+/// packed bits that vary.
 #[inline(always)]
 fn squeeze(places: &mut [Slot], words: &[Slot], varying: u64, room: u64) -> u64 {
     let mut dropped = 0;
@@ -356,7 +366,8 @@ fn squeeze(places: &mut [Slot], words: &[Slot], varying: u64, room: u64) -> u64 
     squeezed(varying)
 }
 
-/// Sorts by as many of the top bits as tell most places apart, and returns a mask of those.
+/// Radix-sorts the slots by as many of their top bits as it takes to tell most of them apart. Returns a mask of the
+/// bits that are now in order.
 #[inline(never)]
 fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -> u64 {
     if places.is_sorted() {
@@ -367,7 +378,7 @@ fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -
     let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
     let most_digits = DIGITS.min((u64::BITS - varying.trailing_zeros()).div_ceil(DIGIT_BITS) as usize);
     for &place in &*places {
-        // With a fixed number of turns the loop is unrolled, and each shift is a constant.
+        // With a constant trip count, this loop is unrolled and each shift is a constant.
         for (index, counts) in counts.iter_mut().enumerate() {
             if index < most_digits {
                 counts[digit(place, index)] += 1;
@@ -403,15 +414,15 @@ fn radix_sort(isa: Isa, places: &mut [Slot], spare: &mut [Slot], varying: u64) -
     !(u64::MAX >> (DIGIT_BITS * digits as u32))
 }
 
-/// Moves each place to the next free one for its digit.
+/// One radix pass: moves each slot to the next free position for its digit.
 #[inline(always)]
 fn scatter(from: &[Slot], to: &mut [Slot], starts: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(Slot) -> usize) {
     let mut next = |place| {
         let next = &mut starts[digit(place)];
         std::mem::replace(next, *next + 1) as usize
     };
-    // Where digits repeat, the processor lets no count be read before it knows where all earlier writes go. So
-    // several counts are read before any place is written.
+    // When digits repeat, the processor holds back a read of a counter until it knows the addresses of all earlier
+    // writes. So read eight counters before writing any slot.
     let (groups, rest) = from.as_chunks::<8>();
     for group in groups {
         let mut targets = [0; 8];
@@ -420,14 +431,14 @@ fn scatter(from: &[Slot], to: &mut [Slot], starts: &mut [u32; 1 << DIGIT_BITS], 
         }
         for (&at, &place) in targets.iter().zip(group) {
             to[at] = place;
-            // There are too many digits for the processor to follow each one's writes.
+            // There are too many destinations for the hardware prefetcher to track.
             prefetch(to, at + 8);
         }
     }
     rest.iter().for_each(|&place| to[next(place)] = place);
 }
 
-/// The numbers below `count`, ordered by their keys.
+/// The numbers from 0 to `count - 1`, sorted by their keys.
 pub(crate) fn sorted<'a, K>(count: usize, key: K) -> impl ExactSizeIterator<Item = u32> + use<K>
 where
     K: Fn(u32) -> &'a [u8],

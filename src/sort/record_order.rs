@@ -18,20 +18,20 @@ pub(crate) struct RecordOrder {
     nulls: Vec<Vec<u8>>,
 }
 
-/// How the part of a record that a spec picks is found.
+/// How one spec's part of a record is found.
 #[derive(Clone)]
 enum PartSource {
-    /// The reader cuts it, since only the reader knows quotes and names.
+    /// The reader cuts it as a cell, since only the reader understands quotes and column names.
     Cell,
-    /// It is this field, from 0, and is found in a whole batch at once.
+    /// It is exactly this field, counted from 0, which is found for a whole batch at once.
     Field(usize, Spans),
     /// The part starts in this field. If the field is a short number, that is enough. Otherwise the line is cut.
     FirstField(usize, Spans),
-    /// It is cut from one line at a time.
+    /// It is cut from each line separately.
     Line,
 }
 
-/// A [`RecordOrder`] and a batch.
+/// A [`RecordOrder`] applied to one batch, ready to encode its records.
 pub(crate) struct BatchOrder<'a> {
     keys: &'a SortKeys,
     lines: Slices<'a>,
@@ -45,9 +45,9 @@ struct FoundParts<'a> {
     cells: Cells<'a>,
     /// Whether the part must still be cut from the line, because `cells` holds only its first field or the whole line.
     needs_cutting: bool,
-    /// Whether a cell that is a short number is all of the part that counts.
+    /// Whether a cell that holds a short number can be encoded directly, as the whole part.
     may_be_numbers: bool,
-    /// The texts that mean missing, unless the reader has marked such cells.
+    /// The texts that mean a missing value. Empty if the reader has already flagged such cells.
     nulls: &'a [Vec<u8>],
 }
 
@@ -65,7 +65,7 @@ impl RecordOrder {
         if matches!(options.format, Format::Csv | Format::Blanks) && !keys.is_hadoops {
             keys.specs = keys.specs.iter().map(by_cells).collect::<Result<Vec<_>>>()?.concat();
         }
-        // A number ends with its first field, unless the separator can be a part of it.
+        // A number cannot continue past its first field, unless the separator is a byte that numbers contain.
         let ends_numbers = !b"+-.0123456789EeXx".contains(&keys.separator.bytes()[0]);
         let source = |spec: &KeySpec| match spec.whole_fields() {
             _ if spec.column.is_some() => PartSource::Cell,
@@ -111,7 +111,8 @@ impl RecordOrder {
     }
 }
 
-/// A spec for each of the cells that `spec` covers.
+/// Turns a spec that covers several fields into one spec for each cell. It is an error if the spec has byte positions,
+/// or is text without an end.
 fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
     const MOST_CELLS: usize = 1 << 16;
     let fields = match spec.whole_fields() {
@@ -129,7 +130,7 @@ fn by_cells(spec: &KeySpec) -> Result<Vec<KeySpec>> {
 }
 
 impl BatchOrder<'_> {
-    /// As [`SortKeys::encode`] on a record's line.
+    /// Appends the encoded sort keys of the record at `row`. The result is as for [`SortKeys::encode`].
     #[inline(always)]
     pub fn encode(&self, row: usize, out: &mut Vec<u8>) -> Result<bool> {
         let SortKeys { specs, separator, is_hadoops } = self.keys;
@@ -159,7 +160,7 @@ impl BatchOrder<'_> {
     }
 }
 
-/// Appends a whole key so that the highest comes first.
+/// Appends an encoding of `key` that sorts in descending byte order.
 #[inline(always)]
 pub(crate) fn write_reversed(key: &[u8], out: &mut Vec<u8>) {
     let start = out.len();

@@ -1,4 +1,4 @@
-//! A sorted run, and a merge's place in it.
+//! A sorted run, and the cursor with which a merge reads it.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::spill::Spill;
 use crate::error::Result;
 use crate::simd::{CACHE_LINE, prefetch};
 
-/// The least that is read from the disk at once.
+/// The smallest read from disk.
 const SMALLEST_READ: usize = 12 << 10;
 
 /// Pages of sorted entries, in memory or on disk.
@@ -25,24 +25,26 @@ impl Run {
         self.in_memory.as_ref().map_or(self.on_disk.end - self.on_disk.start, |run| run.bytes().len() as u64)
     }
 
-    /// The least memory with which it can be merged, beside what it holds already.
+    /// The least buffer memory that merging this run needs. A run in memory needs none.
     pub fn buffer_size(&self) -> usize {
-        // A page may be held while the next is looked at, whose first key is copied.
+        // The merge holds the current page, the next page, and a copy of that page's first key.
         if self.on_disk.is_empty() { 0 } else { SMALLEST_READ + 3 * self.longest_page }
     }
 }
 
 pub(super) struct RunCursor {
     in_memory: Option<MappedRun>,
-    /// Otherwise, what has been read from the disk.
+    /// For a run on disk, the part that has been read and not yet discarded.
     buffer: Vec<u8>,
     unread: Range<u64>,
     read_size: usize,
-    /// In those bytes: the first entry that was not taken, the last page entered, and the next page.
+    /// An offset into the run's bytes or the buffer: the first entry not yet taken. `page` is the last page entered,
+    /// and `next_page` the one after it.
     taken: usize,
     page: usize,
     next_page: usize,
-    /// The next page's length and entries. By the time it is entered, its header has left the cache.
+    /// The next page's length and number of entries. They are saved here, since its header has left the cache by the
+    /// time it is entered.
     peeked: (usize, usize),
 }
 
@@ -51,13 +53,13 @@ impl RunCursor {
         self.peeked.0
     }
 
-    /// The run that it reads, as long as nothing has been taken from it.
+    /// The run that this cursor reads. It is valid only while nothing has been taken.
     pub fn untouched_run(&self) -> Run {
         let on_disk = self.unread.start - self.buffer.len() as u64..self.unread.end;
         Run { in_memory: self.in_memory.clone(), on_disk, longest_page: self.peeked.0 }
     }
 
-    /// `spare` is the memory that it may use to read more at once.
+    /// `spare` is extra memory that the cursor may use to read more from disk at once.
     pub fn new(run: Run, spare: usize) -> Self {
         let read_size = SMALLEST_READ + spare.min(256 << 10);
         let Run { in_memory, on_disk, .. } = run;
@@ -87,12 +89,12 @@ impl RunCursor {
         self.peeked = entry::read_page(self.bytes(), self.next_page);
         let (len, _) = self.peeked;
         self.load(len, spill)?;
-        // A merge hops among too many runs for the processor to foresee.
+        // A merge alternates between too many runs for the hardware prefetcher to follow.
         prefetch(self.bytes(), self.next_page + len);
         Ok(Some(&self.bytes()[entry::read(self.bytes(), self.next_page).0]))
     }
 
-    /// Makes sure of `len` bytes from the next page on.
+    /// Reads from disk if need be, so that `len` bytes from the start of the next page are in memory.
     fn load(&mut self, len: usize, spill: &Spill) -> Result<()> {
         if self.next_page + len <= self.bytes().len() {
             return Ok(());
@@ -100,11 +102,12 @@ impl RunCursor {
         self.forget_taken();
         let held = self.buffer.len();
         let needed = self.next_page + len;
-        // Thousands of buffers that change their size with each read would leave the heap full of holes.
+        // Keep the buffer at a constant size. Thousands of buffers that resize on each read would fragment the heap.
         let wanted =
             if needed <= self.read_size / 2 { self.read_size - held } else { (needed - held).max(self.read_size) };
         let wanted = (self.unread.end - self.unread.start).min(wanted as u64);
-        // Only a run that gives much to one block grows, and doubling keeps that cheap.
+        // Normally allocate exactly. If one block takes much of this run, let the buffer double instead, which keeps
+        // its growth cheap.
         if self.next_page < self.read_size {
             self.buffer.reserve_exact(wanted as usize);
         }
@@ -120,14 +123,15 @@ impl RunCursor {
         self.taken = 0;
     }
 
-    /// Enters the page that [`RunCursor::peek`] saw, and returns what it will take in a block.
+    /// Advances into the page that [`RunCursor::peek`] looked at. Returns the memory that its entries will take in a
+    /// block.
     pub fn enter_page(&mut self) -> usize {
         let (len, entries) = self.peeked;
         (self.page, self.next_page) = (self.next_page, self.next_page + len);
         len + entries * BYTES_PER_ENTRY
     }
 
-    /// Starts loading what [`RunCursor::take`] will search.
+    /// Prefetches the bytes that [`RunCursor::take`] will search.
     #[inline]
     pub fn prefetch(&self) {
         let searched = (self.page.max(self.taken)..self.next_page).step_by(CACHE_LINE);
@@ -135,8 +139,8 @@ impl RunCursor {
         searched.take(PAGE_SIZE / CACHE_LINE).for_each(|at| prefetch(bytes, at));
     }
 
-    /// Moves the entries of the pages entered to `out`, up to the first that is not `wanted`. That
-    /// one must be in the last of them.
+    /// Moves entries from the entered pages to `out`, and stops before the first whose key is not `wanted`. Only the
+    /// last entered page is searched, so all entries of earlier pages must be wanted.
     #[inline]
     pub fn take(&mut self, wanted: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) {
         let bytes = self.bytes();
@@ -155,7 +159,7 @@ impl RunCursor {
         if is_spent {
             *self = Self::new(Run::default(), 0);
         } else if !self.unread.is_empty() && cut > 2 * self.read_size {
-            // It had grown to give much to one block.
+            // The buffer grew because one block took much of this run. Shrink it again.
             self.forget_taken();
             self.buffer.shrink_to_fit();
         }

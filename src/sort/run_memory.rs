@@ -1,7 +1,7 @@
 //! The memory in which runs are kept.
 //!
-//! Runs lie side by side in large mappings, for which the system can use huge pages. Faulting small
-//! pages in one by one would take a good part of a sort's time.
+//! Runs are stored end to end in large anonymous mappings, for which the kernel can use huge pages. Faulting in small
+//! pages one by one would take a good part of a sort's time.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -18,7 +18,7 @@ pub(super) struct RunMemory {
 }
 
 struct Mappings {
-    /// The mappings that have room, and that no thread is writing to.
+    /// The mappings that have room left, and that no thread is writing to.
     open: Vec<RunMapping>,
     mapped: usize,
     limit: usize,
@@ -27,11 +27,11 @@ struct Mappings {
 pub(super) struct RunMapping {
     map: MmapMut,
     used: usize,
-    /// Where the bytes go once no more is written, so that its runs can read them.
+    /// The mapping moves here when it is closed. Its runs share this cell, and read their bytes through it.
     closed: Arc<OnceLock<MmapMut>>,
 }
 
-/// A run's bytes. The mapping lasts as long as any run in it.
+/// A run's bytes within a mapping. The mapping is freed once all its runs are dropped.
 #[derive(Clone)]
 pub(super) struct MappedRun {
     map: Arc<OnceLock<MmapMut>>,
@@ -60,13 +60,14 @@ impl RunMemory {
         Self { threads, mappings: Mutex::new(Mappings { open: Vec::new(), mapped: 0, limit }) }
     }
 
-    /// A mapping with room for `len` bytes, unless the memory is spent.
+    /// Lends out a mapping with room for `len` more bytes. None if the memory for runs is used up.
     pub fn take(&self, len: usize) -> Option<RunMapping> {
         let Mappings { open, mapped, limit } = &mut *lock(&self.mappings);
         if let Some(at) = open.iter().position(|mapping| mapping.map.len() - mapping.used >= len) {
             return Some(open.swap_remove(at));
         }
-        // Mappings grow with the job, and no thread takes the room that the others will need.
+        // Each new mapping is about as large as all earlier ones together, but takes only this thread's share of what
+        // is left.
         let left = Some(*limit - *mapped).filter(|&left| left >= len)?;
         let size = (*mapped).min(left / self.threads).min(LARGEST_MAPPING).max(4 * len).min(left);
         let map = MmapMut::map_anon(size).ok()?;
@@ -79,7 +80,7 @@ impl RunMemory {
         Some(RunMapping { map, used: 0, closed: Arc::default() })
     }
 
-    /// Keeps the first `len` bytes of the mapping's room as a run.
+    /// Takes back a lent mapping. The `len` bytes that were just written to it become a run.
     pub fn put_back(&self, mut mapping: RunMapping, len: usize) -> MappedRun {
         let run = MappedRun { map: mapping.closed.clone(), range: mapping.used..mapping.used + len };
         mapping.used += len;
@@ -87,7 +88,7 @@ impl RunMemory {
         run
     }
 
-    /// From now on the runs can be read.
+    /// Closes all mappings. Runs can be read only after this.
     pub fn close(&self) {
         lock(&self.mappings).open.drain(..).for_each(RunMapping::close);
     }

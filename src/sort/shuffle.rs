@@ -1,8 +1,8 @@
-//! The one shuffle: a stable sort of entries by key, on any number of threads, within a budget.
+//! The shuffle: a stable external sort of entries by key, on any number of threads, within a memory budget.
 //!
-//! Each thread sorts what it is fed a block at a time, which makes a run. Runs stay in memory while
-//! that lasts, and later ones go to disk. Nothing depends on how the keys are spread, so a pipe,
-//! sorted input or one giant key takes the same way as any other.
+//! Each thread collects entries into a block, and sorts each full block into a run. Runs stay in memory until the
+//! budget is used up, and later ones go to disk. Nothing depends on how keys are distributed, so a pipe, sorted input
+//! or one huge key needs no special case.
 
 use std::sync::{Arc, Mutex};
 
@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::simd::slices::Slices;
 use crate::sync::lock;
 
-/// Cutting a range looks at every run, so with more than this some are merged beforehand.
+/// Cutting a range visits every run. So if there are more runs than this, some are merged with each other first.
 const MOST_RUNS: usize = 4096;
 
 pub(crate) struct Shuffle(Arc<Store>);
@@ -26,7 +26,7 @@ struct Store {
     shares: Shares,
     layout: EntryLayout,
     spill: Arc<Spill>,
-    /// Each with its place in the input.
+    /// Each run, with its position in the input.
     runs: Mutex<Vec<(u64, Run)>>,
     run_memory: RunMemory,
 }
@@ -39,12 +39,12 @@ impl Shuffle {
         Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), run_memory }))
     }
 
-    /// How many feeds the memory is enough for.
+    /// How many threads, each with its own feed, the memory allows.
     pub fn threads(&self) -> usize {
         self.0.shares.threads
     }
 
-    /// How much input fits one block, even with short lines.
+    /// How many bytes of input are sure to fit in one block, even if the lines are short.
     pub fn chunk_size(&self) -> usize {
         self.0.shares.block / 5
     }
@@ -53,7 +53,8 @@ impl Shuffle {
         Feed::new(self.0.clone())
     }
 
-    /// What has not been flushed from a feed by now is lost. `progress` is called during long work.
+    /// Starts the merge. Flush every feed first, or its last entries are lost. `progress` is called from time to time
+    /// if runs must be merged with each other beforehand.
     pub fn merge(self, progress: &mut (dyn FnMut() + Send)) -> Result<Merge> {
         let Store { shares, layout, spill, runs, run_memory } = &*self.0;
         run_memory.close();
@@ -61,13 +62,13 @@ impl Shuffle {
         runs.sort_by_key(|(order, _)| *order);
         let mut runs: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
 
-        // Only neighbours are merged, which keeps the sort stable, and no more of them than need be.
+        // Merge only adjacent runs, which keeps the sort stable, and only as many as necessary.
         let mut first = 0;
         while let Some(excess) = Some(runs.len() - self.fan_in(&runs)).filter(|&excess| excess > 0) {
             if first + 2 > runs.len() {
                 first = 0;
             }
-            // With at most half of the runs at once, the disk never holds everything twice.
+            // Merging at most half of the runs at once means that the disk never holds all the data twice.
             let count = self.fan_in(&runs[first..]).min(2 * excess).min(runs.len().div_ceil(2));
             let merged = self.merge_to_disk(runs.drain(first..first + count).collect(), progress)?;
             runs.insert(first, merged);
@@ -76,7 +77,7 @@ impl Shuffle {
         Merge::new(runs, spill.clone(), *shares, *layout)
     }
 
-    /// How many of the first runs can be merged at once: at least two, if there are two.
+    /// How many of the first `runs` fit the merge's buffers at once. It is at least two, if there are two.
     fn fan_in(&self, runs: &[Run]) -> usize {
         let mut needed = 0;
         let fits = |run: &&Run| {
@@ -109,15 +110,18 @@ impl Shuffle {
     }
 }
 
-/// One thread's way into a [`Shuffle`].
+/// One thread's input to a [`Shuffle`].
 pub(crate) struct Feed {
     store: Arc<Store>,
     block: Block,
     block_size: usize,
-    /// Pages on their way to the disk.
+    /// The buffer for a run that is about to be written to disk.
     pages: Vec<u8>,
-    /// Equal keys come out by this number, and within one feed as they were pushed. Flush before
-    /// changing it, unless the order of the entries at hand does not matter.
+    /// The position in the input of the entries being pushed. Equal keys come out in the order of this number, and then
+    /// in the order in which they were pushed.
+    ///
+    /// A run gets the value that this has when it is flushed. So flush before changing it, unless the order of the
+    /// pending entries does not matter.
     pub position: u64,
 }
 
@@ -133,14 +137,16 @@ impl Feed {
         Self::new(self.store.clone())
     }
 
-    /// `write` appends an entry's body to a buffer, and returns where in that buffer the key ends.
+    /// Adds one entry. `write` appends its body to a buffer, and returns the position in that buffer where the key
+    /// ends.
     #[inline(always)]
     pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<()> {
         self.block.push(write)?;
         self.flush_if_full()
     }
 
-    /// Adds an entry for each row of a batch: its parts and the terminator, end to end.
+    /// Adds one entry for each row. Its body is that row's slice from each of `parts`, and then the terminator.
+    /// `key_len` says how much of the body is the key.
     #[inline(always)]
     pub fn push_all<const N: usize>(
         &mut self,
@@ -160,7 +166,7 @@ impl Feed {
         if self.block.footprint() >= self.block_size { self.flush() } else { Ok(()) }
     }
 
-    /// Makes a run of the entries at hand.
+    /// Sorts the pending entries into a run.
     #[inline(never)]
     pub fn flush(&mut self) -> Result<()> {
         if self.block.is_empty() {

@@ -1,7 +1,7 @@
 //! The temporary file of a shuffle.
 //!
-//! All runs share one file that has no name. So there is no limit on their number, and nothing is
-//! left behind, however the process ends.
+//! All runs share one unnamed file. So the limit on open files does not limit the runs, and nothing is left behind,
+//! however the process ends.
 
 use std::fs::File;
 use std::io;
@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 
 pub(super) struct Spill {
     folder: PathBuf,
-    /// Most jobs never spill, and so never need the folder.
+    /// Created on first use, since most sorts never spill.
     file: OnceLock<File>,
     len: AtomicU64,
 }
@@ -34,7 +34,8 @@ impl Spill {
         }
     }
 
-    /// Returns where the bytes are. What one thread appends while no other does lies together.
+    /// Appends bytes, and returns their range in the file. Consecutive appends are contiguous if no other thread
+    /// appends in between.
     pub fn append(&self, bytes: &[u8]) -> Result<Range<u64>> {
         let start = self.len.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         self.file().and_then(|file| file.write_all_at(bytes, start)).map_err(|error| self.failure(error))?;
@@ -45,7 +46,8 @@ impl Spill {
         self.file().and_then(|file| file.read_exact_at(bytes, start)).map_err(|error| self.failure(error))
     }
 
-    /// Gives the disk back, where the file system can. Failing costs only room.
+    /// Frees the disk space of a range by punching a hole, if the file system can. A failure only wastes space, so it
+    /// is ignored.
     pub fn discard(&self, _bytes: Range<u64>) {
         #[cfg(target_os = "linux")]
         if let Some(file) = self.file.get() {

@@ -1,4 +1,4 @@
-//! Whole stages: records from a pipeline to an output.
+//! The stages, each of which reads records from a pipeline and writes its result: partition, sort, group and split.
 
 mod group;
 mod output;
@@ -21,7 +21,7 @@ pub(crate) use {
     split::{split, split_sorted},
 };
 
-/// What a run did, in records.
+/// How many records a run has read, written and skipped.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Totals {

@@ -1,4 +1,4 @@
-//! The output of a run.
+//! Writes a stage's output.
 
 use std::io::Write;
 
@@ -9,9 +9,11 @@ use crate::simd::slices::{PADDING, Piece};
 pub(super) struct StageOutput<'a> {
     writer: &'a mut (dyn Write + Send),
     pub monitor: &'a dyn Monitor,
-    /// A line to put before a first key that starts like a byte-order mark, since the next stage would take it for one.
+    /// A harmless line to write first if the output would start with the bytes of a byte-order mark. The next stage
+    /// would otherwise strip those from the first key.
     pub guard: Option<Vec<u8>>,
-    /// A line that waits for the first record or for [`StageOutput::finish`], so that a refusal prints nothing.
+    /// The header line. It is held back until the first record or [`StageOutput::finish`], so that a run which fails
+    /// early prints nothing.
     pub header: Option<Vec<u8>>,
 }
 
@@ -20,7 +22,7 @@ impl<'a> StageOutput<'a> {
         Self { writer, monitor, guard: None, header: None }
     }
 
-    /// Writes whole lines and flushes, so that a slow producer's records go on at once.
+    /// Writes whole lines and flushes, so that the records of a slow producer reach the next command at once.
     pub fn write(&mut self, lines: &[u8]) -> Result<()> {
         if lines.is_empty() {
             return Ok(());
@@ -33,7 +35,7 @@ impl<'a> StageOutput<'a> {
         self.writer.write_all(lines).and_then(|()| self.writer.flush()).map_err(Error::output)
     }
 
-    /// Writes the header, if that is still waiting.
+    /// Writes the header, if it has not been written yet.
     pub fn finish(&mut self) -> Result<()> {
         self.header.take().map_or(Ok(()), |header| self.write(&header))
     }
@@ -45,7 +47,8 @@ impl<'a> StageOutput<'a> {
         result
     }
 
-    /// For long work, which hands over its text only if that has grown too large to hold.
+    /// Like [`StageOutput::drain`], and also reports progress. It is for long merges, which may write nothing for a
+    /// while.
     pub fn drain_while_merging(&mut self, text: &mut Vec<u8>) -> Result<()> {
         self.monitor.progress(Phase::Merging);
         self.drain(text)
@@ -57,9 +60,10 @@ impl<'a> StageOutput<'a> {
     }
 }
 
-/// Copies a line and a line feed to `out[at..]`, which has padding to spare, and returns the end.
+/// Copies a line and a line feed to `out[at..]`, and returns the position after them. `out` must have `PADDING` spare
+/// bytes, which may be overwritten.
 ///
-/// A copy of a fixed size is a few instructions, where an exact one is a call and a mispredicted branch.
+/// It copies a fixed size, which takes a few instructions. An exact length would need a call and a mispredicted branch.
 #[inline(always)]
 pub(super) fn copy_line(line: Piece, out: &mut [u8], at: usize) -> usize {
     let end = at + line.len();

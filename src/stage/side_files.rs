@@ -1,4 +1,4 @@
-//! Table and split-point files. Users store them, so their formats are fixed.
+//! Reads and writes table files and split-point files. Users store them, so their formats are fixed.
 
 use std::io::Read;
 
@@ -13,7 +13,7 @@ use crate::partition::{SplitPoints, Table, TypedCells};
 use crate::pipeline::Source;
 use crate::record::{KeyRule, TypedValue};
 
-/// Both are held in memory by every task.
+/// The limits on either kind of file, which every task holds in memory.
 const MAX_ENTRIES: u64 = 10_000_000;
 const MAX_BYTES: usize = 256 << 20;
 
@@ -44,7 +44,7 @@ pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
         if rule.is_blank(line) {
             return Ok(());
         }
-        // The last tab, because a key of several fields holds tabs itself.
+        // Cut at the last tab, because a key of several fields contains tabs itself.
         let Some((key, number)) = line.trim_end_with(|last| last == ' ' || last == '\t').rsplit_once_str("\t") else {
             let remedy = match rule.csv_separator(line) {
                 Some(_) => "save the table with tabs, not commas or semicolons",
@@ -64,7 +64,8 @@ pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     Ok(table)
 }
 
-/// Adds to `points`, which knows their order, the lines of a text or the keys of a SequenceFile.
+/// Adds the lines of a text file, or the keys of a SequenceFile, to `points`. They must ascend in the order that
+/// `points` has.
 pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result<SplitPoints> {
     for_each_record(input, Needs::KEYS, |line, key| match key {
         None if line.is_empty() => Ok(()),
@@ -75,7 +76,7 @@ pub(crate) fn read_split_points(input: Input, mut points: SplitPoints) -> Result
     Ok(points)
 }
 
-/// As `TotalOrderPartitioner` reads them: from a SequenceFile, and nothing else.
+/// Like [`read_split_points`], but accepts only a SequenceFile, as `TotalOrderPartitioner` does.
 pub(crate) fn read_hadoop_split_points(Input { name, open, .. }: Input, points: SplitPoints) -> Result<SplitPoints> {
     let mut input = Input::from_reader(&name, std::io::empty());
     input.open = Box::new(move |plan, cancellation| match open(plan, cancellation)? {
@@ -87,7 +88,8 @@ pub(crate) fn read_hadoop_split_points(Input { name, open, .. }: Input, points: 
     read_split_points(input, points)
 }
 
-/// Lines as a file that reads back the same, even if the first starts like a byte-order mark.
+/// Joins lines into the contents of a table or split-point file. If they start with the bytes of a byte-order mark, a
+/// blank line goes first, so that the reader does not strip them.
 pub(crate) fn to_file(lines: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
     let mut count = 0;
     let mut file: Vec<u8> = lines.inspect(|_| count += 1).flat_map(|line| line.into_iter().chain([b'\n'])).collect();
@@ -97,7 +99,7 @@ pub(crate) fn to_file(lines: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
     if count >= MAX_ENTRIES || file.len() > MAX_BYTES { Err(too_large()) } else { Ok(file) }
 }
 
-/// Shows each line, and its key too if the file stores that with a type.
+/// Calls `each` with every line. For a SequenceFile, it also passes the typed key.
 fn for_each_record(
     input: Input,
     needs: Needs,

@@ -1,4 +1,4 @@
-//! `sort`, and the sorting of `split`: whole records through the shuffle.
+//! Sorts whole records through the shuffle, for `sort` and `split --sort`.
 
 use std::io::Write;
 
@@ -15,13 +15,13 @@ use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resource
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
-    /// None for the order of the keys' bytes.
+    /// The sort keys. None sorts by the bytes of the records' keys.
     pub order: Option<SortKeys>,
-    /// Without sort keys: whether the highest key comes first.
+    /// Whether to sort the keys' bytes in descending order. It applies only if `order` is None.
     pub reverses_keys: bool,
-    /// What becomes of the records that tie with an earlier one.
+    /// Whether a record that ties with an earlier one is kept or dropped.
     pub repeats: Repeats,
-    /// Whether the records are one task's share, in which a sort key's field may happen never to occur.
+    /// Whether the input is only one task's part of the data. It is then no error if no record has a sort key's field.
     pub is_a_share: bool,
     pub resources: Resources,
 }
@@ -32,7 +32,7 @@ impl Sorting {
     }
 }
 
-/// Records that tie keep the input's order.
+/// Writes the records in sorted order. The sort is stable.
 pub(crate) fn sort(sorting: &Sorting, source: Source, writer: &mut (dyn Write + Send)) -> Result<Totals> {
     let mut output = StageOutput::new(writer, source.monitor);
     let (sorter, mut pipeline) = RecordSorter::new(sorting, None, source)?;
@@ -41,13 +41,14 @@ pub(crate) fn sort(sorting: &Sorting, source: Source, writer: &mut (dyn Write + 
     output.finish().map(|()| totals)
 }
 
-/// The first record that is not where [`sort`] would have left it, as an error with its place.
+/// Checks the order without sorting. Returns the first record that is out of order, as an error value that names its
+/// line. None if all are in order.
 pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option<crate::Error>> {
     use crate::error::cause::OrderFault;
     use crate::error::show::quote;
 
     let (RecordSorter { mut loader, .. }, mut pipeline) = RecordSorter::new(sorting, None, source)?;
-    // The ordered key and the line of the record before.
+    // The previous record's encoded key and its line.
     let mut last = None::<[Vec<u8>; 2]>;
     let mut place = Vec::new();
     let checked = pipeline.serial(|batch, _, _| {
@@ -84,7 +85,7 @@ pub(crate) fn first_disorder(sorting: &Sorting, source: Source) -> Result<Option
     }
 }
 
-/// Sorts by partition, if there is a placer, and then by key.
+/// Sorts records by key. With a placer, it sorts by partition first.
 pub(crate) struct RecordSorter {
     shuffle: Shuffle,
     loader: Loader,
@@ -92,7 +93,8 @@ pub(crate) struct RecordSorter {
 }
 
 impl RecordSorter {
-    /// Also gives the pipeline for [`RecordSorter::run`], from which the caller may first take the header.
+    /// Returns the sorter, and the pipeline to pass to [`RecordSorter::run`]. The caller may read the header from the
+    /// pipeline first.
     pub fn new<'a>(sorting: &Sorting, placer: Option<Placer>, source: Source<'a>) -> Result<(Self, Pipeline<'a>)> {
         let resources = Resources { threads: source.most_threads(), ..sorting.resources.clone() };
         let SourceOptions { format, selection, .. } = &source.options;
@@ -102,7 +104,7 @@ impl RecordSorter {
             && selection.partition_key == Key::Leading;
         let separator_check =
             order.as_ref().filter(|_| !sorting.is_a_share).and_then(|order| order.separator_check(may_mean_blanks));
-        // With nothing to place, columns can only have been chosen for the order.
+        // Without a partitioner, the user's choice of columns can only mean the order.
         let key = if placer.is_some() { &selection.order_key } else { &selection.partition_key };
         let key_leads = matches!((format, key), (Format::Lines, Key::Leading | Key::WholeLine));
         let highest = placer.as_ref().map_or(0, |placer| placer.partitioner.partitions() - 1);
@@ -116,7 +118,7 @@ impl RecordSorter {
             both_keys: placer.is_some(),
             key_form: KeyForm::Ordered,
             values: order.as_ref().map(RecordOrder::values).unwrap_or_default(),
-            // A run must be of neighbouring records for the sort to be stable, so each chunk makes its own.
+            // The sort is stable only if each sorted run holds consecutive records, so each chunk becomes its own run.
             full_chunks: Some(shuffle.chunk_size()),
             ..Needs::RECORDS
         });
@@ -127,7 +129,8 @@ impl RecordSorter {
         Ok((Self { loader, shuffle, repeats: sorting.repeats }, pipeline))
     }
 
-    /// Hands over whole records in order, each time with their partition.
+    /// Sorts, and calls `write` with a partition number and some of its records, each with its line end. The calls come
+    /// in sorted order.
     pub fn run(
         self,
         pipeline: &mut Pipeline,
@@ -137,7 +140,7 @@ impl RecordSorter {
         let rank_len = self.loader.parts.rank_len;
         let loaders = pipeline.unordered(self.loader)?;
         SeparatorCheck::conclude(loaders.into_iter().filter_map(|loader| loader.separator_check))?;
-        // The key and the record that were kept last.
+        // The key and the record of the last group in the previous block.
         let mut last = None::<[Vec<u8>; 2]>;
         let mut unique_records = 0;
         self.shuffle.merge(&mut || monitor.progress(Phase::Merging))?.run(
@@ -155,7 +158,7 @@ impl RecordSorter {
                         [Some(group.key()), group.payloads().next()]
                             .map(|piece| piece.map_or_else(Vec::new, |piece| piece.bytes().to_vec()))
                     };
-                    // A key may go on from the block before.
+                    // The previous block's last key may continue in this block. Its first record here is then a repeat.
                     if let (Some([key, kept]), Some([first_key, first])) = (&last, block.groups().next().map(entry))
                         && *key == first_key
                     {
@@ -177,7 +180,8 @@ impl RecordSorter {
     }
 }
 
-/// An entry is the partition in `rank_len` bytes, the key unless the record starts with it, and the record.
+/// The layout of a record's entry in the shuffle: the partition in `rank_len` bytes, then the key, then the record. The
+/// key is left out if the record starts with it.
 #[derive(Clone, Copy)]
 struct EntryParts {
     rank_len: usize,
@@ -191,7 +195,7 @@ struct Loader {
     placer: Option<Placer>,
     order: Option<RecordOrder>,
     parts: EntryParts,
-    /// What comes before each record of the batch at hand.
+    /// For each record of the current batch, the bytes of its entry that precede it: the partition and the key.
     heads: SliceList,
     separator_check: Option<SeparatorCheck>,
 }
@@ -254,11 +258,11 @@ impl Kernel for Loader {
     }
 }
 
-/// A block's records, in order and side by side.
+/// The sorted records of one block, copied end to end.
 #[derive(Default)]
 struct Gathered {
     records: Vec<u8>,
-    /// Each partition, and where its records end.
+    /// Each partition in the block, and where its records end in `records`.
     ends: Vec<(usize, usize)>,
 }
 

@@ -11,7 +11,7 @@ use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::simd::slices::{PADDING, Spans};
 
-/// Each part keeps the input's order.
+/// Writes each record to its partition's file, in input order, and then publishes the folder.
 pub(crate) fn split(source: Source, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
     placer.check_format(source.options.format)?;
     let mut pipeline = source.read(Needs::RECORDS);
@@ -28,7 +28,7 @@ pub(crate) fn split(source: Source, placer: Placer, mut parts: PartFiles) -> Res
     publish(&pipeline, parts)
 }
 
-/// Each part is sorted. Records that tie keep the input's order.
+/// Like [`split`], but sorts each part. The sort is stable.
 pub(crate) fn split_sorted(sorting: &Sorting, source: Source, placer: Placer, mut parts: PartFiles) -> Result<Totals> {
     placer.check_format(source.options.format)?;
     let (sorter, mut pipeline) = RecordSorter::new(sorting, Some(placer), source)?;
@@ -48,16 +48,16 @@ fn publish(pipeline: &Pipeline, parts: PartFiles) -> Result<Totals> {
     Ok(Totals { read: pipeline.position.records, written: pipeline.position.records, skipped: 0 })
 }
 
-/// Brings together each partition's lines of a chunk, so that committing it takes few copies.
+/// Groups the lines of one chunk by partition, so that the commit step makes only one write to each part.
 struct Scatter {
     placer: Placer,
-    /// Zero for binary records, which need no line feed.
+    /// The length of the line feed after each record: 1, or 0 for binary records.
     terminator_len: usize,
     lines: Spans,
     partitions: Vec<u32>,
-    /// For each partition: first the size of its lines, and then where they end in `out`.
+    /// For each partition: the total size of its lines while the chunk is read, and afterwards where they end in `out`.
     cursors: Vec<usize>,
-    /// The partitions that have lines, and where those start in `out`.
+    /// Each partition that has lines in this chunk, and where they start in `out`.
     used: Vec<(usize, usize)>,
     out: Vec<u8>,
 }

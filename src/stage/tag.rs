@@ -1,4 +1,4 @@
-//! `partition`: prints each line behind its tag.
+//! `partition`: prints each line with a tag in front, which is its partition number or a routing token.
 
 use std::io::Write;
 
@@ -13,16 +13,16 @@ use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::simd::slices::{PADDING, Piece};
 
-/// Up to this many partitions have their tags rendered in advance.
+/// With at most this many partitions, all tags are formatted in advance.
 const MOST_RENDERED: u32 = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Tag {
-    /// The partition and the separator.
+    /// The partition number and the separator.
     Number,
     /// A routing token.
     Route,
-    /// Nothing, and only this partition's lines are printed.
+    /// No tag. Only the lines of this partition are printed.
     Only(u32),
 }
 
@@ -75,7 +75,8 @@ impl Tags<'_> {
         }
     }
 
-    /// Each tag with its length in the last byte. Empty if they do not all fit.
+    /// Formats every partition's tag into eight bytes, of which the last holds the tag's length. Returns an empty list
+    /// if any tag is too long for that.
     fn render_all(self, partitions: u32) -> Vec<[u8; 8]> {
         let mut tag = Vec::new();
         let padded = |partition| {
@@ -92,11 +93,11 @@ impl Tags<'_> {
 struct Tagger<'a> {
     placer: Placer,
     tags: Tags<'a>,
-    /// The form of the records, unless they are lines.
+    /// The binary framing of the records. None if they are lines.
     frames: Option<&'static dyn Frames>,
     rendered: Vec<[u8; 8]>,
     seen: u64,
-    /// The chunk's output is the first `len` bytes.
+    /// The output for the current chunk. Only the first `len` bytes are valid.
     out: Vec<u8>,
     len: usize,
     written: u64,
@@ -121,7 +122,7 @@ impl Tagger<'_> {
     }
 
     fn tag_lines(&mut self, batch: Batch) -> Result<()> {
-        // Rendering them all pays once there have been as many records as partitions.
+        // Formatting all tags in advance pays off once we have seen as many records as there are partitions.
         let partitions = self.placer.partitioner.partitions();
         if partitions <= MOST_RENDERED && (self.seen + 1..=self.seen + batch.len() as u64).contains(&partitions.into())
         {
@@ -169,7 +170,8 @@ impl Tagger<'_> {
     }
 }
 
-/// Writes a rendered tag and a line at `at`, and returns the end. A short line needs only one check of the room.
+/// Writes a preformatted tag and a line at `at`, and returns the position after them. For a short line this needs only
+/// one bounds check.
 #[inline(always)]
 fn tag_line(tag: [u8; 8], line: Piece, out: &mut [u8], at: usize) -> usize {
     let at = at as u32 as usize;

@@ -1,4 +1,4 @@
-//! Prints groups that come in order, as records or as packed states.
+//! Merges and prints groups that arrive in key order, whether as records or as packed states.
 
 use super::setup::Setup;
 use crate::combine::{Drain, Form, Groups, Neighbours, Printer};
@@ -16,7 +16,8 @@ impl<'a> Collapser<'a> {
         Self { setup, printer: setup.printer() }
     }
 
-    /// Prints every group but the last, and keeps that one within its budget.
+    /// Prints every group but the last, which may still grow. If that one is over its memory budget, it is printed
+    /// early as a partial result, or else spilled.
     pub fn settle(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
         groups.drain_closed(|group| self.printer.print_through(group, drain))?;
         if groups.has_giant() { self.shrink_giant(groups, drain) } else { Ok(()) }
@@ -28,7 +29,7 @@ impl<'a> Collapser<'a> {
             return self.close(groups, drain);
         }
         let Setup { combiner, isa, .. } = self.setup;
-        // The first attempt may only drop repeats.
+        // The first spill may only remove duplicate values, so try twice.
         for _ in 0..2 {
             groups.columns.spill(&combiner.resources(combiner.memory / 8, 1, isa))?;
             if !groups.has_giant() {
@@ -53,7 +54,7 @@ impl<'a> Collapser<'a> {
         self.settle(groups, drain)
     }
 
-    /// Prints the last group too.
+    /// Prints all groups, including the last.
     pub fn close(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
         groups.drain(|group| self.printer.print_through(group, drain))
     }

@@ -26,19 +26,21 @@ pub struct Combiner {
     pub(crate) memory: usize,
     pub(crate) temp_dir: Option<PathBuf>,
     pub(crate) routing: Option<Routing>,
-    /// The order of the output, if it is not that of the keys' bytes. Equal places go by those.
+    /// The order of the output, if it is not the byte order of the keys. Keys that tie under it are in byte order.
     pub(crate) order: Option<SortKeys>,
-    /// Whether the output must be in order from end to end, so that a full memory spills and does not cut it.
+    /// Whether `combine` must print one sorted sequence. If so, it spills when memory is full. Otherwise it prints what
+    /// it has and starts again.
     pub(crate) never_cuts: bool,
-    /// Whether it is an error if every record is dropped as invalid. That cannot be judged from a share of the data.
+    /// Whether it is an error if every record is dropped as invalid. A task leaves this off, since it sees only part of
+    /// the data.
     pub(crate) needs_a_valid_record: bool,
-    /// What follows a key in the output, if not the separator.
+    /// What to print between a key and its result, if not the input's separator.
     pub(crate) after_key: Option<Vec<u8>>,
 }
 
 impl Combiner {
-    /// One numeric operation applies to each value column, and any other to the whole value.
-    /// Several read one value column, or one column each.
+    /// Computes `ops` for each key. A single numeric operation applies to each value column, and any other single
+    /// operation to the whole value. Several operations all read the one value column, or one column each.
     pub fn new(ops: &[Op]) -> Self {
         Self {
             recipe: Recipe::new(ops),
@@ -53,42 +55,43 @@ impl Combiner {
         }
     }
 
-    /// By default, combining collapses neighbours and reducing collapses all.
+    /// Sets which records are collapsed. The default is [`Group::Adjacent`] for `combine`, and [`Group::All`] for
+    /// `reduce`.
     #[must_use]
     pub fn group(mut self, group: Group) -> Self {
         self.group = Some(group);
         self
     }
 
-    /// The bytes that groups may take; 256 MiB by default.
+    /// Sets how many bytes of memory the groups may take. The default is 256 MiB.
     #[must_use]
     pub fn memory(mut self, bytes: usize) -> Self {
         self.memory = bytes.min(LARGEST_BUDGET);
         self
     }
 
-    /// Where reducing spills; by default, [`std::env::temp_dir`].
+    /// Sets the folder for temporary files. The default is [`std::env::temp_dir`].
     #[must_use]
     pub fn temp_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.temp_dir = Some(folder.into());
         self
     }
 
-    /// What goes between the items of a list, as of [`Op::Concat`]; a comma by default.
+    /// Sets what goes between the items of a list, such as the result of [`Op::Concat`]. The default is a comma.
     #[must_use]
     pub fn join(mut self, join: &[u8]) -> Self {
         self.recipe.options.join = join.to_vec();
         self
     }
 
-    /// Whether a record whose value is not a number is dropped and counted, or is an error.
+    /// If true, a record whose value is not a number is dropped and counted. By default it is an error.
     #[must_use]
     pub fn skip_invalid(mut self, skip: bool) -> Self {
         self.recipe.skip_invalid = skip;
         self
     }
 
-    /// For a shuffle that may have so much of the memory.
+    /// The resources for a shuffle that gets `memory` bytes of our budget.
     pub(super) fn resources(&self, memory: usize, threads: usize, isa: Isa) -> Resources {
         Resources { memory, temp_dir: self.temp_dir.clone().unwrap_or_else(std::env::temp_dir), threads, isa }
     }

@@ -8,10 +8,12 @@ use crate::simd::slices::Piece;
 use crate::sort::{Block, EntryGroup, Merge, SortKeys};
 use crate::stage::output::StageOutput;
 
-/// Merging, printing and forgetting states take a call for each column, so they are done for about so many at once.
+/// Merging, printing and removing states each cost one call for each column. So they are done for about this many
+/// states at once.
 const STATES_HELD: usize = 128;
 
-/// Appends the shuffle's key for a group. Under an order, that is its place there, its key, and the key's length.
+/// Appends the key under which a group goes through the shuffle. Without an `order`, that is the group's key. With one,
+/// it is the encoded sort keys, then the key, then the key's length.
 #[inline(always)]
 pub(super) fn write_key(key: &[u8], order: Option<&SortKeys>, out: &mut Vec<u8>) -> Result<()> {
     order.map(|order| order.encode(key, out)).transpose()?;
@@ -22,7 +24,7 @@ pub(super) fn write_key(key: &[u8], order: Option<&SortKeys>, out: &mut Vec<u8>)
     Ok(())
 }
 
-/// Undoes [`write_key`].
+/// Extracts the group's own key from what [`write_key`] wrote.
 #[inline(always)]
 fn own_key<'a>(key: Piece<'a>, setup: Setup) -> Piece<'a> {
     match key.bytes().split_last_chunk().filter(|_| setup.combiner.order.is_some()) {
@@ -33,17 +35,20 @@ fn own_key<'a>(key: Piece<'a>, setup: Setup) -> Piece<'a> {
     }
 }
 
-/// A block's first and last groups may reach into other blocks, so they are left to the one who
-/// joins the blocks. Those between are printed by the thread that sorted them. Returns the lines written.
+/// Merges and prints all groups of the shuffle, and returns the number of lines written.
+///
+/// The thread that sorted a block prints its inner groups. The first and the last group may continue in the
+/// neighbouring blocks, so they are merged in the commit step, which sees the blocks in order.
 pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut StageOutput) -> Result<u64> {
     let most_text = 2 * merge.block_size();
-    let new_folder = || Folder { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width), left: 0 };
-    let mut joiner = new_folder();
+    let new_merger =
+        || GroupMerger { setup, collapser: Collapser::new(setup), groups: setup.neighbours(width), left: 0 };
+    let mut joiner = new_merger();
     let mut written = 0;
     let merged = merge.run(
-        new_folder,
-        |folder, block| folder.print_inner(block, most_text),
-        |folder, block, printed| {
+        new_merger,
+        |merger, block| merger.print_inner(block, most_text),
+        |merger, block, printed| {
             let mut groups = block.groups();
             let first = groups.next();
             let last = groups.next_back();
@@ -51,9 +56,9 @@ pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Stage
             first.map(|first| joiner.merge(first, output)).transpose()?;
             let Some(last) = last else { return Ok(()) };
             joiner.close(output)?;
-            output.drain(&mut folder.collapser.printer.text).and(printed)?;
-            written += std::mem::take(&mut folder.collapser.printer.lines);
-            let mut left: Vec<_> = groups.rev().take(folder.left).collect();
+            output.drain(&mut merger.collapser.printer.text).and(printed)?;
+            written += std::mem::take(&mut merger.collapser.printer.lines);
+            let mut left: Vec<_> = groups.rev().take(merger.left).collect();
             while let Some(group) = left.pop() {
                 joiner.merge(group, output)?;
                 output.drain_if_full(&mut joiner.collapser.printer.text)?;
@@ -66,16 +71,16 @@ pub(super) fn print(setup: Setup, width: usize, merge: Merge, output: &mut Stage
     Ok(written + joiner.collapser.printer.lines)
 }
 
-/// Merges and prints groups of the shuffle.
-struct Folder<'a> {
+/// Merges the packed states of each group from the shuffle, and prints the result.
+struct GroupMerger<'a> {
     setup: Setup<'a>,
     collapser: Collapser<'a>,
     groups: Groups<Neighbours>,
-    /// How many of the block's inner groups, from its end, were not printed.
+    /// How many inner groups, at the end of the block, were left unprinted for the commit step.
     left: usize,
 }
 
-impl Folder<'_> {
+impl GroupMerger<'_> {
     fn merge(&mut self, group: EntryGroup, output: &mut StageOutput) -> Result<()> {
         let key = own_key(group.key(), self.setup).bytes();
         let drain = &mut |text: &mut Vec<u8>| output.drain_while_merging(text);
@@ -87,8 +92,9 @@ impl Folder<'_> {
         output.drain(&mut self.collapser.printer.text)
     }
 
-    /// A result can be far longer than its state. So it stops at `most_text`, and leaves the rest to the
-    /// one who can write.
+    /// Prints a block's groups, except the first and the last, into a buffer. A result can be far longer than its
+    /// state, and this thread may not write yet. So it stops at `most_text` bytes, and leaves the rest to the commit
+    /// step.
     fn print_inner(&mut self, block: &Block, most_text: usize) -> Result<()> {
         let mut groups = block.groups();
         let _ends = (groups.next(), groups.next_back());
@@ -103,7 +109,8 @@ impl Folder<'_> {
             *left = groups.count();
             return collapser.close(open, &mut |_| Ok(()));
         }
-        // States of a fixed size need no watching, and their key no copy.
+        // These states have a fixed size, so they cannot outgrow the budget. Merge many groups at once, without copying
+        // their keys.
         let mut keys = Vec::new();
         let mut packed = Vec::new();
         while collapser.printer.text.len() < most_text

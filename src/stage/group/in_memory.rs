@@ -1,4 +1,5 @@
-//! Groups all keys with no disk: whenever the memory is full, it prints its partials and goes on.
+//! Groups records in any order without using the disk. Whenever memory is full, it prints its partial results and
+//! starts again.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,7 +17,7 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutpu
     let (mut intake, mut skipped) = fill_in_parallel(setup, pipeline)?;
     let groups = &mut intake.accumulator.groups;
     (groups.budget, groups.group_budget) = (setup.combiner.memory, setup.group_budget());
-    // All that is left comes after what the threads saw.
+    // The rest of the input comes after everything that the threads have read.
     intake.accumulator.set_position(u64::MAX);
 
     let mut printer = setup.printer();
@@ -36,11 +37,11 @@ fn print(groups: &mut Groups<KeyTable>, printer: &mut Printer, output: &mut Stag
     output.drain(&mut printer.text).and(result)
 }
 
-/// Gives each thread a table of its own while those are sure to stay within the budget together,
-/// and then merges them.
+/// Reads the start of the input on several threads, each with its own table, and merges the tables. It stops before the
+/// tables together could exceed the budget.
 ///
-/// Up to there, one thread would not have cut its output either. The rest of the input is left to
-/// one thread, so the output is cut at the same records whatever their number.
+/// Up to that point, a single thread would not have printed anything either. One thread reads the rest. So the output
+/// is the same for any number of threads.
 fn fill_in_parallel<'a>(setup: Setup<'a>, pipeline: &mut Pipeline) -> Result<(GroupIntake<'a, KeyTable>, SkippedRows)> {
     let recipe = &setup.combiner.recipe;
     let memory = setup.combiner.memory;
@@ -68,7 +69,7 @@ struct Gate {
     memory: usize,
     growth_per_byte: usize,
     threads: usize,
-    /// The most that each table has taken after a chunk, added up.
+    /// The sum of each table's peak memory, as measured after a chunk.
     held: AtomicUsize,
     longest_chunk: AtomicUsize,
 }
@@ -76,7 +77,7 @@ struct Gate {
 struct OwnTable<'a, 'g> {
     intake: GroupIntake<'a, KeyTable>,
     gate: &'g Gate,
-    /// This table's share of what is held.
+    /// How much this table has added to `Gate::held`.
     counted: usize,
 }
 
@@ -84,7 +85,7 @@ impl Kernel for OwnTable<'_, '_> {
     fn admits(&mut self, chunk_len: usize) -> bool {
         let Gate { memory, growth_per_byte, threads, held, longest_chunk } = self.gate;
         let under_way = threads * longest_chunk.fetch_max(chunk_len, Ordering::SeqCst).max(chunk_len);
-        // While a smaller table is merged into the largest, its keys are held twice.
+        // Allow half as much again, because a smaller table's keys are held twice while it is merged into the largest.
         held.load(Ordering::SeqCst) / 2 * 3 + under_way * growth_per_byte <= *memory
     }
 

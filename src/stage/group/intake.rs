@@ -1,4 +1,4 @@
-//! What is done to records before they are added to groups.
+//! Removes routing tokens from records and checks them, before they are added to groups.
 
 use bstr::ByteSlice;
 
@@ -37,7 +37,8 @@ impl<'a, G: Grouping> GroupIntake<'a, G> {
         self.admit(batch, |accumulator, batch| accumulator.pass_on(batch, feed))
     }
 
-    /// Hands over the records up to the first one at fault, without routing tokens.
+    /// Passes the batch to `take`, without its routing tokens. If a record is bad, only those before it are passed, and
+    /// its error is returned.
     fn admit(&mut self, batch: Batch, take: impl FnOnce(&mut Accumulator<'a, G>, Batch) -> Result<()>) -> Result<()> {
         let (batch, unrouted) = self.unrouter.as_mut().map_or((batch, Ok(())), |unrouter| unrouter.strip(batch));
         let checked = check(self.setup, batch);
@@ -49,7 +50,8 @@ impl<'a, G: Grouping> GroupIntake<'a, G> {
     }
 }
 
-/// Finds now what would otherwise fail later, when the record's place is forgotten.
+/// Refuses a line that is too long, or a key that the output's order cannot encode. Both would fail later anyway, but
+/// by then the line number is lost.
 fn check(Setup { combiner, max_line, .. }: Setup, batch: Batch) -> Result<()> {
     if combiner.order.is_none() && batch.lines.extent().len() <= max_line {
         return Ok(());

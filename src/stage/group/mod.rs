@@ -1,4 +1,5 @@
-//! `combine` and `reduce`: chooses one of three ways to group, each of which goes from input to output.
+//! `combine` and `reduce`. There are three strategies, each of which runs from input to output: `neighbours` for
+//! adjacent records, `in_memory` for partial results in any order, and `shuffled` for all else.
 
 mod collapser;
 mod combiner;
@@ -61,7 +62,7 @@ pub(crate) fn group(
     Ok(Totals { read: pipeline.position.records, written, skipped: skipped.skipped() })
 }
 
-/// The options, with what follows from the shape of the records.
+/// A copy of the options, adjusted to the shape of the records.
 fn fitted(combiner: &Combiner, shape: &RowShape) -> Result<Combiner> {
     let mut combiner = combiner.clone();
     combiner.recipe.has_nulls = shape.has_nulls();

@@ -1,4 +1,4 @@
-//! Groups neighbours, and holds one group at a time.
+//! Groups adjacent records with the same key, and holds only one group at a time.
 
 use super::collapser::Collapser;
 use super::intake::GroupIntake;
@@ -11,7 +11,8 @@ use crate::stage::output::StageOutput;
 
 /// Returns the lines written, and the rows that were dropped.
 pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
-    // Where a giant group is cut must not depend on chunks, so what collects has one thread.
+    // An operation that collects values prints a huge group in pieces. Where it cuts must not depend on chunk
+    // boundaries, so it runs on one thread.
     if setup.combiner.recipe.collects() { serial(setup, pipeline, output) } else { parallel(setup, pipeline, output) }
 }
 
@@ -39,7 +40,7 @@ fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> 
             return Ok(());
         }
         let open = open.get_or_insert_with(|| setup.neighbours(worker.intake.accumulator.groups.columns.width()));
-        // Nothing here collects, so nothing needs to be drained early.
+        // No operation here collects values, so no group is large enough to need writing out in pieces.
         let drain = &mut |_: &mut Vec<u8>| Ok(());
         let joined = worker.first.take().map_or(Ok(()), |Packed { key, states }| {
             collapser.merge(open, &key, &states, drain).and_then(|()| collapser.close(open, drain))
@@ -62,12 +63,12 @@ fn parallel(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> 
     Ok((written, skipped))
 }
 
-/// Collapses one chunk. Its first and last groups may reach into other chunks, so they are packed
-/// for the one who joins the chunks, and only those between are printed.
+/// Collapses the groups of one chunk, and prints the inner ones. The first and the last group may continue in the
+/// neighbouring chunks, so they are packed for the commit step to merge.
 struct Worker<'a> {
     setup: Setup<'a>,
     intake: GroupIntake<'a, Neighbours>,
-    /// The first group, if another followed it within the chunk.
+    /// The chunk's first group. None if the chunk has only one group, which is then `last`.
     first: Option<Packed>,
     printer: Printer<'a>,
     last: Option<Packed>,

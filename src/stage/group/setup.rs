@@ -1,4 +1,4 @@
-//! What follows from the options for one run.
+//! The settings of one run of `combine` or `reduce`, which all its threads share.
 
 use super::combiner::Combiner;
 use crate::combine::{Form, Groups, Neighbours, Printer, RowShape};
@@ -11,7 +11,7 @@ pub(super) struct Setup<'a> {
     pub form: Form,
     pub shape: &'a RowShape,
     pub isa: Isa,
-    /// The limit on a line that holds no marked partial.
+    /// The longest line allowed. A line with a marked partial result may be longer.
     pub max_line: usize,
 }
 
@@ -22,15 +22,15 @@ impl<'a> Setup<'a> {
         Printer::new(&self.combiner.recipe, self.shape, self.form, after_key, max_line)
     }
 
-    /// Room to merge the packed states of so many columns.
+    /// An empty set of groups, for merging packed states of `width` columns.
     pub fn neighbours(self, width: usize) -> Groups<Neighbours> {
         let mut groups = Groups::new(self.combiner.recipe.columns(width));
         groups.group_budget = self.group_budget();
         groups
     }
 
-    /// A group is copied on its way to the output, so it may have only a share of the memory.
-    /// A partial must also make a line that the next stage accepts.
+    /// The most memory for one group. It is only a share of the budget, since a group is copied on its way to the
+    /// output. A partial result is limited further, so that its line is short enough for the next stage.
     pub fn group_budget(self) -> usize {
         let share = (self.combiner.memory / 4).clamp(4 << 20, 1 << 30);
         if self.form == Form::Partial { share.min(16 << 20) } else { share }

@@ -1,7 +1,8 @@
-//! Groups any number of keys through the shuffle.
+//! Groups any number of keys, spilling to disk through the shuffle.
 //!
-//! Each thread gathers keys in a table, and empties that into the shuffle when it is full. The
-//! shuffle brings the packed states of a key together, to be merged and printed.
+//! Each thread aggregates records in its own hash table, and empties the table into the shuffle when it is full. The
+//! shuffle brings the packed states of each key together, and they are then merged and printed. If keys rarely repeat,
+//! a thread bypasses its table for a while.
 
 use std::thread;
 
@@ -16,13 +17,14 @@ use crate::record::Batch;
 use crate::sort::{EntryLayout, Feed, Shuffle};
 use crate::stage::output::StageOutput;
 
-/// A table with more keys is far out of the cache, and must show that it pays.
+/// A table may grow to this many keys before we check that it saves work. Beyond that it is far larger than the cache.
 const KEYS_ON_TRUST: usize = 1 << 20;
-/// The same for a table that is tried again, after so many times as many records were passed on.
+/// The same limit for a table that is tried again after being bypassed. A bypass lasts `WAIT_BETWEEN_TRIALS` times this
+/// many records.
 const KEYS_ON_TRIAL: usize = 1 << 15;
 const WAIT_BETWEEN_TRIALS: usize = 64;
 
-/// The shuffle, and how the memory and the threads are used around it.
+/// The shuffle, with the memory left for the hash tables and the rules for the threads.
 pub(super) struct Shuffled {
     shuffle: Shuffle,
     for_tables: usize,
@@ -33,10 +35,12 @@ impl Shuffled {
     pub fn new(combiner: &Combiner, form: Form, source: &Source) -> Self {
         let recipe = &combiner.recipe;
         let memory = combiner.memory;
-        // Java's doubles round differently in another order, so they stay in one table for as long as they can.
+        // Hadoop's aggregate package adds doubles, whose rounding depends on the order. So keep them in one table for
+        // as long as possible.
         let adds_doubles = recipe.ops == [Op::Aggregate];
         let for_tables = if adds_doubles { memory / 8 * 7 } else { memory / 2 };
-        // Where a giant group's partials are cut depends on the blocks, and so must not on the threads.
+        // A huge group's partial results are cut at block boundaries. Those depend on the number of threads, and the
+        // output must not, so use one.
         let is_serial = adds_doubles || form == Form::Partial && recipe.collects();
         let threads = if is_serial { 1 } else { source.most_threads() };
         let resources = combiner.resources(memory - for_tables, threads, source.options.isa);
@@ -44,12 +48,12 @@ impl Shuffled {
         let tactics = Tactics {
             is_shared: shuffle.threads() > 1,
             keeps_order: recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1,
-            may_step_aside: !is_serial && combiner.order.is_none(),
+            may_bypass_table: !is_serial && combiner.order.is_none(),
         };
         Self { shuffle, for_tables, tactics }
     }
 
-    /// The size of the chunks, if each must make a run of its own.
+    /// The chunk size that the reader must use, if each chunk has to become its own sorted run to keep values in order.
     pub fn full_chunks(&self) -> Option<usize> {
         self.tactics.keeps_order.then(|| self.shuffle.chunk_size())
     }
@@ -82,11 +86,11 @@ pub(super) fn run(
 
 #[derive(Clone, Copy)]
 struct Tactics {
-    /// Whether several threads may take turns at the input.
+    /// Whether several threads read the input.
     is_shared: bool,
-    /// Whether values must then reach the shuffle a chunk at a time, to stay in order.
+    /// Whether each table must be emptied after every chunk, so that a key's values stay in input order.
     keeps_order: bool,
-    may_step_aside: bool,
+    may_bypass_table: bool,
 }
 
 struct Gatherer<'a> {
@@ -94,10 +98,11 @@ struct Gatherer<'a> {
     intake: GroupIntake<'a, KeyTable>,
     feed: Feed,
     tactics: Tactics,
-    /// The records that the table has taken since it was empty, and the keys at which it is next judged.
+    /// The records that the table has taken since it was last emptied. `judged_at` is the number of keys at which we
+    /// next check that it saves work.
     records: usize,
     judged_at: usize,
-    /// The records that are still to go past the table.
+    /// How many more records bypass the table and go straight to the shuffle.
     to_pass_on: usize,
 }
 
@@ -114,7 +119,8 @@ impl<'a> Gatherer<'a> {
 
 impl Kernel for Gatherer<'_> {
     fn start_chunk(&mut self, order: u64) {
-        // One thread sees the input in order, and what it packs must not depend on the chunks.
+        // A single thread sees the input in order and needs no positions. Leaving them out keeps its packed states
+        // independent of chunk boundaries.
         if self.tactics.is_shared {
             self.intake.accumulator.set_position(order);
             self.feed.position = order;
@@ -137,8 +143,8 @@ impl Kernel for Gatherer<'_> {
         self.records += batch.len();
 
         let keys = drained + self.intake.accumulator.groups.len();
-        if self.tactics.may_step_aside && (drained > 0 || keys > self.judged_at) {
-            // With fewer than one and a half records for a key, looking them up costs more than it spares the shuffle.
+        if self.tactics.may_bypass_table && (drained > 0 || keys > self.judged_at) {
+            // With fewer than 1.5 records for each key, the table costs more than it saves the shuffle.
             if 2 * self.records < 3 * keys {
                 (self.to_pass_on, self.judged_at) = (WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL, KEYS_ON_TRIAL);
                 return self.empty();
@@ -168,7 +174,8 @@ fn drain(groups: &mut Groups<KeyTable>, setup: Setup, feed: &mut Feed) -> Result
                 fold::write_key(group.key, setup.combiner.order.as_ref(), body)?;
                 let key_end = body.len();
                 has_more = group.pack(body);
-                // A giant group's partials are cut between entries, and a piece of a state is no partial.
+                // `combine` may print a huge group in pieces, cut between entries. Each piece must be a valid partial
+                // result, so an entry holds a whole state.
                 while has_more && setup.form == Form::Partial {
                     has_more = group.pack(body);
                 }
@@ -179,7 +186,8 @@ fn drain(groups: &mut Groups<KeyTable>, setup: Setup, feed: &mut Feed) -> Result
     })
 }
 
-/// Each on a thread of its own, if one is to be had.
+/// Empties every thread's table into the shuffle, in parallel. The last line catches any whose thread could not be
+/// started.
 fn empty_all(gatherers: &mut [Gatherer]) -> Result<()> {
     let empty = |gatherer: &mut Gatherer| gatherer.empty().and_then(|()| gatherer.feed.flush());
     let Some((first, others)) = gatherers.split_first_mut() else { return Ok(()) };
