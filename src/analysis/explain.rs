@@ -1,4 +1,4 @@
-//! What partitioners make of single keys.
+//! Works out the hashed bytes, the hash and the partition of single keys, for `explain`.
 
 use super::plausible::plausible_types;
 use crate::error::show::quote;
@@ -10,9 +10,9 @@ use crate::simd::slices::SliceList;
 
 /// What one partitioner does with one key.
 pub(crate) struct Answer {
-    /// The type as which the key was read, if that is a guess.
+    /// Set if the user gave no type, and this answer supposes that the key has this one.
     pub guess: Option<ColumnType>,
-    /// The bytes, or a typed key's values as text.
+    /// The bytes that were hashed. For a typed key, its values as text.
     pub hashed: Vec<u8>,
     pub is_typed: bool,
     pub hash: Option<i64>,
@@ -25,7 +25,8 @@ pub(crate) struct Explainer {
 }
 
 impl Explainer {
-    /// No header says where a named column is, so it is taken to be where it was named.
+    /// There is no header to look names up in. So a named column is taken by its position in `--by`: the first name is
+    /// column 1, and so on.
     pub fn new(mut options: SourceOptions, selector: Selector) -> Self {
         if let Key::Columns(columns) = &mut options.selection.partition_key {
             let named = columns.iter_mut().enumerate().filter(|(_, key)| matches!(key.column, Column::Name(_)));
@@ -34,12 +35,14 @@ impl Explainer {
         Self { options, selector }
     }
 
-    /// The answer for the key as it was stated. If that was with no type, those for each that it may have follow.
+    /// The first answer is for the key as the user described it. If they gave no type, an answer follows for each type
+    /// that the key could have.
     pub fn answers(&self, key: &[u8], partitioner: &Partitioner) -> Result<Vec<Answer>> {
         self.with_batch(key, |batch| {
             let stated = self.answer(batch, self.selector.clone(), partitioner);
             let is_open = matches!(self.selector.types[..], [] | [None]) && !stated.is_typed;
-            // Hadoop's classes have partitioners of their own, and small integers are seldom keys.
+            // Guess types only for engines that have them, since Hadoop's numeric keys have their own partitioners.
+            // Leave out types that are rare for keys.
             let is_common = |kind: &ColumnType| match kind {
                 ColumnType::TinyInt | ColumnType::SmallInt | ColumnType::Decimal { scale: 0, .. } => false,
                 _ => is_open && partitioner.has_typed_values(),
@@ -54,7 +57,8 @@ impl Explainer {
         })
     }
 
-    /// The argument is all key, unless columns are chosen from it.
+    /// Calls `each` with a batch that holds `key` as its only record. The whole text is the key, unless the options
+    /// choose columns from it.
     fn with_batch<T>(&self, key: &[u8], each: impl FnOnce(Batch) -> T) -> Result<T> {
         let options = &self.options;
         let lines = SliceList::from_iter([key]);

@@ -1,4 +1,4 @@
-//! What `verify`, `diff`, `explain`, `skew` and `plan` find out about records, in bounded memory.
+//! The analyses behind `verify`, `diff`, `explain`, `skew` and `plan`. All of them work in bounded memory.
 
 pub(crate) mod diff;
 mod explain;

@@ -1,13 +1,13 @@
-//! The types that cells of text might have had before they were printed.
+//! Guesses which types a column may have had before it was printed as text.
 
 use bstr::ByteSlice;
 
 use crate::record::ColumnType;
 
-/// Spark keeps a decimal of up to this many digits in a long, and hashes a wider one otherwise.
+/// Spark hashes a decimal of up to this many digits as a long, and a wider one as bytes.
 const COMPACT_DIGITS: u8 = 18;
 
-/// The types besides text as which an engine could have printed all of these cells, the commonest first.
+/// The types other than text that could have produced all of these cells, the commonest first.
 pub(super) fn plausible_types<'a>(cells: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<ColumnType> {
     use ColumnType::{BigInt, Boolean, Date, Decimal, Double, Float, Int, SmallInt, Timestamp, TinyInt, Uuid};
 
@@ -17,7 +17,8 @@ pub(super) fn plausible_types<'a>(cells: impl Iterator<Item = &'a [u8]> + Clone)
     let scale = scale.min(ColumnType::MOST_DIGITS.into()) as u8;
     let [compact, wide] =
         [COMPACT_DIGITS.max(scale), ColumnType::MOST_DIGITS].map(|precision| Decimal { precision, scale });
-    // A double is printed with a point or an exponent, and a timestamp with its time.
+    // Whole numbers are not taken for doubles, nor dates for timestamps. An engine prints a double with a point or an
+    // exponent, and a timestamp with its time.
     let kinds: &[_] = if fits(&BigInt) {
         &[Int, BigInt, SmallInt, TinyInt, wide]
     } else if fits(&Date) {

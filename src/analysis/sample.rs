@@ -1,46 +1,47 @@
 //! A repeatable sample of a stream, in bounded memory.
 
-/// Items that each had the same chance, with a number that the caller attached.
+/// A uniform sample of items. Each item is some bytes, and a number that the caller attaches as its label.
 ///
-/// An item's index alone decides whether it is kept, so the samples of parts of a stream merge into
+/// Whether an item is kept depends only on its index in the stream. So samples of parts of a stream can be merged into
 /// the sample of the whole.
 pub(super) struct Sample {
     budget: usize,
-    /// An item is kept if its lot starts with this many zeros, each of which halves the chance.
+    /// An item is kept if the hash of its index has at least this many leading zeros. Each level halves the sample.
     level: u32,
     bytes: Vec<u8>,
     items: Vec<Item>,
 }
 
 struct Item {
-    lot: u64,
+    index_hash: u64,
     start: usize,
     len: u32,
     label: u32,
 }
 
 impl Sample {
-    /// With room to sort it, and to group it.
+    /// The memory counted for each item, including what callers need to sort and group the sample.
     const PER_ITEM: usize = size_of::<Item>() + 24;
 
     pub fn new(budget: usize) -> Self {
         Self { budget, level: 0, bytes: Vec::new(), items: Vec::new() }
     }
 
-    /// `write` appends the item's bytes and gives its label. It is called only for an item that is kept.
+    /// Offers the item at `index` of the stream. Only if it is kept, `write` is called to append its bytes and return
+    /// its label.
     #[inline]
     pub fn offer(&mut self, index: u64, write: impl FnOnce(&mut Vec<u8>) -> u32) {
-        self.add(lot(index), write);
+        self.add(hash_index(index), write);
     }
 
     #[inline]
-    fn add(&mut self, lot: u64, write: impl FnOnce(&mut Vec<u8>) -> u32) {
-        if lot.leading_zeros() < self.level {
+    fn add(&mut self, index_hash: u64, write: impl FnOnce(&mut Vec<u8>) -> u32) {
+        if index_hash.leading_zeros() < self.level {
             return;
         }
         let start = self.bytes.len();
         let label = write(&mut self.bytes);
-        self.items.push(Item { lot, start, len: (self.bytes.len() - start) as u32, label });
+        self.items.push(Item { index_hash, start, len: (self.bytes.len() - start) as u32, label });
         while self.items.len() > 1 && self.bytes.len() + self.items.len() * Self::PER_ITEM > self.budget {
             self.thin_to(self.level + 1);
         }
@@ -48,7 +49,7 @@ impl Sample {
 
     fn thin_to(&mut self, level: u32) {
         self.level = level;
-        self.items.retain(|item| item.lot.leading_zeros() >= level);
+        self.items.retain(|item| item.index_hash.leading_zeros() >= level);
         let mut end = 0;
         for item in &mut self.items {
             self.bytes.copy_within(item.start..item.start + item.len as usize, end);
@@ -61,7 +62,7 @@ impl Sample {
     pub fn merge(&mut self, other: &Self) {
         self.thin_to(self.level.max(other.level));
         for (item, index) in other.items.iter().zip(0..) {
-            self.add(item.lot, |out| {
+            self.add(item.index_hash, |out| {
                 out.extend_from_slice(other.get(index).0);
                 item.label
             });
@@ -77,16 +78,17 @@ impl Sample {
         (&self.bytes[item.start..][..item.len as usize], item.label)
     }
 
-    /// The items by their lots, so that the first few are a sample too.
+    /// The items in pseudo-random order, so that any prefix is a uniform sample too.
     pub fn shuffled(&self) -> impl Iterator<Item = (&[u8], u32)> + Clone {
         let mut indexes: Vec<u32> = (0..self.len() as u32).collect();
-        indexes.sort_unstable_by_key(|&index| self.items[index as usize].lot);
+        indexes.sort_unstable_by_key(|&index| self.items[index as usize].index_hash);
         indexes.into_iter().map(|index| self.get(index))
     }
 }
 
-/// SplitMix64's mix, so that no period in the data can fall in with it. Index 0 is always kept.
-fn lot(index: u64) -> u64 {
+/// Hashes an index with SplitMix64's mixer, so that the sample cannot line up with a period in the data. Index 0 hashes
+/// to 0, and so is always kept.
+fn hash_index(index: u64) -> u64 {
     let mixed = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb)

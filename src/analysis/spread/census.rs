@@ -1,7 +1,8 @@
-//! Counts loads and keys on several threads, with the result that one thread would get.
+//! Counts the load of each partition and the records of each key. It uses several threads, but gives the same result as
+//! one.
 //!
-//! Which keys are forgotten depends on their order. So a thread only totals the keys of its chunk,
-//! and the chunks are added to the one count in input order.
+//! Which rare keys are forgotten depends on the order of the records. So each thread only totals the keys of its own
+//! chunk, and those totals are added to the one shared count in input order.
 
 use bstr::ByteSlice;
 
@@ -15,15 +16,15 @@ use crate::pipeline::{Kernel, Source};
 use crate::record::{Batch, Delimiter, Key};
 use crate::simd::slices::{SliceList, Slices};
 
-/// In a larger chunk more keys repeat, which leaves less to do in order.
+/// Larger chunks have more repeated keys, which leaves less work for the serial step.
 const CHUNK_SIZES: std::ops::RangeInclusive<usize> = 64 << 10..=1 << 20;
-/// What a thread may hold for each byte of its chunk.
+/// The most memory that a thread needs for each byte of its chunk.
 const HELD_PER_BYTE: usize = 8;
-/// How many chunks go untotalled after one in which that did not pay.
+/// If totalling a chunk found few repeated keys, this many later chunks skip that step.
 const PAUSE: u32 = 15;
 
 pub(super) struct Census {
-    /// For each number of partitions: the records, and then the bytes if those are counted.
+    /// For each number of partitions: the load in records, and then the load in bytes if that is counted.
     pub loads: Vec<Vec<Load>>,
     pub keys: HotKeys,
     /// Records with a null key that has no numbered partition.
@@ -57,7 +58,8 @@ impl KeyCuts {
 }
 
 impl Census {
-    /// `folds` are the placer's scheme with each number of partitions, of which the placer has the highest.
+    /// `folds` has the placer's partitioner once for each number of partitions to count. The placer itself must have
+    /// the highest of those numbers.
     pub fn take(
         source: Source,
         placer: Placer,
@@ -104,7 +106,7 @@ struct Counter<'a> {
     unplaced: u64,
     key_cuts: KeyCuts,
     chunk: ChunkKeys,
-    /// For the batch at hand.
+    /// Scratch space for the current batch.
     texts: SliceList,
     hashes: Vec<u32>,
     partitions: Vec<u32>,
@@ -146,7 +148,7 @@ impl Kernel for Counter<'_> {
             fold.fold_all(batch.isa, &mut self.partitions);
             loads[0].add_records(&self.partitions);
             if let Some(bytes) = loads.get_mut(1) {
-                // Each line counts with one byte for its end.
+                // Add one byte for the line end.
                 bytes.add(&self.partitions, rows.clone().map(|row| batch.lines.get(row).len() as u64 + 1));
             }
         }
@@ -157,7 +159,7 @@ impl Kernel for Counter<'_> {
                 self.chunk.add(batch, keys.range(0..self.hashes.len()), &self.hashes);
                 return hashed.fault;
             }
-            // Keys that differ only in bytes that are not hashed cannot be parted, so they count as one.
+            // Keys that differ only in bytes that are not hashed always share a partition, so count them as one key.
             PartitionKeys::Bytes(keys) => self.texts.extend_with(rows, |row, out| {
                 out.extend_from_slice(&partitioner.hashed_bytes(keys.get(row).bytes()));
             }),
@@ -173,13 +175,14 @@ impl Kernel for Counter<'_> {
     }
 }
 
-/// The keys of one chunk: each once with its total, or during a pause as they came.
+/// The keys of one chunk. Normally each key appears once, with its total. While `pause` is above zero, there is one key
+/// for each record.
 #[derive(Default)]
 struct ChunkKeys {
     keys: SliceList,
     hashes: Vec<u32>,
     totals: Vec<u32>,
-    /// For each record, the number of its key.
+    /// For each record, the index of its key in `keys`.
     sequence: Vec<u32>,
     table: KeyTable,
     numbers: Vec<u32>,

@@ -1,7 +1,7 @@
-//! Counts keys in bounded memory, by forgetting the rarest whenever that is full.
+//! Counts the records of each key in bounded memory. Whenever memory is full, it forgets the rarer half of the keys.
 //!
-//! A key that comes back may have been forgotten with as high a count as any other. So each count
-//! has a margin, and is exact if that is zero (lossy counting, after Manku and Motwani).
+//! A key that appears after that may have been forgotten earlier, with a count up to the highest that was dropped. So
+//! each count has a margin of error, and is exact if the margin is zero. This is Manku and Motwani's lossy counting.
 
 use std::cmp::Reverse;
 
@@ -9,10 +9,10 @@ use crate::combine::{Grouping, KeyTable};
 use crate::simd::Isa;
 use crate::simd::slices::{SliceList, Slices, Spans};
 
-/// As many keys as are looked up at once.
+/// How many keys are looked up at once.
 const BATCH: usize = 512;
 
-/// A key that has from `records` to `records + margin` records, with the partitioner's hash of it.
+/// A key with the partitioner's hash of it. Its true count is between `records` and `records + margin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Known<'a> {
     pub key: &'a [u8],
@@ -21,20 +21,21 @@ pub(super) struct Known<'a> {
     pub margin: u64,
 }
 
-/// Records whose keys have been totalled. The keys are in the order in which they first came.
+/// Records that have already been totalled by key. The keys are in the order of their first appearance.
 #[derive(Clone, Copy)]
 pub(super) struct Counted<'a> {
     pub keys: Slices<'a>,
     pub hashes: &'a [u32],
     pub totals: &'a [u32],
-    /// For each record, the number of its key.
+    /// For each record, the index of its key in `keys`.
     pub sequence: &'a [u32],
 }
 
 #[derive(Clone, Copy)]
 struct KeyCount {
     records: u64,
-    /// A count that has been forgotten is a median of many, so it is small.
+    /// The highest count that had been forgotten when this key was added. That is a median of many counts, so 32 bits
+    /// are enough.
     margin: u32,
     hash: u32,
 }
@@ -50,7 +51,7 @@ pub(super) struct HotKeys {
     budget: usize,
     table: KeyTable,
     counts: Vec<KeyCount>,
-    /// No forgotten key had more records.
+    /// The highest count that any forgotten key may have had.
     forgotten: u32,
     numbers: Vec<u32>,
 }
@@ -59,7 +60,7 @@ impl HotKeys {
     const PER_KEY: usize = KeyTable::PER_KEY + size_of::<KeyCount>();
 
     pub fn new(isa: Isa, memory: usize) -> Self {
-        // The rest is for the keys that outlive a table, and for ranking them in the end.
+        // The other third is needed to copy the surviving keys to a new table, and to rank the keys at the end.
         let budget = memory / 3 * 2;
         Self { isa, budget, table: KeyTable::default(), counts: Vec::new(), forgotten: 0, numbers: Vec::new() }
     }
@@ -73,7 +74,7 @@ impl HotKeys {
         self.memory() + keys.iter().map(|key| key.len() + Self::PER_KEY).sum::<usize>() <= self.budget
     }
 
-    /// Adds a record for each key. Keys are forgotten at the same record, however the input was cut into batches.
+    /// Counts one record for each key. Keys are forgotten at the same record however the input was cut into batches.
     pub fn add(&mut self, keys: Slices, hashes: &[u32]) {
         let mut start = 0;
         while start < keys.len() {
@@ -89,7 +90,8 @@ impl HotKeys {
         }
     }
 
-    /// The same as adding the records one by one. It does just that if keys may be forgotten among them.
+    /// Adds totalled records, with the same result as adding them one by one. If memory could fill up along the way, it
+    /// falls back on doing exactly that.
     pub fn add_counted(&mut self, Counted { keys, hashes, totals, sequence }: Counted) {
         if self.has_room_for(keys) {
             for start in (0..keys.len()).step_by(BATCH) {
@@ -159,7 +161,8 @@ impl HotKeys {
         self.forgotten == 0
     }
 
-    /// The numbers of the keys still known: the most frequent first, and otherwise in the order in which they came.
+    /// The numbers of the keys that were not forgotten, the most frequent first. Ties are in the order of first
+    /// appearance.
     pub fn ranks(&self) -> Vec<u32> {
         let mut numbers: Vec<u32> = (0..self.counts.len() as u32).collect();
         numbers.sort_unstable_by_key(|&number| (Reverse(self.counts[number as usize].records), number));

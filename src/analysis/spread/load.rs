@@ -1,17 +1,17 @@
-//! How much each partition gets.
+//! The load on each partition, in records or bytes.
 
 use crate::error::cause::CheckFault;
 use crate::error::show::grouped;
 use crate::error::{Error, Result};
 
-/// Each has its own counters.
+/// The limit on all partitions together, since each takes a counter in memory.
 const MAX_PARTITIONS: u64 = 1_000_000;
 
 /// An amount for each partition.
 pub(crate) struct Load(pub Vec<u64>);
 
 impl Load {
-    /// Refuses to keep loads for these numbers of partitions if that would take too much memory.
+    /// Refuses these numbers of partitions if their counters together would take too much memory.
     pub fn check_size(counts: &[u32]) -> Result<()> {
         if counts.iter().copied().map(u64::from).sum::<u64>() <= MAX_PARTITIONS {
             return Ok(());
@@ -44,7 +44,7 @@ impl Load {
         self.0.iter().copied().max().unwrap_or(0)
     }
 
-    /// The first of the partitions that have the most.
+    /// The partition with the highest load. Among ties, the lowest.
     pub fn fullest(&self) -> usize {
         let most = self.most();
         self.0.iter().position(|&amount| amount == most).unwrap_or(0)
@@ -54,7 +54,7 @@ impl Load {
         self.0.iter().filter(|&&amount| amount == 0).count() as u64
     }
 
-    /// An amount over the mean for one partition.
+    /// `amount` divided by the mean load of a partition.
     pub fn over_mean(&self, amount: u64) -> f64 {
         amount as f64 * self.0.len() as f64 / self.total().max(1) as f64
     }

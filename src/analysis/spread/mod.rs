@@ -16,18 +16,18 @@ pub(crate) use table_plan::plan_table;
 use crate::error::cause::CheckFault;
 use crate::error::{Error, Result};
 
-/// A table or split points.
+/// The result of `plan`: the contents of a table or split-point file, and how well it balances the load.
 pub(crate) struct BalancePlan {
     pub file: Vec<u8>,
-    /// Under the default hash, and under the plan.
+    /// The balance under the default hash. `after` is the balance under the plan.
     pub before: Balance,
     pub after: Balance,
-    /// Whether `after` is a count, and no estimate.
+    /// Whether `after` was counted exactly, and not estimated.
     pub is_exact: bool,
     pub table: Option<table_plan::TableSummary>,
 }
 
-/// What matters about a load.
+/// A summary of a load: the fullest partition's amount, its ratio to the mean, and the number of empty partitions.
 pub(crate) struct Balance {
     pub most: u64,
     pub over_mean: f64,
@@ -43,7 +43,7 @@ impl Balance {
     }
 }
 
-/// Whether a key can stand in a file of lines.
+/// Whether a key has no line end, so that it can be written as a line of a plan's file.
 fn fits_a_line(key: &[u8]) -> bool {
     memchr::memchr2(b'\n', b'\r', key).is_none()
 }

@@ -14,16 +14,17 @@ use crate::simd::slices::SliceList;
 use crate::sort::{LineOrder, order};
 use crate::stage::side_files;
 
-/// What a thread may hold, beside its load.
+/// The memory that each thread needs, besides its load counters.
 const HELD_PER_THREAD: usize = 1 << 20;
 
-/// Neighbouring keys of the sample that no split point can part.
+/// Adjacent keys of the sorted sample that no split point can separate. `first` is the sample's index of the lowest.
 struct KeyGroup {
     first: u32,
     records: u32,
 }
 
-/// The load before is that under `hash`. With an order, records go by their lines and not by their keys.
+/// Chooses split points for as many ranges as `hash` has partitions. `hash` also gives the load to compare with. With
+/// an `order`, whole lines are compared by its sort keys, and not keys by their bytes.
 pub(crate) fn plan_ranges(
     source: Source,
     selector: Selector,
@@ -72,15 +73,16 @@ pub(crate) fn plan_ranges(
     Ok(BalancePlan { file, before, after: Balance::of(&load)?, is_exact: !is_sampled, table: None })
 }
 
-/// Lists a chunk's keys. Only in input order is it known which of them the sample takes.
+/// Collects the keys of one chunk. The sample picks by a record's index in the input, which is known only in the commit
+/// step.
 struct Lister {
     placer: Placer,
     order: Option<LineOrder>,
     separator: Delimiter,
     load: Load,
-    /// As bytes that compare plainly.
+    /// The keys, encoded so that their bytes compare in the right order.
     keys: SliceList,
-    /// Only with an order.
+    /// The whole lines. They are kept only if there is an `order`.
     lines: SliceList,
 }
 
@@ -91,7 +93,8 @@ impl Lister {
         Self { placer, order, separator, load, keys, lines }
     }
 
-    /// An item is a key and then perhaps its line, with the key's length for a label.
+    /// Offers the collected keys to the sample. An item is the key, followed by its line if there is an `order`. Its
+    /// label is the key's length.
     fn move_to(&mut self, sample: &mut Sample, seen: &mut u64) {
         for (row, key) in self.keys.slices().iter().enumerate() {
             sample.offer(*seen + row as u64, |out| {
@@ -127,9 +130,10 @@ impl Kernel for Lister {
     }
 }
 
-/// Each range's first key and records, so that the fullest has as few as it can.
+/// Divides the key groups into `parts` ranges, so that the fullest range is as small as possible. Returns each range's
+/// first key and its number of records.
 fn even_ranges(blocks: &[KeyGroup], records: u64, parts: usize) -> Vec<(u32, u64)> {
-    // The least capacity with which the ranges reach the last key.
+    // Binary-search for the smallest capacity with which `parts` ranges cover all the keys.
     let mut low = 0;
     let mut high = records;
     while low < high {
@@ -154,8 +158,9 @@ fn blocks(sample: &Sample, can_be_point: impl Fn(u32) -> bool) -> Vec<KeyGroup> 
     blocks
 }
 
-/// Each range's first key and records: at least `parts` ranges, and one more if those are too few.
-/// Only a range of one block is over the capacity.
+/// Fills ranges greedily up to `capacity`, and returns each one's first key and its number of records. There are
+/// `parts` ranges, or one more if the capacity is too small. A range exceeds the capacity only if it is a single key
+/// group.
 fn cut(blocks: &[KeyGroup], capacity: u64, parts: usize) -> Vec<(u32, u64)> {
     let mut ranges: Vec<(u32, u64)> = Vec::new();
     for (index, block) in blocks.iter().enumerate() {

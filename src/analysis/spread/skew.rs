@@ -8,29 +8,29 @@ use crate::partition::{Partitioner, Placer};
 use crate::pipeline::Source;
 
 pub(crate) struct Skew {
-    /// One for each number of partitions.
+    /// One entry for each number of partitions that was asked for.
     pub spreads: Vec<PartitionLoads>,
-    /// The hottest first.
+    /// The most frequent keys, in descending order.
     pub hot: Vec<HotKey>,
-    /// Known only if no key was forgotten.
+    /// The number of different keys. None if memory ran short and some were forgotten.
     pub distinct_keys: Option<u64>,
-    /// Records that are in no load, since their key is null and has no numbered partition.
+    /// Records that count towards no partition, since their key is null and has no numbered partition.
     pub unplaced: u64,
     /// Whether no line had the default separator, so that lines which seem to have fields were keys as a whole.
     pub took_whole_lines: bool,
 }
 
-/// How the records fall on one number of partitions.
+/// The loads for one number of partitions.
 pub(crate) struct PartitionLoads {
     pub records: Load,
     pub bytes: Load,
-    /// Where each hot key goes.
+    /// The partition of each key in `Skew::hot`.
     pub hot_partitions: Vec<u32>,
-    /// The key that is most of what is wrong with the fullest partition, if there is one.
+    /// The key that mostly explains why the fullest partition is overloaded, if there is one.
     pub dominant_key: Option<HotKey>,
 }
 
-/// A key that has from `records` to `records + margin` records.
+/// A frequent key. Its true count is between `records` and `records + margin`.
 pub(crate) struct HotKey {
     pub key: Vec<u8>,
     pub records: u64,
@@ -54,7 +54,8 @@ impl From<Known<'_>> for HotKey {
 }
 
 impl Skew {
-    /// `partitioners` are the placer's scheme, each with a number of partitions.
+    /// Measures the load under each of `partitioners`, which must be the placer's scheme with different numbers of
+    /// partitions.
     pub fn measure(
         source: Source,
         mut placer: Placer,
@@ -62,7 +63,8 @@ impl Skew {
         top: usize,
         memory: usize,
     ) -> Result<Self> {
-        // One hash serves for any number of partitions, but with only one nothing is hashed.
+        // One hash serves every number of partitions. Hash with the highest, since a partitioner with one partition
+        // skips hashing.
         if let Some(widest) = partitioners.iter().max_by_key(|partitioner| partitioner.partitions()) {
             placer.partitioner = widest.clone();
         }
@@ -92,7 +94,9 @@ impl Skew {
     }
 }
 
-/// Whether a key of the fullest partition stands out from the others, is too much for any, and is most of its own.
+/// Whether a key with this many records is to blame for the fullest partition. It is if it has over half of all
+/// records. It also is if it is well above the average key, exceeds a partition's fair share, and fills at least half
+/// of its partition.
 fn dominates(records: u64, load: &Load, distinct_keys: Option<u64>) -> bool {
     let stands_out = distinct_keys.is_none_or(|keys| records as f64 * keys as f64 >= 1.5 * load.total() as f64);
     let overfills = load.over_mean(records) > 1.1 && 2 * records >= load.most();

@@ -9,18 +9,18 @@ use crate::partition::{Partitioner, Placer, Selector};
 use crate::pipeline::Source;
 use crate::stage::side_files;
 
-/// Within this of the best possible, a longer table is not worth its size.
+/// Stop adding keys to the table once the fullest partition is within this factor of the best possible.
 const GOOD_ENOUGH: f64 = 1.01;
 
 pub(crate) struct TableSummary {
     pub keys: u64,
-    /// No table can leave the fullest partition with fewer records.
+    /// A lower bound on the fullest partition's records, under any table.
     pub best_possible: u64,
-    /// The key that has that many, if it is one key that sets the bound.
+    /// The hottest key, if it alone has more records than an even share, and so sets that bound.
     pub bounding_key: Option<Vec<u8>>,
 }
 
-/// `hash` goes on placing the keys that are not listed.
+/// Plans a table that lists only hot keys. All other keys stay where `hash` puts them.
 pub(crate) fn plan_table(source: Source, selector: Selector, hash: Partitioner, memory: usize) -> Result<BalancePlan> {
     let placer = Placer::new(Selector { is_untyped: true, ..selector }, hash.clone());
     let Census { mut loads, keys, .. } = Census::take(source, placer, std::slice::from_ref(&hash), false, memory)?;
@@ -45,7 +45,8 @@ pub(crate) fn plan_table(source: Source, selector: Selector, hash: Partitioner, 
         }
         count *= 2;
     }
-    // The hottest are listed wherever they go, so that the table shows where they are.
+    // List the hottest keys even if they stay in place, so that the table shows where they are. List the others only if
+    // they move.
     let entries = ranked.zip(chosen).enumerate();
     let listed = entries.filter(|(rank, (key, chosen))| *rank < partitions || *chosen != hash.fold(key.hash));
     let mut lines = 0;
@@ -57,8 +58,10 @@ pub(crate) fn plan_table(source: Source, selector: Selector, hash: Partitioner, 
     Ok(BalancePlan { file, before, after: Balance::of(load)?, is_exact: keys.is_exact(), table: Some(table) })
 }
 
-/// Each key stays if its partition has room, since then it needs no line, and else goes to the emptiest.
-/// `chosen` and `load` say where the first keys are now, and afterwards where all of them are.
+/// Assigns a partition to each of `keys`, hottest first. A key stays where `hash` puts it if there is room, since it
+/// then needs no line in the table. Otherwise it goes to the emptiest partition.
+///
+/// On entry, `chosen` and `load` hold the result of the previous call, which had fewer keys. Both are updated.
 fn assign<'a>(
     keys: impl Iterator<Item = Known<'a>> + Clone,
     hash: &Partitioner,
@@ -80,9 +83,11 @@ fn assign<'a>(
     }
 }
 
-/// A knock-out tournament for the first of the emptiest partitions, which starts with groups to stay small.
+/// A tournament tree that finds the emptiest partition, or the lowest of several. Each leaf covers a group of
+/// partitions, which keeps the tree small.
 struct Emptiest {
-    /// Index 1 is the final, and match `n` is between the winners `2n` and `2n + 1`. The groups fill the second half.
+    /// Index 1 is the overall winner, and node `n` is the winner of nodes `2n` and `2n + 1`. The second half holds the
+    /// winners of the groups.
     winners: Vec<u32>,
 }
 

@@ -10,22 +10,24 @@ use crate::error::{ErrorKind, Result};
 use crate::partition::{ANYWHERE, Placer, Scheme};
 use crate::record::{ColumnType, Delimiter};
 
-/// A search learns from misplaced records, even if none is to be shown.
+/// At least this many misplaced records are kept, even if fewer are shown, since the search uses them as
+/// counterexamples.
 const FEWEST_KEPT: usize = 5;
 
 #[derive(Clone)]
 pub(crate) struct Outcome {
     pub records: u64,
     pub misplaced: Faults,
-    /// Records whose key the engine may put anywhere.
+    /// The number of records whose key the engine may put in any partition, such as Kafka's null keys.
     pub unpredictable: u64,
-    /// Partitions that have been lost, if no record is misplaced.
+    /// Evidence that whole partitions are missing. It is looked for only if no record is misplaced.
     pub gap: Option<Gap>,
-    /// If order was checked: the one that fits best, and what is out of it.
+    /// If order was checked: the order that fits best, and the records that violate it.
     pub order: Option<(OrderName, Faults)>,
-    /// Whether the records would have been taken in another order too.
+    /// Whether two orders were acceptable, by bytes and by typed values.
     pub had_choice_of_order: bool,
-    /// In a search: the first record that the set-up cannot place, with its input and its partition.
+    /// During a search: the first record that this set-up could not place at all, as its input, its line and the
+    /// partition that it was found in.
     pub(super) refused: Option<(usize, Vec<u8>, u32)>,
 }
 
@@ -43,7 +45,7 @@ pub(super) struct Checker<'a> {
     memory: usize,
     findings: Outcome,
     gaps: Option<GapFinder>,
-    /// Any one of them will do.
+    /// The acceptable orders. The records need to follow only one of them.
     orders: Vec<OrderCheck<'a>>,
 }
 
@@ -76,7 +78,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check(&mut self, found: Found) -> Result<()> {
-        // Keys that a file stores with their types have only one order.
+        // If a file stores its keys with types, byte order and value order are the same check.
         self.findings.had_choice_of_order &= found.batch.key_columns().all(|cells| cells.native.is_none());
         self.gaps.iter_mut().for_each(|gaps| gaps.add(found.batch));
         let placed = self.placer.place(found.batch);
@@ -106,7 +108,8 @@ impl<'a> Checker<'a> {
         self.orders.iter_mut().try_for_each(|order| order.check(found, &placed.keys, memory)).and(placed.fault)
     }
 
-    /// As [`Checker::check`] for a set-up that may be wrong, and is dropped at the first record that it refuses.
+    /// Like [`Checker::check`], for a set-up that is only a guess. Bad data is no error here. The first such record is
+    /// saved in `refused`, and later batches are ignored.
     pub fn try_out(&mut self, found: Found) -> Result<()> {
         if self.findings.refused.is_none()
             && let Err(error) = self.check(found)
@@ -118,7 +121,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// What the checkers of all threads have found.
+    /// Merges the findings of all threads' checkers.
     pub fn findings(checkers: impl IntoIterator<Item = Self>) -> Result<Outcome> {
         let mut checkers = checkers.into_iter();
         let Self { mut findings, mut gaps, mut orders, .. } = checkers.next().expect("there is always one thread");
@@ -141,7 +144,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// For another thread, before any record is checked.
+/// Makes a checker for another thread. Clone it before any record is checked.
 impl Clone for Checker<'_> {
     fn clone(&self) -> Self {
         Self {
@@ -155,7 +158,8 @@ impl Clone for Checker<'_> {
     }
 }
 
-/// A job whose keys have types sorts them by value, though our own commands write them in byte order.
+/// A second acceptable order, if the keys have types. A job with typed keys sorts them by value, while our own commands
+/// sort them by bytes.
 fn by_values(placer: &Placer, set_up: &SetUp) -> Option<ExpectedOrder> {
     let selector = &placer.selector;
     let selection = &set_up.options.selection;

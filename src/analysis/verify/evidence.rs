@@ -11,19 +11,20 @@ use crate::partition::TypedCells;
 use crate::record::{Batch, CellSpans, ColumnType, Header, Key, Selected};
 use crate::simd::slices::{PADDING, SliceList, Spans};
 
-/// Some thousands of records, which is plenty to tell set-ups apart.
+/// Room for a few thousand records, which is plenty to tell set-ups apart.
 const SAMPLE_BYTES: usize = 512 << 10;
-/// In place of a stored cell's length.
+/// The length that marks a stored cell as null.
 const NULL: u32 = u32::MAX;
 
-/// What one pass notes of the records.
+/// What one pass over the records collects: a sample, their number, and whether every input starts with the same line.
 pub(super) struct Survey {
     sample: Sample,
-    /// If the file stores its keys apart: their types. The sample then holds their cells, and not lines.
+    /// The types of the key columns, if the file stores them in binary. The sample then holds those cells, and not
+    /// lines.
     stored_types: Option<Vec<ColumnType>>,
     pub records: u64,
     pub had_offsets: bool,
-    /// Each input's first line, until two differ; and how many inputs had it.
+    /// The first line of the first input seen, and how many inputs started with the same line.
     first_line: Option<(Vec<u8>, usize)>,
     first_lines_differ: bool,
     input: Option<usize>,
@@ -98,20 +99,21 @@ impl Survey {
         })
     }
 
-    /// The line with which all of several inputs start.
+    /// The line that every input starts with, if there are several inputs and they agree. It may be a header.
     pub fn common_first_line(&self) -> Option<&[u8]> {
         let (line, inputs) = self.first_line.as_ref()?;
         (*inputs > 1 && !self.first_lines_differ && self.stored_types.is_none()).then_some(line)
     }
 }
 
-/// The names of a table that stores its columns apart, if the records are in one.
+/// The column names, if the input stores its columns in binary, as Parquet does. None for text.
 pub(super) fn stored_names(parts: &Parts, options: &SourceOptions) -> Result<Option<Header>> {
     let mut options = quiet(options.clone());
     options.selection.set_key(Key::WholeLine);
     let mut pipeline = parts.start(options, Needs::KEYS)?;
     let mut is_stored = false;
-    // One batch tells, so the pass is broken off. Any real error will be met again.
+    // The first batch is enough to tell, so return an error to stop the pass. A later pass will meet any real error
+    // again.
     let _ = pipeline.serial(|batch, _, _| {
         is_stored = batch.key_columns().all(|cells| cells.native.is_some());
         Err(Error::data("the first batch has been seen"))
@@ -138,10 +140,10 @@ pub(super) enum SampledRecords {
     Stored(StoredTable),
 }
 
-/// Columns in their file's own form.
+/// Sampled records from a binary file, column by column.
 pub(super) struct StoredTable {
     data: Vec<u8>,
-    /// Each with its cells as text.
+    /// Each column's binary cells, and the same cells printed as text.
     pub columns: Vec<(CellSpans, Spans)>,
 }
 
@@ -163,7 +165,8 @@ impl Evidence {
         lines.into_iter().flatten().map(|line| line.bytes())
     }
 
-    /// Whether it is new. A stored record cannot be added, since only its key was read.
+    /// Adds a record to the evidence, and returns whether it was new. Evidence from a binary file cannot take one,
+    /// since only the record's key was read.
     pub fn push(&mut self, line: &[u8], partition: u32) -> bool {
         let is_known = self.lines().zip(&self.partitions).any(|known| known == (line, &partition))
             || self.header.as_ref().is_some_and(|header| header.line == line);
@@ -173,7 +176,8 @@ impl Evidence {
         true
     }
 
-    /// Shows all the records as these options would have read them, unless they refuse one.
+    /// Cuts the sampled records as `options` say, and calls `each` with them as one batch. None if those options refuse
+    /// any record.
     pub fn cut<T>(&self, options: &SourceOptions, each: impl FnOnce(Batch) -> T) -> Option<T> {
         match &self.records {
             SampledRecords::Lines(lines) => {
@@ -197,7 +201,7 @@ impl Evidence {
         }
     }
 
-    /// Whether each partition's keys lie below the next one's.
+    /// Whether each partition's keys all sort below the next partition's, which suggests a range partitioner.
     pub fn is_in_ranges(&self, options: &SourceOptions) -> bool {
         let in_ranges = |batch: Batch| {
             let mut ranges = BTreeMap::new();
@@ -220,7 +224,7 @@ impl StoredTable {
             let mut column = CellSpans { native: Some(kind), ..CellSpans::default() };
             let mut texts = Spans::default();
             for row in &mut rows {
-                // A row of a file with fewer columns ends early.
+                // A row ends early if its file has fewer columns. The rest then count as null.
                 let len = row.split_off(..4).and_then(|len| len.try_into().ok()).map_or(NULL, u32::from_le_bytes);
                 let cell = row.split_off(..len as usize).filter(|_| len != NULL);
                 column.nulls.push(cell.is_none());

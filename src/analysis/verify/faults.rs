@@ -17,7 +17,7 @@ pub(crate) enum Problem {
     OutOfOrder { after: Vec<u8> },
 }
 
-/// The number of faults of one kind, and the first few in input order, in whatever order they are met.
+/// Counts the faults of one kind, and keeps the first few in input order. They may be added in any order.
 #[derive(Clone)]
 pub(crate) struct Faults {
     pub count: u64,
@@ -30,12 +30,12 @@ impl Faults {
         Self { count: 0, first: Vec::new(), kept }
     }
 
-    /// Whether a fault on this line or a later one could be among the first.
+    /// Whether a fault on this line could still be among those kept. If not, the caller need not build it.
     pub(super) fn has_room(&self, input: usize, line_number: u64) -> bool {
         self.first.len() < self.kept || self.first.last().is_some_and(|last| (input, line_number) < last.place())
     }
 
-    /// The caller has counted it.
+    /// Keeps a fault if it is among the first. This does not count it; the caller does.
     pub(super) fn keep(&mut self, fault: Fault) {
         self.first.insert(self.first.partition_point(|other| other.place() < fault.place()), fault);
         self.first.truncate(self.kept);

@@ -12,21 +12,22 @@ use crate::pipeline::{Pipeline, Source};
 use crate::record::{Batch, Delimiter, Header, Selection};
 use crate::simd::slices::{Slices, Spans};
 
-/// What Kafka's console consumer may print before the partition, and between that and the key.
+/// Labels that Kafka's console consumer may print before the partition. `AFTER_TAG` has those between the partition and
+/// the key.
 const BEFORE_TAG: [&[u8]; 3] = [b"CreateTime:", b"LogAppendTime:", b"NO_TIMESTAMP"];
 const TAG: &[u8] = b"Partition:";
 const AFTER_TAG: [&[u8]; 4] = [b"Offset:", b"Delivery:", b"Epoch:", b"NO_HEADERS"];
 
-/// What says which partition a record is in.
+/// How we know which partition a record is in.
 pub(crate) enum PartitionSource {
-    /// Its input does; these are their partitions.
+    /// From the file that it is in. This has the partition of each input.
     Parts(Vec<u32>),
-    /// The start of its line does.
+    /// From a tag: the partition number at the start of its line.
     Tagged,
 }
 
 pub(crate) trait Inputs: Sync {
-    /// Starts a pass over them.
+    /// Opens the inputs for a new pass.
     fn open(&self) -> Result<Source<'_>>;
 }
 
@@ -34,26 +35,26 @@ pub(crate) trait Inputs: Sync {
 pub(crate) struct Parts<'a> {
     pub layout: PartitionSource,
     pub inputs: &'a dyn Inputs,
-    /// Whether they are all regular files, so that a pass may be broken off.
+    /// Whether all inputs are regular files, so that a pass can stop early without losing data.
     pub are_files: bool,
-    /// A stream can be if it is copied as it is first read.
+    /// Whether a second pass is possible. For a stream it is, if the first pass saves a copy.
     pub can_be_read_again: bool,
 }
 
 /// Consecutive records of one input.
 #[derive(Clone, Copy)]
 pub(super) struct Found<'a> {
-    /// Without their tags.
+    /// The records, with any partition tags removed.
     pub batch: Batch<'a>,
     pub partitions: &'a [u32],
     pub input: usize,
     pub name: &'a str,
     pub first_line: u64,
-    /// Whether more than a partition was taken off their lines.
+    /// Whether Kafka's offsets or other labels were removed from the lines, besides the partition.
     pub had_offsets: bool,
-    /// Whether their lines are Streaming's binary records.
+    /// Whether the records are Streaming's binary records, and not text.
     pub is_framed: bool,
-    /// How many threads may be reading.
+    /// How many threads may be reading at once, and so sharing the memory.
     pub threads: usize,
 }
 
@@ -79,7 +80,7 @@ impl Parts<'_> {
         Ok(partitions.into_iter().filter(|&partition| partition < MAX_PARTITIONS).max().unwrap_or(0))
     }
 
-    /// The first input's header, without the name of a tag.
+    /// The first input's header. For tagged lines, the name of the tag's column is removed.
     pub(super) fn header(&self, options: &SourceOptions) -> Result<Option<Header>> {
         self.header_of(&self.start(quiet(options.clone()), Needs::RECORDS)?)
     }
@@ -99,7 +100,8 @@ impl Parts<'_> {
         Ok(Source { options, ..self.inputs.open()? }.read(Needs { both_keys: true, ..needs }))
     }
 
-    /// Reads several inputs at once, each thread with a state of its own. Also gives the number of records.
+    /// Calls `each` for every batch, reading several inputs at once. Each thread has its own state from `new_state`.
+    /// Returns the states and the number of records. It is an error if there are no records.
     pub(super) fn read<S: Send>(
         &self,
         options: SourceOptions,
@@ -138,12 +140,13 @@ impl Parts<'_> {
     }
 }
 
-/// Cuts both keys out of records that have already been read.
+/// A `Recutter` that cuts both the partition key and the order key.
 pub(super) fn recutter(options: &SourceOptions, header: Option<&Header>) -> Result<Recutter> {
     Recutter::new(&ReadPlan::new(options.clone(), Needs { both_keys: true, ..Needs::RECORDS }), header)
 }
 
-/// None if the records cannot be read in the way that was only being tried.
+/// For a read with guessed options: turns any error into None, since it only shows that the guess was wrong. I/O errors
+/// are still returned.
 pub(super) fn unless_misread<T>(read: Result<T>) -> Result<Option<T>> {
     match read {
         Err(error) if error.kind() != ErrorKind::Io => Ok(None),
@@ -188,20 +191,22 @@ impl Untagger {
             let first_line = tagged.line_number(first);
             let done = each(Found { batch, partitions, first_line, had_offsets, ..tagged });
             done.and(cut_fault).and(tag_fault).map_err(|error| error.after_records(first))?;
-            // Tags stop at a blank line.
+            // `read_tags` stopped at a blank line or at the end. Skip that line.
             first += lines.len() + 1;
         }
         Ok(())
     }
 
-    /// Reads up to the first line that has no tag, and notes where each record starts.
+    /// Reads the tag of each line into `partitions`, and where its record starts into `starts`. It stops at a blank
+    /// line, or with an error at a line without a tag. Also returns whether any line had Kafka's offsets.
     fn read_tags(&mut self, options: &SourceOptions, lines: Slices) -> (bool, Result<()>) {
         let rule = &options.rule;
         let mut had_offsets = false;
         self.partitions.clear();
         self.starts.clear();
         for line in lines.iter() {
-            // A field that only places counts from the one after the partition, so the offset stays.
+            // The columns of `--field` are counted from the one after the partition, so Kafka's offset must stay in the
+            // line then.
             match read_tag(&rule.separator, line.bytes(), options.selection.places_apart(), &mut had_offsets) {
                 Some((partition, record)) => {
                     self.partitions.push(partition);

@@ -1,7 +1,7 @@
-//! Tells from the keys whether whole partitions have been lost.
+//! Detects from the keys whether whole partitions are missing.
 //!
-//! Hive, Spark and a lazy output write no file for an empty partition, so a missing file proves nothing
-//! by itself. But a hash spreads different keys evenly, and past some number of them none stays empty.
+//! Hive, Spark and Hadoop's lazy output write no file for an empty partition, so a missing file alone proves nothing.
+//! But a hash spreads different keys evenly. With enough keys, it is very unlikely that a partition is really empty.
 
 use std::collections::BTreeSet;
 
@@ -10,44 +10,44 @@ use foldhash::HashSet;
 use crate::partition::{MAX_PARTITIONS, Placer, Scheme};
 use crate::record::Batch;
 
-/// A loss is reported if chance would look like it less than once in two to this power.
+/// A gap is reported only if the chance that it arose naturally is below 2 to the minus this power.
 const SURE_BITS: f64 = 20.0;
-/// Fewer keys may be patterned by hand, whatever the odds say.
+/// No gap is reported for fewer keys, whatever the odds say, since they may be hand-picked.
 const FEWEST_KEYS: usize = 8;
 const MOST_KEYS: usize = 1 << 20;
 const LARGEST_FACTOR: u32 = 2048;
 
-/// What is known of the partitions that were handed over.
+/// What we know about which partitions the user has given us.
 #[derive(Default)]
 pub(crate) struct Coverage {
-    /// Those that have a file, unless files do not stand for partitions or were picked from a folder.
+    /// The partitions that have a file. None if the lines are tagged, or the user picked only some files of a folder.
     pub present: Option<BTreeSet<u32>>,
-    /// Whether the number of partitions was only inferred, from what should be all of them.
+    /// Whether the number of partitions was inferred from the files, so that the real number may be higher.
     pub may_be_more: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Gap {
-    /// Every key is also where this many partitions put it, so all the later ones are missing.
+    /// Every key also fits this higher number of partitions, so the later partitions are probably missing.
     MorePartitions(u32),
-    /// So many partitions have no file, of which this is the first.
+    /// `count` partitions have no file, and `first` is the lowest of them.
     NoFile { count: u32, first: u32 },
 }
 
 #[derive(Clone)]
 pub(super) struct GapFinder {
-    /// It hashes even where there is only one partition.
+    /// A placer with two partitions, since one with a single partition would skip hashing.
     hasher: Placer,
     partitions: u32,
-    /// The multiples of `partitions` under which every key so far stays in its place.
+    /// The multiples of `partitions` under which every key so far would be in the same partition as now.
     multiples: Vec<u32>,
-    /// The partitions without a file, and how many different keys would make that a loss.
+    /// The partitions that have no file, and how many different keys we must see before reporting them.
     no_file: Option<(Gap, usize)>,
     hashes: HashSet<u32>,
 }
 
 impl GapFinder {
-    /// None for a partitioner that does not spread keys.
+    /// Returns None for a partitioner that does not spread keys evenly, such as a range or a table.
     pub fn new(placer: &Placer, scheme: &Scheme, coverage: &Coverage) -> Option<Self> {
         if matches!(scheme, Scheme::Range(_) | Scheme::Table(..) | Scheme::Length { .. }) {
             return None;
@@ -55,9 +55,9 @@ impl GapFinder {
         let mut hasher = placer.clone();
         let partitions = placer.partitioner.partitions();
         hasher.partitioner = placer.partitioner.among(2);
-        // Flink's partitions are runs of groups, so no other number of them leaves keys in place.
+        // Flink gives each partition a range of key groups, so multiplying the partitions does not leave keys in place.
         let is_flink = matches!(scheme, Scheme::Flink { .. });
-        // Where a number is its own hash, round numbers all look like the first partition of ten.
+        // These partitioners use a number as its own hash. Multiples of ten would then look like partition 0 of ten.
         let may_be_round =
             partitions == 1 && matches!(scheme, Scheme::Int | Scheme::Long | Scheme::HiveV1 | Scheme::SparkRdd);
         let may_be_more = coverage.may_be_more && !is_flink && !may_be_round;
@@ -72,7 +72,8 @@ impl GapFinder {
         self.hashes.len() < self.no_file.map_or(0, |(_, needed)| needed)
     }
 
-    /// A whole folder's first few keys settle everything, and then this costs nothing.
+    /// Notes the hashes of a batch. If no partition is missing, the first few keys settle that, and later calls return
+    /// at once.
     pub fn add(&mut self, batch: Batch) {
         if self.multiples.is_empty() && !self.wants_keys() {
             return;
@@ -105,7 +106,8 @@ impl GapFinder {
 fn no_file(partitions: u32, present: &BTreeSet<u32>) -> Option<(Gap, usize)> {
     let first = (0..partitions).find(|partition| !present.contains(partition))?;
     let count = partitions - present.range(..partitions).count() as u32;
-    // Each key misses these partitions by chance, and there are at most (e n / k)^k ways to choose k of n.
+    // Find how many keys make it unlikely that all of them miss these partitions. Any k of the n partitions could be
+    // the empty ones, and there are at most (e n / k)^k such choices.
     let all = f64::from(partitions);
     let fewer = f64::from(count.min(partitions - count).max(1));
     let ways = fewer * (std::f64::consts::E * all / fewer).log2();
@@ -113,8 +115,9 @@ fn no_file(partitions: u32, present: &BTreeSet<u32>) -> Option<(Gap, usize)> {
     (needed <= MOST_KEYS).then_some((Gap::NoFile { count, first }, needed.max(FEWEST_KEYS)))
 }
 
-/// Hive's first version hardly mixes. Even numbers fill only even buckets, and among 31 buckets a short
-/// string goes by its last byte. Since Hive may write no file for the others, such a table is whole.
+/// Whether the empty buckets may come from Hive's version 1 hash, which hardly mixes. Even numbers fill only even
+/// buckets, and with 31 buckets a short string's bucket depends only on its last byte. Such a table is complete, even
+/// though files are missing.
 fn may_be_patterned(scheme: &Scheme, partitions: u32, present: &BTreeSet<u32>) -> bool {
     let divisor = |mut a: u32, mut b: u32| {
         while b != 0 {

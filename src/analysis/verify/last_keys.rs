@@ -1,7 +1,7 @@
-//! The last key of each partition within one input, in bounded memory.
+//! Remembers the last key of each partition within one input, in bounded memory, to check the order.
 //!
-//! Tagged lines may be of any number of partitions. Those for which there is no room wait in
-//! temporary files, each partition in one and in order, and are checked when the input has ended.
+//! Tagged lines may belong to any number of partitions. If memory is full, the keys of further partitions are written
+//! to temporary files, and are checked after the input ends. All keys of one partition go to the same file, in order.
 
 use std::collections::hash_map::Entry;
 use std::fs::File;
@@ -17,10 +17,11 @@ use crate::error::show::path_name;
 use crate::error::{Error, Result};
 
 const FILES: usize = 16;
-/// A slot of a table that is growing, and what the allocator adds to a key.
+/// The memory counted for each partition besides its key: a slot in a growing hash table, and the allocator's overhead.
 const PER_PARTITION: usize = 160;
 
-/// The ends of a run of records of one partition, within which the order has been checked.
+/// The first and last key of some consecutive records of one partition. The order among those records has already been
+/// checked.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch<'a> {
     pub partition: u32,
@@ -31,37 +32,39 @@ pub(super) struct Stretch<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct OrderedKey<'a> {
-    /// Bytes that compare plainly.
+    /// The key encoded so that its bytes compare in the expected order. `shown` is the key for messages.
     pub ordered: &'a [u8],
     pub shown: &'a [u8],
 }
 
 pub(super) struct LastKeys<'a> {
     temp_dir: &'a Path,
-    /// The ordered bytes and then those shown, with the length of the first.
+    /// For each partition: the last key's `ordered` bytes followed by its `shown` bytes, and the length of the former.
     keys: HashMap<u32, (Vec<u8>, usize)>,
     held: usize,
     budget: usize,
-    /// Empty until there is no more room.
+    /// The temporary files. There are none until memory is full.
     waiting: Vec<BufWriter<File>>,
-    /// Each round deals the partitions out anew.
-    dealer: RandomState,
+    /// Picks a partition's temporary file. Each round has a new seed, so that partitions which shared a file are
+    /// separated next time.
+    file_hasher: RandomState,
 }
 
 impl<'a> LastKeys<'a> {
     pub fn new(budget: usize, temp_dir: &'a Path) -> Self {
-        let (keys, waiting, dealer) = Default::default();
-        Self { temp_dir, keys, held: 0, budget, waiting, dealer }
+        let (keys, waiting, file_hasher) = Default::default();
+        Self { temp_dir, keys, held: 0, budget, waiting, file_hasher }
     }
 
-    /// Tells `falls` of a run that starts below the last key before it, now or in [`LastKeys::finish`].
-    pub fn add(&mut self, run: Stretch, falls: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
+    /// Adds a stretch of records. If it starts below its partition's previous key, `on_disorder` is called with it and
+    /// that key, either now or during [`LastKeys::finish`].
+    pub fn add(&mut self, run: Stretch, on_disorder: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
         let is_alone = self.keys.len() <= 1;
         let (bytes, ordered_len) = match self.keys.entry(run.partition) {
             Entry::Occupied(entry) => {
                 let (ordered, shown) = entry.get().0.split_at(entry.get().1);
                 if run.first.ordered < ordered {
-                    falls(run, OrderedKey { ordered, shown });
+                    on_disorder(run, OrderedKey { ordered, shown });
                 }
                 entry.into_mut()
             }
@@ -69,7 +72,7 @@ impl<'a> LastKeys<'a> {
                 self.held += PER_PARTITION;
                 entry.insert(Default::default())
             }
-            Entry::Vacant(_) => return self.put_off(run).map_err(|error| self.failure(error)),
+            Entry::Vacant(_) => return self.spill(run).map_err(|error| self.failure(error)),
         };
         self.held -= bytes.capacity();
         bytes.clear();
@@ -78,17 +81,18 @@ impl<'a> LastKeys<'a> {
         (self.held, *ordered_len) = (self.held + bytes.capacity(), run.last.ordered.len());
         if self.held > self.budget && !is_alone {
             self.held -= self.keys.remove(&run.partition).map_or(0, |(bytes, _)| PER_PARTITION + bytes.capacity());
-            // It is the first of its partition to wait, so it is not checked again.
-            self.put_off(run).map_err(|error| self.failure(error))?;
+            // This stretch has been checked already. It is the first of its partition in the file, so it is not
+            // compared again.
+            self.spill(run).map_err(|error| self.failure(error))?;
         }
         Ok(())
     }
 
-    fn put_off(&mut self, run: Stretch) -> io::Result<()> {
+    fn spill(&mut self, run: Stretch) -> io::Result<()> {
         while self.waiting.len() < FILES {
             self.waiting.push(BufWriter::new(tempfile::tempfile_in(self.temp_dir)?));
         }
-        let file = &mut self.waiting[self.dealer.hash_one(run.partition) as usize % FILES];
+        let file = &mut self.waiting[self.file_hasher.hash_one(run.partition) as usize % FILES];
         file.write_all(&run.partition.to_le_bytes())?;
         file.write_all(&run.first_line.to_le_bytes())?;
         [run.first.ordered, run.first.shown, run.last.ordered, run.last.shown].into_iter().try_for_each(|bytes| {
@@ -97,16 +101,16 @@ impl<'a> LastKeys<'a> {
         })
     }
 
-    pub fn finish(mut self, falls: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
+    pub fn finish(mut self, on_disorder: &mut impl FnMut(Stretch, OrderedKey)) -> Result<()> {
         self.keys = HashMap::default();
         let mut parts: [Vec<u8>; 4] = Default::default();
         for file in std::mem::take(&mut self.waiting) {
             let mut file = read_back(file).map_err(|error| self.failure(error))?;
             let mut round = Self::new(self.budget, self.temp_dir);
             while let Some(run) = read_run(&mut file, &mut parts).map_err(|error| self.failure(error))? {
-                round.add(run, falls)?;
+                round.add(run, on_disorder)?;
             }
-            round.finish(falls)?;
+            round.finish(on_disorder)?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
-//! Checks that records are where a set-up puts them, and looks for the set-ups that do.
+//! Checks that records are in the right partitions, and searches for options under which they are. A "set-up" is one
+//! such choice: a partitioner, a number of partitions, a key and a way to read the lines.
 //!
-//! A search tries many set-ups on a sample, which is its evidence, and then confirms the few that
-//! fit on all the records. A record that refutes them joins the evidence for another round.
+//! A search tries many set-ups on a sample of the records, called the evidence. It then confirms the few that fit on
+//! all the records. A record that refutes one is added to the evidence for another round.
 
 mod scatter;
 mod search;
@@ -42,7 +43,7 @@ use crate::format::{KeyForm, Needs};
 use crate::partition::Placer;
 
 const MOST_ROUNDS: usize = 4;
-/// Each way to read the records takes a pass over them.
+/// The most passes over the records in one round. Each different way to read them needs its own pass.
 const MOST_PASSES: usize = 16;
 
 pub(crate) struct Verifier<'a> {
@@ -53,7 +54,7 @@ pub(crate) struct Verifier<'a> {
 
 pub(crate) struct Verdict {
     pub records: u64,
-    /// The set-up that was asked for, or the best one detected, with its findings.
+    /// The set-up that was asked for, or the best one detected, with the outcome of checking it.
     pub checked: Option<(SetUp, Outcome)>,
     pub search: Option<Search>,
 }
@@ -61,13 +62,14 @@ pub(crate) struct Verdict {
 /// The outcome of looking for set-ups under which no record is misplaced.
 pub(crate) struct Search {
     pub passing: Vec<SetUp>,
-    /// Whether they were tried on all records, and not only on a sample.
+    /// Whether the passing set-ups were checked on all records, and not only on a sample.
     pub is_confirmed: bool,
-    /// Whether there are enough keys to rule chance out.
+    /// Whether there are enough keys to rule out a fit by chance.
     pub is_conclusive: bool,
-    /// Whether each partition's keys lie below the next one's.
+    /// Whether each partition's keys all sort below the next partition's, which suggests a range partitioner.
     pub is_in_ranges: bool,
-    /// Looked for only if nothing passes. The set-up says what was taken for the key.
+    /// The keys that occur in several partitions, with the set-up that defined the key. They are looked for only if no
+    /// set-up passes.
     pub scatter: Option<(SetUp, ScatteredKeys)>,
 }
 
@@ -81,7 +83,7 @@ impl Verifier<'_> {
     /// Checks the set-up that was asked for, and looks for a better one if records are misplaced.
     pub fn check(&self, set_up: SetUp, placer: Placer) -> Result<Verdict> {
         let checker = Checker::new(placer, &set_up, &self.checks);
-        // A stream cannot be surveyed later, when it is known that there is a need.
+        // A stream cannot be read again if the check fails, so sample it now in case a search is needed.
         let new_state = || (checker.clone(), (!self.parts.can_be_read_again).then(Survey::default));
         let (states, records) =
             self.parts.read(set_up.options.clone(), self.needs([&checker]), new_state, |state, found| {
@@ -93,7 +95,7 @@ impl Verifier<'_> {
         let mut search = None;
         if findings.misplaced.count > 0 {
             let survey = Survey::merge(surveys.into_iter().flatten());
-            // The check stands even if the records cannot be read in any other way.
+            // If the search cannot read the records, skip it. The result of the check still stands.
             if let Some(mut searcher) = found::unless_misread(Searcher::new(&self.parts, &set_up, self.open, survey))? {
                 searcher.learn(&findings);
                 search = Some(self.search(searcher, false)?.0);
@@ -102,7 +104,7 @@ impl Verifier<'_> {
         Ok(Verdict { records, checked: Some((set_up, findings)), search })
     }
 
-    /// Of set-ups that need no file, the one that misplaces the fewest records.
+    /// Returns the set-up that misplaces the fewest records. None of `set_ups` may need a table or split points.
     pub fn closest(&self, set_ups: Vec<SetUp>) -> Result<SetUp> {
         let first = set_ups[0].clone();
         let checked = self.confirm(set_ups)?.into_iter();
@@ -114,7 +116,7 @@ impl Verifier<'_> {
         let searcher = Searcher::new(&self.parts, start, self.open, None)?;
         let records = searcher.records();
         let (search, checked) = self.search(searcher, true)?;
-        // A header that was found is no record.
+        // The best set-up may have found a header, which is not a record. So take its count.
         let records = checked.as_ref().map_or(records, |(_, findings)| findings.records);
         Ok(Verdict { records, checked, search: Some(search) })
     }
@@ -157,7 +159,7 @@ impl Verifier<'_> {
         Ok((search, best))
     }
 
-    /// Checks set-ups on all the records. Those that read them alike share a pass.
+    /// Checks set-ups on all the records. Adjacent set-ups that read the records in the same way share one pass.
     fn confirm(&self, set_ups: Vec<SetUp>) -> Result<Vec<(SetUp, Outcome)>> {
         let mut checked = Vec::new();
         for alike in set_ups.chunk_by(SetUp::reads_as).take(MOST_PASSES) {
@@ -178,7 +180,7 @@ impl Verifier<'_> {
         Ok(checked)
     }
 
-    /// Where keys are stored apart, no more is read or printed than these checkers look at.
+    /// What the reader must provide for these checkers. A binary format then reads and prints only that much.
     fn needs<'c>(&self, checkers: impl IntoIterator<Item = &'c Checker<'c>>) -> Needs {
         let whole_records = self.checks.order.is_some() || matches!(self.parts.layout, PartitionSource::Tagged);
         let key_form = match self.checks.is_sorted {

@@ -10,15 +10,15 @@ use crate::record::{ColumnType, Delimiter, TypedValue};
 use crate::simd::slices::SliceList;
 use crate::sort::LineOrder;
 
-/// No more of a key is kept to be shown.
+/// A line that is kept for a message is cut to this length.
 const LONGEST_SHOWN: usize = 1 << 10;
 
 /// What records are ordered by.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum OrderName {
-    /// Their keys: as bytes, or as their own type where a file gives them one.
+    /// By their keys' bytes, or by the keys' values if a binary file stores them with a type.
     Keys,
-    /// The values that their keys stand for, with nulls first.
+    /// By the typed values of their keys, with nulls first.
     Values,
     SortKeys,
 }
@@ -26,7 +26,7 @@ pub(crate) enum OrderName {
 #[derive(Clone)]
 pub(super) enum ExpectedOrder {
     Keys,
-    /// A key that the placer takes for bytes has this type.
+    /// By typed values. If the placer gives a key as plain bytes, it is parsed as this type.
     Values(ColumnType),
     SortKeys(Box<LineOrder>),
 }
@@ -40,7 +40,7 @@ pub(super) struct OrderCheck<'a> {
     input: Option<CheckedInput<'a>>,
 }
 
-/// The input at hand.
+/// The input that is being checked.
 struct CheckedInput<'a> {
     number: usize,
     name: String,
@@ -62,12 +62,13 @@ impl<'a> OrderCheck<'a> {
         Self { order, faults: Faults::new(checks.shown), checks, separator, encoded: SliceList::default(), input: None }
     }
 
-    /// One that has seen nothing.
+    /// A check with the same settings that has seen no records.
     pub fn fresh(&self) -> Self {
         Self::new(self.order.clone(), self.separator.clone(), self.checks)
     }
 
-    /// `keys` are what the placer saw of the records, and `memory` is for this check alone.
+    /// Checks the order of a batch. `keys` are the partition keys that the placer selected from it. `memory` is this
+    /// check's own budget.
     pub fn check(&mut self, found: Found, keys: &PartitionKeys, memory: usize) -> Result<()> {
         if self.input.as_ref().is_some_and(|input| input.number != found.input) {
             self.finish()?;
@@ -115,16 +116,16 @@ impl<'a> OrderCheck<'a> {
             let [first_key, last_key] =
                 [0, 1].map(|end| OrderedKey { ordered: ordered.get([first, last][end]).bytes(), shown: &shown[end] });
             let run = Stretch { partition, first_line: found.line_number(first), first: first_key, last: last_key };
-            last_keys.add(run, &mut |run, after| note_fall(faults, *number, name, run, after))?;
+            last_keys.add(run, &mut |run, after| note_disorder(faults, *number, name, run, after))?;
             first = last + 1;
         }
         fault
     }
 
-    /// Ends the input at hand.
+    /// Finishes the current input, including any keys that were written to temporary files.
     pub fn finish(&mut self) -> Result<()> {
         let Some(CheckedInput { number, name, last_keys }) = self.input.take() else { return Ok(()) };
-        last_keys.finish(&mut |run, after| note_fall(&mut self.faults, number, &name, run, after))
+        last_keys.finish(&mut |run, after| note_disorder(&mut self.faults, number, &name, run, after))
     }
 }
 
@@ -141,7 +142,7 @@ fn write_values(keys: &PartitionKeys, row: usize, kind: ColumnType, out: &mut Ve
     }
 }
 
-fn note_fall(faults: &mut Faults, input: usize, name: &str, run: Stretch, after: OrderedKey) {
+fn note_disorder(faults: &mut Faults, input: usize, name: &str, run: Stretch, after: OrderedKey) {
     faults.count += 1;
     if faults.has_room(input, run.first_line) {
         faults.keep(out_of_order(input, name, run.first_line, run.partition, run.first.shown, after.shown));

@@ -7,10 +7,10 @@ use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::partition::{MAX_PARTITIONS, NULL_BUCKET};
 
-/// What a file's path says of its records.
+/// What a part file's path says about its records.
 pub(crate) struct PartFile {
     pub partition: u32,
-    /// If it is one of Iceberg's folders that gives the partition: the column that it is named for.
+    /// If the partition comes from one of Iceberg's bucket folders, the column that the folder is named after.
     pub bucket_column: Option<String>,
 }
 
@@ -25,7 +25,8 @@ pub(crate) fn names_a_bucket(name: &str) -> bool {
 }
 
 impl PartFile {
-    /// Of several bucket folders, that of `column` counts, or else the last.
+    /// Reads the partition from a file's name, or else from an Iceberg bucket folder above it. Of several such folders,
+    /// it takes the one for `column`, or else the innermost.
     pub fn of(path: &Path, column: Option<&[u8]>) -> Result<Self> {
         if let Some(partition) = path.file_name().and_then(|name| partition_in(&name.to_string_lossy())) {
             return Ok(Self { partition, bucket_column: None });
@@ -44,7 +45,8 @@ impl PartFile {
     }
 }
 
-/// `id_bucket=3`, or `id_bucket_16=3` if the bucket was added to the table later.
+/// Parses the name of an Iceberg bucket folder into its column and bucket. The name is `id_bucket=3`, or
+/// `id_bucket_16=3` if the bucketing was added to the table later.
 fn bucket_in(folder: &str) -> Option<(&str, u32)> {
     let (field, value) = folder.split_once('=')?;
     let column =
@@ -53,7 +55,8 @@ fn bucket_in(folder: &str) -> Option<(&str, u32)> {
     Some((column, number.or((value == "null").then_some(NULL_BUCKET))?))
 }
 
-/// The number with which a text starts, and what follows. Every engine pads it to five digits or six.
+/// Parses the partition number at the start of `text`, and returns it with the rest. It must have at least five digits,
+/// since every engine pads it to five or six.
 fn padded_number(text: &str) -> Option<(u32, &str)> {
     let (digits, rest) = text.split_at(text.find(|next: char| !next.is_ascii_digit()).unwrap_or(text.len()));
     let partition = digits.parse().ok().filter(|&partition| digits.len() >= 5 && partition < MAX_PARTITIONS)?;
@@ -66,13 +69,13 @@ fn partition_in(name: &str) -> Option<u32> {
         name.rmatch_indices(mark).filter_map(move |(at, _)| padded_number(&name[at + mark.len()..]))
     };
     let task = after("part-").next();
-    // Spark puts the task first, then an identifier, and the bucket last.
+    // Spark names a bucket's file `part-TASK-UUID_BUCKET`.
     let spark = || {
         let identifier = task?.1.strip_prefix('-')?.split('.').next()?;
         padded_number(identifier.rsplit_once('_')?.1).filter(|(_, rest)| rest.is_empty())
     };
     let hadoop = || after("-r-").chain(after("-m-")).find(|(_, rest)| is_end(rest));
-    // A date or a time may start a name too, but has more digits than Hive's bucket and attempt.
+    // Hive names it `BUCKET_ATTEMPT`. A name may also start with a date or a time, but that has more digits.
     let hive = || {
         let (bucket, rest) = padded_number(name).filter(|&(bucket, _)| bucket < 10_000_000 && task.is_none())?;
         rest.starts_with('_').then_some((bucket, rest))

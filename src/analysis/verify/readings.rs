@@ -1,14 +1,15 @@
-//! Guesses how lines were written: their separator, their quotes, a header, and brackets around them.
+//! Guesses how the lines were written: the separator, CSV quoting, a header, and Scala's brackets. One such guess is a
+//! "reading".
 
 use super::evidence::Evidence;
 use super::set_up::SetUp;
 use crate::format::Format;
 use crate::record::{ColumnType, Delimiter};
 
-/// After the comma comes Hive's default.
+/// The separators to try. The byte 1 is Hive's default.
 const SEPARATORS: [u8; 4] = [b',', 1, b';', b'|'];
 
-/// The other ways in which the evidence might be read than that of `start`, the likeliest first.
+/// The readings that suit the evidence, other than that of `start`, the likeliest first.
 pub(super) fn other_readings(
     start: &SetUp,
     evidence: &Evidence,
@@ -36,7 +37,7 @@ pub(super) fn other_readings(
             }
             let is_csv = separator == b',' || has_quotes;
             readings.extend(reading(separator, Format::Csv, false).filter(|_| is_csv));
-            // Spark escapes a quote with a backslash, which is no CSV.
+            // Spark escapes a quote with a backslash, which is not valid CSV. So also try the lines without quoting.
             readings.extend(reading(separator, Format::Lines, false).filter(|_| !is_csv || has_quotes));
         }
         if readings.is_empty() && has_quotes {
@@ -50,7 +51,8 @@ pub(super) fn other_readings(
     [headed, readings].concat()
 }
 
-/// One record at the top of every part is a fault, which must not be taken for a header.
+/// Whether every cell of a line could be a column's name. If the same record starts every part, that is a fault to
+/// report, so it must not pass for a header.
 fn looks_like_names(line: &[u8], reading: &SetUp) -> bool {
     let is_name = |cell: &[u8]| {
         cell.first().is_some_and(|first| !first.is_ascii_digit()) && ColumnType::Double.parse(cell).is_none()

@@ -1,4 +1,4 @@
-//! Gathers the evidence for each way to read the records, and runs the steps of a search on it.
+//! Runs the search for a set-up: samples the records under each reading, and tries the steps of `Steps` on each sample.
 
 use super::check::Outcome;
 use super::evidence::{Evidence, Survey, stored_names};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::format::Format;
 use crate::record::Key;
 
-/// What the user left out, so that a search may vary it.
+/// Which options the user left out. A search may vary only those.
 #[derive(Clone, Copy)]
 pub(crate) struct Unstated {
     pub key_fields: bool,
@@ -26,15 +26,16 @@ pub(super) struct Searcher<'a> {
     start: &'a SetUp,
     open: Unstated,
     survey: Survey,
-    /// The first is as the options have it. Each other has its evidence gathered when its turn comes.
+    /// The ways to read the records, each with its sample. The first is the user's own. The others are sampled only
+    /// when the search reaches them.
     readings: Vec<(SetUp, Option<Evidence>)>,
     gathered: usize,
-    /// Records that have refuted a set-up, with their partitions.
-    lessons: Vec<(Vec<u8>, u32)>,
+    /// Records that have refuted a set-up, each with the partition that it was found in.
+    counterexamples: Vec<(Vec<u8>, u32)>,
 }
 
 impl<'a> Searcher<'a> {
-    /// A stream comes with its survey.
+    /// Pass a `survey` if the input is a stream, which cannot be read again to take one.
     pub fn new(parts: &'a Parts<'a>, start: &'a SetUp, open: Unstated, survey: Option<Survey>) -> Result<Self> {
         let mut first = SetUp { prefix: None, ..start.clone() };
         first.options.selection.set_key(Key::Leading);
@@ -57,7 +58,7 @@ impl<'a> Searcher<'a> {
             false => Vec::new(),
         };
         let readings = [(first, Some(evidence))].into_iter().chain(others.into_iter().map(|other| (other, None)));
-        Ok(Self { parts, start, open, survey, readings: readings.collect(), gathered: 1, lessons: Vec::new() })
+        Ok(Self { parts, start, open, survey, readings: readings.collect(), gathered: 1, counterexamples: Vec::new() })
     }
 
     pub fn records(&self) -> u64 {
@@ -68,14 +69,15 @@ impl<'a> Searcher<'a> {
         self.readings[0].1.as_ref().is_some_and(|evidence| evidence.is_in_ranges(&self.start.options))
     }
 
-    /// The key that was named, or else the first field as the lines seem to be written.
+    /// The set-up with the most probable key: the key that the user named, or else the first field under the likeliest
+    /// reading.
     pub fn likeliest_key(&self) -> SetUp {
         let is_named = self.start.options.selection.partition_key != Key::Leading || self.start.prefix.is_some();
         let other = self.readings[1..].iter().find(|(_, evidence)| !is_named && evidence.is_some());
         other.map_or(self.start, |(reading, _)| reading).clone()
     }
 
-    /// Adds the records that a set-up got wrong to the evidence. False if it held them all.
+    /// Adds the records that a set-up got wrong to the evidence. Returns false if all of them were in it already.
     pub fn learn(&mut self, findings: &Outcome) -> bool {
         let misplaced = findings.misplaced.first.iter().filter_map(|fault| match &fault.problem {
             Problem::Misplaced { line, .. } => Some((line.clone(), fault.found)),
@@ -86,17 +88,18 @@ impl<'a> Searcher<'a> {
         for (line, partition) in refused.into_iter().chain(misplaced.take(8)) {
             let gathered = self.readings.iter_mut().filter_map(|(_, evidence)| evidence.as_mut());
             gathered.for_each(|evidence| has_learned |= evidence.push(&line, partition));
-            self.lessons.push((line, partition));
+            self.counterexamples.push((line, partition));
         }
         has_learned
     }
 
-    /// Stops at the first step that has a sure fit.
+    /// Tries the steps in order, and stops at the first that finds a conclusive fit. Otherwise returns the best that it
+    /// saw.
     pub fn best_fits(&mut self) -> Result<Option<Fits>> {
         let mut trial = SetUpTrial::default();
         let candidates = Contender::all(self.start.partitions);
         if let (1, Some(steps)) = (self.start.partitions, self.steps(0)) {
-            // Everything fits one partition, so the simplest will do.
+            // With one partition every set-up fits, so try only the simplest.
             trial.try_key(steps.evidence, steps.reading, &[Vec::new()], candidates.iter());
             return Ok(trial.end_step(ANY_MARGIN).or_else(|| trial.end()));
         }
@@ -120,7 +123,8 @@ impl<'a> Searcher<'a> {
         Ok(self.steps(0).and_then(|steps| steps.run_offsets(&mut trial)).or_else(|| trial.end()))
     }
 
-    /// An engine that was named is likelier with another type than another engine that happens to hash alike.
+    /// If the user named an engine, try it with other column types first. That is likelier than another engine which
+    /// happens to hash alike.
     fn fits_of_named_engine(&self) -> Option<Fits> {
         let SetUp { partitioner, partitions, .. } = self.start;
         let named = Contender::new(partitioner.clone(), *partitions..=*partitions)?;
@@ -137,7 +141,7 @@ impl<'a> Searcher<'a> {
         let (SetUp { options, .. }, slot) = &mut self.readings[index];
         if let Some(survey) = unless_misread(Survey::take(self.parts, options))? {
             let evidence = slot.insert(Evidence::new(&survey, self.parts.header(options)?));
-            self.lessons.iter().for_each(|(line, partition)| _ = evidence.push(line, *partition));
+            self.counterexamples.iter().for_each(|(line, partition)| _ = evidence.push(line, *partition));
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! All that decides where a record belongs.
+//! A set-up: everything that decides which partition a record belongs in.
 
 use crate::error::Result;
 use crate::format::{Format, SourceOptions};
@@ -24,12 +24,12 @@ impl SetUp {
         Selector::new(&self.options.selection, self.prefix.clone(), self.has_brackets)
     }
 
-    /// For a partitioner that needs no file.
+    /// The placer for this set-up, whose partitioner must not need a table or split points.
     pub(super) fn placer(&self) -> Result<Placer> {
         Ok(Placer::new(self.selector(), self.partitioner.partitioner(self.partitions)?))
     }
 
-    /// Whether the reader cuts the same cells for both.
+    /// Whether the reader cuts the same cells for both set-ups, so that they can share a pass.
     pub(super) fn reads_as(&self, other: &Self) -> bool {
         let own = &self.options;
         let others = &other.options;
@@ -43,7 +43,8 @@ impl SetUp {
             && columns(own) == columns(others)
     }
 
-    /// Leaves out each that differs from an earlier one only in a type: many hash an int as they do a bigint.
+    /// Drops each set-up that differs from an earlier one only in its column types. Many engines hash an int and a
+    /// bigint alike, and listing both would be noise.
     pub(super) fn distinct(set_ups: Vec<Self>) -> Vec<Self> {
         let is_typed = |set_up: &Self| set_up.options.selection.key_columns().iter().any(|key| key.kind.is_some());
         let mut kept: Vec<Self> = Vec::new();
@@ -61,7 +62,8 @@ impl SetUp {
     }
 }
 
-/// A search reads records in ways that may be wrong, so what looks misread is no error there.
+/// Turns off the reader's checks for a wrong separator and for open quotes. A search reads with guessed options, so
+/// those would be false alarms.
 pub(super) fn quiet(options: SourceOptions) -> SourceOptions {
     SourceOptions { separator_is_open: false, refuses_open_quotes: false, ..options }
 }

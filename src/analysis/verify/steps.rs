@@ -1,4 +1,5 @@
-//! The set-ups that a search tries under one reading of the records, the simplest first.
+//! The steps of a search under one reading of the records. Each step tries a family of set-ups, the simplest family
+//! first.
 
 use super::evidence::{Evidence, SampledRecords};
 use super::set_up::SetUp;
@@ -12,34 +13,36 @@ const MOST_FIELDS: usize = 4;
 const MOST_COLUMNS: usize = 256;
 const MOST_PAIRED_COLUMNS: usize = 24;
 const MOST_TRIPLED_COLUMNS: usize = 12;
-/// A key that was named may have many columns, each with several types.
+/// The most combinations of types to try for one key. A key that the user named may have many columns, each with
+/// several possible types.
 const MOST_TYPINGS: usize = 4096;
 /// `BinaryPartitioner` is tried with offsets that lie up to this far from either end of the key.
 const FARTHEST_OFFSET: i32 = 16;
 const PREFIX_ENDS: &[u8] = b":.-_/|#@, ";
-/// As Spark's CSV, Hive's text and the JVM print a null.
+/// The texts to try as null. Spark's CSV, Hive's text and the JVM each print it differently.
 const NULL_TEXTS: [&[u8]; 4] = [b"", br"\N", b"null", b"NULL"];
-/// A fit among Hadoop's few plain set-ups is told even if it may be chance. Any other must beat the odds by this many bits.
+/// How many bits of evidence a fit needs to be reported, beyond what the number of tries explains. Hadoop's few plain
+/// set-ups get `ANY_MARGIN`, and are reported even if they may be chance. All others get `FAIR_MARGIN`.
 pub(super) const ANY_MARGIN: f64 = f64::NEG_INFINITY;
 const FAIR_MARGIN: f64 = 3.0;
 
 pub(super) struct Steps<'a> {
     pub reading: &'a SetUp,
     pub evidence: &'a Evidence,
-    /// The options, if they name the key's columns for good.
+    /// The user's options, if they name the key's columns. Only the types are then varied.
     pub named: Option<&'a SourceOptions>,
     pub is_given: bool,
     pub varies_key_fields: bool,
     pub had_offsets: bool,
 }
 
-/// None leaves a column as it is.
+/// The types to try for one column. None means the column as it is, with no type given.
 type Alternatives = Vec<Option<ColumnType>>;
 
-/// What the evidence shows of one column.
+/// The types that one column may have, judging by the evidence.
 struct ColumnProfile {
     column: Column,
-    /// With no null, and then with each text that may stand for one: the types that the other cells may have.
+    /// The possible types, once for no null text, and once for each null text that occurs in the column.
     types: Vec<(Option<&'static [u8]>, Alternatives)>,
 }
 
@@ -63,7 +66,8 @@ impl Steps<'_> {
             .or_else(|| step(trial, FAIR_MARGIN, &|trial| self.try_stored_triples(trial, candidates)))
     }
 
-    /// Only the key as it is, and then single columns; or only the columns that were named.
+    /// A shorter search. It tries the key as it is, and then each single column. If the user named the key's columns,
+    /// it tries only those.
     pub fn run_short(&self, trial: &mut SetUpTrial, candidates: &[Contender]) -> Option<Fits> {
         let margin = if self.is_given { ANY_MARGIN } else { FAIR_MARGIN };
         if let Some(options) = self.named {
@@ -116,7 +120,7 @@ impl Steps<'_> {
         }
     }
 
-    /// One of the first fields in place of the key, or the start of the key.
+    /// Tries one of the first few fields as the key, and then each prefix of the key that ends at punctuation.
     fn try_fields_and_prefixes(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let has_fields = self.is_given && !self.is_stored() && !self.had_offsets && !self.reading.options.header;
         for index in (1..self.width().min(MOST_FIELDS)).filter(|_| has_fields) {
@@ -162,7 +166,8 @@ impl Steps<'_> {
 
     fn try_pairs(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         if self.reading.has_brackets {
-            // Brackets are part of the cells at both ends of a tuple, so the types must be guessed blindly.
+            // The cells at both ends of a tuple still have their brackets, so their types cannot be inferred. Try the
+            // common ones.
             let types = [None, Some(ColumnType::Int), Some(ColumnType::BigInt), Some(ColumnType::Double)].to_vec();
             let types = vec![(None, types.clone()), (Some(&b"null"[..]), types)];
             let [first, second] =
@@ -177,7 +182,8 @@ impl Steps<'_> {
         }
     }
 
-    /// There are few enough of these only where the types are known.
+    /// Tries keys of three columns. This is done only for binary files, whose types are known, since there would
+    /// otherwise be too many combinations.
     fn try_stored_triples(&self, trial: &mut SetUpTrial, candidates: &[Contender]) {
         let mut shapes = self.shapes(if self.is_stored() { MOST_TRIPLED_COLUMNS } else { 0 });
         shapes.iter_mut().for_each(|shape| shape.types = vec![(None, vec![None])]);
@@ -189,7 +195,7 @@ impl Steps<'_> {
         }
     }
 
-    /// Tries some columns as the key, with each text for a null and each mix of their types.
+    /// Tries these columns as the key, with each null text and each combination of their types.
     fn try_together(&self, trial: &mut SetUpTrial, shapes: &[&ColumnProfile], candidates: &[Contender]) {
         let is_seen = |text: &&[u8]| shapes.iter().any(|shape| shape.types.iter().any(|(null, _)| *null == Some(text)));
         for null in [None].into_iter().chain(NULL_TEXTS.into_iter().filter(is_seen).map(Some)) {
@@ -199,7 +205,8 @@ impl Steps<'_> {
                 let longer = typings.iter().flat_map(|start| types.iter().map(|&kind| [&start[..], &[kind]].concat()));
                 typings = longer.take(MOST_TYPINGS).collect();
             }
-            // Stored columns are never joined, and to Hadoop no text is missing.
+            // Skip partitioners that cannot apply. Binary columns are never joined into a string, and Hadoop's
+            // partitioners have no nulls.
             let takes_part = |candidate: &&Contender| match &candidate.partitioners[0] {
                 partitioner if self.is_stored() => shapes.len() == 1 || partitioner.hashes_columns(),
                 partitioner => null.is_none() || partitioner.has_typed_values(),
@@ -220,7 +227,8 @@ impl Steps<'_> {
         set_up
     }
 
-    /// Columns go by name where they have one of their own.
+    /// The profiles of the first `most` columns. A column is referred to by name if its name is unique, and otherwise
+    /// by number.
     fn shapes(&self, most: usize) -> Vec<ColumnProfile> {
         let name = |index: usize| {
             let header = self.evidence.header.as_ref()?;
@@ -236,7 +244,7 @@ impl Steps<'_> {
             let cells = batch.key_columns().next()?;
             let varchar = Some(ColumnType::Varchar);
             if let Some(native) = cells.native {
-                // Only a name can ask a stored column for another type.
+                // A binary column can be given another type only by its name, which needs a header.
                 let may_be_varchar = native.is_text() && self.evidence.header.is_some();
                 return Some(vec![(None, if may_be_varchar { vec![None, varchar] } else { vec![None] })]);
             }

@@ -1,4 +1,5 @@
-//! Tries set-ups on the evidence, and keeps account of how likely a fit is to be chance.
+//! Tries set-ups on the evidence, and tracks how likely each fit is to be chance. Evidence is measured in bits: a fit
+//! with b bits happens by chance once in 2^b tries.
 
 use foldhash::HashSet;
 
@@ -7,17 +8,17 @@ use super::set_up::SetUp;
 use crate::partition::{ANYWHERE, Choice, MAX_PARTITIONS, Partitioner, Placer, Selector};
 use crate::record::{Batch, ColumnType, Key};
 
-/// How many of the last partitions may have gone unseen.
+/// How many more partitions than were seen the search tries. The last ones may have been empty or left out.
 const MOST_UNSEEN: u32 = 2048;
-/// A fit is sure if the odds of its being chance are below one in two to this power.
+/// A fit is conclusive if it has this many bits more than the number of tries explains.
 pub(super) const SURE_BITS: f64 = 10.0;
-/// Records are placed this many at a time at first, which is enough to drop nearly every set-up.
+/// The number of records that a set-up is tried on first. That is enough to reject nearly every wrong one.
 const FIRST_STEP: usize = 16;
 
-/// A type for each column, or none to leave it as it is.
+/// A type for each key column. None means the column as it is, with no type given.
 pub(super) type Typing = Vec<Option<ColumnType>>;
 
-/// A partitioner, for each number of partitions that is tried.
+/// A partitioner to try, set up once for each number of partitions to try.
 pub(super) struct Contender {
     pub choice: Choice,
     pub partitioners: Vec<Partitioner>,
@@ -34,14 +35,14 @@ impl Contender {
         Choice::plain().filter_map(|choice| Self::new(choice, partitions..=partitions)).collect()
     }
 
-    /// The same with more.
+    /// Every partitioner that needs no file, with each number of partitions above this one, up to `MOST_UNSEEN` more.
     pub fn all_above(partitions: u32) -> Vec<Self> {
         let counts = partitions + 1..=(partitions + MOST_UNSEEN).min(MAX_PARTITIONS);
         Choice::plain().filter_map(|choice| Self::new(choice, counts.clone())).collect()
     }
 }
 
-/// Set-ups that explain all of the evidence, or else the one that comes closest.
+/// The set-ups that explain all of the evidence. If there are none, the one that comes closest.
 pub(super) struct Fits {
     pub set_ups: Vec<SetUp>,
     pub is_exact: bool,
@@ -51,16 +52,16 @@ pub(super) struct Fits {
 #[derive(Default)]
 pub(super) struct SetUpTrial {
     tried: u64,
-    /// The exact fits of the step at hand, each with how unlikely it is to be chance, in bits.
+    /// The set-ups of the current step that fit every record, each with its bits of evidence.
     exact: Vec<(SetUp, f64)>,
-    /// The first step's whose fits may be chance.
+    /// Exact fits that may be chance, from the first step that had any.
     doubtful: Vec<SetUp>,
-    /// With the share of the records that it gets wrong, and its bits.
+    /// The best inexact fit so far, with the fraction of the records that it misplaces, and its bits of evidence.
     closest: Option<(SetUp, f64, f64)>,
 }
 
 impl SetUpTrial {
-    /// Tries the key of `base` with each typing and each candidate.
+    /// Tries the key that `base` defines, with every combination of a typing and a candidate.
     pub fn try_key<'c>(
         &mut self,
         evidence: &Evidence,
@@ -68,7 +69,8 @@ impl SetUpTrial {
         typings: &[Typing],
         candidates: impl Iterator<Item = &'c Contender> + Clone,
     ) {
-        // Round numbers, for one, all land in partition 0 under many set-ups.
+        // If all records are in one partition, a fit proves nothing. Round numbers, for example, land in partition 0
+        // under many set-ups.
         let is_spread = evidence.partitions.windows(2).any(|pair| pair[0] != pair[1]);
         evidence.cut(&base.options, |batch| {
             for (types, candidate) in typings.iter().flat_map(|types| candidates.clone().map(move |one| (types, one))) {
@@ -102,12 +104,13 @@ impl SetUpTrial {
         }
     }
 
-    /// The more set-ups are tried, the more a fit must explain.
+    /// The bits that a fit could reach by luck alone, given how many set-ups have been tried.
     fn odds(&self) -> f64 {
         (self.tried as f64).log2()
     }
 
-    /// Ends a step, and gives its fits if they are sure. Otherwise those that beat the odds by `margin` are kept.
+    /// Ends a step, and returns its fits if they are conclusive. Otherwise, fits with at least `margin` bits to spare
+    /// are kept as a fallback.
     pub fn end_step(&mut self, margin: f64) -> Option<Fits> {
         let exact = std::mem::take(&mut self.exact);
         let odds = self.odds();
@@ -121,7 +124,7 @@ impl SetUpTrial {
         (!set_ups.is_empty()).then_some(Fits { set_ups, is_exact: true, is_conclusive: true })
     }
 
-    /// The best there is, if no step has had a sure fit.
+    /// The best result of a search in which no step was conclusive.
     pub fn end(self) -> Option<Fits> {
         let least = self.odds() + SURE_BITS;
         match self.closest.filter(|(.., bits)| *bits >= least) {
@@ -140,7 +143,8 @@ fn complete(base: &SetUp, types: &Typing, choice: &Choice, partitions: u32) -> S
     set_up
 }
 
-/// Of many numbers of partitions, those that place the first records right. The hashes are the same for all.
+/// Filters partitioners that differ only in their number of partitions, down to those that place the first few records
+/// correctly. Those records are hashed only once.
 fn promising<'p>(placer: &mut Placer, all: &'p [Partitioner], batch: Batch, found: &[u32]) -> Vec<&'p Partitioner> {
     if let [only] = all {
         return vec![only];
@@ -151,7 +155,8 @@ fn promising<'p>(placer: &mut Placer, all: &'p [Partitioner], batch: Batch, foun
     if hashed.fault.is_ok() { all.iter().filter(fits).collect() } else { Vec::new() }
 }
 
-/// How many records a placer gets wrong, unless it is more than a tenth, or it refuses one.
+/// How many records the placer puts elsewhere than they were found. None if that is more than a tenth, or if it refuses
+/// a record.
 fn misplaced(placer: &mut Placer, batch: Batch, found: &[u32]) -> Option<usize> {
     let mut seen = 0;
     let mut misplaced = 0;
@@ -162,7 +167,7 @@ fn misplaced(placer: &mut Placer, batch: Batch, found: &[u32]) -> Option<usize> 
         let pairs = placed.partitions.iter().zip(&found[rows.clone()]);
         misplaced += pairs.filter(|&(&expected, &found)| expected != found && expected != ANYWHERE).count();
         seen = rows.end;
-        // The evidence is shuffled, so its start shows the trend.
+        // The evidence is shuffled, so many misses among the first records are enough to give up.
         if misplaced > (batch.len() / 10).min(4 + seen / 5) {
             return None;
         }
@@ -170,7 +175,8 @@ fn misplaced(placer: &mut Placer, batch: Batch, found: &[u32]) -> Option<usize> 
     Some(misplaced)
 }
 
-/// A wrong set-up puts each different hash in the right place once in N times, and may miss any of them.
+/// The bits of evidence for a fit. A wrong set-up places each distinct hash correctly once in N times. If some records
+/// are misplaced, the number of ways to choose them is discounted.
 fn bits(placer: &mut Placer, batch: Batch, misplaced: usize) -> f64 {
     let partitions = f64::from(placer.partitioner.partitions());
     let hashed = placer.hash(batch);
