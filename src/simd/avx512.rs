@@ -86,7 +86,7 @@ fn load(source: &[u8; 64]) -> __m512i {
     unsafe { _mm512_loadu_si512(source.as_ptr().cast()) }
 }
 
-/// Only lines or cells of under four bytes come here.
+/// The slow path for a block with more than 16 positions, which needs lines or cells of under four bytes.
 #[cold]
 #[inline(never)]
 #[target_feature(enable = "bmi1,popcnt")]

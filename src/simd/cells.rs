@@ -1,49 +1,51 @@
 //! Finds where the cells of a table end, 64 bytes a step, with or without CSV's quotes.
 //!
-//! The quoting rules are those of csv-core, against which the text format is tested. That crate
-//! takes a step for each byte, which is several times as slow, and does not say which cells were quoted.
+//! The quoting rules are those of the csv-core crate, which the tests compare with. We do not use it to read, because
+//! it works byte by byte, is several times slower, and does not say which cells were quoted.
 
 use std::ops::Range;
 
 use super::slices::debug_check_range;
 use super::{BlockWork, Isa};
 
-/// Follows quotes from block to block.
+/// The quoting state that carries over from one block of 64 bytes to the next.
 #[derive(Clone, Copy)]
 struct Quotes {
     /// All ones if the next block starts within quotes.
     inside: u64,
-    /// Whether the byte before that block ends a cell.
+    /// 1 if the byte before the next block is a separator or a line end, and otherwise 0.
     after_stop: u64,
-    /// Whether it is a closing quote.
+    /// 1 if the byte before the next block is a closing quote, and otherwise 0.
     after_closing: u64,
 }
 
-/// One bit for each byte of a block.
+/// Masks that describe the quotes in one block, with one bit for each byte.
 struct Quoted {
     inside: u64,
     /// Quotes that open a cell.
     opening: u64,
     /// The second of two quotes that stand for one.
     doubled: u64,
-    /// Text straight after a closing quote, and quotes amid a bare cell.
+    /// Irregular bytes: text right after a closing quote, and quotes in the middle of an unquoted cell.
     odd: u64,
 }
 
 impl Quotes {
     const AT_START: Self = Self { inside: 0, after_stop: 1, after_closing: 0 };
 
-    /// `stops` are the separators and line ends, quoted or not.
+    /// Classifies the quotes of the next block. `stops` marks all its separators and line ends, even those inside
+    /// quotes.
     #[inline(always)]
     fn step(&mut self, mut quotes: u64, stops: u64) -> Quoted {
         let all_quotes = quotes;
         loop {
-            // A byte is within quotes if an odd number of them has come, itself included.
+            // A byte is inside quotes if the number of quotes up to and including it is odd.
             let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift) ^ self.inside;
             let opening = quotes & inside;
             let closing = quotes & !inside;
             let after_closing = closing << 1 | self.after_closing;
-            // A quote amid a bare cell, as in `5" nail`, is text. The first such throws off the count for the rest.
+            // A quote in the middle of an unquoted cell, as in `5" nail`, is plain text. It upsets the count for the
+            // rest of the block, so remove the first one and count again.
             let stray = opening & !(stops << 1 | self.after_stop | after_closing);
             if stray != 0 {
                 quotes ^= stray & stray.wrapping_neg();
@@ -61,11 +63,11 @@ impl Quotes {
     }
 }
 
-/// Finds the last whole CSV record of a text that is still growing.
+/// Finds where the last whole CSV record ends, in a buffer that grows between calls.
 #[derive(Clone, Copy)]
 pub(crate) struct CsvCutter {
     separator: u8,
-    /// How far `quotes` has got.
+    /// How many bytes of the text have been scanned. `quotes` is the state at that point.
     at: usize,
     quotes: Quotes,
     whole: usize,
@@ -78,13 +80,13 @@ impl CsvCutter {
         Self { separator, at: 0, quotes: Quotes::AT_START, whole: 0, last_opening: 0, odd: 0 }
     }
 
-    /// The length of the whole records in `text`, where a quote opened if one is still open, and whether any
-    /// quote is out of place. `text` starts with that of the last call.
+    /// Returns the length of the whole records in `text`, the position of a quote that is still open, and whether any
+    /// quote is irregular. `text` must extend the text of the previous call.
     pub fn cut(&mut self, isa: Isa, text: &[u8]) -> (usize, Option<usize>, bool) {
         debug_assert!(self.at.is_multiple_of(64) && self.at <= text.len(), "the text has shrunk");
         let (blocks, rest) = text[self.at..].as_chunks::<64>();
         isa.run_on_blocks(Cutting { cutter: self, blocks });
-        // The rest is seen again once it has grown to a block.
+        // Scan the last partial block on a copy of the state, since the next call scans it again with more bytes.
         let mut ahead = *self;
         let mut last = [self.separator; 64];
         last[..rest.len()].copy_from_slice(rest);
@@ -124,7 +126,7 @@ impl BlockWork for Cutting<'_> {
 /// Where the cells and the records of a batch end.
 #[derive(Default)]
 pub(crate) struct CellIndex {
-    /// Both have room to spare after their counts.
+    /// This and `record_ends` are valid only up to `cells` and `records`. The rest is spare room.
     cell_ends: Vec<u32>,
     record_ends: Vec<u32>,
     cells: usize,
@@ -132,12 +134,12 @@ pub(crate) struct CellIndex {
     pub has_quotes: bool,
     pub has_doubled_quotes: bool,
     pub has_quoted_line_ends: bool,
-    /// Whether text follows a closing quote, or a quote stands amid a bare cell.
+    /// Whether text follows a closing quote, or a quote is in the middle of an unquoted cell.
     pub has_odd_quotes: bool,
 }
 
 impl CellIndex {
-    /// It may go on into a record that is not in the batch.
+    /// The end of each cell. The last few may belong to an unfinished record after the batch.
     pub fn cell_ends(&self) -> &[u32] {
         &self.cell_ends[..self.cells]
     }
@@ -146,8 +148,8 @@ impl CellIndex {
         &self.record_ends[..self.records]
     }
 
-    /// Indexes the whole records at the start of `data[range]`, which padding follows, until they have
-    /// `enough` cells. The flags may also be set by the record after the last.
+    /// Indexes whole records from the start of `data[range]`, until it has at least `enough` cells. Padding must follow
+    /// the range. The `has_` flags may also be set by bytes just after the last record.
     pub fn fill(&mut self, isa: Isa, data: &[u8], range: Range<usize>, separator: u8, is_csv: bool, enough: usize) {
         debug_check_range(data, range.start, range.end);
         if is_csv {
@@ -180,7 +182,7 @@ impl<const IS_CSV: bool> BlockWork for Indexing<'_, IS_CSV> {
         let mut odd = 0;
         for (block, at) in data[range.start..range.end + 63].as_chunks::<64>().0.iter().zip((range.start..).step_by(64))
         {
-            // The padding holds stale bytes.
+            // Ignore the padding, which holds stale bytes.
             let valid = if range.end - at < 64 { (1 << (range.end - at)) - 1 } else { u64::MAX };
             let cr = matches(block, b'\r');
             let lf = matches(block, b'\n');

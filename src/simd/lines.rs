@@ -1,20 +1,21 @@
-//! Finds the ends of lines and of their first fields, 64 bytes a step, with no branch on a line.
+//! Finds the ends of lines and of their first fields, 64 bytes at a time, without a branch for each line.
 
 use super::slices::debug_check_range;
 
-/// Enough lines to spread the cost of a call, few enough to stay in the first-level cache.
+/// The number of lines in a batch. It is enough to spread the cost of a call, and few enough to stay in the L1 cache.
 pub(super) const BATCH: usize = 512;
-/// The last block of a batch adds up to 64 lines, and positions are written in whole groups.
+/// Room beyond a batch: its last block adds up to 64 lines, and `write_positions` may write up to 64 entries past
+/// those.
 pub(super) const CAPACITY: usize = BATCH + 128;
 
-/// One bit for each byte of a block.
+/// Where a block of 64 bytes has separators, CRs and LFs, with one bit for each byte.
 pub(super) struct Masks {
     pub separator: u64,
     pub cr: u64,
     pub lf: u64,
 }
 
-/// What one block tells the next.
+/// The state that carries over from one block to the next.
 pub(super) struct Carry {
     after_cr: u64,
     seeking_field_end: u64,
@@ -24,12 +25,13 @@ pub(super) struct Carry {
 impl Carry {
     pub const AT_LINE_START: Self = Self { after_cr: 0, seeking_field_end: 1, any_cr: 0 };
 
-    /// The bits at which lines end, and those at which their first fields do.
+    /// Returns two masks for the next block: where lines end, and where their first fields end.
     #[inline(always)]
     pub fn ends(&mut self, Masks { separator, cr, lf }: Masks) -> (u64, u64) {
         let line_ends = cr | (lf & !(cr << 1 | self.after_cr));
         let stops = separator | line_ends;
-        // Subtracting a line's first bit borrows from the first stop in it, and clears that.
+        // Subtracting the bit at each line's start borrows from the line's first separator or end, and so clears
+        // exactly that bit.
         let (cleared, borrowed) = stops.overflowing_sub(line_ends << 1 | self.seeking_field_end);
         self.seeking_field_end = u64::from(borrowed) | line_ends >> 63;
         self.after_cr = cr >> 63;
@@ -38,13 +40,13 @@ impl Carry {
     }
 }
 
-/// Where a batch of lines end, without their terminators, and where their first fields end.
+/// For a batch of lines: where each line ends, before its line terminator, and where its first field ends.
 pub(crate) struct LineIndex {
     ends: [u32; CAPACITY],
     field_ends: [u32; CAPACITY],
     len: usize,
     has_cr: bool,
-    /// The batches that are left before the AVX2 kernel for short lines is tried again.
+    /// How many more batches skip the AVX2 fast path for short lines.
     #[cfg(target_arch = "x86_64")]
     pub(super) unpaired: u32,
 }
@@ -69,12 +71,13 @@ impl LineIndex {
         &self.field_ends[..self.len]
     }
 
-    /// Whether a terminator may be two bytes long.
+    /// Whether any line may end in CRLF, so that a terminator can be two bytes long.
     pub fn has_cr(&self) -> bool {
         self.has_cr
     }
 
-    /// `start` is the start of a line, and padding follows `end`. The last argument acts as [`write_positions`].
+    /// Indexes a batch of lines from `start`, which must be the start of a line. Padding must follow `end`. The last
+    /// argument must behave like [`write_positions`].
     #[inline(always)]
     pub(super) fn fill(
         &mut self,
@@ -102,7 +105,7 @@ impl LineIndex {
         self.keep(lines, end, carry);
     }
 
-    /// Takes the offsets from `start` of each line's two ends.
+    /// Sets the index from pairs of a field end and a line end, both as offsets from `start`.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn set_pairs(&mut self, pairs: &[[u16; 2]], start: usize, end: usize, carry: Carry) {
@@ -114,7 +117,7 @@ impl LineIndex {
 
     #[inline(always)]
     fn keep(&mut self, mut lines: usize, end: usize, carry: Carry) {
-        // The padding holds stale bytes.
+        // Drop any line ends that were found in the padding, which holds stale bytes.
         while lines > 0 && self.ends[lines - 1] as usize >= end {
             lines -= 1;
         }
@@ -124,8 +127,8 @@ impl LineIndex {
     }
 }
 
-/// Writes the positions of the set bits, and then rubbish up to the end of a fixed-size group:
-/// that is cheaper than the mispredicted exit from an exact loop.
+/// Writes `base` plus the index of each set bit to `out`, and returns their number. It may write garbage after them, up
+/// to 64 entries in all. Writing fixed-size groups is cheaper than the mispredicted exit of an exact loop.
 #[inline(always)]
 pub(super) fn write_positions(mut bits: u64, base: u32, out: &mut [u32]) -> usize {
     let count = bits.count_ones() as usize;

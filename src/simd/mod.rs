@@ -20,13 +20,15 @@ pub(crate) use portable::eight_digits;
 
 use self::slices::Slices;
 
-/// 31 is odd, so wrapping arithmetic can divide by it. That takes the padding out of a hash again.
+/// The inverse of 31 modulo 2^32. Multiplying by it undoes a factor of 31, which removes zero padding from a hash.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 const INVERSE_OF_31: i32 = 0xbdef_7bdf_u32 as i32;
 
-/// Work on blocks of 64 bytes, written once for all instruction sets. `run` must be inlined.
+/// Code that scans blocks of 64 bytes, written once for all instruction sets. Implementations must mark `run` as
+/// `#[inline(always)]`, so that it is compiled with the caller's target features.
 trait BlockWork {
-    /// `matches` gives a bit for each place of a byte in a block. `write_positions` acts as [`lines::write_positions`].
+    /// `matches` returns a mask of where a byte occurs in a block. `write_positions` behaves like
+    /// [`lines::write_positions`].
     fn run(self, matches: impl Fn(&[u8; 64], u8) -> u64, write_positions: impl Fn(u64, u32, &mut [u32]) -> usize);
 }
 
@@ -41,7 +43,8 @@ pub(crate) enum Isa {
 }
 
 impl Isa {
-    /// Asked at run time, because cluster nodes differ from the build machine.
+    /// The best instruction set of this processor. It is detected at run time, because cluster nodes differ from the
+    /// build machine.
     pub fn best() -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = avx2::Avx2::detect() {
@@ -97,7 +100,7 @@ impl Isa {
         }
     }
 
-    /// The position of the first `byte` in each slice, or else its end.
+    /// Replaces `positions` with the position of the first `byte` in each slice, or the slice's end if it has none.
     pub fn find(self, slices: Slices, byte: u8, positions: &mut Vec<u32>) {
         slices.debug_check();
         positions.resize(slices.len(), 0);
@@ -110,7 +113,8 @@ impl Isa {
         }
     }
 
-    /// Sets `rows` to those whose slice differs from the one before. There is at least one slice.
+    /// Replaces `rows` with the index of each slice that differs from the one before it. There must be at least one
+    /// slice.
     pub fn find_changes(self, slices: Slices, rows: &mut Vec<u32>) {
         slices.debug_check();
         debug_assert!(slices.len() > 0, "no slice to compare with");
@@ -124,7 +128,7 @@ impl Isa {
         }
     }
 
-    /// Sets `numbers`, if every slice is one to eight decimal digits and nothing else.
+    /// If every slice is one to eight decimal digits, fills `numbers` with their values and returns true.
     pub fn read_digits(self, slices: Slices, numbers: &mut Vec<u32>) -> bool {
         slices.debug_check();
         numbers.resize(slices.len(), 0);
@@ -162,7 +166,8 @@ impl Isa {
         }
     }
 
-    /// Runs plain code with this instruction set open to the compiler. `work` must be inlined.
+    /// Runs `work` with this instruction set enabled, so that the compiler can vectorize it. Mark the closure
+    /// `#[inline(always)]`, or it is compiled without.
     #[inline(always)]
     pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
         match self {

@@ -47,7 +47,7 @@ impl Neon {
     }
 }
 
-/// Rust's intrinsic for this is not stable yet.
+/// Uses inline assembly, because Rust's prefetch intrinsic is not stable yet.
 #[inline(always)]
 pub(super) fn prefetch<T>(address: *const T) {
     // SAFETY: a prefetch reads nothing, and never faults.
@@ -62,8 +62,8 @@ fn load<T, const N: usize>(source: &[T; N]) -> uint8x16_t {
     unsafe { vld1q_u8(source.as_ptr().cast()) }
 }
 
-/// NEON has no instruction that makes a bit of each byte. So the load deals the bytes out to four vectors,
-/// whose results are shifted into one another, and then stand in the bytes' order.
+/// A mask of where `byte` occurs in a block. NEON has no instruction like x86's `movemask`. So the load interleaves the
+/// bytes over four vectors, and shifts merge the four comparisons back into byte order.
 #[inline]
 #[target_feature(enable = "neon")]
 fn matches(block: &[u8; 64], byte: u8) -> u64 {
@@ -76,7 +76,7 @@ fn matches(block: &[u8; 64], byte: u8) -> u64 {
     nibbles(vsriq_n_u8::<4>(fours, fours))
 }
 
-/// Four bits of each byte, whose two halves must be equal.
+/// Narrows each of 16 bytes to four bits. The two halves of each byte must be equal.
 #[inline]
 #[target_feature(enable = "neon")]
 fn nibbles(bytes: uint8x16_t) -> u64 {
@@ -133,7 +133,7 @@ fn hash31(seed: i32, slices: Slices, hashes: &mut [u32]) {
     }
 }
 
-/// An ASCII key's units are its bytes, so only the other keys are decoded.
+/// `String.hashCode` of each key. An ASCII key's UTF-16 units equal its bytes, so only the other keys are decoded.
 #[target_feature(enable = "neon")]
 fn string_hash(slices: Slices, hashes: &mut [u32]) {
     for (key, slot) in slices.iter().zip(hashes) {
@@ -142,17 +142,17 @@ fn string_hash(slices: Slices, hashes: &mut [u32]) {
     }
 }
 
-/// How to hash a key's last vector, of which only some bytes belong to it.
+/// The constants for hashing a key's last vector, of which only the first bytes belong to the key.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Tail {
-    /// All ones within the key.
+    /// A mask of the bytes that belong to the key.
     inside: [u8; 16],
-    /// For each four bytes, their power of 31 in the whole key.
+    /// For each group of four bytes, the power of 31 that it has in the key's hash.
     weights: [i32; 4],
 }
 
-/// For each length of the last vector.
+/// A `Tail` for each number of key bytes in the last vector, from 0 to 16.
 static TAILS: [Tail; 17] = {
     let mut tails = [Tail { inside: [0; 16], weights: [0; 4] }; 17];
     let mut index = 0;
@@ -167,8 +167,8 @@ static TAILS: [Tail; 17] = {
     tails
 };
 
-/// Hashes the key as if zeros padded it to whole vectors, then divides the zeros out again.
-/// Also says whether it is ASCII.
+/// Returns the key's hash, and whether the key is ASCII. It hashes the key as if it were padded with zeros to whole
+/// vectors, and then divides out the factors of 31 that the padding added.
 #[inline]
 #[target_feature(enable = "neon")]
 fn hash(seed: i32, mut key: Piece) -> (i32, bool) {
@@ -187,7 +187,8 @@ fn hash(seed: i32, mut key: Piece) -> (i32, bool) {
     (vaddvq_s32(weighted), vmaxvq_u8(vorrq_u8(seen, bytes)) < 0x80)
 }
 
-/// Shifts pick the earlier and the later half out of each lane, with its sign, as Java reads bytes.
+/// The hash of each group of four bytes. Arithmetic shifts split each lane into its halves, and sign-extend them as
+/// Java does.
 #[inline]
 #[target_feature(enable = "neon")]
 fn hash_of_each_four(bytes: uint8x16_t) -> int32x4_t {

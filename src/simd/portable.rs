@@ -43,7 +43,8 @@ pub(super) fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
     })
 }
 
-/// Joins neighbouring digits, then neighbouring pairs, then the two halves.
+/// The value of eight decimal digits, one in each byte, with the first in the lowest. It combines adjacent digits, then
+/// adjacent pairs, then the two halves.
 #[inline(always)]
 pub(crate) fn eight_digits(digits: u64) -> i64 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;

@@ -1,11 +1,11 @@
-//! Many pieces of one buffer, in the form that the batch kernels read.
+//! Lists of byte ranges within one buffer, which is the form that the vector kernels work on.
 
 use std::ops::Range;
 
-/// Bytes that must follow the last piece, so that a kernel can load a whole vector anywhere.
+/// How many bytes a buffer must have after its last piece, so that a kernel can load a whole vector from any position.
 pub(crate) const PADDING: usize = 128;
 
-/// Pieces of `data`, which has [`PADDING`] after the last of them.
+/// Byte ranges within `data`, given by their starts and ends. `data` must have [`PADDING`] bytes after the last range.
 #[derive(Clone, Copy)]
 pub(crate) struct Slices<'a> {
     pub data: &'a [u8],
@@ -18,7 +18,8 @@ impl<'a> Slices<'a> {
         self.starts.len()
     }
 
-    /// What every kernel relies on. Without this, a breach would show on some processors and some lengths only.
+    /// Checks, in debug builds, what every kernel assumes. Otherwise a violation would show only on some processors,
+    /// and only for some lengths.
     pub(super) fn debug_check(self) {
         debug_assert_eq!(self.starts.len(), self.ends.len());
         debug_assert!(self.iter().all(|piece| piece.start <= piece.end), "a slice ends before its start");
@@ -49,7 +50,8 @@ impl<'a> Slices<'a> {
         }
     }
 
-    /// Whether every slice is sure to be valid UTF-8. One pass over them all is the cheap way to tell.
+    /// True only if every slice is valid UTF-8. It validates their whole extent in one pass, so invalid bytes between
+    /// the slices also give false.
     pub fn are_all_utf8(self) -> bool {
         let is_boundary = |&at: &u32| self.data[at as usize] as i8 >= -0x40;
         simdutf8::basic::from_utf8(self.extent()).is_ok()
@@ -57,13 +59,13 @@ impl<'a> Slices<'a> {
     }
 }
 
-/// What a scanner of whole blocks relies on.
+/// Checks, in debug builds, what the scanners of 64-byte blocks assume about their range.
 pub(super) fn debug_check_range(data: &[u8], start: usize, end: usize) {
     debug_assert!(start <= end && end + PADDING <= data.len(), "the text lacks its padding");
     debug_assert!(u32::try_from(end + PADDING).is_ok(), "positions have 32 bits");
 }
 
-/// One of the [`Slices`].
+/// One byte range of a [`Slices`], with the padded buffer that it lies in.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a> {
     pub data: &'a [u8],
@@ -82,16 +84,17 @@ impl<'a> Piece<'a> {
         &self.data[self.start..self.end]
     }
 
-    /// `N` bytes from the start, whatever the length: the surplus is the caller's to mask.
+    /// The `N` bytes from the piece's start, even if the piece is shorter. The caller must ignore those past its end.
     #[inline(always)]
     pub fn head<const N: usize>(self) -> &'a [u8; N] {
         const { assert!(N <= PADDING) };
-        // Positions have 32 bits, and saying so spares a check for overflow.
+        // The cast tells the compiler that the position fits 32 bits, which saves an overflow check.
         let start = self.start as u32 as usize;
         self.data[start..start + N].try_into().expect("the range is N long")
     }
 
-    /// A copy of a fixed size is a few instructions, where an exact one is a call and a mispredicted branch.
+    /// Appends the piece to `out`. A short piece is copied as a fixed 32 bytes and then truncated, which avoids a call
+    /// and a mispredicted branch.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
         if self.len() <= 32 {
@@ -103,7 +106,8 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// As [`Piece::append_to`], where `out` has [`PADDING`] to spare. Returns the end of the copy.
+    /// Copies the piece to `out[at..]`, and returns the position after it. It may overwrite up to [`PADDING`] bytes
+    /// from `at`, so `out` must have that much room.
     #[inline(always)]
     pub fn copy_to(self, out: &mut [u8], at: usize) -> usize {
         let at = at as u32 as usize;
@@ -117,7 +121,7 @@ impl<'a> Piece<'a> {
         at + self.len()
     }
 
-    /// Short pieces are compared with no branch on their length.
+    /// Whether two pieces have the same bytes. Short pieces are compared without a branch on their length.
     #[inline(always)]
     pub fn equals(self, other: Self) -> bool {
         if self.len() >= 16 {
@@ -133,13 +137,13 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// The lesser of two lengths. The compiler would often turn `min` into a branch, which lengths mispredict.
+/// `min` without a branch. The compiler often emits one for `min`, and lengths make it mispredict.
 #[inline(always)]
 pub(crate) fn at_most(len: usize, limit: usize) -> usize {
     std::hint::select_unpredictable(len < limit, len, limit)
 }
 
-/// A mask for the first `len` of 16 bytes, and rubbish from 16 on.
+/// A mask for the first `len` of 16 bytes. The result is meaningless if `len` is 16 or more.
 #[inline(always)]
 fn low_bytes(len: usize) -> u128 {
     const MASKS: [u128; 16] = {
@@ -154,7 +158,8 @@ fn low_bytes(len: usize) -> u128 {
     MASKS[len % MASKS.len()]
 }
 
-/// Equality with no branch on the length from 16 to 32 bytes and from there to 128, where `memcmp` would mispredict.
+/// Compares two byte strings for equality. From 16 to 128 bytes it uses overlapping loads of a fixed size, since
+/// `memcmp` would mispredict on the length.
 #[inline(always)]
 pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     let len = left.len();
@@ -168,13 +173,14 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 
-/// As `memchr`, whose call costs more than searching a usual key a word at a time.
+/// Like `memchr`, but searches a text of up to 32 bytes inline, eight bytes at a time. For a typical key that is
+/// cheaper than the call.
 #[inline(always)]
 pub(crate) fn find_byte(byte: u8, text: &[u8]) -> Option<usize> {
     const EACH: u64 = u64::MAX / 0xff;
     let in_word = |word: &[u8; 8], start: usize| {
         let zeroed = u64::from_le_bytes(*word) ^ (EACH * u64::from(byte));
-        // A borrow can mark a byte wrongly, but only above one that is marked rightly.
+        // A borrow can mark a byte wrongly, but only after a true match. So the first mark is always right.
         let marks = zeroed.wrapping_sub(EACH) & !zeroed & (EACH * 0x80);
         (marks != 0).then(|| start + marks.trailing_zeros() as usize / 8)
     };
@@ -201,7 +207,7 @@ pub(crate) fn select(rows: &mut Vec<u32>, flags: impl ExactSizeIterator<Item = b
     rows.truncate(count);
 }
 
-/// The positions of [`Slices`], owned so that they can be reused from batch to batch.
+/// The starts and ends of a [`Slices`], without the buffer. They are owned, so they can be reused from batch to batch.
 #[derive(Default)]
 pub(crate) struct Spans {
     pub starts: Vec<u32>,
@@ -213,7 +219,7 @@ impl Clone for Spans {
         Self { starts: self.starts.clone(), ends: self.ends.clone() }
     }
 
-    /// Unlike the derived one, this keeps the buffers.
+    /// Reuses the vectors' allocations, which a derived `clone_from` would not.
     fn clone_from(&mut self, source: &Self) {
         self.set(source.of(&[]));
     }
@@ -245,7 +251,7 @@ impl Spans {
     }
 }
 
-/// Builds [`Slices`] from bytes that do not come out of a chunk.
+/// An owned, padded buffer of byte strings, for building a [`Slices`] from bytes that are not in a chunk.
 #[derive(Default)]
 pub(crate) struct SliceList {
     data: Vec<u8>,
@@ -257,7 +263,7 @@ impl SliceList {
         self.extend_with([bytes], |bytes, data| data.extend_from_slice(bytes));
     }
 
-    /// Adds for each item whatever `write` appends.
+    /// Adds one slice for each item. `write` appends that slice's bytes.
     #[inline]
     pub fn extend_with<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(T, &mut Vec<u8>)) {
         self.data.truncate(self.spans.ends.last().map_or(0, |&end| end as usize));
@@ -269,14 +275,14 @@ impl SliceList {
         self.data.extend_from_slice(&[0; PADDING]);
     }
 
-    /// Holds for each of so many rows whatever `write` appends, and nothing after an error.
+    /// Replaces the list with `rows` slices, whose bytes `write` appends. After an error the list is empty.
     #[inline(always)]
     pub fn try_set<E>(
         &mut self,
         rows: usize,
         mut write: impl FnMut(usize, &mut Vec<u8>) -> Result<(), E>,
     ) -> Result<(), E> {
-        // A local vector's length can stay in a register.
+        // With the vectors in local variables, their lengths can stay in registers.
         let Self { mut data, mut spans } = std::mem::take(self);
         data.clear();
         spans.starts.resize(rows, 0);

@@ -1,4 +1,4 @@
-//! Finds the runs of bytes that are no blanks, 64 bytes a step.
+//! Finds the words between blanks, 64 bytes at a time.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use super::slices::{Spans, debug_check_range};
 use super::{BlockWork, Isa};
 
 impl Isa {
-    /// Sets `words` to the runs in `data[range]` that hold no space, tab or line end. The range must end in a
-    /// line end, which padding follows.
+    /// Replaces `words` with the runs of bytes in `data[range]` that hold no space, tab or line end. The range must end
+    /// with a line end, and padding must follow it.
     pub fn find_words(self, data: &[u8], range: Range<usize>, words: &mut Spans) {
         debug_check_range(data, range.start, range.end);
         self.run_on_blocks(Finding { data, range, words });
@@ -29,7 +29,7 @@ impl BlockWork for Finding<'_> {
         let mut after_text = 0;
         let blocks = data[range.start..range.end + 63].as_chunks::<64>().0;
         for (block, at) in blocks.iter().zip((range.start..).step_by(64)) {
-            // The padding holds stale bytes.
+            // Ignore the padding, which holds stale bytes.
             let valid = if range.end - at < 64 { (1 << (range.end - at)) - 1 } else { u64::MAX };
             let blanks = matches(block, b' ') | matches(block, b'\t') | matches(block, b'\r') | matches(block, b'\n');
             let text = !blanks & valid;

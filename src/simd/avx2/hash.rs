@@ -1,4 +1,4 @@
-//! The 31-hashes.
+//! Java's `31 * h + x` hashes, with AVX2.
 
 use std::arch::x86_64::*;
 
@@ -7,8 +7,8 @@ use crate::java::{self, unicode};
 use crate::simd::INVERSE_OF_31;
 use crate::simd::slices::{Piece, Slices};
 
-/// Hashes each key as if zeros padded it to whole vectors, then divides the zeros out again.
-/// `note` hears whether each row is ASCII.
+/// Hashes each key as if it were padded with zeros to whole vectors, and then divides out the factors of 31 that the
+/// padding added. `note` is called with each row, and whether its key is ASCII.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn hash31(seed: i32, slices: Slices, hashes: &mut [u32], mut note: impl FnMut(usize, bool)) {
     let seed_lanes = _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, seed.wrapping_mul(power(32)));
@@ -41,17 +41,17 @@ const fn power(exponent: u32) -> i32 {
     31i32.wrapping_pow(exponent)
 }
 
-/// How to hash a key's last vector, of which only some bytes belong to it.
+/// The constants for hashing a key's last vector, of which only the first bytes belong to the key.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Tail {
-    /// For each pair of bytes, 31 and 1. Zero past the key.
+    /// The factors 31 and 1 for each pair of bytes, and zero for the bytes past the key's end.
     pair_factors: [u8; 32],
-    /// For each four bytes, their power of 31 in the whole key.
+    /// For each group of four bytes, the power of 31 that it has in the key's hash.
     weights: [i32; 8],
 }
 
-/// For each length of the last vector.
+/// A `Tail` for each number of key bytes in the last vector, from 0 to 32.
 static TAILS: [Tail; 33] = {
     let mut tails = [Tail { pair_factors: [0; 32], weights: [0; 8] }; 33];
     let mut index = 0;
@@ -65,7 +65,7 @@ static TAILS: [Tail; 33] = {
     tails
 };
 
-/// Eight numbers that add up to the key's hash, and whether it is ASCII.
+/// Returns eight lanes whose sum is the key's hash, and whether the key is ASCII.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, bool) {
@@ -87,7 +87,7 @@ fn hash_lanes(seed_lanes: __m256i, mut key: Piece) -> (__m256i, bool) {
     (_mm256_mullo_epi32(_mm256_add_epi32(lanes, quads(bytes, tail)), load(&tail.weights)), high_bits == 0)
 }
 
-/// An ASCII key's units are its bytes, so only the other keys are decoded.
+/// `String.hashCode` of each key. An ASCII key's UTF-16 units equal its bytes, so only the other keys are decoded.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn string_hash(slices: Slices, other_rows: &mut [u32], hashes: &mut [u32]) {
     let mut others = 0;
@@ -102,12 +102,13 @@ pub(super) fn string_hash(slices: Slices, other_rows: &mut [u32], hashes: &mut [
     }
 }
 
-/// Decodes a character at every byte, and gives a weight only to those that really start there.
-/// None if one is invalid or takes two UTF-16 units.
+/// `String.hashCode` of a UTF-8 key. It decodes a character at every byte, and gives a nonzero weight only to those
+/// that really start there. None if any character is invalid or needs two UTF-16 units.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn hash_of_one_unit_characters(key: Piece) -> Option<u32> {
-    /// For each set of starts among eight bytes: 31 to the number of later starts, or else zero.
+    /// Indexed by a mask of the character starts among eight bytes. A start's weight is 31 to the power of the number
+    /// of later starts, and any other byte's is zero.
     static WEIGHTS: [[i32; 8]; 256] = {
         let mut weights = [[0; 8]; 256];
         let mut index = 0usize;
@@ -144,13 +145,13 @@ fn hash_of_one_unit_characters(key: Piece) -> Option<u32> {
     (faults | due >> 16 == 0).then(|| _mm_cvtsi128_si32(two).wrapping_add(_mm_extract_epi32::<1>(two)) as u32)
 }
 
-/// One bit for each of up to 16 bytes of UTF-8.
+/// Masks that classify up to 16 bytes of UTF-8, with one bit for each byte.
 struct Utf8Masks {
     starts: u32,
     continuations: u32,
     of_two_or_three: u32,
     of_three: u32,
-    /// Of an overlong form, an encoded surrogate, or four bytes.
+    /// The first bytes of an overlong form, an encoded surrogate or a four-byte character.
     bad_starts: u32,
 }
 

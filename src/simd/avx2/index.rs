@@ -1,4 +1,4 @@
-//! Indexing lines.
+//! Finds the ends of lines and of their first fields, with AVX2.
 
 use std::arch::x86_64::*;
 
@@ -6,9 +6,10 @@ use super::{load, matches};
 use crate::simd::lines::{self, BATCH, CAPACITY, Carry, LineIndex, Masks};
 use crate::simd::slices::debug_check_range;
 
-/// Lines that are longer on average have so few ends in a block that taking them one by one is quicker.
+/// The longest average line for `index_in_pairs`. Longer lines have so few ends in a block that extracting them one by
+/// one is faster.
 const LONGEST_PAIRED: usize = 28;
-/// After lines that did not suit [`index_in_pairs`], so many batches do without it.
+/// If a batch did not suit [`index_in_pairs`], this many later batches skip it.
 const BATCHES_UNPAIRED: u32 = 64;
 
 #[inline]
@@ -34,14 +35,15 @@ pub(super) fn index_lines(data: &[u8], start: usize, end: usize, separator: u8, 
         start,
         end,
         |block| classify(block, separator),
-        // Passed by name, it would be called through a shim that is compiled without these features.
+        // If the function were passed by name, it would be called through a shim that is compiled without these target
+        // features.
         #[inline(always)]
         |bits, base, out| lines::write_positions(bits, base, out),
     );
 }
 
-/// Indexes short lines that all have a separator. The two kinds of end then alternate, so one list takes both.
-/// False if it has indexed nothing.
+/// A fast path for short lines that all have a separator. Field ends and line ends then alternate, so one list of
+/// positions holds both. Returns false if it indexed nothing, and the caller must use the general path.
 #[inline(never)]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &mut LineIndex) -> bool {
@@ -57,7 +59,8 @@ fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &
     {
         let (line_ends, field_ends) = carry.ends(classify(block, separator));
         if line_ends & field_ends != 0 {
-            // The last block may only have met the padding.
+            // A line has no separator. In the last block that may just be the padding, so do not hold it against later
+            // batches.
             index.unpaired = if blocks.len() > 0 { BATCHES_UNPAIRED } else { 0 };
             return false;
         }
@@ -85,7 +88,7 @@ fn index_in_pairs(data: &[u8], start: usize, end: usize, separator: u8, index: &
 #[repr(align(16))]
 struct SetBits([[u16; 8]; 256]);
 
-/// For each byte, the places of its set bits, and then zeros.
+/// For each value of a byte, the indexes of its set bits, padded with zeros.
 static SET_BITS: SetBits = {
     let mut table = [[0; 8]; 256];
     let mut index = 0usize;

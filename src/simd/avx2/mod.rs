@@ -117,7 +117,7 @@ fn find(slices: Slices, byte: u8, positions: &mut [u32]) {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
-    /// A run that has reached this length is followed eight rows a step.
+    /// Once this many rows in a row are equal, the following ones are compared eight at a time.
     const LONG_RUN: usize = 4;
     let mut row = 0;
     loop {
@@ -145,7 +145,8 @@ fn find_changes(slices: Slices, rows: &mut Vec<u32>) {
     }
 }
 
-/// How many of the first slices, in whole eights, equal one of at most 16 bytes.
+/// How many of the first slices equal `run`, which has at most 16 bytes. The count is rounded down to a multiple of
+/// eight.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn count_repeats(slices: Slices, run: Piece) -> usize {
@@ -170,7 +171,7 @@ fn count_repeats(slices: Slices, run: Piece) -> usize {
     count
 }
 
-/// Eight slices a step, each in a lane of 64 bits.
+/// Parses eight slices at a time, each in a 64-bit lane.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
     let (groups, rest) = numbers.as_chunks_mut::<8>();
@@ -200,7 +201,7 @@ fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
     portable::read_digits(slices.range(8 * groups.len()..slices.len()), rest)
 }
 
-/// Eight bytes from each of four places, with a digit's value in place of its character.
+/// Loads eight bytes from each of four positions, and turns ASCII digits into their values.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn digits_at(data: &[u8], [a, b, c, d]: [u32; 4]) -> __m256i {
