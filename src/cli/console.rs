@@ -19,23 +19,23 @@ use crate::stage::Totals;
 use crate::sync;
 use crate::task::reporter;
 
-/// Shorter work shows no bar.
+/// The progress bar appears only after this long.
 const BAR_DELAY: Duration = Duration::from_secs(1);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Console {
     task: Option<Task>,
     started: Instant,
-    /// Of the inputs as they are stored.
+    /// How many bytes have been read from the inputs, before decompression.
     pub bytes_read: AtomicU64,
     state: Mutex<ConsoleState>,
 }
 
 struct ConsoleState {
-    /// When progress is next shown, if ever.
+    /// The elapsed time at which progress is next shown. None if it is never shown again.
     due: Option<Duration>,
     total_bytes: Option<u64>,
-    /// The share of a merge that is done, once the reading is over.
+    /// The fraction of the merge that is done. None until reading has finished.
     merged: Option<f32>,
     bar: Option<ProgressBar>,
     has_written: bool,
@@ -59,7 +59,7 @@ impl Console {
         sync::lock(&self.state)
     }
 
-    /// Starts a pass over inputs of this size, if that is known.
+    /// Resets the progress for a new pass over the inputs, whose total size is `total` if known.
     pub fn expect_bytes(&self, total: Option<u64>) {
         self.bytes_read.store(0, Ordering::Relaxed);
         self.state().total_bytes = total;
@@ -73,27 +73,28 @@ impl Console {
         self.announce("", Style::new(), message);
     }
 
-    /// Says what has ended the command.
+    /// Prints the error that ended the command, with its remedy.
     pub fn complain(&self, error: &Error) {
         self.announce("", AnsiColor::Red.on_default().bold(), &error.with_remedy());
     }
 
     pub fn caution(&self, message: &str) {
-        // A second pass over the inputs finds the same things again.
+        // Print each warning only once, since a second pass over the inputs would repeat it.
         if self.state().warnings.insert(message.to_owned()) {
             self.announce(" warning:", AnsiColor::Yellow.on_default().bold(), message);
         }
     }
 
-    /// The prefix keeps any message from being taken for a `reporter:` line. On a terminal the first line is
-    /// wrapped, and later ones, which may be a task's own or a command to copy, are left as they are.
+    /// Prints a message after the prefix `partcomb:`, which keeps Hadoop from taking it for a `reporter:` line. On a
+    /// terminal, the first line is wrapped. Later lines are not, since they may be a task's output or a command to
+    /// copy.
     fn announce(&self, kind: &str, style: Style, message: &str) {
         self.clear();
         let prefix = format!("partcomb:{kind}");
         let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
         let width = tcgetwinsize(io::stderr()).map_or(0, |size| size.ws_col.into());
         let first = if width > 0 { wrapped(first, prefix.len(), width) } else { format!(" {first}") };
-        // Its choice goes by NO_COLOR, CLICOLOR and TERM, as that of the help does.
+        // anstream decides by NO_COLOR, CLICOLOR and TERM, just as it does for clap's help.
         let style = if AutoStream::choice(&io::stderr()) == ColorChoice::Never { Style::new() } else { style };
         write_line(&format!("{style}{prefix}{style:#}{first}{rest}"));
     }
@@ -138,7 +139,7 @@ impl Monitor for Console {
     fn progress(&self, phase: Phase) {
         let mut state = self.state();
         let elapsed = self.started.elapsed();
-        // Runs may be merged with each other first, for a time that is not known.
+        // The merge stays at 0% while runs are first merged with each other, since we cannot tell how long that takes.
         state.merged =
             if phase == Phase::Reading { None } else { state.merged.or((phase == Phase::Merging).then_some(0.0)) };
         // Output on the same terminal shows progress by itself, and a bar would garble it.
@@ -197,8 +198,8 @@ fn bar_style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is valid")
 }
 
-/// Each word behind a space or a line end, for a line of which `used` columns are taken. What is in quotes is one
-/// word, since it is the user's own text or a part of a command.
+/// Wraps text at `width`, where `used` columns of the first line are already taken. Each word gets a space or a line
+/// break before it. Quoted text is never broken, since it is the user's data or part of a command.
 fn wrapped(mut text: &str, mut used: usize, width: usize) -> String {
     let mut lines = String::new();
     while !text.is_empty() {
@@ -212,7 +213,8 @@ fn wrapped(mut text: &str, mut used: usize, width: usize) -> String {
     lines
 }
 
-/// One write, so that the stages of a pipeline do not mix their lines. A closed stderr is no error.
+/// Writes a line to stderr in a single write, so that the commands of a pipeline do not interleave their lines. Errors
+/// are ignored.
 pub(super) fn write_line(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

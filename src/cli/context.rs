@@ -1,4 +1,4 @@
-//! What every command has at hand.
+//! The state that every command gets: the surrounding task, the console and the instruction set.
 
 use std::io::Write;
 use std::sync::OnceLock;
@@ -13,8 +13,8 @@ pub(super) struct Context {
     pub task: Option<Task>,
     pub console: Console,
     pub isa: Isa,
-    /// The device and inode of the table or split-point file. If that is a pipe, reading it has emptied
-    /// it, so it cannot also be an input.
+    /// The device and inode of the table or split-point file, once it has been read. If it is a pipe it is now empty,
+    /// so it must not also be used as an input.
     pub side_file: OnceLock<(u64, u64)>,
 }
 
@@ -30,7 +30,7 @@ impl Context {
         Self { task, console: Console::new(task), isa, side_file: OnceLock::new() }
     }
 
-    /// For options that mean the same inside a task as outside.
+    /// A context that ignores the surrounding Streaming task, for options that must not take their defaults from it.
     pub fn outside_task(&self) -> Self {
         Self { task: None, console: Console::new(None), isa: self.isa, side_file: OnceLock::new() }
     }

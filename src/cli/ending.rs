@@ -19,11 +19,12 @@ use crate::io::{StagedFolder, untrusted};
 use crate::launch::launchers::Launchers;
 use crate::sync;
 
-/// What a terminal, a scheduler or a limit sends to end a process.
+/// The signals with which a terminal, a scheduler or a resource limit ends a process.
 const SIGNALS: [i32; 8] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
 const RESERVE: usize = 1 << 20;
 
-/// Held by whichever thread is ending the process. It guards memory that is kept for the clean-up.
+/// Locked by the thread that is ending the process. The vector is a memory reserve, which is freed so that the clean-up
+/// can allocate.
 static ENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 static STOP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
@@ -31,23 +32,24 @@ thread_local! {
     static IS_ENDING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Waits for ever if another thread is ending the process.
+/// Blocks for ever if another thread is ending the process.
 fn lock() -> MutexGuard<'static, Vec<u8>> {
     sync::lock(&ENDING)
 }
 
-/// Once SIGXFSZ is caught, the write that passes `ulimit -f` fails as on a full disk, and so is reported.
+/// Catches SIGXFSZ. A write beyond `ulimit -f` then fails with an error that we report, and does not kill the process.
 pub(super) fn survive_size_limit() {
     let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
 }
 
-/// Does `work`. If a signal or a lack of memory ends the process meanwhile, `stop` is called, and then
-/// every [`StagedFolder`] is removed. A process does this once.
+/// Runs `work`. If a signal or a lack of memory ends the process meanwhile, `stop` is called, and then every
+/// [`StagedFolder`] is removed. Call this at most once in a process.
 pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let reserve = Vec::with_capacity(RESERVE);
     *lock() = reserve;
     let _ = STOP.set(Box::new(stop));
-    // Such a panic drops nothing. The standard library has one for a thread that it cannot set up.
+    // A panic that aborts runs no destructors, so clean up in the hook. The standard library panics like that if it
+    // cannot set up a thread.
     if cfg!(panic = "abort") {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -65,7 +67,7 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
     };
     std::thread::Builder::new().spawn(watch).map_err(watch_failed)?;
     let result = work();
-    // The clean-up makes the work fail, but it is the signal that must end the process.
+    // If a signal's clean-up made the work fail, block here, so that the signal ends the process and not that error.
     drop(lock());
     result
 }
@@ -81,7 +83,7 @@ pub(super) fn end_as_command(launchers: Launchers, program: &OsStr, arguments: &
     exit(status.code().unwrap_or(128 + status.signal().unwrap_or_default()))
 }
 
-/// Ends the process as for any other resource that has run out.
+/// Cleans up, reports that `bytes` could not be allocated, and exits with the status for a failed read or write.
 #[cold]
 pub fn end_for_lack_of_memory(bytes: usize) -> ! {
     clean_up();
@@ -123,7 +125,7 @@ fn end_with_bad_data(error: &Error) -> ! {
 }
 
 fn clean_up() {
-    // The clean-up may run out of memory too.
+    // The clean-up may itself run out of memory and come back here.
     if IS_ENDING.replace(true) {
         return;
     }
@@ -134,7 +136,7 @@ fn clean_up() {
     StagedFolder::abandon_all();
 }
 
-/// Those of [`SIGNALS`] that are not ignored. `nohup` ignores one for us, which a handler would undo.
+/// Those of [`SIGNALS`] that are not ignored. A handler for an ignored signal would undo `nohup`.
 fn heeded_signals() -> Vec<i32> {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());

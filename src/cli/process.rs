@@ -12,7 +12,8 @@ use signal_hook::low_level::emulate_default_handler;
 
 use crate::error::Error;
 
-/// Fills a closed stdin or stdout with a file that is open the wrong way round, so that using it fails.
+/// If stdin or stdout is closed, puts /dev/null in its place, opened in the wrong direction. Reading or writing then
+/// still fails, and no other file can take that descriptor.
 pub extern "C" fn keep_closed_streams_failing() {
     for (stream, wrong_way) in [(stdin(), OFlags::WRONLY), (stdout(), OFlags::RDONLY)] {
         if rustix::io::fcntl_getfd(stream).is_err() {
@@ -21,14 +22,15 @@ pub extern "C" fn keep_closed_streams_failing() {
     }
 }
 
-/// Ends the process quietly, as SIGPIPE would have, if the error is that nobody reads the output.
+/// If the error is a broken pipe, ends the process quietly by SIGPIPE, as other Unix tools do.
 pub(super) fn end_if_reader_left(error: &Error) {
     if error.is_broken_pipe() {
         let _ = emulate_default_handler(SIGPIPE);
     }
 }
 
-/// Enlarges a pipe once enough has gone through it to repay the call. Failing costs only speed.
+/// Enlarges a pipe's buffer once enough data has passed to be worth the system call. A failure only costs speed, so it
+/// is ignored.
 #[derive(Default)]
 struct PipeGrowth {
     bytes: usize,
@@ -46,7 +48,7 @@ impl PipeGrowth {
     }
 }
 
-/// Stdout without the standard library's line buffer, which also hides a closed stream.
+/// Unbuffered stdout. The standard library's is line-buffered, and reports success if the stream is closed.
 #[derive(Default)]
 pub(super) struct Stdout(PipeGrowth);
 
@@ -54,7 +56,7 @@ impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.count(stdout(), bytes.len());
         match rustix::io::write(stdout(), bytes) {
-            // Whoever shares the stream may have made it non-blocking.
+            // Another process that shares the stream may have made it non-blocking. Wait, and have the caller retry.
             Err(Errno::AGAIN) => {
                 poll(&mut [PollFd::new(&stdout(), PollFlags::OUT)], None)?;
                 Err(Errno::INTR.into())
@@ -68,8 +70,8 @@ impl Write for Stdout {
     }
 }
 
-/// A pipe or a terminal. A long wait is interrupted now and then, so that a run that has failed on
-/// another thread can end.
+/// Reads a pipe or a terminal. A read that blocks returns `Interrupted` every 200 ms, so that the caller can notice
+/// that another thread has failed.
 pub(super) struct Stream<F> {
     file: F,
     growth: PipeGrowth,

@@ -1,4 +1,4 @@
-//! What the reports share: columns, shares and JSON.
+//! Formatting that the reports share: tables, percentages and JSON.
 
 use serde_json::Value;
 use textwrap::{Options, WordSplitter};
@@ -42,7 +42,7 @@ pub(super) fn clipped(key: &[u8], width: usize) -> String {
     format!("\"{text}\"...")
 }
 
-/// `75%`, `0.4%`. Only all is 100%, and only none is 0%.
+/// `part` as a percentage of `whole`, such as `75%` or `0.4%`. It never rounds to 0% or 100% unless that is exact.
 pub(super) fn percent(part: u64, whole: u64) -> String {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
     match format!("{share:.1}").as_str() {
@@ -52,7 +52,7 @@ pub(super) fn percent(part: u64, whole: u64) -> String {
     }
 }
 
-/// Keys need not be UTF-8, so JSON has them escaped, as the options take them.
+/// Bytes as a JSON string. Keys need not be UTF-8, so they get the same escapes as our options accept.
 pub(super) fn json_bytes(bytes: &[u8]) -> Value {
     escape(bytes).into()
 }

@@ -14,7 +14,7 @@ use crate::format::Format;
 use crate::job::words::key_columns_word;
 use crate::record::{Column, ColumnType, Key, KeyColumn, KeyRule, Selection};
 
-/// Named, so that clap takes it for one value and not for a list.
+/// An alias, so that clap's derive treats the vector as one value and not as a repeated option.
 pub(in crate::cli) type KeyColumns = Vec<KeyColumn>;
 
 #[derive(Args, Clone, Default)]
@@ -30,7 +30,8 @@ pub(in crate::cli) struct KeyArgs {
 }
 
 impl KeyArgs {
-    /// CSV and blanks have separators of their own, whatever a job says.
+    /// The key rule from these options, with the task's settings as defaults. `--csv` and `--blanks` have their own
+    /// default separators, which override the task's.
     pub fn rule_for(&self, columns: &ColumnArgs, context: &Context) -> Result<KeyRule> {
         let separator = self.separator.as_deref().or(columns.csv.then_some(b",")).or(columns.blanks.then_some(b"\t"));
         if columns.csv && matches!(separator, Some([b'"'] | [_, _, ..])) {
@@ -43,7 +44,7 @@ impl KeyArgs {
         }
     }
 
-    /// These options, to be typed again.
+    /// These options as command-line words.
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         self.separator.iter().for_each(|separator| push_option(&mut words, "-t", separator));
@@ -120,7 +121,7 @@ impl ColumnArgs {
         Ok(Selection { partition_key, order_key, nulls: self.nulls.clone() })
     }
 
-    /// These options, to be typed again.
+    /// These options as command-line words.
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         for (name, columns) in [("--by", &self.by), ("--field", &self.field)] {
@@ -140,7 +141,8 @@ impl ColumnArgs {
     }
 }
 
-/// Hive and PostgreSQL write `\N`, which would otherwise have to be typed with two backslashes.
+/// Parses the value of `--null`. `\N`, the null of Hive and PostgreSQL, is taken literally, so that it needs no second
+/// backslash.
 fn null_text() -> impl TypedValueParser<Value = Bytes> {
     OsStringValueParser::new()
         .try_map(|text| if text == r"\N" { Ok(text.into_vec()) } else { unescape(&text.into_vec()) })
@@ -148,7 +150,7 @@ fn null_text() -> impl TypedValueParser<Value = Bytes> {
 
 fn key_columns() -> impl TypedValueParser<Value = KeyColumns> {
     OsStringValueParser::new().try_map(|text| {
-        // The comma in `decimal(10,2)` separates no columns.
+        // The comma in `decimal(10,2)` does not separate columns.
         let mut in_brackets = false;
         let is_between_columns = |byte: &u8| {
             in_brackets = *byte == b'(' || in_brackets && *byte != b')';
@@ -162,7 +164,8 @@ fn key_column(text: &[u8]) -> Result<KeyColumn> {
     if let Some((name, kind)) = text.rsplit_once_str(":") {
         let column = column(name)?;
         let kind = kind.to_str_lossy();
-        // A name may hold a colon of its own.
+        // A column's name may contain a colon. So an unknown type is an error only after a number, or if it starts with
+        // `decimal`.
         match kind.parse::<ColumnType>() {
             Ok(kind) => return Ok(KeyColumn { column, kind: Some(kind) }),
             Err(error) if !matches!(column, Column::Name(_)) || kind.starts_with("decimal") => return Err(error),
@@ -172,7 +175,7 @@ fn key_column(text: &[u8]) -> Result<KeyColumn> {
     Ok(KeyColumn { column: column(text)?, kind: None })
 }
 
-/// Digits, perhaps after a minus, are a column's number, and anything else is its name.
+/// Parses a column. Digits, with an optional minus, are its number. Anything else is its name.
 pub(super) fn column(text: &[u8]) -> Result<Column> {
     let digits = text.trim_ascii().strip_prefix(b"+").unwrap_or(text.trim_ascii());
     if let Some(column) = Column::from_end(digits) {

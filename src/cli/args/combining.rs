@@ -91,7 +91,7 @@ impl TypedValueParser for OpName {
 }
 
 impl OperationArgs {
-    /// These options, to be typed again.
+    /// These options as command-line words.
     pub fn words(&self) -> Vec<String> {
         let name = |(op, column): &(Op, Option<Column>)| match column {
             Some(column) => format!("{op}:{}", column_word(column)),
@@ -106,7 +106,7 @@ impl OperationArgs {
         words
     }
 
-    /// Without `--op`, it sums.
+    /// The combiner that these options describe. Without `--op`, it sums.
     pub fn combiner(&self, rekey: Option<&[u8]>) -> Result<Combiner> {
         let ops: Vec<_> = self.ops.iter().map(|(op, _)| *op).collect();
         let mut combiner =

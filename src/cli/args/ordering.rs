@@ -23,12 +23,13 @@ pub(in crate::cli) struct SortKeyArgs {
 }
 
 impl SortKeyArgs {
-    /// With any name or letter, as `sort` takes them.
+    /// Parses the sort keys as the `sort` command takes them, with column names and every letter.
     pub fn specs(&self) -> Result<Vec<KeySpec>> {
         self.sort_key.iter().map(|spec| KeySpec::parse_sort_key(spec)).collect()
     }
 
-    /// For the other commands, whose sort keys a job or a split point must be able to follow. None for plain key order.
+    /// Parses the sort keys for any command but `sort`. A job or a split point must be able to follow them, so names
+    /// and letters other than `n` and `r` are refused. None if there are no sort keys.
     pub fn sort_keys(&self, rule: &KeyRule) -> Result<Option<SortKeys>> {
         let specs = self.specs()?;
         for spec in &specs {
@@ -45,7 +46,7 @@ impl SortKeyArgs {
         Ok(SortKeys::new(specs, rule.separator.clone()))
     }
 
-    /// The same, for lines that are written as `columns` says.
+    /// [`Self::sort_keys`] as an order on whole lines, whose format `columns` gives.
     pub fn line_order(&self, context: &Context, rule: &KeyRule, columns: &ColumnArgs) -> Result<Option<LineOrder>> {
         let dialect = Dialect {
             separator: rule.separator.clone(),
@@ -56,20 +57,20 @@ impl SortKeyArgs {
         self.sort_keys(rule)?.map(|keys| LineOrder::new(context.isa, keys, dialect)).transpose()
     }
 
-    /// The part of that order by which ranges are cut.
+    /// The leading part of [`Self::line_order`] that a range partitioner compares.
     pub fn range_order(&self, context: &Context, rule: &KeyRule, columns: &ColumnArgs) -> Result<Option<LineOrder>> {
         let order = self.line_order(context, rule, columns)?;
         order.map(|order| order.with_keys(range_order(order.keys.clone(), rule.fields))).transpose()
     }
 
-    /// For a command that orders nothing itself.
+    /// For a command that does not sort: warns if `--sort-key` was given and the partitioner does not use it.
     pub fn check_is_for_ranges(&self, context: &Context, partitioner: &Partitioner) {
         if !self.sort_key.is_empty() && !partitioner.reads_lines() && context.task.is_none() {
             context.console.caution("--sort-key changes nothing here, since only -p range goes by it");
         }
     }
 
-    /// These options, to be typed again.
+    /// These options as command-line words.
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         self.sort_key.iter().for_each(|spec| push_option(&mut words, "--sort-key", spec));

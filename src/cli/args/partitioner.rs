@@ -1,4 +1,4 @@
-//! `--partitioner` and the options of each: as typed, and what they mean once the job is asked.
+//! `--partitioner` and each partitioner's options, and how they combine with the settings of a surrounding job.
 
 use std::fs::File;
 use std::io::Read;
@@ -112,7 +112,8 @@ impl PartitionerArgs {
         options.into_iter().filter(|(is_given, ..)| *is_given).map(|(_, option, owner)| (option, owner))
     }
 
-    /// What was not given comes from `job`. No file is read yet.
+    /// The partitioner that these options choose, with `job`'s settings for whatever was not given. Its table or split
+    /// points are not read yet.
     pub fn choice(&self, job: Option<Task>) -> Result<Choice> {
         let mut scheme = match (&self.scheme, job) {
             (Some(scheme), _) => scheme.clone(),
@@ -159,7 +160,7 @@ impl PartitionerArgs {
     }
 
     fn key_options(&self) -> Result<String> {
-        // Hadoop would pass over the word after a space, unless that is a spec too.
+        // Hadoop silently ignores a word after a space, unless it is another option. So refuse such a spec.
         let is_whole = |spec: &&String| {
             !spec.trim().is_empty() && spec.split_ascii_whitespace().skip(1).all(|word| word.starts_with('-'))
         };
@@ -172,12 +173,13 @@ impl PartitionerArgs {
         Ok(self.key_specs.iter().map(|spec| format!("-k{spec}")).collect::<Vec<_>>().join(" "))
     }
 
-    /// For a command that can sort, where a key spec such as `2,2nr` would be taken to do that.
+    /// Refuses a `-k` with the letter `n` or `r`. Call this in a command that can sort, where the user may think that
+    /// `-k` sets the order.
     pub fn check_orders_nothing(&self) -> Result<()> {
         self.choice(None).ok().and_then(|choice| choice.scheme.ordering_spec()).map_or(Ok(()), Err)
     }
 
-    /// Whether `TotalOrderPartitioner` can read the split points as they are.
+    /// Whether the split points are in a SequenceFile, which `TotalOrderPartitioner` can read directly.
     pub fn has_hadoops_own_file(&self) -> bool {
         let mut start = [0; sequence_file::MAGIC.len()];
         let read = |path| File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok();
@@ -185,7 +187,9 @@ impl PartitionerArgs {
             && start == sequence_file::MAGIC
     }
 
-    /// Refuses key specs that miss their fields, unless `follows_a_job` or the options insist on Hadoop's way.
+    /// Builds the placer, and warns of suspicious options. Key specs that cannot reach their fields are an error. They
+    /// are only a warning if `follows_a_job`, or if the user confirmed Hadoop's behaviour with `--key-field-separator
+    /// '\t'`.
     pub fn placer(
         &self,
         context: &Context,
@@ -207,7 +211,8 @@ impl PartitionerArgs {
     }
 }
 
-/// Fills in the choice's table, which must fit `partitions`, or its split points, which must fit `order`.
+/// Reads the choice's table or split-point file, if it has one. A table may name only partitions below `partitions`.
+/// Split points must ascend in `order`.
 pub(in crate::cli) fn read_partitioners_file(
     context: &Context,
     mut choice: Choice,

@@ -62,7 +62,7 @@ pub(in crate::cli) struct PlacingArgs {
 }
 
 impl PlacingArgs {
-    /// The number given, or else the job's.
+    /// The number of partitions: the one given, or the job's number of reducers inside a task, or else 1.
     pub fn count(given: Option<u32>, context: &Context) -> Result<u32> {
         match (given, context.task) {
             (Some(count), _) => Ok(count),
@@ -73,7 +73,7 @@ impl PlacingArgs {
         }
     }
 
-    /// The partitioner and its options default to those of `job`.
+    /// Builds the placer for these options. The partitioner and its options default to those of `job`.
     pub fn placer(&self, context: &Context, job: Option<Task>, rule: &KeyRule, columns: &ColumnArgs) -> Result<Placer> {
         let count = Self::count(self.partitions, context)?;
         let order = self.order.range_order(context, rule, columns)?;

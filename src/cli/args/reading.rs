@@ -14,7 +14,8 @@ use crate::job::Task;
 use crate::pipeline::Source;
 use crate::record::{Key, KeyRule};
 
-/// None is text. Named, so that clap does not take it for an option without a value.
+/// The value of `--io`, where None means text. It is an alias, so that clap's derive does not read `Option<Option<_>>`
+/// as an option whose value may be left out.
 type Io = Option<Framing>;
 
 #[derive(Args, Default)]
@@ -50,7 +51,7 @@ pub(in crate::cli) struct ReadingArgs {
 }
 
 impl ReadingArgs {
-    /// The options that a job has. The others keep their defaults.
+    /// Reading options made from the few that a job has. The others keep their defaults.
     pub fn of_text(key: KeyArgs, header: bool, columns: ColumnArgs, line_limit: LineLimitArgs) -> Self {
         Self { key, header, columns, line_limit, ..Self::default() }
     }
@@ -59,7 +60,7 @@ impl ReadingArgs {
         self.key.rule_for(&self.columns, context)
     }
 
-    /// The inputs, for one pass over them.
+    /// A source for one pass over `files`, read as these options say.
     pub fn source<'a>(&self, context: &'a Context, files: &'a [InputFile], rule: KeyRule) -> Result<Source<'a>> {
         files.iter().try_for_each(|file| file.check_is_unread(context))?;
         let mut threads = self.threads.given();
@@ -71,7 +72,8 @@ impl ReadingArgs {
         }
         // Hadoop has already decoded what it sends to a task's stdin, but not the files that a task names.
         let is_raw = |file: &InputFile| self.raw || context.task.is_some() && file.is_stdin();
-        // What a job's settings describe is keys and values, whatever separates them.
+        // Do not check for a wrong separator or open quotes in raw input, such as a task's stdin. That is keys and
+        // values as the job defines them, and not a table.
         let is_checked = !self.raw && !self.columns.blanks && (self.header || !files.iter().any(is_raw));
         let is_table = self.header || matches!(self.key.separator.as_deref(), Some(b"," | b";"));
         let mut selection = self.columns.selection(&self.key)?;

@@ -1,4 +1,4 @@
-//! The options that bound what a command may use. A command that has more to say of one changes its help.
+//! The options that limit memory, threads and line length. A command can override an option's help with `mut_arg`.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use crate::format::SourceOptions;
 use crate::sort::Resources;
 use crate::sort::budget::{DEFAULT_BUDGET, TASK_BUDGET};
 
-/// A report keeps counts and samples, not records.
+/// The default memory for a report. It is small, since a report keeps only counts and samples.
 const REPORT_BUDGET: usize = 64 << 20;
 
 #[derive(Args, Clone, Copy, Default)]
@@ -46,7 +46,8 @@ pub(in crate::cli) struct MemoryArgs {
 }
 
 impl MemoryArgs {
-    /// Streaming always sets `TMPDIR`, on a cluster to a folder of the task's own.
+    /// The memory, threads and temporary folder for a shuffle. The folder defaults to `TMPDIR`, which Streaming sets to
+    /// the task's own folder on a cluster.
     pub fn resources(&self, context: &Context) -> Resources {
         if let Some(bytes @ ..=1024) = self.budget.memory {
             context.console.caution(&format!("--memory {bytes} counts bytes, and will be slow; {bytes}M is megabytes"));

@@ -1,4 +1,4 @@
-//! Reads the values of options.
+//! Parsers for the values of options.
 
 use std::os::unix::ffi::OsStringExt;
 
@@ -6,10 +6,11 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use crate::sort::budget::LARGEST_BUDGET;
 
-/// Named, so that clap takes it for one value and not for a list.
+/// An alias, so that clap's derive treats the vector as one value and not as a repeated option.
 pub(in crate::cli) type Bytes = Vec<u8>;
 
-/// Text with `\t` and `\xNN`, because Hadoop gives a command no shell to type them in.
+/// Parses text with the escapes `\t`, `\xNN` and `\\`. They are needed because Hadoop runs a task's command without a
+/// shell that could produce those bytes.
 pub(in crate::cli) fn bytes() -> impl TypedValueParser<Value = Bytes> {
     OsStringValueParser::new().try_map(|text| unescape(&text.into_vec()))
 }
@@ -32,7 +33,7 @@ pub(super) fn unescape(mut text: &[u8]) -> Result<Bytes, &'static str> {
     }
 }
 
-/// `64M` and the like, in powers of 1,024.
+/// Parses a size such as `64M`, in powers of 1,024.
 pub(in crate::cli) fn size(text: &str) -> Result<usize, &'static str> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().and_then(|bytes| bytes.try_into().ok());
     bytes.filter(|&bytes| bytes > 0).ok_or("write a size above zero, such as 512K, 64M or 2G")

@@ -35,7 +35,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
     let mut files = InputFile::check_all(&args.paths)?;
     files.iter_mut().for_each(|file| file.read_as = ReadAs::Rows);
-    // The only partition has every record.
+    // Print the records by selecting partition 0 of 1, which has all of them.
     let placer = Placer::new(Selector::new(&Selection::default(), None, false), Partitioner::new(Scheme::Text, 1)?);
     let source = args.reading.source(context, &files, rule)?;
     context.console.count("cat", stage::tag(source, placer, Tag::Only(0), &mut Stdout::default())?);

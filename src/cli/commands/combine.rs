@@ -141,7 +141,8 @@ pub(in crate::cli) fn run(form: Form, args: &ReduceArgs, context: &Context) -> R
                  choose columns; choose them in the mapper, as partcomb job does",
             ));
         }
-        // Hadoop has sorted the lines by how they start, which brings no other key together.
+        // Hadoop sorted the lines by their leading bytes. That does not bring together a key from other columns, or one
+        // that CSV may quote.
         if form == Form::Final && (chooses_key || columns.csv) {
             combiner.group.get_or_insert(Group::All);
         }

@@ -23,7 +23,7 @@ Examples:
   partcomb diff --tolerance 1e-9 from-java/ from-python/
   partcomb diff --csv --header --by id --json before.csv after.parquet";
 
-/// How much an example of a change shows before the first byte that differs, if it cannot show all.
+/// If a changed record is too long to show whole, this many bytes are shown before the first difference.
 const CONTEXT: usize = 24;
 
 #[derive(clap::Args)]
@@ -62,14 +62,15 @@ impl UnusedOptions for Args {
     const NAMES: &[&str] = &["field"];
 }
 
-/// What counts of a file's place. A subfolder always does, since its name may hold a column, as in `day=3`.
+/// The part of a file's path that must match between the two sides. A subfolder always must, since its name may hold a
+/// column's value, as in `day=3`.
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
 struct ComparedPart {
     folder: PathBuf,
     partition: Option<u32>,
 }
 
-/// Whether the records are the same.
+/// Prints the comparison, and returns whether both sides have the same records.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let mut files = Vec::new();
     let mut origins = Vec::new();
@@ -112,7 +113,7 @@ fn partition(path: &Path) -> Result<u32> {
 struct DiffReport {
     records: [u64; 2],
     difference: Difference,
-    /// By the numbers that examples have for them.
+    /// The parts, by the numbers that the examples refer to them by.
     parts: BTreeMap<u32, ComparedPart>,
 }
 
@@ -155,7 +156,7 @@ impl DiffReport {
 
     fn example_text(&self, Example { key, old, new }: &Example) -> String {
         let mut text = String::new();
-        // Long records may differ only past the edge of the screen.
+        // Long records may differ only beyond the report's width, so start near the first difference.
         let common = old.as_ref().zip(new.as_ref()).map_or(0, |((_, old), (_, new))| {
             let same = old.char_indices().zip(new.char_indices()).take_while(|(old, new)| old == new);
             same.last().map_or(0, |((_, end, _), _)| end)

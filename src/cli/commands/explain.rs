@@ -52,7 +52,7 @@ impl UnusedOptions for Args {
     const NAMES: &[&str] = &["no-key", "skip-lines"];
 }
 
-/// An answer, with the options that give it.
+/// An answer, labelled with the options that produce it.
 type Row = (String, Answer);
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
@@ -104,7 +104,8 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     context.print(explained.iter().map(|(key, rows)| as_text(key, rows, partitions)).collect::<Vec<_>>().join("\n"))
 }
 
-/// The answers for the key as it was stated come first, and then those for each type that it may have.
+/// The rows for one key: first each partitioner's answer for the key as given, and then the answers for each type that
+/// it could have.
 fn rows(
     explainer: &Explainer,
     key: &[u8],
@@ -123,7 +124,8 @@ fn rows(
     Ok(rows)
 }
 
-/// One partitioner gives one answer or an error. Other types are only remarked on.
+/// For an explicit `-p`: keeps only the answer for the key as given, and fails if that is an error. The partitions
+/// under other types are mentioned on stderr.
 fn only_stated(context: &Context, key: &[u8], mut rows: Vec<Row>) -> Result<Vec<Row>> {
     let others = rows.split_off(1).into_iter().filter_map(|(_, answer)| answer.guess.zip(answer.partition.ok()));
     if let Some((_, Answer { partition: Err(error), .. })) = rows.pop_if(|(_, answer)| answer.partition.is_err()) {
@@ -139,7 +141,7 @@ fn only_stated(context: &Context, key: &[u8], mut rows: Vec<Row>) -> Result<Vec<
 }
 
 fn as_text(key: &[u8], answers: &[Row], partitions: u32) -> String {
-    // The numbers take 27 columns at most, with the gaps.
+    // The two number columns and the gaps take at most 27 characters.
     let room = report::WIDTH.saturating_sub(27 + answers.iter().map(|(label, _)| label.len()).fold(16, usize::max));
     let mut rows = vec![row(["partitioner", "partition", "hash", "bytes hashed"])];
     rows.extend(answers.iter().map(|(label, answer)| match &answer.partition {
@@ -166,7 +168,8 @@ fn as_text(key: &[u8], answers: &[Row], partitions: u32) -> String {
     format!("{title}\n{}", report::table("<>><", &rows))
 }
 
-/// The text, and then the bytes in hex if there is room. A typed key's bytes are the engine's own affair.
+/// The "bytes hashed" cell: the text, followed by its bytes in hex if there is room. For a typed key it shows only the
+/// value, since each engine encodes that differently.
 fn hashed(Answer { hashed: bytes, is_typed, .. }: &Answer, room: usize) -> String {
     if *is_typed {
         return format!("the value {}", clipped(bytes, room.saturating_sub(10)));

@@ -41,7 +41,7 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
     let rule = args.reading.rule(context)?;
-    // When routing, the job's partitioner is only the router.
+    // With `--route`, the job's partitioner only follows our tokens, so it must not be the default for `-p`.
     let placer = args.placing.placer(context, context.task.filter(|_| !args.route), &rule, &args.reading.columns)?;
     if args.route && !args.placing.order.words().is_empty() {
         return Err(Error::usage("a routing token carries no order; give --sort-key to partcomb job instead"));

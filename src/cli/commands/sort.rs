@@ -147,7 +147,7 @@ fn allow_harmless_repeat(arg: Arg) -> Arg {
     if is_resource || matches!(arg.get_action(), ArgAction::SetTrue) { arg.overrides_with(id) } else { arg }
 }
 
-/// A size as GNU sort reads it.
+/// Parses the value of `-S` as GNU sort does: a bare number is in KiB, and a percentage is of the machine's memory.
 fn buffer_size(text: &str) -> Result<usize, &'static str> {
     let Some(percent) = text.strip_suffix('%') else {
         return budget(&if text.parse::<u64>().is_ok() { format!("{text}K") } else { text.to_owned() });

@@ -4,7 +4,7 @@ use crate::analysis::Load;
 use crate::cli::report::{self, WIDTH, row};
 use crate::error::show::grouped;
 
-/// With more partitions than this, a row stands for a band of them.
+/// With more partitions than this, each row of the chart covers several adjacent partitions.
 const MOST_ROWS: usize = 40;
 
 pub(super) fn chart(records: &Load, bytes: &Load) -> String {
@@ -13,7 +13,7 @@ pub(super) fn chart(records: &Load, bytes: &Load) -> String {
     let band = partitions.div_ceil(MOST_ROWS);
     let mut rows = vec![row([if band > 1 { "partitions" } else { "partition" }, "records", "", "bytes", ""])];
     rows[0].extend((band > 1).then(|| "empty".to_owned()));
-    // A band shows its fullest partition, where a mean would hide it.
+    // A row shows the fullest of its partitions, since their mean would hide a hot one.
     let peak = |load: &Load, index: usize| load.0[index * band..].iter().take(band).copied().max().unwrap_or(0);
     for (index, members) in records.0.chunks(band).enumerate() {
         let first = index * band;

@@ -50,7 +50,7 @@ impl SkewReport {
     }
 
     fn hot_keys(&self) -> String {
-        // A key that came once is not hot, however few others there are.
+        // A key that occurs only once is never hot, even if there are few keys.
         let shown: Vec<_> = self.skew.hot.iter().take_while(|hot| hot.records > 1).collect();
         if shown.is_empty() {
             return String::new();

@@ -34,7 +34,7 @@ impl Inputs for Files<'_> {
     }
 }
 
-/// Whether every check passed.
+/// Prints the verdict, and returns whether every check passed.
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<bool> {
     let paths = find_parts(&args.paths)?;
     let files = InputFile::check_all(&paths)?;

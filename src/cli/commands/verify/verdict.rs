@@ -195,7 +195,7 @@ fn and_more(rest: u64) -> String {
     if rest > 0 { format!("  and {} more\n", grouped(rest)) } else { String::new() }
 }
 
-/// None for Iceberg's bucket of null keys.
+/// A partition's number for the report. None for Iceberg's bucket of null keys.
 fn number(partition: u32) -> Option<u32> {
     (partition != NULL_BUCKET).then_some(partition)
 }

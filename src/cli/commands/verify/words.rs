@@ -1,4 +1,4 @@
-//! A set-up as options, to be typed again.
+//! Prints a set-up as command-line options.
 
 use crate::analysis::SetUp;
 use crate::cli::args::{ColumnArgs, SelectorArgs};
