@@ -24,6 +24,16 @@
 // Without a feature, what only that feature calls is unused. The full build still reports dead code.
 #![cfg_attr(not(feature = "parquet"), allow(dead_code, unused_imports))]
 
+// Words that the code uses throughout:
+//
+// - A chunk is a buffer of whole records, which one thread works on. A batch is a few hundred records of a chunk,
+//   with their keys and cells located.
+// - To place a record is to find its partition.
+// - A fault is the error of a bad record. A function that returns a batch and a fault has stopped the batch before
+//   that record, so that the caller can process the good records first.
+// - A native cell is in a binary file's own form, and not text.
+// - A partial is a result of `combine`, which can be combined again. A packed state is the same in binary form.
+
 // Each group of modules imports only from the groups below it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]

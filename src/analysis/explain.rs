@@ -19,6 +19,7 @@ pub(crate) struct Answer {
     pub partition: Result<u32>,
 }
 
+/// Explains single keys, which it reads with the same options as a command would read records.
 pub(crate) struct Explainer {
     options: SourceOptions,
     selector: Selector,

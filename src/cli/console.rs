@@ -142,7 +142,7 @@ impl Monitor for Console {
         // The merge stays at 0% while runs are first merged with each other, since we cannot tell how long that takes.
         state.merged =
             if phase == Phase::Reading { None } else { state.merged.or((phase == Phase::Merging).then_some(0.0)) };
-        // Output on the same terminal shows progress by itself, and a bar would garble it.
+        // Once results are written to the terminal, they show the progress, and a bar would garble them.
         if phase == Phase::Writing && !std::mem::replace(&mut state.has_written, true) && io::stdout().is_terminal() {
             state.clear();
             state.due = None;
@@ -175,7 +175,7 @@ impl Monitor for Console {
         let elapsed = self.started.elapsed();
         if state.due.is_some_and(|due| elapsed >= due) {
             state.due = io::stderr().is_terminal().then(|| {
-                // Our own reader counts its bytes here.
+                // While mapping, the bytes that our own reader has read give finer progress than the finished tasks.
                 let total_bytes = state.total_bytes.filter(|_| phase == Phase::Mapping).unwrap_or(u64::MAX);
                 let share = share.max((self.bytes_read.load(Ordering::Relaxed) as f64 / total_bytes as f64).min(0.99));
                 let style = || bar_style("{msg:9} {wide_bar} {percent:>3}%, {prefix}");

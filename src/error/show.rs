@@ -44,7 +44,7 @@ pub(crate) fn path_name(path: &Path) -> String {
     escape(path.as_os_str().as_encoded_bytes())
 }
 
-/// `1234567` as `1,234,567`.
+/// Formats a number with thousands separators: `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
@@ -52,7 +52,7 @@ pub(crate) fn grouped(number: u64) -> String {
     }
 }
 
-/// `1 record`, `2 records`.
+/// Formats a count with its noun, in the singular or plural: `1 record`, `2 records`.
 pub(crate) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }

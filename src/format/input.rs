@@ -10,24 +10,24 @@ use crate::record::Header;
 
 type Open<'a> = Box<dyn FnOnce(&ReadPlan, &Cancellation) -> Result<Content<'a>> + Send + 'a>;
 
-/// An input that is opened when its turn comes, so that there can be any number of them.
+/// An input that is not opened until it is read, so that the limit on open files does not limit their number.
 pub(crate) struct Input<'a> {
-    /// Safe to print.
+    /// The name for messages, with control characters already escaped.
     pub name: String,
-    /// Only a regular file has one. Reading that never waits, so it may be read before its turn.
+    /// The size of a regular file, and None for a stream. Reading a regular file never blocks, so it may be read ahead.
     pub size: Option<u64>,
     pub is_compressed: bool,
     /// Whether its name ends in `.csv`, before any codec's extension.
     pub is_named_csv: bool,
-    /// Takes a byte-order mark for part of the first key.
+    /// Whether a byte-order mark is kept as part of the first key, and not stripped.
     pub raw: bool,
     pub open: Open<'a>,
 }
 
 pub(crate) enum Content<'a> {
-    /// Bytes in the format of the options.
+    /// A stream of bytes, to be read in the format that the options give.
     Stream(Reader<'a>),
-    /// A file with a format of its own.
+    /// A file that describes its own format, such as a SequenceFile or Parquet.
     Chunks(Box<dyn Chunks + 'a>),
 }
 
@@ -37,7 +37,8 @@ impl<'a> Input<'a> {
         Self { name: escape(name.as_bytes()), size: None, is_compressed: false, is_named_csv: false, raw: false, open }
     }
 
-    /// `first_header` is that of an earlier input of the same pass.
+    /// Opens the input. `first_header` is the header of an earlier input of the same pass, whose column order this one
+    /// is made to follow.
     pub fn into_chunks(
         self,
         plan: &ReadPlan,

@@ -1,7 +1,7 @@
 //! Turns bytes into batches of records, and records and results back into bytes.
 //!
-//! Reading has two steps. [`Chunks`] cuts an input into whole records, which only one thread can do
-//! at a time, so it does as little as it can. A [`Scanner`] then finds their keys and cells, on any thread.
+//! Reading has two steps. [`Chunks`] cuts an input into chunks of whole records. Only one thread at a time can do that,
+//! so it does as little as possible. A [`Scanner`] then finds the keys and cells in a chunk, on any thread.
 
 #[cfg(feature = "cli")]
 pub(crate) mod binary;
@@ -24,26 +24,27 @@ use crate::simd::Isa;
 
 /// An open input.
 pub(crate) trait Chunks: Send {
-    /// False at the end of the input. An error may point at a record, counted from the chunk's start.
+    /// Fills `chunk` with the next whole records, or returns false at the end of the input. An error's record index
+    /// counts from the chunk's start.
     fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool>;
 
     /// A scanner for this input's chunks. Each thread gets its own.
     fn scanner(&self, isa: Isa) -> Box<dyn Scanner>;
 
-    /// A header that was read, to be written above the output.
+    /// The input's header, if one was read.
     fn header(&self) -> Option<&Header> {
         None
     }
 
-    /// The lines that came before the first record.
+    /// How many lines came before the first record.
     fn lines_skipped(&self) -> u64 {
         0
     }
 }
 
 pub(crate) trait Scanner: Send {
-    /// Takes the next batch off the chunk, with the error of the record after it if that is at fault.
-    /// The scanner may put keys and cells into the chunk's buffer, behind the records.
+    /// Returns the chunk's next batch, or None once the chunk is used up. If a bad record ends the batch, its error
+    /// comes with it. The scanner may append keys and cells to the chunk's buffer, after the records.
     fn next<'a>(&'a mut self, chunk: &'a mut Chunk) -> Option<(Batch<'a>, Result<()>)>;
 }
 
@@ -57,12 +58,13 @@ pub(crate) enum Format {
     Framed(&'static dyn Frames),
 }
 
-/// Streaming's binary records: a key and a value, each of which says how long it is.
+/// The formats of Streaming's binary records. A record is a key and then a value, each of which states its own length.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Framing {
-    /// Each is a 32-bit length and that many bytes, which are the key or the value.
+    /// The key and the value are each a 32-bit length, followed by that many bytes.
     RawBytes,
-    /// Each is an object. Hadoop hashes and sorts it whole, type code and all.
+    /// The key and the value are each a typedbytes object. Hadoop hashes and sorts a key's whole encoding, including
+    /// its type code.
     TypedBytes,
 }
 
@@ -74,14 +76,15 @@ impl Framing {
         }
     }
 
-    /// Hadoop takes a name in any case, and an unknown one for text.
+    /// Parses a format's name as Hadoop does: in any case. None for any other name, which Hadoop treats as text.
     pub fn named(name: impl AsRef<[u8]>) -> Option<Self> {
         let is_named = |framing: &Self| name.as_ref().eq_ignore_ascii_case(framing.name().as_bytes());
         [Self::RawBytes, Self::TypedBytes].into_iter().find(is_named)
     }
 }
 
-/// A binary form of keys and values. Its batches have whole records for lines, and one value column.
+/// Reads and writes one format of binary records. In its batches, each "line" is a whole record, and there is one value
+/// column.
 pub(crate) trait Frames: fmt::Debug + Sync {
     fn framing(&self) -> Framing;
 
@@ -89,25 +92,26 @@ pub(crate) trait Frames: fmt::Debug + Sync {
         self.framing().name()
     }
 
-    /// The same form, for reading an operation's values and writing its results.
+    /// The same format, set up to read the values of an operation that gives such `results`, and to write those
+    /// results.
     fn holding(&self, results: Results) -> &'static dyn Frames;
 
     fn open<'a>(&self, name: &str, reader: Reader<'a>) -> Box<dyn Chunks + 'a>;
 
-    /// Writes a record, from a key as its batch gave it and a result as text.
+    /// Appends a record. `key` is as the batch gave it, and `value` is a result as text.
     fn write_pair(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()>;
 
     /// Writes a record back with its partition in front of its key.
     fn write_tagged(&self, partition: u32, separator: &[u8], record: &[u8], out: &mut Vec<u8>);
 }
 
-/// What an operation's results are, for a form whose values have types.
+/// The kind of result that an operation gives. A format with typed values needs this to choose the result's type.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Results {
-    /// One of the values, as it was read. For all the others, values are read as text.
+    /// One of the input values, unchanged. For every other kind of result, the values are read as text.
     Chosen,
     Text,
-    /// A number that will be combined again, so that no digit of it may be lost.
+    /// A number that will be combined again, so it must not be rounded.
     Partial,
     /// A number that is whole if the values are, as a sum is.
     Exact,
@@ -120,7 +124,7 @@ impl Format {
         if let Self::Framed(frames) = self { Some(frames) } else { None }
     }
 
-    /// What follows a record that is written back.
+    /// The bytes to write after each record: a line feed, or nothing for binary records.
     pub fn terminator(self) -> &'static [u8] {
         if matches!(self, Self::Framed(_)) { b"" } else { b"\n" }
     }

@@ -1,4 +1,4 @@
-//! What the user says about the inputs.
+//! The user's options for reading the inputs.
 
 use super::{Dialect, Format};
 use crate::error::cause::FileFault;
@@ -6,26 +6,28 @@ use crate::error::{Error, Result};
 use crate::record::{KeyRule, Selection};
 use crate::simd::Isa;
 
-/// With its output, a chunk stays in a core's own cache.
+/// The default size of a chunk. A chunk and its output then fit in one core's cache.
 const CHUNK_SIZE: usize = 128 << 10;
 
-/// The options are the same whichever command reads the inputs. The default is Hadoop's key/value lines.
+/// How to read the inputs, as far as that is the same for every command. The default is Hadoop's key/value lines.
 #[derive(Clone, Debug)]
 pub(crate) struct SourceOptions {
     pub isa: Isa,
     pub format: Format,
     pub rule: KeyRule,
     pub selection: Selection,
-    /// The lines to pass over at the start of each input.
+    /// How many lines to skip at the start of each input.
     pub skip_lines: u64,
     pub header: bool,
-    /// Whether the output gets the header too. In a task, Hadoop would take it for a record.
+    /// Whether the header is also written to the output. It is not in a task, where Hadoop would take it for a record.
     pub passes_header_on: bool,
-    /// Whether the output's reader takes bytes as they are, so that no first key can mislead it.
+    /// Whether the output's reader leaves a byte-order mark alone. A first key that looks like one then needs no
+    /// protection.
     pub raw_output: bool,
-    /// Whether nobody has named the separator, so that a table may turn out to have another.
+    /// Whether the user gave no separator, so that the reader checks whether a table uses another one.
     pub separator_is_open: bool,
-    /// Whether the lines are a table's rows, in which only CSV may have quotes around a separator.
+    /// Whether a cell with an unclosed quote is an error outside CSV. It suggests a CSV file that is being split inside
+    /// its quotes.
     pub refuses_open_quotes: bool,
     /// Whether a CSV cell that holds a line end is an error.
     pub needs_single_lines: bool,
@@ -40,7 +42,7 @@ pub(crate) struct SourceOptions {
 
 impl SourceOptions {
     pub const DEFAULT_MAX_LINE: usize = 64 << 20;
-    /// Positions in a chunk have 32 bits, and Java's own lengths 31.
+    /// The highest value of `max_line`. Positions in a chunk have 32 bits, and Java's own lengths have 31.
     pub const LARGEST_MAX_LINE: usize = 1 << 30;
 
     /// Refuses to go on if `name` is the input that the output will replace. `loss` completes "replacing it would …".

@@ -7,32 +7,32 @@ use crate::record::{Column, Key, ValueCells};
 /// What a command needs from its input. It starts from [`Needs::KEYS`] or [`Needs::RECORDS`].
 #[derive(Clone, Debug)]
 pub(crate) struct Needs {
-    /// Whether a batch's lines must be the records. If not, a format that stores keys apart gives only those.
+    /// Whether a batch's lines must be the whole records. If not, a binary format may read only the keys.
     pub whole_records: bool,
-    /// Whether records are placed and then ordered. If not, the partition key serves for both.
+    /// Whether the command needs both a partition key and an order key. If not, the partition key is used for both.
     pub both_keys: bool,
     pub key_form: KeyForm,
     /// The cells to cut besides the key.
     pub values: ValueCells,
     /// Whether an unquoted empty cell is missing, besides the texts that the user has named.
     pub empty_is_missing: bool,
-    /// What the values of binary records are read for, if for an operation.
+    /// The kind of result that will be written, if an operation reads the values. Only binary records need it.
     pub results: Option<Results>,
-    /// How many times the user's limit a line may have.
+    /// The factor by which a line may exceed the user's `--max-line`.
     pub line_factor: usize,
-    /// The size of a chunk, if each must be full, also from a pipe.
+    /// If set, every chunk is filled to this size, even if that means waiting for a pipe.
     pub full_chunks: Option<usize>,
 }
 
-/// What a batch's `keys()` are, where keys have types.
+/// The form in which a batch's `keys()` are given, if the keys have types.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum KeyForm {
     Text,
     /// Text that is the same for equal values, so that `01` and `1` are one key.
     ByValue,
-    /// Where the file gives the type: bytes that compare as the type does, and are not for printing.
+    /// Bytes that compare as the values do, if the file stores the keys with a type. They are not for printing.
     Ordered,
-    /// Only `key_columns()` are looked at, so that neither keys nor lines need be text.
+    /// The command reads only `key_columns()`, so a binary format need not print keys or lines as text.
     Unused,
 }
 
@@ -66,7 +66,7 @@ impl ReadPlan {
         if !needs.both_keys {
             selection.order_key = selection.partition_key.clone();
         }
-        // The user's texts come first, since a result that is missing is printed as the first.
+        // Add the empty text last, because a missing result is printed as the first null text.
         selection.nulls.extend(needs.empty_is_missing.then(Vec::new));
         if let (Some(frames), Some(results)) = (options.format.frames(), needs.results) {
             options.format = Format::Framed(frames.holding(results));
@@ -95,7 +95,7 @@ impl ReadPlan {
         self.needs.whole_records || self.needs.values != ValueCells::Uncut
     }
 
-    /// The names that a header must hold.
+    /// The column names that the options use, all of which a header must have.
     pub fn names(&self) -> impl Iterator<Item = &[u8]> {
         self.columns().filter_map(|column| match column {
             Column::Name(name) => Some(&name[..]),
@@ -103,7 +103,8 @@ impl ReadPlan {
         })
     }
 
-    /// Whether anything is found by its position, so that every input must be in the first header's order.
+    /// Whether any column is used by its position and not by its name. If so, every input must be rearranged into the
+    /// first header's order.
     pub fn goes_by_position(&self) -> bool {
         let selection = &self.options.selection;
         self.needs.whole_records

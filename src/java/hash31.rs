@@ -10,6 +10,7 @@ pub(crate) fn hash31(seed: i32, bytes: &[u8]) -> i32 {
     fold(quads.iter().fold(seed, step), rest)
 }
 
+/// One step of the hash: `31 * hash + next`, wrapping.
 #[inline(always)]
 pub(crate) fn step31(hash: i32, next: i32) -> i32 {
     hash.wrapping_mul(31).wrapping_add(next)

@@ -33,11 +33,13 @@ fn scramble(word: u32) -> u32 {
     word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593)
 }
 
+/// One round of Murmur3, which adds a word to the hash.
 #[inline(always)]
 pub(crate) fn mix(hash: u32, word: u32) -> u32 {
     (hash ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
 }
 
+/// Murmur3's finalizer. `len` is the number of bytes hashed, or for a Scala tuple the number of elements.
 #[inline(always)]
 pub(crate) fn finish(hash: u32, len: usize) -> u32 {
     let hash = hash ^ len as u32;

@@ -21,6 +21,7 @@ pub(crate) fn chars(mut bytes: &[u8]) -> impl Iterator<Item = char> {
     })
 }
 
+/// `new String(bytes, UTF_8)`, which replaces each invalid sequence with U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| chars(bytes).collect(), Cow::Borrowed)
 }

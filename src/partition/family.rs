@@ -50,6 +50,7 @@ pub(super) trait Family: Send + Sync {
     }
 }
 
+/// The default `hash_all`, which hashes one key at a time.
 pub(super) fn hash_each(family: &(impl Family + ?Sized), keys: Slices, hashes: &mut Vec<u32>) -> Result<()> {
     hashes.clear();
     for key in keys.iter() {

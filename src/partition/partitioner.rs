@@ -192,14 +192,17 @@ impl Partitioner {
         );
     }
 
+    /// The scheme's name on the command line.
     pub(crate) fn name(&self) -> &'static str {
         self.name
     }
 
+    /// Whether it must be given each record's whole line, as a range with sort keys must.
     pub(crate) fn reads_lines(&self) -> bool {
         self.family.reads_lines()
     }
 
+    /// Whether Java hashes the key's `toString`, and not its stored bytes.
     pub(crate) fn reads_printed_keys(&self) -> bool {
         self.family.reads_printed_keys()
     }
@@ -223,6 +226,7 @@ impl Partitioner {
         self.family.fold().apply(hash, Modulus::new(partitions))
     }
 
+    /// The hash of a text key. Unlike [`Self::partition`], this hashes even if there is only one partition.
     pub(crate) fn hash(&self, key: &[u8]) -> Result<u32> {
         self.family.hash(key)
     }
@@ -237,10 +241,12 @@ impl Partitioner {
         }
     }
 
+    /// Whether [`Self::hashed_bytes`] can be less than the whole key.
     pub(crate) fn hashes_a_part(&self) -> bool {
         self.family.hashes_a_part()
     }
 
+    /// The bytes of the key that decide its partition.
     pub(crate) fn hashed_bytes<'a>(&self, key: &'a [u8]) -> std::borrow::Cow<'a, [u8]> {
         self.family.hashed_bytes(key)
     }

@@ -70,6 +70,7 @@ impl Placer {
         Err(Error::usage(format!("the partitioner {partitioner} is for text; use text or binary on {frames} keys")))
     }
 
+    /// Finds the partition of each record. A record that cannot be placed ends the result, and is its `fault`.
     pub fn place<'a>(&'a mut self, batch: Batch<'a>) -> Placed<'a> {
         let Hashed { keys, hashes, unplaced, fault, partitioner } = self.hash(batch);
         partitioner.fold_all(batch.isa, hashes);
@@ -79,6 +80,7 @@ impl Placer {
         Placed { lines: batch.lines.range(0..hashes.len()), keys, partitions: hashes, fault }
     }
 
+    /// Like [`Placer::place`], but stops at the hashes.
     pub fn hash<'a>(&'a mut self, batch: Batch<'a>) -> Hashed<'a> {
         let Self { selector, partitioner, admits_nulls, buffers, scratch, hashes } = self;
         let keys = match partitioner.reads_lines() {

@@ -22,6 +22,7 @@ pub(crate) const HEADER_TAG: &[u8] = b"route:";
 const WIDTHS: [u32; 6] = [1, 2, 3, 4, 5, WIDEST];
 const WIDEST: u32 = 7;
 
+/// Makes the token for each partition of a job with a given number of reducers.
 #[derive(Clone, Copy)]
 pub(crate) struct Tokens {
     width: u32,

@@ -20,7 +20,7 @@ pub(crate) enum NullKey {
     /// The null is hashed by `TypedHash::add`, like any other value.
     Hashed,
     Anywhere,
-    /// In a bucket of its own, which has no number.
+    /// The null is in a bucket of its own, which has no number.
     Apart,
 }
 

@@ -68,6 +68,7 @@ pub(super) struct CurrentChunk {
     pub scanner: Option<(usize, Box<dyn Scanner>)>,
 }
 
+/// The result of asking an input for its next chunk.
 pub(super) enum Taken {
     /// A chunk was taken, or reading it failed.
     Chunk(Result<()>),

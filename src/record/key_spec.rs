@@ -209,8 +209,8 @@ impl fmt::Display for KeySpec {
 
 /// The start and length that Hadoop computes for a field, if the key has it.
 ///
-/// Hadoop steps one byte past each separator while it measures fields, but a whole separator
-/// while it adds them up. So a longer separator misaligns every field after the first.
+/// When Hadoop measures fields, it skips only one byte of each separator. When it adds up their lengths, it counts
+/// whole separators. So a separator of several bytes shifts every field after the first.
 #[inline(always)]
 fn field(key: &[u8], separator: &Delimiter, field: i32) -> Option<(i32, i32)> {
     let mut start = 0i32;

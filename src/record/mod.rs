@@ -92,10 +92,12 @@ pub(crate) fn first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&bytes[..end], &bytes[after_terminator(bytes, end)..]))
 }
 
+/// How many lines end in `bytes`. An LF, a CRLF and a lone CR each count as one.
 pub(crate) fn count_line_ends(mut bytes: &[u8]) -> usize {
     std::iter::from_fn(|| first_line(bytes).map(|(_, rest)| bytes = rest)).count()
 }
 
+/// Where the next line starts, given the position of the CR or LF that ends this one.
 #[inline(always)]
 pub(crate) fn after_terminator(bytes: &[u8], line_end: usize) -> usize {
     line_end + 1 + usize::from(bytes.get(line_end..line_end + 2) == Some(b"\r\n"))

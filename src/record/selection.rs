@@ -5,6 +5,7 @@ use std::fmt;
 use super::ColumnType;
 use crate::error::show::quote;
 
+/// A column as the user has named it.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Column {
     /// Counted from 0.
@@ -22,6 +23,7 @@ pub(crate) struct KeyColumn {
     pub kind: Option<ColumnType>,
 }
 
+/// Which part of a record is its key.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Key {
     /// The first fields of the line, as many as the [`KeyRule`](super::KeyRule) says.

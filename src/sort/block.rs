@@ -12,6 +12,7 @@ use crate::simd::slices::{PADDING, Piece, Slices};
 /// The memory that a block needs for each entry, besides the entry's own bytes.
 pub(super) const BYTES_PER_ENTRY: usize = order::BYTES_PER_KEY;
 
+/// A buffer of entries, with an index that holds their sorted order once [`Block::sort`] has run.
 pub(crate) struct Block {
     isa: Isa,
     layout: EntryLayout,
@@ -191,6 +192,7 @@ impl Block {
     }
 }
 
+/// The error for two different lines with the same key, under [`Repeats::DropIdentical`].
 #[cold]
 pub(crate) fn ties_differ(first: &[u8], repeat: &[u8]) -> Error {
     let [first, repeat] = [first, repeat].map(|line| quote(line.strip_suffix(b"\n").unwrap_or(line)));

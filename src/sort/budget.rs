@@ -16,7 +16,7 @@ const SMALLEST_BLOCK: usize = 128 << 10;
 /// If each thread's block would be smaller than this, it is faster to use fewer threads.
 const SMALLEST_SHARED_BLOCK: usize = 512 << 10;
 
-/// What a shuffle may use.
+/// The memory, temporary folder, threads and instruction set that a shuffle may use.
 #[derive(Clone, Debug)]
 pub(crate) struct Resources {
     pub memory: usize,
@@ -25,6 +25,7 @@ pub(crate) struct Resources {
     pub isa: Isa,
 }
 
+/// How a shuffle's memory is divided among its uses.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shares {
     pub isa: Isa,

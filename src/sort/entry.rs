@@ -28,7 +28,7 @@ pub(super) const PAGE_SIZE: usize = 1 << 10;
 /// so it must not grow without bound.
 const LONGEST_JOINED: usize = 2 * PAGE_SIZE;
 
-/// What the entries of one shuffle hold.
+/// How the entries of one shuffle are laid out, and what happens to repeated keys.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct EntryLayout {
     /// The offset of the payload within the body. None means that it follows the key. An offset lets the payload

@@ -47,6 +47,8 @@ pub(crate) trait NumberedKeys {
     }
 }
 
+/// Packs the first bytes of a key and its length into a word; see [`WORD`]. If two keys' words differ, the keys are in
+/// the order of their words.
 #[inline(always)]
 pub(crate) fn word(key: &[u8]) -> u64 {
     match key.first_chunk() {

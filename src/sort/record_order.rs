@@ -10,10 +10,11 @@ use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Batch, Cells, Column, ValueCells};
 use crate::simd::slices::{Slices, Spans};
 
+/// Sort keys, with a plan for finding each one's part in a record. [`RecordOrder::of`] applies them to a batch.
 #[derive(Clone)]
 pub(crate) struct RecordOrder {
     keys: SortKeys,
-    /// One for each spec.
+    /// How to find each spec's part, in the order of the specs.
     sources: Vec<PartSource>,
     nulls: Vec<Vec<u8>>,
 }
@@ -35,7 +36,7 @@ enum PartSource {
 pub(crate) struct BatchOrder<'a> {
     keys: &'a SortKeys,
     lines: Slices<'a>,
-    /// One for each spec.
+    /// The parts that were found for each spec, in the order of the specs.
     parts: Vec<FoundParts<'a>>,
 }
 

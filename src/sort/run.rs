@@ -32,6 +32,7 @@ impl Run {
     }
 }
 
+/// Reads a run for a merge. The merge peeks at the next page, enters it, and then takes entries from the pages entered.
 pub(super) struct RunCursor {
     in_memory: Option<MappedRun>,
     /// For a run on disk, the part that has been read and not yet discarded.

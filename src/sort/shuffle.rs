@@ -20,6 +20,8 @@ use crate::sync::lock;
 /// Cutting a range visits every run. So if there are more runs than this, some are merged with each other first.
 const MOST_RUNS: usize = 4096;
 
+/// An external sort. Push entries through one [`Feed`] for each thread, flush the feeds, and then call
+/// [`Shuffle::merge`].
 pub(crate) struct Shuffle(Arc<Store>);
 
 struct Store {

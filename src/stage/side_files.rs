@@ -18,7 +18,7 @@ const MAX_ENTRIES: u64 = 10_000_000;
 const MAX_BYTES: usize = 256 << 20;
 
 impl Table {
-    /// Reads lines of a key, a tab and a partition. Blank lines are passed over.
+    /// Reads a table file, in which each line is a key, a tab and a partition. Blank lines are skipped.
     ///
     /// # Errors
     /// If reading fails, a line has another form, or a key has two partitions.
@@ -28,7 +28,7 @@ impl Table {
 }
 
 impl SplitPoints {
-    /// Reads one key a line. Empty lines are passed over.
+    /// Reads a split-point file, which has one key on each line. Empty lines are skipped.
     ///
     /// # Errors
     /// If reading fails, or the keys are not in strictly increasing order.
@@ -37,6 +37,7 @@ impl SplitPoints {
     }
 }
 
+/// Reads a table file. It is an error if a line names a partition that is not below `partitions`.
 pub(crate) fn read_table(input: Input, partitions: u32) -> Result<Table> {
     let mut table = Table::default();
     let rule = KeyRule::default();

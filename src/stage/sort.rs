@@ -13,6 +13,7 @@ use crate::record::{Batch, Key};
 use crate::simd::slices::{Piece, SliceList};
 use crate::sort::{self, Block, EntryLayout, Feed, RecordOrder, Repeats, Resources, SeparatorCheck, Shuffle, SortKeys};
 
+/// How to sort whole records.
 #[derive(Clone, Debug)]
 pub(crate) struct Sorting {
     /// The sort keys. None sorts by the bytes of the records' keys.

@@ -16,6 +16,7 @@ use crate::simd::slices::{PADDING, Piece};
 /// With at most this many partitions, all tags are formatted in advance.
 const MOST_RENDERED: u32 = 1 << 16;
 
+/// What to print in front of each line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Tag {
     /// The partition number and the separator.
@@ -26,6 +27,8 @@ pub(crate) enum Tag {
     Only(u32),
 }
 
+/// Writes each record with its tag in front, in input order. On an error, the records before the bad one have been
+/// written.
 pub(crate) fn tag(source: Source, placer: Placer, tag: Tag, writer: &mut (dyn Write + Send)) -> Result<Totals> {
     placer.check_format(source.options.format)?;
     let separator = source.options.rule.separator.clone();

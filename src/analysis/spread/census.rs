@@ -23,6 +23,7 @@ const HELD_PER_BYTE: usize = 8;
 /// If totalling a chunk found few repeated keys, this many later chunks skip that step.
 const PAUSE: u32 = 15;
 
+/// The result of one pass over the records: the load of each partition, and the most frequent keys.
 pub(super) struct Census {
     /// For each number of partitions: the load in records, and then the load in bytes if that is counted.
     pub loads: Vec<Vec<Load>>,

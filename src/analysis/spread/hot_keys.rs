@@ -46,6 +46,7 @@ impl KeyCount {
     }
 }
 
+/// The counts of the most frequent keys seen so far. Keys are numbered in the order of their first appearance.
 pub(super) struct HotKeys {
     isa: Isa,
     budget: usize,

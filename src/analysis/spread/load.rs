@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 /// The limit on all partitions together, since each takes a counter in memory.
 const MAX_PARTITIONS: u64 = 1_000_000;
 
-/// An amount for each partition.
+/// The records or the bytes in each partition, indexed by partition.
 pub(crate) struct Load(pub Vec<u64>);
 
 impl Load {

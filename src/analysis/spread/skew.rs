@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::partition::{Partitioner, Placer};
 use crate::pipeline::Source;
 
+/// Everything that `skew` reports.
 pub(crate) struct Skew {
     /// One entry for each number of partitions that was asked for.
     pub spreads: Vec<PartitionLoads>,

@@ -14,6 +14,7 @@ use crate::record::{ColumnType, Delimiter};
 /// counterexamples.
 const FEWEST_KEPT: usize = 5;
 
+/// What checking the records against one set-up has found.
 #[derive(Clone)]
 pub(crate) struct Outcome {
     pub records: u64,
@@ -39,6 +40,7 @@ impl Outcome {
     }
 }
 
+/// Checks batches against one set-up. Each thread has its own, and [`Checker::findings`] merges them.
 pub(super) struct Checker<'a> {
     placer: Placer,
     separator: Delimiter,

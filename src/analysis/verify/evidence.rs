@@ -129,6 +129,7 @@ fn write_cells(batch: Batch, row: usize, out: &mut Vec<u8>) {
     }
 }
 
+/// The sampled records in pseudo-random order, and the partition in which each was found.
 pub(super) struct Evidence {
     pub records: SampledRecords,
     pub partitions: Vec<u32>,

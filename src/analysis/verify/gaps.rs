@@ -26,6 +26,7 @@ pub(crate) struct Coverage {
     pub may_be_more: bool,
 }
 
+/// A sign that some partitions of the data are missing.
 #[derive(Clone, Copy)]
 pub(crate) enum Gap {
     /// Every key also fits this higher number of partitions, so the later partitions are probably missing.
@@ -34,6 +35,7 @@ pub(crate) enum Gap {
     NoFile { count: u32, first: u32 },
 }
 
+/// Collects the hashes of the keys, to decide at the end whether there is a [`Gap`].
 #[derive(Clone)]
 pub(super) struct GapFinder {
     /// A placer with two partitions, since one with a single partition would skip hashing.

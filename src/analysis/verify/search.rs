@@ -21,6 +21,7 @@ pub(crate) struct Unstated {
     pub separator: bool,
 }
 
+/// The state of a search, which lasts over its rounds. `start` is the set-up that the user's options describe.
 pub(super) struct Searcher<'a> {
     parts: &'a Parts<'a>,
     start: &'a SetUp,

@@ -49,6 +49,7 @@ pub(super) struct Fits {
     pub is_conclusive: bool,
 }
 
+/// Tallies the set-ups that have been tried, and keeps the best fits.
 #[derive(Default)]
 pub(super) struct SetUpTrial {
     tried: u64,
@@ -181,7 +182,7 @@ fn bits(placer: &mut Placer, batch: Batch, misplaced: usize) -> f64 {
     let partitions = f64::from(placer.partitioner.partitions());
     let hashed = placer.hash(batch);
     let hashes = hashed.placed_rows().map(|row| hashed.hashes[row]).collect::<HashSet<_>>().len().max(1) as f64;
-    // There are at most (e n / k)^k ways to miss k of n.
+    // Discount the choice of which records are misplaced: there are at most (e n / k)^k ways to choose k of n.
     let missed = (misplaced as f64).min(hashes);
     let ways = if misplaced == 0 { 0.0 } else { missed * (std::f64::consts::E * hashes / missed).log2() };
     (hashes - missed) * partitions.log2() - ways

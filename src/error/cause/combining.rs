@@ -7,7 +7,7 @@ use crate::error::show::escape;
 pub(crate) enum RecipeFault {
     AggregateAmongOthers,
     BadJoin,
-    /// Other operations name their columns, and this one does not.
+    /// This operation has no column, while others in the same list do.
     NoColumn(String),
     WholeLine,
     NeedsPlainLines,

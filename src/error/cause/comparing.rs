@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum DiffFault {
-    /// The records that may still find a close one do not fit the memory.
+    /// Under `--tolerance`, the records that are still waiting for a match do not fit in memory.
     Crowded,
 }
 

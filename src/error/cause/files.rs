@@ -15,19 +15,19 @@ pub(crate) enum FileFault {
     Avro,
     /// Parquet comes from a pipe or from inside a compressed file, so we cannot seek to its footer.
     ParquetStream,
-    /// Parquet for a command that needs whole records, or in a build without it.
+    /// Parquet input was given to a command that needs lines, or to a build without Parquet support.
     ParquetRecords,
     /// A column is nested, so it cannot be written as a cell.
     ParquetNested,
     /// A column has a type that partcomb lacks.
     ParquetRareType,
-    /// A cell can be written only in quotes.
+    /// A cell holds a separator or a line end, so it can be printed only as quoted CSV.
     NeedsQuotes,
-    /// A row has nothing but a null, which has no text.
+    /// A row's only cell is null, so it would print as a blank line.
     LoneNull,
     /// A row of a Parquet file has the same text as the header.
     RowLikeHeader,
-    /// Encryption, or a rare codec.
+    /// The Parquet file is encrypted, or uses a codec that we do not support.
     ParquetFeature,
     /// The parquet crate gives up on a file that may well be sound.
     ParquetUnreadable,

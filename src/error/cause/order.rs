@@ -9,7 +9,7 @@ pub(crate) enum OrderFault {
     NotANumber(Vec<u8>),
     /// A field of a plain line is ordered as a number, and has a number and then more words.
     WordsAfterNumber,
-    /// The lines may have another separator.
+    /// No line has the sort key's field, so the lines probably have another separator.
     FieldNeverFound,
     /// Repeats are to be dropped by the first field, and the lines may have their fields between blanks.
     SpacesButNoTab,

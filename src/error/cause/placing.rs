@@ -18,9 +18,9 @@ pub(crate) enum PlaceFault {
     NotOfType {
         is_empty: bool,
     },
-    /// A timestamp whose partition depends on a zone that it does not give.
+    /// A timestamp has no offset, but its partition depends on the time zone.
     UnknownZone,
-    /// A tuple whose partition depends on the version of Scala.
+    /// The key is a tuple, whose hash depends on Spark's version of Scala, and that was not given.
     UnknownScala,
     /// Flink has fewer key groups than there are partitions.
     TooFewKeyGroups,

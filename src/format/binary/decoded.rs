@@ -1,4 +1,4 @@
-//! Records that a scanner has turned from a file's own form into cells and text.
+//! Holds the records that a scanner has decoded from a binary file.
 
 use crate::error::Result;
 use crate::io::Chunk;
@@ -14,12 +14,12 @@ pub(super) struct Decoded {
     pub lines: Spans,
     pub selected: Selected,
     next_row: usize,
-    /// What is wrong with the record after the last, until that has been handed out.
+    /// The error of the record after the last good one. It is kept until the last batch has been returned.
     ending: Option<Result<()>>,
 }
 
 impl Decoded {
-    /// Whether the chunk at hand is a new one. If so, it forgets the last.
+    /// Whether `chunk` is new and must be decoded. If so, this clears the previous chunk's records.
     pub fn starts(&mut self, chunk: &Chunk) -> bool {
         let is_new = self.ending.is_none() && !chunk.records.is_empty();
         if is_new {
@@ -33,7 +33,8 @@ impl Decoded {
         is_new
     }
 
-    /// Called once all that the spans point to is in the chunk's buffer.
+    /// Call this once all the decoded records have been written to the chunk's buffer. `ending` is the result of
+    /// decoding.
     pub fn finish(&mut self, chunk: &mut Chunk, ending: Result<()>) {
         chunk.data.extend_from_slice(&[0; PADDING]);
         (self.next_row, self.ending) = (0, Some(ending));
@@ -52,7 +53,7 @@ impl Decoded {
     }
 }
 
-/// Appends what `write` writes, and notes where that lies.
+/// Calls `write` to append to `data`, and adds the range that it wrote to `spans`.
 #[inline(always)]
 pub(super) fn push_with(spans: &mut Spans, data: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
     let start = data.len();

@@ -13,7 +13,8 @@ use crate::io::{Chunk, ChunkReader, Filled, Reader, read_error};
 use crate::record::{Batch, CellSpans, Selected};
 use crate::simd::Isa;
 
-/// Past this length, an unfinished record is measured again only when it has doubled.
+/// An unfinished record longer than this is parsed again only once the buffer has doubled. That keeps reading it
+/// linear.
 const LONG_RECORD: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +87,8 @@ impl Frames for Framed {
     }
 }
 
-/// None if it does not fit. What is no number, such as a marked partial, is a string.
+/// Appends a numeric result as a typedbytes number. None if it does not fit one. A result that is no number, such as a
+/// marked partial result, is written as a string.
 fn write_number(results: Results, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
     if text == b"NaN" {
         out.extend([typed_bytes::DOUBLE].into_iter().chain(f64::NAN.to_be_bytes()));
@@ -99,7 +101,8 @@ fn write_number(results: Results, text: &[u8], out: &mut Vec<u8>) -> Option<()> 
         out.extend([typed_bytes::LONG].into_iter().chain(long.to_be_bytes()));
         return Some(());
     }
-    // A partial may never be rounded or refused, since how often it is combined must not matter.
+    // A partial result must never be rounded or refused, because the final result may not depend on how often a
+    // combiner ran.
     let reads_back = |double: &f64| results != Results::Partial || double.to_string() == digits;
     match digits.parse::<f64>().ok().filter(|double| !is_whole && double.is_finite()).filter(reads_back) {
         Some(double) => out.extend([typed_bytes::DOUBLE].into_iter().chain(double.to_be_bytes())),
@@ -117,7 +120,8 @@ struct FrameChunks<'a> {
 }
 
 impl Chunks for FrameChunks<'_> {
-    /// Hadoop takes a negative length, or the code 255, for the end, and drops what follows. We refuse it.
+    /// Hadoop treats a negative length or the type code 255 as the end of the stream, and silently drops the rest. Here
+    /// that is an error.
     fn fill(&mut self, chunk: &mut Chunk, plan: &ReadPlan) -> Result<bool> {
         let framing = self.format.framing;
         let limit = plan.options().max_line;

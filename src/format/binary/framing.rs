@@ -36,7 +36,8 @@ impl Framing {
         }
     }
 
-    /// The length of the whole records at the start, and why the next is not one.
+    /// The total length of the whole records at the start of `bytes`, and the reason why the bytes after them are not a
+    /// record.
     pub(super) fn whole_records(self, bytes: &[u8]) -> (usize, Flaw) {
         let mut whole = 0;
         loop {

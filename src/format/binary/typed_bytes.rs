@@ -16,20 +16,20 @@ pub(super) const STRING: u8 = 7;
 pub(super) const VECTOR: u8 = 8;
 const LIST: u8 = 9;
 const MAP: u8 = 10;
-/// From here to the last, the codes are for an application's own kinds of bytes.
+/// The first of the type codes that are reserved for an application's own data.
 const WRITABLE: u8 = 50;
 const LAST_CUSTOM: u8 = 200;
 const END_OF_LIST: u8 = 255;
 
-/// A code and a length or count.
+/// The length of a type code and the 32-bit length or count after it.
 const HEAD: usize = 5;
-/// Nesting takes stack.
+/// The limit on nested objects, which keeps the recursion from overflowing the stack.
 const DEEPEST: usize = 100;
 
 /// Why bytes do not start with a whole object or record.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Flaw {
-    /// It has at least this length.
+    /// The bytes end too soon. The object or record has at least this length.
     Needs(usize),
     Code(u8),
     NegativeLength,
@@ -105,7 +105,7 @@ pub(super) enum Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    /// `object` is what [`len`] has measured.
+    /// Parses an object. `object` must be exactly the bytes that [`len`] has measured.
     #[inline(always)]
     pub fn of(object: &'a [u8]) -> Self {
         let bits = || object[2..].iter().fold(i64::from(object[1] as i8), |bits, &byte| bits << 8 | i64::from(byte));
@@ -122,7 +122,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// As Java's `toString` gives it.
+    /// Appends the object as Java's `toString` prints it.
     pub fn write_text(self, out: &mut Vec<u8>) {
         match self {
             Self::Boolean(truth) => out.extend_from_slice(if truth { b"true" } else { b"false" }),

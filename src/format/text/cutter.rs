@@ -11,6 +11,7 @@ use crate::record::{CellSpans, Key, Selected, ValueCells};
 use crate::simd::Isa;
 use crate::simd::slices::Spans;
 
+/// Cuts the keys and value cells that `layout` selects out of some `rows` of a grid.
 pub(super) struct CellCutter<'a> {
     pub isa: Isa,
     pub layout: &'a TableLayout,

@@ -42,6 +42,7 @@ impl ColumnPlace {
     }
 }
 
+/// The positions of the rows and cells of one batch, within its chunk's buffer.
 #[derive(Default)]
 pub(super) struct Grid {
     pub index: CellIndex,

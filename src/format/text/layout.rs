@@ -14,6 +14,7 @@ pub(super) const MOST_CELLS: usize = 1 << 16;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// Where the selected columns are in the rows of one input, and what those rows must look like.
 #[derive(Clone)]
 pub(super) struct TableLayout {
     pub dialect: Dialect,

@@ -10,7 +10,7 @@ use crate::simd::Isa;
 use crate::simd::slices::Slices;
 
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
-/// 1582-10-16. Before it, `java.sql.Timestamp` counts by the Julian calendar.
+/// The start of 1582-10-16. For earlier times, `java.sql.Timestamp` uses the Julian calendar.
 const FIRST_GREGORIAN_SECOND: i64 = -12_219_206_400;
 
 pub(in crate::partition) struct HiveV1;

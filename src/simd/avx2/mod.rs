@@ -180,7 +180,8 @@ fn read_digits(slices: Slices, numbers: &mut [u32]) -> bool {
         let unused = _mm256_sub_epi32(_mm256_set1_epi32(8), _mm256_sub_epi32(load(ends), load(starts)));
         let shifts = _mm256_slli_epi32::<3>(unused);
         let zero = _mm256_setzero_si256();
-        // Unpacking and packing work within each half of a vector, so the rows are taken in this order.
+        // AVX2 unpacks and packs within each 128-bit half. Loading the rows in this order makes the results come out in
+        // row order.
         let [a, b, c, d, e, f, g, h] = *starts;
         let low = _mm256_sllv_epi64(digits_at(slices.data, [a, b, e, f]), _mm256_unpacklo_epi32(shifts, zero));
         let high = _mm256_sllv_epi64(digits_at(slices.data, [c, d, g, h]), _mm256_unpackhi_epi32(shifts, zero));

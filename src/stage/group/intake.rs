@@ -10,6 +10,7 @@ use crate::partition::route::Unrouter;
 use crate::record::Batch;
 use crate::sort::Feed;
 
+/// An accumulator, with the steps that records go through before they reach it.
 pub(super) struct GroupIntake<'a, G> {
     pub accumulator: Accumulator<'a, G>,
     setup: Setup<'a>,
@@ -27,12 +28,12 @@ impl<'a, G: Grouping> GroupIntake<'a, G> {
         Some(Self { accumulator: self.accumulator.fork()?, setup: self.setup, unrouter: self.unrouter.clone() })
     }
 
-    /// As [`Accumulator::read`].
+    /// Checks a batch and adds it to the groups. See [`Accumulator::read`].
     pub fn read(&mut self, batch: Batch, after_step: impl FnMut(&mut Groups<G>) -> Result<()>) -> Result<()> {
         self.admit(batch, |accumulator, batch| accumulator.read(batch, after_step))
     }
 
-    /// As [`Accumulator::pass_on`].
+    /// Checks a batch and sends it straight to the shuffle. See [`Accumulator::pass_on`].
     pub fn pass_on(&mut self, batch: Batch, feed: &mut Feed) -> Result<()> {
         self.admit(batch, |accumulator, batch| accumulator.pass_on(batch, feed))
     }

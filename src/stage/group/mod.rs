@@ -25,6 +25,8 @@ use crate::format::{Needs, SourceOptions};
 use crate::partition::route::{self, Routing};
 use crate::pipeline::Source;
 
+/// Groups the records of `source` by key, and writes each key with its results. `form` says whether those are partial
+/// results, for `combine`, or final ones, for `reduce`.
 pub(crate) fn group(
     combiner: &Combiner,
     form: Form,

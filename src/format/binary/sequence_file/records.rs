@@ -103,6 +103,7 @@ impl RecordPrinter {
     }
 }
 
+/// Deserializes a key or a value. `offset` is where its record is in the file, for the error.
 #[inline(always)]
 pub(crate) fn decode(class: Writable, stored: &[u8], offset: u64) -> Result<TypedValue<'_>> {
     class.decode(stored).ok_or_else(|| damaged(&format!("a bad {} from the record", class.class()), offset))
