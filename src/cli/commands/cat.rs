@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 

@@ -48,7 +48,7 @@ enum GroupName {
 #[command(after_help = COMBINE_EXAMPLES)]
 #[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct CombineArgs {
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -69,7 +69,7 @@ pub(in crate::cli) struct CombineArgs {
 #[derive(clap::Args)]
 #[command(after_help = REDUCE_EXAMPLES)]
 pub(in crate::cli) struct ReduceArgs {
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

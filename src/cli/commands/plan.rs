@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
     /// What to plan
     kind: PlanKind,
 
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -45,7 +45,7 @@ Examples:
     mut_arg("temp_dir", |arg| arg.short('T').alias("temporary-directory")),
 )]
 pub(in crate::cli) struct Args {
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -31,7 +31,7 @@ const WHOLE_LINES: &str = "no line has a tab after its key, so each whole line w
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("memory", |arg| arg.help(MEMORY_HELP)))]
 pub(in crate::cli) struct Args {
-    /// The input files or folders [default: stdin, which - also names]
+    /// The input files or folders; - means stdin [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
