@@ -56,7 +56,7 @@ fn digits_are_read_and_anything_else_is_seen() {
 #[test]
 fn a_change_in_any_byte_or_in_length_is_found() {
     let mut rng = fastrand::Rng::with_seed(9);
-    let mut key = vec![0; 100];
+    let mut key = [0; 100];
     let mut expected = Vec::new();
     let mut list = SliceList::from_iter([b""]);
     let mut len = 0;
