@@ -213,6 +213,12 @@ fn wrapped(mut text: &str, mut used: usize, width: usize) -> String {
     lines
 }
 
+/// Turns colour off for a process that answers a launcher's call. mrjob gives its launcher a terminal, and then copies
+/// what it reads there into a log.
+pub(super) fn never_colour() {
+    ColorChoice::Never.write_global();
+}
+
 /// Writes a line to stderr in a single write, so that the commands of a pipeline do not interleave their lines. Errors
 /// are ignored.
 pub(super) fn write_line(line: &str) {

@@ -2,10 +2,9 @@
 //! or because a damaged file has led its decoder astray.
 
 use std::cell::Cell;
-use std::convert::Infallible;
-use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -16,7 +15,7 @@ use signal_hook::low_level::{emulate_default_handler, exit};
 use super::status::Status;
 use crate::error::{Error, Result};
 use crate::io::{StagedFolder, untrusted};
-use crate::launch::launchers::Launchers;
+use crate::launch::supervisor::Supervisor;
 use crate::sync;
 
 /// The signals with which a terminal, a scheduler or a resource limit ends a process.
@@ -72,11 +71,15 @@ pub(super) fn with_cleanup<T>(stop: impl Fn() + Send + Sync + 'static, work: imp
     result
 }
 
-/// Runs a command among the launchers, and then ends the process as the command ended.
-pub(super) fn end_as_command(launchers: Launchers, program: &OsStr, arguments: &[OsString]) -> Result<Infallible> {
-    let status = launchers.run(program, arguments, &heeded_signals())?;
+/// Takes over the signals that would end this process, to pass them on to the programs that it runs.
+pub(super) fn supervisor() -> Result<Supervisor> {
+    Supervisor::watching(&heeded_signals())
+}
+
+/// Ends the process as a command has ended: with the same exit code, or by the same signal. Nothing is dropped.
+pub(super) fn end_as_command(status: ExitStatus) -> ! {
     if let Some(signal) = status.signal() {
-        // The core of this process would replace the command's.
+        // A core dump of this process would overwrite the command's.
         let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
         let _ = emulate_default_handler(signal);
     }

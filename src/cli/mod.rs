@@ -151,10 +151,11 @@ enum Command {
     ///
     /// Runs a command. Each Streaming job that it launches still runs on your own Hadoop, but the records cross the
     /// shuffle in large compressed blocks. Nothing is installed on the cluster. A job that cannot be boosted runs
-    /// unchanged, and one line says why.
+    /// unchanged, and so does one with -D partcomb.boost=false. At the end, a few lines on stderr list the jobs, their
+    /// times, and why any was not boosted.
     ///
     /// Each reducer gets the same records, with the keys in the same order. The values of one key may come in another
-    /// order, so a job that depends on their order can give another result.
+    /// order, so a job that depends on their order can give another result. --compare finds such jobs.
     ///
     /// Once the command has started, partcomb exits with its status.
     Boost(boost::Args),
@@ -169,9 +170,9 @@ enum Command {
 
     /// Run a launch script, mrjob or Luigi with stand-ins for Hadoop
     ///
-    /// Runs a command with stand-ins for hadoop, hdfs, mapred and yarn on its PATH and under its HADOOP_HOME. They run
-    /// Streaming jobs and file commands on this machine. A folder stands in for HDFS, and no path or link leads out of
-    /// it.
+    /// Runs a command with stand-ins for hadoop, hdfs, mapred and yarn. They come first on its PATH, and also answer in
+    /// place of a real launcher that it calls by a path. They run Streaming jobs and file commands on this machine. A
+    /// folder stands in for HDFS, and no path or link leads out of it.
     ///
     /// Once the command has started, partcomb exits with its status.
     Local(local::Args),

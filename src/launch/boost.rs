@@ -11,8 +11,6 @@ use crate::job::property::*;
 use crate::job::settings::Settings;
 use crate::task::boosted::plan::{BoostPlan, SHIPPED_SPLIT_POINTS};
 
-/// The cluster's configuration files, in the order in which Hadoop reads them.
-const SITE_FILES: [&str; 4] = ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"];
 /// The options whose settings the tasks take over.
 const TAKEN_OVER: [&str; 5] = ["mapper", "combiner", "reducer", "partitioner", "io"];
 
@@ -65,11 +63,6 @@ fn file_uri(path: &Path) -> Result<String> {
         let path = quote(path.as_os_str().as_encoded_bytes());
         Error::usage(format!("Hadoop cannot ship the path {path}; copy the file to one of letters, digits and /._-"))
     })
-}
-
-/// The files of a configuration folder that may hold settings for jobs.
-pub(crate) fn site_files(folder: &Path) -> Vec<PathBuf> {
-    SITE_FILES.iter().map(|name| folder.join(name)).filter(|file| file.is_file()).collect()
 }
 
 /// The error says why the job must run as it is.

@@ -65,7 +65,8 @@ pub(super) fn write_atomically(file: &Path, contents: &[u8], mode: u32) -> Resul
     write().map_err(|error| Error::io(format_args!("write {}", path_name(file)), error))
 }
 
-fn is_plain(folder: &Path) -> bool {
+/// Whether a path needs no quoting in `PATH`, in `BASH_ENV` or in a URI.
+pub(super) fn is_plain(folder: &Path) -> bool {
     folder.as_os_str().as_encoded_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-+=@".contains(byte))
 }
 

@@ -1,15 +1,10 @@
-//! What Hadoop's client makes of Streaming's arguments: the job's settings.
+//! Turns Streaming's arguments into a job's settings, as Hadoop's client does.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use bstr::ByteSlice;
-use encoding_rs::Encoding;
-use roxmltree::{Document, Node, ParsingOptions};
-
+use super::configuration::Configuration;
 use super::stand_ins;
-use crate::error::show::{escape, quote};
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::property::*;
@@ -32,11 +27,12 @@ const PLAIN_OPTIONS: [(&str, &str); 8] = [
     ("inputreader", "stream.recordreader.class"),
 ];
 
+/// A job's settings under their current names.
 #[derive(Default)]
 pub(crate) struct Submission(pub BTreeMap<String, String>);
 
-/// The settings of the job that these arguments of `mapred streaming` describe.
-pub(crate) fn settings_of(words: &[String], warn: impl FnOnce(Error)) -> Result<Settings> {
+/// The settings of the job that these arguments of `mapred streaming` describe. `defaults` hold where it sets nothing.
+pub(crate) fn settings_of(words: &[String], defaults: Configuration, warn: impl FnOnce(Error)) -> Result<Settings> {
     let arguments = Arguments::parse(words)?;
     for required in ["input", "output"] {
         arguments.first(required).ok_or_else(|| Error::usage(format!("a job needs -{required} PATH")))?;
@@ -44,23 +40,30 @@ pub(crate) fn settings_of(words: &[String], warn: impl FnOnce(Error)) -> Result<
     if let Some(option) = arguments.repeated() {
         warn(Error::usage(format!("-{option} is given twice, and Hadoop takes only the first")));
     }
-    Ok(Submission::new(&arguments)?.settings())
+    Ok(Submission::with_defaults(defaults, &arguments)?.settings())
+}
+
+/// Each setting that a job's `-D` and `-jobconf` define: its name as it was typed, and its value.
+pub(super) fn definitions(arguments: &Arguments) -> impl Iterator<Item = (&str, &str)> {
+    let all = arguments.all("D").chain(arguments.all("jobconf"));
+    all.filter_map(|definition| definition.split_once('=')).map(|(name, value)| (name.trim(), value))
 }
 
 impl Submission {
     pub fn new(arguments: &Arguments) -> Result<Self> {
-        let mut job = Self::default();
-        job.set(USER, &stand_ins::user());
-        let mut finals = BTreeSet::new();
+        Self::with_defaults(Configuration::default(), arguments)
+    }
+
+    /// `configuration` is what the job's arguments add to, such as the settings of the site files.
+    pub fn with_defaults(mut configuration: Configuration, arguments: &Arguments) -> Result<Self> {
         for path in arguments.all("conf").chain(arguments.all("additionalconfspec")) {
-            job.read_xml(path, &mut finals).map_err(|error| error.about(escape(path.as_bytes())))?;
+            configuration.read(path.as_ref())?;
         }
         for definition in arguments.all("D").chain(arguments.all("jobconf")) {
-            let (name, value) = definition.split_once('=').ok_or_else(|| {
-                Error::usage(format!("{} sets nothing; write NAME=VALUE", quote(definition.as_bytes())))
-            })?;
-            job.set(name, value);
+            configuration.define(definition)?;
         }
+        let mut job = Self(configuration.values);
+        job.0.entry(USER.to_owned()).or_insert_with(stand_ins::user);
         for (option, setting) in PLAIN_OPTIONS {
             arguments.first(option).iter().for_each(|value| job.set(setting, value));
         }
@@ -87,31 +90,6 @@ impl Submission {
     fn add_to_list(&mut self, name: &str, value: &str) {
         let list = self.0.entry(name.to_owned()).or_default();
         list.extend([if list.is_empty() { "" } else { "," }, value]);
-    }
-
-    /// A later file cannot change what an earlier one has made final.
-    fn read_xml(&mut self, path: &str, finals: &mut BTreeSet<String>) -> Result<()> {
-        let bytes = std::fs::read(path).map_err(|error| Error::io("read the settings", error))?;
-        let text = decode_xml(&bytes)?;
-        let options = ParsingOptions { allow_dtd: true, ..Default::default() };
-        let document = Document::parse_with_options(&text, options).map_err(|error| Error::data(error.to_string()))?;
-        if document.descendants().any(|node| node.has_tag_name("include")) {
-            return Err(Error::usage("it includes another file; name each with a -conf of its own"));
-        }
-        for property in document.descendants().filter(|node| node.has_tag_name("property")) {
-            let part = |name| match property.children().find(|child| child.has_tag_name(name)) {
-                // A comment cuts a text in two.
-                Some(element) => element.children().filter(Node::is_text).filter_map(|node| node.text()).collect(),
-                None => property.attribute(name).unwrap_or_default().to_owned(),
-            };
-            let (name, value): (String, String) = (part("name"), part("value"));
-            let name = current_name(name.trim());
-            if !name.is_empty() && !value.is_empty() && !finals.contains(name) {
-                self.set(name, &value);
-                finals.extend((part("final") == "true").then(|| name.to_owned()));
-            }
-        }
-        Ok(())
     }
 
     fn set_formats(&mut self, arguments: &Arguments) {
@@ -154,7 +132,7 @@ impl Submission {
         if looks_like_a_class(command) && !is_shipped && !Path::new(command).exists() {
             return self.set(class_setting, command);
         }
-        // What -file ships lies in the task's own folder, wherever it came from.
+        // A program that -file ships lies in the task's folder, so Hadoop drops the folders from its path.
         let program = command.split(' ').next().unwrap_or(command);
         let is_program = |file: &str| Path::new(file).canonicalize().ok() == Path::new(program).canonicalize().ok();
         let command = match program.rfind('/') {
@@ -168,24 +146,7 @@ impl Submission {
     }
 }
 
-/// By its byte-order mark, or else by the encoding that it declares.
-fn decode_xml(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let declaration = bytes.strip_prefix(b"<?xml").and_then(|rest| rest.split_str("?>").next()).unwrap_or_default();
-    let label =
-        declaration.split_once_str("encoding").and_then(|(_, rest)| rest.split(|byte| b"\"'".contains(byte)).nth(1));
-    let label = label.unwrap_or(b"UTF-8");
-    // To the web's standard, which the crate follows, this name means Windows-1252.
-    if label.eq_ignore_ascii_case(b"ISO-8859-1") {
-        return Ok(encoding_rs::mem::decode_latin1(bytes));
-    }
-    let unknown = || Error::data(format!("its encoding, {}, is unknown; save it as UTF-8", quote(label)));
-    match Encoding::for_label(label).ok_or_else(unknown)?.decode(bytes) {
-        (text, _, false) => Ok(text),
-        (_, encoding, true) => Err(Error::data(format!("it is not valid {}; save it as UTF-8", encoding.name()))),
-    }
-}
-
-/// Hadoop tries to load each command as a class. Here its form has to tell: `com.example.Mapper`.
+/// Hadoop tries to load each command as a class. Without Java, we go by the form of the name: `com.example.Mapper`.
 fn looks_like_a_class(command: &str) -> bool {
     command.chars().all(|character| character.is_alphanumeric() || "._$".contains(character))
         && command.rsplit_once('.').is_some_and(|(_, last)| last.starts_with(char::is_uppercase))

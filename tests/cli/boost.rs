@@ -1,6 +1,7 @@
 //! `boost`, with `partcomb local` in Hadoop's place. tests/jobs holds it to the real one.
 
 use crate::common::Shell;
+use crate::fake_hadoop::FakeHadoop;
 
 const BOOST: &str = "partcomb local --standalone partcomb boost";
 
@@ -96,7 +97,10 @@ fn a_task_shows_life_while_its_mapper_prints_and_passes_its_status_on() {
 #[test]
 fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
     let shell = Shell::new();
-    shell.write("bin/hadoop", "#!/bin/sh\necho \"$@\"; exit 3").run("chmod +x bin/hadoop").succeeds();
+    shell
+        .write("bin/hadoop", "#!/bin/sh\necho \"$@\"; test $1 = classpath || exit 3")
+        .run("chmod +x bin/hadoop")
+        .succeeds();
     for (options, reason) in [
         ("-mapper cat -reducer NONE", "map-only"),
         ("-mapper com.example.Mapper", "com.example.Mapper"),
@@ -106,6 +110,7 @@ fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
         ("-D mapreduce.map.skip.maxrecords=1 -mapper cat", "mapreduce.map.skip.maxrecords"),
         ("-reducer cat", "-mapper cat"),
         ("-files old/partcomb -mapper cat", "called otherwise"),
+        ("-D mapred.reduce.tasks=2 -D mapreduce.job.reduces=3 -mapper cat", "which are one setting"),
         ("-mapper cat -novel 1", "-novel"),
     ] {
         let job = format!("jar hadoop-streaming.jar {options} -input in -output out");
@@ -116,21 +121,16 @@ fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
 }
 
 #[test]
-fn a_script_reaches_its_own_hadoop_and_finds_its_own_jar() {
-    let shell = Shell::new();
-    shell
-        .write("home/bin/hadoop", "#!/bin/sh\necho \"${HADOOP_HOME##*/} $*\"")
-        .write("home/share/hadoop-streaming.jar", "real\n");
-    let script = "cat $HADOOP_HOME/share/*.jar; $HADOOP_HOME/bin/hadoop fs -ls; \
-                  hadoop jar $HADOOP_HOME/share/*.jar -files a -input i -output o -mapper cat | tr ' ' '\\n' | grep boost";
-    shell.write("run.sh", script).run("chmod +x home/bin/hadoop; cp $(which partcomb) shipped").succeeds();
-    let printed =
-        shell.run("HADOOP_HOME=$PWD/home partcomb boost --executable shipped sh run.sh").succeeds().to_string();
-    let shipped = format!("a,file://{}#partcomb-boost", shell.path("shipped").display());
-    assert_eq!(printed, format!("real\nhome fs -ls\n{shipped}\n./partcomb-boost\n./partcomb-boost\n"));
+fn the_named_executable_is_shipped_and_wrong_calls_are_refused() {
+    let hadoop = FakeHadoop::new();
+    let shell = &hadoop.0;
+    shell.write("a", "").run("cp $(which partcomb) shipped").succeeds();
+    let script = "cd in; ../opt/bin/mapred streaming -files ../a -input . -mapper cat -output ../out";
+    hadoop.run_script("partcomb boost --executable shipped sh", script).succeeds();
+    assert!(hadoop.java_calls()[0].contains(&format!("-files ../a,file://{}#", shell.path("shipped").display())));
 
     shell.run("partcomb boost --executable run.sh sh run.sh").says(2, &["no Linux executable"]);
-    shell.run("partcomb boost sh -c 'yarn version'").says(2, &["partcomb local"]);
+    shell.run("partcomb boost none/mapred streaming -mapper cat").says(2, &["no launcher", "partcomb local"]);
     shell.run("partcomb boost --print ./run.sh").says(2, &["--print needs a Streaming job"]);
     shell.run("partcomb task map").says(2, &["partcomb boost"]);
 }

@@ -3,6 +3,8 @@
 // Each test target uses its own share of this.
 #![allow(dead_code)]
 
+mod hadoop_home;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};

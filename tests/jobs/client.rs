@@ -47,6 +47,14 @@ impl Client {
         client
     }
 
+    /// Adds a Hadoop home of its own in `opt/home`, and a vendor's wrappers for it in `opt/bin`.
+    pub fn with_own_home(self) -> Self {
+        let built = repository("tests/java/hadoop/target");
+        let libraries = std::fs::read_to_string(built.join("classpath")).unwrap();
+        self.shell.install_hadoop(&format!("{}:{libraries}", built.join("hadoop.jar").display()));
+        self
+    }
+
     pub fn on_cluster(self, conf: PathBuf) -> Self {
         Self { cluster_conf: Some(conf), ..self }
     }

@@ -59,3 +59,43 @@ fn boosted_jobs_run_on_yarn_and_survive_failed_attempts() {
     client.run("hadoop fs -get boosted out").succeeds();
     assert_eq!(client.parts(), data::sums(&records, 2, data::by_range(&["m".to_owned()])));
 }
+
+#[test]
+fn compare_runs_on_yarn_and_leaves_nothing_behind() {
+    let client = Client::new();
+    let conf = client.shell.path("cluster/conf");
+    let client = client.on_cluster(conf);
+    // `a` and `b` go to different parts. Only `b` has several values, of which Hadoop's sort puts the last first.
+    client.shell.write("records.tsv", "a\t1\nb\t1\nb\t2\nb\t3\n");
+    client.shell.write(
+        "side/hang",
+        "#!/bin/sh\ncase $mapreduce_output_fileoutputformat_outputdir in *compare*) sleep 300; esac; cat",
+    );
+    let _cluster = Cluster::start(&client);
+    // The launcher reads this file, which notes each of its calls.
+    client.shell.write("cluster/conf/hadoop-env.sh", "echo \"$*\" >>calls");
+    client.run("hadoop fs -put records.tsv in").succeeds();
+    let job = "partcomb boost --compare --report report mapred streaming -D mapreduce.job.maps=1 -input in";
+
+    let ran = client.run(&format!("{job} -output out/first -mapper cat -reducer 'sort -s -u -k1,1' -numReduceTasks 2"));
+    ran.says(1, &["DIFFERENT: 1 of 2 records", "boosted part-00001: b\\t1\n", "tasks' summed time: plain "]);
+    let report = client.run("cat report").json(0);
+    for run in ["plain", "boosted"] {
+        assert!(report[run]["task_seconds"].as_f64().unwrap() > 0.0, "{report}");
+    }
+    assert!(report["boosted"]["counters"]["partcomb"].is_object(), "{report}");
+    let fetches = client.run("grep -e ' -get ' calls").succeeds().to_string();
+    assert!(fetches.contains("part-00001") && !fetches.contains("part-00000"), "{fetches}");
+
+    // The signal comes when the boosted job has made its folder. The job must be killed, or it would write there again.
+    let ran = client.run(&format!(
+        "{job} -output out/second -mapper hang -file side/hang &
+        until hadoop fs -test -e 'out/_partcomb*/_temporary' 2>/dev/null; do kill -0 $! || exit; sleep 2; done
+        kill $!; wait $!"
+    ));
+    ran.says(143, &["NOT COMPARED: it was interrupted"]);
+    let id = client.run("tail -1 report").json(0)["boosted"]["job_id"].as_str().unwrap().to_owned();
+    let listed = client.run("mapred org.apache.hadoop.mapred.JobClient -list all").succeeds().to_string();
+    assert!(listed.lines().any(|line| line.contains(&id) && line.contains("KILLED")), "{listed}");
+    assert_eq!(client.run("hadoop fs -ls -C out").succeeds(), "out/first\nout/second\n");
+}

@@ -26,5 +26,6 @@ mod quoting;
 mod records;
 mod refusals;
 mod routing;
+mod scripts;
 mod statistics;
 mod stock_classes;

@@ -1,30 +1,33 @@
-//! `partcomb boost`. Its launchers call it again, with the same options and `--real-home`.
+//! `partcomb boost`. For each launcher that its command calls, the hook runs it again with `--from-hook`.
 
-use std::convert::Infallible;
-use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use crate::cli::args::{BudgetArgs, ExecutableArgs};
+use crate::cli::console::never_colour;
 use crate::cli::context::Context;
-use crate::cli::ending::end_as_command;
-use crate::error::show::shell_words;
-use crate::error::show::{path_name, quote};
+use crate::cli::ending::{end_as_command, supervisor};
+use crate::cli::status::Status;
+use crate::error::show::{path_name, quote, shell_words};
 use crate::error::{Error, Result};
-use crate::job::arguments::Arguments;
-use crate::launch::boost::{self, TaskCommands};
-use crate::launch::launchers::{self, Launchers, NAMES, Request};
+use crate::launch::account::{self, Entry};
+use crate::launch::hook::{self, BASH_ENV};
+use crate::launch::job_call::{JobCall, Observer};
+use crate::launch::journal::{self, Journal, JournalWriter};
+use crate::launch::launchers::{self, Launcher, Request};
+use crate::runner::report::ReportFile;
 
 const EXAMPLES: &str = "\
 Examples:
-  partcomb boost mapred streaming -files m.py,r.py -input logs -output out \\
-      -mapper m.py -reducer r.py
+  partcomb boost --compare ./nightly.sh
   partcomb boost ./nightly.sh
-  partcomb boost python job.py -r hadoop hdfs:///logs";
+  partcomb boost python job.py -r hadoop hdfs:///logs
+  partcomb boost mapred streaming -files m.py,r.py -input logs -output out \\
+      -mapper m.py -reducer r.py";
 
-const MEMORY_HELP: &str = "The most memory for each task's shuffle [default: 64M]";
+const MEMORY_HELP: &str = "The most memory for each task's shuffle, and for --compare [default: 64M]";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,8 +37,22 @@ pub(in crate::cli) struct Args {
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 
-    /// Print the rewritten command of a launcher, and run nothing
+    /// Run each job plain and boosted, and compare; your mappers and reducers run twice
+    ///
+    /// The script goes on with each plain job's output. The boosted job writes a scratch folder beside that output,
+    /// which is removed. Anything else that your commands do, such as writing to a database, happens twice.
+    ///
+    /// If COMMAND succeeds, partcomb exits with 1 if a job differed or failed only when boosted, and otherwise with 4
+    /// if a job's outputs could not be compared.
     #[arg(long)]
+    compare: bool,
+
+    /// Append a line of JSON for each job: its verdict, times and counters
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// Print the rewritten command of a launcher, and run no job
+    #[arg(long, conflicts_with_all = ["compare", "report"])]
     print: bool,
 
     #[command(flatten)]
@@ -44,85 +61,158 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     executable: ExecutableArgs,
 
-    /// The HADOOP_HOME that the folder of launchers has replaced.
+    /// COMMAND is the hook's description of a launcher's call.
     #[arg(long, hide = true)]
-    real_home: Option<OsString>,
+    from_hook: bool,
 }
 
 pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
-    let program = Path::new(&args.command[0]);
+    if args.from_hook {
+        return answer_hook(args, context);
+    }
     let arguments = &args.command[1..];
-    let job_start = if let Request::Streaming(first) = Request::of(program, arguments) { Some(first) } else { None };
-    if args.print && job_start.is_none() {
-        return Err(Error::usage("--print needs a Streaming job, such as: mapred streaming -input in -output out"));
+    let launcher = Launcher::started_by(&args.command[0], &args.command[..1]);
+    let job = launcher.as_ref().and_then(|launcher| Some((launcher, job_start(launcher, arguments)?)));
+    if args.print {
+        let no_job = || Error::usage("--print needs a Streaming job, such as: mapred streaming -input in -output out");
+        let (launcher, job_start) = job.ok_or_else(no_job)?;
+        return print(args, launcher, job_start, context);
     }
-    if args.real_home.is_none() && job_start.is_none() && !NAMES.iter().any(|name| program.ends_with(name)) {
-        match among_launchers(args, program, arguments, context)? {}
+    if JournalWriter::open(journal::OF_BOOST).is_some() {
+        return leave_to_outer_boost(args, context);
     }
-    let mut launcher = match &args.real_home {
-        Some(home) => launchers::real_launcher(program, home.as_ref())?,
-        None => Command::new(program),
+
+    let executable = args.executable.checked(context)?;
+    let (status, entries) = match job {
+        Some((launcher, job_start)) => {
+            let call = args.job_call(launcher, arguments, job_start, &executable);
+            let (status, entry) = run_job(&call, args, &Listener { context, journal: None })?;
+            (status, vec![entry])
+        }
+        None => run_script(args, executable)?,
     };
-    let mut arguments = arguments.to_vec();
-    if let Some(first) = job_start {
-        let executable = match &args.real_home {
-            Some(_) => args.executable.path()?,
-            None => args.executable.checked(context)?,
-        };
-        let site_files = configuration_folder(&launcher, &arguments[..first]).map(|folder| boost::site_files(&folder));
-        let tasks = TaskCommands { executable: Some(&executable), memory: args.budget.memory, options: &[] };
-        match parse(&arguments[first..]).and_then(|job| boost::rewrite(job, &site_files.unwrap_or_default(), tasks)) {
-            Ok(job) => drop(arguments.splice(first.., job.lines().flatten().map(OsString::from))),
-            Err(reason) => context.console.say(&format!("this job runs unboosted: {reason}")),
+    context.console.say(&account::render(&entries));
+    let exit_with = |status: Status| ExitStatus::from_raw((status as i32) << 8);
+    end_as_command(match status.success() {
+        true if entries.iter().any(|entry| entry.differs) => exit_with(Status::Mismatch),
+        true if entries.iter().any(|entry| entry.is_unproven) => exit_with(Status::Io),
+        _ => status,
+    })
+}
+
+/// Runs a program under the hook. Gives its exit status, and an entry for each job that it has started.
+fn run_script(args: &Args, executable: PathBuf) -> Result<(ExitStatus, Vec<Entry>)> {
+    let mut options: Vec<OsString> = vec!["boost".into(), "--executable".into(), executable.into()];
+    if let Some(bytes) = args.budget.memory {
+        options.extend(["--memory".into(), bytes.to_string().into()]);
+    }
+    if let Some(path) = &args.report {
+        ReportFile::open(path)?;
+        // The script may change its working folder.
+        let absolute = std::path::absolute(path);
+        let absolute = absolute.map_err(|error| Error::io(format_args!("find {}", path_name(path)), error))?;
+        options.extend(["--report".into(), absolute.into()]);
+    }
+    options.extend(args.compare.then(|| "--compare".into()));
+    options.extend(["--from-hook".into(), "--".into()]);
+
+    let mut supervisor = supervisor()?;
+    let journal = Journal::create()?;
+    let variables = [(BASH_ENV, hook::write_for_boost(&options)?.into()), (journal::OF_BOOST, journal.path().into())];
+    let status = supervisor.run_script(&args.command[0], &args.command[1..], &variables)?;
+    Ok((status, account::entries(&journal.finish()?)))
+}
+
+/// Takes the place of one call of a launcher. The call ends as the launcher would have.
+fn answer_hook(args: &Args, context: &Context) -> Result<()> {
+    let (launcher, arguments) = hook::hooked_call(&args.command)?;
+    let Some(job_start) = job_start(&launcher, arguments) else {
+        return Err(launcher.start_error(launcher.command().args(arguments).exec()));
+    };
+    never_colour();
+    let listener = Listener { context, journal: JournalWriter::open(journal::OF_BOOST) };
+    let executable = args.executable.path()?;
+    let (status, entry) = run_job(&args.job_call(&launcher, arguments, job_start, &executable), args, &listener)?;
+    // A job that outlives the command has to give its own account.
+    if !listener.journal.is_some_and(|journal| journal.append(&entry.to_json())) {
+        context.console.say(&account::render(&[entry]));
+    }
+    end_as_command(status)
+}
+
+fn run_job(call: &JobCall, args: &Args, listener: &Listener) -> Result<(ExitStatus, Entry)> {
+    let report = args.report.as_deref().map(ReportFile::open).transpose()?;
+    let mut outcome = call.run(&mut supervisor()?, listener)?;
+    // The job's result stands, and a script must not repeat a job because its report was lost.
+    if let Some(Err(error)) = report.map(|report| report.append(&outcome.report)) {
+        outcome.entry.details.push(error.to_string());
+    }
+    Ok((outcome.status, outcome.entry))
+}
+
+/// A script that calls `boost` itself may run under `boost` as a whole. Then each job is handled once, by the outer
+/// one. Otherwise a trial with `--compare` would keep the output of a boosted job.
+fn leave_to_outer_boost(args: &Args, context: &Context) -> Result<()> {
+    if args.compare || args.report.is_some() || args.budget.memory.is_some() {
+        context.console.caution("this boost runs inside another, whose options apply in place of its own");
+    }
+    let program = &args.command[0];
+    let error = Command::new(program).args(&args.command[1..]).exec();
+    Err(Error::io(format_args!("run {}", quote(program.as_encoded_bytes())), error))
+}
+
+fn print(args: &Args, launcher: &Launcher, job_start: usize, context: &Context) -> Result<()> {
+    let arguments = &args.command[1..];
+    let executable = args.executable.checked(context)?;
+    let boosted = args.job_call(launcher, arguments, job_start, &executable).boosted_arguments();
+    let arguments = boosted.unwrap_or_else(|reason| {
+        context.console.say(&format!("this job runs unboosted: {reason}"));
+        arguments.to_vec()
+    });
+    context.print(shell_words(&launchers::as_text(&[&args.command[..1], &arguments].concat())?) + "\n")
+}
+
+/// The index at which a job's own arguments start, if the call starts a Streaming job.
+fn job_start(launcher: &Launcher, arguments: &[OsString]) -> Option<usize> {
+    match Request::of(launcher.name, arguments) {
+        Request::Streaming(start) => Some(start),
+        _ => None,
+    }
+}
+
+impl Args {
+    fn job_call<'a>(
+        &self,
+        launcher: &'a Launcher,
+        arguments: &'a [OsString],
+        job_start: usize,
+        executable: &'a Path,
+    ) -> JobCall<'a> {
+        JobCall {
+            launcher,
+            arguments,
+            job_start,
+            executable,
+            memory: self.budget.memory,
+            compares: self.compare,
+            wants_counters: self.report.is_some(),
         }
     }
-    if args.print {
-        let words = args.command[..1].iter().chain(&arguments).map(text);
-        return context.print(shell_words(&words.collect::<Result<Vec<_>>>()?) + "\n");
+}
+
+struct Listener<'a> {
+    context: &'a Context,
+    journal: Option<JournalWriter>,
+}
+
+impl Observer for Listener<'_> {
+    fn say(&self, message: &str) {
+        self.context.console.say(message);
     }
-    Err(Error::io(format_args!("run {}", path_name(program)), launcher.args(arguments).exec()))
-}
 
-/// Runs a program whose calls of a launcher come back to this command.
-fn among_launchers(args: &Args, program: &Path, arguments: &[OsString], context: &Context) -> Result<Infallible> {
-    let real_home = env::var_os("HADOOP_HOME").filter(|home| !home.is_empty());
-    let mut leading: Vec<OsString> =
-        vec!["boost".into(), "--executable".into(), args.executable.checked(context)?.into()];
-    leading.extend(args.budget.memory.iter().flat_map(|bytes| ["--memory".into(), bytes.to_string().into()]));
-    leading.extend(["--real-home".into(), real_home.clone().unwrap_or_default(), "--".into()]);
-    // Scripts look under the home for the streaming jar, which must be the real one.
-    let mirrored = real_home.map(PathBuf::from).or_else(|| home_of(&Command::new("hadoop"))).unwrap_or_default();
-    end_as_command(Launchers::create(&leading, Some(&mirrored))?, program.as_os_str(), arguments)
-}
-
-fn text(word: &OsString) -> Result<String> {
-    let not_text = || Error::usage(format!("{} is not UTF-8", quote(word.as_encoded_bytes())));
-    word.to_str().map(str::to_owned).ok_or_else(not_text)
-}
-
-fn parse(words: &[OsString]) -> Result<Arguments> {
-    Arguments::parse(&words.iter().map(text).collect::<Result<Vec<_>>>()?)
-}
-
-/// A variable as the launcher will see it.
-fn variable(launcher: &Command, name: &str) -> Option<PathBuf> {
-    let changed = launcher.get_envs().find(|(own, _)| *own == name).map(|(_, value)| value.map(OsString::from));
-    changed.unwrap_or_else(|| env::var_os(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-/// The folder above the `bin` in which a launcher really lies.
-fn home_of(launcher: &Command) -> Option<PathBuf> {
-    let program = Path::new(launcher.get_program());
-    let path = variable(launcher, "PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
-    let found = env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())?;
-    let home = found.canonicalize().ok()?.ancestors().nth(2)?.to_owned();
-    Some(home).filter(|home| home.join("share/hadoop").is_dir() || home.join("etc/hadoop").is_dir())
-}
-
-/// Where the launcher will find the cluster's configuration. `options` are its own, before the job's.
-fn configuration_folder(launcher: &Command, options: &[OsString]) -> Option<PathBuf> {
-    let named = options.windows(2).find(|pair| pair[0] == "--config").map(|pair| PathBuf::from(&pair[1]));
-    let homes = variable(launcher, "HADOOP_HOME").into_iter().chain(home_of(launcher));
-    let mut usual = homes.map(|home| home.join("etc/hadoop")).chain(["/etc/hadoop/conf".into()]);
-    named.or_else(|| variable(launcher, "HADOOP_CONF_DIR")).or_else(|| usual.find(|folder| folder.is_dir()))
+    fn job_starts(&self, entry: &Entry) {
+        if let Some(journal) = &self.journal {
+            journal.append(&entry.to_json());
+        }
+    }
 }

@@ -62,6 +62,6 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     let was_checked = local.check;
     local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(wrong)?;
     local.check |= was_checked;
-    let settings = submission::settings_of(&hadoops, |warning| context.console.warn(warning))?;
+    let settings = submission::settings_of(&hadoops, Default::default(), |warning| context.console.warn(warning))?;
     local.run(&settings.into(), &memory, context)
 }

@@ -1,4 +1,4 @@
-//! A job's course in the layout of Hadoop's log, from which clients read its progress and counters.
+//! Logs a local job in the format of Hadoop's client. mrjob and Luigi read its progress and counters from that log.
 
 use std::sync::Mutex;
 
@@ -14,11 +14,11 @@ const JOB: &str = "mapreduce.Job";
 const STREAMING: &str = "streaming.StreamJob";
 /// Streaming's exit status for wrong arguments, and for a job that fails.
 pub(crate) const FAILED: u8 = 1;
-/// Its exit status for a job that cannot start, as for lack of an input.
+/// Streaming's exit status for a job that cannot start, such as one whose input is missing.
 const NOT_STARTED: u8 = 5;
 
 pub(crate) struct JobLog<'a> {
-    /// Takes the lines, and the warnings.
+    /// Prints the log's lines, and any warnings.
     console: &'a dyn Monitor,
     job: String,
     /// The last percentages of maps and of reduces that were shown.
@@ -33,7 +33,7 @@ impl<'a> JobLog<'a> {
     }
 
     pub fn succeed(self, counters: &Counters, has_reducers: bool, output: &str) {
-        self.reach([100, if has_reducers { 100 } else { 0 }]);
+        self.show_progress([100, if has_reducers { 100 } else { 0 }]);
         self.write("INFO", JOB, &format!("Job {} completed successfully", self.job));
         let report = counters.report();
         let lines: String = report.split('\n').skip(1).flat_map(|line| ["\n", line]).collect();
@@ -41,7 +41,7 @@ impl<'a> JobLog<'a> {
         self.write("INFO", STREAMING, &format!("Output directory: {output}"));
     }
 
-    /// Gives the exit status.
+    /// Logs the failure, and gives the exit status that Streaming would have.
     pub fn fail(self, error: &Error) -> u8 {
         let has_run = error.kind() == ErrorKind::Data || error.is_due_to(RunFault::Unreliable);
         self.write("ERROR", STREAMING, if has_run { "Job not successful!" } else { "Error Launching job" });
@@ -49,7 +49,7 @@ impl<'a> JobLog<'a> {
         if has_run { FAILED } else { NOT_STARTED }
     }
 
-    fn reach(&self, percentages: [usize; 2]) {
+    fn show_progress(&self, percentages: [usize; 2]) {
         if std::mem::replace(&mut *sync::lock(&self.shown), percentages) != percentages {
             self.write("INFO", JOB, &format!(" map {}% reduce {}%", percentages[0], percentages[1]));
         }
@@ -65,8 +65,8 @@ impl Monitor for JobLog<'_> {
     fn tasks_done(&self, phase: Phase, _: usize, _: usize, share: f64) {
         let percent = (share * 100.0) as usize;
         match phase {
-            Phase::Mapping => self.reach([percent, 0]),
-            Phase::Reducing => self.reach([100, percent]),
+            Phase::Mapping => self.show_progress([percent, 0]),
+            Phase::Reducing => self.show_progress([100, percent]),
             _ => {}
         }
     }

@@ -1,8 +1,10 @@
-//! What answers a launcher under `partcomb local`, in place of Hadoop.
+//! The stand-ins, which answer a launcher's calls under `partcomb local` in place of Hadoop.
 //!
-//! Scripts and clients read a launcher's output and exit status, so both are Hadoop's.
+//! Scripts and clients read a launcher's output and exit status, so the stand-ins give the same ones as Hadoop.
 
+pub(crate) mod epilogue;
 pub(crate) mod files;
+pub(crate) mod home;
 pub(crate) mod job_log;
 
 use super::launchers::HADOOP_VERSION;
@@ -14,22 +16,25 @@ use crate::job::settings::Settings;
 use crate::runner::paths::FileSystem;
 use crate::task::refusal::only_in_hadoop;
 
-/// What Hadoop's tools exit with when they are called wrongly.
+/// The exit status of Hadoop's tools after a usage error.
 pub(crate) const WRONG_CALL: u8 = 255;
 
-/// Clients take the first number in it for Hadoop's version.
+/// The output of `dfsadmin -safemode`. The folder that stands in for HDFS is never in safe mode.
+pub(crate) const SAFE_MODE: &str = "Safe mode is OFF\n";
+
+/// The output of `hadoop version`. Clients take its first number for Hadoop's version.
 pub(crate) fn version() -> String {
     format!("Hadoop {HADOOP_VERSION}\nThis is a stand-in, by partcomb {}\n", env!("CARGO_PKG_VERSION"))
 }
 
-/// For a call that has no stand-in. `words` end with the one that tells.
+/// The error for a call that has no stand-in. `words` are its arguments, up to the first that is not supported.
 pub(crate) fn refusal(launcher: &str, words: &[String]) -> Error {
     let call = escape([&[launcher.to_owned()], words].concat().join(" ").as_bytes());
     let known = match launcher {
-        "hadoop" => "fs, dfs, streaming, version, and jar with hadoop-streaming.jar",
-        "hdfs" => "dfs and version",
-        "mapred" => "streaming and version",
-        _ => "version, and jar with hadoop-streaming.jar",
+        "hadoop" => "fs, dfs, streaming, classpath, version, and jar with hadoop-streaming.jar",
+        "hdfs" => "dfs, classpath, version, and dfsadmin -safemode leave",
+        "mapred" => "streaming, classpath and version",
+        _ => "classpath, version, and jar with hadoop-streaming.jar",
     };
     let problem = if words.is_empty() { "needs a subcommand" } else { "needs real Hadoop" };
     Error::usage(format!("{call} {problem}; here {launcher} has only {known}"))
@@ -47,7 +52,8 @@ pub(crate) fn user() -> String {
 const USERS: &str = "/etc/passwd";
 const GROUPS: &str = "/etc/group";
 
-/// A user's or a group's name, or else its number. A static executable cannot ask the C library.
+/// Looks a user's or a group's id up in `table`, and gives the id itself if it has no name there.
+/// The file is read directly, because a static executable cannot load the C library's name services.
 fn name_in(table: &str, id: u32) -> String {
     let text = std::fs::read_to_string(table).unwrap_or_default();
     let id = id.to_string();
@@ -55,12 +61,12 @@ fn name_in(table: &str, id: u32) -> String {
     line.and_then(|line| line.split(':').next()).unwrap_or(&id).to_owned()
 }
 
-/// Takes away a default file system that the settings name, if `file_system` stands in for it.
+/// Clears `fs.defaultFS` if `file_system` stands in for the one that it names. Any other value is an error.
 pub(crate) fn adopt(settings: &mut Settings, file_system: &FileSystem) -> Result<()> {
     let Some(named) = settings.word(FILE_SYSTEM) else { return Ok(()) };
     let problem = format!("{FILE_SYSTEM} is set to {}", quote(named.as_bytes()));
-    match (if named == "local" { "file" } else { named.split(':').next().unwrap_or_default() }, file_system.has_root())
-    {
+    let scheme = if named == "local" { "file" } else { named.split(':').next().unwrap_or_default() };
+    match (scheme, file_system.has_root()) {
         ("file", true) => return Err(Error::usage(problem).because(RunFault::WantsMachine)),
         ("file", false) | ("hdfs", true) => settings.set(FILE_SYSTEM, ""),
         _ => return Err(only_in_hadoop(problem)),
