@@ -24,12 +24,8 @@ use super::supervisor::Supervisor;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
-use crate::job::property::current_name;
+use crate::job::property::{BOOST_SWITCH, JOB_NAME, current_name};
 use crate::job::settings::Settings;
-
-/// A job that sets this to false runs unboosted.
-const SWITCH: &str = "partcomb.boost";
-const JOB_NAME: &str = "mapreduce.job.name";
 
 pub(crate) struct JobCall<'a> {
     pub launcher: &'a Launcher,
@@ -235,9 +231,9 @@ fn outcome(record: &JobRecord, status: ExitStatus) -> JobOutcome {
 }
 
 fn check_switch(settings: &Settings) -> Result<()> {
-    match settings.word(SWITCH) {
+    match settings.word(BOOST_SWITCH) {
         Some(value) if !value.eq_ignore_ascii_case("true") => {
-            Err(Error::usage(format!("{SWITCH} is {}", quote(value.as_bytes()))))
+            Err(Error::usage(format!("{BOOST_SWITCH} is {}", quote(value.as_bytes()))))
         }
         _ => Ok(()),
     }

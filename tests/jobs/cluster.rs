@@ -98,4 +98,7 @@ fn compare_runs_on_yarn_and_leaves_nothing_behind() {
     let listed = client.run("mapred org.apache.hadoop.mapred.JobClient -list all").succeeds().to_string();
     assert!(listed.lines().any(|line| line.contains(&id) && line.contains("KILLED")), "{listed}");
     assert_eq!(client.run("hadoop fs -ls -C out").succeeds(), "out/first\nout/second\n");
+
+    // A whole cluster's site files do not keep a job from running on this machine.
+    client.run("partcomb local --standalone mapred streaming -input records.tsv -output here -mapper cat").succeeds();
 }

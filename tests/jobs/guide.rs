@@ -25,7 +25,7 @@ partcomb() {
 "#;
 
 /// Each command of a page's `console` blocks, with its output. A final backslash continues a command.
-fn transcript(page: &str) -> Vec<(String, String)> {
+pub fn transcript(page: &str) -> Vec<(String, String)> {
     let text = fs::read_to_string(repository(page)).unwrap();
     let blocks = text.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut steps: Vec<(String, String)> = Vec::new();

@@ -1,7 +1,9 @@
 //! Whole scripts on real Hadoop, through a home that is laid out as Apache's is, and through a vendor's wrapper.
 
 use crate::client::Client;
+use crate::common::repository;
 use crate::data;
+use crate::guide::transcript;
 
 /// Counts words, ranks them, and filters the ranking. `$1` is the launcher, and `$2` is the home that holds the jar.
 const THREE_STEPS: &str = r#"set -eu
@@ -97,4 +99,35 @@ fn the_settings_that_compare_names_break_the_ties() {
         compare(&advice.join(" ")).says(0, &["same bytes"]);
         assert_eq!(lines(), before, "the reducer must get the same lines");
     }
+}
+
+/// Runs a guide's commands beside its example files. Each must succeed, and print what the page shows.
+fn follow_guide(page: &str) {
+    let client = Client::new();
+    let copied = client.shell.command(r#"cp -R "$0"/. ."#).arg(repository("docs/examples/nightly")).status().unwrap();
+    assert!(copied.success());
+    let steps = transcript(page);
+    assert!(steps.len() > 5, "{page}");
+    for (command, shown) in steps {
+        let printed = client.run(&command).succeeds().to_string();
+        assert_eq!(without_times(&printed), without_times(&shown), "{command}");
+    }
+}
+
+#[test]
+fn the_guide_to_rolling_boost_out_shows_what_its_commands_print() {
+    follow_guide("docs/rollout.md");
+}
+
+#[test]
+fn the_guide_to_one_machine_shows_what_its_commands_print() {
+    follow_guide("docs/one-machine.md");
+}
+
+/// Drops each `1.2` before an `s` for seconds, and each ratio such as `(0.9x)`.
+fn without_times(text: &str) -> String {
+    let words: Vec<_> = text.split_inclusive([' ', '\n']).collect();
+    let is_seconds = |at: usize| words.get(at + 1).is_some_and(|unit| unit.trim_end_matches([' ', ',', '\n']) == "s");
+    let is_ratio = |at: usize| words[at].starts_with('(') && words[at].ends_with("x) ");
+    (0..words.len()).filter(|&at| !is_seconds(at) && !is_ratio(at)).map(|at| words[at]).collect()
 }

@@ -265,6 +265,7 @@ settings! {
     NEW_API_OUTPUT_FORMAT = "mapreduce.job.outputformat.class", Unset, Refuses(&[]), Declines(&[]), Passes, Ignores;
 
     // partcomb's own.
+    BOOST_SWITCH = "partcomb.boost", InCode("true"), PassesOn, Declines(&["true"]), Passes, Ignores;
     /// With this, a user declares that the reducer reads what `combine` prints.
     READS_PARTIALS = "partcomb.reducer.reads.partials", Unset, PassesOn, Keeps, Passes, Reads;
     ARCHIVE_LIMIT = "partcomb.archives.limit.mb", InCode("8192"), Follows, Keeps, Passes, Ignores;

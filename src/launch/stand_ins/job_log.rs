@@ -71,6 +71,10 @@ impl Monitor for JobLog<'_> {
         }
     }
 
+    fn trial_starts(&self, how: &str) {
+        self.write("INFO", "partcomb.Check", &format!("Running the job {how}"));
+    }
+
     fn log(&self, line: &[u8]) {
         self.console.log(line);
     }
