@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 
 pub(crate) const BASH_ENV: &str = "BASH_ENV";
 
+const BOOST_PREFIX: &str = "boost-";
 const TEMPLATE: &str = include_str!("hook.bash");
 /// The line of the template that runs in place of a launcher.
 const ACTION: &str = "__PARTCOMB_ACTION__";
@@ -30,7 +31,14 @@ pub(crate) fn write_for_boost(leading: &[OsString]) -> Result<PathBuf> {
         None => b"unset BASH_ENV".to_vec(),
     };
     let hook = with_action(&[&restore, &b"; "[..], &exec_self(leading)?, br#" "${__partcomb_call[@]}""#].concat());
-    private_folder::put(&format!("boost-{}.bash", private_folder::digest(&hook)), &hook)
+    private_folder::put(&format!("{BOOST_PREFIX}{}.bash", private_folder::digest(&hook)), &hook)
+}
+
+/// Whether this process runs under a `boost` whose hook will see the launchers that it starts.
+pub(crate) fn is_under_boost() -> bool {
+    let Some(file) = env::var_os(BASH_ENV).map(PathBuf::from) else { return false };
+    let has_name = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with_str(BOOST_PREFIX));
+    has_name && std::fs::read(file).is_ok_and(|hook| hook.contains_str("__partcomb_is_launcher"))
 }
 
 /// The hook of `local`. In place of a launcher, it runs the program of the same name in the folder `bin`.

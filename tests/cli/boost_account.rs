@@ -71,6 +71,11 @@ fn a_boost_inside_another_leaves_its_job_to_that_one() {
     ran.says(0, &["runs inside another", "1 Streaming job, 1 boosted", "same bytes"]);
     assert_eq!(ran.stderr.matches("Streaming job").count(), 1);
     assert_eq!(hadoop.boosted_jobs(), [false, true]);
+
+    // Without the outer hook, the inner one is needed.
+    let script = format!("unset BASH_ENV; partcomb boost opt/bin/mapred streaming {JOB} -output other");
+    hadoop.run_script("partcomb boost sh", &script).says(0, &["1 Streaming job, 1 boosted"]);
+    assert_eq!(hadoop.boosted_jobs(), [true]);
 }
 
 #[test]

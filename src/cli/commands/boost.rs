@@ -78,7 +78,7 @@ pub(in crate::cli) fn run(args: &Args, context: &Context) -> Result<()> {
         let (launcher, job_start) = job.ok_or_else(no_job)?;
         return print(args, launcher, job_start, context);
     }
-    if JournalWriter::open(journal::OF_BOOST).is_some() {
+    if hook::is_under_boost() {
         return leave_to_outer_boost(args, context);
     }
 

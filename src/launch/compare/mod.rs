@@ -68,6 +68,8 @@ pub(super) fn obstacle(job: &Arguments) -> Option<&'static str> {
     let holds_output = |input: &str| is_absolute(input) == is_absolute(&output) && globs::reaches(input, &output);
     if job.first("background").is_some() {
         Some("with -background, the launcher does not wait for the job")
+    } else if output.contains("${") {
+        Some("its -output holds a ${variable}, which Hadoop's file commands do not expand")
     } else if job.all("input").flat_map(globs::list).any(|input| holds_output(&without_dots(input))) {
         Some("its output lies inside its input, so a second run would read other files")
     } else {
@@ -136,16 +138,17 @@ mod tests {
     }
 
     #[test]
-    fn an_output_inside_the_input_is_an_obstacle() {
-        for (input, output, is_inside) in [
+    fn an_output_inside_the_input_or_with_a_variable_is_an_obstacle() {
+        for (input, output, is_obstacle) in [
             ("a", "./a/out", true),
             ("x,/a/*", "/a/out", true),
             (".", "out", true),
             (".", "/out", false),
             ("a", "ab", false),
+            ("a", "/user/${user.name}/out", true),
         ] {
             let job = Arguments::parse(&["-input", input, "-output", output].map(str::to_owned)).unwrap();
-            assert_eq!(obstacle(&job).is_some(), is_inside, "{input} {output}");
+            assert_eq!(obstacle(&job).is_some(), is_obstacle, "{input} {output}");
         }
     }
 }
