@@ -58,7 +58,7 @@ impl ClientRun {
             log.push(bytes);
         });
         let status = status.map_err(|error| launcher.start_error(error))?;
-        Ok(Self { status, seconds: started.elapsed().as_secs_f64(), log })
+        Ok(Self { status, seconds: started.elapsed().as_millis() as f64 / 1000.0, log })
     }
 }
 

@@ -114,13 +114,13 @@ impl JobRecord {
             Verdict::NotCompared(reason) => json!({ "verdict": "not_compared", "reason": reason }),
         });
         // The script goes on with the plain run's result, if there is one.
-        let has_succeeded = self.plain.as_ref().or(self.boosted.as_ref()).is_some_and(|run| run.status.success());
+        let kept = self.plain.as_ref().or(self.boosted.as_ref());
         json!({
-            "command": "boost",
+            "runner": "hadoop",
             "name": self.name,
             "output": self.output,
-            "started": format!("{:.0}", self.started),
-            "verdict": if has_succeeded { "succeeded" } else { "failed" },
+            "verdict": if kept.is_some_and(|run| run.status.success()) { "succeeded" } else { "failed" },
+            "seconds": kept.map(|run| run.seconds),
             "not_boosted": self.refusal,
             "plain": self.plain.as_ref().map(run_report),
             "boosted": self.boosted.as_ref().map(run_report),
@@ -132,7 +132,7 @@ impl JobRecord {
 fn run_report(run: &ClientRun) -> Value {
     json!({
         "status": status_number(run.status),
-        "seconds": (run.seconds * 1000.0).round() / 1000.0,
+        "seconds": run.seconds,
         "task_seconds": run.log.task_seconds(),
         "job_id": run.log.job_id,
         "counters": run.log.counters,
