@@ -7,9 +7,10 @@ use super::dialect::write_key_tail;
 use super::grid::{ColumnPlace, Grid};
 use super::layout::TableLayout;
 use super::scratch::Scratch;
-use crate::record::{CellSpans, Key, Selected, ValueCells};
+use crate::number::read_integer;
+use crate::record::{CellSpans, ColumnType, Key, Selected, ValueCells};
 use crate::simd::Isa;
-use crate::simd::slices::Spans;
+use crate::simd::slices::{Piece, Spans};
 
 /// Cuts the keys and value cells that `layout` selects out of some `rows` of a grid.
 pub(super) struct CellCutter<'a> {
@@ -198,7 +199,11 @@ impl CellCutter<'_> {
         for (key, CellSpans { spans, nulls, .. }) in key.columns().iter().zip(columns) {
             let Some(kind) = key.kind.filter(|kind| !kind.is_text()) else { continue };
             for row in (0..spans.starts.len()).filter(|&row| nulls.get(row) != Some(&true)) {
-                let cell = spans.of(self.scratch.data).get(row).bytes();
+                let cell = spans.of(self.scratch.data).get(row);
+                if is_written_by_value(kind, cell) {
+                    continue;
+                }
+                let cell = cell.bytes();
                 let Some(value) = kind.parse(cell) else { continue };
                 text.clear();
                 value.write(&mut text);
@@ -229,29 +234,40 @@ impl CellCutter<'_> {
             joined.ends.clone_from(&last.spans.ends);
             return keys.clone_from(joined);
         }
-        keys.clear();
-        joined.clear();
-        for (at, row) in self.rows.clone().enumerate() {
-            let cell = |cells: &CellSpans| cells.spans.starts[at] as usize..cells.spans.ends[at] as usize;
-            let mut start = self.scratch.end;
-            // As in Hadoop, an empty line has an empty key, even if the key has several columns.
-            let is_empty = self.grid.width(row) == 1 && self.grid.cell(row, 0).is_empty();
-            self.scratch.copy(cell(first));
-            for cells in cells[1..].iter().filter(|_| !is_empty) {
-                self.scratch.push(dialect.separator.bytes());
-                self.scratch.copy(cell(cells));
+        self.scratch.join(cells, dialect.separator.bytes(), joined);
+        // As in Hadoop, an empty line has an empty key, even if the key has several columns.
+        if self.grid.common_width.is_none_or(|width| width == 1) {
+            for (at, row) in self.rows.clone().enumerate() {
+                if self.grid.width(row) == 1 && self.grid.cell(row, 0).is_empty() {
+                    joined.ends[at] = joined.starts[at];
+                }
             }
-            joined.push(start, self.scratch.end);
-            let text = self.scratch.data.get(start..self.scratch.end).unwrap_or_default();
-            if has_quotes && let Some(tail) = dialect.key_tail(text, cells.len()) {
-                let head = start..start + tail;
-                let lengths = cells.iter().map(|cells| cell(cells).len());
-                let tail = write_key_tail(&text[tail..], lengths);
-                start = self.scratch.end;
-                self.scratch.copy(head);
-                self.scratch.push(&tail);
-            }
-            keys.push(start, self.scratch.end);
+        }
+        keys.clone_from(joined);
+        if has_quotes && !self.scratch.has_overflowed() {
+            self.tell_cells_apart(cells, keys);
+        }
+    }
+
+    /// Rewrites the joined keys in which a cell holds the separator.
+    fn tell_cells_apart(&mut self, cells: &[CellSpans], keys: &mut Spans) {
+        let dialect = &self.layout.dialect;
+        let all = keys.of(self.scratch.data).extent();
+        let expected = keys.starts.len() * (cells.len() - 1);
+        let has_empty_lines = self.grid.common_width.is_none_or(|width| width == 1);
+        if !has_empty_lines && memchr::memchr_iter(dialect.separator.bytes()[0], all).count() == expected {
+            return;
+        }
+        for (at, (start, end)) in keys.starts.iter_mut().zip(&mut keys.ends).enumerate() {
+            let text = &self.scratch.data[*start as usize..*end as usize];
+            let Some(tail) = dialect.key_tail(text, cells.len()) else { continue };
+            let head = *start as usize..*start as usize + tail;
+            let lengths = cells.iter().map(|cells| (cells.spans.ends[at] - cells.spans.starts[at]) as usize);
+            let tail = write_key_tail(&text[tail..], lengths);
+            *start = self.scratch.end as u32;
+            self.scratch.copy(head);
+            self.scratch.push(&tail);
+            *end = self.scratch.end as u32;
         }
     }
 
@@ -289,6 +305,64 @@ impl CellCutter<'_> {
             let start = self.scratch.end;
             self.scratch.push(&text[..text.len() - dialect.separator.len()]);
             texts.push(start, self.scratch.end);
+        }
+    }
+}
+
+/// Whether a cell has the form in which its type is written. It is then left as it is, be it a valid value or not.
+#[inline(always)]
+fn is_written_by_value(kind: ColumnType, cell: Piece) -> bool {
+    match kind {
+        ColumnType::Date => has_form(cell, b"9999-99-99"),
+        ColumnType::Timestamp => has_form(cell, b"9999-99-99 99:99:59"),
+        ColumnType::TinyInt | ColumnType::SmallInt | ColumnType::Int | ColumnType::BigInt => {
+            let [first, second] = *cell.head();
+            let has_leading_zero = cell.len() > 1 && (first == b'0' || first == b'-' && second == b'0');
+            !has_leading_zero && read_integer(cell).is_some()
+        }
+        _ => false,
+    }
+}
+
+/// A digit in `form` stands for itself or any lower one.
+#[inline(always)]
+fn has_form<const N: usize>(cell: Piece, form: &[u8; N]) -> bool {
+    let fits = |(&byte, &wanted): (&u8, &u8)| {
+        let least = if wanted.is_ascii_digit() { b'0' } else { wanted };
+        byte.wrapping_sub(least) <= wanted - least
+    };
+    cell.head::<N>().iter().zip(form).fold(cell.len() == N, |all, pair| all & fits(pair))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::slices::SliceList;
+
+    #[test]
+    fn a_cell_that_is_left_as_it_is_would_be_written_so() {
+        let mut rng = fastrand::Rng::with_seed(10);
+        let samples = [
+            (ColumnType::Date, "0024-02-29"),
+            (ColumnType::Timestamp, "2024-12-31 23:59:50"),
+            (ColumnType::Int, "-10"),
+        ];
+        for (kind, sample) in samples {
+            let changed = |_| {
+                let mut text = sample.as_bytes().to_vec();
+                (0..2).for_each(|_| text[rng.usize(..sample.len())] = b"00012369- T+"[rng.usize(..12)]);
+                text.truncate(sample.len() - rng.usize(..2) * rng.usize(..3));
+                text
+            };
+            let cells: SliceList = (0..5000).map(changed).collect();
+            let left = cells.slices().iter().filter(|&cell| is_written_by_value(kind, cell));
+            let valid = left.filter_map(|cell| Some((cell.bytes(), kind.parse(cell.bytes())?)));
+            let checked = valid.inspect(|(cell, value)| {
+                let mut text = Vec::new();
+                value.write(&mut text);
+                assert_eq!(text, *cell);
+            });
+            assert!(checked.count() > 200);
         }
     }
 }

@@ -80,13 +80,19 @@ impl Dialect {
 
     /// Appends a cell that is not missing. In CSV it is quoted only if it would otherwise be read back differently.
     pub fn write_cell(&self, content: &[u8], out: &mut Vec<u8>) {
-        let is_special = |byte: &u8| [b'"', b'\r', b'\n', self.separator.bytes()[0]].contains(byte);
-        if !self.is_csv || !content.iter().any(is_special) && !self.is_null(content) {
+        if !self.is_csv || self.count_special(content) == 0 && !self.is_null(content) {
             return out.extend_from_slice(content);
         }
         out.push(b'"');
         Self::write_within_quotes(content, out);
         out.push(b'"');
+    }
+
+    /// How many bytes are quotes, line ends or separators.
+    #[inline(always)]
+    fn count_special(&self, content: &[u8]) -> usize {
+        let separator = self.separator.bytes()[0];
+        content.iter().filter(|&&byte| (byte == b'"') | (byte == b'\r') | (byte == b'\n') | (byte == separator)).count()
     }
 
     /// Appends text that goes between a cell's quotes, with each quote doubled.
@@ -120,6 +126,10 @@ impl Dialect {
     pub fn write_key(&self, key: &[u8], cells: usize, out: &mut Vec<u8>) {
         if !self.is_csv || cells == 1 {
             return self.write_cell(key, out);
+        }
+        // Most keys have only the separators between their cells.
+        if self.nulls.is_empty() && self.count_special(key) == cells - 1 {
+            return out.extend_from_slice(key);
         }
         let (joined, lengths): (_, Vec<usize>) = match self.key_tail(key, cells) {
             Some(tail) => {
