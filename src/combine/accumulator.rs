@@ -1,6 +1,6 @@
 //! Folds records into groups.
 
-use super::columns::StateColumns;
+use super::columns::{self, StateColumns};
 use super::grouping::Grouping;
 use super::groups::Groups;
 use super::recipe::Recipe;
@@ -35,6 +35,7 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
     pub fn fork(&self) -> Option<Self> {
         let mut groups = Groups::new(self.cutter.recipe.columns(self.groups.columns.width()));
         groups.budget = self.groups.budget;
+        groups.group_budget = self.groups.group_budget;
         (groups.columns.width() > 0).then(|| Self::of(self.isa, self.cutter.fork(), groups))
     }
 
@@ -70,8 +71,9 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
             column.add(self.isa, cells, 0, &numbers, rows.len());
         }
         let keys = rows.keys.of(data);
-        // A state that collects may have to be packed in pieces.
-        if let ([only], false) = (&columns.all[..], self.cutter.recipe.collects()) {
+        // What a long cell has collected must be packed in pieces.
+        let needs_pieces = columns.largest_group() > columns::PIECE;
+        if let ([only], false) = (&mut columns.all[..], needs_pieces) {
             only.pack_all(rows.len(), &mut self.packed);
             columns.remove(rows.len());
             return feed.push_all([keys, self.packed.slices()], |row| keys.get(row).len(), None);

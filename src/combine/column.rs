@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use super::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
+use super::staged::Staged;
 use crate::error::Result;
 use crate::simd::slices::{Piece, SliceList, Slices};
 use crate::simd::{Isa, prefetch_whole};
@@ -27,18 +28,21 @@ pub(super) trait StateColumn: Send {
     fn add(&mut self, isa: Isa, cells: Slices, first_row: usize, groups: &[u32], group_count: usize);
 
     /// Starts loading the states of these groups.
-    fn prefetch(&self, groups: &[u32]);
+    fn prefetch(&self, _groups: &[u32]) {}
 
-    fn set_position(&mut self, position: u64);
+    /// As [`Operation::set_position`].
+    fn set_position(&mut self, _position: u64) {}
 
-    /// As [`Operation::pack`], from `start` on. Without that, it packs a state with no value.
-    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize>;
+    /// Appends the binary form in which a state changes threads or goes to disk. Where that would take more than `size`,
+    /// it may append a piece and return the `start` of the next one. A piece cannot be printed until it has been merged
+    /// with the others, in their order. Without a `start`, it packs a state with no value.
+    fn pack(&mut self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize>;
 
     /// Takes a packed state off the front, and merges it into a group, which may be the next new one.
     fn merge(&mut self, group: usize, packed: &mut &[u8]);
 
     /// Sets `out` to the whole states of the first `count` groups.
-    fn pack_all(&self, count: usize, out: &mut SliceList) {
+    fn pack_all(&mut self, count: usize, out: &mut SliceList) {
         let Ok(()) = out.try_set(
             count,
             #[inline(always)]
@@ -58,7 +62,13 @@ pub(super) trait StateColumn: Send {
         }
     }
 
-    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()>;
+    /// Drops the collected values that cannot change a result.
+    fn tidy(&mut self) {}
+
+    /// Moves what the only group has collected to disk, if it can be finished from there.
+    fn spill(&mut self, _resources: &Resources) -> Result<()> {
+        Ok(())
+    }
 
     /// False if all of a group's cells were missing, and then it cannot be finished.
     fn has_value(&self, _group: usize) -> bool {
@@ -68,14 +78,14 @@ pub(super) trait StateColumn: Send {
     fn finish(&mut self, group: usize, out: &mut Out) -> Result<()>;
 
     /// Prints a line for each of the first groups: its key, the separator and its result. It stops
-    /// before one that fails, and returns the number of lines.
-    fn print_lines(&mut self, keys: &[Piece], separator: u8, text: &mut Vec<u8>) -> usize {
+    /// before one that fails, or once the text has `most_text` bytes, and returns the number of lines.
+    fn print_lines(&mut self, keys: &[Piece], separator: u8, most_text: usize, text: &mut Vec<u8>) -> usize {
         let mut out = Out { form: Form::Final, text, hand_over: &mut |_| Ok(()) };
         for (group, key) in keys.iter().enumerate() {
             let start = out.text.len();
             key.append_to(out.text);
             out.text.push(separator);
-            if self.finish(group, &mut out).is_err() {
+            if start >= most_text || self.finish(group, &mut out).is_err() {
                 out.text.truncate(start);
                 return group;
             }
@@ -103,13 +113,12 @@ pub(super) struct Usage {
 }
 
 pub(super) fn column<O: Operation>(operation: O) -> Box<dyn StateColumn> {
-    Box::new(States { operation, digits: Vec::new(), staged: Vec::new(), states: Vec::new(), heap: Heap::default() })
+    Box::new(States { operation, staged: Staged::default(), states: Vec::new(), heap: Heap::default() })
 }
 
 struct States<O: Operation> {
     operation: O,
-    digits: Vec<u32>,
-    staged: Vec<O::Value>,
+    staged: Staged<O::Value>,
     states: Vec<O::State>,
     heap: Heap,
 }
@@ -152,10 +161,11 @@ impl<O: Operation> States<O> {
     #[inline(always)]
     fn add_blocks(&mut self, cells: Slices, first_row: usize, groups: &[u32]) {
         let Self { operation, staged, states, heap, .. } = self;
-        let values = &staged[first_row..][..groups.len()];
+        let values = &staged.values[first_row..][..groups.len()];
         let states = &mut states[..];
         let blocks = groups.as_chunks::<BLOCK>().0;
         let is_cached = size_of_val(states) <= CACHED_BYTES;
+        let has_heap = !is_cached && heap.total > 0;
         let cell = |row: usize| cells.get(first_row + row);
         for (index, (block, values)) in blocks.iter().zip(values.as_chunks::<BLOCK>().0).enumerate() {
             // In sorted input, most blocks are of one group.
@@ -165,6 +175,9 @@ impl<O: Operation> States<O> {
             {
                 continue;
             }
+            // With its length known, an operation that does not look at the cell pays nothing for it.
+            let block_cells = cells.range(first_row + index * BLOCK..first_row + index * BLOCK + BLOCK);
+            let cell = |at: usize| block_cells.get(at);
             let ahead = |distance: usize| blocks.get(index + distance).unwrap_or(block);
             let far = ahead(BLOCKS_AHEAD);
             let near = ahead(1);
@@ -172,18 +185,18 @@ impl<O: Operation> States<O> {
                 if !is_cached {
                     prefetch_whole(states, far[at] as usize);
                 }
-                if O::COLLECTS {
+                if has_heap {
                     O::prefetch(&states[near[at] as usize]);
                 }
                 let state = &mut states[block[at] as usize];
-                if !operation.add_in_place(state, values[at]) {
-                    heap.track::<O, _>(state, |state| operation.add(state, values[at], cell(index * BLOCK + at)));
+                if !operation.add_in_place(state, values[at], cell(at)) {
+                    heap.track::<O, _>(state, |state| operation.add(state, values[at], cell(at)));
                 }
             }
         }
         for row in blocks.len() * BLOCK..groups.len() {
             let state = &mut states[groups[row] as usize];
-            if !operation.add_in_place(state, values[row]) {
+            if !operation.add_in_place(state, values[row], cell(row)) {
                 heap.track::<O, _>(state, |state| operation.add(state, values[row], cell(row)));
             }
         }
@@ -192,20 +205,7 @@ impl<O: Operation> States<O> {
 
 impl<O: Operation> StateColumn for States<O> {
     fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
-        let mut all_valid = true;
-        self.staged.clear();
-        if let Some(value) = O::FROM_DIGITS
-            && isa.read_digits(cells, &mut self.digits)
-        {
-            self.staged.extend(self.digits.iter().map(|&number| value(number)));
-            return true;
-        }
-        self.staged.extend(
-            keys.iter().zip(cells.iter()).map(|(key, cell)| {
-                self.operation.parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default()
-            }),
-        );
-        all_valid
+        self.staged.set(isa, cells, O::FROM_NUMBER, |row| self.operation.parse(keys.get(row), cells.get(row)))
     }
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {
@@ -233,11 +233,12 @@ impl<O: Operation> StateColumn for States<O> {
     }
 
     #[inline(always)]
-    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
+    fn pack(&mut self, group: usize, start: Option<usize>, _: usize, out: &mut Vec<u8>) -> Option<usize> {
         match start {
-            Some(start) => self.operation.pack(&self.states[group], start, size, out),
-            None => self.operation.pack(&O::State::default(), 0, size, out),
+            Some(_) => self.operation.pack(&self.states[group], out),
+            None => self.operation.pack(&O::State::default(), out),
         }
+        None
     }
 
     fn merge(&mut self, group: usize, packed: &mut &[u8]) {
@@ -250,7 +251,7 @@ impl<O: Operation> StateColumn for States<O> {
         self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
     }
 
-    /// Whether a group is new is hard to foresee, so all start empty.
+    /// Whether a group is new is hard to predict, so all groups start with an empty state.
     fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
         self.states.resize_with(packed.last().map_or(0, |(last, _)| last + 1), O::State::default);
         for &(group, mut packed) in packed {
@@ -259,11 +260,6 @@ impl<O: Operation> StateColumn for States<O> {
                 self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.merge(state, later));
             }
         }
-    }
-
-    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()> {
-        self.heap.largest = 0;
-        self.heap.track::<O, _>(&mut self.states[group], |state| self.operation.spill(state, resources))
     }
 
     #[inline(always)]

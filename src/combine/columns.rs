@@ -7,7 +7,7 @@ use crate::error::show::quote;
 use crate::sort::Resources;
 
 /// A state that has collected more than this is packed in pieces, so that a merge can part them.
-const PIECE: usize = 4 << 10;
+pub(super) const PIECE: usize = 4 << 10;
 
 #[derive(Default)]
 pub(crate) struct StateColumns {
@@ -46,14 +46,15 @@ impl StateColumns {
         // Each piece repeats the key.
         let size = PIECE.max(key_len);
         if self.next_pieces.is_empty() {
-            for (index, column) in self.all.iter().enumerate() {
+            let width = self.width();
+            for (index, column) in self.all.iter_mut().enumerate() {
                 if let Some(next) = column.pack(group, Some(0), size, out) {
-                    self.next_pieces.resize(self.all.len(), None);
+                    self.next_pieces.resize(width, None);
                     self.next_pieces[index] = Some(next);
                 }
             }
         } else {
-            let pieces = self.all.iter().zip(&mut self.next_pieces);
+            let pieces = self.all.iter_mut().zip(&mut self.next_pieces);
             pieces.for_each(|(column, next)| *next = column.pack(group, *next, size, out));
             if self.next_pieces.iter().all(Option::is_none) {
                 self.next_pieces.clear();
@@ -78,11 +79,16 @@ impl StateColumns {
         }
     }
 
+    /// Drops the collected values that cannot change a result.
+    pub fn tidy(&mut self) {
+        self.all.iter_mut().for_each(|column| column.tidy());
+    }
+
     /// Moves what the one group at hand has collected to disk, as far as its operations can.
     pub fn spill(&mut self, resources: &Resources) -> Result<()> {
         let collecting = self.usage().filter(|usage| usage.largest.is_some()).count();
         let each = Resources { memory: resources.memory / collecting.max(1), ..resources.clone() };
-        self.all.iter_mut().try_for_each(|column| column.spill(0, &each))
+        self.all.iter_mut().try_for_each(|column| column.spill(&each))
     }
 
     /// Forgets the first `count` groups.

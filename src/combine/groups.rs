@@ -35,13 +35,24 @@ impl<G: Grouping> Groups<G> {
         self.keys.memory() + self.columns.usage().map(|usage| self.len() * usage.per_group + usage.heap).sum::<usize>()
     }
 
-    pub fn is_over_budget(&self) -> bool {
+    fn is_over_budget(&self) -> bool {
         self.memory() > self.budget
     }
 
     /// Whether a group has outgrown its budget. It is that of the last row added.
     pub fn has_giant(&self) -> bool {
         self.columns.largest_group() > self.group_budget
+    }
+
+    /// Whether the groups must be handed over, or a giant one spilled. Past a budget, they first drop the values that
+    /// cannot change a result, which is enough if it frees half of that budget.
+    #[inline]
+    pub fn need_room(&mut self) -> bool {
+        if !self.is_over_budget() && !self.has_giant() {
+            return false;
+        }
+        self.columns.tidy();
+        self.memory() > self.budget / 2 || self.columns.largest_group() > self.group_budget / 2
     }
 
     /// Hands over the first `count` groups, in the order of their first rows.

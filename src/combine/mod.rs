@@ -3,12 +3,20 @@
 //! The work goes a column at a time. A `RowCutter` cuts a batch into rows, a `Grouping` gives each
 //! row the number of its group, and each `StateColumn` then adds its cells to that group's state. A
 //! group leaves either packed, to be merged with others of its key, or through the `Printer`.
+//!
+//! An `Operation` has a small state for each group, such as a sum. A `Collector` needs all of a group's values, and
+//! keeps them in `Lists`. The values of a key that outgrow the memory go on to `giant`.
 
 mod accumulator;
+mod collector;
 mod column;
 mod columns;
+mod giant;
 mod grouping;
 mod groups;
+mod list_column;
+mod lists;
+mod members;
 mod nullable;
 mod op;
 mod operation;
@@ -16,6 +24,8 @@ mod printer;
 mod recipe;
 mod rows;
 mod shape;
+mod staged;
+mod storage;
 
 pub(crate) use accumulator::Accumulator;
 pub(crate) use columns::GroupEntry;

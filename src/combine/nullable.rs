@@ -79,7 +79,7 @@ impl StateColumn for Nullable {
         self.inner.set_position(position);
     }
 
-    fn pack(&self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
+    fn pack(&mut self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize> {
         out.push(self.has_value[group].into());
         self.inner.pack(group, start, size, out)
     }
@@ -93,8 +93,12 @@ impl StateColumn for Nullable {
         self.inner.merge(group, packed);
     }
 
-    fn spill(&mut self, group: usize, resources: &Resources) -> Result<()> {
-        self.inner.spill(group, resources)
+    fn tidy(&mut self) {
+        self.inner.tidy();
+    }
+
+    fn spill(&mut self, resources: &Resources) -> Result<()> {
+        self.inner.spill(resources)
     }
 
     fn has_value(&self, group: usize) -> bool {

@@ -1,9 +1,8 @@
 //! What an operation must provide.
 
 use crate::error::Result;
-use crate::number::NumberError;
+use crate::number::{NumberError, Short};
 use crate::simd::slices::Piece;
-use crate::sort::Resources;
 
 /// What a state is printed as.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -54,8 +53,8 @@ pub(super) trait Operation: Send + 'static {
     const GROWTH: Growth = Growth { per_cell: 0, per_byte: 0 };
     /// Whether a state grows without bound as cells are added.
     const COLLECTS: bool = false;
-    /// What `parse` makes of a cell of plain digits, if their number alone tells. A batch of those is read at once.
-    const FROM_DIGITS: Option<fn(u32) -> Self::Value> = None;
+    /// What `parse` makes of a cell that is a number, if the number alone tells. A batch of those is read at once.
+    const FROM_NUMBER: Option<fn(Short) -> Self::Value> = None;
 
     /// Says where in the input the next cells are, if threads take turns at it.
     fn set_position(&mut self, _position: u64) {}
@@ -64,9 +63,9 @@ pub(super) trait Operation: Send + 'static {
 
     fn add(&self, state: &mut Self::State, value: Self::Value, cell: Piece);
 
-    /// A short cut to `add`, for values that leave the state's heap as it is. False if it was not taken.
+    /// A short cut to `add`, for values that leave [`Operation::heap_size`] as it is. False if it was not taken.
     #[inline(always)]
-    fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value) -> bool {
+    fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value, _cell: Piece) -> bool {
         false
     }
 
@@ -80,24 +79,17 @@ pub(super) trait Operation: Send + 'static {
     #[inline(always)]
     fn prefetch(_state: &Self::State) {}
 
-    /// Only an operation that holds its values in order gets states in the order of the input. Any other that
-    /// must break ties by that order keeps a position in its state, as `pick.rs` does.
+    /// States may be merged in any order. An operation that must break ties by the order of the input keeps a position
+    /// in its state, as `pick.rs` does.
     fn merge(&self, state: &mut Self::State, later: Self::State);
 
     fn finish(&self, state: &mut Self::State, out: &mut Out) -> Result<()>;
 
-    /// Appends the binary form in which a state changes threads or goes to disk. Where that would
-    /// take more than `size`, it may append a piece and return where the next one starts. A piece
-    /// cannot be printed until it has been merged with the others, in their order.
-    fn pack(&self, state: &Self::State, start: usize, size: usize, out: &mut Vec<u8>) -> Option<usize>;
+    /// Appends the binary form in which a state changes threads or goes to disk.
+    fn pack(&self, state: &Self::State, out: &mut Vec<u8>);
 
-    /// Takes a state, or a piece of one, off the front.
+    /// Takes a packed state off the front.
     fn unpack(&self, bytes: &mut &[u8]) -> Self::State;
-
-    /// Moves what a state has collected to disk, if it can be finished from there.
-    fn spill(&self, _state: &mut Self::State, _resources: &Resources) -> Result<()> {
-        Ok(())
-    }
 
     /// The size decides where `combine` cuts its output. So unless the operation collects, and runs on one
     /// thread there, it may not depend on the order of adding and merging.

@@ -64,19 +64,24 @@ impl<'r> Printer<'r> {
         self.print_through(group, &mut |_| Ok(()))
     }
 
-    /// Prints the first groups, which have these keys and do not collect, up to one that fails.
-    pub fn print_all(&mut self, keys: &[Piece], columns: &mut StateColumns) -> Result<()> {
+    /// Prints the first groups, which have these keys and have not spilled, until one fails or the text has
+    /// `most_text` bytes. Returns how many it has printed.
+    pub fn print_all(&mut self, keys: &[Piece], columns: &mut StateColumns, most_text: usize) -> Result<usize> {
         let is_plain = self.form == Form::Final
             && self.shape.frames.is_none()
             && self.shape.cut == Cut::AfterKey
             && self.recipe.ops != [Op::Aggregate]
             && self.recipe.rekey.is_none();
-        let printed = match (&mut columns.all[..], self.after_key) {
-            ([only], &[separator]) if is_plain => only.print_lines(keys, separator, &mut self.text),
+        let mut printed = match (&mut columns.all[..], self.after_key) {
+            ([only], &[separator]) if is_plain => only.print_lines(keys, separator, most_text, &mut self.text),
             _ => 0,
         };
         self.lines += printed as u64;
-        (printed..keys.len()).try_for_each(|group| self.print(columns.entry(keys[group].bytes(), group)))
+        while printed < keys.len() && self.text.len() < most_text {
+            self.print(columns.entry(keys[printed].bytes(), printed))?;
+            printed += 1;
+        }
+        Ok(printed)
     }
 
     /// For a group that may have spilled. During long work `drain` gets the text, or else an empty one.
@@ -212,15 +217,18 @@ impl<'r> Printer<'r> {
 
     /// The partial of `aggregate` has a line for each item, and its result has the id for a key.
     fn print_aggregate(&mut self, mut group: GroupEntry) -> Result<()> {
-        let mut values = Vec::new();
+        let mut values = std::mem::take(&mut self.value);
+        values.clear();
         group.finish(0, &mut Out { form: self.form, text: &mut values, hand_over: &mut |_| Ok(()) })?;
         let key = if self.form == Form::Final { aggregate_id(group.key) } else { group.key.into() };
-        values.split_str("\n").try_for_each(|value| {
+        let printed = values.split(|&byte| byte == b'\n').try_for_each(|value| {
             let start = self.text.len();
             self.write_key(&key);
             self.text.extend_from_slice(value);
             self.end_line(&key, 1, start, Ok(()))
-        })
+        });
+        self.value = values;
+        printed
     }
 
     #[inline(always)]

@@ -1,7 +1,5 @@
 //! Numbers as Java's `Long` and `Double` read and print them.
 
-use std::io::Write;
-
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
@@ -24,6 +22,10 @@ pub(crate) fn parse_long(text: &[u8]) -> Option<i64> {
     };
     if digits.is_empty() {
         return None;
+    }
+    // Eighteen digits cannot overflow.
+    if digits.len() <= 18 && digits.iter().all(u8::is_ascii_digit) {
+        return Some(sign * digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')));
     }
     unicode::chars(digits).try_fold(0i64, |number, character| {
         let mut values = ZEROS.iter().map(|&zero| u32::from(character).wrapping_sub(zero.into()));
@@ -80,21 +82,27 @@ pub(crate) fn write_double(number: f64, out: &mut Vec<u8>) {
     if !size.is_finite() {
         return out.extend_from_slice(if size.is_nan() { b"NaN" } else { b"Infinity" });
     }
-    // Rust's shortest form may have one digit, and rounds a tie up where Java rounds it to even.
-    let shortest = format!("{size:e}");
-    let places = shortest.find('e').map_or(1, |len| len.saturating_sub(2).max(1));
-    let closest = Some(format!("{size:.places$e}")).filter(|text| text.parse() == Ok(size)).unwrap_or(shortest);
-    let (mantissa, exponent) = closest.split_once('e').unwrap_or((&closest, "0"));
-    if size == 0.0 || (1e-3..1e7).contains(&size) {
-        let start = out.len();
-        if let Ok(plain) = super::Digits::parse(closest.as_bytes()) {
-            plain.write(out);
-        }
-        if !out[start..].contains(&b'.') {
-            out.extend_from_slice(b".0");
-        }
-    } else {
-        let _ = write!(out, "{mantissa}E{exponent}");
+    let mut buffer = zmij::Buffer::new();
+    let mut text = buffer.format_finite(size);
+    // Java prints at least two digits. The second tells something only where doubles are as sparse as the least are.
+    let two_digits;
+    if size.is_subnormal() && !text.contains('.') {
+        two_digits = format!("{size:.1e}");
+        text = &two_digits;
+    }
+    let mut digits = super::Digits::parse(text.as_bytes()).expect("a finite double prints as a number");
+    let is_plain = size == 0.0 || (1e-3..1e7).contains(&size);
+    let exponent = digits.point - 1;
+    if !is_plain {
+        digits.point = 1;
+    }
+    digits.write(out);
+    if digits.places() <= 0 {
+        out.extend_from_slice(b".0");
+    }
+    if !is_plain {
+        out.push(b'E');
+        super::write_integer(exponent, out);
     }
 }
 

@@ -3,7 +3,10 @@
 //! The first byte gives the sign and the place of the point. Each later one holds two digits, and
 //! in its lowest bit whether more follow. A negative number has all its bits flipped.
 
+use super::integer::spread_digits;
+use super::short::{POWERS_OF_TEN, digit_count};
 use super::{Digits, Number};
+use crate::simd::Decimal;
 use crate::simd::slices::Piece;
 
 const ZERO: u8 = 0x80;
@@ -105,6 +108,30 @@ fn write_ordered_wide(is_negative: bool, bytes: u128, len: usize, flip: u8, out:
     true
 }
 
+/// As [`Digits::write_ordered`], with `flip` laid over each byte. False for zero, which [`Decimal::UNREAD`] looks like, and
+/// for a number whose point is far from its digits.
+#[inline(always)]
+pub(crate) fn write_ordered_decimal(Decimal { units, places }: Decimal, flip: u8, out: &mut Vec<u8>) -> bool {
+    const WIDE: u128 = u128::MAX / 0xff;
+    const EIGHT: u64 = 100_000_000;
+    let count = digit_count(units.unsigned_abs());
+    let first = NO_SHIFT + i64::from(count) - i64::from(places);
+    if units == 0 || first <= TINY.into() || first >= HUGE.into() {
+        return false;
+    }
+    // Padded to 18 digits, the number is one pair and twice four.
+    let size = units.unsigned_abs() * POWERS_OF_TEN[18 - count as usize] as u64;
+    let [middle, last] = [size / EIGHT % EIGHT, size % EIGHT].map(|eight| pairs_of(spread_digits(eight as u32)));
+    let pairs = u128::from(size / EIGHT / EIGHT) | u128::from(middle | last << 32) << 8;
+    let later_pairs = pairs.ilog2() / 8;
+    let bytes = ((2 * pairs) | WIDE & ((1 << (8 * later_pairs)) - 1)) << 8 | first as u128;
+    let flip = flip ^ (units >> 63) as u8;
+    let end = out.len() + 2 + later_pairs as usize;
+    out.extend_from_slice(&(bytes ^ (WIDE * u128::from(flip))).to_le_bytes());
+    out.truncate(end);
+    true
+}
+
 /// Eight digits as four bytes of two digits each, the first lowest.
 #[inline(always)]
 fn pairs_of(digits: u64) -> u64 {
@@ -155,6 +182,24 @@ mod tests {
             expected.iter_mut().for_each(|byte| *byte = !*byte);
             assert_eq!((write_ordered_short(text, 0xff, &mut found), found), (short.is_some(), expected), "{bytes:?}");
         }
+    }
+
+    #[test]
+    fn a_decimal_gets_the_same_bytes() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut written = 0;
+        for _ in 0..100_000 {
+            let units = rng.i64(1 - Decimal::LIMIT..Decimal::LIMIT) / 10i64.pow(rng.u32(..18));
+            let places = rng.i32(-99..99);
+            let mut expected = Vec::new();
+            Digits::parse(format!("{units}e{}", -places).as_bytes()).unwrap().write_ordered(&mut expected);
+            let mut found = Vec::new();
+            if write_ordered_decimal(Decimal { units, places }, 0, &mut found) {
+                assert_eq!(found, expected, "{units} {places}");
+                written += 1;
+            }
+        }
+        assert!(written > 50_000 && !write_ordered_decimal(Decimal::UNREAD, 0, &mut Vec::new()));
     }
 
     #[test]

@@ -3,15 +3,17 @@
 use std::cmp::Ordering;
 
 use super::{Digits, NumberError, varint};
-use crate::simd::eight_digits;
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, Slices};
+use crate::simd::{Decimal, Isa, eight_digits};
 
 pub(super) const SCALE_BITS: u32 = 6;
 const HIGHEST_SCALE: i64 = (1 << SCALE_BITS) - 1;
 const MOST_DIGITS: usize = 17;
+/// A sum holds so many places without limbs.
+const MOST_PLACES: i32 = 38;
 const DIGIT_BITS: u32 = i64::BITS - 1 - SCALE_BITS;
 
-/// All that a word holds.
+/// Every power of ten that a word holds.
 pub(super) const POWERS_OF_TEN: [i64; 19] = {
     let mut powers = [1; _];
     let mut exponent = 1;
@@ -22,7 +24,15 @@ pub(super) const POWERS_OF_TEN: [i64; 19] = {
     powers
 };
 
-/// The units, above the scale. Or else [`Short::UNFIT`].
+/// The number of decimal digits, which is one for zero. Unlike `ilog10`, it has no branch.
+#[inline(always)]
+pub(super) fn digit_count(number: u64) -> u32 {
+    // 1233 / 4096 is close to the logarithm of two, so this is the count or one less.
+    let guess = ((u64::BITS - (number | 1).leading_zeros()) * 1233) >> 12;
+    guess + u32::from(POWERS_OF_TEN.get(guess as usize).is_some_and(|&power| number | 1 >= power as u64))
+}
+
+/// `units / 10^scale`, with the scale in the low bits and the units above it. Or else [`Short::UNFIT`].
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(crate) struct Short(i64);
 
@@ -36,17 +46,17 @@ impl Short {
     }
 
     #[inline(always)]
-    pub fn whole(number: u32) -> Self {
+    fn whole(number: u32) -> Self {
         Self::new(number.into(), 0)
     }
 
     /// The units and the scale.
     #[inline(always)]
-    pub(super) fn parts(self) -> Option<(i64, u32)> {
+    pub fn parts(self) -> Option<(i64, u32)> {
         (self != Self::UNFIT).then_some((self.0 >> SCALE_BITS, self.0 as u32 % (1 << SCALE_BITS)))
     }
 
-    /// The units in their place above the scale, if that is `scale`. No scale but that of an unfit value is the highest.
+    /// The units, still shifted past the scale, if the scale is `scale`. Only an unfit value has the highest scale.
     #[inline(always)]
     pub(super) fn shifted_units(self, scale: u32) -> Option<i64> {
         debug_assert!(i64::from(scale) < HIGHEST_SCALE);
@@ -78,9 +88,24 @@ impl Short {
             .map_or_else(|| Self::parse_longer(text.bytes()), Ok)
     }
 
+    #[inline(never)]
+    fn parse_longer(text: &[u8]) -> Result<Self, NumberError> {
+        let by_digits = || Ok(Self::from_digits(Digits::parse(text)?).unwrap_or(Self::UNFIT));
+        Decimal::read(text).and_then(Self::from_decimal).map_or_else(by_digits, Ok)
+    }
+
+    #[inline(always)]
+    fn from_decimal(Decimal { units, places }: Decimal) -> Option<Self> {
+        if (0..=MOST_PLACES).contains(&places) {
+            return Some(Self::new(units, places as u32));
+        }
+        let whole = units.checked_mul(*POWERS_OF_TEN.get(places.wrapping_neg() as usize)?)?;
+        (whole.unsigned_abs() < Decimal::LIMIT as u64).then(|| Self::new(whole, 0))
+    }
+
     /// The number, if it fits.
     pub fn from_digits(number: Digits) -> Option<Self> {
-        let (units, scale) = number.to_units(MOST_DIGITS as i64, 2 * MOST_DIGITS as i64)?;
+        let (units, scale) = number.to_units(MOST_DIGITS as i64, MOST_PLACES.into())?;
         Some(Self::new(units as i64, scale))
     }
 
@@ -93,25 +118,37 @@ impl Short {
         }
     }
 
-    /// None if either is unfit, or their scales are far apart.
+    /// Writes a number that is not unfit, with no exponent and no trailing zeros.
+    #[inline(always)]
+    pub fn write(self, out: &mut Vec<u8>) {
+        super::write_decimal((self.0 >> SCALE_BITS).into(), self.scale(), out);
+    }
+
+    #[inline(always)]
+    pub fn scale(self) -> u32 {
+        self.0 as u32 % (1 << SCALE_BITS)
+    }
+
+    /// None if either is unfit.
     #[inline(always)]
     pub fn compare(self, other: Self) -> Option<Ordering> {
         let (left, left_scale) = self.parts()?;
         let (right, right_scale) = other.parts()?;
-        if left_scale == right_scale {
-            return Some(left.cmp(&right));
-        }
-        let aligned = |units, places| Some(i128::from(units) * i128::from(10i64.checked_pow(places)?));
+        let aligned = |units, places: u32| Some(i128::from(units) * i128::from(*POWERS_OF_TEN.get(places as usize)?));
         let scale = left_scale.max(right_scale);
-        Some(aligned(left, scale - left_scale)?.cmp(&aligned(right, scale - right_scale)?))
+        Some(match (aligned(left, scale - left_scale), aligned(right, scale - right_scale)) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => self.rank().cmp(&other.rank()),
+        })
     }
 
-    /// A word that compares as the number does: its size, above its digits padded to the full length.
+    /// A word that compares as the number does: its magnitude, above its digits padded to the full length.
+    /// The number must not be unfit.
     #[inline(always)]
     pub fn rank(self) -> i64 {
-        let Some((units, scale)) = self.parts().filter(|&(units, _)| units != 0) else { return 0 };
-        let padding = MOST_DIGITS as u32 - 1 - units.abs().ilog10();
-        let size = HIGHEST_SCALE - i64::from(scale + padding);
+        let units = self.0 >> SCALE_BITS;
+        let padding = MOST_DIGITS as u32 - digit_count(units.unsigned_abs());
+        let size = HIGHEST_SCALE - i64::from(self.scale() + padding);
         units.signum() * (size << DIGIT_BITS | (units.abs() * POWERS_OF_TEN[padding as usize]))
     }
 
@@ -132,57 +169,45 @@ impl Short {
         Self(varint::read_signed(bytes) as i64)
     }
 
-    /// Each in as many bytes as the longest needs, which spares a branch for each.
-    pub fn pack_all(values: &[Self], out: &mut Vec<u8>) {
-        let used_bits = values.iter().fold(0, |bits, value| bits | value.0 ^ value.0 << 1);
+    #[inline(always)]
+    pub fn to_bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
+    }
+
+    #[inline(always)]
+    pub fn from_bytes(bytes: [u8; 8]) -> Self {
+        Self(i64::from_le_bytes(bytes))
+    }
+
+    /// Packs each value in as many bytes as the longest needs, which spares a branch for each. The last keeps all eight,
+    /// so that every value can be loaded as a word.
+    #[inline]
+    pub fn pack_all(values: &[[u8; 8]], out: &mut Vec<u8>) {
+        let used_bits =
+            values.iter().map(|&value| i64::from_le_bytes(value)).fold(0, |bits, word| bits | word ^ word << 1);
         let width = (i64::BITS - used_bits.leading_zeros()).div_ceil(8).max(1) as usize;
         out.push(width as u8);
+        if width == 8 || values.len() <= 1 {
+            return out.extend_from_slice(values.as_flattened());
+        }
         let start = out.len();
-        out.resize(start + values.len() * width + size_of::<Self>(), 0);
+        out.resize(start + (values.len() - 1) * width + 8, 0);
+        let packed = &mut out[start..];
         for (index, value) in values.iter().enumerate() {
-            out[start + index * width..][..size_of::<Self>()].copy_from_slice(&value.0.to_le_bytes());
+            packed[index * width..][..8].copy_from_slice(value);
         }
-        out.truncate(start + values.len() * width);
     }
 
-    pub fn unpack_all(count: usize, bytes: &mut &[u8]) -> Vec<Self> {
-        let width = usize::from(bytes[0]);
-        let packed = &bytes.split_off(..1 + count * width).unwrap_or_default()[1..];
-        // The highest byte has the sign.
-        let number = |bytes: &[u8]| {
-            bytes[..width - 1]
-                .iter()
-                .rfold(i64::from(bytes[width - 1] as i8), |high, &byte| high << 8 | i64::from(byte))
-        };
-        packed.chunks_exact(width).map(|bytes| Self(number(bytes))).collect()
-    }
-
-    /// Unfit unless the square is sure to fit.
+    /// Takes `count` values off the front.
     #[inline(always)]
-    pub fn square(self) -> Self {
-        match self.parts() {
-            Some((units, scale)) if units.abs() < 1 << 28 && scale <= 9 => Self::new(units * units, 2 * scale),
-            _ => Self::UNFIT,
-        }
-    }
-
-    #[inline(never)]
-    fn parse_longer(text: &[u8]) -> Result<Self, NumberError> {
-        let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-        let mut units = 0i64;
-        let mut point = None;
-        let is_plain = unsigned.iter().enumerate().all(|(at, &byte)| {
-            if byte.is_ascii_digit() {
-                units = units * 10 + i64::from(byte - b'0');
-                return units < 10i64.pow(MOST_DIGITS as u32);
-            }
-            byte == b'.' && point.replace(at + 1).is_none()
-        });
-        if is_plain && (2..2 * MOST_DIGITS).contains(&unsigned.len()) {
-            let scale = point.map_or(0, |fraction| unsigned.len() - fraction);
-            return Ok(Self::new(if unsigned.len() < text.len() { -units } else { units }, scale as u32));
-        }
-        Digits::parse(text).map(|_| Self::UNFIT)
+    pub fn unpack_all<'a>(count: usize, bytes: &mut &'a [u8]) -> impl ExactSizeIterator<Item = Self> + use<'a> {
+        let width = usize::from(bytes[0]);
+        let (packed, rest) = bytes[1..].split_at(count.checked_sub(1).map_or(0, |last| last * width + 8));
+        *bytes = rest;
+        let unused = 64 - 8 * width;
+        let word =
+            move |index: usize| *packed[index * width..].first_chunk().expect("the last value has all its bytes");
+        (0..count).map(move |index| Self(i64::from_le_bytes(word(index)) << unused >> unused))
     }
 
     /// The first `len` bytes of `word`, if they are only digits, or digits
@@ -217,6 +242,33 @@ impl Short {
         }
         let units = (non_digits(digits) == 0).then(|| eight_digits(digits))?;
         Some(Self::new(if negative { -units } else { units }, scale))
+    }
+}
+
+/// Parses a batch of cells at once.
+#[derive(Clone, Default)]
+pub(crate) struct ShortReader {
+    digits: Vec<u32>,
+    decimals: Vec<Decimal>,
+}
+
+impl ShortReader {
+    /// Appends `convert` of each cell's [`Short::parse`]. `other` parses any row that the vector kernels have left.
+    #[inline(always)]
+    pub fn read<T>(
+        &mut self,
+        isa: Isa,
+        cells: Slices,
+        out: &mut Vec<T>,
+        convert: impl Fn(Short) -> T,
+        mut other: impl FnMut(usize) -> T,
+    ) {
+        if isa.read_digits(cells, &mut self.digits) {
+            return out.extend(self.digits.iter().map(|&number| convert(Short::whole(number))));
+        }
+        isa.read_decimals(cells, &mut self.decimals);
+        let shorts = self.decimals.iter().map(|&decimal| Short::from_decimal(decimal));
+        out.extend(shorts.enumerate().map(|(row, short)| short.map_or_else(|| other(row), &convert)));
     }
 }
 

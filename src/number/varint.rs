@@ -47,15 +47,31 @@ fn read_long(bytes: &mut &[u8]) -> u128 {
     number
 }
 
-/// The sign goes in the lowest bit, so that a small negative number is short too.
+/// Writes a length and so many bytes, since these numbers are often long. The sign goes in the lowest bit, so that a
+/// small negative number is short too.
 #[inline(always)]
 pub(crate) fn write_signed(number: i128, out: &mut Vec<u8>) {
-    write((number << 1 ^ number >> 127) as u128, out);
+    let folded = (number << 1 ^ number >> 127) as u128;
+    let len = (u128::BITS - (folded | 1).leading_zeros()).div_ceil(8) as usize;
+    let end = out.len() + 1 + len;
+    out.push(len as u8);
+    out.extend_from_slice(&folded.to_le_bytes());
+    out.truncate(end);
 }
 
 #[inline(always)]
 pub(crate) fn read_signed(bytes: &mut &[u8]) -> i128 {
-    let folded = read(bytes);
+    let (own, rest) = bytes[1..].split_at(bytes[0].into());
+    *bytes = rest;
+    // Loads that overlap cover every length without a loop.
+    let len = own.len();
+    let folded = if let (Some(&first), Some(&last)) = (own.first_chunk(), own.last_chunk()) {
+        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (len - 8))
+    } else if let (Some(&first), Some(&last)) = (own.first_chunk(), own.last_chunk()) {
+        u128::from(u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4)))
+    } else {
+        [0, len / 2, len - 1].iter().fold(0, |number, &at| number | u32::from(own[at]) << (8 * at)).into()
+    };
     (folded >> 1) as i128 ^ -((folded & 1) as i128)
 }
 

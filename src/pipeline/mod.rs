@@ -16,7 +16,7 @@ mod unordered;
 pub(crate) use cursor::Cursor;
 pub(crate) use kernel::Kernel;
 pub(crate) use reader::input_of;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, threads_or_cores};
 
 use self::reader::{CurrentChunk, SharedReader, Taken};
 use crate::error::Result;

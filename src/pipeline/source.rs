@@ -35,6 +35,6 @@ impl<'a> Source<'a> {
     }
 }
 
-pub(super) fn threads_or_cores(threads: Option<usize>) -> usize {
+pub(crate) fn threads_or_cores(threads: Option<usize>) -> usize {
     threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from)).max(1)
 }

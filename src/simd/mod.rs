@@ -7,6 +7,7 @@ mod avx2;
 #[allow(unsafe_code)]
 mod avx512;
 mod cells;
+mod decimal;
 mod lines;
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
@@ -15,6 +16,7 @@ mod portable;
 pub(crate) mod slices;
 
 pub(crate) use cells::{CellIndex, CsvCutter};
+pub(crate) use decimal::Decimal;
 pub(crate) use lines::LineIndex;
 pub(crate) use portable::eight_digits;
 
@@ -136,6 +138,17 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Self::X86(avx2, _) => avx2.read_digits(slices, numbers),
             _ => portable::read_digits(slices, numbers),
+        }
+    }
+
+    /// Sets each of `decimals` to what [`Decimal::read`] gives, or else to [`Decimal::UNREAD`], which any slice may get.
+    pub fn read_decimals(self, slices: Slices, decimals: &mut Vec<Decimal>) {
+        slices.debug_check();
+        decimals.resize(slices.len(), Decimal::UNREAD);
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::X86(avx2, _) => avx2.read_decimals(slices, decimals),
+            _ => decimals.fill(Decimal::UNREAD),
         }
     }
 

@@ -173,6 +173,23 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 
+/// `copy_from_slice` without its call, by two copies of a fixed size that may overlap.
+#[inline(always)]
+pub(crate) fn copy_short(from: &[u8], to: &mut [u8]) {
+    #[inline(always)]
+    fn both_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..]);
+    }
+    match from.len() {
+        8..=16 => both_ends::<8>(from, to),
+        4..8 => both_ends::<4>(from, to),
+        17..=32 => both_ends::<16>(from, to),
+        _ => to.copy_from_slice(from),
+    }
+}
+
 /// Like `memchr`, but searches a text of up to 32 bytes inline, eight bytes at a time. For a typical key that is
 /// cheaper than the call.
 #[inline(always)]

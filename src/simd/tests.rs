@@ -30,6 +30,26 @@ fn kernels_equal_their_scalar_twins() {
 }
 
 #[test]
+fn decimals_are_read_as_one_by_one() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    let text = |index: usize| match index % 4 {
+        0 => format!("{:?}", (rng.f64() - 0.5) * 10f64.powi(rng.i32(-30..30))).into_bytes(),
+        1 => (0..rng.usize(..7)).map(|_| b"0019..--+eE /:\xb0"[rng.usize(..15)]).collect(),
+        _ => (0..rng.usize(..36)).map(|_| b"0000000000000000000000123456789.-e"[rng.usize(..34)]).collect(),
+    };
+    let list: SliceList = (0..200_000).map(text).collect();
+    let mut found = Vec::new();
+    for isa in Isa::available() {
+        isa.read_decimals(list.slices(), &mut found);
+        for (text, &found) in list.slices().iter().zip(&found) {
+            let expected = Decimal::read(text.bytes()).unwrap_or(Decimal::UNREAD);
+            let must_read = cfg!(target_arch = "x86_64") && isa != Isa::Portable && text.start > 32 && text.len() < 32;
+            assert!(found == expected || found == Decimal::UNREAD && !must_read, "{isa:?} {:?}", text.bytes());
+        }
+    }
+}
+
+#[test]
 fn digits_are_read_and_anything_else_is_seen() {
     let mut rng = fastrand::Rng::with_seed(6);
     let mut found = Vec::new();

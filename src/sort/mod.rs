@@ -30,3 +30,4 @@ pub(crate) use merge::Merge;
 pub(crate) use record_order::{RecordOrder, write_reversed};
 pub(crate) use separator_check::SeparatorCheck;
 pub(crate) use shuffle::{Feed, Shuffle};
+pub(crate) use spill::Spill;

@@ -5,9 +5,10 @@ use super::keys::{SortKeys, flip_if};
 use super::separator_check::SeparatorCheck;
 use crate::error::{Error, Result};
 use crate::format::{Format, SourceOptions};
-use crate::number::write_ordered_short;
+use crate::number::{write_ordered_decimal, write_ordered_short};
 use crate::record::key_spec::{Collation, KeySpec};
 use crate::record::{Batch, Cells, Column, ValueCells};
+use crate::simd::Decimal;
 use crate::simd::slices::{Slices, Spans};
 
 /// Sort keys, with a plan for finding each one's part in a record. [`RecordOrder::of`] applies them to a batch.
@@ -17,6 +18,8 @@ pub(crate) struct RecordOrder {
     /// How to find each spec's part, in the order of the specs.
     sources: Vec<PartSource>,
     nulls: Vec<Vec<u8>>,
+    /// For each spec, the cells of the batch at hand as numbers.
+    decimals: Vec<Vec<Decimal>>,
 }
 
 /// How one spec's part of a record is found.
@@ -48,6 +51,8 @@ struct FoundParts<'a> {
     needs_cutting: bool,
     /// Whether a cell that holds a short number can be encoded directly, as the whole part.
     may_be_numbers: bool,
+    /// The cells as numbers, if some are too long for [`write_ordered_short`]. Otherwise empty.
+    decimals: &'a [Decimal],
     /// The texts that mean a missing value. Empty if the reader has already flagged such cells.
     nulls: &'a [Vec<u8>],
 }
@@ -76,7 +81,9 @@ impl RecordOrder {
             }
             _ => PartSource::Line,
         };
-        Ok(Self { sources: keys.specs.iter().map(source).collect(), keys, nulls: options.selection.nulls.clone() })
+        let sources = keys.specs.iter().map(source).collect();
+        let decimals = vec![Vec::new(); keys.specs.len()];
+        Ok(Self { sources, keys, nulls: options.selection.nulls.clone(), decimals })
     }
 
     /// The cells that the reader must cut for this order.
@@ -91,10 +98,10 @@ impl RecordOrder {
     }
 
     pub fn of<'a>(&'a mut self, batch: Batch<'a>) -> BatchOrder<'a> {
-        let Self { keys, sources, nulls } = self;
+        let Self { keys, sources, nulls, decimals } = self;
         let mut cells = batch.value_columns();
         let unmarked = |slices| Cells { slices, nulls: &[], native: None };
-        let find = |(spec, source): (&KeySpec, &'a mut PartSource)| {
+        let find = |((spec, source), decimals): ((&KeySpec, &'a mut PartSource), &'a mut Vec<Decimal>)| {
             let needs_cutting = matches!(source, PartSource::FirstField(..) | PartSource::Line);
             let is_number = matches!(spec.collation, Collation::Number | Collation::General);
             let (cells, may_be_numbers, nulls) = match source {
@@ -105,9 +112,14 @@ impl RecordOrder {
                 }
                 PartSource::Line => (unmarked(batch.lines), false, &nulls[..]),
             };
-            FoundParts { cells, needs_cutting, may_be_numbers, nulls }
+            if may_be_numbers && cells.slices.iter().fold(0, |longest, cell| cell.len().max(longest)) > 16 {
+                batch.isa.read_decimals(cells.slices, decimals);
+            } else {
+                decimals.clear();
+            }
+            FoundParts { cells, needs_cutting, may_be_numbers, decimals, nulls }
         };
-        let parts = keys.specs.iter().zip(sources).map(find).collect();
+        let parts = keys.specs.iter().zip(sources).zip(decimals).map(find).collect();
         BatchOrder { keys, lines: batch.lines, parts }
     }
 }
@@ -145,7 +157,9 @@ impl BatchOrder<'_> {
             let flip = if spec.reverse { u8::MAX } else { 0 };
             if found.cells.is_null(row) || (found.may_be_numbers || !found.needs_cutting) && is_null(cell.bytes()) {
                 out.extend(MISSING);
-            } else if found.may_be_numbers && write_ordered_short(cell, flip, out) {
+            } else if found.decimals.get(row).is_some_and(|&decimal| write_ordered_decimal(decimal, flip, out))
+                || found.may_be_numbers && write_ordered_short(cell, flip, out)
+            {
                 continue;
             } else if !found.needs_cutting {
                 collation::write(spec, cell.bytes(), separator, out)?;

@@ -15,7 +15,7 @@ use crate::error::cause::FileFault;
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 
-pub(super) struct Spill {
+pub(crate) struct Spill {
     folder: PathBuf,
     /// Created on first use, since most sorts never spill.
     file: OnceLock<File>,

@@ -2,6 +2,7 @@
 
 mod first_error;
 mod pipe;
+mod share_out;
 mod turns;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -9,6 +10,7 @@ use std::thread;
 
 pub(crate) use first_error::FirstError;
 pub(crate) use pipe::connect;
+pub(crate) use share_out::share_out;
 pub(crate) use turns::Turns;
 
 /// How often a thread yields before it blocks. Most waits are shorter than it takes to sleep and wake up.

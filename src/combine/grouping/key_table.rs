@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 
 use super::Grouping;
-use super::storage::{Arena, Mapping};
+use crate::combine::storage::{Arena, Mapping};
 use crate::simd::slices::{Piece, Slices, at_most, same_bytes, select};
 use crate::simd::{Isa, prefetch};
 use crate::sort::order;

@@ -2,7 +2,6 @@
 
 mod key_table;
 mod neighbours;
-mod storage;
 
 pub(crate) use key_table::KeyTable;
 pub(crate) use neighbours::Neighbours;

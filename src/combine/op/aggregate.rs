@@ -9,7 +9,7 @@ use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocatio
 use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::java::unicode;
-use crate::number::{java, varint, write_integer};
+use crate::number::{java, read_integer, varint, write_integer};
 use crate::simd::slices::{Piece, find_byte};
 
 /// An item's share of the map while that doubles, and of the list that sorts it.
@@ -56,17 +56,12 @@ pub(super) struct Items {
 
 /// What the reducer prints in place of the key.
 pub(crate) fn id(key: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    unicode::reencode(key.split_once_str(":").map_or(key, |(_, id)| id))
+    unicode::reencode(find_byte(b':', key).map_or(key, |colon| &key[colon + 1..]))
 }
 
-impl Operation for Aggregate {
-    type Value = Value;
-    type State = State;
-
-    const GROWTH: Growth = Growth { per_cell: 2 * PER_ITEM, per_byte: PER_BYTE };
-    const COLLECTS: bool = true;
-
-    fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
+impl Aggregate {
+    #[inline(never)]
+    fn parse_any(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
         let colon = find_byte(b':', key.bytes()).ok_or(Invalid::AggregateType)?;
         let mut name = &key.bytes()[..colon];
         let rest = &key.bytes()[colon + 1..];
@@ -93,6 +88,37 @@ impl Operation for Aggregate {
             },
             () => return Err(Invalid::AggregateType),
         })
+    }
+}
+
+impl Operation for Aggregate {
+    type Value = Value;
+    type State = State;
+
+    const GROWTH: Growth = Growth { per_cell: 2 * PER_ITEM, per_byte: PER_BYTE };
+    const COLLECTS: bool = true;
+
+    #[inline(always)]
+    fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
+        // The commonest key by far, with a number that Java reads as we do.
+        const SUM: &[u8] = b"LongValueSum:";
+        if key.len() >= SUM.len()
+            && key.head::<{ SUM.len() }>() == SUM
+            && let Some(long) = read_integer(cell)
+        {
+            return Ok(Value::LongSum(long));
+        }
+        self.parse_any(key, cell)
+    }
+
+    #[inline(always)]
+    fn add_in_place(&self, state: &mut State, value: Value, _: Piece) -> bool {
+        match (state, value) {
+            (State::LongSum(sum), Value::LongSum(long)) => *sum += i128::from(long),
+            (State::Double(sum), Value::DoubleSum(double)) => *sum += double,
+            _ => return false,
+        }
+        true
     }
 
     fn add(&self, state: &mut State, value: Value, cell: Piece) {
@@ -151,7 +177,7 @@ impl Operation for Aggregate {
     }
 
     /// A letter for the kind, a number, and any texts.
-    fn pack(&self, state: &State, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+    fn pack(&self, state: &State, out: &mut Vec<u8>) {
         let (kind, number) = match state {
             State::Empty => (b'-', 0),
             State::LongSum(sum) => (b'+', *sum),
@@ -171,7 +197,6 @@ impl Operation for Aggregate {
             }),
             _ => {}
         }
-        None
     }
 
     fn unpack(&self, bytes: &mut &[u8]) -> State {

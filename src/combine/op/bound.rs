@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::kept::Kept;
 use crate::combine::operation::{Growth, Invalid, Operation, Out, allocation};
 use crate::error::Result;
-use crate::number::varint;
 use crate::simd::slices::Piece;
+use crate::sort::order;
 
 /// Keeps a value whose bytes compare in this way with those kept so far.
 pub(super) struct Bound(Ordering);
@@ -15,14 +16,24 @@ pub(super) const GREATEST: Bound = Bound(Ordering::Greater);
 
 impl Bound {
     #[inline(always)]
-    fn prefers(&self, value: &[u8], kept: Option<&[u8]>) -> bool {
-        kept.is_none_or(|kept| value.cmp(kept) == self.0)
+    fn prefers(&self, value: &[u8], kept: &Kept) -> bool {
+        kept.get().is_none_or(|kept| value.cmp(kept) == self.0)
+    }
+
+    /// The first bytes mostly decide, and are compared without a call.
+    #[inline(always)]
+    fn prefers_cell(&self, cell: Piece, kept: &Kept) -> bool {
+        let word = order::padded_word(*cell.head(), cell.len());
+        match kept.word() {
+            Some(kept) if kept != word => word.cmp(&kept) == self.0,
+            _ => self.prefers(cell.bytes(), kept),
+        }
     }
 }
 
 impl Operation for Bound {
     type Value = ();
-    type State = Option<Box<[u8]>>;
+    type State = Kept;
 
     const GROWTH: Growth = Growth { per_cell: allocation(0), per_byte: 1 };
 
@@ -31,37 +42,41 @@ impl Operation for Bound {
     }
 
     #[inline(always)]
-    fn add(&self, kept: &mut Self::State, (): (), cell: Piece) {
-        match kept {
-            _ if !self.prefers(cell.bytes(), kept.as_deref()) => {}
-            // Dates and codes are all as long, so a rising column allocates once.
-            Some(kept) if kept.len() == cell.len() => kept.copy_from_slice(cell.bytes()),
-            _ => *kept = Some(cell.bytes().into()),
+    fn add_in_place(&self, kept: &mut Kept, (): (), cell: Piece) -> bool {
+        !self.prefers_cell(cell, kept) || kept.set_in_place(cell)
+    }
+
+    fn add(&self, kept: &mut Kept, (): (), cell: Piece) {
+        if self.prefers_cell(cell, kept) {
+            kept.set(cell);
         }
     }
 
-    fn merge(&self, kept: &mut Self::State, later: Self::State) {
-        if later.as_ref().is_some_and(|later| self.prefers(later, kept.as_deref())) {
+    #[inline(always)]
+    fn merge(&self, kept: &mut Kept, later: Kept) {
+        if later.get().is_some_and(|later| self.prefers(later, kept)) {
             *kept = later;
         }
     }
 
-    fn finish(&self, kept: &mut Self::State, out: &mut Out) -> Result<()> {
-        out.text.extend_from_slice(kept.as_deref().unwrap_or_default());
+    #[inline(always)]
+    fn finish(&self, kept: &mut Kept, out: &mut Out) -> Result<()> {
+        kept.write(out.text);
         Ok(())
     }
 
-    fn pack(&self, kept: &Self::State, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
-        out.push(kept.is_some().into());
-        kept.iter().for_each(|kept| varint::write_bytes(kept, out));
-        None
+    #[inline(always)]
+    fn pack(&self, kept: &Kept, out: &mut Vec<u8>) {
+        kept.pack(out);
     }
 
-    fn unpack(&self, bytes: &mut &[u8]) -> Self::State {
-        (bytes.split_off_first() == Some(&1)).then(|| varint::read_bytes(bytes).into())
+    #[inline(always)]
+    fn unpack(&self, bytes: &mut &[u8]) -> Kept {
+        Kept::unpack(bytes)
     }
 
-    fn heap_size(kept: &Self::State) -> usize {
-        kept.as_ref().map_or(0, |kept| allocation(kept.len()))
+    #[inline(always)]
+    fn heap_size(kept: &Kept) -> usize {
+        kept.heap_size()
     }
 }

@@ -1,56 +1,50 @@
 //! `concat`.
 
-use crate::combine::operation::{Growth, Invalid, Operation, Out, allocation};
+use crate::combine::collector::Collector;
+use crate::combine::operation::{Growth, Invalid, Out};
 use crate::error::Result;
 use crate::number::varint;
 use crate::simd::slices::Piece;
 
-/// A bound on what joins values lets the growth of a state be known in advance.
+/// A bound on what joins values lets the growth of a list be known in advance.
 pub(crate) const LONGEST_JOIN: usize = 1024;
 
+/// The join stands before the first value too, so that a list can be cut anywhere.
 pub(super) struct Concat {
     pub join: Vec<u8>,
 }
 
-impl Operation for Concat {
+impl Collector for Concat {
     type Value = ();
-    /// The join is before the first value too, so that a state can be cut anywhere.
-    type State = Vec<u8>;
+    /// The result is held whole on its way out, so a disk would not help.
+    type Spilled = ();
 
-    const GROWTH: Growth = Growth { per_cell: allocation(2 * LONGEST_JOIN), per_byte: 2 };
-    const COLLECTS: bool = true;
+    const WEIGHT: usize = 2;
+    const GROWTH: Growth = Growth { per_cell: LONGEST_JOIN, per_byte: 1 };
 
-    fn parse(&self, _: Piece, _: Piece) -> Result<(), Invalid> {
+    fn parse(&self, _: Piece) -> Result<(), Invalid> {
         Ok(())
     }
 
-    fn add(&self, all: &mut Vec<u8>, (): (), cell: Piece) {
-        all.reserve(self.join.len() + cell.len());
-        all.extend_from_slice(&self.join);
-        all.extend_from_slice(cell.bytes());
+    #[inline(always)]
+    fn write_items(&self, (): (), cell: Piece, items: &mut Vec<u8>) {
+        match self.join[..] {
+            [byte] => items.push(byte),
+            _ => items.extend_from_slice(&self.join),
+        }
+        cell.append_to(items);
     }
 
-    fn merge(&self, all: &mut Vec<u8>, mut later: Vec<u8>) {
-        if all.is_empty() { *all = later } else { all.append(&mut later) }
+    #[inline(always)]
+    fn pack(&self, items: &[u8], size: usize, out: &mut Vec<u8>) -> usize {
+        let len = size.min(items.len());
+        varint::write_bytes(&items[..len], out);
+        len
     }
 
-    fn finish(&self, all: &mut Vec<u8>, out: &mut Out) -> Result<()> {
-        out.text.extend_from_slice(all.get(self.join.len()..).unwrap_or_default());
+    #[inline(always)]
+    fn finish(&self, items: &[u8], _: Option<()>, out: &mut Out) -> Result<()> {
+        out.text.extend_from_slice(items.get(self.join.len()..).unwrap_or_default());
         Ok(())
-    }
-
-    fn pack(&self, all: &Vec<u8>, start: usize, size: usize, out: &mut Vec<u8>) -> Option<usize> {
-        let end = start.saturating_add(size).min(all.len());
-        varint::write_bytes(&all[start..end], out);
-        (end < all.len()).then_some(end)
-    }
-
-    fn unpack(&self, bytes: &mut &[u8]) -> Vec<u8> {
-        varint::read_bytes(bytes).to_vec()
-    }
-
-    /// Twice the length, which bounds the capacity and does not jump as that does.
-    fn heap_size(all: &Vec<u8>) -> usize {
-        if all.is_empty() { 0 } else { allocation(2 * all.len()) }
     }
 }

@@ -40,9 +40,8 @@ impl Operation for Count {
         Ok(())
     }
 
-    fn pack(&self, count: &u128, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+    fn pack(&self, count: &u128, out: &mut Vec<u8>) {
         varint::write(*count, out);
-        None
     }
 
     fn unpack(&self, bytes: &mut &[u8]) -> u128 {

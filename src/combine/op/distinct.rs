@@ -1,17 +1,35 @@
 //! `count-distinct` and `distinct`. Their partials list the values, sorted and percent-encoded.
 
-use super::bag::{Bag, Collector};
 use super::mark;
-use crate::combine::operation::{Form, Invalid, Out};
+use crate::combine::collector::Collector;
+use crate::combine::giant::{HashedMembers, SortedMembers};
+use crate::combine::members::{self, Members};
+use crate::combine::operation::{Form, Growth, Invalid, Out};
 use crate::error::Result;
-use crate::number::write_integer;
+use crate::number::{varint, write_integer};
 use crate::simd::slices::Piece;
+use crate::sort::Resources;
 
 const HEX: &[u8; 16] = b"0123456789ABCDEF";
 
 pub(super) struct Distinct {
     /// What goes between the values. Without it they are only counted.
     pub join: Option<Vec<u8>>,
+}
+
+/// The values of a giant key.
+pub(super) enum Spilled {
+    ToCount(HashedMembers),
+    ToList(SortedMembers),
+}
+
+impl Spilled {
+    fn add(&mut self, items: &[u8]) -> Result<()> {
+        match self {
+            Self::ToCount(hashed) => hashed.add(Members(items)),
+            Self::ToList(sorted) => sorted.add(Members(items)),
+        }
+    }
 }
 
 impl Distinct {
@@ -23,8 +41,11 @@ impl Distinct {
 impl Collector for Distinct {
     /// Whether the cell is a partial.
     type Value = bool;
+    type Spilled = Spilled;
 
-    const IS_SET: bool = true;
+    /// A hash table or a sort takes 16 bytes for each different value, and many different values have at least four.
+    const WEIGHT: usize = 5;
+    const GROWTH: Growth = Growth { per_cell: 8, per_byte: 2 };
 
     #[inline(always)]
     fn parse(&self, cell: Piece) -> Result<bool, Invalid> {
@@ -35,38 +56,72 @@ impl Collector for Distinct {
     }
 
     #[inline(always)]
-    fn add(&self, bag: &mut Bag, is_partial: bool, cell: Piece) {
+    fn write_items(&self, is_partial: bool, cell: Piece, items: &mut Vec<u8>) {
         if !is_partial {
-            bag.push_piece(cell);
+            members::write_piece(cell, items);
         } else if let Ok(list) = mark::fields(self.name(), cell) {
-            decode(list, |value| bag.push(value, 1));
+            decode(list, |value| members::write(value, 1, items));
         }
     }
 
-    fn needed(&self, _: u128, _: u128) -> u128 {
-        1
+    fn tidy(&self, items: &[u8], tidied: &mut Vec<u8>) -> bool {
+        const SMALLEST: usize = 512;
+        let pays = items.len() >= SMALLEST && Members(items).seem_to_repeat();
+        if pays {
+            Members(items).distinct(Some(tidied));
+        }
+        pays
     }
 
-    fn finish(&self, bag: &mut Bag, out: &mut Out) -> Result<()> {
-        let mut count = 0u64;
-        match (out.form, &self.join) {
-            (Form::Partial, _) => {
+    #[inline(always)]
+    fn pack(&self, items: &[u8], size: usize, out: &mut Vec<u8>) -> usize {
+        let len = Members(items).prefix_len(size);
+        varint::write_bytes(&items[..len], out);
+        len
+    }
+
+    fn spill(&self, items: &[u8], spilled: &mut Option<Spilled>, resources: &Resources) -> Result<()> {
+        let new = || match self.join {
+            None => Spilled::ToCount(HashedMembers::new(resources)),
+            Some(_) => Spilled::ToList(SortedMembers::new(resources)),
+        };
+        if items.is_empty() { Ok(()) } else { spilled.get_or_insert_with(new).add(items) }
+    }
+
+    #[inline]
+    fn finish(&self, items: &[u8], mut spilled: Option<Spilled>, out: &mut Out) -> Result<()> {
+        spilled.as_mut().map(|spilled| spilled.add(items)).transpose()?;
+        let mut between: &[u8] = &[];
+        let mut list = |text: &mut Vec<u8>, value: &[u8], _| {
+            text.extend(std::mem::replace(&mut between, self.join.as_deref().unwrap_or_default()));
+            text.extend_from_slice(value);
+        };
+        match (spilled, out.form, &self.join) {
+            (Some(Spilled::ToCount(hashed)), ..) => write_integer(hashed.count(out)?, out.text),
+            (Some(Spilled::ToList(sorted)), ..) => sorted.each(out, list)?,
+            (None, Form::Final, None) => write_integer(Members(items).distinct(None), out.text),
+            (None, Form::Final, Some(_)) => each_sorted(items, |value| list(out.text, value, 1)),
+            (None, Form::Partial, _) => {
                 mark::write(self.name(), out.text);
-                bag.each(out, |text, value, _| {
-                    encode(value, text);
-                    text.push(mark::SEPARATOR);
-                })?;
+                each_sorted(items, |value| {
+                    encode(value, out.text);
+                    out.text.push(mark::SEPARATOR);
+                });
                 out.text.pop();
             }
-            (Form::Final, Some(join)) => bag.each(out, |text, value, _| {
-                text.extend_from_slice(if count > 0 { join } else { &[] });
-                text.extend_from_slice(value);
-                count += 1;
-            })?,
-            (Form::Final, None) => write_integer(bag.count_different(out)?, out.text),
         }
         Ok(())
     }
+}
+
+/// Hands over each different value in order. A sort takes memory for repeats too, so a long list loses those first.
+fn each_sorted(items: &[u8], mut each: impl FnMut(&[u8])) {
+    const LONG: usize = 16 << 10;
+    let mut different = Vec::new();
+    if items.len() >= LONG {
+        Members(items).distinct(Some(&mut different));
+    }
+    Members(if items.len() >= LONG { &different } else { items }).each_sorted(|value, _| each(value));
 }
 
 /// Leaves no ASCII punctuation but `%`, so that a partial holds no separator.

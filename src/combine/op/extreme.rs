@@ -38,6 +38,20 @@ impl Best {
 }
 
 impl Extreme {
+    /// False if either number is long.
+    #[inline(always)]
+    fn offer_short(&self, best: &mut Best, value: Short) -> bool {
+        match best {
+            Best::Short(best) => {
+                let Some(order) = value.compare(*best) else { return false };
+                *best = std::hint::select_unpredictable(order == self.0, value, *best);
+            }
+            Best::None if value != Short::UNFIT => *best = Best::Short(value),
+            _ => return false,
+        }
+        true
+    }
+
     #[inline(never)]
     fn offer(&self, best: &mut Best, number: Digits) {
         if best.digits(&mut itoa::Buffer::new()).is_none_or(|best| number.compare(best) == self.0) {
@@ -51,6 +65,7 @@ impl Operation for Extreme {
     type State = Best;
 
     const GROWTH: Growth = LONG_NUMBER;
+    const FROM_NUMBER: Option<fn(Short) -> Short> = Some(|number| number);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
@@ -58,55 +73,53 @@ impl Operation for Extreme {
     }
 
     #[inline(always)]
-    fn add_in_place(&self, best: &mut Best, value: Short) -> bool {
-        match best {
-            Best::Short(best) => {
-                value.compare(*best).map(|order| *best = if order == self.0 { value } else { *best }).is_some()
-            }
-            Best::None if value != Short::UNFIT => {
-                *best = Best::Short(value);
-                true
-            }
-            _ => false,
-        }
+    fn add_in_place(&self, best: &mut Best, value: Short, _: Piece) -> bool {
+        self.offer_short(best, value)
     }
 
     /// A failure may leave some values taken. The caller then offers them again, which cannot change an extreme.
     #[inline(always)]
     fn add_block(&self, best: &mut Best, values: &[Short; BLOCK]) -> bool {
-        values.iter().all(|&value| self.add_in_place(best, value))
+        values.iter().all(|&value| self.offer_short(best, value))
     }
 
     fn add(&self, best: &mut Best, value: Short, cell: Piece) {
         self.offer(best, value.digits(cell.bytes(), &mut itoa::Buffer::new()));
     }
 
+    #[inline(always)]
     fn merge(&self, best: &mut Best, later: Best) {
-        if !matches!(later, Best::Short(value) if self.add_in_place(best, value))
+        if !matches!(later, Best::Short(value) if self.offer_short(best, value))
             && let Some(number) = later.digits(&mut itoa::Buffer::new())
         {
             self.offer(best, number);
         }
     }
 
+    #[inline(always)]
     fn finish(&self, best: &mut Best, out: &mut Out) -> Result<()> {
-        best.digits(&mut itoa::Buffer::new()).iter().for_each(|best| best.write(out.text));
+        match best {
+            Best::None => {}
+            Best::Short(short) => short.write(out.text),
+            Best::Long(number) => number.digits().write(out.text),
+        }
         Ok(())
     }
 
-    fn pack(&self, best: &Best, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
-        let short = if let Best::Short(short) = best { *short } else { Short::UNFIT };
+    #[inline(always)]
+    fn pack(&self, best: &Best, out: &mut Vec<u8>) {
+        if let Best::Short(short) = best {
+            return short.pack(out);
+        }
+        Short::UNFIT.pack(out);
         let mut long = Vec::new();
-        short.pack(out);
         if let Best::Long(number) = best {
             number.digits().write_ordered(&mut long);
         }
-        if short == Short::UNFIT {
-            varint::write_bytes(&long, out);
-        }
-        None
+        varint::write_bytes(&long, out);
     }
 
+    #[inline(always)]
     fn unpack(&self, bytes: &mut &[u8]) -> Best {
         match Short::unpack(bytes) {
             Short::UNFIT => match varint::read_bytes(bytes) {
@@ -117,6 +130,7 @@ impl Operation for Extreme {
         }
     }
 
+    #[inline(always)]
     fn heap_size(best: &Best) -> usize {
         if let Best::Long(number) = best {
             allocation(size_of::<Number>()) + allocation(number.digits().len())

@@ -1,17 +1,18 @@
 //! The list of operations.
 
 mod aggregate;
-mod bag;
 mod bound;
 mod concat;
 mod count;
 mod distinct;
 mod extreme;
+mod kept;
+mod leaders;
 mod mark;
 mod number;
+mod number_list;
 mod pick;
 mod ranks;
-mod short_ranks;
 mod spread;
 mod sum;
 #[cfg(test)]
@@ -25,9 +26,11 @@ pub(super) use concat::LONGEST_JOIN;
 pub(crate) use mark::MARK;
 pub(super) use mark::{is_marked, write as write_mark};
 
+use self::leaders::Leaders;
 use self::ranks::{MILLION, Ranks};
 use self::spread::Spread;
 use super::column::{StateColumn, column};
+use super::list_column::list_column;
 use crate::error::cause::OpFault;
 use crate::error::show::{grouped, quote};
 use crate::error::suggest::choices;
@@ -129,7 +132,11 @@ impl Op {
 
     pub(super) fn column(self, options: &OpOptions) -> Box<dyn StateColumn> {
         let join = || options.join.clone();
-        let ranked = |ranks| column(short_ranks::ShortRanks(bag::Collect(ranks)));
+        let ranked = |ranks: Ranks| match ranks.needed() {
+            ..=3 => column(Leaders::<3>(ranks)),
+            4..=10 => column(Leaders::<10>(ranks)),
+            _ => list_column(ranks),
+        };
         match self {
             Self::Sum => column(sum::Total),
             Self::Min => column(extreme::MIN),
@@ -140,9 +147,9 @@ impl Op {
             Self::Last => column(pick::LAST),
             Self::Least => column(bound::LEAST),
             Self::Greatest => column(bound::GREATEST),
-            Self::Concat => column(concat::Concat { join: join() }),
-            Self::CountDistinct => column(bag::Collect(distinct::Distinct { join: None })),
-            Self::Distinct => column(bag::Collect(distinct::Distinct { join: Some(join()) })),
+            Self::Concat => list_column(concat::Concat { join: join() }),
+            Self::CountDistinct => list_column(distinct::Distinct { join: None }),
+            Self::Distinct => list_column(distinct::Distinct { join: Some(join()) }),
             Self::Aggregate => column(aggregate::Aggregate {
                 unique_limit: options.unique_limit,
                 may_be_routed: options.may_be_routed,

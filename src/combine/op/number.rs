@@ -1,14 +1,12 @@
 //! What the numeric operations share.
 
-use std::io::Write;
-
 use super::mark;
 use crate::combine::operation::{Growth, Invalid};
 use crate::error::{Error, Result};
 use crate::number::{Short, Sum};
 use crate::simd::slices::Piece;
 
-/// Only a number that is not ordinary takes any heap: most for its length when it is as short as `1e99`.
+/// Only a very large or very precise number takes heap. For its length, one as short as `1e99` takes the most.
 pub(super) const LONG_NUMBER: Growth = Growth { per_cell: 0, per_byte: 72 };
 
 #[inline(always)]
@@ -19,22 +17,17 @@ pub(super) fn parse(cell: Piece) -> Result<Short, Invalid> {
 /// `value` was parsed from `cell`.
 #[inline]
 pub(super) fn add(sum: &mut Sum, value: Short, cell: Piece) {
-    if !sum.add_short(value) {
-        sum.add(value.digits(cell.bytes(), &mut itoa::Buffer::new()));
+    match value.parts() {
+        Some((units, scale)) => sum.add_units(units.into(), scale),
+        None => sum.add(value.digits(cell.bytes(), &mut itoa::Buffer::new())),
     }
 }
 
 /// Refuses to print a partial that would not be taken for a number again.
 #[inline]
 pub(super) fn check_can_be_read_back(sum: &Sum) -> Result<()> {
-    if sum.is_ordinary() || sum.total().digits().can_be_read_back() {
+    if !sum.has_outliers() || sum.total().digits().can_be_read_back() {
         return Ok(());
     }
     Err(Error::data("the sum has more digits than a number may have; scale the values down"))
-}
-
-/// In its shortest form, without an exponent.
-pub(super) fn write_double(number: f64, out: &mut Vec<u8>) -> Result<()> {
-    // Adding zero turns a negative zero into a plain one.
-    write!(out, "{}", number + 0.0).map_err(Error::output)
 }

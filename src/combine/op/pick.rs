@@ -1,5 +1,6 @@
 //! `first` and `last`.
 
+use super::kept::Kept;
 use crate::combine::operation::{Growth, Invalid, Operation, Out, allocation};
 use crate::error::Result;
 use crate::number::varint;
@@ -14,22 +15,23 @@ pub(super) const FIRST: Pick = Pick { takes_last: false, order: 0 };
 pub(super) const LAST: Pick = Pick { takes_last: true, order: 0 };
 
 /// A cell, and where in the input it was. With that, states can be merged in any order.
+#[derive(Default)]
 pub(super) struct Picked {
     order: u64,
-    text: Vec<u8>,
+    text: Kept,
 }
 
 impl Pick {
     /// At the same order, what is offered comes later.
     #[inline(always)]
-    fn prefers(&self, order: u64, kept: &Option<Picked>) -> bool {
-        kept.as_ref().is_none_or(|kept| (order >= kept.order) == self.takes_last)
+    fn prefers(&self, order: u64, picked: &Picked) -> bool {
+        matches!(picked.text, Kept::None) || (order >= picked.order) == self.takes_last
     }
 }
 
 impl Operation for Pick {
     type Value = ();
-    type State = Option<Picked>;
+    type State = Picked;
 
     const GROWTH: Growth = Growth { per_cell: allocation(0), per_byte: 1 };
 
@@ -42,45 +44,50 @@ impl Operation for Pick {
     }
 
     #[inline(always)]
-    fn add_in_place(&self, kept: &mut Self::State, (): ()) -> bool {
-        !self.prefers(self.order, kept)
+    fn add_in_place(&self, picked: &mut Picked, (): (), cell: Piece) -> bool {
+        if !self.prefers(self.order, picked) {
+            return true;
+        }
+        let is_set = picked.text.set_in_place(cell);
+        if is_set {
+            picked.order = self.order;
+        }
+        is_set
     }
 
-    fn add(&self, kept: &mut Self::State, (): (), cell: Piece) {
-        if self.prefers(self.order, kept) {
-            let kept = kept.get_or_insert(Picked { order: 0, text: Vec::new() });
-            kept.order = self.order;
-            kept.text.clear();
-            if !(cell.len()..cell.len() + 16).contains(&kept.text.capacity()) {
-                kept.text = Vec::with_capacity(cell.len());
-            }
-            kept.text.extend_from_slice(cell.bytes());
+    fn add(&self, picked: &mut Picked, (): (), cell: Piece) {
+        if self.prefers(self.order, picked) {
+            picked.order = self.order;
+            picked.text.set(cell);
         }
     }
 
-    fn merge(&self, kept: &mut Self::State, later: Self::State) {
-        if later.as_ref().is_some_and(|later| self.prefers(later.order, kept)) {
-            *kept = later;
+    #[inline(always)]
+    fn merge(&self, picked: &mut Picked, later: Picked) {
+        if !matches!(later.text, Kept::None) && self.prefers(later.order, picked) {
+            *picked = later;
         }
     }
 
-    fn finish(&self, kept: &mut Self::State, out: &mut Out) -> Result<()> {
-        kept.iter().for_each(|kept| out.text.extend_from_slice(&kept.text));
+    #[inline(always)]
+    fn finish(&self, picked: &mut Picked, out: &mut Out) -> Result<()> {
+        picked.text.write(out.text);
         Ok(())
     }
 
-    fn pack(&self, kept: &Self::State, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
-        varint::write(kept.as_ref().map_or(0, |kept| u128::from(kept.order) + 1), out);
-        kept.iter().for_each(|kept| varint::write_bytes(&kept.text, out));
-        None
+    #[inline(always)]
+    fn pack(&self, picked: &Picked, out: &mut Vec<u8>) {
+        varint::write(picked.order.into(), out);
+        picked.text.pack(out);
     }
 
-    fn unpack(&self, bytes: &mut &[u8]) -> Self::State {
-        let order = varint::read(bytes).checked_sub(1)? as u64;
-        Some(Picked { order, text: varint::read_bytes(bytes).to_vec() })
+    #[inline(always)]
+    fn unpack(&self, bytes: &mut &[u8]) -> Picked {
+        Picked { order: varint::read(bytes) as u64, text: Kept::unpack(bytes) }
     }
 
-    fn heap_size(kept: &Self::State) -> usize {
-        kept.as_ref().map_or(0, |kept| allocation(kept.text.len()))
+    #[inline(always)]
+    fn heap_size(picked: &Picked) -> usize {
+        picked.text.heap_size()
     }
 }

@@ -7,7 +7,9 @@ use super::mark;
 use super::number::{self, LONG_NUMBER};
 use crate::combine::operation::{Form, Growth, Invalid, Operation, Out};
 use crate::error::{Error, Result};
-use crate::number::{Digits, MOST_WRITTEN, Short, Sum, round, varint, write_integer};
+use crate::number::{
+    Digits, Estimate, MOST_WRITTEN, Short, Sum, SumOfSquares, round, varint, write_double, write_integer,
+};
 use crate::simd::slices::Piece;
 
 const NAME: &str = "moments";
@@ -23,7 +25,31 @@ pub(super) struct Spread {
 pub(super) struct Moments {
     count: u128,
     sum: Sum,
-    squares: Sum,
+    squares: SumOfSquares,
+}
+
+impl Spread {
+    /// The result, if an estimate is enough to tell it.
+    fn estimate(&self, Moments { count, sum, squares }: &Moments, freedom: u128) -> Option<f64> {
+        let variance = squares.scatter(sum, *count)? / Estimate::of_count(count.checked_mul(freedom)?);
+        if self.takes_root { variance.square_root() } else { variance }.nearest()
+    }
+
+    fn compute(&self, Moments { count, sum, squares }: &Moments, freedom: u128) -> Result<f64> {
+        // (count * squares - sum^2) / (count * freedom), over one denominator.
+        let (sum, sum_scale) = sum.total().digits().to_fraction().into_raw();
+        let (squares, squares_scale) = squares.total().digits().to_fraction().into_raw();
+        let numerator = squares * *count * &sum_scale * &sum_scale - &sum * &sum * &squares_scale;
+        let denominator = BigInt::from(*count) * freedom * &sum_scale * &sum_scale * squares_scale;
+        if numerator.is_negative() {
+            return Err(Error::data("a partial result is damaged, since no numbers have its sums; combine them again"));
+        }
+        let spread = if self.takes_root { round::square_root } else { round::quotient }(numerator, denominator);
+        if spread.is_infinite() {
+            return Err(Error::data("the spread is too large for a double; scale the values down"));
+        }
+        Ok(spread)
+    }
 }
 
 impl Operation for Spread {
@@ -31,6 +57,7 @@ impl Operation for Spread {
     type State = Moments;
 
     const GROWTH: Growth = Growth { per_cell: 0, per_byte: 2 * LONG_NUMBER.per_byte };
+    const FROM_NUMBER: Option<fn(Short) -> Short> = Some(|number| number);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
@@ -38,6 +65,16 @@ impl Operation for Spread {
     }
 
     #[inline(always)]
+    fn add_in_place(&self, Moments { count, sum, squares }: &mut Moments, value: Short, _: Piece) -> bool {
+        let is_added = *count > 1 && sum.add_short(value);
+        if is_added {
+            *count += 1;
+            squares.add_square(value);
+        }
+        is_added
+    }
+
+    #[inline(never)]
     fn add(&self, moments: &mut Moments, value: Short, cell: Piece) {
         if value == Short::UNFIT
             && let Ok((count, sum, squares)) = read_partial(cell)
@@ -48,20 +85,30 @@ impl Operation for Spread {
         }
         moments.count += 1;
         number::add(&mut moments.sum, value, cell);
-        if !moments.squares.add_short(value.square()) {
+        if value != Short::UNFIT {
+            moments.squares.add_square(value);
+        } else {
             let mut buffer = itoa::Buffer::new();
             let digits = value.digits(cell.bytes(), &mut buffer);
             moments.squares.add_product(digits, digits);
         }
     }
 
+    #[inline(always)]
+    fn prefetch(moments: &Moments) {
+        moments.sum.prefetch();
+        moments.squares.prefetch();
+    }
+
+    #[inline]
     fn merge(&self, moments: &mut Moments, later: Moments) {
         moments.count += later.count;
         moments.sum.merge(later.sum);
         moments.squares.merge(later.squares);
     }
 
-    fn finish(&self, Moments { count, sum, squares }: &mut Moments, out: &mut Out) -> Result<()> {
+    fn finish(&self, moments: &mut Moments, out: &mut Out) -> Result<()> {
+        let Moments { count, sum, squares } = &*moments;
         if out.form == Form::Partial {
             number::check_can_be_read_back(sum)?;
             mark::write(NAME, out.text);
@@ -73,38 +120,27 @@ impl Operation for Spread {
             return Ok(());
         }
         let freedom = *count - u128::from(self.is_of_sample);
-        if freedom == 0 {
-            return number::write_double(f64::NAN, out.text);
-        }
-        // (count * squares - sum^2) / (count * freedom), over one denominator.
-        let [(sum, sum_scale), (squares, squares_scale)] =
-            [sum, squares].map(|sum| sum.total().digits().to_fraction().into_raw());
-        let numerator = squares * *count * &sum_scale * &sum_scale - &sum * &sum * &squares_scale;
-        let denominator = BigInt::from(*count) * freedom * &sum_scale * &sum_scale * squares_scale;
-        if numerator.is_negative() {
-            return Err(Error::data("a partial result is damaged, since no numbers have its sums; combine them again"));
-        }
-        let spread = if self.takes_root { round::square_root } else { round::quotient }(numerator, denominator);
-        if spread.is_infinite() {
-            return Err(Error::data("the spread is too large for a double; scale the values down"));
-        }
-        number::write_double(spread, out.text)
+        let quickly = if freedom == 0 { Some(f64::NAN) } else { self.estimate(moments, freedom) };
+        write_double(quickly.map_or_else(|| self.compute(moments, freedom), Ok)?, out.text);
+        Ok(())
     }
 
-    fn pack(&self, moments: &Moments, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+    #[inline]
+    fn pack(&self, moments: &Moments, out: &mut Vec<u8>) {
         varint::write(moments.count, out);
         moments.sum.pack(out);
         moments.squares.pack(out);
-        None
     }
 
+    #[inline]
     fn unpack(&self, bytes: &mut &[u8]) -> Moments {
-        Moments { count: varint::read(bytes), sum: Sum::unpack(bytes), squares: Sum::unpack(bytes) }
+        Moments { count: varint::read(bytes), sum: Sum::unpack(bytes), squares: SumOfSquares::unpack(bytes) }
     }
 
+    /// Any two squares may overflow 128 bits, so from the second on their heap is counted whether it is there or not.
     #[inline(always)]
-    fn heap_size(moments: &Moments) -> usize {
-        moments.sum.heap_size() + moments.squares.heap_size()
+    fn heap_size(Moments { count, sum, squares }: &Moments) -> usize {
+        sum.heap_size() + squares.heap_size().max(if *count > 1 { SumOfSquares::REST_SIZE } else { 0 })
     }
 }
 

@@ -7,7 +7,7 @@ use super::number::{self, LONG_NUMBER};
 use crate::combine::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
 use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
-use crate::number::{Digits, Short, Sum, varint, write_integer};
+use crate::number::{Digits, Short, Sum, varint, write_double, write_integer};
 use crate::simd::slices::Piece;
 
 pub(super) struct Total;
@@ -17,7 +17,7 @@ impl Operation for Total {
     type State = Sum;
 
     const GROWTH: Growth = LONG_NUMBER;
-    const FROM_DIGITS: Option<fn(u32) -> Short> = Some(Short::whole);
+    const FROM_NUMBER: Option<fn(Short) -> Short> = Some(|number| number);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
@@ -25,7 +25,7 @@ impl Operation for Total {
     }
 
     #[inline(always)]
-    fn add_in_place(&self, sum: &mut Sum, value: Short) -> bool {
+    fn add_in_place(&self, sum: &mut Sum, value: Short, _: Piece) -> bool {
         sum.add_short(value)
     }
 
@@ -37,6 +37,11 @@ impl Operation for Total {
     #[inline(never)]
     fn add(&self, sum: &mut Sum, value: Short, cell: Piece) {
         number::add(sum, value, cell);
+    }
+
+    #[inline(always)]
+    fn prefetch(sum: &Sum) {
+        sum.prefetch();
     }
 
     #[inline(always)]
@@ -54,9 +59,8 @@ impl Operation for Total {
     }
 
     #[inline(always)]
-    fn pack(&self, sum: &Sum, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+    fn pack(&self, sum: &Sum, out: &mut Vec<u8>) {
         sum.pack(out);
-        None
     }
 
     #[inline(always)]
@@ -78,7 +82,7 @@ impl Operation for Mean {
     type State = (Sum, u128);
 
     const GROWTH: Growth = LONG_NUMBER;
-    const FROM_DIGITS: Option<fn(u32) -> Short> = Some(Short::whole);
+    const FROM_NUMBER: Option<fn(Short) -> Short> = Some(|number| number);
 
     #[inline(always)]
     fn parse(&self, _: Piece, cell: Piece) -> Result<Short, Invalid> {
@@ -86,7 +90,7 @@ impl Operation for Mean {
     }
 
     #[inline(always)]
-    fn add_in_place(&self, (sum, count): &mut Self::State, value: Short) -> bool {
+    fn add_in_place(&self, (sum, count): &mut Self::State, value: Short, _: Piece) -> bool {
         let added = sum.add_short(value);
         *count += u128::from(added);
         added
@@ -101,12 +105,21 @@ impl Operation for Mean {
 
     #[inline(never)]
     fn add(&self, (sum, count): &mut Self::State, value: Short, cell: Piece) {
-        let mut buffer = itoa::Buffer::new();
-        let (total, records) = read_partial(cell).unwrap_or_else(|_| (value.digits(cell.bytes(), &mut buffer), 1));
-        sum.add(total);
-        *count += u128::from(records);
+        if let Ok((total, records)) = read_partial(cell) {
+            sum.add(total);
+            *count += u128::from(records);
+        } else {
+            number::add(sum, value, cell);
+            *count += 1;
+        }
     }
 
+    #[inline(always)]
+    fn prefetch((sum, _): &Self::State) {
+        sum.prefetch();
+    }
+
+    #[inline(always)]
     fn merge(&self, (sum, count): &mut Self::State, later: Self::State) {
         sum.merge(later.0);
         *count += later.1;
@@ -125,19 +138,22 @@ impl Operation for Mean {
         if mean.is_infinite() {
             return Err(Error::data("the mean is too large for a double").because(OpFault::MeanTooLarge));
         }
-        number::write_double(mean, out.text)
+        write_double(mean, out.text);
+        Ok(())
     }
 
-    fn pack(&self, (sum, count): &Self::State, _: usize, _: usize, out: &mut Vec<u8>) -> Option<usize> {
+    #[inline(always)]
+    fn pack(&self, (sum, count): &Self::State, out: &mut Vec<u8>) {
         sum.pack(out);
         varint::write(*count, out);
-        None
     }
 
+    #[inline(always)]
     fn unpack(&self, bytes: &mut &[u8]) -> Self::State {
         (Sum::unpack(bytes), varint::read(bytes))
     }
 
+    #[inline(always)]
     fn heap_size((sum, _): &Self::State) -> usize {
         sum.heap_size()
     }

@@ -51,7 +51,7 @@ fn check(op: Op, key: &str, cell: impl Strategy<Value = String>) {
 #[test]
 fn merging_equals_adding() {
     let named = Op::NAMES.into_iter().map(|(_, op)| op).filter(|&op| op != Op::Aggregate);
-    for op in named.chain([Op::Percentile(999_000), Op::Top(3), Op::Bottom(500)]) {
+    for op in named.chain([Op::Percentile(999_000), Op::Top(3), Op::Bottom(7), Op::Bottom(500)]) {
         let number =
             (prop_oneof![-9..9i128, any::<i64>().prop_map_into(), any::<i128>()], prop_oneof![Just(0), -45..45]);
         check(op, "key", number.prop_map(|(units, exponent)| format!("{units}e{exponent}")));

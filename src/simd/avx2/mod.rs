@@ -1,13 +1,14 @@
 //! The kernels for x86-64 with AVX2. Every load goes through a reference of the vector's size.
 
+mod decimal;
 mod hash;
 mod index;
 
 use std::arch::x86_64::*;
 
-use super::BlockWork;
 use super::lines::{self, LineIndex};
 use super::portable;
+use super::{BlockWork, Decimal};
 use crate::simd::slices::{Piece, Slices, same_bytes};
 
 /// Proof that the processor has the features that this module enables.
@@ -46,6 +47,11 @@ impl Avx2 {
     pub(super) fn read_digits(self, slices: Slices, numbers: &mut [u32]) -> bool {
         // SAFETY: `self` proves the features.
         unsafe { read_digits(slices, numbers) }
+    }
+
+    pub(super) fn read_decimals(self, slices: Slices, decimals: &mut [Decimal]) {
+        // SAFETY: `self` proves the features.
+        unsafe { decimal::read_decimals(slices, decimals) }
     }
 
     pub(super) fn hash31(self, seed: i32, slices: Slices, hashes: &mut [u32]) {

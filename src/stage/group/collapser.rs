@@ -5,6 +5,7 @@ use crate::combine::{Drain, Form, Groups, Neighbours, Printer};
 use crate::error::cause::GroupFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
+use crate::pipeline::threads_or_cores;
 
 pub(super) struct Collapser<'a> {
     setup: Setup<'a>,
@@ -20,7 +21,7 @@ impl<'a> Collapser<'a> {
     /// early as a partial result, or else spilled.
     pub fn settle(&mut self, groups: &mut Groups<Neighbours>, drain: &mut Drain) -> Result<()> {
         groups.drain_closed(|group| self.printer.print_through(group, drain))?;
-        if groups.has_giant() { self.shrink_giant(groups, drain) } else { Ok(()) }
+        if groups.need_room() { self.shrink_giant(groups, drain) } else { Ok(()) }
     }
 
     #[cold]
@@ -28,13 +29,10 @@ impl<'a> Collapser<'a> {
         if self.setup.form == Form::Partial {
             return self.close(groups, drain);
         }
-        let Setup { combiner, isa, .. } = self.setup;
-        // The first spill may only remove duplicate values, so try twice.
-        for _ in 0..2 {
-            groups.columns.spill(&combiner.resources(combiner.memory / 8, 1, isa))?;
-            if !groups.has_giant() {
-                return Ok(());
-            }
+        let Setup { combiner, isa, threads, .. } = self.setup;
+        groups.columns.spill(&combiner.resources(combiner.memory / 4, threads_or_cores(threads), isa))?;
+        if !groups.has_giant() {
+            return Ok(());
         }
         let key = quote(groups.last_key());
         let budget = size(groups.group_budget);

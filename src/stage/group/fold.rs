@@ -2,7 +2,7 @@
 
 use super::collapser::Collapser;
 use super::setup::Setup;
-use crate::combine::{Groups, Neighbours};
+use crate::combine::{Form, Groups, Neighbours};
 use crate::error::Result;
 use crate::simd::slices::Piece;
 use crate::sort::{Block, EntryGroup, Merge, SortKeys};
@@ -11,6 +11,8 @@ use crate::stage::output::StageOutput;
 /// Merging, printing and removing states each cost one call for each column. So they are done for about this many
 /// states at once.
 const STATES_HELD: usize = 128;
+/// Packed states of so many bytes fit the smallest budget of a group, whatever they collect.
+const SMALL_STATES: usize = 64 << 10;
 
 /// Appends the key under which a group goes through the shuffle. Without an `order`, that is the group's key. With one,
 /// it is the encoded sort keys, then the key, then the key's length.
@@ -98,33 +100,46 @@ impl GroupMerger<'_> {
     fn print_inner(&mut self, block: &Block, most_text: usize) -> Result<()> {
         let mut groups = block.groups();
         let _ends = (groups.next(), groups.next_back());
-        let Self { setup, collapser, groups: open, left } = self;
-        if setup.combiner.recipe.collects() {
-            while collapser.printer.text.len() < most_text
-                && let Some(group) = groups.next()
-            {
-                let key = own_key(group.key(), *setup).bytes();
-                group.payloads().try_for_each(|packed| collapser.merge(open, key, packed.bytes(), &mut |_| Ok(())))?;
-            }
-            *left = groups.count();
-            return collapser.close(open, &mut |_| Ok(()));
-        }
-        // These states have a fixed size, so they cannot outgrow the budget. Merge many groups at once, without copying
-        // their keys.
         let mut keys = Vec::new();
         let mut packed = Vec::new();
-        while collapser.printer.text.len() < most_text
-            && groups.next_many(STATES_HELD.div_ceil(open.columns.width()), &mut keys, &mut packed)
+        let mut unprinted = 0;
+        while self.collapser.printer.text.len() < most_text
+            && groups.next_many(STATES_HELD.div_ceil(self.groups.columns.width()), &mut keys, &mut packed)
         {
-            if setup.combiner.order.is_some() {
-                keys.iter_mut().for_each(|key| *key = own_key(*key, *setup));
+            if self.setup.combiner.order.is_some() {
+                keys.iter_mut().for_each(|key| *key = own_key(*key, self.setup));
             }
-            open.columns.merge_all(&packed);
-            let printed = collapser.printer.print_all(&keys, &mut open.columns);
-            open.columns.remove(keys.len());
-            printed?;
+            let size = || packed.iter().map(|(_, states)| states.len()).sum::<usize>();
+            let may_be_giant =
+                self.setup.combiner.recipe.collects() && (self.setup.form == Form::Partial || size() > SMALL_STATES);
+            let print = if may_be_giant { Self::print_one_by_one } else { Self::print_at_once };
+            unprinted = keys.len() - print(self, &keys, &packed, most_text)?;
         }
-        *left = groups.count();
+        self.left = unprinted + groups.count();
         Ok(())
+    }
+
+    /// Keeps each group within its budget. Returns how many it has printed.
+    fn print_one_by_one(&mut self, keys: &[Piece], packed: &[(usize, &[u8])], most_text: usize) -> Result<usize> {
+        let drain = &mut |_: &mut Vec<u8>| Ok(());
+        for (group, states) in packed.chunk_by(|left, right| left.0 == right.0).enumerate() {
+            if self.collapser.printer.text.len() >= most_text {
+                return Ok(group);
+            }
+            for (_, states) in states {
+                self.collapser.merge(&mut self.groups, keys[group].bytes(), states, drain)?;
+            }
+            self.collapser.close(&mut self.groups, drain)?;
+        }
+        Ok(keys.len())
+    }
+
+    /// For states that cannot outgrow a budget. Their keys need no copy. Returns how many it has printed.
+    fn print_at_once(&mut self, keys: &[Piece], packed: &[(usize, &[u8])], most_text: usize) -> Result<usize> {
+        let columns = &mut self.groups.columns;
+        columns.merge_all(packed);
+        let printed = self.collapser.printer.print_all(keys, columns, most_text);
+        columns.remove(keys.len());
+        printed
     }
 }

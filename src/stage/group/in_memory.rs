@@ -22,9 +22,7 @@ pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutpu
 
     let mut printer = setup.printer();
     pipeline.serial(|batch, _, _| {
-        intake.read(batch, |groups| {
-            if groups.has_giant() || groups.is_over_budget() { print(groups, &mut printer, output) } else { Ok(()) }
-        })
+        intake.read(batch, |groups| if groups.need_room() { print(groups, &mut printer, output) } else { Ok(()) })
     })?;
     print(&mut intake.accumulator.groups, &mut printer, output)?;
     skipped += intake.accumulator.skipped();

@@ -39,6 +39,7 @@ pub(crate) fn group(
     let full_chunks = shuffled.as_ref().and_then(Shuffled::full_chunks);
     let needs = Needs { full_chunks, ..RowShape::needs(&combiner.recipe, form, &source.options) };
     let SourceOptions { isa, max_line, raw_output, .. } = source.options;
+    let threads = source.threads;
     let mut pipeline = source.read(needs);
 
     let mut shape = RowShape::new(&combiner.recipe, pipeline.plan())?;
@@ -51,7 +52,7 @@ pub(crate) fn group(
         }
         output.header = Some([&shape.header(&combiner.recipe, form, &header)?[..], b"\n"].concat());
     }
-    let setup = Setup { combiner, form, shape: &shape, isa, max_line };
+    let setup = Setup { combiner, form, shape: &shape, isa, threads, max_line };
     let (written, skipped) = match (shuffled, group) {
         (Some(shuffled), _) => shuffled::run(shuffled, setup, &mut pipeline, &mut output)?,
         (None, Group::All) => in_memory::run(setup, &mut pipeline, &mut output)?,

@@ -11,6 +11,8 @@ pub(super) struct Setup<'a> {
     pub form: Form,
     pub shape: &'a RowShape,
     pub isa: Isa,
+    /// The most threads to use, if not one for each core.
+    pub threads: Option<usize>,
     /// The longest line allowed. A line with a marked partial result may be longer.
     pub max_line: usize,
 }

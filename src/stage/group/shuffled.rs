@@ -4,8 +4,6 @@
 //! shuffle brings the packed states of each key together, and they are then merged and printed. If keys rarely repeat,
 //! a thread bypasses its table for a while.
 
-use std::thread;
-
 use super::intake::GroupIntake;
 use super::setup::Setup;
 use super::{Combiner, fold};
@@ -16,6 +14,7 @@ use crate::pipeline::{Kernel, Pipeline, Source};
 use crate::record::Batch;
 use crate::sort::{EntryLayout, Feed, Shuffle};
 use crate::stage::output::StageOutput;
+use crate::sync::share_out;
 
 /// A table may grow to this many keys before we check that it saves work. Beyond that it is far larger than the cache.
 const KEYS_ON_TRUST: usize = 1 << 20;
@@ -23,6 +22,8 @@ const KEYS_ON_TRUST: usize = 1 << 20;
 /// many records.
 const KEYS_ON_TRIAL: usize = 1 << 15;
 const WAIT_BETWEEN_TRIALS: usize = 64;
+/// A table that is emptied after each chunk pays only with so many records for a key.
+const RECORDS_PER_KEY_IN_A_CHUNK: usize = 4;
 
 /// The shuffle, with the memory left for the hash tables and the rules for the threads.
 pub(super) struct Shuffled {
@@ -69,10 +70,9 @@ pub(super) fn run(
     let Shuffled { shuffle, for_tables, tactics } = shuffled;
     pipeline.thread_limit = shuffle.threads();
     let mut intake = GroupIntake::new(setup);
-    intake.accumulator.groups.budget = for_tables / shuffle.threads();
-    if setup.form == Form::Partial {
-        intake.accumulator.groups.group_budget = setup.group_budget() / 4;
-    }
+    let groups = &mut intake.accumulator.groups;
+    groups.budget = for_tables / shuffle.threads();
+    groups.group_budget = if setup.form == Form::Partial { setup.group_budget() / 4 } else { groups.budget };
     let mut gatherers = pipeline.unordered(Gatherer::new(intake, shuffle.feed(), setup, tactics))?;
     empty_all(&mut gatherers)?;
 
@@ -113,6 +113,7 @@ impl<'a> Gatherer<'a> {
 
     fn empty(&mut self) -> Result<()> {
         self.records = 0;
+        self.intake.accumulator.groups.columns.tidy();
         drain(&mut self.intake.accumulator.groups, self.setup, &mut self.feed)
     }
 }
@@ -134,7 +135,7 @@ impl Kernel for Gatherer<'_> {
         }
         let mut drained = 0;
         self.intake.read(batch, |groups| {
-            if !groups.is_over_budget() && !groups.has_giant() {
+            if !groups.need_room() {
                 return Ok(());
             }
             drained += groups.len();
@@ -158,7 +159,15 @@ impl Kernel for Gatherer<'_> {
     }
 
     fn end_chunk(&mut self, _: &[u8]) -> Result<()> {
-        if self.tactics.keeps_order { self.empty().and_then(|()| self.feed.flush()) } else { Ok(()) }
+        if !self.tactics.keeps_order {
+            return Ok(());
+        }
+        let keys = self.intake.accumulator.groups.len();
+        if self.tactics.may_bypass_table && self.records < RECORDS_PER_KEY_IN_A_CHUNK * keys {
+            self.to_pass_on = WAIT_BETWEEN_TRIALS * self.records;
+        }
+        self.empty()?;
+        self.feed.flush()
     }
 
     fn fork(&self) -> Option<Self> {
@@ -189,15 +198,9 @@ fn drain(groups: &mut Groups<KeyTable>, setup: Setup, feed: &mut Feed) -> Result
 /// Empties every thread's table into the shuffle, in parallel. The last line catches any whose thread could not be
 /// started.
 fn empty_all(gatherers: &mut [Gatherer]) -> Result<()> {
-    let empty = |gatherer: &mut Gatherer| gatherer.empty().and_then(|()| gatherer.feed.flush());
-    let Some((first, others)) = gatherers.split_first_mut() else { return Ok(()) };
-    thread::scope(|scope| {
-        let spawn = |gatherer| thread::Builder::new().spawn_scoped(scope, move || empty(gatherer)).ok();
-        let helpers: Vec<_> = others.iter_mut().filter_map(spawn).collect();
-        empty(first)?;
-        helpers
-            .into_iter()
-            .try_for_each(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let mut threads = vec![(); gatherers.len()];
+    share_out(&mut threads, gatherers.iter_mut(), |(), gatherer| {
+        gatherer.empty().and_then(|()| gatherer.feed.flush())
     })?;
-    others.iter_mut().try_for_each(empty)
+    Ok(())
 }

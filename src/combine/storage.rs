@@ -1,4 +1,4 @@
-//! The memory of a key table.
+//! The memory of key tables and lists.
 //!
 //! A table is read at random. Past a few mebibytes of small pages, most of a look-up's time goes to translating its
 //! addresses. So a table lies in mappings of its own, for which the system can use huge pages.
@@ -50,6 +50,63 @@ impl DerefMut for Mapping {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u8] {
         self.map.as_mut().map_or(&mut [], |map| &mut map[self.range.clone()])
+    }
+}
+
+/// Bytes that grow as a vector's do. Many of them lie in a [`Mapping`], whose huge pages spare most page faults.
+#[derive(Default)]
+pub(super) struct Buffer {
+    small: Vec<u8>,
+    large: Mapping,
+    len: usize,
+}
+
+impl Buffer {
+    const LARGEST_VECTOR: usize = 128 << 10;
+
+    /// Adds `count` bytes of any value, and returns them.
+    #[inline(always)]
+    pub fn extend(&mut self, count: usize) -> &mut [u8] {
+        let start = self.len;
+        if start + count > self.small.len().max(self.large.len()) {
+            self.grow(start + count);
+        }
+        self.len += count;
+        &mut self[start..]
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, len: usize) {
+        if len <= Self::LARGEST_VECTOR {
+            return self.small.resize(len.next_power_of_two(), 0);
+        }
+        // Room that is never written takes no memory, so growing by much costs nothing and spares copies.
+        let room = len.max(4 * self.len);
+        // The last huge page may be barely used, which must be a small share of the whole.
+        let mut grown = Mapping::new(room, if len >= HUGE_PAGE { room } else { 0 });
+        grown[..self.len].copy_from_slice(self);
+        self.large = grown;
+        self.small = Vec::new();
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        if self.small.is_empty() { &self.large[..self.len] } else { &self.small[..self.len] }
+    }
+}
+
+impl DerefMut for Buffer {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        if self.small.is_empty() { &mut self.large[..self.len] } else { &mut self.small[..self.len] }
     }
 }
 
