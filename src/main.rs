@@ -4,7 +4,23 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if std::env::args_os().nth(1).is_some_and(|command| command == "task") {
+        share_one_arena();
+    }
     partcomb::cli::run()
+}
+
+/// glibc reserves 64 MB of address space for each thread's arena, and YARN may limit a container's virtual memory.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+fn share_one_arena() {
+    use std::ffi::c_int;
+    const M_ARENA_MAX: c_int = -8;
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    mallopt(M_ARENA_MAX, 1);
 }
 
 /// Rust's start-up code puts /dev/null in place of a closed stdout, and the output would vanish

@@ -94,3 +94,9 @@ impl<F: AsFd> Read for Stream<F> {
         Ok(count)
     }
 }
+
+/// Stdin, for a task that reads much of it. If the pipe cannot be enlarged, it is only slower.
+pub(super) fn enlarged_stdin() -> io::Stdin {
+    let _ = rustix::pipe::fcntl_setpipe_size(stdin(), 1 << 20);
+    io::stdin()
+}

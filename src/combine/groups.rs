@@ -102,6 +102,11 @@ impl<G: Grouping> Groups<G> {
 }
 
 impl Groups<Neighbours> {
+    /// With true, each row that is added from now on starts a group.
+    pub fn keep_rows_apart(&mut self, keeps_apart: bool) {
+        self.keys.keeps_rows_apart = keeps_apart;
+    }
+
     /// Hands over and forgets every group but the last, which the next record may belong to.
     pub fn drain_closed(&mut self, each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
         self.drain_first(self.len().saturating_sub(1), each)

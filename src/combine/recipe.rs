@@ -23,6 +23,8 @@ pub(crate) struct Recipe {
     pub has_nulls: bool,
     pub options: OpOptions,
     pub skip_invalid: bool,
+    /// Whether a blank line is an error. Otherwise it is no record.
+    pub refuses_blank_lines: bool,
     /// Moves what follows this in a key to the front of the result.
     pub rekey: Option<Delimiter>,
 }
@@ -41,7 +43,15 @@ pub(super) enum PartialSign {
 impl Recipe {
     pub fn new(ops: &[Op]) -> Self {
         let options = OpOptions { join: b",".to_vec(), unique_limit: None, may_be_routed: false };
-        Self { ops: ops.to_vec(), read: Vec::new(), has_nulls: false, options, skip_invalid: false, rekey: None }
+        Self {
+            ops: ops.to_vec(),
+            read: Vec::new(),
+            has_nulls: false,
+            options,
+            skip_invalid: false,
+            refuses_blank_lines: false,
+            rekey: None,
+        }
     }
 
     /// There is no rule where a result may hold the separator, as it may in quotes.

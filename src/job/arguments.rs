@@ -2,6 +2,7 @@
 //!
 //! The first takes the generic options from the front, and the second Streaming's own from the rest.
 
+use super::property::current_name;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 
@@ -10,7 +11,7 @@ const WITH_ONE_VALUE: &str = "output mapper combiner reducer numReduceTasks part
                               inputreader io cmdenv jobconf additionalconfspec dfs mapdebug reducedebug";
 const WITH_A_LIST: &str = "input file cacheFile cacheArchive";
 const WITHOUT_VALUE: &str = "lazyOutput background verbose debug";
-/// Of any other, Hadoop takes the first and says nothing.
+/// If any other option is given twice, Hadoop silently takes the first.
 const REPEATABLE: &str = "D conf cmdenv jobconf input file cacheFile cacheArchive lazyOutput background verbose debug";
 
 /// Each option's name, without its hyphen, and its value.
@@ -57,6 +58,19 @@ impl Arguments {
         self.0.push((name, value));
     }
 
+    /// Gives an option this one value, in place of any that it had.
+    pub fn replace(&mut self, name: &'static str, value: String) {
+        self.retain(|own, _| own != name);
+        self.push(name, value);
+    }
+
+    /// Removes each `-D` and `-jobconf` that sets one of these settings, under its current name or an old one.
+    pub fn undefine(&mut self, settings: &[&str]) {
+        let defines_one =
+            |definition: &str| settings.contains(&current_name(definition.split('=').next().unwrap_or("").trim()));
+        self.retain(|option, value| !(matches!(option, "D" | "jobconf") && defines_one(value)));
+    }
+
     pub fn append(&mut self, later: &Self) {
         self.0.extend_from_slice(&later.0);
     }
@@ -75,7 +89,7 @@ impl Arguments {
         })
     }
 
-    /// An option that is given again, to no effect.
+    /// The first option that is given twice although Hadoop takes only one.
     pub fn repeated(&self) -> Option<&'static str> {
         let is_lost = |name: &&str| self.all(name).count() > 1 && !REPEATABLE.split(' ').any(|known| known == *name);
         self.0.iter().map(|(name, _)| *name).find(is_lost)
@@ -111,4 +125,30 @@ fn unexpected(word: &str) -> Error {
         None => "belongs to no option; put a command that has arguments in quotes",
     };
     Error::usage(format!("{} {problem}", quote(word.as_bytes())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Arguments> {
+        Arguments::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn generic_options_count_only_at_the_front() {
+        let arguments = parse("-Da=1 -D b=2 --files=x -input i j -mapper \"m\" -lazyOutput").unwrap();
+        assert_eq!(arguments.all("D").collect::<Vec<_>>(), ["a=1", "b=2"]);
+        assert_eq!(arguments.all("input").collect::<Vec<_>>(), ["i", "j"]);
+        assert_eq!([arguments.first("files"), arguments.first("mapper")], [Some("x"), Some("m")]);
+        assert!(parse("-input i -D a=1").is_err());
+        assert!(parse("-mapper -input i").is_err());
+    }
+
+    #[test]
+    fn a_setting_is_removed_under_its_old_name_too() {
+        let mut arguments = parse("-D mapred.reduce.tasks=2 -D kept=1 -jobconf mapreduce.job.reduces=3").unwrap();
+        arguments.undefine(&["mapreduce.job.reduces"]);
+        assert_eq!(arguments.lines().collect::<Vec<_>>(), [["-D", "kept=1"]]);
+    }
 }

@@ -10,6 +10,9 @@ pub(crate) const KEY_VALUE_INPUT_FORMAT: &str = "org.apache.hadoop.mapred.KeyVal
 pub(crate) const AUTO_FORMAT: &str = "org.apache.hadoop.streaming.AutoInputFormat";
 pub(crate) const TEXT_OUTPUT_FORMAT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
 pub(crate) const LAZY_CLASS: &str = "org.apache.hadoop.mapred.lib.LazyOutputFormat";
+/// The two classes of our Java adapter.
+pub(crate) const BLOCK_INPUT_FORMAT: &str = "partcomb.BlockInputFormat";
+pub(crate) const BLOCK_OUTPUT_FORMAT: &str = "partcomb.BlockOutputFormat";
 
 pub(crate) const HASH_CLASS: &str = "org.apache.hadoop.mapred.lib.HashPartitioner";
 pub(crate) const BINARY_CLASS: &str = "org.apache.hadoop.mapred.lib.BinaryPartitioner";

@@ -36,11 +36,12 @@ impl Settings {
                 *right_offset = self.number(RIGHT_OFFSET)?.unwrap_or(*right_offset);
             }
             Scheme::KeyField { options, separator } => {
-                (*options, *separator) = (self.key_specs()?, self.separator(KEY_SPEC_SEPARATOR));
+                *options = self.key_specs()?;
+                *separator = self.separator(KEY_SPEC_SEPARATOR);
             }
             Scheme::Range(points) => {
                 points.binary_search = self.is_false(NATURAL_ORDER);
-                // Without its trie, Hadoop asks the comparator.
+                // In a binary search, Hadoop compares keys with the split points by the job's comparator.
                 if points.binary_search && !has_other_points && !matches!(self.order()?, Order::Bytes) {
                     let message = format!("with {NATURAL_ORDER}=false, the job cuts its ranges by its comparator");
                     return Err(Error::usage(message).because(PlaceFault::RangesByComparator));

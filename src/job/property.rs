@@ -6,7 +6,7 @@ pub(crate) use super::setting_table::names::*;
 /// The settings that say how records are framed on each of a task's streams. A combiner uses the reducer's.
 pub(crate) const STREAMS: [&str; 4] = [MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT];
 
-/// The value of [`LEAST_SPLIT`] that gives each map a whole file.
+/// The value of [`MIN_SPLIT_SIZE`] that gives each map a whole file.
 pub(crate) const WHOLE_FILES: i64 = i64::MAX;
 
 /// The file in the task's folder from which `TotalOrderPartitioner` reads its split points by default.

@@ -1,21 +1,16 @@
-//! Commands as words, quoted for the user's shell and for Hadoop.
+//! Commands as words, and how they survive Hadoop.
 //!
 //! Hadoop gives a mapper no shell. It splits at spaces and groups by quotes, but each quote mark
 //! also ends the argument, and nothing can be escaped.
 
 use std::fmt::Write;
 
-use crate::error::show::{path_name, shell_word, shell_words};
+use crate::error::show::path_name;
 use crate::partition::{Choice, ScalaVersion, Scheme, Unlisted};
 use crate::record::{Column, KeyColumn};
 
-/// One stage of a task's pipeline.
-pub(crate) enum ShellStage {
-    /// A program and its arguments.
-    Words(Vec<String>),
-    /// The user's own shell command.
-    Shell(String),
-}
+/// In the command of a record job's task, this stands between our options and the user's command.
+const BEFORE_USERS_COMMAND: &str = " -- ";
 
 /// The program and arguments that Hadoop makes of a command.
 pub(crate) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
@@ -32,36 +27,32 @@ pub(crate) fn split_as_hadoop(mut command: &str) -> Vec<&str> {
     words
 }
 
-/// The value of `-mapper`, `-combiner` or `-reducer`. Any stage that fails fails the task.
-pub(crate) fn task_command(stages: &[ShellStage]) -> String {
-    let script = stages.iter().map(|stage| match stage {
-        ShellStage::Words(words) => shell_words(words),
-        // These could reach past the end of the stage.
-        ShellStage::Shell(command) if command.contains([';', '&', '#', '\n', '\\']) || command.contains("||") => {
-            format!("eval {}", shell_word(command))
+/// The value of `-mapper` or `-reducer` for a task of a record job: our own words, and then the user's shell command.
+pub(crate) fn task_command(own_words: &[String], users_command: Option<&str>) -> String {
+    let own = own_words.join(" ");
+    match users_command {
+        None => own,
+        // A client in the C locale turns other characters into question marks, so bash must decode them.
+        Some(command) if !command.is_ascii() => {
+            let escaped =
+                hex_escaped(command.as_bytes(), |byte| matches!(byte, b' '..=b'~') && !b"'\\".contains(&byte));
+            format!("{own}{BEFORE_USERS_COMMAND}eval $'{escaped}'")
         }
-        ShellStage::Shell(command) => command.clone(),
-    });
-    let script = script.collect::<Vec<_>>().join(" | ");
-    match stages {
-        [] => "cat".to_owned(),
-        [ShellStage::Words(words)] if words.iter().all(|word| !word.is_empty() && !word.contains([' ', '"', '\''])) => {
-            words.join(" ")
-        }
-        _ => format!("bash -o pipefail -c {}", hadoop_word(&script)),
+        // Before Hadoop 3.4, the client drops a quote at the end of an argument.
+        Some(command) if command.ends_with('"') => format!("{own}{BEFORE_USERS_COMMAND}{command} "),
+        Some(command) => format!("{own}{BEFORE_USERS_COMMAND}{command}"),
     }
 }
 
-/// A script as one argument. Bash decodes the form for which Hadoop has no quoting.
-fn hadoop_word(script: &str) -> String {
-    let is_printable = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
-    match ['"', '\''].into_iter().find(|&mark| !script.contains(mark)) {
-        Some(mark) if script.bytes().all(is_printable) => format!("{mark}{script}{mark}"),
-        _ => format!(
-            "\"eval $'{}'\"",
-            hex_escaped(script.as_bytes(), |byte| is_printable(byte) && !b"\"'\\".contains(&byte))
-        ),
-    }
+/// Finds the user's command in what [`task_command`] has returned.
+pub(crate) fn users_command(task_command: &str) -> Option<&str> {
+    Some(task_command.split_once(BEFORE_USERS_COMMAND)?.1)
+}
+
+/// How a step of a record job appears in the job's settings. Nothing runs this text. A partcomb command inside the
+/// user's command reads it, to learn what else the job runs.
+pub(crate) fn shell_step(command: Option<&str>) -> String {
+    command.map_or_else(|| "cat".to_owned(), |command| format!("bash -o pipefail -c '{command}'"))
 }
 
 /// The value of one of our own options, in a form that no splitting or locale can touch.
@@ -115,7 +106,7 @@ pub(crate) fn key_columns_word(columns: &[KeyColumn]) -> String {
     columns.iter().map(word).collect::<Vec<_>>().join(",")
 }
 
-/// What is read back as the same column, also within a list.
+/// The text that `--by` or `--op` reads back as this column, even within a list.
 pub(crate) fn column_word(column: &Column) -> String {
     let name = match column {
         Column::Number(index) => return (index + 1).to_string(),
@@ -139,4 +130,23 @@ fn hex_escaped(bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_quote_ends_a_word_and_nothing_escapes() {
+        assert_eq!(split_as_hadoop(r"-k1,2 --x='e f'g '' a\ b"), ["-k1,2", "--x=", "e f", "g", r"a\", "b"]);
+        assert_eq!(split_as_hadoop("sh -c \"a\tb 'c"), ["sh", "-c", "a\tb 'c"]);
+    }
+
+    #[test]
+    fn the_users_command_stands_in_a_tasks_as_it_was_typed() {
+        let own = ["./partcomb".to_owned(), "--join=--".to_owned()];
+        let typed = "awk -- '{ print $1 }' | sort -- -";
+        assert_eq!(users_command(&task_command(&own, Some(typed))), Some(typed));
+        assert_eq!(users_command(&task_command(&own, None)), None);
+    }
 }

@@ -182,7 +182,7 @@ impl JobCall<'_> {
             source.push("output", scratch.path.clone());
         }
         let tasks = TaskCommands { executable: Some(self.executable), memory: self.memory, options: &[] };
-        let boosted = boost::rewrite(source, &site_files, tasks)?;
+        let boosted = boost::rewrite(source, &site, tasks)?;
 
         // The client takes a job's own value for a final setting, but a task takes the site file's.
         let boosted_job = Submission::with_defaults(site.clone(), &boosted)?;

@@ -8,7 +8,7 @@ use super::stand_ins;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::property::*;
-use crate::job::settings::Settings;
+use crate::job::settings::{Settings, encode_command};
 
 const MAPRED: &str = "org.apache.hadoop.mapred";
 /// The input formats that Streaming knows without their package.
@@ -24,7 +24,7 @@ const PLAIN_OPTIONS: [(&str, &str); 8] = [
     ("output", OUTPUT),
     ("numReduceTasks", REDUCES),
     ("partitioner", PARTITIONER),
-    ("inputreader", "stream.recordreader.class"),
+    ("inputreader", RECORD_READER),
 ];
 
 /// A job's settings under their current names.
@@ -98,8 +98,7 @@ impl Submission {
             "AutoInputFormat" => self.set(INPUT_FORMAT, AUTO_FORMAT),
             class => self.set(INPUT_FORMAT, class),
         }
-        let text = format!("{MAPRED}.TextOutputFormat");
-        let format = arguments.first("outputformat").unwrap_or(&text);
+        let format = arguments.first("outputformat").unwrap_or(TEXT_OUTPUT_FORMAT);
         if arguments.first("lazyOutput").is_some() {
             self.set(LAZY_OUTPUT_FORMAT, format);
             self.set(OUTPUT_FORMAT, LAZY_CLASS);
@@ -141,7 +140,7 @@ impl Submission {
             }
             _ => command,
         };
-        self.set(command_setting, &form_urlencoded::byte_serialize(command.as_bytes()).collect::<String>());
+        self.set(command_setting, &encode_command(command));
         self.set(class_setting, pipe_class(class_setting));
     }
 }

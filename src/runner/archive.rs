@@ -16,10 +16,9 @@ use flate2::bufread::MultiGzDecoder;
 use crate::error::Error;
 use crate::error::Result;
 use crate::error::show::{grouped, path_name};
+use crate::job::property::ARCHIVE_LIMIT;
 use crate::job::settings::Settings;
 
-const LIMIT: &str = "partcomb.archives.limit.mb";
-const DEFAULT_LIMIT: u64 = 8192;
 /// Added to each entry's size, since even an empty file takes room on disk.
 const ENTRY_SIZE: u64 = 4096;
 
@@ -53,7 +52,7 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let megabytes = settings.number(LIMIT)?.unwrap_or(DEFAULT_LIMIT);
+        let megabytes = settings.number_or_default(ARCHIVE_LIMIT)?;
         Ok(Self { megabytes, left: megabytes.saturating_mul(1 << 20) })
     }
 
@@ -129,7 +128,9 @@ impl Allowance {
     ) -> io::Result<()> {
         self.left = self.left.checked_sub(size.saturating_add(ENTRY_SIZE)).ok_or_else(|| {
             let limit = grouped(self.megabytes);
-            io::Error::other(format!("the job's archives hold more than {limit} MB; allow more with -D {LIMIT}=N"))
+            io::Error::other(format!(
+                "the job's archives hold more than {limit} MB; allow more with -D {ARCHIVE_LIMIT}=N"
+            ))
         })?;
         let inside = relative(name);
         let Some(parent) = inside.parent() else { return Ok(()) };

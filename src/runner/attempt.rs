@@ -1,286 +1,248 @@
-//! One map or reduce task: its folder, its environment, and its steps as processes.
+//! One attempt at a local task. It is the [`Host`] that runs the task's commands, in a folder of their own.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::counters::{Counters, FRAMEWORK, OWN, Quota};
+use super::counters::Counters;
 use super::environment;
-use super::folder::{TaskFolder, TaskFolders};
-use super::input::Split;
-use super::log::{self, Log};
-use super::machine::{Machine, Phase};
+use super::folder::TaskFolder;
+use super::log::Log;
+use super::mapper_cache::{CacheUse, LimitedFile};
+use super::task_set::{TaskId, TaskSet};
 use crate::error::cause::RunFault;
-use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::io::{Monitor, Silent};
-use crate::job::property::{MINDS_FAILURE, TIMEOUT};
+use crate::io::Monitor;
+use crate::job::property::TIMEOUT;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
-use crate::sync;
-use crate::task::children::{Pipes, Pulse};
-use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
-use crate::task::program;
+use crate::sync::lock;
+use crate::task::command::{Failure, Progress, Supervisor, UserCommand};
+use crate::task::counter::Counter;
+use crate::task::host::{Call, Consumer, Host, Producer, Syntax};
+use crate::task::load::Load;
+use crate::task::program::ProgramSearch;
+use crate::task::role::Role;
 
-/// After so long, the user is told why a command that has ended is still waited for.
+/// After this much silence, the user is told why a command that has exited is still waited for.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// What all of a job's tasks share.
-#[derive(Clone, Copy)]
-pub(super) struct Shared<'a> {
-    pub machine: &'a Machine<'a>,
-    pub settings: &'a Settings,
-    pub folders: &'a TaskFolders<'a>,
-    pub maps: usize,
-    pub counters: &'a Counters,
-    pub quota: Quota,
-    /// In milliseconds. There is none unless it is above 0.
-    pub timeout: i64,
-    /// Whether the commands' stderr is passed on.
-    pub logs: bool,
+pub(super) struct Attempt<'a> {
+    tasks: &'a TaskSet<'a>,
+    pub id: TaskId<'a>,
+    /// Counted from 0.
+    number: u32,
+    pub mapper_cache: CacheUse<'a>,
+    /// For a diagnosis: the task ends at the command with this call number, whose stdin is saved to this file.
+    pub saves_stdin: Option<(usize, &'a Path)>,
+    state: Mutex<AttemptState>,
 }
 
-/// Which of a job's tasks one is.
-#[derive(Clone, Copy)]
-pub(super) struct TaskId<'a> {
-    pub index: usize,
-    /// What a map reads. A reduce has none.
-    pub splits: &'a [Split<'a>],
+/// What an attempt has gathered so far. It reaches the job only if the attempt succeeds.
+#[derive(Default)]
+pub(super) struct AttemptState {
+    /// How many commands the attempt has started.
+    calls: usize,
+    /// The folder is taken when the first command starts.
+    pub folder: Option<TaskFolder>,
+    pub counters: Counters,
+    pub load: Load,
+    /// The first command that failed.
+    pub crash: Option<Crash>,
 }
 
-impl TaskId<'_> {
-    pub fn is_map(&self) -> bool {
-        !self.splits.is_empty()
-    }
-
-    pub fn kind(&self) -> &'static str {
-        if self.is_map() { "map" } else { "reduce" }
-    }
-
-    /// For a folder.
-    pub fn name(&self) -> String {
-        format!("{}-{:05}", self.kind(), self.index)
-    }
-}
-
-/// A command that has failed.
+/// A command that has failed its task.
 pub(super) struct Crash {
     pub role: Role,
-    pub command: String,
-    /// How many commands its task had started before it.
-    pub call: usize,
-    /// None unless it failed by the way it ended.
+    command: String,
+    syntax: Syntax,
+    /// How many commands the attempt had started before this one.
+    pub call_number: usize,
+    /// None unless the exit status is what failed the task.
     pub status: Option<ExitStatus>,
     pub log: Log,
-    pub folder: Option<TaskFolder>,
 }
 
-pub(super) struct Attempt<'a> {
-    job: &'a Shared<'a>,
-    phase: &'a Phase<'a>,
-    pub id: TaskId<'a>,
-    /// Ends the task at the command of this number, whose stdin goes to this file instead.
-    pub capture: Option<(usize, &'a Path)>,
-    calls: AtomicUsize,
-    /// Taken when the first command starts.
-    folder: Mutex<Option<TaskFolder>>,
-    crash: Mutex<Option<Crash>>,
+impl Crash {
+    pub fn call(&self) -> Call<'_> {
+        Call { role: self.role, command: &self.command, syntax: self.syntax, is_idle: false }
+    }
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(job: &'a Shared, phase: &'a Phase, id: TaskId<'a>) -> Self {
-        let (calls, folder, crash) = Default::default();
-        Self { job, phase, id, capture: None, calls, folder, crash }
+    pub fn new(tasks: &'a TaskSet<'a>, id: TaskId<'a>, number: u32) -> Self {
+        Self { tasks, id, number, mapper_cache: CacheUse::None, saves_stdin: None, state: Mutex::default() }
     }
 
-    /// Does all of the task's work, and tells the phase how that went. True if it succeeds.
-    pub fn as_a_whole(&self, work: impl FnOnce() -> Result<()>) -> bool {
-        let result = self.go_on().and_then(|()| work());
-        let folder = sync::lock(&self.folder).take();
-        let crash = self.take_crash();
-        if result.is_err() {
-            return self.phase.end_task(self.id.index, result, crash.map(|crash| Crash { folder, ..crash }));
-        }
-        let given_back = folder.map_or(Ok(()), |folder| self.job.folders.give_back(folder, &self.id.name()));
-        self.phase.end_task(self.id.index, given_back, None)
+    pub fn into_state(self) -> AttemptState {
+        std::mem::take(&mut *lock(&self.state))
     }
 
-    pub fn take_crash(&self) -> Option<Crash> {
-        sync::lock(&self.crash).take()
-    }
-
-    /// Takes the task's folder, if it has none yet. The inner error is the command's fault.
+    /// The process for a call. The outer error is ours, and the inner one is the command's fault.
     pub fn command(&self, call: Call) -> Result<io::Result<Command>> {
-        let mut folder = sync::lock(&self.folder);
-        let folder = match &mut *folder {
+        let mut state = lock(&self.state);
+        let folder = match &mut state.folder {
             Some(folder) => folder,
-            none => none.insert(self.job.folders.take()?),
+            none => none.insert(self.tasks.folders.take()?),
         };
-        let is_shipped = |name: &str| self.job.folders.is_shipped(name);
-        let spare = || Ok(folder.temp.clone());
-        Ok(program::command(call.command, &folder.path, is_shipped, &spare).map(|mut command| {
-            command.envs(environment::variables(self.job, self.id, call.role, folder));
+        let search = ProgramSearch {
+            folder: &folder.path,
+            path: std::env::var_os("PATH"),
+            is_shipped: &|name| self.tasks.folders.is_shipped(name),
+            temp_folder: &|| Ok(folder.temp.clone()),
+        };
+        Ok(search.command(call).map(|mut command| {
+            command.envs(environment::variables(self.tasks, self.id, self.number, call.role, folder));
             command
         }))
     }
 
-    /// Gives how the command ended, and whether it read its input. An error of its own making starts with a verb.
-    fn run(
-        &self,
-        call: Call,
-        child: Child,
-        producer: Producer,
-        consumer: Consumer,
-        log: &Mutex<Log>,
-    ) -> Result<(ExitStatus, bool)> {
-        let Shared { machine, settings, quota, timeout, .. } = *self.job;
-        let prefix = settings.reporter_prefix();
-        let dropped = Counters::default();
-        let unwatched = AtomicU64::default();
-        let counters = if call.is_idle { &dropped } else { self.job.counters };
-        let fed = if call.role == Role::Combiner { &unwatched } else { &self.phase.bytes_fed };
-        let printed = &self.phase.bytes_printed[usize::from(call.role == Role::Combiner)];
-        let mut has_read_all = true;
-        let mut has_warned = false;
-        let listen = |line: &[u8]| match line.strip_prefix(prefix.as_bytes()) {
-            Some(report) => counters.count(report, quota),
-            None => {
-                sync::lock(log).add(line, self.monitor());
-                Ok(())
-            }
-        };
-        let pipes = Pipes {
-            feed: |stdin| host::feed(Metered(stdin, fed), producer).map(|all| has_read_all = all),
-            collect: |stdout| consumer(&mut Metered(stdout, printed)),
-            listen: |stderr| log::for_each_line(stderr, listen),
-        };
-        let mut check = |Pulse { silence, has_ended }| {
-            self.go_on()?;
-            sync::lock(log).show_if_due(self.monitor());
-            let holder = "has ended, but has left a process that holds its stdout";
-            if timeout > 0 && silence.as_millis() > timeout as u128 {
-                let what = if has_ended { holder } else { "has neither read nor printed" };
-                let problem =
-                    format!("{what} for {timeout} ms, which fails a task on a cluster; allow more with -D {TIMEOUT}=N");
-                return Err(Error::data(problem).because(RunFault::Command));
-            }
-            if has_ended && silence >= PATIENCE && !std::mem::replace(&mut has_warned, true) {
-                let remedy = "as Hadoop would, this waits for it, so send its output elsewhere";
-                self.monitor().warn(Error::data(format!("{} {holder}; {remedy}", name_of(call))));
-            }
-            Ok(())
-        };
-        let status = machine.children.watch(child, settings.is_false(MINDS_FAILURE), pipes, &mut check)?;
-        Ok((status, has_read_all))
+    /// Always fails, since the task is not to go on.
+    fn save_stdin(&self, path: &Path, stdin: Producer) -> Result<()> {
+        let file = LimitedFile::create(path).map_err(|error| Error::io("keep a task's stdin", error));
+        self.tasks.show_progress();
+        file.and_then(|mut file| stdin(&mut file)).inspect_err(|_| _ = fs::remove_file(path))?;
+        Err(Error::usage("the task was run only to save a command's stdin"))
     }
 
-    fn monitor(&self) -> &dyn Monitor {
-        if self.job.logs { self.job.machine.monitor } else { &Silent }
+    fn start_and_judge(&self, call: Call, call_number: usize, stdin: Producer, stdout: Consumer) -> Result<()> {
+        let supervisor = CommandWatch {
+            attempt: self,
+            call,
+            reporter_prefix: self.settings().reporter_prefix(),
+            log: Mutex::default(),
+            has_explained_wait: AtomicBool::new(false),
+        };
+        let progress = &self.tasks.progress;
+        let ignored = AtomicU64::default();
+        let (fed, printed) = match call.role {
+            Role::Combiner => (&ignored, &progress.bytes_combined),
+            Role::Mapper | Role::Reducer => (&progress.bytes_fed, &progress.bytes_printed),
+        };
+        let command = UserCommand { host: self, children: self.tasks.machine.children, supervisor: &supervisor, call };
+        let judged = command.run(
+            self.command(call)?,
+            Box::new(|pipe| stdin(&mut Metered(pipe, fed))),
+            Box::new(|pipe| stdout(&mut Metered(pipe, printed))),
+        );
+        let mut log = std::mem::take(&mut *lock(&supervisor.log));
+        let result = match judged {
+            Ok(()) => Ok(()),
+            Err(Failure::Other(error)) => Err(error),
+            Err(Failure::Command(error, status)) => {
+                let Call { role, command, syntax, .. } = call;
+                let crash = Crash { role, command: command.to_owned(), syntax, call_number, status, log };
+                lock(&self.state).crash.get_or_insert(crash);
+                return Err(error);
+            }
+        };
+        // A command that was killed for another task's failure has nothing to add.
+        self.heartbeat()?;
+        log.show(self.tasks.log_monitor());
+        result
     }
 }
+
+impl Monitor for Attempt<'_> {}
 
 impl Host for Attempt<'_> {
     fn settings(&self) -> &Settings {
-        self.job.settings
+        &self.tasks.plan.settings
     }
 
     fn resources(&self) -> Resources {
-        let all = &self.job.machine.resources;
-        Resources { memory: all.memory / all.threads, threads: 1, ..all.clone() }
+        let all = &self.tasks.machine.resources;
+        let at_once = self.tasks.at_once;
+        Resources { memory: all.memory / at_once, threads: all.threads / at_once, ..all.clone() }
     }
 
-    fn pipe(&self, call: Call, producer: Producer, consumer: Consumer) -> Result<()> {
-        let number = self.calls.fetch_add(1, Relaxed);
-        if let Some((_, path)) = self.capture.filter(|(wanted, _)| *wanted == number) {
-            let file = Capture::create(path, self.phase).map_err(|error| Error::io("keep a task's stdin", error));
-            file.and_then(|mut file| producer(&mut file)).inspect_err(|_| _ = fs::remove_file(path))?;
-            return Err(Error::usage("the task has come as far as it was to"));
-        }
-        // A failure that the task has outlived is not what fails it later.
-        self.take_crash();
-        let child = self.command(call)?.and_then(|mut command| self.job.machine.children.start(&mut command));
-        let child = child.map_err(|error| {
-            Error::data(format!("{} cannot be started: {error}", name_of(call))).because(RunFault::Command)
-        })?;
-        let log = Mutex::default();
-        let outcome = self.run(call, child, producer, consumer, &log);
-        let mut log = std::mem::take(&mut *sync::lock(&log));
-        let (what, status) = match outcome {
-            Ok((status, _)) if !status.success() && !self.job.settings.is_false(MINDS_FAILURE) => {
-                (ending(status), Some(status))
-            }
-            Ok((_, false)) => ("ended without reading its input, which fails a task in Hadoop".to_owned(), None),
-            // Another command, which feeds this one, may be the one that has failed.
-            Err(error) if error.is_due_to(RunFault::Command) && sync::lock(&self.crash).is_none() => {
-                (error.to_string(), None)
-            }
-            outcome => {
-                // A command that is ended for another's sake has nothing to add.
-                self.go_on().inspect(|()| log.show(self.monitor()))?;
-                return outcome.map(drop);
-            }
+    fn has_one_map(&self) -> bool {
+        self.tasks.plan.reading.has_one_map()
+    }
+
+    fn run_command(&self, call: Call, stdin: Producer, stdout: Consumer) -> Result<()> {
+        let call_number = {
+            let mut state = lock(&self.state);
+            state.calls += 1;
+            state.calls - 1
         };
-        let command = call.command.to_owned();
-        *sync::lock(&self.crash) = Some(Crash { role: call.role, command, call: number, status, log, folder: None });
-        Err(Error::data(format!("{} {what}", name_of(call))).because(RunFault::Command))
+        if let Some((_, path)) = self.saves_stdin.filter(|(wanted, _)| *wanted == call_number) {
+            return self.save_stdin(path, stdin);
+        }
+        match (call.role, self.mapper_cache) {
+            (Role::Mapper, CacheUse::Fills(cache)) => {
+                let saving: Consumer = Box::new(|pipe| stdout(&mut cache.save(self.id.index, pipe)));
+                self.start_and_judge(call, call_number, stdin, saving)
+            }
+            (Role::Mapper, CacheUse::Reads(cache)) => match cache.open(self.id.index) {
+                Some(mut saved) => stdout(&mut saved),
+                None => self.start_and_judge(call, call_number, stdin, stdout),
+            },
+            _ => self.start_and_judge(call, call_number, stdin, stdout),
+        }
     }
 
-    fn count(&self, name: &str, amount: u64) {
-        // Hadoop's names start with a capital, and those of our stages do not.
-        let group = if name.starts_with(char::is_uppercase) { FRAMEWORK } else { OWN };
-        self.job.counters.add(group, name, amount as i64);
+    fn count(&self, counter: Counter, amount: u64) {
+        lock(&self.state).counters.add(counter, amount as i64);
     }
 
-    fn go_on(&self) -> Result<()> {
-        self.phase.go_on(self.id.index)
+    fn report_load(&self, load: Load) {
+        lock(&self.state).load = load;
     }
-}
 
-fn name_of(call: Call) -> String {
-    format!("the {} {}", call.role, quote(call.command.as_bytes()))
-}
-
-fn ending(status: ExitStatus) -> String {
-    match (status.code(), status.signal()) {
-        (Some(code), _) => format!("exited with status {code}"),
-        (_, signal) => format!("was ended by signal {}", signal.unwrap_or_default()),
-    }
-}
-
-/// The file for a failed command's stdin. It leaves half of the disk's free space to others.
-struct Capture<'a> {
-    file: File,
-    room: u64,
-    phase: &'a Phase<'a>,
-}
-
-impl<'a> Capture<'a> {
-    fn create(path: &Path, phase: &'a Phase) -> io::Result<Self> {
-        let file = File::create(path)?;
-        let room = rustix::fs::fstatvfs(&file).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize) / 2);
-        Ok(Self { file, room, phase })
+    fn heartbeat(&self) -> Result<()> {
+        self.tasks.check_is_wanted(self.id.index)
     }
 }
 
-impl Write for Capture<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let too_large = || io::Error::other("they would take more than half of the temporary folder's free space");
-        self.room = self.room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-        self.phase.show();
-        self.file.write_all(bytes).map(|()| bytes.len())
+/// Takes one command's counters and log, and applies the job's timeout.
+struct CommandWatch<'a> {
+    attempt: &'a Attempt<'a>,
+    call: Call<'a>,
+    reporter_prefix: String,
+    log: Mutex<Log>,
+    has_explained_wait: AtomicBool,
+}
+
+impl Supervisor for CommandWatch<'_> {
+    fn stderr_line(&self, line: &[u8]) -> Result<()> {
+        match line.strip_prefix(self.reporter_prefix.as_bytes()) {
+            Some(_) if self.call.is_idle => {}
+            Some(report) => {
+                let counters = &mut lock(&self.attempt.state).counters;
+                counters.add_reported(report);
+                counters.check(self.attempt.tasks.plan.quota)?;
+            }
+            None => lock(&self.log).add(line, self.attempt.tasks.log_monitor()),
+        }
+        Ok(())
     }
 
-    fn flush(&mut self) -> io::Result<()> {
+    fn tick(&self, Progress { silence, has_exited, .. }: Progress) -> Result<()> {
+        const LEFT_A_PROCESS: &str = "has ended, but has left a process that holds its stdout or stderr";
+        let tasks = self.attempt.tasks;
+        self.attempt.heartbeat()?;
+        lock(&self.log).show_if_due(tasks.log_monitor());
+        if let Some(timeout) = tasks.plan.timeout.filter(|&timeout| silence > timeout) {
+            let what = if has_exited { LEFT_A_PROCESS } else { "has neither read nor printed" };
+            let millis = timeout.as_millis();
+            let problem =
+                format!("{what} for {millis} ms, which fails a task on a cluster; allow more with -D {TIMEOUT}=N");
+            return Err(Error::data(problem).because(RunFault::Command));
+        }
+        if has_exited && silence >= PATIENCE && !self.has_explained_wait.swap(true, Relaxed) {
+            let remedy = "as Hadoop would, this waits for it, so send its output elsewhere if it is to live on";
+            tasks.log_monitor().warn(Error::data(format!("{} {LEFT_A_PROCESS}; {remedy}", self.call)));
+        }
         Ok(())
     }
 }
 
-/// A pipe whose bytes are counted.
+/// A pipe that adds the number of bytes which pass it to a total.
 struct Metered<'a, P>(P, &'a AtomicU64);
 
 impl<P: Read> Read for Metered<'_, P> {

@@ -1,30 +1,28 @@
 //! Hadoop's input formats: how files are cut into splits, and a split into records.
 
-use std::fs::File;
-use std::io::{self, BufReader, Seek, SeekFrom};
+use std::io::{self, BufReader};
 use std::path::Path;
-
-use bstr::ByteSlice;
 
 use super::lines::OffsetLines;
 use super::paths::JobFile;
 use super::sequence_input::{self, Sequence};
+use super::split::Split;
 use crate::error::show::{counted, grouped, path_name};
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
-use crate::io::{Codec, Lookahead, Reader, WholeFile, read_error};
+use crate::io::{Codec, read_error};
 use crate::java::unicode;
-use crate::job::property::{AUTO_FORMAT, INPUT_FORMAT, KEY_VALUE_SEPARATOR, LEAST_SPLIT};
+use crate::job::property::*;
 use crate::job::settings::{Framing, Settings};
+use crate::task::boosted::adapter::BlockKind;
 use crate::task::class::{Classes, hold_long, value_of, write_for_command};
 use crate::task::refusal::{only_in_hadoop, unknown_class};
-use crate::task::stream::{Emit, LONGEST_LINE};
+use crate::task::stream::{Emit, InputWriter};
+use crate::task::text_format::BYTE_ORDER_MARK;
 
-const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
 /// The last split of a file may be this much longer than the others.
 const SLOP: f64 = 1.1;
 const LINES: Classes = Classes { key: Writable::Long, value: Writable::Text };
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Kind {
@@ -32,10 +30,12 @@ enum Kind {
     Text,
     /// The key ends at this byte.
     KeyValue(u8),
-    /// As text, with so many lines in each split.
+    /// As `Text`, with this many lines in each split.
     NLine(u64),
+    /// The Java adapter's format, which `boost` names. Here each line is a block of its own.
+    Blocks,
     Sequence(Sequence),
-    /// A SequenceFile or text, as each file starts. Lines go on in the same form as records.
+    /// Each file is a SequenceFile or text, as its first bytes say. Lines are handed on in the same form as records.
     Auto(Sequence),
 }
 
@@ -46,40 +46,16 @@ pub(super) struct InputFormat {
     pub drops_keys: bool,
     /// Where a map reads several files, the size at which it takes no more.
     combined_size: Option<u64>,
-    least_split: u64,
+    smallest_split: u64,
     block_size: u64,
-    /// In place of line ends.
+    /// What ends a record, if not a line end.
     delimiter: Option<Vec<u8>>,
-    /// Lines of this size, with their end, are dropped.
+    /// Lines of this size or more, with their end, are dropped.
     too_long: u64,
-    /// Whether the mapper is given just the lines, so that many may pass for one record.
-    pub may_join_lines: bool,
-}
-
-/// A stretch of a file: the lines that begin after `start`, up to and at `start + len`.
-#[derive(Clone, Copy)]
-pub(super) struct Split<'a> {
-    pub path: &'a Path,
-    pub start: u64,
-    pub len: u64,
-    /// Of the whole file, when the job began.
-    size: u64,
-}
-
-impl<'a> Split<'a> {
-    pub fn whole(file: &'a JobFile) -> Self {
-        Self { path: &file.path, start: 0, len: file.len, size: file.len }
-    }
-
-    pub fn open(self, at: u64) -> io::Result<WholeFile> {
-        let mut file = File::open(self.path)?;
-        file.seek(SeekFrom::Start(at))?;
-        Ok(WholeFile { file, size: self.size })
-    }
 }
 
 impl InputFormat {
-    /// `command` is how the mapper reads, if it is a command.
+    /// `command` is the framing of the mapper's stdin, if the mapper is a command.
     pub fn new(settings: &Settings, command: Option<Framing>, files: &[JobFile]) -> Result<Self> {
         let class = settings.word(INPUT_FORMAT).unwrap_or_default();
         let name = class.strip_prefix("org.apache.hadoop.mapred.");
@@ -91,45 +67,49 @@ impl InputFormat {
                 let first = unicode::decode(&settings.separator(KEY_VALUE_SEPARATOR)).encode_utf16().next();
                 Kind::KeyValue(first.map_or(b'\t', |unit| unit as u8))
             }
-            Some("lib.NLineInputFormat") => {
-                Kind::NLine(settings.number("mapreduce.input.lineinputformat.linespermap")?.unwrap_or(1))
-            }
+            Some("lib.NLineInputFormat") => Kind::NLine(settings.number_or_default(LINES_PER_MAP)?),
             Some("SequenceFileInputFormat" | "lib.CombineSequenceFileInputFormat") => Kind::Sequence(sequence()?),
             Some("SequenceFileAsTextInputFormat") => Kind::Sequence(Sequence::AsText),
             Some("SequenceFileAsBinaryInputFormat") => Kind::Sequence(Sequence::AsBinary),
+            _ if class == BLOCK_INPUT_FORMAT => Kind::Blocks,
             _ if class == AUTO_FORMAT => Kind::Auto(match files.first() {
                 Some(first) if command.is_none() && !Sequence::is_in(Split::whole(first))? => Sequence::Objects(LINES),
                 _ => sequence()?,
             }),
             _ => return Err(unknown_class("input format", &class)),
         };
-        let least_split = if let Kind::Sequence(_) = kind { sequence_input::LEAST_SPLIT } else { 1 };
-        let most = || settings.number("mapreduce.input.fileinputformat.split.maxsize");
+        let smallest_split = if let Kind::Sequence(_) = kind { sequence_input::SMALLEST_SPLIT } else { 1 };
+        let most = || settings.number(MAX_SPLIT_SIZE);
         let combined_size = name.is_some_and(|name| name.starts_with("lib.Combine")).then(most).transpose()?;
         Ok(Self {
             kind,
             drops_keys: name == Some("TextInputFormat"),
             combined_size: combined_size.map(|most| most.filter(|&most| most > 0).unwrap_or(u64::MAX)),
-            least_split: settings.number(LEAST_SPLIT)?.unwrap_or(1).max(least_split),
-            block_size: settings.number("fs.local.block.size")?.unwrap_or(LOCAL_BLOCK_SIZE),
+            smallest_split: settings.number(MIN_SPLIT_SIZE)?.unwrap_or(1).max(smallest_split),
+            block_size: settings.number_or_default(LOCAL_BLOCK_SIZE)?,
             delimiter: settings
-                .get("textinputformat.record.delimiter")
-                .filter(|_| matches!(kind, Kind::Text | Kind::Auto(_))),
-            too_long: settings.number("mapreduce.input.linerecordreader.line.maxlength")?.unwrap_or(u64::MAX),
-            may_join_lines: false,
+                .get(RECORD_DELIMITER)
+                .filter(|_| matches!(kind, Kind::Text | Kind::Blocks | Kind::Auto(_))),
+            too_long: settings.number(MAX_LINE_LENGTH)?.unwrap_or(u64::MAX),
         })
     }
 
+    pub fn with_block_size(&self, block_size: u64) -> Self {
+        Self { block_size, ..self.clone() }
+    }
+
+    /// The classes of the records that it emits.
     pub fn classes(&self) -> Classes {
         match self.kind {
             Kind::Text | Kind::NLine(_) => LINES,
             Kind::KeyValue(_) => Classes::TEXT,
+            Kind::Blocks => Classes { key: Writable::Bytes, value: Writable::Bytes },
             Kind::Sequence(form) | Kind::Auto(form) => form.classes(),
         }
     }
 
-    /// What each map reads, in the order of the input. `wanted` gives each file's split size
-    /// in place of the block size, within what the job allows.
+    /// What each map reads, in the order of the input. If `wanted` is given, it takes a file's size and returns the
+    /// size of its splits, in place of the block size. The job's smallest split size still holds.
     pub fn splits<'a>(&self, files: &'a [JobFile], wanted: Option<&dyn Fn(u64) -> u64>) -> Result<Vec<Vec<Split<'a>>>> {
         let mut splits = Vec::new();
         let combined_size = self.combined_size.filter(|_| wanted.is_none());
@@ -145,7 +125,7 @@ impl InputFormat {
                 split_by_lines(whole, lines, &mut splits).map_err(|error| read_error(&path_name(path), error))?;
                 continue;
             }
-            let size = wanted.map_or(self.block_size, |wanted| wanted(len)).max(self.least_split);
+            let size = wanted.map_or(self.block_size, |wanted| wanted(len)).max(self.smallest_split);
             let mut start = 0;
             loop {
                 let left = len - start;
@@ -168,11 +148,17 @@ impl InputFormat {
         })
     }
 
-    /// Gives how many more records there were than calls of `emit`.
-    pub fn read(&self, split: Split, emit: &mut Emit) -> Result<u64> {
+    /// Whether a command that gets its stdin from `writer` gets exactly what [`Split::write_lines`] writes.
+    pub fn gives_just_lines(&self, writer: &InputWriter) -> bool {
+        let reads_all_lines = self.kind == Kind::Text && self.delimiter.is_none() && self.too_long == u64::MAX;
+        reads_all_lines && writer.framing == Framing::Text && writer.drops_keys
+    }
+
+    /// Emits each record of a split.
+    pub fn read(&self, split: Split, emit: &mut Emit) -> Result<()> {
         match self.kind {
-            Kind::Sequence(form) => form.read(split, emit).map(|()| 0),
-            Kind::Auto(form) if Sequence::is_in(split)? => form.read(split, emit).map(|()| 0),
+            Kind::Sequence(form) => form.read(split, emit),
+            Kind::Auto(form) if Sequence::is_in(split)? => form.read(split, emit),
             Kind::Auto(Sequence::ForCommand(framing)) => {
                 let mut record = Vec::new();
                 self.read_lines(split, &mut |offset, line| {
@@ -191,10 +177,10 @@ impl InputFormat {
         }
     }
 
-    /// For a message. Unless it `counts_lines`, it reads nothing.
+    /// Words for what a map reads. Unless it `counts_lines`, this reads no file.
     pub fn describe(&self, splits: &[Split], counts_lines: bool) -> String {
         let one = |split @ Split { path, start, len, size }| {
-            let lines = counts_lines.then(|| Some((self.first_line(split)?, self.plain().count(split)?))).flatten();
+            let lines = counts_lines.then(|| Some((self.first_line(split)?, split.count_lines()?))).flatten();
             let part = match lines {
                 Some((first, 1)) => format!("line {} of ", grouped(first)),
                 Some((first, count @ 2..)) => format!("lines {} to {} of ", grouped(first), grouped(first + count - 1)),
@@ -213,88 +199,53 @@ impl InputFormat {
         }
     }
 
-    /// The file and the number of the line that a mapper was given as `given`, after at least so many others.
+    /// Finds the file and the number of a line that a mapper was `given`, after at least `before` other lines.
     pub fn locate<'a>(&self, splits: &[Split<'a>], mut before: u64, given: &[u8]) -> Option<(&'a Path, u64)> {
+        let with_every_line = Self { too_long: u64::MAX, ..self.clone() };
         splits.iter().find_map(|&split| {
             let mut number = self.first_line(split)?;
             let mut found = None;
-            let read = self.plain().read_lines(split, &mut |_, lines| {
-                for line in lines.split_str("\n") {
-                    found = found.or((before == 0 && given.ends_with(line)).then_some(number));
-                    (number, before) = (number + 1, before.saturating_sub(1));
-                }
+            let read = with_every_line.read_lines(split, &mut |_, line| {
+                found = found.or((before == 0 && given.ends_with(line)).then_some(number));
+                number += 1;
+                before = before.saturating_sub(1);
                 Ok(())
             });
             Some((split.path, read.ok().and(found)?))
         })
     }
 
-    /// The format with no line left out.
-    fn plain(&self) -> Self {
-        Self { too_long: u64::MAX, may_join_lines: true, ..self.clone() }
-    }
-
-    /// None unless the file is read as lines.
+    /// The number of a split's first line in its file. None unless the file is read as lines.
     fn first_line(&self, split: Split) -> Option<u64> {
         match self.kind {
             Kind::Sequence(_) => None,
             Kind::Auto(_) if Sequence::is_in(split).ok()? => None,
             _ if self.delimiter.is_some() => None,
             _ if split.start == 0 => Some(1),
-            _ => Some(self.plain().count(Split { start: 0, len: split.start, ..split })? + 1),
+            _ => Some(Split { start: 0, len: split.start, ..split }.count_lines()? + 1),
         }
     }
 
-    fn count(&self, split: Split) -> Option<u64> {
-        let mut calls = 0;
-        let joined = self
-            .read_lines(split, &mut |_, _| {
-                calls += 1;
-                Ok(())
-            })
-            .ok()?;
-        Some(calls + joined)
-    }
-
-    fn read_lines(&self, split: Split, emit: &mut Emit) -> Result<u64> {
+    fn read_lines(&self, split: Split, emit: &mut Emit) -> Result<()> {
         let failed = |error| read_error(&path_name(split.path), error);
-        let file = split.open(split.start).map_err(failed)?;
-        // Of all codecs, only Hadoop's bzip2 takes an empty file.
-        let codec = Codec::of_path(split.path).filter(|&codec| codec != Codec::Bzip2 || split.size > 0);
-        let (reader, end): (Reader, _) = match codec {
-            Some(codec) => (codec.reader(Lookahead::new(Box::new(file)), LONGEST_LINE).map_err(failed)?, u64::MAX),
-            // The next split cannot see a delimiter that begins in this one.
-            None => (Box::new(file), split.start + split.len + self.delimiter.as_ref().map_or(1, Vec::len) as u64),
-        };
-        let mut lines =
-            OffsetLines::new(BufReader::with_capacity(64 << 10, reader), self.delimiter.as_deref(), split.start);
+        // The next split cannot see a delimiter that begins in this one.
+        let delimiter_len = self.delimiter.as_ref().map_or(1, Vec::len) as u64;
+        let end = if split.codec().is_some() { u64::MAX } else { split.start + split.len + delimiter_len };
+        let reader = BufReader::with_capacity(64 << 10, split.decompressed(split.start).map_err(failed)?);
+        let mut lines = OffsetLines::new(reader, self.delimiter.as_deref(), split.start);
         if split.start > 0 {
             lines.advance().map_err(failed)?;
         }
-        let joins =
-            self.may_join_lines && self.kind == Kind::Text && self.delimiter.is_none() && self.too_long == u64::MAX;
-        let mut joined = 0;
         loop {
             let offset = lines.offset;
-            let emit_all = |text: &[u8]| {
-                joined += memchr::memchr_iter(b'\n', text).count() as u64;
-                emit(&hold_long(offset as i64), text)
-            };
-            // The first line may start with a byte-order mark.
-            if joins
-                && (1..end).contains(&offset)
-                && let Some(emitted) = lines.pass_on(end - offset, emit_all).map_err(failed)?
-            {
-                emitted?;
-                continue;
-            }
             if offset >= end || !lines.advance().map_err(failed)? {
-                return Ok(joined);
+                return Ok(());
             }
             let mut line = &lines.line[..];
             let mut size = lines.offset - offset;
             if offset == 0 && line.starts_with(BYTE_ORDER_MARK) {
-                (line, size) = (&line[BYTE_ORDER_MARK.len()..], size - BYTE_ORDER_MARK.len() as u64);
+                line = &line[BYTE_ORDER_MARK.len()..];
+                size -= BYTE_ORDER_MARK.len() as u64;
             }
             match self.kind {
                 _ if size == 0 || size >= self.too_long => {}
@@ -302,13 +253,15 @@ impl InputFormat {
                     Some(at) => emit(&line[..at], &line[at + 1..])?,
                     None => emit(line, &[])?,
                 },
+                Kind::Blocks => emit(&[BlockKind::Line as u8], line)?,
                 _ => emit(&hold_long(offset as i64), line)?,
             }
         }
     }
 }
 
-/// Gives each map splits until it has the `most` bytes or more. Empty files go to a last map, with whatever is left.
+/// Gives each map splits until it has `most` bytes or more, as `CombineFileInputFormat` does.
+/// Empty files go to a last map, with whatever is left.
 fn combine(splits: Vec<Split>, most: u64) -> Vec<Vec<Split>> {
     let mut maps = Vec::new();
     let mut rest = Vec::new();
@@ -319,7 +272,8 @@ fn combine(splits: Vec<Split>, most: u64) -> Vec<Vec<Split>> {
         rest.push(split);
         if size >= most {
             maps.push(rest.extract_if(first_open.., |split| split.len > 0).collect());
-            (first_open, size) = (rest.len(), 0);
+            first_open = rest.len();
+            size = 0;
         }
     }
     maps.extend(Some(rest).filter(|rest| !rest.is_empty()));
@@ -337,7 +291,7 @@ fn split_by_lines<'a>(whole: Split<'a>, per_split: u64, splits: &mut Vec<Split<'
         if count == 0 {
             return Ok(());
         }
-        // A split starts in the end of the line before its first, and stops short of the next.
+        // A split starts on the last byte before its first line, and ends just before the next split's first line.
         let start = first.saturating_sub(1);
         splits.push(Split { start, len: lines.offset - 1 - start, ..whole });
     }

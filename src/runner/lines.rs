@@ -1,5 +1,5 @@
-//! Lines with their byte offsets, and with any delimiter. A split needs both, and our reader of
-//! records has neither.
+//! Reads lines one at a time, with their byte offsets and with any delimiter, as Hadoop's `LineReader` does.
+//! Input formats need both, and our own reader of records has neither.
 
 use std::io::{self, BufRead};
 
@@ -21,7 +21,7 @@ impl<'a, R: BufRead> OffsetLines<'a, R> {
         Self { reader, delimiter, line: Vec::new(), offset }
     }
 
-    /// False at the end of the input.
+    /// Reads the next line. Returns false at the end of the input.
     pub fn advance(&mut self) -> io::Result<bool> {
         self.line.clear();
         loop {
@@ -54,17 +54,6 @@ impl<'a, R: BufRead> OffsetLines<'a, R> {
                 _ => {}
             }
         }
-    }
-
-    /// Hands over the lines at hand that end in a bare LF within so many bytes, as one text without its last LF.
-    pub fn pass_on<T>(&mut self, most: u64, take: impl FnOnce(&[u8]) -> T) -> io::Result<Option<T>> {
-        let buffer = self.reader.fill_buf()?;
-        let within = &buffer[..most.min(buffer.len() as u64) as usize];
-        let plain = &within[..memchr::memchr(b'\r', within).unwrap_or(within.len())];
-        let Some(end) = memchr::memrchr(b'\n', plain) else { return Ok(None) };
-        let taken = take(&plain[..end]);
-        self.consume(end + 1);
-        Ok(Some(taken))
     }
 
     fn consume(&mut self, bytes: usize) {

@@ -1,24 +1,22 @@
 //! A command's stderr.
 //!
-//! It is passed on unaltered, but a moment late. So a traceback comes in one piece, and where several
-//! tasks fail at once only that of the first is shown.
+//! It is passed on unaltered, but half a second late. So a traceback comes in one piece, and if several tasks fail at
+//! once, only the first one's is shown.
 
-use std::io::{BufRead, BufReader, Read};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
 use crate::io::Monitor;
 
 const DELAY: Duration = Duration::from_millis(500);
-/// More than this is not held back.
+/// Once this much is waiting, it is passed on at once.
 const MOST_HELD: usize = 64 << 10;
-/// Of a longer log, at least this much of the end is kept.
+/// Of a long log, at least this much of the end is kept for a diagnosis.
 const KEPT: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Log {
     pub text: Vec<u8>,
-    /// How much of it has been passed on.
+    /// How much of the text has been passed on.
     shown: usize,
     held_since: Option<Instant>,
 }
@@ -48,26 +46,5 @@ impl Log {
             self.text.drain(..self.text.len() - KEPT);
         }
         self.shown = self.text.len();
-    }
-}
-
-/// Hands over each line with its end, which to Hadoop is a CR as much as an LF. A very long line comes in pieces.
-pub(super) fn for_each_line(stderr: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let mut stderr = BufReader::new(stderr);
-    let mut line = Vec::new();
-    loop {
-        let buffer = stderr.fill_buf().map_err(|error| Error::io("read a command's stderr", error))?;
-        if buffer.is_empty() {
-            return if line.is_empty() { Ok(()) } else { take(&line) };
-        }
-        let end =
-            memchr::memchr2(b'\n', b'\r', buffer).map(|at| at + if buffer[at..].starts_with(b"\r\n") { 2 } else { 1 });
-        let taken = end.unwrap_or(buffer.len());
-        line.extend_from_slice(&buffer[..taken]);
-        stderr.consume(taken);
-        if end.is_some() || line.len() > MOST_HELD {
-            take(&line)?;
-            line.clear();
-        }
     }
 }

@@ -1,126 +1,102 @@
-//! Runs a Streaming job on this machine, as Hadoop's local runner does.
+//! Runs a job on this machine, as Hadoop's local runner does.
 //!
-//! ```text
-//! paths → input → mapper → exchange → reducer → output
-//!                   └ exchange → combiner ┘
-//! ```
+//! Each module imports only those that come after it in this list:
 //!
-//! `plan` reads the settings into those steps, `run` drives them, and `attempt` starts their commands,
-//! each task in a `folder` of its own. `failure` explains a task that fails, and `check` runs a job in other ways.
+//! - `check` runs a job again in the other ways that Hadoop may, and compares the results.
+//! - `run` is one run: all maps, then all reduces.
+//! - `diagnosis` explains a task that has failed.
+//! - `attempt` is one attempt at a task, and `task_set` is the maps or the reduces of a run.
+//! - `plan` reads the settings into an input format, steps and an output format.
+//! - `folder` makes the folders in which tasks run, as `layout` describes them.
 
+mod advice;
 mod archive;
 mod attempt;
 mod check;
 mod counters;
+mod diagnosis;
 mod environment;
-mod failure;
 mod folder;
 mod input;
+mod layout;
 mod lines;
 mod log;
 mod machine;
+mod map_input;
+mod mapper_cache;
+mod moving;
+mod outcome;
 mod output;
 pub(crate) mod paths;
 mod plan;
-mod records;
 pub(crate) mod report;
 mod run;
 mod sequence_input;
 mod shipped;
+mod split;
+mod task_set;
 
-use std::path::PathBuf;
+use std::path::Path;
 
 pub(crate) use self::check::Check;
 pub(crate) use self::counters::Counters;
-use self::failure::Inquiry;
 use self::folder::{Workspace, not_set_up};
-pub(crate) use self::machine::Machine;
+pub(crate) use self::machine::{Leftovers, Machine};
+pub(crate) use self::map_input::Opener;
+pub(crate) use self::outcome::JobOutcome;
+pub(crate) use self::plan::LocalJob;
 use self::plan::Plan;
-pub(crate) use self::records::Opener;
-use self::run::{JobRun, Way};
+use self::run::Run;
+use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::io::StagedFolder;
-use crate::job::property::{FILE_SYSTEM, INPUTS, OUTPUT, REDUCES, TIMEOUT};
-use crate::job::settings::Settings;
-use crate::task::record_job::RecordJob;
-use crate::task::steps::output_classes;
+use crate::job::property::MARKS_SUCCESS;
 
-/// In milliseconds.
-const DEFAULT_TIMEOUT: i64 = 600_000;
-
-pub(crate) struct LocalJob<'a> {
-    pub settings: Settings,
-    /// Each path and its name in a task, besides those that the settings name.
-    pub shipped: Vec<(PathBuf, String)>,
-    /// What handles the records, unless the settings say that.
-    pub records: Option<RecordJob>,
-    pub opener: Option<&'a dyn Opener>,
-}
-
-impl From<Settings> for LocalJob<'_> {
-    fn from(settings: Settings) -> Self {
-        Self { settings, shipped: Vec::new(), records: None, opener: None }
+/// Runs a job. Its output appears only if it succeeds.
+pub(crate) fn run(job: &LocalJob, machine: &Machine, check: Option<Check>) -> Result<JobOutcome> {
+    // A job that cannot run here at all is reported before a missing input.
+    let files = paths::input_files(&job.settings, machine.file_system)
+        .map_err(|missing| Plan::new(job, &[], machine.file_system).err().unwrap_or(missing))?;
+    let plan = Plan::new(job, &files, machine.file_system)?;
+    if let Some(warning) = plan.warning_about_order()? {
+        machine.monitor.warn(warning);
     }
-}
-
-/// Runs a job. Its output appears only if it
-/// succeeds and, under a `check`, gives the same in every way that Hadoop could run it.
-pub(crate) fn run(job: &LocalJob, machine: &Machine, check: Option<Check>) -> Result<Counters> {
-    let given = &job.settings;
-    let files = paths::input_files(given, machine.file_system);
-    // What cannot run here at all matters more than a missing input.
-    let plan = Plan::new(job, files.as_deref().unwrap_or_default(), machine.file_system)?;
-    let files = files?;
-    if let Some(doubt) = plan.doubt(given)? {
-        machine.monitor.warn(doubt);
-    }
-    let target = given.word(OUTPUT).unwrap_or_default();
-    let target = &machine.file_system.locate(&target)?;
-
-    // Commands find these as Hadoop has completed them.
-    let inputs = given.word(INPUTS).unwrap_or_default();
-    let inputs = crate::job::globs::list(&inputs).map(|input| Ok(machine.file_system.place(input)?.uri()));
-    let mut settings = given.clone();
-    settings.set(INPUTS, &inputs.collect::<Result<Vec<_>>>()?.join(","));
-    settings.set(OUTPUT, &machine.file_system.uri(target));
-    settings.set(REDUCES, &given.reducers()?.to_string());
-    settings.set("mapreduce.job.name", given.word("mapreduce.job.name").as_deref().unwrap_or("streamjob.jar"));
-    settings.set(FILE_SYSTEM, machine.file_system.name());
-    settings.set(TIMEOUT, &given.number(TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT).to_string());
-    let mapped = plan.mapper.classes();
-    let mapped = [mapped.key, mapped.value].map(|class| class.class().to_owned());
-    for (scope, classes) in [("map", mapped), ("job", output_classes(given, &plan.mapper, plan.reduction.is_none()))] {
-        for (part, class) in ["key", "value"].into_iter().zip(classes) {
-            settings.set(&format!("mapreduce.{scope}.output.{part}.class"), &class);
-        }
-    }
-
-    let mut output = StagedFolder::create(target)?;
-    output.marks_success = !given.is_false("mapreduce.fileoutputcommitter.marksuccessfuljobs");
+    let mut output = StagedFolder::create(&plan.output_folder)?;
+    output.marks_success = !job.settings.is_false(MARKS_SUCCESS);
     // A job that does not spill can do without the temporary folder.
     let scratch = StagedFolder::scratch(&machine.resources.temp_dir)
-        .or_else(|_| StagedFolder::scratch(target.parent().unwrap_or(target)))
+        .or_else(|_| StagedFolder::scratch(plan.output_folder.parent().unwrap_or(&plan.output_folder)))
         .map_err(not_set_up)?;
-    let run = JobRun {
-        machine,
-        settings: &settings,
-        plan: &plan,
-        files: &files,
-        workspace: &Workspace::new(scratch.path(), &settings, &plan.shipped)?,
-        way: Way::USUAL,
-        inquiry: Inquiry::Keep,
-        output: Some(&output),
-        tap: None,
-    };
-    let counters = match check {
-        Some(check) => check::run(run, check, given.number(REDUCES)? == Some(1))?,
+    let workspace = Workspace::new(scratch.path(), &plan.settings, &plan.shipped)?;
+    let run = Run::usual(machine, &plan, &workspace, &output);
+    let mut outcome = match check {
+        Some(check) => check::run(job, run, check)?,
         None => {
-            let outcome = run.run().map_err(|failure| failure.error)?;
-            if let Some(misconduct) = outcome.misconduct {
-                machine.monitor.warn(check::miscut(&run).map_or(misconduct, Error::data));
+            let mut outcome = run.run().map_err(|failure| failure.error)?;
+            if let Some(warning) = outcome.combiner_warning.take() {
+                machine.monitor.warn(check::combiner_settings_fault(&plan).map_or(warning, Error::data));
             }
-            outcome.counters
+            outcome
         }
     };
-    output.publish().map(|()| counters)
+    outcome.advice = advice::for_job(&plan, &outcome, machine.resources.threads);
+    keep_leftovers(&workspace.leftovers(), &output, machine)?;
+    output.publish().map(|()| outcome)
+}
+
+/// Moves the files that tasks have left in their folders to a place that outlasts the job.
+fn keep_leftovers(leftovers: &Path, output: &StagedFolder, machine: &Machine) -> Result<()> {
+    if !leftovers.exists() {
+        return Ok(());
+    }
+    let folder = match machine.leftovers {
+        Leftovers::InOutput => output.path().join("_logs"),
+        Leftovers::InTempFolder => {
+            let kept = folder::lasting_folder("partcomb-left-", &machine.resources.temp_dir)?.keep();
+            let notice = format!("tasks have left files in their folders, which are kept in {}", path_name(&kept));
+            machine.monitor.warn(Error::data(notice));
+            kept
+        }
+    };
+    moving::empty_into(leftovers, Some(&folder)).map_err(folder::not_kept)
 }

@@ -1,212 +1,307 @@
-//! One run of a job: all maps, the shuffle, all reduces.
+//! One run of a job: all maps, and then all reduces.
 
+use std::hash::BuildHasher;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
-use super::attempt::{Attempt, Shared, TaskId};
-use super::counters::{Counters, Quota};
-use super::failure::{self, Failure, Inquiry};
-use super::folder::{TaskFolders, View, Workspace};
-use super::machine::{Machine, Phase};
-use super::paths::JobFile;
+use foldhash::quality::FixedState;
+
+use super::attempt::Attempt;
+use super::diagnosis::{Depth, Diagnosis, FailedAttempt, Failure};
+use super::folder::{TaskFolders, Workspace};
+use super::layout::View;
+use super::machine::Machine;
+use super::map_input::{self, SplitInput};
+use super::mapper_cache::CacheUse;
+use super::outcome::{JobOutcome, ReducerLoad};
+use super::output::OutputPart;
 use super::plan::Plan;
-use crate::error::{Error, Result};
-use crate::io::{Codec, StagedFolder};
-use crate::job::property::TIMEOUT;
-use crate::job::settings::Settings;
+use super::task_set::{Progress, TaskId, TaskSet};
+use crate::error::{Error, ErrorKind, Result};
+use crate::io::{Codec, Phase, StagedFolder};
+use crate::record::Batch;
+use crate::simd::slices::Slices;
 use crate::sort::Resources;
-use crate::sync::{self, FirstError};
-use crate::task::exchange::{Inbox, Lane};
-use crate::task::sides::{self, MapSide, ShuffleChoices};
-use crate::task::step::Sink;
-use crate::task::steps::Reduction;
-use crate::task::stream::{Emit, Taker};
+use crate::sync::{FirstError, lock};
+use crate::task::counter::Counter;
+use crate::task::cpu;
+use crate::task::exchange::{Exchange, Lane};
+use crate::task::host::Host;
+use crate::task::inbox::Inbox;
+use crate::task::kind::{ShuffleChoices, Steps};
+use crate::task::stream::RecordSink;
+use crate::task::streaming_job::run_mapper;
+use crate::task::text_format::LineFormat;
 
-/// About how many splits the input makes when they are to be small.
+/// With small splits, the input is cut into about this many.
 const SMALL_SPLITS: u64 = 16;
 
-/// The choices that Hadoop is free to make.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
-    pub choices: ShuffleChoices,
+pub(super) struct Run<'a> {
+    pub machine: &'a Machine<'a>,
+    pub plan: &'a Plan<'a>,
+    pub workspace: &'a Workspace,
+    /// These three are choices that Hadoop is free to make.
+    pub shuffle: ShuffleChoices,
     pub has_small_splits: bool,
     pub view: View,
-}
-
-impl Way {
-    /// What Hadoop's local runner does with a small job.
-    pub const USUAL: Self = Self { choices: ShuffleChoices::USUAL, has_small_splits: false, view: View::Usual };
-}
-
-/// Sees the length of each output line's key, and the line.
-pub(super) type Tap<'a> = dyn Fn(usize, &[u8]) -> Result<()> + Sync + 'a;
-
-#[derive(Clone, Copy)]
-pub(super) struct JobRun<'a> {
-    pub machine: &'a Machine<'a>,
-    pub settings: &'a Settings,
-    pub plan: &'a Plan,
-    pub files: &'a [JobFile],
-    pub workspace: &'a Workspace,
-    pub way: Way,
-    pub inquiry: Inquiry,
-    /// None for a trial, which writes no parts and passes on no logs.
+    pub mapper_cache: CacheUse<'a>,
+    pub diagnosis: Depth,
+    /// None for a trial of `--check`, which writes no parts and shows no logs.
     pub output: Option<&'a StagedFolder>,
-    pub tap: Option<&'a Tap<'a>>,
+    pub observer: Observer<'a>,
 }
 
-/// What a run that has succeeded has to tell.
-pub(super) struct RunOutcome {
-    pub counters: Counters,
-    /// What the combiner did that Hadoop would not make good.
-    pub misconduct: Option<Error>,
+/// What else is done with each line of a run's output.
+#[derive(Clone, Copy)]
+pub(super) enum Observer<'a> {
+    None,
+    /// Its hash is added to the run's fingerprint.
+    Fingerprint,
+    /// The function gets the length of its key, and the line. That cannot be undone, so no task is tried again.
+    Function(&'a (dyn Fn(usize, &[u8]) -> Result<()> + Sync)),
 }
 
-impl JobRun<'_> {
-    pub fn run(&self) -> Result<RunOutcome, Failure> {
-        let Self { machine, settings, plan, way, .. } = *self;
-        let total: u64 = self.files.iter().map(|file| file.len).sum();
-        let small = |len: u64| (total / SMALL_SPLITS).min(len / 3);
-        let wanted = way.has_small_splits.then_some::<&dyn Fn(u64) -> u64>(&small);
-        let inputs = match &plan.records {
-            Some(job) => self.record_splits(job, wanted)?,
-            None => plan.input.splits(self.files, wanted)?,
-        };
-        let folders = TaskFolders::new(self.workspace, way.view, self.output.map(StagedFolder::path));
-        let counters = Counters::default();
-        let logs = self.output.is_some();
-        let maps = inputs.len();
-        let quota = Quota::of(settings)?;
-        let timeout = settings.number(TIMEOUT)?.unwrap_or(0);
-        let job = Shared { machine, settings, folders: &folders, maps, counters: &counters, quota, timeout, logs };
+impl<'a> Run<'a> {
+    /// A run with the choices that Hadoop's local runner makes for a small job.
+    pub fn usual(machine: &'a Machine, plan: &'a Plan, workspace: &'a Workspace, output: &'a StagedFolder) -> Self {
+        Self {
+            machine,
+            plan,
+            workspace,
+            shuffle: ShuffleChoices::USUAL,
+            has_small_splits: false,
+            view: View::Usual,
+            mapper_cache: CacheUse::None,
+            diagnosis: Depth::SaveStdin,
+            output: Some(output),
+            observer: Observer::None,
+        }
+    }
 
-        // Hadoop numbers its maps from the longest input down. A position keeps the order of the inputs.
+    pub fn run(&self) -> Result<JobOutcome, Failure> {
+        let plan = self.plan;
+        let started = Instant::now();
+        let cpu_before = cpu::own_millis();
+        let input_bytes: u64 = plan.files.iter().map(|file| file.len).sum();
+        let small_size = |file_len: u64| (input_bytes / SMALL_SPLITS).min(file_len / 3);
+        let split_size = self.has_small_splits.then_some::<&dyn Fn(u64) -> u64>(&small_size);
+        let inputs = map_input::splits_of(&plan.input, plan.files, plan.reading, split_size)?;
+        let folders = TaskFolders::new(self.workspace, self.view, self.output.map(StagedFolder::path));
+        let outcome = Mutex::new(JobOutcome { maps: inputs.len(), ..JobOutcome::default() });
+
+        // Hadoop numbers its maps from the longest input down. A map's position is its place in the input.
         let mut positions: Vec<usize> = (0..inputs.len()).collect();
         positions.sort_by_key(|&at| std::cmp::Reverse(inputs[at].iter().map(|split| split.len).sum::<u64>()));
-        let tasks = positions.into_iter().enumerate().map(|(index, at)| (TaskId { index, splits: &inputs[at] }, at));
-        let is_compressed = self.files.iter().any(|file| Codec::of_path(&file.path).is_some());
-        let maps = self.phase(crate::io::Phase::Mapping, inputs.len(), if is_compressed { 0 } else { total });
-        let (lanes, misconduct) = self.map_all(&job, &maps, &tasks.collect::<Vec<_>>())?;
-        if let Some(reduction) = &plan.reduction {
-            let [mapped, combined] = maps.bytes_printed.each_ref().map(|bytes| bytes.load(Relaxed));
-            let reduces = self.phase(
-                crate::io::Phase::Reducing,
-                reduction.partitions() as usize,
-                if combined > 0 { combined } else { mapped },
-            );
-            self.reduce_all(reduction, &job, &reduces, lanes)?;
+        let ids = positions.into_iter().enumerate().map(|(index, at)| (TaskId { index, splits: &inputs[at] }, at));
+        let is_compressed = plan.files.iter().any(|file| Codec::of_path(&file.path).is_some());
+        let maps = TaskSet {
+            machine: self.machine,
+            plan,
+            folders: &folders,
+            maps: inputs.len(),
+            at_once: inputs.len().clamp(1, self.machine.resources.threads),
+            shows_logs: self.output.is_some(),
+            cancels_all: self.diagnosis == Depth::SaveStdin,
+            progress: self.progress(Phase::Mapping, inputs.len(), if is_compressed { 0 } else { input_bytes }),
+        };
+        let exchange = self.run_maps(&maps, &ids.collect::<Vec<_>>(), &outcome)?;
+        let map_time = started.elapsed();
+        if let Some((steps, exchange)) = plan.steps(self.shuffle).zip(exchange) {
+            let lanes = exchange.lanes();
+            let combined = maps.progress.bytes_combined.load(Relaxed);
+            let shuffled_bytes = if combined > 0 { combined } else { maps.progress.bytes_printed.load(Relaxed) };
+            let progress = self.progress(Phase::Reducing, steps.reduction.partitions() as usize, shuffled_bytes);
+            self.run_reduces(&TaskSet { at_once: lanes.len(), progress, ..maps }, steps, lanes, &outcome)?;
         }
         folders.finish()?;
-        Ok(RunOutcome { counters, misconduct })
+        let mut outcome = std::mem::take(&mut *lock(&outcome));
+        outcome.map_time = map_time;
+        outcome.reduce_time = started.elapsed() - map_time;
+        outcome.reducers.sort_by_key(|reducer| reducer.partition);
+        outcome.counters.add(Counter::OwnCpu, cpu::own_millis().saturating_sub(cpu_before) as i64);
+        Ok(outcome)
     }
 
-    fn phase(&self, activity: crate::io::Phase, tasks: usize, bytes: u64) -> Phase<'_> {
-        let mut phase =
-            Phase::new(self.machine, if self.output.is_some() { activity } else { crate::io::Phase::Checking }, tasks);
-        (phase.bytes_expected, phase.is_hasty) = (bytes, self.inquiry == Inquiry::Keep);
-        phase
+    fn progress(&self, phase: Phase, tasks: usize, bytes_expected: u64) -> Progress {
+        Progress::new(if self.output.is_some() { phase } else { Phase::Checking }, tasks, bytes_expected)
     }
 
-    fn map(&self, task: &Attempt, sink: &mut dyn Taker) -> Result<()> {
-        let mut joined = 0;
-        let source = |emit: &mut Emit| {
-            task.id.splits.iter().try_for_each(|&split| self.plan.input.read(split, emit).map(|more| joined += more))
+    /// Each map comes with its position. This returns the filled exchange, unless the job is map-only.
+    fn run_maps(
+        &self,
+        tasks: &TaskSet,
+        maps: &[(TaskId, usize)],
+        outcome: &Mutex<JobOutcome>,
+    ) -> Result<Option<Exchange>, Failure> {
+        let plan = self.plan;
+        let all = &self.machine.resources;
+        let steps = plan.steps(self.shuffle);
+        let senders = Resources { threads: tasks.at_once, ..all.clone() };
+        let new_exchange = || steps.map(|steps| plan.kind.exchange(steps, &senders, all.threads)).transpose();
+        let warnings = FirstError::default();
+        let map = |attempt: &Attempt, exchange: Option<&Exchange>, position| {
+            let mut input = SplitInput { format: &plan.input, reading: plan.reading, splits: attempt.id.splits };
+            let Some((steps, exchange)) = steps.zip(exchange) else {
+                return self.write_part(attempt.id.index, |part| run_mapper(attempt, &plan.mapper, &mut input, part));
+            };
+            let warning = exchange.fill(position, |outbox| plan.kind.map(attempt, steps, &mut input, outbox))?;
+            warning.into_iter().for_each(|warning| warnings.offer(attempt.id.index, 0, warning));
+            Ok(0)
         };
-        let [read, written] = self.plan.mapper.run(task, source, sink)?;
-        sides::count(task, "Map", [read + joined, written]);
+        let exchange = new_exchange()?;
+        let failure = tasks.run_all(maps.iter(), |&(id, position)| {
+            let ran = self.run_task(tasks, id, outcome, |attempt| map(attempt, exchange.as_ref(), position));
+            ran.map_err(|failed| (id.index, failed))
+        })?;
+        if let Some((index, failed)) = failure {
+            drop(exchange);
+            let (id, position) = maps[index];
+            let replay = |attempt: &Attempt| map(attempt, new_exchange()?.as_ref(), position).map(drop);
+            return Err(self.diagnosis(tasks, id).explain(*failed, replay));
+        }
+        lock(outcome).combiner_warning = warnings.take().map(|(_, warning)| warning);
+        Ok(exchange)
+    }
+
+    /// Each lane runs the tasks of its partitions in turn, up to the first that fails.
+    fn run_reduces(
+        &self,
+        tasks: &TaskSet,
+        steps: Steps,
+        lanes: Vec<Lane>,
+        outcome: &Mutex<JobOutcome>,
+    ) -> Result<(), Failure> {
+        let id = |index| TaskId { index, splits: &[] };
+        let reduce = |attempt: &Attempt, inbox: &mut Inbox| {
+            let partition = attempt.id.index as u32;
+            self.write_part(attempt.id.index, |part| self.plan.kind.reduce(attempt, steps, inbox, partition, part))
+        };
+        let failure = tasks.run_all(lanes.into_iter(), |lane| {
+            let partitions = lane.partitions(steps.reduction.partitions());
+            let mut inbox = Inbox::open(lane, &mut || {}).map_err(|error| (0, (Box::new(error.into()), None)))?;
+            let rewind = inbox.rewinder();
+            for partition in partitions {
+                let mut is_first_attempt = true;
+                let ran = self.run_task(tasks, id(partition as usize), outcome, |attempt| {
+                    if !std::mem::take(&mut is_first_attempt) {
+                        inbox = rewind(partition)?;
+                    }
+                    reduce(attempt, &mut inbox)
+                });
+                if let Err(failed) = ran {
+                    return Err((partition as usize, (failed, Some(rewind))));
+                }
+            }
+            Ok(())
+        })?;
+        let Some((index, (failed, rewind))) = failure else { return Ok(()) };
+        let replay = |attempt: &Attempt| match rewind {
+            Some(rewind) => reduce(attempt, &mut rewind(index as u32)?).map(drop),
+            None => Ok(()),
+        };
+        Err(self.diagnosis(tasks, id(index)).explain(*failed, replay))
+    }
+
+    /// Makes attempts at a task until one succeeds, or the job allows no more. `work` returns the fingerprint of the
+    /// task's output. Only the attempt that succeeds adds to `outcome`.
+    fn run_task(
+        &self,
+        tasks: &TaskSet,
+        id: TaskId,
+        outcome: &Mutex<JobOutcome>,
+        mut work: impl FnMut(&Attempt) -> Result<u64>,
+    ) -> Result<(), Box<FailedAttempt>> {
+        let most_attempts = match self.observer {
+            Observer::Function(_) => 1,
+            _ if id.is_map() => self.plan.map_attempts,
+            _ => self.plan.reduce_attempts,
+        };
+        let fail = |error: Error| Box::new(FailedAttempt::from(error));
+        let mut number = 0;
+        let (fingerprint, mut state, time) = loop {
+            let started = Instant::now();
+            let mut attempt = Attempt::new(tasks, id, number);
+            attempt.mapper_cache = self.mapper_cache;
+            let result = attempt.heartbeat().and_then(|()| work(&attempt));
+            let mut state = attempt.into_state();
+            let error = match result {
+                Ok(fingerprint) => break (fingerprint, state, started.elapsed()),
+                Err(error) => error,
+            };
+            number += 1;
+            if number == most_attempts || error.kind() != ErrorKind::Data || tasks.check_is_wanted(id.index).is_err() {
+                return Err(Box::new(FailedAttempt { error, crash: state.crash, folder: state.folder }));
+            }
+            state.crash.iter_mut().for_each(|crash| crash.log.show(tasks.log_monitor()));
+            let subject = format!("attempt {number} of {most_attempts} at {} {} has failed", id.kind(), id.index);
+            tasks.log_monitor().warn(error.about(subject));
+            state.folder.map_or(Ok(()), |folder| tasks.folders.discard(folder)).map_err(fail)?;
+            lock(outcome).failed_attempts += 1;
+        };
+        state.folder.take().map_or(Ok(()), |folder| tasks.folders.commit(folder, &id.name())).map_err(fail)?;
+        tasks.progress.task_is_done();
+        let mut outcome = lock(outcome);
+        outcome.fingerprint = outcome.fingerprint.wrapping_add(fingerprint);
+        if !id.is_map() {
+            outcome.reducers.push(ReducerLoad { partition: id.index, load: state.load, time });
+        }
+        outcome.counters.absorb(state.counters);
+        outcome.counters.check(self.plan.quota).map_err(|error| fail(error.about("its command")))
+    }
+
+    fn diagnosis<'t>(&'t self, tasks: &'t TaskSet, id: TaskId<'t>) -> Diagnosis<'t> {
+        Diagnosis { tasks, id, workspace: self.workspace, view: self.view, depth: self.diagnosis }
+    }
+
+    /// Writes the part file of a task, and returns its fingerprint. If `fill` fails, no file is left.
+    fn write_part(&self, index: usize, fill: impl FnOnce(&mut dyn RecordSink) -> Result<()>) -> Result<u64> {
+        let format = &self.plan.output;
+        let part = self.output.map(|folder| format.part(folder, index));
+        let mut sink =
+            TaskOutput { part, format: &format.lines, observer: self.observer, line: Vec::new(), fingerprint: 0 };
+        fill(&mut sink)?;
+        sink.part.map_or(Ok(()), OutputPart::finish).map(|()| sink.fingerprint)
+    }
+}
+
+/// The sink of a task that writes a part file.
+struct TaskOutput<'a> {
+    part: Option<OutputPart<'a>>,
+    format: &'a LineFormat,
+    observer: Observer<'a>,
+    line: Vec<u8>,
+    fingerprint: u64,
+}
+
+impl TaskOutput<'_> {
+    #[inline]
+    fn observe(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        if let Observer::None = self.observer {
+            return Ok(());
+        }
+        self.line.clear();
+        let key_len = self.format.append_unended(key, value, &mut self.line);
+        if let Observer::Function(observe) = self.observer {
+            return observe(key_len, &self.line);
+        }
+        self.fingerprint = self.fingerprint.wrapping_add(FixedState::with_seed(1).hash_one(&self.line));
         Ok(())
     }
+}
 
-    /// Each task comes with its position in the input.
-    fn map_all(
-        &self,
-        job: &Shared,
-        phase: &Phase,
-        tasks: &[(TaskId, usize)],
-    ) -> Result<(Vec<Lane>, Option<Error>), Failure> {
-        let all = &self.machine.resources;
-        let resources = Resources { threads: all.threads.min(tasks.len()).max(1), ..all.clone() };
-        let new_side = || {
-            let side = |reduction| match self.plan.records {
-                Some(_) => MapSide::for_lines(reduction, &resources, all.threads),
-                None => MapSide::new(reduction, self.way.choices, &resources, all.threads),
-            };
-            self.plan.reduction.as_ref().map(side).transpose()
-        };
-        let findings = FirstError::default();
-        let for_stages = self.stage_resources(tasks.len());
-        let work = |side: Option<&MapSide>, task: &Attempt, position| match (side, &self.plan.records) {
-            (None, _) => self.write_part(task.id.index, |mut part| self.map(task, &mut part)),
-            (Some(side), Some(job)) => {
-                self.map_records(job, self.stage_context(task, &for_stages), task.id.splits, (&side.exchange, position))
-            }
-            (Some(side), None) => side
-                .run(task, position, |sender| self.map(task, sender))
-                .map(|finding| finding.into_iter().for_each(|finding| findings.offer(task.id.index, 0, finding))),
-        };
-        let side = new_side()?;
-        phase.each(tasks.iter(), |&(id, position)| {
-            let task = Attempt::new(job, phase, id);
-            task.as_a_whole(|| work(side.as_ref(), &task, position));
-        })?;
-        if let Some(failed) = phase.take_failure() {
-            drop(side);
-            let (id, position) = tasks[failed.index];
-            return Err(failure::explain(self, job, id, failed, |task| work(new_side()?.as_ref(), task, position)));
+impl RecordSink for TaskOutput<'_> {
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.observe(key, value)?;
+        self.part.as_mut().map_or(Ok(()), |part| part.take(key, value))
+    }
+
+    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
+        if !matches!(self.observer, Observer::None) {
+            let mut records = batch.keys().iter().zip(values.iter());
+            records.try_for_each(|(key, value)| self.observe(key.bytes(), value.bytes()))?;
         }
-        Ok((side.map(|side| side.exchange.lanes()).unwrap_or_default(), findings.take().map(|(_, finding)| finding)))
-    }
-
-    /// Each lane runs its tasks in turn, up to the first that fails.
-    fn reduce_all(&self, reduction: &Reduction, job: &Shared, phase: &Phase, lanes: Vec<Lane>) -> Result<(), Failure> {
-        let id = |index| TaskId { index, splits: &[] };
-        let for_stages = self.stage_resources(lanes.len());
-        let work = |task: &Attempt, inbox: &mut Inbox| {
-            self.write_part(task.id.index, |part| {
-                let sink = Sink::Records(&mut |key, value| part(key, value));
-                let partition = task.id.index as u32;
-                match &self.plan.records {
-                    Some(job) => job.reduce(self.stage_context(task, &for_stages), reduction, inbox, partition, sink),
-                    None => sides::reduce(task, &reduction.reducer, inbox, partition, sink),
-                }
-            })
-        };
-        let rewinders = Mutex::new(Vec::new());
-        phase.each(lanes.into_iter(), |lane| {
-            let mut partitions = lane.partitions(reduction.partitions()).map(|partition| partition as usize);
-            let mut inbox = match lane.open(&mut || {}) {
-                Ok(inbox) => inbox,
-                Err(error) => {
-                    phase.end_task(0, Err(error), None);
-                    return;
-                }
-            };
-            let rewinder = inbox.rewinder();
-            let failed = partitions.find(|&index| {
-                let task = Attempt::new(job, phase, id(index));
-                !task.as_a_whole(|| work(&task, &mut inbox))
-            });
-            sync::lock(&rewinders).extend(failed.map(|index| (index, rewinder)));
-        })?;
-        let Some(failed) = phase.take_failure() else { return Ok(()) };
-        let index = failed.index;
-        let rewinder = sync::lock(&rewinders).drain(..).find(|(own, _)| *own == index);
-        let replay = |task: &Attempt| rewinder.map_or(Ok(()), |(_, rewind)| work(task, &mut rewind(index as u32)?));
-        Err(failure::explain(self, job, id(index), failed, replay))
-    }
-
-    fn write_part(&self, index: usize, fill: impl FnOnce(&mut Emit) -> Result<()>) -> Result<()> {
-        let format = &self.plan.output;
-        let mut line = Vec::new();
-        let mut part = self.output.map(|folder| format.part(folder, index));
-        fill(&mut |key, value| {
-            if let Some(tap) = self.tap {
-                line.clear();
-                let key_end = format.write_line(key, value, &mut line);
-                tap(key_end, &line)?;
-            }
-            part.as_mut().map_or(Ok(()), |part| part.write(key, value))
-        })?;
-        part.map_or(Ok(()), |part| part.finish())
+        self.part.as_mut().map_or(Ok(()), |part| part.take_lines(batch, values))
     }
 }

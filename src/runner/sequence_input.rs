@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::input::Split;
 use super::paths::JobFile;
+use super::split::Split;
 use crate::error::Result;
 use crate::error::show::path_name;
 use crate::format::binary::Writable;
@@ -17,25 +17,25 @@ use crate::task::refusal::only_in_hadoop;
 use crate::task::stream::Emit;
 use crate::task::stream::LONGEST_LINE;
 
-/// The least size of a split, which is the distance between sync points.
-pub(super) const LEAST_SPLIT: u64 = 100 << 10;
+/// No split is smaller than the distance between two sync points.
+pub(super) const SMALLEST_SPLIT: u64 = 100 << 10;
 const PIECE: usize = 64 << 10;
 
-/// The form in which keys and values go on.
+/// The form in which a SequenceFile's keys and values are handed to the mapper.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum Sequence {
     /// As objects of these classes, which every file must have.
     Objects(Classes),
     /// As a command gets them, so that each file may have classes of its own.
     ForCommand(Framing),
-    /// As their `toString`.
+    /// As the text that their `toString` gives.
     AsText,
     /// As they are stored, whatever their class.
     AsBinary,
 }
 
 impl Sequence {
-    /// With the classes of the first file.
+    /// [`Sequence::Objects`], with the classes of the first file.
     pub fn objects(files: &[JobFile]) -> Result<Self> {
         let Some(file @ JobFile { path, .. }) = files.first() else { return Ok(Self::Objects(Classes::TEXT)) };
         let header = open_at(Split::whole(file), 0).and_then(|mut input| SequenceHeader::read(&mut input));
@@ -66,11 +66,11 @@ impl Sequence {
         }
         let mut unpacker = reader.unpacker(true);
         let mut stored = Vec::new();
-        let [mut key_room, mut value_room] = [Room::default(), Room::default()];
+        let [mut key_scratch, mut value_scratch] = [Scratch::default(), Scratch::default()];
         while let Some(offset) = reader.read(PIECE, &mut stored).map_err(failed)? {
             unpacker.for_each(&stored, offset, |key, value| {
-                let key = self.convert(own.key, key, offset, &mut key_room)?;
-                emit(key, self.convert(own.value, value, offset, &mut value_room)?)
+                let key = self.convert(own.key, key, offset, &mut key_scratch)?;
+                emit(key, self.convert(own.value, value, offset, &mut value_scratch)?)
             })?;
             stored.clear();
         }
@@ -85,26 +85,26 @@ impl Sequence {
     }
 
     #[inline(always)]
-    fn convert<'a>(self, class: Writable, stored: &'a [u8], offset: u64, room: &'a mut Room) -> Result<&'a [u8]> {
+    fn convert<'a>(self, class: Writable, stored: &'a [u8], offset: u64, scratch: &'a mut Scratch) -> Result<&'a [u8]> {
         let value = || decode(class, stored, offset);
-        room.bytes.clear();
+        scratch.bytes.clear();
         match self {
             Self::AsBinary => return Ok(stored),
-            Self::Objects(_) => return Ok(hold(value()?, &mut room.number)),
-            Self::ForCommand(framing) => write_for_command(framing, class, value()?, &mut room.bytes),
+            Self::Objects(_) => return Ok(hold(value()?, &mut scratch.number)),
+            Self::ForCommand(framing) => write_for_command(framing, class, value()?, &mut scratch.bytes),
             Self::AsText => {
-                class.write_text(value()?, &mut room.bytes);
-                if let std::borrow::Cow::Owned(repaired) = unicode::reencode(&room.bytes) {
-                    room.bytes = repaired;
+                class.write_text(value()?, &mut scratch.bytes);
+                if let std::borrow::Cow::Owned(repaired) = unicode::reencode(&scratch.bytes) {
+                    scratch.bytes = repaired;
                 }
             }
         }
-        Ok(&room.bytes)
+        Ok(&scratch.bytes)
     }
 }
 
 #[derive(Default)]
-struct Room {
+struct Scratch {
     number: [u8; 8],
     bytes: Vec<u8>,
 }

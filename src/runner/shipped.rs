@@ -14,7 +14,7 @@ use crate::job::settings::Settings;
 #[derive(Clone)]
 pub(super) struct Shipped {
     pub path: PathBuf,
-    /// In the task's folder.
+    /// Its name in the task's folder.
     pub name: OsString,
     /// None unless it is to be unpacked.
     pub packing: Option<Packing>,
@@ -24,10 +24,14 @@ pub(super) fn shipped_files(settings: &Settings, file_system: &FileSystem) -> Re
     let mut files: Vec<Shipped> = Vec::new();
     let lists = [SHIPPED_FILES, CACHED_FILES, SHIPPED_ARCHIVES, CACHED_ARCHIVES];
     let lists = lists.map(|list| Some((list, settings.word(list)?)));
-    for (list, entry) in lists.iter().flatten().flat_map(|(list, text)| text.split(',').map(move |one| (*list, one))) {
+    for (list, entry) in lists
+        .iter()
+        .flatten()
+        .flat_map(|(list, text)| text.trim_end_matches(',').split(',').map(move |one| (*list, one)))
+    {
         let (uri, rename) = entry.split_once('#').map_or((entry, None), |(uri, name)| (uri, Some(name)));
-        let is_clients = matches!(list, SHIPPED_FILES | SHIPPED_ARCHIVES);
-        let path = &if is_clients { file_system.or_machine(uri) } else { file_system }.locate(uri)?;
+        let is_on_client = matches!(list, SHIPPED_FILES | SHIPPED_ARCHIVES);
+        let path = &if is_on_client { file_system.or_machine(uri) } else { file_system }.locate(uri)?;
         path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
         let name = rename.map_or(path.file_name(), |name| Some(name.as_ref()));
         let name = name
@@ -50,11 +54,12 @@ pub(super) fn shipped_files(settings: &Settings, file_system: &FileSystem) -> Re
     Ok(files)
 }
 
+/// Hadoop takes what comes before a colon in a file's name for a URI's scheme.
 pub(super) fn has_colon(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b':'))
 }
 
-fn is_same_file(left: &Path, right: &Path) -> bool {
+pub(super) fn is_same_file(left: &Path, right: &Path) -> bool {
     let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
     identity(left).is_some_and(|left| Some(left) == identity(right))
 }

@@ -114,10 +114,15 @@ impl Block {
         );
     }
 
+    /// Makes the entries readable in the order in which they were added.
+    pub(super) fn pad(&mut self) {
+        self.bytes.extend_from_slice(&[0; PADDING]);
+    }
+
     /// Sorts the entries, and drops repeats if the layout says so. All keys must have the same first `shared` bytes,
     /// which are not compared.
     pub(super) fn sort(&mut self, shared: usize) {
-        self.bytes.extend_from_slice(&[0; PADDING]);
+        self.pad();
         self.order.sort(&Entries::new(&self.bytes, self.layout, self.len()), shared);
         let entries = Entries::new(&self.bytes, self.layout, self.len());
         match self.layout.repeats {
@@ -145,7 +150,13 @@ impl Block {
 
     #[inline(always)]
     pub fn groups(&self) -> EntryGroups<'_> {
-        EntryGroups { entries: self.entries(), places: self.order.places() }
+        self.groups_from(0)
+    }
+
+    /// The groups that follow the first `entries` entries, which must be whole groups.
+    #[inline(always)]
+    pub fn groups_from(&self, entries: usize) -> EntryGroups<'_> {
+        EntryGroups { entries: self.entries(), places: &self.order.places()[entries..] }
     }
 
     /// Copies the payloads, in sorted order, to the start of `out`. `part` gives each key a part number, which must

@@ -133,6 +133,12 @@ impl DoubleEndedIterator for EntryGroups<'_> {
 }
 
 impl<'a> EntryGroup<'a> {
+    /// The number of entries.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.places.len()
+    }
+
     #[inline(always)]
     pub fn key(self) -> Piece<'a> {
         self.entries.key_at(self.places[0].number())

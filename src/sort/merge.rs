@@ -122,18 +122,23 @@ impl Merge {
     }
 
     /// Returns a function that starts the same merge again. Call this before taking any block. The function keeps the
-    /// runs alive until it is called or dropped.
-    pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
-        let runs = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
+    /// runs alive until it is dropped.
+    pub fn rewinder(&self) -> impl Fn() -> Result<Self> + Send + use<> {
+        let runs: Vec<_> = self.cutter.cursors.iter().map(|cursor| cursor.untouched_run()).collect();
         let spill = self.cutter.spill.clone();
         let shares = self.shares;
         let layout = self.layout;
-        move || Self::new(runs, spill, shares, layout)
+        move || Self::new(runs.clone(), spill.clone(), shares, layout)
     }
 
     /// Roughly the most memory that one block takes.
     pub fn block_size(&self) -> usize {
         self.shares.block
+    }
+
+    /// The block that [`Merge::next_block`] gave last. It is empty before the first and after the last.
+    pub fn block(&self) -> &Block {
+        &self.block
     }
 
     /// The next block, sorted on this thread.

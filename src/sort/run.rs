@@ -13,7 +13,7 @@ use crate::simd::{CACHE_LINE, prefetch};
 const SMALLEST_READ: usize = 12 << 10;
 
 /// Pages of sorted entries, in memory or on disk.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Run {
     pub in_memory: Option<MappedRun>,
     pub on_disk: Range<u64>,

@@ -55,6 +55,14 @@ impl Shuffle {
         Feed::new(self.0.clone())
     }
 
+    /// Drops all entries that feeds have flushed under this position.
+    pub fn discard(&self, position: u64) {
+        let mut runs = lock(&self.0.runs);
+        for (_, run) in runs.extract_if(.., |(own, _)| *own == position).filter(|(_, run)| !run.on_disk.is_empty()) {
+            self.0.spill.discard(run.on_disk);
+        }
+    }
+
     /// Starts the merge. Flush every feed first, or its last entries are lost. `progress` is called from time to time
     /// if runs must be merged with each other beforehand.
     pub fn merge(self, progress: &mut (dyn FnMut() + Send)) -> Result<Merge> {
@@ -125,18 +133,33 @@ pub(crate) struct Feed {
     /// A run gets the value that this has when it is flushed. So flush before changing it, unless the order of the
     /// pending entries does not matter.
     pub position: u64,
+    /// Whether new entries arrive in key order, and whether the block holds any that may not be.
+    arrives_sorted: bool,
+    needs_sort: bool,
 }
 
 impl Feed {
     fn new(store: Arc<Store>) -> Self {
         let block = Block::new(store.shares.isa, store.layout);
         let block_size = store.shares.block;
-        Self { store, block, block_size, pages: Vec::new(), position: 0 }
+        Self { store, block, block_size, pages: Vec::new(), position: 0, arrives_sorted: false, needs_sort: true }
     }
 
     /// Another feed into the same shuffle.
     pub fn fork(&self) -> Self {
         Self::new(self.store.clone())
+    }
+
+    /// Declares that the entries up to the next call of this come in key order, which spares sorting them.
+    /// It is only for a shuffle that keeps repeats.
+    pub fn start_sorted_run(&mut self) -> Result<()> {
+        // Sorting a few entries again costs less than merging them as a run of their own.
+        if self.block.footprint() >= self.block_size / 8 {
+            self.flush()?;
+        }
+        self.arrives_sorted = true;
+        self.needs_sort = !self.block.is_empty();
+        Ok(())
     }
 
     /// Adds one entry. `write` appends its body to a buffer, and returns the position in that buffer where the key
@@ -174,7 +197,10 @@ impl Feed {
         if self.block.is_empty() {
             return Ok(());
         }
-        self.block.sort(0);
+        match std::mem::replace(&mut self.needs_sort, !self.arrives_sorted) {
+            true => self.block.sort(0),
+            false => self.block.pad(),
+        }
         self.block.check_repeats()?;
         let store = &self.store;
         let needed = self.block.room_for_pages();

@@ -1,7 +1,7 @@
-//! What a key or a value is to Java, and how it is held between the steps of a job.
+//! The Java classes of keys and values, and the bytes in which steps hand them to each other.
 //!
-//! A class of bytes is held as those bytes, and a number as eight bytes that compare as it does. So
-//! the shuffle sorts every class as Hadoop does, without knowing it.
+//! Text and binary classes are held as their own bytes. A number is held as eight bytes that compare as the number does.
+//! So the shuffle sorts keys of every class as Hadoop does, by comparing bytes.
 
 use crate::format::binary::{Framing as Binary, Writable};
 use crate::job::settings::Framing;
@@ -16,7 +16,7 @@ pub(crate) struct Classes {
 impl Classes {
     pub const TEXT: Self = Self { key: Writable::Text, value: Writable::Text };
 
-    /// Of what a command prints.
+    /// The classes that Streaming gives the records which a command prints in this framing.
     pub fn of(framing: Framing) -> Self {
         match framing {
             Framing::Text => Self::TEXT,
@@ -31,6 +31,7 @@ pub(crate) fn hold_long(number: i64) -> [u8; 8] {
     TypedValue::BigInt(number).ordered_word().unwrap_or_default()
 }
 
+/// The bytes in which a value is held. Those of a number are written to `room`.
 #[inline]
 pub(crate) fn hold<'a>(value: TypedValue<'a>, room: &'a mut [u8; 8]) -> &'a [u8] {
     match (value, value.ordered_word()) {

@@ -6,22 +6,19 @@ use std::ops::RangeInclusive;
 use bstr::ByteSlice;
 
 use super::class::{Classes, value_of};
-use super::host::Role;
 use super::refusal::only_in_hadoop;
+use super::role::Role;
 use super::stream::Emit;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
 use crate::java::unicode;
-use crate::job::property::INPUT_FORMAT;
+use crate::job::property::{INPUT_FORMAT, MAP_SELECTION, REDUCE_SELECTION, SELECTION_SEPARATOR, TEXT_INPUT_FORMAT};
 use crate::job::settings::{Order, Settings};
 use crate::sort::SortKeys;
 
 pub(super) const CLASS: &str = "org.apache.hadoop.mapred.lib.FieldSelectionMapReduce";
-const SEPARATOR: &str = "mapreduce.fieldsel.data.field.separator";
-const MAP_SPEC: &str = "mapreduce.fieldsel.map.output.key.value.fields.spec";
-const REDUCE_SPEC: &str = "mapreduce.fieldsel.reduce.output.key.value.fields.spec";
-/// Java would run out of memory long before.
+/// The highest field number that is accepted. Java would run out of memory on a range far below it.
 const LAST_FIELD: usize = 1 << 20;
 
 pub(crate) struct FieldSelection {
@@ -33,11 +30,11 @@ pub(crate) struct FieldSelection {
     ignores_key: bool,
     key: Fields,
     value: Fields,
-    /// Keys that tie in it reach a reducer as the first of them.
+    /// The job's comparator. Java's reducer sees all keys that tie under it as the first of them.
     order: Option<SortKeys>,
 }
 
-/// Counted from 0.
+/// The fields that make up a key or a value, counted from 0.
 #[derive(Default)]
 struct Fields {
     listed: Vec<RangeInclusive<usize>>,
@@ -47,24 +44,24 @@ struct Fields {
 impl FieldSelection {
     pub fn new(settings: &Settings, role: Role) -> Result<Self> {
         let is_mapper = role == Role::Mapper;
-        let joiner = settings.separator(SEPARATOR);
+        let joiner = settings.separator(SELECTION_SEPARATOR);
         let separator = match &joiner[..] {
             br"\t" => b"\t".to_vec(),
             [b'\\', escaped] | [b'[', escaped, b']'] if escaped.is_ascii_punctuation() => vec![*escaped],
             plain if plain.find_byteset(br"\^$.|?*+()[{").is_none() => plain.to_vec(),
             _ => {
-                let problem = format!("Hadoop takes the {SEPARATOR} {} for a regular expression", quote(&joiner));
+                let problem =
+                    format!("Hadoop takes the {SELECTION_SEPARATOR} {} for a regular expression", quote(&joiner));
                 return Err(only_in_hadoop(problem));
             }
         };
-        let name = if is_mapper { MAP_SPEC } else { REDUCE_SPEC };
+        let name = if is_mapper { MAP_SELECTION } else { REDUCE_SELECTION };
         let spec = settings.get(name).unwrap_or_else(|| b"0-:".to_vec());
         let mut lists = spec.split_str(":").chain([&b""[..]]).map(Fields::parse);
         let (Some(Some(key)), Some(Some(value))) = (lists.next(), lists.next()) else {
             return Err(Error::usage(format!("the job's {name} is {}; write it like 1,0:2-4,6-", quote(&spec))));
         };
-        let is_text =
-            settings.word(INPUT_FORMAT).is_some_and(|class| class == "org.apache.hadoop.mapred.TextInputFormat");
+        let is_text = settings.word(INPUT_FORMAT).is_some_and(|class| class == TEXT_INPUT_FORMAT);
         let order = match (!is_mapper).then(|| settings.order()).transpose()? {
             Some(Order::Fields(keys)) => Some(keys),
             _ => None,
@@ -75,14 +72,14 @@ impl FieldSelection {
         Ok(Self { is_mapper, joiner, separator, ignores_key: is_mapper && is_text, key, value, order })
     }
 
-    /// Where no field is chosen, a mapper gives an empty text and a reducer nothing.
+    /// Where no field is chosen, a mapper emits an empty `Text`, and a reducer emits null.
     pub fn classes(&self) -> Classes {
         let class =
             |fields: &Fields| if fields.is_empty() && !self.is_mapper { Writable::Null } else { Writable::Text };
         Classes { key: class(&self.key), value: class(&self.value) }
     }
 
-    /// `source` emits records of these classes.
+    /// Emits one record into `sink` for each that `source` emits. `classes` are those of the source's records.
     pub fn run(&self, classes: Classes, source: impl FnOnce(&mut Emit) -> Result<()>, sink: &mut Emit) -> Result<()> {
         let [mut record, mut place, mut last_place, mut group, mut new_key, mut new_value] = [const { Vec::new() }; 6];
         source(&mut |key, value| {

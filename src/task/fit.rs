@@ -1,6 +1,6 @@
-//! What a job means for a `combine` or `reduce` that reads one of its tasks' streams.
+//! Fits `combine` and `reduce` to the job whose task runs them, and refuses what would give a wrong result there.
 
-use super::role::ProcessRole;
+use super::process_role::ProcessRole;
 use crate::combine::{Form, Op};
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
@@ -20,7 +20,7 @@ impl Task {
     /// Sets what the options left open, and refuses what would give a wrong result in this job.
     pub fn fit(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, has_own_separator: bool) -> Result<()> {
         let role = ProcessRole::of_this_process(self);
-        self.check_values_cross()?;
+        self.check_values_meet()?;
         if self.may_have_combiner()? && (form == Form::Partial || role.is_combiner) {
             if !has_own_separator {
                 self.check_one_separator()?;
@@ -62,8 +62,8 @@ impl Task {
         .because(JobFault::UnreadPartials))
     }
 
-    /// Neighbours are a whole group only where Hadoop has sorted them so. And since Hadoop never
-    /// sorts a combiner's output again, that must be in the job's order.
+    /// Chooses between grouping neighbours and grouping all records. Neighbours are a whole group only where Hadoop has
+    /// sorted by our key. A combiner must print in the job's order, since Hadoop never sorts its output again.
     fn fit_grouping(self, combiner: &mut Combiner, form: Form, rule: &KeyRule, role: &ProcessRole) -> Result<()> {
         let is_reducer = self.is_reduce() && form == Form::Final && self.sorts_by(rule)?;
         if !is_reducer && !role.may_be_combiner {
@@ -83,7 +83,8 @@ impl Task {
                 if keys.tells_keys_apart(fields) && trusts_neighbours && asked.is_none() {
                     combiner.group = Some(Group::Adjacent);
                 } else if groups_all || is_reducer && !keys.tells_keys_apart(fields) {
-                    (combiner.group, combiner.order) = (Some(Group::All), Some(keys));
+                    combiner.group = Some(Group::All);
+                    combiner.order = Some(keys);
                 }
             }
             Order::Fields(keys) if asked.is_none() => {
@@ -108,13 +109,13 @@ impl Task {
             && self.framing(MAP_OUTPUT) != Framing::KeyOnly)
     }
 
-    /// A job whose mapper is unknown may have anything.
+    /// If the environment does not name the mapper, it may not name a combiner that exists either.
     fn may_have_combiner(self) -> Result<bool> {
         Ok(self.reducers()? > 0 && (self.get(COMBINER).is_some() || self.get(MAPPER).is_none()))
     }
 
-    /// Where the whole line is Hadoop's key, the values of one of our keys do not meet.
-    fn check_values_cross(self) -> Result<()> {
+    /// Refuses a job that takes each whole line for a key, since the values of one of our keys would not meet.
+    fn check_values_meet(self) -> Result<()> {
         let has_filler = self.framing(MAP_OUTPUT) == Framing::KeyOnly && self.framing(REDUCE_INPUT) == Framing::Text;
         let problem = if self.places_whole_lines()? {
             "Hadoop places each line by all of its bytes, and one key's partials would not meet"
@@ -141,7 +142,7 @@ impl Task {
         .because(JobFault::AmbiguousSeparator))
     }
 
-    /// Hadoop cuts a combiner's keys by the reduce side's count, and never sorts them again.
+    /// Refuses settings under which Hadoop would cut the combiner's lines into other keys than the mapper's.
     fn check_combiner_keeps_keys(self) -> Result<()> {
         let map = self.key_fields(MAP_KEY_FIELDS)?;
         let reduce = self.key_fields(REDUCE_KEY_FIELDS)?;

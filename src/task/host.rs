@@ -3,100 +3,80 @@
 use std::fmt;
 use std::io::{self, Read, Write};
 
+use super::counter::Counter;
+use super::load::Load;
+use super::role::Role;
+use crate::error::show::quote;
 use crate::error::{Error, Result};
+use crate::io::Monitor;
 use crate::job::settings::Settings;
 use crate::sort::Resources;
 
-/// Hadoop buffers this much for a command, and so never notices if less is left unread.
-const UNNOTICED: u64 = 128 << 10;
+/// Streams are copied in writes of up to this size.
+pub(crate) const WRITE_SIZE: usize = 128 << 10;
 
 /// Writes a whole stream.
 pub(crate) type Producer<'a> = Box<dyn FnOnce(&mut (dyn Write + Send)) -> Result<()> + Send + 'a>;
 /// Reads a whole stream.
 pub(crate) type Consumer<'a> = Box<dyn FnOnce(&mut (dyn Read + Send)) -> Result<()> + Send + 'a>;
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Role {
-    Mapper,
-    Combiner,
-    Reducer,
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Mapper => "mapper",
-            Self::Combiner => "combiner",
-            Self::Reducer => "reducer",
-        })
-    }
+/// How the text of a command becomes a process.
+#[derive(Clone, Copy)]
+pub(crate) enum Syntax {
+    /// It is split into words by Hadoop's rules, with no shell.
+    Hadoop,
+    /// It is a bash script, which fails if any command of a pipeline does.
+    Shell,
 }
 
 /// One start of a user's command.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     pub role: Role,
-    /// As Hadoop takes it, with no shell.
     pub command: &'a str,
-    /// Whether it gets no records of the job's, so that its counters do not count.
+    pub syntax: Syntax,
+    /// Whether the command gets no records. Hadoop then drops its counters.
     pub is_idle: bool,
 }
 
-pub(crate) trait Host: Sync {
-    /// Those of the job as its user wrote it.
+/// The subject of a message, such as `the mapper "./map.py"`.
+impl fmt::Display for Call<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} {}", self.role, quote(self.command.as_bytes()))
+    }
+}
+
+/// One attempt at a task. As a [`Monitor`], it is told of the progress of partcomb's own stages.
+pub(crate) trait Host: Monitor {
+    /// The settings of the job as its user wrote it, also where `boost` has changed them.
     fn settings(&self) -> &Settings;
 
-    /// What one task may use.
+    /// The memory and threads of this task alone.
     fn resources(&self) -> Resources;
 
-    /// Runs a command to its end, in the task's folder and with its environment.
-    fn pipe(&self, call: Call, stdin: Producer, stdout: Consumer) -> Result<()>;
+    /// Whether a single map reads all of the job's input, so that it may judge the input as a whole.
+    fn has_one_map(&self) -> bool;
 
-    /// Adds to one of the task's record counts.
-    fn count(&self, name: &str, amount: u64);
+    /// Runs a command to its end, in the task's folder and with the task's environment.
+    /// It fails wherever Hadoop would fail the task.
+    fn run_command(&self, call: Call, stdin: Producer, stdout: Consumer) -> Result<()>;
 
-    /// Is called often while the task makes progress. It fails if the job has ended.
-    fn go_on(&self) -> Result<()>;
+    fn count(&self, counter: Counter, amount: u64);
+
+    /// A reduce task calls this once, when it has read its partition.
+    fn report_load(&self, load: Load);
+
+    /// Must be called often while the task makes progress. It fails if the task's result is no longer wanted.
+    fn heartbeat(&self) -> Result<()>;
 }
 
-/// Writes a command's stdin. Gives false if the command left more unread than Hadoop overlooks.
-pub(crate) fn feed(stdin: impl Write + Send, producer: Producer) -> Result<bool> {
-    struct Lenient<W> {
-        stdin: W,
-        total: u64,
-        was_refused: bool,
-    }
-
-    impl<W: Write> Write for Lenient<W> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.total += bytes.len() as u64;
-            match self.stdin.write_all(bytes) {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
-                Err(error) if self.total > UNNOTICED => {
-                    self.was_refused = true;
-                    Err(error)
-                }
-                _ => Ok(bytes.len()),
-            }
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let mut stdin = Lenient { stdin, total: 0, was_refused: false };
-    let written = producer(&mut stdin);
-    if stdin.was_refused { Ok(false) } else { written.map(|()| true) }
-}
-
-/// [`crate::sync::connect`] for boxed stages.
-pub(crate) fn connect(producer: Producer, consumer: Consumer) -> Result<()> {
-    crate::sync::connect(producer, consumer)
-}
-
-/// Passes a stream on as it is.
+/// Passes a stream on unchanged.
 pub(crate) fn copy(from: &mut (dyn Read + Send), to: &mut (dyn Write + Send)) -> Result<()> {
-    let mut from = io::BufReader::with_capacity(64 << 10, from);
-    io::copy(&mut from, to).map(drop).map_err(|error| Error::io("pass records on", error))
+    let mut from = io::BufReader::with_capacity(WRITE_SIZE, from);
+    io::copy(&mut from, to).map(drop).map_err(not_passed_on)
+}
+
+/// The error for a failed read or write between two steps.
+pub(crate) fn not_passed_on(error: io::Error) -> Error {
+    Error::io("pass records on", error)
 }

@@ -1,19 +1,19 @@
-//! What a task allows the executable: cores, time between signs of life, and a share of the input.
+//! What a task allows a command of ours: its cores, the time between heartbeats, and its share of the input.
 
 use std::time::Duration;
 
-use super::role::ProcessRole;
+use super::process_role::ProcessRole;
 use crate::error::Result;
 use crate::job::Task;
 use crate::job::property::*;
 
 impl Task {
     pub fn vcores(self) -> Result<usize> {
-        let property = if self.is_reduce() { "mapreduce.reduce.cpu.vcores" } else { "mapreduce.map.cpu.vcores" };
+        let property = if self.is_reduce() { REDUCE_CORES } else { MAP_CORES };
         Ok(self.number(property)?.unwrap_or(1))
     }
 
-    /// How often to show a sign of life: well within the job's timeout.
+    /// How often to send a heartbeat: ten times within the job's timeout, and at least every ten seconds.
     pub fn status_interval(self) -> Duration {
         let timeout = self.number(TIMEOUT).ok().flatten().filter(|&millis| millis > 0);
         Duration::from_millis(timeout.map_or(10_000, |millis: u64| (millis / 10).min(10_000)))
@@ -22,7 +22,7 @@ impl Task {
     /// Whether this process is sure to be given a file from its first line, and is not the combiner.
     pub fn reads_a_whole_file(self) -> Result<bool> {
         Ok(!self.is_reduce()
-            && self.number(LEAST_SPLIT)? == Some(WHOLE_FILES)
+            && self.number(MIN_SPLIT_SIZE)? == Some(WHOLE_FILES)
             && self.word(INPUT_FORMAT).is_none_or(|class| class.ends_with("TextInputFormat"))
             && !ProcessRole::of_this_process(self).may_be_combiner)
     }

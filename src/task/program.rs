@@ -11,51 +11,66 @@ use std::process::Command;
 use bstr::ByteSlice;
 use rustix::fs::Access;
 
+use super::host::{Call, Syntax};
 use crate::error::show::quote;
 use crate::job::words::split_as_hadoop;
 
-/// What `run` puts in its commands. Nobody means a file of the starting folder by these.
-const HELPERS: [&str; 2] = ["bash", "cat"];
-/// The system reads no more of a `#!` line.
+/// Linux reads no more than this of a `#!` line.
 const LONGEST_START: u64 = 256;
 const ELF: &[u8] = b"\x7fELF";
 
-/// Gives a private folder in which a program may be put.
-pub(crate) type Spare<'a> = &'a dyn Fn() -> io::Result<PathBuf>;
-
-/// What Hadoop would start for a mapper, a combiner or a reducer, in the task's `folder`.
-pub(crate) fn command(
-    text: &str,
-    folder: &Path,
-    is_shipped: impl Fn(&str) -> bool,
-    spare: Spare,
-) -> io::Result<Command> {
-    let given = split_as_hadoop(text);
-    let (name, arguments) = given.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
-    let words = words(&find(name, folder, is_shipped(name))?, folder, spare)?;
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).args(arguments).current_dir(folder);
-    Ok(command)
+/// Where a task looks for the programs of its commands.
+pub(crate) struct ProgramSearch<'a> {
+    /// The task's working folder.
+    pub folder: &'a Path,
+    /// The `PATH` of the process that starts the commands. Hadoop searches it before it applies `-cmdenv`.
+    pub path: Option<OsString>,
+    /// Whether the job ships a file under this name.
+    pub is_shipped: &'a dyn Fn(&str) -> bool,
+    /// Gives a private folder, for a copy of a binary that lacks the permission to run.
+    pub temp_folder: &'a dyn Fn() -> io::Result<PathBuf>,
 }
 
-/// Hadoop looks in the task's folder, and then on the `PATH`. On one machine that folder also shows the
-/// starting folder's files, and one of those hides a program only if it is a program itself.
-fn find(name: &str, folder: &Path, is_shipped: bool) -> io::Result<PathBuf> {
-    let own = Some(folder.join(name)).filter(|own| own.is_file());
-    let comes_first = |own: &&PathBuf| match HELPERS.contains(&name) {
-        true => is_shipped && starts_like_a_program(own),
-        false => is_shipped || is_executable(own) || starts_like_a_program(own),
-    };
-    let search = std::env::var_os("PATH").filter(|_| !name.contains('/')).unwrap_or_default();
-    let mut places = std::env::split_paths(&search).map(|place| folder.join(place).join(name));
-    let on_path = || places.find(|place| place.is_file() && is_executable(place));
-    let found = own.iter().find(comes_first).cloned().or_else(on_path).or(own);
-    found.ok_or_else(|| io::Error::new(ErrorKind::NotFound, "it is neither in the task's folder nor on the PATH"))
+impl ProgramSearch<'_> {
+    /// The process that Hadoop would start for a call, in the task's folder.
+    pub fn command(&self, call: Call) -> io::Result<Command> {
+        let (program, arguments) = match call.syntax {
+            Syntax::Shell => (self.on_path("bash"), vec!["-o", "pipefail", "-c", call.command]),
+            Syntax::Hadoop => {
+                let words = split_as_hadoop(call.command);
+                let (name, arguments) = words.split_first().ok_or_else(|| io::Error::other("it is empty"))?;
+                (self.find(name), arguments.to_vec())
+            }
+        };
+        let missing = match call.syntax {
+            Syntax::Shell => "bash is not on the PATH",
+            Syntax::Hadoop => "it is neither in the task's folder nor on the PATH",
+        };
+        let program = program.ok_or_else(|| io::Error::new(ErrorKind::NotFound, missing))?;
+        let words = words(&program, self.folder, self.temp_folder)?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).args(arguments).current_dir(self.folder);
+        Ok(command)
+    }
+
+    /// Hadoop looks in the task's folder, and then on the `PATH`. A local task's folder also shows the files of the
+    /// starting folder. One of those hides a program on the `PATH` only if it looks like a program itself.
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        let own = Some(self.folder.join(name)).filter(|own| own.is_file());
+        let comes_first = |own: &PathBuf| (self.is_shipped)(name) || is_executable(own) || starts_like_a_program(own);
+        own.clone().filter(comes_first).or_else(|| self.on_path(name)).or(own)
+    }
+
+    fn on_path(&self, name: &str) -> Option<PathBuf> {
+        which::which_in(name, self.path.as_ref(), self.folder).ok()
+    }
 }
 
-/// The words that run a program, up to its arguments. Hadoop would make a program in the task's `folder` executable.
-/// Here such a script goes to its interpreter, and a binary is copied to a spare folder.
-fn words(program: &Path, folder: &Path, spare: Spare) -> io::Result<Vec<OsString>> {
+/// The words that run a program, without its arguments.
+///
+/// Hadoop makes a program in the task's `folder` executable, but that may be the user's own file. So a script that
+/// lacks the permission is given to its interpreter, and a binary that lacks it is copied.
+fn words(program: &Path, folder: &Path, temp_folder: &dyn Fn() -> io::Result<PathBuf>) -> io::Result<Vec<OsString>> {
     let start = start_of(program);
     let is_ready = is_executable(program) || !program.starts_with(folder);
     let interpreter = interpreter(&start);
@@ -63,7 +78,7 @@ fn words(program: &Path, folder: &Path, spare: Spare) -> io::Result<Vec<OsString
     let mut words: Vec<OsString> = match interpreter {
         Some(words) if !is_ready => words.into_iter().map(OsStr::to_owned).collect(),
         None if !is_ready && start.starts_with(ELF) => {
-            let copy = spare()?.join(program.file_name().unwrap_or_default());
+            let copy = temp_folder()?.join(program.file_name().unwrap_or_default());
             if !copy.exists() {
                 fs::copy(program, &copy).and_then(|_| fs::set_permissions(&copy, Permissions::from_mode(0o700)))?;
             }
@@ -88,7 +103,7 @@ fn interpreter(start: &[u8]) -> Option<Vec<&OsStr>> {
     Some(words.map(OsStr::from_bytes).collect()).filter(|words: &Vec<_>| !words.is_empty())
 }
 
-/// The system would say only that some file is missing.
+/// Names the fault in a `#!` line, for which the system would report only "no such file".
 fn check(interpreter: &[&OsStr], folder: &Path) -> io::Result<()> {
     let path = Path::new(interpreter[0]);
     let name = if path.ends_with("env") { interpreter[interpreter.len() - 1] } else { interpreter[0] };
@@ -102,7 +117,7 @@ fn check(interpreter: &[&OsStr], folder: &Path) -> io::Result<()> {
     Err(io::Error::other(problem))
 }
 
-/// Empty if the file cannot be read.
+/// The first bytes of a file, or none if it cannot be read.
 fn start_of(path: &Path) -> Vec<u8> {
     let mut start = Vec::new();
     let _ = File::open(path).and_then(|file| file.take(LONGEST_START).read_to_end(&mut start));
@@ -114,7 +129,7 @@ pub(crate) fn starts_like_a_program(path: &Path) -> bool {
     start.starts_with(b"#!") || start.starts_with(ELF)
 }
 
-/// It also heeds a file system on which nothing may be run.
+/// It is false for every file on a file system that is mounted `noexec`.
 pub(crate) fn is_executable(path: &Path) -> bool {
     rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }

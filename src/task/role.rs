@@ -1,88 +1,49 @@
-//! Which of the job's commands this process belongs to, and what those commands are known to be.
+//! The three steps of a job that may be a user's command.
 
-use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::fmt;
 
-use crate::job::Task;
-use crate::job::property::{COMBINER, COUNTS_MAP_RECORDS, MAPPER, READS_PARTIALS, REDUCER, REDUCER_CLASS};
-use crate::job::words::split_as_hadoop;
+use crate::job::property::{COMBINER, COMBINER_CLASS, MAPPER, MAPPER_CLASS, REDUCER, REDUCER_CLASS};
 
-/// The words with which a shell is started on a pipeline.
-const SHELL_WORDS: [&str; 8] = ["bash", "sh", "-o", "pipefail", "-c", "eval", "exec", "$"];
-
-pub(super) struct ProcessRole {
-    /// This process is sure to be the job's `-combiner`, or a part of it.
-    pub is_combiner: bool,
-    /// Nothing rules that out.
-    pub may_be_combiner: bool,
-    /// Hadoop's sorted records come straight to this process, with no pipe or script between.
-    pub is_fed_by_hadoop: bool,
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Role {
+    Mapper,
+    Combiner,
+    Reducer,
 }
 
-impl ProcessRole {
-    pub fn of_this_process(task: Task) -> Self {
-        let argv: Vec<OsString> = std::env::args_os().collect();
-        let combiner = task.command(COMBINER);
-        let other = task.command(if task.is_reduce() { REDUCER } else { MAPPER });
-        let is_us = |command: &String| {
-            split_as_hadoop(command).into_iter().skip(1).eq(argv.iter().skip(1).map(OsString::as_os_str))
-        };
-        let holds_us = |command: &String| {
-            let is_our_stage = |stage: &Vec<&str>| stage.iter().skip(1).map(OsStr::new).eq(argv.iter().skip(1));
-            stages(command).iter().any(is_our_stage)
-        };
-        // In a map task, one setting differs between the mapper and the combiner. A reduce task has no such sign.
-        // It needs none for a refusal, since each map has run the same combiner earlier.
-        let by_setting =
-            task.flag(COUNTS_MAP_RECORDS).filter(|_| !task.is_reduce() && other.is_some()).map(|counts| !counts);
-        let is_named = combiner.as_ref().is_some_and(holds_us);
-        let is_other = other.as_ref().is_some_and(holds_us);
-        let has_only_a_combiner = !task.is_reduce() && other.is_none();
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Mapper, Self::Combiner, Self::Reducer];
 
-        // Hadoop starts a bare `partcomb ...` itself. Any other command could run us behind a pipe.
-        let is_bare =
-            |command: &String| split_as_hadoop(command).first().is_some_and(|program| is_this_program(program));
-        let commands: Vec<_> = other.iter().chain(&combiner).cloned().collect();
-        Self {
-            is_combiner: combiner.is_some() && by_setting.unwrap_or(is_named || has_only_a_combiner),
-            may_be_combiner: combiner.is_some() && by_setting.unwrap_or(is_named || !is_other),
-            is_fed_by_hadoop: task.is_reduce()
-                && commands.iter().all(is_bare)
-                && (commands.is_empty() || commands.iter().any(is_us)),
+    /// The step's name, which is also that of Streaming's option for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mapper => "mapper",
+            Self::Combiner => "combiner",
+            Self::Reducer => "reducer",
+        }
+    }
+
+    /// The setting that holds the step's command.
+    pub fn command_setting(self) -> &'static str {
+        match self {
+            Self::Mapper => MAPPER,
+            Self::Combiner => COMBINER,
+            Self::Reducer => REDUCER,
+        }
+    }
+
+    /// The setting that names the step's Java class.
+    pub fn class_setting(self) -> &'static str {
+        match self {
+            Self::Mapper => MAPPER_CLASS,
+            Self::Combiner => COMBINER_CLASS,
+            Self::Reducer => REDUCER_CLASS,
         }
     }
 }
 
-impl Task {
-    /// Whether the partial results of a map's `combine` reach only what reads them, or a part file.
-    pub(super) fn reducer_reads_partials(self) -> bool {
-        let reads = |stage: &[&str]| matches!(stage, [program, "reduce" | "combine", ..] if is_this_program(program));
-        let passes_on = |stage: &[&str]| match stage {
-            ["cat"] | ["cut", "-d:", "-f2-"] => true,
-            [program, "sort", ..] => is_this_program(program),
-            _ => false,
-        };
-        let finishes = |stage: &Vec<&str>| reads(stage) && stage[1] == "reduce";
-        let is_finished_in_mapper = !ProcessRole::of_this_process(self).may_be_combiner
-            && self.command(MAPPER).is_some_and(|command| stages(&command).iter().any(finishes));
-        let is_known = match self.command(REDUCER) {
-            Some(command) => stages(&command).iter().find(|stage| !passes_on(stage)).is_none_or(|stage| reads(stage)),
-            None => self.word(REDUCER_CLASS).is_none_or(|class| class.ends_with(".IdentityReducer")),
-        };
-        is_known || is_finished_in_mapper || self.flag(READS_PARTIALS) == Some(true)
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
-}
-
-/// The words of each stage of a command's pipeline, whatever quoted them.
-fn stages(command: &str) -> Vec<Vec<&str>> {
-    fn words(stage: &str) -> Vec<&str> {
-        let words = stage.split([' ', '"', '\'']).filter(|word| !word.is_empty());
-        words.skip_while(|word| SHELL_WORDS.contains(&word.rsplit('/').next().unwrap_or(word))).collect()
-    }
-    command.split(" | ").map(words).collect()
-}
-
-fn is_this_program(program: &str) -> bool {
-    let own = std::env::args_os().next().unwrap_or_default();
-    Path::new(program).file_name() == Path::new(&own).file_name()
 }

@@ -1,18 +1,22 @@
 //! A mapper, a combiner or a reducer: records go in, and records come out.
 
-use std::io::Write;
+use std::io::Read;
 
 use super::class::Classes;
 use super::field_selection::FieldSelection;
-use super::host::{self, Call, Consumer, Host, Producer, Role};
-use super::stream::{Emit, Inlet, Outlet, Taker};
+use super::host::{self, Call, Consumer, Host, Syntax};
+use super::role::Role;
+use super::stream::{Emit, InputWriter, OutputReader, RecordSink, RecordSource};
 use crate::combine::{Form, Op};
-use crate::error::show::quote;
-use crate::error::{Error, Result};
-use crate::record::Batch;
-use crate::simd::slices::{Slices, find_byte};
-use crate::stage::{self, Combiner, Group};
+use crate::error::Result;
+use crate::pipeline::Source;
+use crate::stage::{self, Combiner, Group, Totals};
+use crate::sync::connect;
 
+/// A step that is no command sends a heartbeat after this many records.
+const RECORDS_PER_HEARTBEAT: u64 = 1 << 12;
+
+/// What a step runs: one of Hadoop's stock classes, or a command.
 pub(crate) enum Program {
     Identity,
     Aggregate(Form),
@@ -23,155 +27,119 @@ pub(crate) enum Program {
 pub(crate) struct Step {
     pub role: Role,
     pub program: Program,
-    pub inlet: Inlet,
-    pub outlet: Outlet,
+    pub writer: InputWriter,
+    pub reader: OutputReader,
 }
 
-/// Where a task's result goes.
-pub(crate) enum Sink<'a> {
-    Records(&'a mut Emit<'a>),
-    /// To Hadoop, which cuts the lines into records itself.
-    Printed(&'a mut (dyn Write + Send)),
+/// How many records went into a step, and how many came out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RecordCounts {
+    pub read: u64,
+    pub written: u64,
 }
 
 impl Step {
-    /// The classes of the records that it emits.
+    /// The classes of the records that the step emits.
     pub fn classes(&self) -> Classes {
         match &self.program {
-            Program::Identity => self.inlet.classes,
+            Program::Identity => self.writer.classes,
             Program::Select(selection) => selection.classes(),
-            Program::Aggregate(_) | Program::Command(_) => Classes::of(self.outlet.framing),
+            Program::Aggregate(_) | Program::Command(_) => Classes::of(self.reader.framing),
         }
     }
 
     /// None unless the step is a command.
     pub fn call(&self) -> Option<Call<'_>> {
         let Program::Command(command) = &self.program else { return None };
-        Some(Call { role: self.role, command, is_idle: false })
+        Some(Call { role: self.role, command, syntax: Syntax::Hadoop, is_idle: false })
     }
 
-    /// Passes the records of `source` through. Gives how many went in and how many came out.
+    /// Passes all records of `source` through the step.
     pub fn run(
         &self,
         host: &dyn Host,
-        source: impl FnOnce(&mut Emit) -> Result<()> + Send,
-        sink: &mut (impl Taker + ?Sized),
-    ) -> Result<[u64; 2]> {
-        let mut read = RecordCount::default();
-        let mut sink = Counted::new(host, sink);
-        let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
-        match (&self.program, self.call()) {
-            (_, Some(call)) => host.pipe(
-                call,
-                Box::new(|stdin| self.inlet.write(source, stdin)),
-                Box::new(|stdout| self.outlet.read(stdout, &mut sink)),
-            )?,
-            (Program::Aggregate(form), _) => self.aggregate(host, *form, source, &mut sink)?,
-            (Program::Select(selection), _) => {
-                selection.run(self.inlet.classes, source, &mut |key, value| sink.take(key, value))?
+        source: &mut dyn RecordSource,
+        sink: &mut dyn RecordSink,
+    ) -> Result<RecordCounts> {
+        let mut written = 0;
+        let read = match (&self.program, self.call()) {
+            (_, Some(call)) => {
+                let take: Consumer =
+                    Box::new(|stdout| sink.take_stdout(&self.reader, stdout).map(|count| written = count));
+                self.feed(host, call, source, take)?
             }
-            _ => source(&mut |key, value| sink.take(key, value))?,
-        }
-        Ok([read.0, sink.count()])
-    }
-
-    /// As [`Step::run`]. What a command prints for Hadoop is passed on unread, and is not counted.
-    pub fn run_into(
-        &self,
-        host: &dyn Host,
-        source: impl FnOnce(&mut Emit) -> Result<()> + Send,
-        sink: Sink,
-    ) -> Result<[u64; 2]> {
-        match (sink, self.call()) {
-            (Sink::Records(emit), _) => self.run(host, source, emit),
-            (Sink::Printed(out), Some(call)) => {
-                let mut read = RecordCount::default();
-                let source = |emit: &mut Emit| source(&mut |key, value| read.add(host).and_then(|()| emit(key, value)));
-                let stdin: Producer = Box::new(|stdin| self.inlet.write(source, stdin));
-                host.pipe(call, stdin, Box::new(|stdout| host::copy(stdout, out)))?;
-                Ok([read.0, 0])
-            }
-            (Sink::Printed(out), None) => {
+            (Program::Aggregate(form), _) => {
                 let mut read = 0;
-                self.outlet.write(|emit| self.run(host, source, emit).map(|counts| read = counts[0]), out)?;
-                Ok([read, 0])
+                connect(
+                    |lines| source.write_all(&self.writer, lines).map(|count| read = count),
+                    |lines| self.aggregate(host, *form, Group::Adjacent, lines, sink).map(|all| written = all.written),
+                )?;
+                read
             }
-        }
+            (Program::Select(selection), _) => {
+                let source = |emit: &mut Emit| source.emit_all(emit).map(|count| written = count);
+                selection.run(self.writer.classes, source, &mut with_heartbeat(host, sink))?;
+                written
+            }
+            _ => {
+                written = source.emit_all(&mut with_heartbeat(host, sink))?;
+                written
+            }
+        };
+        Ok(RecordCounts { read, written })
     }
 
-    /// Hadoop starts a combiner or a reducer even without records, but drops its output and counters.
-    pub fn run_idle(&self, host: &dyn Host) -> Result<()> {
-        let Some(call) = self.call() else { return Ok(()) };
-        let drop_all: Consumer = Box::new(|stdout| host::copy(stdout, &mut std::io::sink()));
-        host.pipe(Call { is_idle: true, ..call }, Box::new(|_| Ok(())), drop_all)
+    /// Runs a command on the records of `source`, and returns their number.
+    pub fn feed(&self, host: &dyn Host, call: Call, source: &mut dyn RecordSource, stdout: Consumer) -> Result<u64> {
+        let mut read = 0;
+        host.run_command(
+            call,
+            Box::new(|stdin| source.write_all(&self.writer, stdin).map(|count| read = count)),
+            stdout,
+        )?;
+        Ok(read)
     }
 
-    /// Hadoop's aggregate package is our own operation, behind the same pipes as a command.
-    fn aggregate(
+    /// Does the work of Hadoop's aggregate package on lines, with our own operation.
+    pub fn aggregate(
         &self,
         host: &dyn Host,
         form: Form,
-        source: impl FnOnce(&mut Emit) -> Result<()> + Send,
-        sink: &mut impl Taker,
-    ) -> Result<()> {
-        let mut combiner = Combiner::new(&[Op::Aggregate]).group(Group::Adjacent).memory(host.resources().memory);
+        group: Group,
+        lines: &mut (dyn Read + Send),
+        sink: &mut dyn RecordSink,
+    ) -> Result<Totals> {
+        let resources = host.resources();
+        // The exchange has the other half of the memory.
+        let combiner = Combiner::new(&[Op::Aggregate]).group(group).memory(resources.memory / 2);
+        let mut combiner = Combiner { never_cuts: true, ..combiner.temp_dir(resources.temp_dir) };
         combiner.recipe.options.unique_limit = host.settings().unique_limit()?;
-        // The operation passes over a blank line, on which Java throws.
-        let typed = |emit: &mut Emit| {
-            source(&mut |key, value| match find_byte(b':', key).is_some() {
-                true => emit(key, value),
-                false => Err(Error::data(format!("the key {} is not TYPE:ID, as aggregate needs", quote(key)))),
-            })
-        };
-        let combine: Producer = Box::new(|output| {
-            host::connect(
-                Box::new(|input| self.inlet.write(typed, input)),
-                Box::new(|input| stage::group(&combiner, form, self.outlet.source(input), output).map(drop)),
-            )
-        });
-        host::connect(combine, Box::new(|output| self.outlet.read(output, sink)))
+        // Java throws on a blank line.
+        combiner.recipe.refuses_blank_lines = true;
+        let source = Source { monitor: host, ..self.reader.source(lines) };
+        let mut totals = Totals::default();
+        connect(
+            |results| stage::group(&combiner, form, source, results).map(|all| totals = all),
+            |results| sink.take_stdout(&self.reader, results).map(drop),
+        )?;
+        Ok(totals)
     }
 }
 
-/// Counts the records that it passes on.
-pub(crate) struct Counted<'a, T: ?Sized> {
-    host: &'a dyn Host,
-    count: RecordCount,
-    taker: &'a mut T,
+/// Hadoop starts a combiner or a reducer even if it has no records for it, but drops its output and its counters.
+pub(crate) fn run_idle(host: &dyn Host, call: Option<Call>) -> Result<()> {
+    let Some(call) = call else { return Ok(()) };
+    let drop_output: Consumer = Box::new(|stdout| host::copy(stdout, &mut std::io::sink()));
+    host.run_command(Call { is_idle: true, ..call }, Box::new(|_| Ok(())), drop_output)
 }
 
-impl<'a, T: ?Sized> Counted<'a, T> {
-    pub fn new(host: &'a dyn Host, taker: &'a mut T) -> Self {
-        Self { host, count: RecordCount::default(), taker }
-    }
-
-    pub fn count(&self) -> u64 {
-        self.count.0
-    }
-}
-
-impl<T: Taker + ?Sized> Taker for Counted<'_, T> {
-    #[inline(always)]
-    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        self.count.add(self.host).and_then(|()| self.taker.take(key, value))
-    }
-
-    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
-        self.count.0 += batch.len() as u64;
-        self.host.go_on().and_then(|()| self.taker.take_lines(batch, values))
-    }
-}
-
-/// A count of records, alone in its cache line, since another thread keeps the one beside it.
-#[derive(Default)]
-#[repr(align(128))]
-struct RecordCount(u64);
-
-impl RecordCount {
-    /// Now and then it tells the host that the task is alive, and gives up if the job has ended.
-    #[inline(always)]
-    fn add(&mut self, host: &dyn Host) -> Result<()> {
-        self.0 += 1;
-        if self.0.is_multiple_of(1 << 12) { host.go_on() } else { Ok(()) }
+fn with_heartbeat(host: &dyn Host, sink: &mut dyn RecordSink) -> impl FnMut(&[u8], &[u8]) -> Result<()> + Send {
+    let mut records = 0;
+    move |key, value| {
+        records += 1;
+        if records % RECORDS_PER_HEARTBEAT == 0 {
+            host.heartbeat()?;
+        }
+        sink.take(key, value)
     }
 }

@@ -1,15 +1,16 @@
-//! A job's settings as the steps that a record takes. A step that needs Java is refused.
+//! Reads a job's settings into its steps, its partitioner and its order. Whatever needs Java is refused.
 
 use std::fs::File;
 use std::path::PathBuf;
 
 use super::class::{Classes, value_of};
 use super::field_selection::{self, FieldSelection};
-use super::host::Role;
 use super::refusal::{only_in_hadoop, unknown_class};
+use super::role::Role;
 use super::step::{Program, Step};
-use super::stream::{Inlet, Outlet};
+use super::stream::{InputWriter, OutputReader};
 use crate::combine::Form;
+use crate::error::cause::RunFault;
 use crate::error::show::{path_name, quote};
 use crate::error::{Error, Result};
 use crate::format::Input;
@@ -18,105 +19,84 @@ use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
 use crate::job::settings::{Framing, Order, Settings};
 use crate::partition::{Partitioner, Placer, Scheme, Selector};
-use crate::record::{KeyRule, TypedValue};
+use crate::record::{KeyRule, TypedValue, key_spec};
 use crate::sort::SortKeys;
 use crate::stage::side_files;
 
-/// Settings that only Java can follow in a task's steps. Each has the values with which it does nothing.
-const FOR_JAVA_ONLY: &[(&str, &[&str])] = &[
-    ("stream.io.identifier.resolver.class", &[]),
-    ("stream.minRecWrittenToEnableSkip_", &[]),
-    ("mapreduce.job.output.group.comparator.class", &KEY_FIELD_COMPARATORS),
-    ("mapreduce.job.combiner.group.comparator.class", &KEY_FIELD_COMPARATORS),
-    ("mapreduce.map.skip.maxrecords", &["0"]),
-    ("mapreduce.reduce.skip.maxgroups", &["0"]),
-    ("mapreduce.job.reduce.shuffle.consumer.plugin.class", &["org.apache.hadoop.mapreduce.task.reduce.Shuffle"]),
-    ("mapred.mapper.new-api", &["false"]),
-    ("mapred.reducer.new-api", &["false"]),
-    ("mapreduce.job.inputformat.class", &[]),
-    ("mapreduce.job.map.class", &[]),
-    ("mapreduce.job.partitioner.class", &[]),
-    ("mapreduce.job.reduce.class", &[]),
-    ("mapreduce.job.outputformat.class", &[]),
-];
-
-/// The name and the value of a setting with which the steps cannot be run without Java.
-pub(crate) fn setting_for_java(settings: &Settings) -> Option<(&'static str, String)> {
-    settings.first_harmful(FOR_JAVA_ONLY)
-}
-
 /// Whether the job's partitioner is needed.
 pub(crate) enum Placing<'a> {
-    /// The function finds the split points, should the job cut ranges.
+    /// It is needed. If it is `TotalOrderPartitioner`, the function is called to find its split points.
     With(&'a dyn Fn() -> Result<PathBuf>),
-    /// The records are in their partition already.
+    /// It is not needed, because the records at hand all belong to one partition.
     Unused,
 }
 
-/// All that comes after the mapper.
+/// Everything that comes after the mapper, in a job that has reducers.
 pub(crate) struct Reduction {
     partitioner: Partitioner,
     key_class: Writable,
+    /// The rule that finds the leading fields of a key, if the partitioner hashes only those.
+    pub partition_fields: Option<KeyRule>,
+    /// The job's comparator. None for the order of the keys' bytes.
     pub order: Option<SortKeys>,
     pub combiner: Option<Step>,
     pub reducer: Step,
 }
 
+/// None if the job does not name that step.
 pub(crate) fn program(settings: &Settings, role: Role) -> Result<Option<Program>> {
-    let (command, class_setting) = match role {
-        Role::Mapper => (MAPPER, MAPPER_CLASS),
-        Role::Combiner => (COMBINER, COMBINER_CLASS),
-        Role::Reducer => (REDUCER, REDUCER_CLASS),
-    };
-    let Some(class) = settings.word(class_setting) else { return Ok(None) };
+    let Some(class) = settings.word(role.class_setting()) else { return Ok(None) };
+    let command = settings.command(role.command_setting());
     let is_mapper = role == Role::Mapper;
     Ok(Some(match class.as_str() {
-        pipe if pipe == pipe_class(class_setting) => Program::Command(settings.command(command).unwrap_or_default()),
-        "org.apache.hadoop.mapred.lib.IdentityMapper" if is_mapper => Program::Identity,
+        pipe if pipe == pipe_class(role.class_setting()) => Program::Command(command.unwrap_or_default()),
+        IDENTITY_MAPPER if is_mapper => Program::Identity,
         IDENTITY_REDUCER if !is_mapper => Program::Identity,
         field_selection::CLASS => Program::Select(Box::new(FieldSelection::new(settings, role)?)),
         AGGREGATE_COMBINER if !is_mapper => Program::Aggregate(Form::Partial),
         AGGREGATE_REDUCER if !is_mapper => Program::Aggregate(Form::Final),
-        _ => return Err(unknown_class(&role.to_string(), &class)),
+        _ => return Err(unknown_class(role.name(), &class)),
     }))
 }
 
-fn outlet(settings: &Settings, stream: &str, separator: &str, key_fields: &str) -> Result<Outlet> {
+fn output_reader(settings: &Settings, stream: &str, separator: &str, key_fields: &str) -> Result<OutputReader> {
     let rule = KeyRule::new(&settings.separator(separator), settings.key_fields(key_fields)?);
-    Ok(Outlet { framing: settings.framing(stream), rule: rule.map_err(|error| error.about(separator))? })
+    Ok(OutputReader { framing: settings.framing(stream), rule: rule.map_err(|error| error.about(separator))? })
 }
 
-/// The input format gives records of these classes, whose keys it may be usual to drop.
+/// `classes` are those of the input format's records. `drops_keys` says whether a command gets only their values,
+/// unless the job says otherwise.
 pub(crate) fn mapper(settings: &Settings, classes: Classes, drops_keys: bool) -> Result<Step> {
-    let inlet = Inlet {
+    let writer = InputWriter {
         framing: settings.framing(MAP_INPUT),
         classes,
         separator: settings.separator(MAP_INPUT_SEPARATOR),
         drops_keys: settings.flag(IGNORES_KEYS).unwrap_or(drops_keys),
     };
     let program = program(settings, Role::Mapper)?.unwrap_or(Program::Identity);
-    let outlet = outlet(settings, MAP_OUTPUT, MAP_OUTPUT_SEPARATOR, MAP_KEY_FIELDS)?;
-    Ok(Step { role: Role::Mapper, program, inlet, outlet })
+    let reader = output_reader(settings, MAP_OUTPUT, MAP_OUTPUT_SEPARATOR, MAP_KEY_FIELDS)?;
+    Ok(Step { role: Role::Mapper, program, writer, reader })
 }
 
-/// A combiner has no settings of its own, and goes by the reducer's.
+/// Makes the combiner or the reducer. A combiner has no settings of its own, and uses the reducer's.
 fn after_sort(settings: &Settings, role: Role, program: Program, mapper: &Step) -> Result<Step> {
     let mut framing = settings.framing(REDUCE_INPUT);
     let mut separator = settings.separator(REDUCE_INPUT_SEPARATOR);
-    let mut outlet = outlet(settings, REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS)?;
+    let mut reader = output_reader(settings, REDUCE_OUTPUT, REDUCE_OUTPUT_SEPARATOR, REDUCE_KEY_FIELDS)?;
     if let Program::Aggregate(_) | Program::Select(_) = program {
         check_classes(mapper, &[Writable::Text; 2].map(|class| class.class().to_owned()))?;
     }
     if let Program::Aggregate(_) = program {
-        // Java's classes get whole records, so ours must find each key where the mapper left it.
-        (framing, separator) = (Framing::Text, mapper.outlet.rule.separator.bytes().to_vec());
-        outlet = Outlet { framing, rule: mapper.outlet.rule.clone() };
+        // Java's classes get keys and values, but our operation gets lines. With the mapper's rule it finds the same keys.
+        framing = Framing::Text;
+        separator = mapper.reader.rule.separator.bytes().to_vec();
+        reader = OutputReader { framing, rule: mapper.reader.rule.clone() };
     }
     Ok(Step {
         role,
         program,
-        inlet: Inlet { framing, classes: mapper.classes(), separator, drops_keys: false },
-        outlet,
+        writer: InputWriter { framing, classes: mapper.classes(), separator, drops_keys: false },
+        reader,
     })
 }
 
@@ -142,7 +122,8 @@ impl Reduction {
             Order::Bytes => None,
             Order::Fields(keys) => Some(keys),
         };
-        Ok(Self { partitioner: partitioner(settings, key_class, placing)?, key_class, order, combiner, reducer })
+        let partitioner = partitioner(settings, key_class, placing)?;
+        Ok(Self { partitioner, key_class, partition_fields: partition_fields(settings), order, combiner, reducer })
     }
 
     pub fn partitions(&self) -> u32 {
@@ -169,14 +150,21 @@ impl Reduction {
     }
 }
 
-/// The names of a key's class and a value's: those of a stream, or else the job's in some scope.
-fn declared(settings: &Settings, stream: Option<Classes>, scope: &str, defaults: [String; 2]) -> [String; 2] {
+/// The leading fields that `KeyFieldBasedPartitioner` hashes, if that is all that it hashes.
+fn partition_fields(settings: &Settings) -> Option<KeyRule> {
+    let options = settings.key_specs().ok().filter(|_| settings.partitioner_class() == KEY_FIELD_CLASS)?;
+    let [spec] = &key_spec::parse_options(&options).ok()?[..] else { return None };
+    let (0, Some(last)) = spec.whole_fields()? else { return None };
+    KeyRule::new(&settings.separator(KEY_SPEC_SEPARATOR), last + 1).ok()
+}
+
+/// The names of the key's class and the value's: those of `stream`, or else the two settings, or else the defaults.
+fn declared(settings: &Settings, stream: Option<Classes>, names: [&str; 2], defaults: [String; 2]) -> [String; 2] {
     if let Some(Classes { key, value }) = stream {
         return [key, value].map(|class| class.class().to_owned());
     }
     let [key, value] = defaults;
-    [("key", key), ("value", value)]
-        .map(|(part, default)| settings.word(&format!("mapreduce.{scope}.output.{part}.class")).unwrap_or(default))
+    [settings.word(names[0]).unwrap_or(key), settings.word(names[1]).unwrap_or(value)]
 }
 
 /// Streaming declares the classes of a stream that a command writes, or that the job names.
@@ -184,20 +172,22 @@ fn stream_classes(settings: &Settings, stream: &str, is_command: bool) -> Option
     (is_command || settings.get(stream).is_some()).then(|| Classes::of(settings.framing(stream)))
 }
 
-/// What the job tells its output format to expect.
+/// The classes that the job tells its output format to expect.
 pub(crate) fn output_classes(settings: &Settings, mapper: &Step, is_map_only: bool) -> [String; 2] {
     let has_command = settings.word(REDUCER_CLASS).is_some_and(|class| class == pipe_class(REDUCER_CLASS));
     let mapped = stream_classes(settings, MAP_OUTPUT, matches!(mapper.program, Program::Command(_)));
     let stream = stream_classes(settings, REDUCE_OUTPUT, has_command).or(mapped.filter(|_| is_map_only));
-    declared(settings, stream, "job", [Writable::Long, Writable::Text].map(|class| class.class().to_owned()))
+    let defaults = [Writable::Long, Writable::Text].map(|class| class.class().to_owned());
+    declared(settings, stream, [OUTPUT_KEY_CLASS, OUTPUT_VALUE_CLASS], defaults)
 }
 
-/// What the job tells Hadoop's sort to expect.
+/// The classes that the job tells Hadoop's sort to expect.
 fn sorted_classes(settings: &Settings, mapper: &Step) -> [String; 2] {
     let stream = stream_classes(settings, MAP_OUTPUT, matches!(mapper.program, Program::Command(_)));
-    declared(settings, stream, "map", output_classes(settings, mapper, false))
+    declared(settings, stream, [MAP_KEY_CLASS, MAP_VALUE_CLASS], output_classes(settings, mapper, false))
 }
 
+/// Refuses a step whose records would fail Hadoop's check of their classes.
 pub(crate) fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
     let Classes { key, value } = step.classes();
     let Some((found, expected)) = [key, value].into_iter().zip(expected).find(|(found, own)| found.class() != *own)
@@ -220,16 +210,21 @@ pub(crate) fn check_classes(step: &Step, expected: &[String; 2]) -> Result<()> {
     )))
 }
 
+fn unknown_partitioner(class: &str) -> Error {
+    let error = unknown_class("partitioner", class);
+    // No Java class has a space or a slash in its name, so the user has given a command.
+    if class.contains([' ', '/']) { error.because(RunFault::CommandAsPartitioner) } else { error }
+}
+
 fn partitioner(settings: &Settings, key_class: Writable, placing: Placing) -> Result<Partitioner> {
     let Placing::With(split_points) = placing else { return Partitioner::new(Scheme::Text, 1) };
     let reducers = settings.reducers()?;
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));
     }
-    let stock =
-        settings.partitioner_scheme().map_err(|_| unknown_class("partitioner", &settings.partitioner_class()))?;
+    let stock = settings.partitioner_scheme().map_err(|_| unknown_partitioner(&settings.partitioner_class()))?;
     let mut scheme = match stock {
-        // Hadoop does not even set it up.
+        // With one reducer, Hadoop never constructs the partitioner, so bad options raise no error.
         _ if reducers == 1 => Scheme::Text,
         Scheme::Binary { .. } | Scheme::Range(_)
             if !matches!(key_class, Writable::Text | Writable::Bytes | Writable::TypedBytes) =>

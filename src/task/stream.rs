@@ -1,9 +1,10 @@
-//! Records as they cross a command's stdin and stdout.
+//! Where a step's records come from and go to, and how they cross a command's stdin and stdout.
 
 use std::io::{Read, Write};
 
 use super::class::{Classes, value_of, write_for_command};
-use crate::error::{Error, Result};
+use super::host::{WRITE_SIZE, not_passed_on};
+use crate::error::Result;
 use crate::format::binary::Framing as Binary;
 use crate::format::{Format, Input, Needs, SourceOptions};
 use crate::io::Silent;
@@ -12,59 +13,73 @@ use crate::pipeline::Source;
 use crate::record::{Batch, KeyRule};
 use crate::simd::slices::{Piece, Slices};
 
-/// Takes a key and a value, as they are [held](super::class).
+/// Java holds a line in one array, so no job has longer ones.
+pub(crate) const LONGEST_LINE: usize = 1 << 30;
+
+/// Takes a key and a value, in the form that [`class`](super::class) describes.
 pub(crate) type Emit<'a> = dyn FnMut(&[u8], &[u8]) -> Result<()> + Send + 'a;
 
-/// Takes records. Any function that could be an [`Emit`] is one.
-pub(crate) trait Taker: Send {
-    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
+/// The input of a step. Only one of the methods is called, and it returns the number of records.
+pub(crate) trait RecordSource: Send {
+    fn emit_all(&mut self, emit: &mut Emit) -> Result<u64>;
 
-    /// Takes lines of text, with what follows the key of each. Override it to be faster.
-    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
-        batch.keys().iter().zip(values.iter()).try_for_each(|(key, value)| self.take(key.bytes(), value.bytes()))
+    /// Writes all records as a command's stdin. A source may override this to be faster.
+    fn write_all(&mut self, writer: &InputWriter, stdin: &mut (dyn Write + Send)) -> Result<u64> {
+        writer.write(self, stdin)
     }
 }
 
-impl<F: FnMut(&[u8], &[u8]) -> Result<()> + Send + ?Sized> Taker for F {
+/// The output of a step. Any function that could be an [`Emit`] is one. A sink may override the methods that take
+/// many records, to be faster.
+pub(crate) trait RecordSink: Send {
+    fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
+
+    /// Takes lines of text, each of which starts with its key and ends with its value.
+    fn take_lines(&mut self, batch: Batch, values: Slices) -> Result<()> {
+        batch.keys().iter().zip(values.iter()).try_for_each(|(key, value)| self.take(key.bytes(), value.bytes()))
+    }
+
+    /// Takes all that a command prints, and returns the number of records.
+    fn take_stdout(&mut self, reader: &OutputReader, stdout: &mut (dyn Read + Send)) -> Result<u64> {
+        reader.read(stdout, self)
+    }
+}
+
+impl<F: FnMut(&[u8], &[u8]) -> Result<()> + Send> RecordSink for F {
     #[inline(always)]
     fn take(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         self(key, value)
     }
 }
 
-/// Java holds a line in one array.
-pub(crate) const LONGEST_LINE: usize = 1 << 30;
-/// As much as a pipe holds.
-const PIECE: usize = 64 << 10;
-
-/// How records are written to a command.
-pub(crate) struct Inlet {
+/// How records are written to a command's stdin. Streaming has a class of this name.
+#[derive(Clone)]
+pub(crate) struct InputWriter {
     pub framing: Framing,
     pub classes: Classes,
     pub separator: Vec<u8>,
     pub drops_keys: bool,
 }
 
-impl Inlet {
-    /// Writes all that `source` emits.
-    pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, stdin: impl Write + Send) -> Result<()> {
-        let Self { framing: Framing::Text, classes: Classes::TEXT, drops_keys: false, separator } = self else {
-            return write_in_pieces(source, stdin, |key, value, piece| self.append(key, value, piece));
-        };
-        // Most jobs have this form, and asking about it for each record would take as long as the copying.
-        write_in_pieces(source, stdin, |key, value, piece| {
-            piece.extend_from_slice(key);
-            match separator[..] {
-                [byte] => piece.push(byte),
-                _ => piece.extend_from_slice(separator),
-            }
-            piece.extend_from_slice(value);
-            piece.push(b'\n');
-        })
+impl InputWriter {
+    /// The separator, if each record is written as its key's bytes, that one byte, its value's bytes and an LF.
+    pub fn text_separator(&self) -> Option<u8> {
+        let is_plain = self.framing == Framing::Text && self.classes == Classes::TEXT && !self.drops_keys;
+        if let (true, &[separator]) = (is_plain, &self.separator[..]) { Some(separator) } else { None }
+    }
+
+    /// Writes all records of `source`, and returns their number.
+    pub fn write(&self, source: &mut (impl RecordSource + ?Sized), stdin: &mut (dyn Write + Send)) -> Result<u64> {
+        let mut stdin = BufferedStream::new(stdin);
+        let records = source.emit_all(&mut |key, value| {
+            self.append(key, value, &mut stdin.buffer);
+            stdin.flush_if_full()
+        })?;
+        stdin.flush().map(|()| records)
     }
 
     #[inline]
-    fn append(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
+    pub fn append(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
         let key = (self.classes.key, key);
         let value = (self.classes.value, value);
         let write =
@@ -96,44 +111,36 @@ impl Inlet {
     }
 }
 
-/// How a command's output is cut into records.
+/// How a command's stdout is cut into records. Streaming has a class of this name.
 #[derive(Clone)]
-pub(crate) struct Outlet {
+pub(crate) struct OutputReader {
     pub framing: Framing,
     pub rule: KeyRule,
 }
 
-impl Outlet {
-    pub fn read(&self, stdout: impl Read + Send, taker: &mut (impl Taker + ?Sized)) -> Result<()> {
+impl OutputReader {
+    /// Hands all records to `sink`, and returns their number.
+    pub fn read(&self, stdout: impl Read + Send, sink: &mut (impl RecordSink + ?Sized)) -> Result<u64> {
         let separator = self.rule.separator.len();
         let mut value_starts = Vec::new();
+        let mut records = 0;
         self.source(stdout).read(Needs::RECORDS).serial(|batch, _, _| {
+            records += batch.len() as u64;
             if let Some(values) = batch.value_columns().next() {
                 let mut records = batch.keys().iter().zip(values.slices.iter());
-                return records.try_for_each(|(key, value)| taker.take(key.bytes(), value.bytes()));
+                return records.try_for_each(|(key, value)| sink.take(key.bytes(), value.bytes()));
             } else if self.framing == Framing::KeyOnly {
-                return batch.lines.iter().try_for_each(|line| taker.take(line.bytes(), &[]));
+                return batch.lines.iter().try_for_each(|line| sink.take(line.bytes(), &[]));
             }
             let value_start = |(line, key): (Piece, Piece)| (line.start + key.len() + separator).min(line.end) as u32;
             value_starts.clear();
             value_starts.extend(batch.lines.iter().zip(batch.keys().iter()).map(value_start));
-            taker.take_lines(batch, Slices { starts: &value_starts, ..batch.lines })
-        })
+            sink.take_lines(batch, Slices { starts: &value_starts, ..batch.lines })
+        })?;
+        Ok(records)
     }
 
-    /// Writes text records as the lines of which [`Outlet::read`] would make them again.
-    pub fn write(&self, source: impl FnOnce(&mut Emit) -> Result<()>, out: impl Write + Send) -> Result<()> {
-        write_in_pieces(source, out, |key, value, piece| {
-            piece.extend_from_slice(key);
-            // A separator after a key with too few fields would become a part of it.
-            if !value.is_empty() {
-                piece.extend_from_slice(self.rule.separator.bytes());
-                piece.extend_from_slice(value);
-            }
-            piece.push(b'\n');
-        })
-    }
-
+    /// The stream as the input of one of our stages.
     pub fn source<'a>(&self, stdout: impl Read + Send + 'a) -> Source<'a> {
         let format =
             if let Framing::Binary(binary) = self.framing { Format::Framed(binary.frames()) } else { Format::Lines };
@@ -148,21 +155,25 @@ impl Outlet {
     }
 }
 
-#[inline(always)]
-fn write_in_pieces(
-    source: impl FnOnce(&mut Emit) -> Result<()>,
-    mut out: impl Write + Send,
-    append: impl Fn(&[u8], &[u8], &mut Vec<u8>) + Sync,
-) -> Result<()> {
-    let mut piece = Vec::new();
-    let mut send = |piece: &mut Vec<u8>| {
-        let written = out.write_all(piece).map_err(|error| Error::io("pass records on", error));
-        piece.clear();
+/// A stream with a buffer to which callers append directly. What is not flushed is lost.
+pub(crate) struct BufferedStream<'a> {
+    pub buffer: Vec<u8>,
+    pub out: &'a mut (dyn Write + Send),
+}
+
+impl<'a> BufferedStream<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send)) -> Self {
+        Self { buffer: Vec::new(), out }
+    }
+
+    #[inline(always)]
+    pub fn flush_if_full(&mut self) -> Result<()> {
+        if self.buffer.len() >= WRITE_SIZE { self.flush() } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        let written = self.out.write_all(&self.buffer).map_err(not_passed_on);
+        self.buffer.clear();
         written
-    };
-    source(&mut |key, value| {
-        append(key, value, &mut piece);
-        if piece.len() >= PIECE { send(&mut piece) } else { Ok(()) }
-    })?;
-    send(&mut piece)
+    }
 }

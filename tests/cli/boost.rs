@@ -5,9 +5,13 @@ use crate::fake_hadoop::FakeHadoop;
 
 const BOOST: &str = "partcomb local --standalone partcomb boost";
 
-/// The two commands of a boosted job, as shell functions that take a task's index.
+/// The two commands of a boosted job, as shell functions that take a task's index. They read and print lines, since
+/// the job's formats are not the adapter's.
 fn tasks(shell: &Shell, boost_options: &str, job: &str, reducers: u32) -> String {
-    let printed = format!("partcomb boost {boost_options} --print mapred streaming {job} -input in -output out");
+    let formats =
+        "-inputformat KeyValueTextInputFormat -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat";
+    let printed =
+        format!("partcomb boost {boost_options} --print mapred streaming {job} {formats} -input in -output out");
     let words = shell.run(&format!("eval \"printf '%s\\n' $({printed})\"")).succeeds().to_string();
     let words: Vec<_> = words.lines().collect();
     let value = |name: &'static str| words.windows(2).filter(move |pair| pair[0] == name).map(|pair| pair[1]);
@@ -90,8 +94,19 @@ fn a_task_shows_life_while_its_mapper_prints_and_passes_its_status_on() {
     shell.write("m.sh", "for n in 1 2 3; do echo $n; sleep .15; done; echo reporter:status:mine >&2; exit 9");
     let tasks = tasks(&shell, "", "-mapper ./m.sh -reducer cat", 1);
     let ran = shell.run(&format!("{tasks}mapreduce_task_timeout=1000 map 0"));
-    ran.says(9, &["reporter:counter:partcomb,Map output records,0\n", "reporter:status:mine\n"]);
+    ran.says(9, &["reporter:counter:partcomb,Own CPU ms,0\n", "reporter:status:mine\n"]);
     assert_eq!(ran.stderr.matches("reporter:status").count(), 1);
+}
+
+#[test]
+fn a_progress_bar_on_stderr_reaches_hadoop_at_once() {
+    let shell = Shell::new();
+    shell.write(
+        "m.sh",
+        "printf '10%%\\r' >&2; for _ in $(seq 200); do grep -q 10% log && exit; sleep .05; done; exit 1",
+    );
+    let tasks = tasks(&shell, "", "-mapper ./m.sh -reducer cat", 1);
+    shell.run(&format!("{tasks}map 0 2>log")).succeeds();
 }
 
 #[test]
@@ -102,7 +117,10 @@ fn what_cannot_be_boosted_runs_unchanged_and_says_why() {
         .run("chmod +x bin/hadoop")
         .succeeds();
     for (options, reason) in [
-        ("-mapper cat -reducer NONE", "map-only"),
+        ("-mapper cat -reducer NONE -outputformat my.Format", "map-only"),
+        ("-D mapreduce.job.encrypted-intermediate-data=true -mapper cat", "encrypted-intermediate-data"),
+        ("-mapper cat -reducer Upper", "may be a Java class"),
+        ("-mapper cat -cmdenv mapreduce_job_reduces=3", "-cmdenv replaces"),
         ("-mapper com.example.Mapper", "com.example.Mapper"),
         ("-mapper cat -numReduceTasks 2 -partitioner my.Partitioner", "my.Partitioner"),
         ("-D mapred.output.key.comparator.class=my.Order -mapper cat", "my.Order"),

@@ -10,25 +10,24 @@ fn job(options: &str) -> String {
 }
 
 #[test]
-fn a_word_count_combines_in_the_mapper() {
-    let expected = r#"mapred streaming \
-  -files 'bin/tool#partcomb,words.py' \
-  -input in \
-  -output out \
-  -numReduceTasks 8 \
-  -mapper 'bash -o pipefail -c "./words.py | ./partcomb combine --group all --op sum"' \
-  -reducer './partcomb reduce --op sum'
-"#;
-    assert_eq!(job("-n 8 --op sum -m ./words.py --file words.py"), expected);
+fn the_users_commands_stand_in_the_printed_job_as_they_were_typed() {
+    let printed = job("-n 8 --op sum -m './words.py | tr -d \"%&\" | sort' --reducer 'head -3' --file words.py");
+    assert!(
+        printed.contains(r#"-mapper './partcomb task map -n 8 --op sum -- ./words.py | tr -d "%&" | sort'"#),
+        "{printed}"
+    );
+    assert!(printed.contains("-reducer './partcomb task reduce -n 8 --op sum -- head -3'"), "{printed}");
+    assert_eq!(printed.matches("words.py").count(), 2, "{printed}");
+    assert!(job("-n 3 -p table --table table").contains("#partcomb,table'"));
 }
 
 #[test]
-fn a_job_with_added_settings_is_hadoops_own_where_a_class_of_hadoops_does_the_work() {
-    let added = "-D stream.reduce.input.field.separator=:";
-    for stock in ["-p string", "-p binary --left-offset -3", "-p key-field -k 1,1"] {
-        assert!(job(&format!("-n 3 {stock} {added}")).contains("mapred.partitioner.class=org"), "{stock}");
-    }
-    assert!(job("-n 3 -p table --table table").contains("#partcomb,table'"));
+fn a_setting_that_does_not_shape_the_shuffle_changes_nothing_else() {
+    let setting = "  -D mapreduce.job.queuename=night \\\n";
+    assert_eq!(
+        job("-n 2 --op sum -m cat -D mapreduce.job.queuename=night").replace(setting, ""),
+        job("-n 2 --op sum -m cat")
+    );
 }
 
 #[test]
@@ -39,24 +38,26 @@ fn what_cannot_work_is_refused() {
         ("-i '${user.name}'", "cannot be given"),
         ("-n 3 --op sum --field 2", "outside the key"),
         ("-n 3 --op sum --rekey :", "add --prefix"),
-        ("-D mapreduce.job.reduces=3", "already sets"),
-        ("-D mapred.reduce.tasks=3", "already sets mapreduce.job.reduces"),
-        ("-- -jobconf mapred.reduce.tasks=3", "already sets mapreduce.job.reduces"),
-        ("-- -numReduceTasks 3", "already sets"),
-        ("-- -reducer NONE", "already sets"),
-        ("-- -mapper tac", "already sets -mapper"),
-        ("-n 2 -p key-field -k 1,1 -D mapred.text.key.partitioner.options=-k2,2", "already sets"),
-        ("-n 2 -p key-field -k 1,1 -D num.key.fields.for.partition=2", "already sets"),
-        ("-n 2 -p string -D mapred.text.key.partitioner.options=-k2,2", "already sets"),
+        ("-D mapreduce.job.reduces=3", "mapreduce.job.reduces would not apply; use -n"),
+        ("-n 2 -D mapred.reduce.tasks=1", "already sets mapreduce.job.reduces"),
+        ("-- -jobconf mapred.reduce.tasks=3", "use -n"),
+        ("-- -numReduceTasks 3", "use -n"),
+        ("-- -reducer NONE", "use -n"),
+        ("-- -mapper tac", "use --mapper"),
+        ("-n 2 -p key-field -k 1,1 -D mapred.text.key.partitioner.options=-k2,2", "use -p key-field -k"),
+        ("-n 2 -p key-field -k 1,1 -D num.key.fields.for.partition=2", "num.key.fields.for.partition would not apply"),
         ("-n 2 -p length -D map.output.key.field.separator=.", "would not apply"),
-        ("-n 2 -p length -- -partitioner com.example.Mine", "would not apply"),
-        ("-n 2 -p binary -D mapred.binary.partitioner.left.offset=1", "already sets"),
+        ("-n 2 -p length -- -partitioner com.example.Mine", "already sets"),
+        ("-n 2 -- -partitioner com.example.Mine", "use -p"),
+        ("-n 2 -p binary -D mapred.binary.partitioner.left.offset=1", "use -p binary --left-offset"),
+        ("--key-fields 2 -D stream.num.map.output.key.fields=3", "already sets"),
+        ("--by 2 -D stream.num.map.output.key.fields=2", "use --key-fields"),
+        ("-D stream.map.output.field.separator=,", "use --separator"),
         ("--header -D mapred.min.split.size=1", "already sets"),
         ("--file side/a:b.txt", "-files cannot take"),
-        ("-- -io typedbytes", "cannot be typedbytes"),
-        ("--op sum -D stream.map.output=keyonlytext", "cannot be keyonlytext"),
-        ("--op sum -D mapred.output.key.comparator.class=com.example.Order", "--sort-key"),
-        ("-n 2 -p length -D mapred.output.key.comparator.class=com.example.Order", "cannot follow"),
+        ("-- -io typedbytes", "partcomb streaming"),
+        ("--op sum -D stream.map.output=keyonlytext", "use --whole-line"),
+        ("--op sum -D mapred.output.key.comparator.class=com.example.Order", "use --sort-key"),
         ("--op sum --sort-key 2,2n", "outside the key"),
         ("--op sum --by 3 --sort-key 1,1", "outside the key"),
     ];
@@ -75,7 +76,7 @@ fn a_comparator_that_will_not_do_what_it_seems_to_is_refused_by_job_and_noted_by
     job(class).says(2, &["asks for field 2", "--sort-key 2,2nr"]);
     job(&format!("{class} --key-fields 2 >/dev/null")).prints("");
     let local = format!("partcomb streaming {options} {class} -input in -output out -mapper cat");
-    shell.write("in", "a\t1\n").run(&local).says(0, &["asks for field 2"]);
+    shell.write("in", "a\t1\n").run(&local).says(0, &["asks for field 2", "-D stream.num.map.output.key.fields=2"]);
 }
 
 #[test]

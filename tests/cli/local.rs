@@ -55,8 +55,8 @@ fn a_command_finds_the_starting_folders_files_and_those_above() {
 #[test]
 fn no_full_pipe_blocks_a_job_and_no_budget_changes_it() {
     let shell = Shell::new();
-    // All three pipes overflow before the command reads, and it leaves a process on its stderr.
-    shell.write("map", "seq 40000; yes reporter:status:x | head -40000 >&2; sleep 600 >/dev/null & cat");
+    // All three pipes overflow before the command reads, and it leaves a process behind.
+    shell.write("map", "seq 40000; yes reporter:status:x | head -40000 >&2; sleep 600 >/dev/null 2>&1 & cat");
     shell.run("mkdir in; seq 100000 >in/a; seq 50000 >in/b").succeeds();
     let job = "partcomb streaming -input in -mapper 'sh map' -combiner cat -reducer 'uniq -c' -numReduceTasks 3";
     shell.run(&format!("{job} -output out --threads 1 && {job} -output small --memory=1M --threads 7")).succeeds();

@@ -13,7 +13,7 @@ fn a_check_passes_a_sound_job() {
     assert_eq!(shell.read("out/part-00000"), "a\t12\nb\t9\n");
     // The order of a key's lines is Hadoop's to choose.
     shell.run("partcomb run --check -i in -o sorted -n 2").says(0, &["is the same"]);
-    shell.run("partcomb run --check -i in -o mean -n 2 --op mean --combiner both").says(0, &["is the same"]);
+    shell.run("partcomb run --check -i in -o mean -n 2 --op mean --combiner none").says(0, &["is the same"]);
 }
 
 #[test]

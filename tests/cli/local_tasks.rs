@@ -38,7 +38,7 @@ fn a_script_finds_the_folder_above_and_what_it_leaves_there_is_kept() {
     let shell = Shell::new();
     shell.write("job/in", "a\n").write("job/map", "cat ../words >../copy; cat").write("words", "one\n");
     shell.run("cd job; partcomb streaming -input in -output out -mapper 'sh map'").succeeds();
-    shell.run("cat job/out/_logs/above/*").prints("one\n");
+    shell.run("cat job/out/_logs/map-00000/above/*").prints("one\n");
 }
 
 #[test]
@@ -131,12 +131,14 @@ fn a_silent_task_times_out_and_a_slow_one_does_not() {
 }
 
 #[test]
-fn a_detached_child_does_not_hold_a_job_up() {
+fn a_detached_child_that_holds_only_stdin_does_not_hold_a_job_up() {
     let shell = shell();
-    // It holds the mapper's stdin and stderr for as long as the file `go` is missing.
+    // It holds the mapper's stdin for as long as the file `go` is missing.
     shell.write("daemon", "echo >$1/up; for _ in $(seq 600); do [ -e $1/go ] && break; sleep .05; done; echo >$1/down");
-    shell
-        .write("map", "exec 3<&0; setsid sh $1/daemon $1 <&3 >/dev/null & until [ -e $1/up ]; do sleep .01; done; cat");
+    shell.write(
+        "map",
+        "exec 3<&0; setsid sh $1/daemon $1 <&3 >/dev/null 2>&1 & until [ -e $1/up ]; do sleep .01; done; cat",
+    );
     shell.run("partcomb streaming -input in/b -output out -mapper \"sh map $PWD\"").succeeds();
     shell
         .run("[ ! -e down ] && touch go && until [ -e down ]; do sleep .02; done; cat out/part-*")
@@ -148,4 +150,63 @@ fn a_task_that_wants_the_terminal_fails() {
     let job = streaming("-mapper 'head -1 /dev/tty'");
     let shown = shell().run(&format!("script -qec \"{job}\" /dev/null")).exits(5).to_string();
     assert!(shown.contains("terminal"), "{shown}");
+}
+
+#[test]
+fn tasks_share_no_scratch_file_in_a_subfolder_or_above() {
+    for scratch in ["tmp/t", "tmp/old", "deep/er/t", "../t"] {
+        let shell = Shell::new();
+        shell
+            .write("job/in/a", "a\n")
+            .write("job/in/b", "b\n")
+            .write("job/tmp/old", "mine\n")
+            .write("job/deep/er/x", "");
+        let mapper = format!("sh -c 'cat >{scratch}; sleep .3; cat {scratch}'");
+        shell.run(&format!("cd job; {}", streaming(&format!("--threads 2 -mapper \"{mapper}\"")))).succeeds();
+        shell
+            .run("cd job; cut -f1 out/part-*; cat tmp/*; ls deep/er ..")
+            .prints("a\nb\nmine\n..:\njob\n\ndeep/er:\nx\n");
+    }
+}
+
+#[test]
+fn tasks_that_write_into_a_folder_too_large_to_copy_fail_the_job() {
+    let shell = shell();
+    shell.run("mkdir -p tmp/sub; touch tmp/{1..300} tmp/sub/t").succeeds();
+    let job = |scratch: &str| {
+        streaming(&format!("--threads 2 -mapper \"sh -c 'ls tmp/1; cat >{scratch}; sleep .3; cat {scratch}'\""))
+    };
+    shell.run(&job("tmp/sub/t")).says(5, &["tmp has changed", "$TMPDIR"]);
+    shell.run(&job("\\$TMPDIR/t")).succeeds();
+}
+
+#[test]
+fn a_crowded_starting_folder_keeps_its_files() {
+    let shell = shell();
+    shell.write("notes.txt", "my own notes\n").run("touch {1..900}.txt").succeeds();
+    shell.run(&streaming("-mapper 'tee notes.txt'")).succeeds();
+    assert_eq!(shell.read("notes.txt"), "my own notes\n");
+}
+
+#[test]
+fn every_task_gets_the_files_as_they_were_when_the_job_began() {
+    let shell = shell();
+    shell.write("unrelated", "x").write("side/small", "old\n").write("side/large", "old\n".repeat(100_000));
+    shell.write(
+        "map",
+        "head -qn1 small large; rm -f $1/unrelated; echo new | tee $1/side/* >/dev/null; rm small unrelated",
+    );
+    let job = "--threads 1 -files side/small,side/large -input in -output out -reducer NONE";
+    shell.run(&format!("partcomb streaming {job} -mapper \"sh map $PWD\"")).succeeds();
+    shell.run("cut -f1 out/part-*").prints("old\n".repeat(4));
+}
+
+#[test]
+fn under_local_what_a_task_leaves_stays_out_of_the_output() {
+    let shell = shell();
+    let job = "mapred streaming -input in/b -output out -mapper 'tee left'";
+    shell.run(&format!("partcomb local --standalone {job}")).says(0, &["which are kept in"]);
+    shell
+        .run("partcomb local --standalone hadoop fs -cat 'out/*' $TMPDIR/partcomb-left-*/*/left")
+        .prints("a\t3\nb\t4\n".repeat(2));
 }

@@ -31,6 +31,8 @@ mod local;
 mod local_check;
 mod local_failure;
 mod local_home;
+mod local_report;
+mod local_retries;
 mod local_tasks;
 mod manual;
 #[cfg(feature = "parquet")]

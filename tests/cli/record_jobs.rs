@@ -134,8 +134,14 @@ fn seeded_options_give_the_records_or_the_refusal_of_the_plain_commands() {
         let expected = shell.run(&format!("{{ {plain}; }} && {}", show(1 + u8::from(dialect.contains("--header")))));
         refusals += usize::from(expected.status != Some(0));
 
-        let options = format!("-i in -o out {dialect} {key} {operations} {placing}");
+        let mut options = format!("-i in -o out {dialect} {key} {operations} {placing}");
         let mapper = rng.choice(["", "", "--reducer cat --memory 1M", "-m 'grep -av nothing || true'"]).unwrap();
+        if mapper.starts_with("-m") {
+            options = options.replace("city", "1").replace("note", "3").replace(":n", ":2");
+        }
+        if !operations.is_empty() && options.len() % 3 == 0 {
+            options += " --combiner none";
+        }
         for command in [format!("partcomb run {options} {mapper}"), as_job(&format!("{options} {mapper}"))] {
             let found = shell.run(&format!("rm -rf out; {command} && {}", show(1)));
             let context = format!("{command}\n{files:?}\n{}\n{}", expected.stderr, found.stderr);
@@ -191,20 +197,107 @@ fn seeded_cells_are_numbers_to_every_command_or_to_none() {
 fn a_header_describes_the_input_and_not_the_mappers_output() {
     let shell = Shell::new();
     shell.write("in/a", "city\tn\nOslo\t1\nOslo\t2\nRome\t5\n");
-    for options in ["--header", "--skip-lines 1", "--header --by city"] {
+    for options in ["--header", "--skip-lines 1", "--header --by 1"] {
         assert_eq!(parts(&shell, &format!("{options} --op sum -m 'grep Oslo'")), "Oslo\t3\n");
     }
-    // This mapper moves the names along with the columns.
     let swaps = r#"-m "awk -v OFS='\t' '{ print \$2, \$1 }'""#;
-    assert_eq!(parts(&shell, &format!("--header --by city --op sum:n {swaps}")), "Oslo\t3\nRome\t5\n");
+    assert_eq!(parts(&shell, &format!("--header --by 2 --op sum:1 {swaps}")), "Oslo\t3\nRome\t5\n");
+}
 
-    let filters_and_swaps = r#"-m "awk -v OFS='\t' '/Oslo/ { print \$2, \$1 }'""#;
-    shell
-        .run(&format!("partcomb run -i in -o o --header --by city --op count {filters_and_swaps}"))
-        .says(3, &["may not fit"]);
-    let narrows = "partcomb run -i in -o narrow --header -m 'grep Oslo | cut -f2' --op count --by";
-    shell.run(&format!("{narrows} city")).says(3, &["which it was not given", "by their numbers"]);
-    assert_eq!(shell.run(&format!("{narrows} 1 && cat narrow/part-*")).succeeds(), "1\t1\n2\t1\n");
+#[test]
+fn with_a_mapper_columns_go_by_number_and_the_mapper_runs_once() {
+    let shell = Shell::new();
+    shell.write("in", "city\tn\nOslo\t1\nLima\t2\nOslo\t3\n");
+    for names in ["--by city --op sum:2", "--by 1 --op sum:n", "-n 2 --field city"] {
+        for command in ["run", "job"] {
+            shell
+                .run(&format!("partcomb {command} -i in -o out --header -m cat {names}"))
+                .says(2, &["by their numbers"]);
+        }
+    }
+    let job = "--header --by 1 --op sum:2 -m";
+    assert_eq!(parts(&shell, &format!("{job} 'head -2'")), "Lima\t2\nOslo\t1\n");
+    assert_eq!(parts(&shell, &format!("{job} \"echo ran >>$PWD/runs; tac\"")), "Lima\t2\nOslo\t4\n");
+    assert_eq!(shell.read("runs"), "ran\nran\n");
+}
+
+#[test]
+fn a_mapper_gets_the_columns_of_every_file_in_the_first_ones_order() {
+    let shell = Shell::new();
+    shell.write("later/a", "city\tqty\tprice\nOslo\t1\t100\n").write("later/b", "city\tprice\tqty\nOslo\t200\t2\n");
+    let options = "--header --op sum -m 'cut -f1,2'";
+    let unseen = format!("partcomb job -i in -o out {options} > job.sh && cp -r later in");
+    shell.run(&format!("{unseen} && partcomb local --standalone sh job.sh")).says(1, &["one input has the columns"]);
+    assert_eq!(parts(&shell, options), "Oslo\t3\n");
+}
+
+#[test]
+fn a_mapper_never_gets_a_quoted_cell_with_its_line_end_changed() {
+    let shell = Shell::new();
+    shell.write("in", "k,v\r\na,\"x\r\ny\"\r\n");
+    let job = "partcomb run --csv -m cat -i in -o out";
+    shell.run(job).says(3, &["in:2", "carriage return", "--header"]);
+    assert_eq!(shell.run(&format!("{job} --header && cat out/part-*")).succeeds(), "a,\"x\r\ny\"\n");
+}
+
+#[test]
+fn a_setting_that_shapes_the_shuffle_gives_what_its_option_gives() {
+    const KEY_FIELD: &str = "-- -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
+    let comparator = "-D mapred.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator";
+    let shell = Shell::new();
+    shell.write("in", "a\nb\t10\tx\nb\t9\ty\nc\t1\tz\nd\t3\tz\n");
+    let cases = [
+        ("-D stream.num.map.output.key.fields=1".to_owned(), ""),
+        ("-D stream.num.map.output.key.fields=2".to_owned(), "--key-fields 2"),
+        (KEY_FIELD.to_owned(), "-p string"),
+        (format!("--key-fields 2 -D num.key.fields.for.partition=1 {KEY_FIELD}"), "--key-fields 2 -p key-field -k 1,1"),
+        (
+            format!("--key-fields 2 {comparator} -D mapred.text.key.comparator.options=-k2nr"),
+            "--key-fields 2 --sort-key 2,2nr",
+        ),
+        (
+            "-D mapred.binary.partitioner.right.offset=0 -- -partitioner org.apache.hadoop.mapred.lib.BinaryPartitioner".to_owned(),
+            "-p binary --right-offset 0",
+        ),
+    ];
+    for (settings, options) in cases {
+        let by_part =
+            |options: &str| (parts(&shell, &format!("-n 3 {options}")), shell.run("wc -c out/part-*").succeeds());
+        assert_eq!(by_part(&settings), by_part(options), "{settings}");
+    }
+}
+
+#[test]
+fn without_a_combiner_every_record_reaches_the_reducers() {
+    let shell = Shell::new();
+    shell.write("in", "a\t1\na\t2\na\t4\nb\t5\n");
+    for (combiner, shuffled) in [("in-mapper", 2), ("none", 4)] {
+        let options = format!("--op mean --combiner {combiner}");
+        assert!(parts(&shell, &options).ends_with(b"\nb\t5\n"));
+        let ran = shell.run(&format!("partcomb run -i in -o {combiner} {options}"));
+        ran.says(0, &[&format!("Reduce input records={shuffled}\n")]);
+    }
+    shell.run("diff -r in-mapper none").prints("");
+}
+
+#[test]
+fn thousands_of_inputs_run_here_and_are_refused_for_a_cluster() {
+    let shell = Shell::new();
+    shell.run("mkdir in; for n in $(seq 5000); do echo k >in/a-rather-long-name-$n; done").succeeds();
+    let options = "$(printf -- '-i %s ' in/*) -o out --reducer 'wc -l'";
+    assert_eq!(shell.run(&format!("partcomb run {options} && cut -f1 out/part-*")).succeeds(), "5000\n");
+    shell.run(&format!("partcomb job {options}")).says(2, &["5,000 are too many", "a folder or a glob"]);
+}
+
+#[test]
+fn a_cluster_refuses_an_order_of_inputs_that_it_cannot_keep() {
+    let shell = Shell::new();
+    shell.write("in/x", "k\tx\n").write("in/y", "k\ty\n");
+    let twice = "-i in/x -i in/y -i in/x -o out --op last";
+    assert_eq!(shell.run(&format!("partcomb run {twice} && cat out/part-* && rm -r out")).succeeds(), "k\tx\n");
+    shell.run(&format!("partcomb job {twice}")).says(2, &["named twice"]);
+    shell.run(&as_job("-i in -i in/x -o out --op last")).says(1, &["two of the job's inputs name"]);
+    shell.run(&as_job("-i in -i in/x -o out --op count")).succeeds();
 }
 
 #[test]

@@ -61,7 +61,8 @@ fn a_job_exits_as_under_hadoop_and_takes_the_options_of_streaming() {
     job("", "none -mapper cat").says(5, &["\"none\": there is no such file"]);
     job("", "in -wrong").says(1, &["\"-wrong\" is not an option"]);
     job("--check --", "in -mapper cat -reducer 'sed -n 1p'").says(1, &["values in another order"]);
-    assert_eq!(shell.list("it's/user/me"), ["in"]);
+    // Under a check, the script goes on with the usual output.
+    shell.run("rm -r \"it's/user/me/out\"").succeeds();
     job("--threads 1", "in -mapper cat").succeeds();
     job("", "in -mapper cat").says(5, &["already exists"]);
 }

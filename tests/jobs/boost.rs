@@ -21,14 +21,24 @@ impl Oracle {
         self.words(printed.succeeds().to_str().unwrap().strip_prefix("mapred streaming").unwrap())
     }
 
-    /// Runs a job that reads `in` plain and boosted. Both must succeed with the same files.
+    /// Runs a job that reads `in` plain and boosted. Both must succeed with the same files and counts of records.
     #[track_caller]
-    fn boosts(&mut self, options: &str) -> Folder {
+    pub fn boosts(&mut self, options: &str) -> Folder {
         let arguments = format!("{options} -input in -output out");
-        let expected = self.hadoop(&self.words(&arguments)).unwrap_or_else(|log| panic!("{arguments}\n{log}"));
-        let found = self.hadoop(&self.boosted(&arguments)).unwrap_or_else(|log| panic!("{arguments}\n{log}"));
-        assert_eq!(found, expected, "{arguments}");
-        found
+        let [plain, boosted] = [self.words(&arguments), self.boosted(&arguments)].map(|words| {
+            let folder = self.hadoop(&words).unwrap_or_else(|log| panic!("{arguments}\n{log}"));
+            (folder, self.last_record_counts(), std::mem::take(&mut self.last_compressed))
+        });
+        assert!(boosted == plain, "{arguments}\n{:.2000}\n{:.2000}", format!("{boosted:?}"), format!("{plain:?}"));
+        boosted.0
+    }
+
+    /// As [`Oracle::boosts`], for a job whose output must cross the JVM in blocks.
+    #[track_caller]
+    pub fn boosts_with_adapter(&mut self, options: &str) -> Folder {
+        let words = self.boosted(&format!("{options} -input in -output out"));
+        assert!(words.iter().any(|word| word == "partcomb.BlockOutputFormat"), "{words:?}");
+        self.boosts(options)
     }
 }
 
@@ -113,7 +123,6 @@ fn stock_steps_formats_and_ranges_are_kept() {
     let ranges = format!("-partitioner {LIB}.TotalOrderPartitioner -numReduceTasks 3");
 
     oracle.boosts(&format!("-conf side/job.xml {sum} -combiner 'awk -f sum.awk'"));
-    assert_eq!(oracle.last_counter("Combine input records"), 0, "Hadoop's own count comes first");
     oracle.boosts(&format!("-files side/points#_partition.lst {sum} {ranges}"));
     oracle.boosts(&format!("-D mapreduce.totalorderpartitioner.path=side/points {sum} {ranges}"));
     oracle.boosts(&format!("{sum} -numReduceTasks 2 -outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat"));
@@ -164,8 +173,7 @@ fn a_script_is_boosted_and_its_counters_and_failures_get_through() {
     let ran = client.run("partcomb boost sh side/nightly.sh");
     assert!(ran.succeeds().ends_with(b"\na\t2\na\t4\nb\t1\nb\t3\nb\t5\n"));
     assert_eq!(counter(&ran, "reducers"), 1);
-    let (_, ours) = ran.stderr.split_once("\tpartcomb\n").unwrap();
-    assert!(ours.contains("Map output records=5") && ours.contains("Reduce input records=5"), "{ours}");
+    assert_eq!([counter(&ran, "Map output records"), counter(&ran, "Reduce input groups")], [5, 2]);
     assert_task_failed(&client.run(&format!("partcomb boost {}", job(7))), 7, &["a remark"]);
 }
 

@@ -37,9 +37,9 @@ fn columns_are_chosen_in_the_mapper() {
 
 fn plain(oracle: &mut Oracle) {
     write_table(oracle, ["", ""], &["Oslo", "Lima", "a:b", "", "NA", "東京"], "\t");
-    equals_reduce(oracle, "--by 2,1 --op count,sum:3", "--combiner hadoop", "--key-fields 2");
+    equals_reduce(oracle, "--by 2,1 --op count,sum:3", "", "--key-fields 2");
     equals_reduce(oracle, "--op max:3,min:3", "--combiner none -p string", "-p string");
-    equals_reduce(oracle, "--by 2 --null NA --op sum:4,median:4", "--combiner both -p hive-v2", "--null NA -p hive-v2");
+    equals_reduce(oracle, "--by 2 --null NA --op sum:4,median:4", "-p hive-v2", "--null NA -p hive-v2");
     equals_reduce(
         oracle,
         "--key-fields 2 --op sum:3",
@@ -48,7 +48,7 @@ fn plain(oracle: &mut Oracle) {
     );
     equals_reduce(oracle, "--by 3 --op median:1", "--sort-key 3,3nr", "--sort-key 1,1nr");
     let typed = "--by 1,2:bigint --null NA -p spark-sql";
-    equals_reduce(oracle, "--by 2,1:bigint --null NA --op count", "-p spark-sql --combiner hadoop", typed);
+    equals_reduce(oracle, "--by 2,1:bigint --null NA --op count", "-p spark-sql", typed);
     for placing in ["--by 1:int -p iceberg", "--by 1:bigint,2 --null NA -p spark-sql", "--by 2", "--null NA -p hive-v1"]
     {
         oracle.equals_split(&format!("-n 3 {placing} --sort-key 3,3n"), "", "cat");
@@ -102,7 +102,7 @@ fn under_headers(oracle: &mut Oracle) {
     // Without whole files, these blocks would make many splits.
     let small_blocks = "-D fs.local.block.size=300";
     equals_reduce(oracle, "--csv --header --by place --op sum:id,count", small_blocks, "--csv");
-    equals_reduce(oracle, "-t , --header --by place --op sum:id", "--combiner hadoop", "-t ,");
+    equals_reduce(oracle, "-t , --header --by place --op sum:id", "--combiner none", "-t ,");
 
     write_table(oracle, ["Sales\nuser\tplace\tid\tprice\n"; 2], &["Oslo", "Lima", "Rome"], "\t");
     let expected = oracle.split("tail -qn+3 in/* | partcomb split -n 3 --by 2 --sort-key 3,3n");

@@ -41,10 +41,13 @@ fn sum_count_and_mean_are_the_same_however_often_the_combiner_runs() {
         job
     };
 
-    assert_eq!(counter(&run("--combiner none"), "Combine input records"), 0);
-    assert!(counter(&run("--combiner in-mapper"), "Map output records") <= 2 * 200);
+    assert_eq!(counter(&run("--combiner none"), "Reduce input records"), records.len());
+    assert!(counter(&run("--combiner in-mapper"), "Reduce input records") <= 2 * 200);
 
-    let job = run(&format!("--combiner hadoop {SPILL_OFTEN}"));
+    let client = Client::with_input(&data::lines(&records));
+    let stages = "-combiner './partcomb combine --op sum,count,mean' -reducer './partcomb reduce --op sum,count,mean'";
+    let job = client.streaming(&format!("{SPILL_OFTEN} -numReduceTasks 3 -mapper cat {stages}"));
+    assert_eq!(client.parts(), expected);
     assert_eq!(counter(&job, "Map output records"), records.len());
     // What the combiner read beyond the map's output was its own, from the spills.
     let read_again = counter(&job, "Combine input records") - records.len();

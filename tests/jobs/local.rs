@@ -229,6 +229,7 @@ const FAILING: &[&str] = &[
     "-input 1 -mapper cat -D a=b",
     "-input 1/a.tsv -mapper cat -reducer 'grep x' -numReduceTasks 31",
     "-input rough -mapper cat -reducer aggregate",
+    "-input 1/a.tsv -mapper 'printf LongValueSum:a\\t1\\n\\n' -reducer aggregate",
     "-input rough -mapper cat -numReduceTasks 2 -partitioner org.apache.hadoop.mapred.lib.BinaryPartitioner",
     "-input big -mapper 'head -1'",
 ];
@@ -310,6 +311,7 @@ const CAUGHT: &[&str] = &[
     "-D mapreduce.task.io.sort.mb=4096 @ -input few/a -mapper cat",
     "-D mapreduce.task.io.sort.mb=0 @ -input few/a -mapper cat",
     "-D mapreduce.map.sort.spill.percent=80 @ -input few/a -mapper cat",
+    "-D mapreduce.map.output.compress=true -D mapreduce.map.output.compress.codec=no.Codec @ -input few/a -mapper cat",
 ];
 
 #[test]

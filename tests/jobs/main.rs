@@ -10,7 +10,7 @@ mod client;
 mod data;
 mod oracle;
 
-// Tests start in the order of their names, and this is the slowest.
+mod adapter;
 mod boost;
 mod clients;
 mod cluster;
@@ -29,3 +29,4 @@ mod routing;
 mod scripts;
 mod statistics;
 mod stock_classes;
+mod tasks;

@@ -19,6 +19,8 @@ pub struct Oracle {
     pub client: Client,
     jvm: Child,
     last_log: String,
+    /// The compressed files that Hadoop's last job wrote, as they are stored.
+    pub last_compressed: Folder,
 }
 
 impl Oracle {
@@ -34,7 +36,7 @@ impl Oracle {
         command.env("HADOOP_OPTS", JAVA_FLAGS);
         let log = File::create(client.shell.path(".hadoop.log")).unwrap();
         let jvm = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
-        Self { client, jvm, last_log: String::new() }
+        Self { client, jvm, last_log: String::new(), last_compressed: Folder::new() }
     }
 
     /// The words that a shell makes of Streaming's arguments.
@@ -48,6 +50,11 @@ impl Oracle {
         self.words(self.client.command(options).strip_prefix("mapred streaming").unwrap())
     }
 
+    /// The arguments of a job that ships partcomb, as a user would write them.
+    pub fn by_hand(&self, generic: &str, options: &str) -> Vec<String> {
+        self.words(&format!("{generic} -files bin/partcomb -input in -output out {options}"))
+    }
+
     /// The folder `out` of a job that succeeds, or else Hadoop's log.
     pub fn hadoop(&mut self, words: &[String]) -> Result<Folder, String> {
         let logged = self.client.shell.read(".hadoop.log").len();
@@ -56,6 +63,10 @@ impl Oracle {
         writeln!(self.jvm.stdin.as_mut().unwrap(), "{}", line.join(" ")).unwrap();
         let mut status = String::new();
         BufReader::new(self.jvm.stdout.as_mut().unwrap()).read_line(&mut status).unwrap();
+        let shell = &self.client.shell;
+        let names = if shell.path("out").exists() { shell.list("out") } else { Vec::new() };
+        let compressed = names.into_iter().filter(|name| name.starts_with("part-") && name.contains('.'));
+        self.last_compressed = compressed.map(|name| (name.clone(), shell.read(&format!("out/{name}")))).collect();
         let (folder, log) = (take_folder(&self.client, "out"), self.client.shell.read(".hadoop.log"));
         assert!(!status.is_empty(), "the JVM has ended:\n{log}");
         self.last_log = log[logged..].to_str_lossy().into_owned();
@@ -66,6 +77,12 @@ impl Oracle {
     #[track_caller]
     pub fn last_counter(&self, name: &str) -> usize {
         counter_in(&self.last_log, name)
+    }
+
+    /// The lines of the last job's log that count records.
+    pub fn last_record_counts(&self) -> Vec<String> {
+        let counts_records = |line: &&str| line.contains("put records=") || line.contains("input groups=");
+        self.last_log.lines().filter(counts_records).map(str::to_owned).collect()
     }
 
     /// Runs a job both ways. Both must succeed with the same files, which are returned. Where

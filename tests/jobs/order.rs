@@ -13,12 +13,6 @@ fn order(options: &str) -> String {
     )
 }
 
-impl Oracle {
-    fn by_hand(&self, generic: &str, options: &str) -> Vec<String> {
-        self.words(&format!("{generic} -files bin/partcomb -input in -output out {options}"))
-    }
-}
-
 #[test]
 fn a_job_with_a_comparator_is_right_or_refused() {
     let mut oracle = Oracle::start(Client::new());
@@ -35,11 +29,11 @@ fn a_job_with_a_comparator_is_right_or_refused() {
     // Keys that tie interleave.
     oracle.each_map_reads("a\tx\t1\na\ty\t1\n1\tz\t1\n");
     let tying = format!("--key-fields 2 --op sum {}", order("-k1,1r"));
-    for more in ["--combiner none", "--combiner both --reducer cat"] {
+    for more in ["--combiner none", "--reducer cat"] {
         assert_eq!(oracle.parts_of_job(&format!("{tying} {more}")), ["a\tx\t2\na\ty\t2\n1\tz\t2\n"]);
     }
     oracle.each_map_reads("1\t1\n1.0\t1\n01\t1\n");
-    assert_eq!(oracle.parts_of_job(&format!("--op sum --combiner hadoop {numeric}")), ["01\t2\n1\t2\n1.0\t2\n"]);
+    assert_eq!(oracle.parts_of_job(&format!("--op sum {numeric}")), ["01\t2\n1\t2\n1.0\t2\n"]);
 
     oracle.each_map_reads("u1\t9\nu1\t100\nu1\t10\n");
     let routed = oracle.parts_of_job(&format!("-n 2 --key-fields 2 --field 1 {}", order("-k1,1 -k2,2nr")));
@@ -67,10 +61,10 @@ fn a_job_with_a_comparator_is_right_or_refused() {
     oracle.each_map_reads("2\t1\n10\t1\n");
     let old = "-D mapred.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator \
                -D mapred.text.key.comparator.options=-nr";
-    for options in ["-n 2 -p int --combiner both", "--combiner hadoop", "--combiner hadoop --reducer cat"] {
+    for options in ["-n 2 -p int", "--combiner none", "--reducer cat"] {
         assert_eq!(oracle.parts_of_job(&format!("--op sum {options} {old}"))[0], "10\t2\n2\t2\n", "{options}");
     }
-    assert_eq!(oracle.parts_of_job(&format!("--op median --combiner hadoop {numeric}")), ["2\t1\n10\t1\n"]);
+    assert_eq!(oracle.parts_of_job(&format!("--op median {numeric}")), ["2\t1\n10\t1\n"]);
 
     // A grouping comparator hides no key from a command.
     let grouping = "-D mapreduce.job.output.group.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator \
@@ -120,17 +114,17 @@ fn sort_keys_place_and_order_as_split_does() {
     }
     let range = "-n 3 -p range --split-points side/points --sort-key 1,1n";
     oracle.equals_split(&format!("{range} --sort-key 2,2n"), "", "cat");
-    for combiner in ["none", "both"] {
+    for combiner in ["none", "in-mapper"] {
         oracle.equals_split(range, &format!("--op count --combiner {combiner}"), "partcomb reduce --op count");
     }
     let long = r"-n 2 -t '||' --sort-key 1,1nr";
     let mapper = r"sed 's/\t/||/g'";
     oracle.equals_split(
         long,
-        &format!("--op count --combiner hadoop -m \"{mapper}\""),
+        &format!("--op count -m \"{mapper}\""),
         &format!("f() {{ {mapper} \"$@\" | partcomb reduce -t '||' --op count; }}; f"),
     );
 
     oracle.each_map_reads("LongValueSum:a\t1\n\nLongValueSum:b\t2\n");
-    assert_eq!(oracle.parts_of_job("--op aggregate --combiner hadoop --sort-key 1r"), ["b\t4\na\t2\n"]);
+    assert_eq!(oracle.parts_of_job("--op aggregate --sort-key 1r"), ["b\t4\na\t2\n"]);
 }

@@ -16,7 +16,7 @@ fn records(separator: &str) -> Vec<Record> {
 fn check(separator: &str, options: &str, place: impl Fn(&str) -> usize) {
     let records = records(separator);
     let client = Client::with_input(&data::lines(&records).replace('\t', separator));
-    client.job(&format!("-n 5 -t '{separator}' --key-fields 2 --op sum --combiner both {options}")).succeeds();
+    client.job(&format!("-n 5 -t '{separator}' --key-fields 2 --op sum {options}")).succeeds();
     let expected = data::sums(&records, 5, place).into_iter().map(|part| BString::from(part.replace("\t", separator)));
     assert_eq!(client.parts(), expected.collect::<Vec<_>>());
 }

@@ -7,7 +7,8 @@ use clap::Args;
 use super::{BudgetArgs, ExecutableArgs, RecordArgs};
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::launch::description::{Additions, Description};
+use crate::launch::description::{Additions, Description, convert_to_options};
+use crate::task::record_job::RecordJob;
 
 const MEMORY_HELP: &str = "The most memory for records, in each task [default: 64M], or in all of run [default: 256M]";
 
@@ -49,27 +50,28 @@ pub(in crate::cli) struct JobArgs {
     extra: Vec<String>,
 
     #[command(flatten)]
-    pub records: RecordArgs,
+    records: RecordArgs,
 }
 
 impl JobArgs {
-    pub fn description(&self, context: &Context) -> Result<Description> {
-        let records = self.records.record_job(context)?;
-        let partitioner = &self.records.placing.partitioner;
+    /// Also returns the job's record options, which now include those that `-D` settings stood for.
+    pub fn description(&self, context: &Context) -> Result<(Description, RecordArgs)> {
+        let mut additions = Additions::new(&self.properties, &self.extra)?;
+        let converted = convert_to_options(&mut additions, &self.records.given_options(context)?)?;
+        let options = self.records.as_a_task_reads_them(converted)?;
         let description = Description {
             inputs: self.input.clone(),
             output: self.output.clone(),
             executable: self.executable.path()?,
             files: self.files.clone(),
-            mapper: self.mapper.clone(),
-            reducer: self.reducer.clone(),
-            choice: partitioner.choice(None)?,
-            has_hadoops_own_file: !records.placer.partitioner.reads_lines() && partitioner.has_hadoops_own_file(),
-            records,
-            combines_in_hadoop: self.records.combines_in_hadoop(),
-            memory: self.budget.memory,
-            additions: Additions::new(&self.properties, &self.extra)?,
+            records: RecordJob {
+                mapper: self.mapper.clone(),
+                reducer: self.reducer.clone(),
+                ..options.record_job(context)?
+            },
+            choice: options.placing.partitioner.choice(None)?,
+            additions,
         };
-        description.check().map(|()| description)
+        description.check().map(|()| (description, options))
     }
 }

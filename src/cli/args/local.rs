@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,7 +15,8 @@ use crate::io::Monitor;
 use crate::job::property::OUTPUT;
 use crate::job::settings::Settings;
 use crate::runner::paths::FileSystem;
-use crate::runner::{self, Check, Counters, LocalJob, Machine};
+use crate::runner::report::{self, ReportFile};
+use crate::runner::{self, Check, Counters, JobOutcome, Leftovers, LocalJob, Machine};
 use crate::sort::Resources;
 use crate::task::children::Children;
 
@@ -29,24 +31,40 @@ pub(in crate::cli) struct LocalArgs {
     #[arg(long, value_name = "X", value_parser = super::values::fraction)]
     tolerance: Option<f64>,
 
+    /// Append a line of JSON for each job, with its verdict, times, counters and reducers' loads
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+
     #[command(flatten)]
     threads: ThreadArgs,
 }
 
+/// Who has started a job.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Submitter {
+    User,
+    /// A script under `local`, which goes on with the job's output.
+    Script,
+}
+
 impl LocalArgs {
+    /// Runs the job of `streaming` or `run`, and tells the user how it went.
     pub fn run(&self, job: &LocalJob, memory: &MemoryArgs, context: &Context) -> Result<()> {
         let started = Instant::now();
-        let counters = self.run_job(job, FileSystem::MACHINE, &context.console, memory, context)?;
-        context.console.say(&match io::stderr().is_terminal() {
-            true => summary(&counters, &job.settings, started),
-            false => counters.report(),
+        let console = &context.console;
+        let outcome = self.run_for(Submitter::User, job, FileSystem::MACHINE, console, memory.resources(context))?;
+        console.say(&match io::stderr().is_terminal() {
+            true => summary(&outcome.counters, &job.settings, started),
+            false => outcome.counters.report(),
         });
+        outcome.advice.iter().for_each(|advice| console.say(advice));
         if self.check {
-            context.console.say("the result is the same in every way that was tried");
+            console.say("the result is the same in every way that was tried");
         }
         Ok(())
     }
 
+    /// Runs a job for a script. Under `--check` the job keeps its output, and the outcome holds the findings.
     pub fn run_job(
         &self,
         job: &LocalJob,
@@ -54,26 +72,55 @@ impl LocalArgs {
         monitor: &dyn Monitor,
         memory: &MemoryArgs,
         context: &Context,
-    ) -> Result<Counters> {
+    ) -> Result<JobOutcome> {
+        let outcome = self.run_for(Submitter::Script, job, file_system, monitor, memory.resources(context))?;
+        outcome.advice.iter().for_each(|advice| context.console.say(advice));
+        Ok(outcome)
+    }
+
+    /// Refuses options with which no job could run. It creates the report's file if that is missing.
+    pub fn validate(&self) -> Result<Option<ReportFile>> {
         if self.tolerance.is_some() && !self.check {
             return Err(Error::usage("--tolerance is for comparing results; add --check"));
         }
-        let check = self.check.then_some(Check { tolerance: self.tolerance });
+        self.report.as_deref().map(ReportFile::open).transpose()
+    }
+
+    fn run_for(
+        &self,
+        submitter: Submitter,
+        job: &LocalJob,
+        file_system: &FileSystem,
+        monitor: &dyn Monitor,
+        resources: Resources,
+    ) -> Result<JobOutcome> {
+        let report = self.validate()?;
+        let is_script = submitter == Submitter::Script;
+        let check = self.check.then_some(Check { tolerance: self.tolerance, keeps_output: is_script });
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let resources = Resources { threads: self.threads.given().unwrap_or_else(cores), ..memory.resources(context) };
         let children = Arc::new(Children::default());
-        let machine = Machine { resources, file_system, children: &children, monitor, opener: job.opener };
+        let machine = Machine {
+            resources: Resources { threads: self.threads.given().unwrap_or_else(cores), ..resources },
+            file_system,
+            children: &children,
+            monitor,
+            leftovers: if is_script { Leftovers::InTempFolder } else { Leftovers::InOutput },
+        };
+        let started = Instant::now();
         let stoppable = children.clone();
-        let ran = with_cleanup(move || stoppable.stop(), || runner::run(job, &machine, check));
+        let result = with_cleanup(move || stoppable.stop(), || runner::run(job, &machine, check));
         children.stop();
-        ran
+        let reported =
+            report.map_or(Ok(()), |file| file.append(&report::of_local_job(&job.settings, &result, started.elapsed())));
+        result.and_then(|outcome| reported.map(|()| outcome))
     }
 }
 
-/// What a person wants to know of a job that has succeeded. A script gets all the counters.
+/// What a person at a terminal wants to know of a job that has succeeded.
 fn summary(counters: &Counters, settings: &Settings, started: Instant) -> String {
     let output = escape(&settings.get(OUTPUT).unwrap_or_default());
     let seconds = started.elapsed().as_secs_f64();
-    let notable: String = counters.notable().iter().map(|line| format!("\n  {line}")).collect();
-    format!("{} to {output}, in {seconds:.2} s{notable}", counters.flow())
+    let details: String =
+        counters.cpu_shares().into_iter().chain(counters.notable()).map(|line| format!("\n  {line}")).collect();
+    format!("{} to {output}, in {seconds:.2} s{details}", counters.flow())
 }

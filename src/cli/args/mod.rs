@@ -25,7 +25,7 @@ pub(super) use placing::{PlacingArgs, SelectorArgs, partition_count};
 pub(super) use reading::ReadingArgs;
 pub(super) use records::RecordArgs;
 pub(super) use resources::{BudgetArgs, LineLimitArgs, MemoryArgs, SpillArgs, ThreadArgs};
-pub(super) use values::{Bytes, budget, bytes, fraction};
+pub(super) use values::{Bytes, budget, bytes, fraction, usage_error};
 pub(super) use without::{UnusedOptions, Without};
 
 pub(super) use crate::job::words::push_option;

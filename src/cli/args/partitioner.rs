@@ -1,7 +1,5 @@
 //! `--partitioner` and each partitioner's options, and how they combine with the settings of a surrounding job.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -12,7 +10,6 @@ use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::quote;
 use crate::error::{Error, Result};
-use crate::format::binary::sequence_file;
 use crate::io::Monitor;
 use crate::job::Task;
 use crate::partition::{Choice, PARTITIONERS, Placer, ScalaVersion, Scheme, Selector, Unlisted};
@@ -179,12 +176,9 @@ impl PartitionerArgs {
         self.choice(None).ok().and_then(|choice| choice.scheme.ordering_spec()).map_or(Ok(()), Err)
     }
 
-    /// Whether the split points are in a SequenceFile, which `TotalOrderPartitioner` can read directly.
-    pub fn has_hadoops_own_file(&self) -> bool {
-        let mut start = [0; sequence_file::MAGIC.len()];
-        let read = |path| File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok();
-        self.split_points.as_deref().filter(|path| path.is_file()).and_then(read).is_some()
-            && start == sequence_file::MAGIC
+    /// Whether the user has named the default separator of a key's fields, and so wants it whatever the lines have.
+    pub fn insists_on_tabs(&self) -> bool {
+        self.key_field_separator.as_deref() == Some(b"\t")
     }
 
     /// Builds the placer, and warns of suspicious options. Key specs that cannot reach their fields are an error. They
@@ -204,7 +198,7 @@ impl PartitionerArgs {
         let placer = Placer::new(selector, choice.partitioner(partitions)?);
         placer.selector.check(&placer.partitioner)?;
         match choice.scheme.missed_fields(rule, &placer.selector) {
-            Some(fault) if !follows_a_job && self.key_field_separator.as_deref() != Some(b"\t") => return Err(fault),
+            Some(fault) if !follows_a_job && !self.insists_on_tabs() => return Err(fault),
             missed => choice.scheme.trap().into_iter().chain(missed).for_each(|trap| context.console.warn(trap)),
         }
         Ok(placer)

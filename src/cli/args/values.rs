@@ -48,3 +48,10 @@ pub(in crate::cli) fn budget(text: &str) -> Result<usize, &'static str> {
 pub(in crate::cli) fn fraction(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|fraction| (0.0..1.0).contains(fraction)).ok_or("write a fraction below 1, such as 1e-9")
 }
+
+/// The first line of clap's message, for arguments that a command parses itself.
+pub(in crate::cli) fn usage_error(error: clap::Error) -> crate::Error {
+    let text = error.to_string();
+    let first_line = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    crate::Error::usage(crate::error::show::escape(first_line.as_bytes()))
+}

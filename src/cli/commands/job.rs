@@ -1,15 +1,17 @@
 //! `partcomb job`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::cli::args::{JobArgs, push_option};
 use crate::cli::context::Context;
 use crate::cli::inputs::{InputFile, ReadAs};
-use crate::error::Result;
-use crate::error::show::shell_words;
+use crate::error::cause::JobFault;
+use crate::error::show::{grouped, quote, shell_words};
+use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
-use crate::launch::boost::{self, TaskCommands};
-use crate::launch::description::{Description, Handler};
+use crate::launch::boost::{self, TaskCommands, URI_PREFIX_LEN};
+use crate::launch::description::Description;
 use crate::runner::paths::{self, FileSystem};
 
 const EXAMPLES: &str = "\
@@ -22,6 +24,8 @@ Examples:
 
 /// A longer header would crowd the command.
 const LONGEST_HEADER: usize = 4 << 10;
+/// Linux starts no program whose environment has a longer entry.
+const LONGEST_VARIABLE_LEN: usize = 128 << 10;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -39,39 +43,49 @@ pub(in crate::cli) fn run(Args { job }: &Args, context: &Context) -> Result<()> 
 }
 
 fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
-    let mut description = job.description(context)?;
-    Ok(match description.handler()? {
-        _ if description.gains_nothing_from_blocks() => description.command(Handler::Hadoop)?.into_arguments()?,
-        Handler::Hadoop => {
-            let plain = description.command(Handler::Hadoop)?.into_arguments()?;
-            let tasks = TaskCommands { executable: None, memory: description.memory, options: &[] };
-            // Such a job may name a Java class, and is then right without blocks.
-            boost::rewrite(plain.clone(), &[], tasks).unwrap_or(plain)
-        }
-        Handler::Partcomb => with_record_tasks(job, &description, context)?,
-    })
-}
-
-fn with_record_tasks(job: &JobArgs, description: &Description, context: &Context) -> Result<Arguments> {
-    let mut command = description.command(Handler::Partcomb)?;
+    let (description, options) = job.description(context)?;
+    let mut command = description.command()?;
+    check_inputs_suit_a_cluster(&description, &command.arguments)?;
     let mut choice = description.choice.clone();
     if let Some(path) = &mut choice.file {
-        // Hadoop gives a task one link to a file, however often that is shipped.
+        // Hadoop gives a task only one link to a file, however often that is shipped.
         let shipped = command.files.iter().find(|(own, _)| own == path).map(|(_, name)| name.clone());
         *path = PathBuf::from(format!("./{}", shipped.map_or_else(|| command.ship(path, None), Ok)?));
     }
-    let mut options = job.records.words(&choice, &description.records);
-    if let Some(header) = first_header(description, context).filter(|header| header.len() <= LONGEST_HEADER) {
-        push_option(&mut options, "--first-header", header);
+    let mut words = Vec::new();
+    if !options.are_given() {
+        push_option(&mut words, "-n", "1");
     }
-    boost::rewrite(
-        command.into_arguments()?,
-        &[],
-        TaskCommands { executable: None, memory: description.memory, options: &options },
-    )
+    words.extend(options.words(&choice));
+    if let Some(header) = first_header(&description, context).filter(|header| header.len() <= LONGEST_HEADER) {
+        push_option(&mut words, "--first-header", header);
+    }
+    let tasks = TaskCommands { executable: None, memory: job.budget.memory, options: &words };
+    boost::rewrite_record_job(command.into_arguments()?, &description.records, tasks)
 }
 
-/// None unless the job has headers and its inputs are on this machine. Its tasks then need equal headers.
+/// Refuses now what would fail every task.
+fn check_inputs_suit_a_cluster(Description { inputs, records, .. }: &Description, arguments: &Arguments) -> Result<()> {
+    if inputs.iter().map(|input| input.len() + URI_PREFIX_LEN).sum::<usize>() > LONGEST_VARIABLE_LEN {
+        let count = grouped(inputs.len() as u64);
+        return Err(Error::usage(format!(
+            "Hadoop hands each task the list of inputs, and {count} are too many for that; name a folder or a glob"
+        )));
+    }
+    let mut seen = HashSet::new();
+    let problem = match inputs.iter().find(|input| !seen.insert(*input)) {
+        _ if !records.depends_on_input_order() => return Ok(()),
+        Some(input) => format!("the input {} is named twice", quote(input.as_bytes())),
+        None if arguments.first("inputformat").is_some_and(|class| class.contains("Combine")) => {
+            "the job's input format mixes files in a map".to_owned()
+        }
+        None => return Ok(()),
+    };
+    Err(Error::usage(problem).because(JobFault::InputOrderUnknown))
+}
+
+/// The header of the job's first input. None unless the job has headers and its inputs are on this machine.
+/// Without it, a job on a cluster fails if its inputs have different headers.
 pub(super) fn first_header(Description { inputs, records, .. }: &Description, context: &Context) -> Option<Vec<u8>> {
     let paths = paths::files_of(inputs, FileSystem::MACHINE)
         .ok()

@@ -85,6 +85,7 @@ pub(in crate::cli) fn run(mut args: Args, context: &Context) -> Result<u8> {
         never_colour();
         args.root = start.join(&args.root);
         args.memory.spill.temp_dir = args.memory.spill.temp_dir.map(|folder| start.join(folder));
+        args.local.report = args.local.report.map(|file| start.join(file));
     }
     if let Some(folder) = &args.install {
         return install(folder, &args, context).map(|()| 0);
@@ -189,9 +190,13 @@ fn run_job(words: &[String], file_system: &FileSystem, args: &Args, context: &Co
     let ran = stand_ins::adopt(&mut settings, file_system)
         .and_then(|()| args.local.run_job(&settings.clone().into(), file_system, &log, &args.memory, context));
     match ran {
-        Ok(counters) => {
-            log.succeed(&counters, settings.reducers().is_ok_and(|count| count > 0), &escape(output.as_bytes()));
-            call.findings = args.local.check.then(Vec::new);
+        Ok(outcome) => {
+            log.succeed(
+                &outcome.counters,
+                settings.reducers().is_ok_and(|count| count > 0),
+                &escape(output.as_bytes()),
+            );
+            call.findings = args.local.check.then_some(outcome.findings);
             call.hint = unread_output_hint(&output, file_system);
             0
         }
@@ -230,6 +235,7 @@ fn local_input_hint(settings: &Settings, file_system: &FileSystem) -> Option<Str
 impl Args {
     /// Finds a wrong option before the script starts, and not only at its first job.
     fn check_options(&self) -> Result<()> {
+        self.local.validate()?;
         self.definitions.iter().try_for_each(|definition| Configuration::default().define(definition))
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::cli::args::{JobArgs, LocalArgs, MemoryArgs, SpillArgs};
 use crate::cli::context::Context;
@@ -12,8 +13,7 @@ use crate::cli::inputs::{InputFile, ReadAs};
 use crate::error::show::path_name;
 use crate::error::{Error, Result};
 use crate::format::{Input, SourceOptions};
-use crate::io::Codec;
-use crate::launch::description::{Handler, StreamingCommand};
+use crate::launch::description::StreamingCommand;
 use crate::launch::submission::Submission;
 use crate::runner::paths::{self, FileSystem};
 use crate::runner::{LocalJob, Opener};
@@ -22,7 +22,7 @@ const EXAMPLES: &str = "\
 It writes the parts that the command of partcomb job writes on a cluster.
 
 Examples:
-  partcomb run -n 8 --op sum --input books --output counts \
+  partcomb run -n 8 --op sum --input books --output counts \\
       --mapper ./words.py --file words.py
   partcomb run --check -n 3 --sort-key 1,1 --sort-key 2,2nr -i in -o out \\
       --reducer ./top.py --file top.py";
@@ -42,9 +42,8 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     let context = &context.outside_task();
-    let mut description = args.job.description(context)?;
-    let handler = description.handler()?;
-    let StreamingCommand { arguments, files: shipped } = description.command(handler)?;
+    let (mut description, _) = args.job.description(context)?;
+    let StreamingCommand { arguments, files: shipped } = description.command()?;
     let inputs = paths::files_of(&description.inputs, FileSystem::MACHINE)?;
     let files = if inputs.is_empty() { Vec::new() } else { InputFile::check_all(&inputs)? };
     context.console.expect_bytes(files.iter().map(|file| file.size).sum());
@@ -54,16 +53,11 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
         files: inputs.iter().zip(files).collect(),
     };
     let opener = (!description.additions.shapes_the_input()?).then_some(&opener as &dyn Opener);
-    let is_garbled =
-        |path: &&PathBuf| Codec::of_path(path).is_none() && opener.is_some_and(|opener| !opener.is_plain_text(path));
-    if let Some(path) = inputs.iter().filter(|_| handler == Handler::Hadoop).find(is_garbled) {
-        return Err(decoding::no_text_for_hadoop(&path_name(path)));
-    }
-    if description.mapper.is_some() {
+    if description.records.mapper.is_some() {
         description.records.first_header = super::job::first_header(&description, context);
     }
-    let records = (handler == Handler::Partcomb).then_some(description.records);
-    let job = LocalJob { settings: Submission::new(&arguments)?.settings(), shipped, records, opener };
+    let settings = Submission::new(&arguments)?.settings();
+    let job = LocalJob { settings, kind: Arc::new(description.records), shipped, opener };
     args.local.run(&job, &MemoryArgs { budget: args.job.budget, spill: args.spill }, context)
 }
 

@@ -2,10 +2,9 @@
 
 use clap::{Args as _, FromArgMatches};
 
-use crate::cli::args::{LocalArgs, MemoryArgs};
+use crate::cli::args::{LocalArgs, MemoryArgs, usage_error};
 use crate::cli::context::Context;
-use crate::error::show::escape;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::Monitor;
 use crate::launch::submission;
 
@@ -40,7 +39,7 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
     // Our own options may also stand among Hadoop's, where clap has stopped looking for them.
     let command = MemoryArgs::augment_args(LocalArgs::augment_args(clap::Command::new("partcomb streaming")));
     let mut own = Vec::new();
-    let mut hadoops = Vec::new();
+    let mut for_hadoop = Vec::new();
     let mut words = args.words.into_iter();
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
@@ -49,19 +48,15 @@ pub(in crate::cli) fn run(args: Args, context: &Context) -> Result<()> {
                 let value = (option.get_action().takes_values() && !word.contains('=')).then(|| words.next());
                 own.extend([word].into_iter().chain(value.flatten()));
             }
-            None => hadoops.push(word),
+            None => for_hadoop.push(word),
         }
     }
-    let wrong = |error: clap::Error| {
-        let text = error.to_string();
-        Error::usage(escape(text.lines().next().unwrap_or_default().trim_start_matches("error: ").as_bytes()))
-    };
-    let late = command.no_binary_name(true).try_get_matches_from(own).map_err(wrong)?;
+    let late = command.no_binary_name(true).try_get_matches_from(own).map_err(usage_error)?;
     let mut local = args.local;
     let mut memory = args.memory;
     let was_checked = local.check;
-    local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(wrong)?;
+    local.update_from_arg_matches(&late).and_then(|()| memory.update_from_arg_matches(&late)).map_err(usage_error)?;
     local.check |= was_checked;
-    let settings = submission::settings_of(&hadoops, Default::default(), |warning| context.console.warn(warning))?;
+    let settings = submission::settings_of(&for_hadoop, Default::default(), |warning| context.console.warn(warning))?;
     local.run(&settings.into(), &memory, context)
 }

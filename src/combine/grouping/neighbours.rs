@@ -10,6 +10,8 @@ pub(crate) struct Neighbours {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     changes: Vec<u32>,
+    /// Whether each row starts a run, whatever its key.
+    pub keeps_rows_apart: bool,
 }
 
 impl Neighbours {
@@ -42,6 +44,11 @@ impl Grouping for Neighbours {
     const PER_KEY: usize = 0;
 
     fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>) {
+        if self.keeps_rows_apart {
+            groups.clear();
+            groups.extend((self.len()..self.len() + keys.len()).map(|run| run as u32));
+            return keys.iter().for_each(|key| self.push(key.bytes()));
+        }
         self.assign_one(keys.get(0).bytes());
         let mut changes = std::mem::take(&mut self.changes);
         isa.find_changes(keys, &mut changes);

@@ -238,7 +238,7 @@ impl<'r> RowCutter<'r> {
         let shape = self.shape;
         let line = batch.lines.get(row);
         let key = batch.keys().get(row);
-        if shape.frames.is_none() && shape.dialect.is_blank(line.bytes()) {
+        if shape.frames.is_none() && shape.dialect.is_blank(line.bytes()) && !recipe.refuses_blank_lines {
             return Ok(());
         }
         self.find_cells(batch, row, cells)?;

@@ -7,9 +7,17 @@ pub(crate) enum JobFault {
     RekeyedApart,
     PlacedOutsideKey,
     OrderedOutsideKey,
-    /// Hadoop's comparator cannot give the order that is wanted.
-    NeedsSortKeys,
-    ComparatorOutsideKey(String),
+    /// The comparator's `spec` starts at a `field` that keys of `key_fields` fields do not have.
+    ComparatorOutsideKey {
+        spec: String,
+        field: i32,
+        key_fields: usize,
+    },
+    /// The same, in a job that takes `--sort-key`.
+    OrderedByLine(String),
+    NameAfterMapper,
+    NeedsStreaming,
+    InputOrderUnknown,
     // In a task.
     FinalInCombiner,
     UnreadPartials,
@@ -23,7 +31,7 @@ pub(crate) enum JobFault {
     NotBoosted,
     InputIsNoText,
     HeadersDiffer,
-    MapperChangesColumns,
+    ReturnInCell,
     /// The cluster has a setting that the client did not see.
     Unplanned,
 }
@@ -40,30 +48,42 @@ pub(super) fn remedy(fault: &JobFault) -> String {
         JobFault::HeadersDiffer => {
             "choose every column by name, or read by position with --skip-lines 1 in place of --header"
         }
-        JobFault::MapperChangesColumns => {
-            "choose the columns of the mapper's output by their numbers, or let it print a header when it is given one"
+        JobFault::NameAfterMapper => "choose the columns of the mapper's output by their numbers",
+        JobFault::ReturnInCell => "add --header if the file has one, or else remove those with tr -d '\\r'",
+        JobFault::NeedsStreaming => {
+            "write the job as Streaming's arguments, for partcomb streaming or mapred streaming"
         }
-        JobFault::NeedsSortKeys => "set the order with --sort-key alone",
-        JobFault::ComparatorOutsideKey(spec) => {
-            return format!("to order by any field of the line, give job or run --sort-key {spec} instead");
+        JobFault::InputOrderUnknown => {
+            "on a cluster, the order that this --op needs is then unknown, so name each file once, with the default \
+             input format"
+        }
+        JobFault::ComparatorOutsideKey { field, key_fields, .. } => {
+            return format!(
+                "to order by that field, add -D stream.num.map.output.key.fields={field}, and to keep each key's records \
+                 together, -D mapreduce.partition.keypartitioner.options=-k1,{key_fields} and \
+                 -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
+            );
+        }
+        JobFault::OrderedByLine(spec) => {
+            return format!("to order by any field of the line, give --sort-key {spec} instead");
         }
         JobFault::UnreadPartials => {
             "start the reducer with partcomb reduce and the same --op; if it is a script that does, add \
              -D partcomb.reducer.reads.partials=true"
         }
         JobFault::FinalInCombiner => "use partcomb combine there",
-        JobFault::ComparatorSeesTokens => {
-            "let partcomb job --sort-key set the order, or pass --group all for byte order"
-        }
+        JobFault::ComparatorSeesTokens => "pass --group all, which prints the keys in byte order",
         JobFault::UnknownComparator(true) => "pass --group adjacent",
         JobFault::UnknownComparator(false) => "pass --group adjacent if it tells all keys apart, or else --group all",
         JobFault::AmbiguousSeparator => "set all three alike, or pass --separator",
         JobFault::RoutedInReducer => "use --route in the mapper",
-        JobFault::NotBoosted => "start the job with partcomb boost, of the same release as --executable",
+        JobFault::NotBoosted => {
+            "start the job with partcomb boost, or print it again with partcomb job, of this release"
+        }
         JobFault::Unplanned => {
             "give the job that setting with -D, name the cluster's configuration in HADOOP_CONF_DIR, or drop boost"
         }
-        JobFault::Unrouted => "partcomb job prints such a command",
+        JobFault::Unrouted => "put each -D before the job's other options",
     };
     remedy.to_owned()
 }

@@ -4,6 +4,8 @@
 pub(crate) enum RunFault {
     /// The job needs Java or a cluster.
     NeedsHadoop,
+    /// The job names a command as its partitioner.
+    CommandAsPartitioner,
     /// The settings ask for this machine's file system, where a root stands in for HDFS.
     WantsMachine,
     /// A task's command failed.
@@ -17,6 +19,9 @@ pub(crate) enum RunFault {
 pub(super) fn remedy(fault: &RunFault) -> Option<String> {
     match fault {
         RunFault::NeedsHadoop => Some("run this job in Hadoop, with mapred streaming".to_owned()),
+        RunFault::CommandAsPartitioner => {
+            Some("Hadoop takes no command there, so end the mapper with partcomb partition --route".to_owned())
+        }
         RunFault::WantsMachine => Some("to use this machine's paths, run partcomb local --standalone".to_owned()),
         RunFault::Command | RunFault::Exited(_) | RunFault::Unreliable => None,
     }

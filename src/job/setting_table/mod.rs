@@ -46,6 +46,8 @@ pub(crate) enum InBoost {
     /// Our tasks follow it in Hadoop's place. The client passes on the value that it saw, and a task fails if the
     /// cluster has another.
     Plans,
+    /// It may be changed to make the job faster. The user's commands still see the plain job's value.
+    Tunes,
     /// The job runs unboosted, unless the setting has one of these values, with which it does nothing.
     Declines(&'static [&'static str]),
 }
@@ -134,22 +136,22 @@ settings! {
     KEY_VALUE_SEPARATOR = "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
         InCode("\t"), Follows, Plans, Passes, Ignores;
     LINES_PER_MAP = "mapreduce.input.lineinputformat.linespermap", Exported("1"), Follows, Keeps, Passes, Ignores;
-    LEAST_SPLIT = "mapreduce.input.fileinputformat.split.minsize", Exported("0"), Follows, Keeps, Passes, Reads;
+    MIN_SPLIT_SIZE = "mapreduce.input.fileinputformat.split.minsize", Exported("0"), Follows, Keeps, Passes, Reads;
     MAX_SPLIT_SIZE = "mapreduce.input.fileinputformat.split.maxsize", Unset, Follows, Keeps, Passes, Ignores;
     LOCAL_BLOCK_SIZE = "fs.local.block.size", InCode("33554432"), Follows, Keeps, Passes, Ignores;
     INPUT_CODECS = "io.compression.codecs", Unset, Follows, Keeps, Passes, Ignores;
 
     // How records cross each command's stdin and stdout.
     MAP_INPUT = "stream.map.input", InCode("text"), Follows, Plans, ShapesInput, Reads;
-    MAP_OUTPUT = "stream.map.output", InCode("text"), Follows, Plans, Converts("--whole-line"), Reads;
-    REDUCE_INPUT = "stream.reduce.input", InCode("text"), Follows, Plans, Converts("--whole-line"), Reads;
+    MAP_OUTPUT = "stream.map.output", InCode("text"), Follows, Plans, Rejects("--whole-line"), Reads;
+    REDUCE_INPUT = "stream.reduce.input", InCode("text"), Follows, Plans, Rejects("--whole-line"), Reads;
     REDUCE_OUTPUT = "stream.reduce.output", InCode("text"), Follows, Plans, ShapesOutput, Reads;
     IGNORES_KEYS = "stream.map.input.ignoreKey", Unset, Follows, Plans, ShapesInput, Ignores;
     MAP_INPUT_SEPARATOR = "stream.map.input.field.separator", InCode("\t"), Follows, Plans, Passes, Ignores;
     MAP_OUTPUT_SEPARATOR = "stream.map.output.field.separator",
-        InCode("\t"), Follows, Plans, Converts("--separator"), Defaults("--separator");
+        InCode("\t"), Follows, Plans, Rejects("--separator"), Defaults("--separator");
     REDUCE_INPUT_SEPARATOR = "stream.reduce.input.field.separator",
-        InCode("\t"), Follows, Plans, Converts("--separator"), Defaults("--separator");
+        InCode("\t"), Follows, Plans, Rejects("--separator"), Defaults("--separator");
     REDUCE_OUTPUT_SEPARATOR = "stream.reduce.output.field.separator", InCode("\t"), Follows, Plans, ShapesOutput, Reads;
     MAP_KEY_FIELDS = "stream.num.map.output.key.fields",
         InCode("1"), Follows, Plans, Converts("--key-fields"), Defaults("--key-fields");
@@ -181,7 +183,7 @@ settings! {
         Unset, Refuses(&KEY_FIELD_COMPARATORS), Declines(&KEY_FIELD_COMPARATORS), Passes, Ignores;
 
     // Hadoop's own shuffle.
-    SORT_BUFFER = "mapreduce.task.io.sort.mb", Exported("100"), PassesOn, Keeps, Passes, Ignores;
+    SORT_BUFFER = "mapreduce.task.io.sort.mb", Exported("100"), PassesOn, Tunes, Passes, Ignores;
     SPILL_SHARE = "mapreduce.map.sort.spill.percent", Unset, PassesOn, Keeps, Passes, Ignores;
     COMPRESSES_MAP_OUTPUT = "mapreduce.map.output.compress", Exported("false"), PassesOn, Keeps, Passes, Ignores;
     MAP_OUTPUT_CODEC = "mapreduce.map.output.compress.codec", Unset, PassesOn, Keeps, Passes, Ignores;
@@ -206,7 +208,7 @@ settings! {
     OUTPUT_KEY_CLASS = "mapreduce.job.output.key.class", Unset, Follows, Keeps, Passes, Ignores;
     OUTPUT_VALUE_CLASS = "mapreduce.job.output.value.class", Unset, Follows, Keeps, Passes, Ignores;
     PART_FILE_SEPARATOR = "mapreduce.output.textoutputformat.separator",
-        InCode("\t"), Follows, Plans, ShapesOutput, Ignores;
+        InCode("\t"), Follows, Keeps, ShapesOutput, Ignores;
     COMPRESSES_OUTPUT = "mapreduce.output.fileoutputformat.compress",
         Exported("false"), Follows, Keeps, Passes, Ignores;
     OUTPUT_CODEC = "mapreduce.output.fileoutputformat.compress.codec",
@@ -226,7 +228,7 @@ settings! {
     /// The values of `-cmdenv`, with spaces between.
     ADDED_ENVIRONMENT = "stream.addenvironment", Unset, Follows, Keeps, Passes, Ignores;
     /// Streaming cuts each setting to this length when it hands it to a command.
-    LONGEST_VARIABLE = "stream.jobconf.truncate.limit", Unset, Follows, Keeps, Passes, Ignores;
+    TRUNCATE_LIMIT = "stream.jobconf.truncate.limit", Unset, Follows, Keeps, Passes, Ignores;
     MAP_CORES = "mapreduce.map.cpu.vcores", Exported("1"), PassesOn, Keeps, Passes, Defaults("--threads");
     REDUCE_CORES = "mapreduce.reduce.cpu.vcores", Exported("1"), PassesOn, Keeps, Passes, Defaults("--threads");
     MAP_MEMORY = "mapreduce.map.memory.mb", Exported("-1"), PassesOn, Keeps, Passes, Ignores;
@@ -238,7 +240,7 @@ settings! {
     HADOOP_TEMP_FOLDER = "hadoop.tmp.dir", InCode("/tmp"), PassesOn, Keeps, Passes, Ignores;
 
     // When a task fails.
-    MINDS_FAILURE = "stream.non.zero.exit.is.failure", InCode("true"), Follows, Plans, Passes, Ignores;
+    EXIT_IS_FAILURE = "stream.non.zero.exit.is.failure", InCode("true"), Follows, Plans, Passes, Ignores;
     /// For so many milliseconds a task may show no sign of life.
     TIMEOUT = "mapreduce.task.timeout", Exported("600000"), Follows, Keeps, Passes, Reads;
     /// Commands are told the default, but a local job makes one attempt unless it sets this or the next.

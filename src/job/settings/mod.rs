@@ -8,9 +8,10 @@ use std::os::unix::ffi::OsStringExt;
 
 use bstr::ByteSlice;
 #[cfg(feature = "cli")]
-pub(crate) use stages::{Framing, Order};
+pub(crate) use stages::{Framing, Order, encode_command};
 
 use super::property::{self, *};
+use super::setting_table::default_of;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::java::unicode;
@@ -19,9 +20,9 @@ use crate::java::unicode;
 pub(crate) enum Settings {
     /// What Streaming hands to each command, always under the current names.
     Environment,
-    /// The same, but with these values in place of the ones that boosting has changed.
+    /// The environment of a boosted task, with the plain job's values in place of those that boosting has changed.
     Restored(BTreeMap<&'static str, Option<String>>),
-    /// By their current names, with any `${name}` still in the values.
+    /// Settings from a command line or a file, by their current names. Each `${name}` in a value is expanded when it is read.
     Given(BTreeMap<String, String>),
 }
 
@@ -44,14 +45,14 @@ impl Settings {
         values.into_iter().flatten().map(|(name, value)| (*name, value.as_deref()))
     }
 
-    /// Changes a given setting.
+    /// It does nothing unless the settings are [`Settings::Given`].
     pub fn set(&mut self, name: &str, value: &str) {
         if let Self::Given(values) = self {
             values.insert(name.to_owned(), value.to_owned());
         }
     }
 
-    /// Each that was given, with its value.
+    /// Each setting that was given, with its value.
     pub fn all(&self) -> impl Iterator<Item = (String, String)> {
         let given = if let Self::Given(values) = self { Some(values) } else { None };
         let all = given
@@ -60,23 +61,23 @@ impl Settings {
         all.filter(|(_, value)| !value.is_empty())
     }
 
-    /// A name, such as a class's, which Hadoop trims.
+    /// The value without the blanks around it, as Hadoop reads a class's name or a number.
     pub fn word(&self, name: &str) -> Option<String> {
         self.get(name).map(|value| unicode::decode(value.trim_ascii()).into_owned())
     }
 
+    /// As [`Settings::word`], with Hadoop's default for an unset setting. It is empty if there is no default either.
+    pub fn word_or_default(&self, name: &str) -> String {
+        self.word(name).unwrap_or_else(|| default_of(name).unwrap_or_default().to_owned())
+    }
+
     pub fn number<T: TryFrom<i64>>(&self, name: &str) -> Result<Option<T>> {
-        let parse = |text: String| {
-            let number = match text.to_ascii_lowercase().split_once("0x") {
-                Some((sign @ ("" | "-"), digits)) => i64::from_str_radix(&format!("{sign}{digits}"), 16),
-                _ => text.parse(),
-            };
-            number.ok().and_then(|number| number.try_into().ok()).ok_or_else(|| {
-                let text = quote(text.as_bytes());
-                Error::usage(format!("the job's {name} is {text}; set it to a whole number in range"))
-            })
-        };
-        self.word(name).map(parse).transpose()
+        self.word(name).map(|text| parse_number(name, &text)).transpose()
+    }
+
+    /// For a setting that has a default in the table.
+    pub fn number_or_default<T: TryFrom<i64>>(&self, name: &str) -> Result<T> {
+        parse_number(name, &self.word_or_default(name))
     }
 
     pub fn is_false(&self, name: &str) -> bool {
@@ -151,7 +152,20 @@ impl Settings {
     }
 }
 
-/// Puts a value in place of each `${name}`. Like Hadoop, it stops at the first name that has none, and gives up on a circle.
+/// Hadoop also reads hexadecimal numbers, after `0x`.
+fn parse_number<T: TryFrom<i64>>(name: &str, text: &str) -> Result<T> {
+    let number = match text.to_ascii_lowercase().split_once("0x") {
+        Some((sign @ ("" | "-"), digits)) => i64::from_str_radix(&format!("{sign}{digits}"), 16),
+        _ => text.parse(),
+    };
+    number.ok().and_then(|number| number.try_into().ok()).ok_or_else(|| {
+        let text = quote(text.as_bytes());
+        Error::usage(format!("the job's {name} is {text}; set it to a whole number in range"))
+    })
+}
+
+/// Replaces each `${name}` with that setting's value. Like Hadoop, it stops at the first name that has no value, and
+/// gives up on settings that refer to each other.
 fn expanded(value: &str, values: &BTreeMap<String, String>) -> String {
     const DEEPEST: usize = 20;
     let mut text = value.to_owned();
@@ -167,7 +181,8 @@ fn expanded(value: &str, values: &BTreeMap<String, String>) -> String {
     text
 }
 
-/// One of Java's system properties, or a variable: `env.X`, `env.X-if unset` or `env.X:-if unset or empty`.
+/// The value of one of Java's system properties, or of an environment variable written as `env.X`, `env.X-DEFAULT`
+/// or `env.X:-DEFAULT`. The last form also uses the default if the variable is empty.
 fn of_process(name: &str) -> Option<String> {
     let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
     match name.strip_prefix("env.").map(|rest| rest.split_once('-').ok_or(rest)) {

@@ -7,13 +7,14 @@ use crate::error::{Error, Result};
 use crate::format::binary;
 use crate::java::unicode;
 use crate::job::property::*;
+use crate::job::setting_table::{InBoost, InLocalJob, SETTINGS};
 use crate::record::Delimiter;
 use crate::sort::SortKeys;
 
 impl Settings {
     /// The command of the mapper, the combiner or the reducer, unless that is a Java class.
     pub fn command(&self, role: &str) -> Option<String> {
-        // With no `=` or `&` in it, the whole text is a form's first name.
+        // The command is URL-encoded. It has no bare `=` or `&`, so a form's parser returns all of it as the first name.
         self.get(role).and_then(|encoded| Some(form_urlencoded::parse(&encoded).next()?.0.into_owned()))
     }
 
@@ -25,11 +26,47 @@ impl Settings {
         }
     }
 
-    /// The first of some settings that has a value other than those with which it does nothing.
-    pub fn first_harmful(&self, listed: &[(&'static str, &[&str])]) -> Option<(&'static str, String)> {
-        listed.iter().find_map(|(name, harmless)| {
-            self.word(name).filter(|value| !harmless.contains(&value.as_str())).map(|value| (*name, value))
+    /// The name and the value of the first setting that a local job cannot follow.
+    pub fn first_refused_locally(&self) -> Option<(&'static str, String)> {
+        SETTINGS.iter().find_map(|setting| match setting.local {
+            InLocalJob::Refuses(harmless) => self.unless_harmless(setting.name, harmless),
+            _ => None,
         })
+    }
+
+    /// The name and the value of the first setting with which a job must run unboosted.
+    pub fn first_declined_by_boost(&self) -> Option<(&'static str, String)> {
+        SETTINGS.iter().find_map(|setting| match setting.boost {
+            InBoost::Declines(harmless) => self.unless_harmless(setting.name, harmless),
+            _ => None,
+        })
+    }
+
+    fn unless_harmless(&self, name: &'static str, harmless: &[&str]) -> Option<(&'static str, String)> {
+        let is_harmless = |value: &String| harmless.iter().any(|known| known.eq_ignore_ascii_case(value));
+        self.word(name).filter(|value| !is_harmless(value)).map(|value| (name, value))
+    }
+
+    /// The setting that names the format which writes the job's parts. `-lazyOutput` puts a wrapper around that format.
+    pub fn output_format_setting(&self) -> &'static str {
+        if self.word(OUTPUT_FORMAT).is_some_and(|class| class == LAZY_CLASS) {
+            LAZY_OUTPUT_FORMAT
+        } else {
+            OUTPUT_FORMAT
+        }
+    }
+
+    /// Whether the job ships a file that a task finds under this name.
+    pub fn ships(&self, name: &str) -> bool {
+        let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| self.word(list).unwrap_or_default());
+        lists.iter().flat_map(|list| list.split(',')).any(|uri| uri.rsplit(['/', '#']).next() == Some(name))
+    }
+
+    /// The names and values of the variables that `-cmdenv` sets. A space ends a value, as it does in Hadoop.
+    pub fn added_variables(&self) -> Vec<(String, String)> {
+        let added = self.word(ADDED_ENVIRONMENT).unwrap_or_default();
+        let pairs = added.split(' ').filter_map(|pair| pair.split_once('='));
+        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
     }
 
     /// The most values that the aggregate package counts as unique.
@@ -49,7 +86,7 @@ impl Settings {
         })
     }
 
-    /// A warning, if the comparator will not do what it seems to on keys of so many fields.
+    /// A warning, if the comparator will not do what it seems to, on keys that have this many fields.
     pub fn doubt_about_order(&self, separator: &[u8], fields: usize) -> Result<Option<Error>> {
         if self.get(COMPARATOR_OPTIONS).is_some() && self.get(COMPARATOR).is_none() {
             let class = KEY_FIELD_COMPARATORS[0];
@@ -60,11 +97,17 @@ impl Settings {
         let Order::Fields(keys) = self.order()? else { return Ok(None) };
         let outside = keys.specs.iter().find(|spec| spec.first_field as usize > fields);
         Ok(outside.filter(|_| keys.separator.bytes() == separator).map(|spec| {
-            let (field, fields) = (spec.first_field, counted(fields as u64, "field"));
-            Error::usage(format!("the comparator asks for field {field}, but it sees only the key, which has {fields}"))
-                .because(JobFault::ComparatorOutsideKey(spec.to_string()))
+            let field = spec.first_field;
+            let has = counted(fields as u64, "field");
+            Error::usage(format!("the comparator asks for field {field}, but it sees only the key, which has {has}"))
+                .because(JobFault::ComparatorOutsideKey { spec: spec.to_string(), field, key_fields: fields })
         }))
     }
+}
+
+/// A command as Streaming keeps it in a setting.
+pub(crate) fn encode_command(command: &str) -> String {
+    form_urlencoded::byte_serialize(command.as_bytes()).collect()
 }
 
 /// How Hadoop sorts a job's keys.

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Additions;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 
 #[derive(Default)]
 pub(crate) struct StreamingCommand {
-    /// All but `-files`.
+    /// Every argument but `-files`.
     pub arguments: Arguments,
     /// Each path, and its name in a task.
     pub files: Vec<(PathBuf, String)>,
@@ -23,17 +22,6 @@ impl StreamingCommand {
         }
         self.arguments.push("D", format!("{property}={}", String::from_utf8_lossy(value)));
         Ok(())
-    }
-
-    /// Defines those of the properties that the user has left open.
-    pub(super) fn define_unless_added(
-        &mut self,
-        properties: &[&str],
-        value: impl AsRef<[u8]>,
-        additions: &Additions,
-    ) -> Result<()> {
-        let added = additions.settings()?;
-        properties.iter().filter(|name| added.get(name).is_none()).try_for_each(|name| self.define(name, &value))
     }
 
     pub(super) fn option(&mut self, name: &'static str, value: impl Into<String>) {
@@ -70,14 +58,14 @@ impl StreamingCommand {
 /// Whether a value reaches a task's commands unchanged. A JVM in the C locale turns other characters than
 /// ASCII's into question marks.
 pub(super) fn can_define(value: &[u8]) -> bool {
-    str::from_utf8(value).is_ok_and(|text| text.is_ascii() && setting("", text).is_ok())
+    str::from_utf8(value).is_ok_and(|text| text.is_ascii() && checked_setting("", text).is_ok())
 }
 
 fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }
 
-/// Hadoop reads a shipped path as a URI, and then reads its last part as another.
+/// Whether Hadoop can ship a path. It parses the path as a URI, and then parses the file's name as a URI again.
 fn is_plain_uri(path: &str) -> bool {
     let has_false_scheme = path.split('/').next().is_some_and(|first| first.trim_end_matches(':').contains(':'));
     !file_name(path).is_empty()
@@ -86,8 +74,8 @@ fn is_plain_uri(path: &str) -> bool {
         && path.chars().all(|character| character.is_alphanumeric() || "/._-+=@~:".contains(character))
 }
 
-/// Text that goes into the job's XML, where Hadoop also expands `${name}`.
-pub(super) fn setting<'a>(name: &str, text: &'a str) -> Result<&'a str> {
+/// Refuses text that would not survive the job's XML, where Hadoop also expands `${name}`. `name` is for the message.
+pub(super) fn checked_setting<'a>(name: &str, text: &'a str) -> Result<&'a str> {
     let is_garbled = text.is_empty()
         || text.contains("${")
         || text.chars().any(|character| character.is_control() && character != '\t');

@@ -1,29 +1,28 @@
-//! A job as `job` and `run` describe it, and the Streaming job that does it.
+//! A job as `job` and `run` describe it: a record job, and the Streaming job in whose tasks it runs.
 //!
-//! Usually partcomb's own tasks handle the records, and Hadoop carries them in blocks. Two kinds of job are
-//! ordinary Streaming jobs instead: one whose added settings shape Hadoop's shuffle, and one whose mapper is
-//! followed by a `combine` that leaves too few records for blocks to gain anything.
+//! `job` prints that Streaming job, boosted. `run` gives both to the local runner.
 
 mod additions;
 mod command;
-mod crossing;
-mod ordinary;
+mod conversion;
+mod shuffled_lines;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::additions::Additions;
 pub(crate) use self::command::StreamingCommand;
-use self::command::setting;
-pub(crate) use self::crossing::crossing;
+use self::command::{can_define, checked_setting};
+pub(crate) use self::conversion::{GivenOptions, convert_to_options};
+pub(crate) use self::shuffled_lines::shuffled_lines;
 use crate::combine::Op;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::job::property::*;
-use crate::job::words::{ShellStage, task_command};
+use crate::job::words::shell_step;
 use crate::partition::{Choice, Scheme};
-use crate::record::Key;
+use crate::record::{Column, Key};
 use crate::task::record_job::{Operations, RecordJob};
 
 pub(crate) struct Description {
@@ -31,113 +30,74 @@ pub(crate) struct Description {
     pub output: String,
     pub executable: PathBuf,
     pub files: Vec<PathBuf>,
-    /// Shell commands.
-    pub mapper: Option<String>,
-    pub reducer: Option<String>,
     pub records: RecordJob,
     pub choice: Choice,
-    /// Whether `TotalOrderPartitioner` can read the split points as they are.
-    pub has_hadoops_own_file: bool,
-    /// Whether the operations also run as Hadoop's `-combiner`, where the job is an ordinary one.
-    pub combines_in_hadoop: bool,
-    /// Of each stage in a task, if not the default.
-    pub memory: Option<usize>,
     pub additions: Additions,
 }
 
-/// Who handles a job's records.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(crate) enum Handler {
-    /// Hadoop's shuffle, as the job's settings describe it.
-    Hadoop,
-    /// The [`RecordJob`].
-    Partcomb,
-}
-
 impl Description {
-    /// Finds now what would otherwise fail in every task, or worse, would not.
+    /// Refuses now what would otherwise fail in every task, or would give a wrong result.
     pub fn check(&self) -> Result<()> {
-        if [&self.mapper, &self.reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
+        let RecordJob { mapper, reducer, reading, operations, placer, shuffled, .. } = &self.records;
+        if [mapper, reducer].into_iter().flatten().any(|command| command.trim().is_empty()) {
             return Err(Error::usage("a mapper or a reducer needs a command"));
         }
-        self.additions.check_order(&self.records)?;
-        let RecordJob { reading, operations, placer, crossing, .. } = &self.records;
+        if let Some(column) = self.first_named_column().filter(|_| mapper.is_some()) {
+            let problem = format!("a mapper may move columns, so {column} cannot be found in its output by name");
+            return Err(Error::usage(problem).because(JobFault::NameAfterMapper));
+        }
         let Some(Operations { recipe, .. }) = operations else { return Ok(()) };
         recipe.check(Some(&reading.rule).filter(|_| !matches!(reading.format, Format::Csv)))?;
         let hashes_whole_keys = !matches!(
             self.choice.scheme,
             Scheme::KeyField { .. } | Scheme::Binary { .. } | Scheme::Range(_) | Scheme::Table(..)
-        ) && !crossing.selection.places_apart()
+        ) && !shuffled.selection.places_apart()
             && placer.selector.prefix.is_none();
-        Err(if recipe.rekey.is_some() && hashes_whole_keys && self.partitions() > 1 {
-            Error::usage("rekeying would leave one new key in several part files").because(JobFault::RekeyedApart)
+        if recipe.rekey.is_some() && hashes_whole_keys && self.partitions() > 1 {
+            Err(Error::usage("rekeying would leave one new key in several part files").because(JobFault::RekeyedApart))
         } else if reading.selection.order_key == Key::WholeLine && recipe.ops != [Op::Count] {
-            Error::usage("where the whole line is the key, a job has no values, so it can only count")
+            Err(Error::usage("where the whole line is the key, a job has no values, so it can only count"))
         } else {
-            return Ok(());
-        })
+            Ok(())
+        }
+    }
+
+    fn first_named_column(&self) -> Option<&Column> {
+        let RecordJob { reading, operations, .. } = &self.records;
+        let keys = [&reading.selection.order_key, &reading.selection.partition_key];
+        let keys = keys.into_iter().flat_map(Key::columns).map(|key| &key.column);
+        let values = operations.iter().flat_map(|operations| operations.recipe.read.iter().flatten());
+        keys.chain(values).find(|column| matches!(column, Column::Name(_)))
     }
 
     fn partitions(&self) -> u32 {
         self.records.placer.partitioner.partitions()
     }
 
-    /// Hadoop must handle the records where the added settings speak of its shuffle.
-    pub fn handler(&mut self) -> Result<Handler> {
-        let Some(setting) = self.additions.shaping_setting()? else { return Ok(Handler::Partcomb) };
-        if self.hadoops_placement().is_some() {
-            return Ok(Handler::Hadoop);
-        }
-        if let Some(order) = self.additions.take_order(&self.records)? {
-            self.records.crossing.order = Some(order);
-        }
-        match self.additions.shaping_setting()? {
-            None | Some(COMBINER) => Ok(Handler::Partcomb),
-            Some(_) => Err(Error::usage(format!(
-                "partcomb reads, places and orders this job's records itself, so Hadoop's {setting} would not apply"
-            ))
-            .because(JobFault::AlreadySet)),
-        }
-    }
-
-    /// Whether an ordinary job, with no blocks, gives what the record job would and is as fast.
-    pub fn gains_nothing_from_blocks(&self) -> bool {
-        let RecordJob { reading, operations, .. } = &self.records;
-        let takes_any_order = |Operations { recipe, .. }: &Operations| {
-            !recipe.skip_invalid && !recipe.ops.iter().any(|op| op.depends_on_order())
-        };
-        // These separators make a table, whose rules Hadoop does not know.
-        let is_table = matches!(reading.rule.separator.bytes(), b"," | b";");
-        operations.as_ref().is_some_and(takes_any_order)
-            && self.mapper.is_some()
-            && self.reducer.is_none()
-            && !is_table
-            && self.hadoops_placement().is_some()
-    }
-
-    /// The job as Streaming's arguments. Where partcomb handles the records, its steps are just the user's commands.
-    pub fn command(&self, handler: Handler) -> Result<StreamingCommand> {
+    /// The Streaming job, before it is boosted. Its steps are the user's commands, which the record job will run.
+    pub fn command(&self) -> Result<StreamingCommand> {
         let mut command = StreamingCommand::default();
         command.ship(&self.executable, Some("partcomb"))?;
         for file in self.files.iter().map(PathBuf::as_path).chain(self.unshipped_programs()) {
             command.ship(file, None)?;
         }
         for (option, path) in self.inputs.iter().map(|input| ("input", input)).chain([("output", &self.output)]) {
-            command.option(option, path_setting(option, path)?);
+            command.option(option, checked_path(option, path)?);
         }
         command.option("numReduceTasks", self.partitions().to_string());
-        match handler {
-            Handler::Hadoop => self.add_ordinary_steps(&mut command)?,
-            Handler::Partcomb => self.add_users_steps(&mut command)?,
+        command.option("mapper", shell_step(self.records.mapper.as_deref()));
+        command.option("reducer", shell_step(self.records.reducer.as_deref()));
+        self.define_records(&mut command)?;
+        if self.records.needs_whole_files() {
+            command.define(MIN_SPLIT_SIZE, WHOLE_FILES.to_string())?;
         }
-        let has_only_the_users_commands = self.mapper.is_some() && self.reducer.is_some();
-        self.additions.add_to(&mut command, self.records.operations.is_some(), has_only_the_users_commands)?;
+        self.additions.add_to(&mut command)?;
         Ok(command)
     }
 
-    /// A command's program that is written as `./NAME` must be in the task's folder.
+    /// The programs that the user's commands name as `./NAME`, and that `--file` does not ship.
     fn unshipped_programs(&self) -> impl Iterator<Item = &Path> {
-        let commands = [&self.mapper, &self.reducer].into_iter().flatten();
+        let commands = [&self.records.mapper, &self.records.reducer].into_iter().flatten();
         let programs =
             commands.flat_map(|command| command.split('|')).filter_map(|stage| stage.split_whitespace().next());
         let mut names: Vec<_> = programs.filter_map(|program| program.strip_prefix("./")).map(Path::new).collect();
@@ -149,34 +109,56 @@ impl Description {
         })
     }
 
-    fn add_users_steps(&self, command: &mut StreamingCommand) -> Result<()> {
-        let RecordJob { reading, operations, crossing, .. } = &self.records;
+    /// Describes the records in Hadoop's settings. Those decide how the job's last lines are written, and partcomb's
+    /// own commands read them if the user's commands run one.
+    fn define_records(&self, command: &mut StreamingCommand) -> Result<()> {
+        let RecordJob { reading, shuffled, reducer, .. } = &self.records;
+        let added = self.additions.settings()?;
+        let has_combiner = added.get(COMBINER_CLASS).is_some();
+        let unless_added = |name: &&str| added.get(name).is_none();
         let separator = reading.rule.separator.bytes();
-        let has_plain_keys = matches!(reading.format, Format::Lines)
-            && command::can_define(separator)
-            && match operations {
-                Some(_) => matches!(reading.selection.order_key, Key::Leading | Key::Columns(_)),
-                None => reading.selection.order_key == Key::Leading,
-            };
-        // Hadoop cuts a reducer's lines into a key and a value, and adds a separator to a line that has none.
-        let cuts_lines = has_plain_keys
-            && (self.additions.shapes_the_output()?
-                || self.reducer.is_some() && (operations.is_some() || crossing.order.is_none() && !reading.header));
-        self.define_records(command, cuts_lines)?;
-        if self.records.needs_whole_files() {
-            command.define(LEAST_SPLIT, WHOLE_FILES.to_string())?;
+        if separator != b"\t" && can_define(separator) {
+            let for_output = [REDUCE_OUTPUT_SEPARATOR, PART_FILE_SEPARATOR].into_iter().filter(unless_added);
+            let mut names = [MAP_OUTPUT_SEPARATOR, REDUCE_INPUT_SEPARATOR].into_iter().chain(for_output);
+            names.try_for_each(|name| command.define(name, separator))?;
         }
-        for (option, step) in [("mapper", &self.mapper), ("reducer", &self.reducer)] {
-            command.option(option, task_command(&Vec::from_iter(step.clone().map(ShellStage::Shell))));
+        if let fields @ 2.. = shuffled.key_fields {
+            command.define(MAP_KEY_FIELDS, fields.to_string())?;
+            // This count also cuts a combiner's keys. The user's reducer may print fewer fields.
+            if (reducer.is_none() || has_combiner) && unless_added(&REDUCE_KEY_FIELDS) {
+                command.define(REDUCE_KEY_FIELDS, fields.to_string())?;
+            }
+        }
+        if !self.writes_keys_and_values()? {
+            [REDUCE_INPUT, REDUCE_OUTPUT].iter().try_for_each(|stream| command.define(stream, "keyonlytext"))?;
+            // Hadoop wants a mapper's records to have the same classes as its combiner's.
+            if has_combiner {
+                command.define(MAP_OUTPUT, "keyonlytext")?;
+            }
         }
         Ok(())
     }
+
+    /// Whether Hadoop is to cut the job's last lines into a key and a value, as it does in any Streaming job. That adds
+    /// a separator to a line which has none. Otherwise the lines are written as they are.
+    fn writes_keys_and_values(&self) -> Result<bool> {
+        let RecordJob { reading, operations, shuffled, reducer, .. } = &self.records;
+        let key_starts_line = match operations {
+            Some(_) => matches!(reading.selection.order_key, Key::Leading | Key::Columns(_)),
+            None => reading.selection.order_key == Key::Leading,
+        };
+        let can_be_cut =
+            key_starts_line && matches!(reading.format, Format::Lines) && can_define(reading.rule.separator.bytes());
+        let has_plain_reducer =
+            reducer.is_some() && (operations.is_some() || shuffled.order.is_none() && !reading.header);
+        Ok(can_be_cut && (has_plain_reducer || self.additions.shapes_the_output()?))
+    }
 }
 
-fn path_setting<'a>(option: &str, path: &'a str) -> Result<&'a str> {
+fn checked_path<'a>(option: &str, path: &'a str) -> Result<&'a str> {
     if path.starts_with('-') {
         let path = quote(path.as_bytes());
         return Err(Error::usage(format!("Hadoop would take the path {path} for an option; start it with ./")));
     }
-    setting(&format!("-{option}"), path)
+    checked_setting(&format!("-{option}"), path)
 }

@@ -12,11 +12,8 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::detect::is_lzo_file;
 use crate::job::globs::list;
-use crate::job::property::INPUTS;
+use crate::job::property::{INPUTS, RECURSIVE, SKIPS_FOLDERS};
 use crate::job::settings::Settings;
-
-const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
-const SKIPS_FOLDERS: &str = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
 
 /// A regular file that a job reads.
 pub(crate) struct JobFile {

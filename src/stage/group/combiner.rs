@@ -31,6 +31,8 @@ pub struct Combiner {
     /// Whether `combine` must print one sorted sequence. If so, it spills when memory is full. Otherwise it prints what
     /// it has and starts again.
     pub(crate) never_cuts: bool,
+    /// Under [`Group::Adjacent`]: whether each record is a group of its own, even beside one with the same key.
+    pub(crate) keeps_records_apart: bool,
     /// Whether it is an error if every record is dropped as invalid. A task leaves this off, since it sees only part of
     /// the data.
     pub(crate) needs_a_valid_record: bool,
@@ -50,6 +52,7 @@ impl Combiner {
             routing: None,
             order: None,
             never_cuts: false,
+            keeps_records_apart: false,
             needs_a_valid_record: false,
             after_key: None,
         }

@@ -13,13 +13,18 @@ use crate::stage::output::StageOutput;
 pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
     // An operation that collects values prints a huge group in pieces. Where it cuts must not depend on chunk
     // boundaries, so it runs on one thread.
-    if setup.combiner.recipe.collects() { serial(setup, pipeline, output) } else { parallel(setup, pipeline, output) }
+    if setup.combiner.recipe.collects() || setup.combiner.keeps_records_apart {
+        serial(setup, pipeline, output)
+    } else {
+        parallel(setup, pipeline, output)
+    }
 }
 
 fn serial(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
     let mut intake = GroupIntake::<Neighbours>::new(setup);
     let mut collapser = Collapser::new(setup);
     intake.accumulator.groups.group_budget = setup.group_budget();
+    intake.accumulator.groups.keep_rows_apart(setup.combiner.keeps_records_apart);
     let result = pipeline.serial(|batch, _, may_wait| {
         intake.read(batch, |groups| collapser.settle(groups, &mut |text| output.drain_while_merging(text)))?;
         let text = &mut collapser.printer.text;

@@ -18,7 +18,7 @@ use zstd::bulk::{Compressor, Decompressor};
 
 use crate::error::{Error, Result};
 use crate::java::{TEXT_SEED, hash31};
-use crate::task::exchange::{take_len, take_piece, write_len};
+use crate::task::prefixed::{take_field, take_len, write_len};
 use crate::task::stream::{Emit, LONGEST_LINE};
 
 const VERSION: u8 = 1;
@@ -27,21 +27,22 @@ const HEADER_LEN: usize = 1 + 5 * 4;
 const BLOCK_SIZE: usize = 1 << 20;
 /// Higher levels take much longer and save little.
 const ZSTD_LEVEL: i32 = 1;
-/// So many digits of base 31 reach every partition.
+/// A token has this many digits of base 31, which is enough to reach every partition.
 const TOKEN_LEN: usize = 5;
-/// What follows the origin in a key.
+/// The number of bytes that follow the origin in a key.
 const KEY_TAIL: usize = 8 + TOKEN_LEN;
-/// A key's values are handed over in stretches of about this size, which keeps the pages of a shuffle small.
-const STRETCH: usize = 1 << 10;
+/// A key's values are handed over about this many bytes at a time, which keeps the pages of a shuffle small.
+const VALUES_AT_ONCE: usize = 1 << 10;
 
 /// Makes the blocks of one map.
 pub(crate) struct Packer<'a> {
-    /// Orders this map among the others.
+    /// Bytes that order this map among the others.
     origin: &'a [u8],
     partitions: u32,
     emit: &'a mut Emit<'a>,
     compressor: Compressor<'static>,
-    blocks: u64,
+    /// How many blocks it has emitted.
+    pub blocks: u64,
     partition: u32,
     sections: [Vec<u8>; 3],
     last_key: Vec<u8>,
@@ -71,7 +72,7 @@ impl<'a> Packer<'a> {
         Ok(())
     }
 
-    /// Ends the block at hand, if there is one.
+    /// Emits the current block, unless it is empty.
     pub fn flush(&mut self) -> Result<()> {
         if self.sections[0].is_empty() {
             return Ok(());
@@ -97,7 +98,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-/// How many bytes two keys start with.
+/// The length of the prefix that two keys share.
 #[inline(always)]
 fn shared_len(left: &[u8], right: &[u8]) -> usize {
     let mut shared = 0;
@@ -175,7 +176,7 @@ impl Unpacker {
     }
 }
 
-/// None if the sections do not fit each other.
+/// Hands over the records of a block's three sections. None if the sections do not fit each other.
 fn walk(
     mut lengths: &[u8],
     mut keys: &[u8],
@@ -190,8 +191,8 @@ fn walk(
         let mut values = all_values.split_off(..take_len(&mut lengths)?)?;
         while !values.is_empty() {
             let mut rest = values;
-            while !rest.is_empty() && values.len() - rest.len() < STRETCH {
-                take_piece(&mut rest)?;
+            while !rest.is_empty() && values.len() - rest.len() < VALUES_AT_ONCE {
+                take_field(&mut rest)?;
             }
             if let Err(error) = take(&key, values.split_off(..values.len() - rest.len())?) {
                 return Some(Err(error));

@@ -1,42 +1,45 @@
 //! Runs the user's commands inside one of Hadoop's tasks, as Hadoop itself would have.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ffi::OsString;
+use std::io;
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
+use std::process::Command;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::error::Result;
 use crate::error::cause::RunFault;
-use crate::error::show::quote;
-use crate::error::{Error, Result};
 use crate::io::{Monitor, Phase};
 use crate::job::Task;
-use crate::job::property::{self, CACHED_FILES, COUNTS_MAP_RECORDS, MINDS_FAILURE, SHIPPED_FILES};
+use crate::job::property::{self, COUNTS_MAP_RECORDS, TASK_INDEX};
 use crate::job::settings::Settings;
 use crate::sort::Resources;
-use crate::sync;
-use crate::task::children::{Children, Pipes};
-use crate::task::host::{self, Call, Consumer, Host, Producer, Role};
-use crate::task::{program, reporter};
-
-/// A longer line of stderr is passed on in pieces.
-const LONGEST_LOG_LINE: u64 = 1 << 20;
+use crate::sync::lock;
+use crate::task::children::Children;
+use crate::task::command::{Failure, Progress, Supervisor, UserCommand};
+use crate::task::counter::{Counter, OWN_GROUP};
+use crate::task::host::{Call, Consumer, Host, Producer};
+use crate::task::load::Load;
+use crate::task::program::ProgramSearch;
+use crate::task::role::Role;
+use crate::task::{cpu, reporter};
 
 pub(crate) struct HadoopHost<'a> {
-    /// Those of the plain job.
+    /// The settings of the plain job.
     settings: &'a Settings,
     resources: Resources,
     children: &'a Children,
     /// Writes whole lines to the task's stderr.
     log: &'a (dyn Fn(&[u8]) + Sync),
-    counts: Mutex<BTreeMap<String, u64>>,
-    last_sign_of_life: Mutex<Instant>,
-    interval: Duration,
-    /// For a copy of a program that may not be run where it lies.
-    spare: OnceLock<io::Result<TempDir>>,
+    started: Instant,
+    counts: Mutex<BTreeMap<Counter, u64>>,
+    last_heartbeat: Mutex<Instant>,
+    heartbeat_interval: Duration,
+    temp_folder: OnceLock<io::Result<TempDir>>,
 }
 
 impl<'a> HadoopHost<'a> {
@@ -47,39 +50,58 @@ impl<'a> HadoopHost<'a> {
         children: &'a Children,
         log: &'a (dyn Fn(&[u8]) + Sync),
     ) -> Self {
-        let last_sign_of_life = Mutex::new(Instant::now());
-        let interval = task.status_interval();
         Self {
             settings,
             resources,
             children,
             log,
+            started: Instant::now(),
             counts: Mutex::default(),
-            last_sign_of_life,
-            interval,
-            spare: OnceLock::new(),
+            last_heartbeat: Mutex::new(Instant::now()),
+            heartbeat_interval: task.status_interval(),
+            temp_folder: OnceLock::new(),
         }
     }
 
-    /// Hadoop's own counters count blocks, so these give the records.
-    pub fn report_counts(&self) {
-        for (name, amount) in sync::lock(&self.counts).iter().filter(|(_, amount)| **amount > 0) {
-            self.report(name, *amount);
+    /// Corrects one of Hadoop's own counters, to which Hadoop has added the number of `blocks` in place of the number
+    /// of records. With None, Hadoop has seen the records themselves, and its count is right.
+    pub(super) fn hadoop_has_counted(&self, counter: Counter, blocks: Option<u64>) {
+        let Some(blocks) = blocks else { return };
+        let records = lock(&self.counts).get(&counter).copied().unwrap_or(0);
+        // A map divides by this counter when it spills, so it must not fall to 0.
+        let records = if counter == Counter::MapOutputRecords { records.max(blocks.min(1)) } else { records };
+        if records != blocks {
+            self.report(counter, records as i64 - blocks as i64);
         }
     }
 
-    fn report(&self, name: &str, amount: u64) {
-        (self.log)((reporter::counter(self.settings, name, amount) + "\n").as_bytes());
+    /// Reports the counters that Hadoop does not have. Call this last.
+    pub fn report_own_counters(&self) {
+        self.count(Counter::OwnCpu, cpu::own_millis());
+        for (&counter, &amount) in lock(&self.counts).iter().filter(|(counter, _)| counter.group() == OWN_GROUP) {
+            if amount > 0 || matches!(counter, Counter::CommandCpu(_) | Counter::OwnCpu) {
+                self.report(counter, amount as i64);
+            }
+        }
     }
 
-    fn start(&self, call: Call) -> io::Result<Child> {
-        let lists = [SHIPPED_FILES, CACHED_FILES].map(|list| self.settings.word(list).unwrap_or_default()).join(",");
-        let is_shipped = |name: &str| lists.split(',').any(|file| file.rsplit(['/', '#']).next() == Some(name));
-        let spare = || match self.spare.get_or_init(TempDir::new) {
+    fn report(&self, counter: Counter, amount: i64) {
+        (self.log)((reporter::task_counter(self.settings, counter, amount) + "\n").as_bytes());
+    }
+
+    /// The command gets the plain job's settings in its environment.
+    fn command(&self, call: Call) -> io::Result<Command> {
+        let temp_folder = || match self.temp_folder.get_or_init(TempDir::new) {
             Ok(folder) => Ok(folder.path().to_owned()),
             Err(error) => Err(error.kind().into()),
         };
-        let mut command = program::command(call.command, &std::env::current_dir()?, is_shipped, &spare)?;
+        let search = ProgramSearch {
+            folder: &std::env::current_dir()?,
+            path: self.path_of_jvm()?,
+            is_shipped: &|name| self.settings.ships(name),
+            temp_folder: &temp_folder,
+        };
+        let mut command = search.command(call)?;
         for (name, value) in self.settings.restored() {
             match value {
                 Some(value) => command.env(property::variable(name), value),
@@ -90,25 +112,17 @@ impl<'a> HadoopHost<'a> {
             let names = property::old_names(COUNTS_MAP_RECORDS).chain([COUNTS_MAP_RECORDS]);
             command.envs(names.map(|name| (property::variable(name), "false")));
         }
-        self.children.start(&mut command)
+        Ok(command)
     }
 
-    /// A command's stderr goes on line by line, so that no line of ours lands in the middle of one.
-    fn relay(&self, stderr: impl Read, is_idle: bool) -> Result<()> {
-        let mut stderr = BufReader::new(stderr);
-        let mut line = Vec::new();
-        let prefix = self.settings.reporter_prefix();
-        loop {
-            line.clear();
-            let read = stderr.by_ref().take(LONGEST_LOG_LINE).read_until(b'\n', &mut line);
-            if read.map_err(|error| Error::io("read a command's stderr", error))? == 0 {
-                return Ok(());
-            }
-            line.extend((!line.ends_with(b"\n")).then_some(b'\n'));
-            if !(is_idle && line.starts_with(prefix.as_bytes())) {
-                (self.log)(&line);
-            }
+    /// Our own `PATH` is the JVM's, unless `-cmdenv` has replaced it.
+    fn path_of_jvm(&self) -> io::Result<Option<OsString>> {
+        if self.settings.added_variables().iter().all(|(name, _)| name != "PATH") {
+            return Ok(std::env::var_os("PATH"));
         }
+        let environment = std::fs::read(format!("/proc/{}/environ", std::os::unix::process::parent_id()))?;
+        let path = environment.split(|&byte| byte == 0).find_map(|variable| variable.strip_prefix(b"PATH="));
+        Ok(path.map(|path| OsString::from_vec(path.to_vec())))
     }
 }
 
@@ -121,40 +135,40 @@ impl Host for HadoopHost<'_> {
         self.resources.clone()
     }
 
-    fn pipe(&self, call: Call, producer: Producer, consumer: Consumer) -> Result<()> {
-        let failure =
-            |what: String| Error::data(format!("the {} {} {what}", call.role, quote(call.command.as_bytes())));
-        let child = self.start(call);
-        let child = child.map_err(|error| failure(format!("cannot be started: {error}")).because(RunFault::Command))?;
-        let may_fail = self.settings.is_false(MINDS_FAILURE);
-        let mut has_read_all = true;
-        let producer: Producer = Box::new(|stdin| producer(&mut WatchedPipe(stdin, self)));
-        let pipes = Pipes {
-            feed: |stdin| host::feed(stdin, producer).map(|all| has_read_all = all),
-            collect: |stdout| consumer(&mut WatchedPipe(stdout, self)),
-            listen: |stderr| self.relay(stderr, call.is_idle),
-        };
-        let status = self.children.finish(child, may_fail, pipes)?;
-        if !status.success() && !may_fail {
-            // Java reports a signal as a shell does.
-            let code = status.code().unwrap_or(128 + status.signal().unwrap_or_default());
-            return Err(failure(format!("exited with status {code}")).because(RunFault::Exited(code as u8)));
-        } else if !has_read_all {
-            return Err(failure("ended without reading its input".to_owned()).because(RunFault::Command));
-        }
-        Ok(())
+    fn has_one_map(&self) -> bool {
+        false
     }
 
-    fn count(&self, name: &str, amount: u64) {
-        *sync::lock(&self.counts).entry(name.to_owned()).or_default() += amount;
+    fn run_command(&self, call: Call, stdin: Producer, stdout: Consumer) -> Result<()> {
+        let relay = Relay { host: self, dropped_prefix: call.is_idle.then(|| self.settings.reporter_prefix()) };
+        let command = UserCommand { host: self, children: self.children, supervisor: &relay, call };
+        command.run(self.command(call), stdin, stdout).map_err(|failure| match failure {
+            // The task exits as its command did, so that Hadoop's log shows the same status as for the plain job.
+            Failure::Command(error, Some(status)) => {
+                let code = status.code().unwrap_or(128 + status.signal().unwrap_or_default());
+                error.because(RunFault::Exited(code as u8))
+            }
+            Failure::Command(error, None) | Failure::Other(error) => error,
+        })?;
+        self.heartbeat()
     }
 
-    /// A counter that does not change is a sign of life which leaves the user's status line in place.
-    fn go_on(&self) -> Result<()> {
-        let mut last = sync::lock(&self.last_sign_of_life);
-        if last.elapsed() >= self.interval {
+    fn count(&self, counter: Counter, amount: u64) {
+        *lock(&self.counts).entry(counter).or_default() += amount;
+    }
+
+    fn report_load(&self, load: Load) {
+        let partition = self.settings.word(TASK_INDEX).unwrap_or_default();
+        let seconds = self.started.elapsed().as_secs_f64();
+        (self.log)(format!("partcomb: reducer {partition} took {seconds:.1} s for {load}\n").as_bytes());
+    }
+
+    /// Adding 0 to a counter is progress to Hadoop. Unlike a status line, it leaves the user's own status in place.
+    fn heartbeat(&self) -> Result<()> {
+        let mut last = lock(&self.last_heartbeat);
+        if last.elapsed() >= self.heartbeat_interval {
             *last = Instant::now();
-            self.report("Map output records", 0);
+            self.report(Counter::OwnCpu, 0);
         }
         Ok(())
     }
@@ -162,25 +176,30 @@ impl Host for HadoopHost<'_> {
 
 impl Monitor for HadoopHost<'_> {
     fn progress(&self, _: Phase) {
-        let _ = self.go_on();
+        let _ = self.heartbeat();
     }
 }
 
-/// A command's pipe. As in the plain job, a task is alive while its command reads or prints, and no longer.
-struct WatchedPipe<'a, P>(P, &'a HadoopHost<'a>);
-
-impl<P: Read> Read for WatchedPipe<'_, P> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|_| _ = self.1.go_on())
-    }
+/// Passes a command's stderr and its progress on to Hadoop.
+struct Relay<'a> {
+    host: &'a HadoopHost<'a>,
+    /// Lines that start with this are not passed on.
+    dropped_prefix: Option<String>,
 }
 
-impl<P: Write> Write for WatchedPipe<'_, P> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|_| _ = self.1.go_on())
+impl Supervisor for Relay<'_> {
+    /// Each line gets an end, so that no line of ours is taken for a part of it.
+    fn stderr_line(&self, line: &[u8]) -> Result<()> {
+        match line.last() {
+            _ if self.dropped_prefix.as_ref().is_some_and(|prefix| line.starts_with(prefix.as_bytes())) => {}
+            Some(b'\n' | b'\r') => (self.host.log)(line),
+            _ => (self.host.log)(&[line, b"\n"].concat()),
+        }
+        Ok(())
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+    /// As in the plain job, a task times out if its command neither reads nor prints.
+    fn tick(&self, progress: Progress) -> Result<()> {
+        if progress.has_moved { self.host.heartbeat() } else { Ok(()) }
     }
 }

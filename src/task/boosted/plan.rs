@@ -1,211 +1,200 @@
 //! What boosting changes in a job's settings. The client plans that, and each task checks that it came true.
 //!
-//! The settings of the plain job travel in one setting of ours. A task reads them in place of the changed
-//! ones, and hands them to the user's commands.
+//! A task reads the plain job's settings in place of the changed ones, and hands them to the user's commands.
 
-use std::collections::BTreeMap;
-
+use super::adapter::{self, Adapter};
+use super::plain_job;
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::format::binary::Writable;
 use crate::io::parts::MAX_PARTS;
 use crate::job::property::*;
+use crate::job::setting_table::{InBoost, SETTINGS, default_of};
 use crate::job::settings::{Framing, Settings};
 use crate::record::KeyRule;
 use crate::task::class::Classes;
+use crate::task::role::Role;
 use crate::task::step::{Program, Step};
-use crate::task::steps::{self, Reduction};
-use crate::task::stream::Outlet;
+use crate::task::steps::{self, Placing, Reduction};
+use crate::task::stream::OutputReader;
 
-/// It ends that form, to show that nothing was cut off.
-const LAST_ENTRY: (&str, &str) = ("format", "1");
-/// The name under which a task finds the split points of `TotalOrderPartitioner`, if not under Hadoop's own.
+/// The name under which a task finds the split points of `TotalOrderPartitioner`, if the job gives them a path.
 pub(crate) const SHIPPED_SPLIT_POINTS: &str = "partcomb-split-points";
-
-const USUAL_SORT_BUFFER: u32 = 100;
-/// In megabytes. Compressed blocks seldom fill it.
+/// The JVM's sort buffer in a boosted job, in megabytes. Compressed blocks seldom fill it.
 const SMALL_SORT_BUFFER: u32 = 32;
-const KEY_VALUE_FORMAT: &str = "org.apache.hadoop.mapred.KeyValueTextInputFormat";
-
-/// The settings that decide which bytes reach which reducer, and in what order.
-const PLANNED: [&str; 30] = [
-    MAPPER,
-    COMBINER,
-    REDUCER,
-    MAPPER_CLASS,
-    COMBINER_CLASS,
-    REDUCER_CLASS,
-    MAP_INPUT,
-    MAP_OUTPUT,
-    REDUCE_INPUT,
-    REDUCE_OUTPUT,
-    IGNORES_KEYS,
-    KEY_VALUE_SEPARATOR,
-    MAP_INPUT_SEPARATOR,
-    MAP_OUTPUT_SEPARATOR,
-    REDUCE_INPUT_SEPARATOR,
-    REDUCE_OUTPUT_SEPARATOR,
-    MAP_KEY_FIELDS,
-    REDUCE_KEY_FIELDS,
-    PARTITIONER,
-    KEY_SPECS,
-    KEY_SPEC_FIELDS,
-    KEY_SPEC_SEPARATOR,
-    LEFT_OFFSET,
-    RIGHT_OFFSET,
-    SPLIT_POINTS,
-    NATURAL_ORDER,
-    COMPARATOR,
-    COMPARATOR_OPTIONS,
-    MINDS_FAILURE,
-    UNIQUE_LIMIT,
-];
 
 /// A job that can be boosted.
 pub(crate) struct BoostPlan {
     /// The settings of the job as its user wrote it.
     pub plain: Settings,
     pub mapper: Step,
+    pub adapter: Adapter,
 }
 
 impl BoostPlan {
-    /// The error says why the job must run as it is.
-    pub fn new(plain: Settings) -> Result<Self> {
-        let refuse = |reason: String| Err(Error::usage(reason));
-        if let Some((name, value)) = steps::setting_for_java(&plain) {
-            return refuse(format!("it sets {name} to {}", quote(value.as_bytes())));
+    /// The error says why the job must run unboosted.
+    pub fn new(plain: Settings, adapter: Adapter) -> Result<Self> {
+        let decline = |reason: String| Err(Error::usage(reason));
+        if let Some((name, value)) = plain.first_declined_by_boost() {
+            return decline(format!("it sets {name} to {}", quote(value.as_bytes())));
         } else if let Some(stream) = STREAMS.iter().find(|stream| matches!(plain.framing(stream), Framing::Binary(_))) {
-            return refuse(format!("its {stream} is binary"));
-        }
-        match plain.reducers()? {
-            0 => return refuse("it is map-only, so it has no shuffle".to_owned()),
-            1 => {}
-            2..=MAX_PARTS => drop(plain.with_options(plain.partitioner_scheme()?, false)?),
-            _ => return refuse(format!("it has more than {MAX_PARTS} reducers")),
+            return decline(format!("its {stream} is binary"));
         }
         let mut mapper = steps::mapper(&plain, Classes::TEXT, false)?;
-        if let Program::Identity = mapper.program {
-            // Hadoop hands the records to us as lines, which we must be able to cut where it joined them.
-            let separator = plain.separator(KEY_VALUE_SEPARATOR)[0];
-            if plain.word(INPUT_FORMAT).is_none_or(|class| class != KEY_VALUE_FORMAT) || !separator.is_ascii() {
-                return refuse("only Java knows the classes of its keys; -mapper cat would make them text".to_owned());
+        match plain.reducers()? {
+            0 if !adapter.writes_output || mapper.call().is_none() => {
+                return decline("it is map-only, and does not write a command's lines as text".to_owned());
             }
-            mapper.outlet = Outlet { framing: Framing::Text, rule: KeyRule::new(&[separator], 1)? };
+            0 | 1 => {}
+            2..=MAX_PARTS => drop(plain.with_options(plain.partitioner_scheme()?, false)?),
+            _ => return decline(format!("it has more than {MAX_PARTS} reducers")),
         }
-        Ok(Self { plain, mapper })
+        if mapper.call().is_none() {
+            // Hadoop hands us the records as lines, and we must be able to cut them where it joined them.
+            let separator = plain.separator(KEY_VALUE_SEPARATOR)[0];
+            let reads_pairs = plain.word(INPUT_FORMAT).is_some_and(|class| class == KEY_VALUE_INPUT_FORMAT);
+            if !matches!(mapper.program, Program::Identity) || !reads_pairs || !separator.is_ascii() {
+                return decline("only Java knows the classes of its keys; -mapper cat would make them text".to_owned());
+            }
+            mapper.reader = OutputReader { framing: Framing::Text, rule: KeyRule::new(&[separator], 1)? };
+        }
+        Ok(Self { plain, mapper, adapter })
     }
 
-    /// The steps after the mapper. A reducer that is no command prints lines of which Hadoop makes its records again.
-    pub fn reduction(&self, partitioner: steps::Placing) -> Result<Reduction> {
+    /// The steps after the mapper. A reducer that is no command must have records that can be printed as lines,
+    /// from which Hadoop would make the same records again.
+    pub fn reduction(&self, partitioner: Placing) -> Result<Reduction> {
         let mut reduction = Reduction::new(&self.plain, &self.mapper, partitioner)?;
-        let last_cut = &reduction.combiner.as_ref().unwrap_or(&self.mapper).outlet;
-        let KeyRule { separator, fields, .. } = &last_cut.rule;
+        let combiner = reduction.combiner.as_ref().filter(|combiner| !matches!(combiner.program, Program::Identity));
+        if combiner.is_some_and(|combiner| matches!(combiner.program, Program::Select(_))) {
+            return Err(Error::usage("the records of its Java combiner cannot be written as lines"));
+        }
+        let last_reader = &combiner.unwrap_or(&self.mapper).reader;
+        let KeyRule { separator, fields, .. } = &last_reader.rule;
         match reduction.reducer.program {
             Program::Command(_) => {}
-            Program::Identity if last_cut.framing == Framing::Text => reduction.reducer.outlet = last_cut.clone(),
+            Program::Identity if last_reader.framing == Framing::Text => reduction.reducer.reader = last_reader.clone(),
             Program::Aggregate(_) if *fields == 1 && !separator.bytes().contains(&b':') => {}
             _ => return Err(Error::usage("the records of its Java reducer cannot be written as lines")),
         }
         Ok(reduction)
     }
 
-    /// The settings that a boosted job has in place of the plain job's, besides its two commands.
+    /// The settings that a boosted job has in place of the plain job's, besides its commands and its formats.
     pub fn changes(&self) -> Result<Vec<(&'static str, String)>> {
-        let Self { plain, mapper } = self;
-        let reducer = self.reduction(steps::Placing::Unused)?.reducer;
-        let text = |rule: &KeyRule| String::from_utf8_lossy(rule.separator.bytes()).into_owned();
-        let mut changes = vec![(MAP_OUTPUT, "rawbytes".to_owned()), (REDUCE_INPUT, "rawbytes".to_owned())];
-        // What the job does not set is left alone, so that a task can see if the cluster sets it.
-        let harmless = [
-            (PARTITIONER, HASH_CLASS),
-            (COMPARATOR, BYTES_COMPARATOR),
-            (COMBINER_CLASS, IDENTITY_REDUCER),
-            (MINDS_FAILURE, "true"),
-        ];
-        changes.extend(
-            harmless.iter().filter(|(name, _)| plain.get(name).is_some()).map(|&(name, value)| (name, value.into())),
-        );
-        let mut wanted = Vec::new();
-        if mapper.call().is_none() {
-            wanted.extend([
-                (MAP_INPUT, "text".to_owned(), "text"),
-                (IGNORES_KEYS, "false".to_owned(), "false"),
-                (MAP_INPUT_SEPARATOR, text(&mapper.outlet.rule), "\t"),
-            ]);
+        let Self { plain, mapper, adapter } = self;
+        let separator_of = |step: &Step| String::from_utf8_lossy(step.reader.rule.separator.bytes()).into_owned();
+        let raw_bytes = || "rawbytes".to_owned();
+        let mut changes = vec![(MAP_OUTPUT, raw_bytes()), (EXIT_IS_FAILURE, "true".to_owned())];
+        // What the job does not set is left unset, so that a task can see whether the cluster sets it.
+        let harmless = [(PARTITIONER, HASH_CLASS), (COMPARATOR, BYTES_COMPARATOR), (COMBINER_CLASS, IDENTITY_REDUCER)];
+        let replaced = harmless.into_iter().filter(|(name, _)| plain.get(name).is_some());
+        changes.extend(replaced.map(|(name, value)| (name, value.to_owned())));
+        let mut needed = Vec::new();
+        if adapter.reads_input {
+            changes.push((MAP_INPUT, raw_bytes()));
+        } else if mapper.call().is_none() {
+            needed.push((MAP_INPUT, "text".to_owned()));
+            needed.push((MAP_INPUT_SEPARATOR, separator_of(mapper)));
+            needed.extend(plain.get(IGNORES_KEYS).map(|_| (IGNORES_KEYS, "false".to_owned())));
         }
-        if reducer.call().is_none() {
-            wanted.extend([
-                (REDUCE_OUTPUT, "text".to_owned(), "text"),
-                (REDUCE_OUTPUT_SEPARATOR, text(&reducer.outlet.rule), "\t"),
-                (REDUCE_KEY_FIELDS, reducer.outlet.rule.fields.to_string(), "1"),
-            ]);
+        if plain.reducers()? > 0 {
+            changes.push((REDUCE_INPUT, raw_bytes()));
+            changes
+                .push((SORT_BUFFER, plain.number_or_default::<u32>(SORT_BUFFER)?.min(SMALL_SORT_BUFFER).to_string()));
+            let reducer = self.reduction(Placing::Unused)?.reducer;
+            if adapter.writes_output {
+                changes.push((REDUCE_OUTPUT, raw_bytes()));
+            } else if reducer.call().is_none() {
+                needed.push((REDUCE_OUTPUT, "text".to_owned()));
+                needed.push((REDUCE_OUTPUT_SEPARATOR, separator_of(&reducer)));
+                needed.push((REDUCE_KEY_FIELDS, reducer.reader.rule.fields.to_string()));
+            }
         }
-        let differs = |(name, value, default): &(&str, String, &str)| {
-            plain.get(name).as_deref().unwrap_or(default.as_bytes()) != value.as_bytes()
-        };
-        changes.extend(wanted.into_iter().filter(differs).map(|(name, value, _)| (name, value)));
-        let sort_buffer = plain.number(SORT_BUFFER)?.unwrap_or(USUAL_SORT_BUFFER);
-        changes.push((SORT_BUFFER, sort_buffer.min(SMALL_SORT_BUFFER).to_string()));
+        let current = |name| plain.get(name).or_else(|| default_of(name).map(Vec::from));
+        changes.extend(needed.into_iter().filter(|(name, value)| current(name).as_deref() != Some(value.as_bytes())));
         Ok(changes)
     }
 
-    /// The value of [`PLAIN_JOB`].
-    pub fn encode(&self) -> String {
-        let mut form = form_urlencoded::Serializer::new(String::new());
-        for name in PLANNED.into_iter().chain([SORT_BUFFER]) {
-            if let Some(value) = self.plain.get(name) {
-                form.append_pair(name, &String::from_utf8_lossy(&value));
-            }
-        }
-        form.append_pair(LAST_ENTRY.0, LAST_ENTRY.1).finish()
+    /// The value of [`PLAIN_JOB`]. The commands of the steps in `left_out` must reach the tasks in another way.
+    pub fn encode(&self, left_out: &[Role]) -> String {
+        plain_job::encode(&self.plain, left_out)
     }
 
-    /// The plan of the job whose task this process is. It fails on any setting that the client did not foresee.
-    pub fn of_this_task() -> Result<Self> {
+    /// The plan of the job whose task this process is. `commands` are those that [`BoostPlan::encode`] left out.
+    /// It fails on any setting that the client did not foresee.
+    pub fn of_this_task(commands: &[(Role, String)]) -> Result<Self> {
         let actual = Settings::Environment;
-        let form = actual.get(PLAIN_JOB).unwrap_or_default();
-        let mut given: BTreeMap<String, String> = form_urlencoded::parse(&form).into_owned().collect();
-        if given.remove(LAST_ENTRY.0).is_none_or(|format| format != LAST_ENTRY.1) {
+        let Some(mut restored) = plain_job::decode(&actual.get(PLAIN_JOB).unwrap_or_default(), commands) else {
             return Err(Error::usage(format!("the job's {PLAIN_JOB} is missing, cut short or of another release"))
                 .because(JobFault::NotBoosted));
-        }
-        given.entry(SORT_BUFFER.to_owned()).or_insert_with(|| USUAL_SORT_BUFFER.to_string());
-        let planned = PLANNED.into_iter().chain([SORT_BUFFER]).map(|name| (name, given.remove(name)));
-        let mut restored: BTreeMap<_, _> = planned.chain([(PLAIN_JOB, None)]).collect();
-        restored.extend(derived(&Settings::Restored(restored.clone())));
+        };
+        let adapter = Adapter::of_boosted(&actual);
+        restored.insert(PLAIN_JOB, None);
+        restored
+            .entry(SORT_BUFFER)
+            .and_modify(|size| *size = size.take().or(default_of(SORT_BUFFER).map(String::from)));
+        let derived = derived_settings(&Settings::Restored(restored.clone()), adapter)?;
+        restored.extend(derived.into_iter().map(|(name, value)| (name, Some(value))));
 
         let unplanned = |error: Error| error.about("this job cannot be boosted").because(JobFault::Unplanned);
-        let plan = Self::new(Settings::Restored(restored)).map_err(unplanned)?;
-        let changes = plan.changes().map_err(unplanned)?;
-        let is_a_command = |name: &&str| [MAPPER, REDUCER, MAPPER_CLASS, REDUCER_CLASS, COMBINER].contains(name);
-        for name in PLANNED.into_iter().filter(|name| !is_a_command(name)) {
+        let plan = Self::new(Settings::Restored(restored), adapter).map_err(unplanned)?;
+        plan.check_against(&actual, &plan.changes().map_err(unplanned)?)?;
+        Ok(plan)
+    }
+
+    fn check_against(&self, actual: &Settings, changes: &[(&'static str, String)]) -> Result<()> {
+        let unplanned = |name: &str| {
+            let found = quote(&actual.get(name).unwrap_or_default());
+            Err(Error::usage(format!("the cluster sets {name} to {found}, which boost did not plan for"))
+                .because(JobFault::Unplanned))
+        };
+        let names_our_commands = |name: &&str| [MAPPER, REDUCER, MAPPER_CLASS, REDUCER_CLASS, COMBINER].contains(name);
+        let planned = SETTINGS.iter().filter(|setting| setting.boost == InBoost::Plans).map(|setting| setting.name);
+        for name in planned.filter(|name| !names_our_commands(name)) {
             let changed = changes.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone().into_bytes());
-            let expected = changed.or_else(|| plan.plain.get(name));
+            let expected = changed.or_else(|| self.plain.get(name));
             let found = actual.get(name);
-            // A JVM in the C locale hands over other characters as question marks.
+            // The client drops a `-combiner` where it can, and replaces it only if a file sets it.
             let is_dropped = name == COMBINER_CLASS && found.is_none();
-            if found != expected && !is_dropped && expected.as_ref().is_none_or(|expected| expected.is_ascii()) {
-                let found = quote(&found.unwrap_or_default());
-                return Err(Error::usage(format!("the cluster sets {name} to {found}, which boost did not plan for"))
-                    .because(JobFault::Unplanned));
+            // A JVM in the C locale turns every character beyond ASCII into a question mark.
+            let is_comparable = expected.as_ref().is_none_or(|expected| expected.is_ascii());
+            if found != expected && is_comparable && !is_dropped {
+                return unplanned(name);
             }
         }
-        Ok(plan)
+        if self.adapter.writes_output && !adapter::knows_separator(actual) {
+            return unplanned(PART_FILE_SEPARATOR);
+        }
+        Ok(())
     }
 }
 
-/// The settings that Hadoop's client derives from those that boosting changes, as the plain job has them.
-fn derived(plain: &Settings) -> [(&'static str, Option<String>); 4] {
+/// Hadoop's client derives these settings from the ones that boosting changes. This gives their values in the plain job.
+fn derived_settings(plain: &Settings, adapter: Adapter) -> Result<Vec<(&'static str, String)>> {
     let streaming_class = |stream, kind| {
         let prefix = if plain.is_key_only(stream) { "KeyOnly" } else { "" };
-        Some(format!("org.apache.hadoop.streaming.io.{prefix}Text{kind}"))
+        format!("org.apache.hadoop.streaming.io.{prefix}Text{kind}")
     };
-    let value_class = if plain.is_key_only(MAP_OUTPUT) { Writable::Null } else { Writable::Text };
-    [
-        ("stream.map.output.reader.class", streaming_class(MAP_OUTPUT, "OutputReader")),
-        ("stream.reduce.input.writer.class", streaming_class(REDUCE_INPUT, "InputWriter")),
-        ("mapreduce.map.output.key.class", Some(Writable::Text.class().to_owned())),
-        ("mapreduce.map.output.value.class", Some(value_class.class().to_owned())),
-    ]
+    let text_class = || Writable::Text.class().to_owned();
+    let value_class = |stream| if plain.is_key_only(stream) { Writable::Null.class().to_owned() } else { text_class() };
+    let mut derived = vec![
+        (MAP_INPUT_WRITER, streaming_class(MAP_INPUT, "InputWriter")),
+        (MAP_OUTPUT_READER, streaming_class(MAP_OUTPUT, "OutputReader")),
+        (REDUCE_INPUT_WRITER, streaming_class(REDUCE_INPUT, "InputWriter")),
+        (REDUCE_OUTPUT_READER, streaming_class(REDUCE_OUTPUT, "OutputReader")),
+        (MAP_KEY_CLASS, text_class()),
+        (MAP_VALUE_CLASS, value_class(MAP_OUTPUT)),
+    ];
+    if adapter.reads_input {
+        derived.push((INPUT_FORMAT, TEXT_INPUT_FORMAT.to_owned()));
+    }
+    if adapter.writes_output {
+        derived.push((plain.output_format_setting(), TEXT_OUTPUT_FORMAT.to_owned()));
+        derived.push((OUTPUT_KEY_CLASS, text_class()));
+        derived
+            .push((OUTPUT_VALUE_CLASS, value_class(if plain.reducers()? == 0 { MAP_OUTPUT } else { REDUCE_OUTPUT })));
+    }
+    Ok(derived)
 }

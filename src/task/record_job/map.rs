@@ -2,195 +2,160 @@
 
 use std::io::{Cursor, Read};
 
-use super::unchanged::GivenLines;
-use super::{Message, Operations, RecordJob, StageContext, not_passed_on, stream, users_command};
+use super::{MapOutput, Message, Operations, RecordJob, combiner, count_stage, source, stage_resources, stream};
 use crate::combine::{Form, Recipe};
-use crate::error::Result;
+use crate::error::cause::JobFault;
+use crate::error::{Error, Result};
 use crate::format::{Format, Input, Needs, SourceOptions};
-use crate::io::Silent;
-use crate::pipeline::Source;
-use crate::record::{Column, Key, Selection};
-use crate::stage::{self, RecordSorter, Sorting, Totals};
+use crate::record::Batch;
+use crate::stage::{self, Group, RecordSorter, Sorting, Totals};
+use crate::sync::connect;
+use crate::task::counter::{Counter, StageName};
 use crate::task::exchange::Outbox;
-use crate::task::host::{Call, Producer, connect, copy};
-use crate::task::step::Step;
+use crate::task::host::{Call, Consumer, Host, Producer};
+use crate::task::kind::{MapInput, Steps};
+use crate::task::role::Role;
+use crate::task::stream::BufferedStream;
 
-/// Lines go into the exchange in stretches of this size, which keeps its pages small.
-const STRETCH: usize = 4 << 10;
-const MAPPERS_OUTPUT: &str = "the mapper's output";
-
-pub(crate) enum MapInput<'a> {
-    /// Files from their start, for our own reader.
-    Files(Vec<Input<'a>>),
-    /// The lines of a split, as one of Hadoop's input formats gives them.
-    Lines(Producer<'a>),
-}
+/// Lines go into the exchange in values of this size, which keeps the shuffle's pages small.
+const VALUE_SIZE: usize = 4 << 10;
 
 impl RecordJob {
-    /// Whether a map must be given each of its files whole. Our reader then reads them, also before a mapper.
-    pub fn needs_whole_files(&self) -> bool {
-        self.reading.header || self.reading.skip_lines > 0 || matches!(self.reading.format, Format::Csv)
-    }
-
-    /// Whether the user has a mapper.
-    pub fn has_mapper(mapper: &Step) -> bool {
-        users_command(mapper).is_some()
-    }
-
-    pub fn map<'a>(
+    pub(super) fn run_map(
         &self,
-        task: StageContext<'a>,
-        mapper: &Step,
-        input: MapInput<'a>,
+        host: &dyn Host,
+        steps: Steps,
+        input: &mut dyn MapInput,
         outbox: &mut Outbox,
     ) -> Result<()> {
-        match (input, users_command(mapper)) {
-            (MapInput::Lines(lines), call) if call.is_none() || self.needs_whole_files() => {
-                let map = |lines: &mut (dyn Read + Send)| {
-                    self.map(task, mapper, MapInput::Files(vec![stream("its input", lines)]), outbox)
-                };
-                connect(lines, Box::new(map))
-            }
-            (MapInput::Files(files), None) => {
-                let read = self.combine_and_send(task, self.after_first_header(files), self.reading.clone(), outbox)?;
-                task.host.count("Map input records", read);
+        let partitions = self.placer.partitioner.partitions();
+        if partitions != steps.reduction.partitions() {
+            return Err(Error::usage(format!("the job must have {partitions} reducers")).because(JobFault::AlreadySet));
+        }
+        if let Some(files) = input.files()? {
+            return self.map_files(host, files, outbox);
+        }
+        match self.call(Role::Mapper).filter(|_| !self.needs_whole_files()) {
+            Some(call) => {
+                let read = steps.mapper.feed(host, call, input, self.take_mapper_output(host, outbox))?;
+                host.count(Counter::MapInputRecords, read);
                 Ok(())
             }
-            (MapInput::Files(files), Some(call)) => self.map_files(task, call, files, outbox),
-            (MapInput::Lines(lines), call) => {
-                let read_output = |output: &mut (dyn Read + Send)| {
-                    self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, output)], self.reading.clone(), outbox)
-                        .map(drop)
-                };
-                call.map_or(Ok(()), |call| task.host.pipe(call, lines, Box::new(read_output)))
-            }
+            None => connect(
+                |lines| input.write_all(&steps.mapper.writer, lines).map(drop),
+                |lines| self.map_files(host, vec![stream("its input", lines)], outbox),
+            ),
         }
     }
 
-    /// Puts an input of just the first header in front, to which the reader then fits the others.
+    /// Reads the files with our own reader. A mapper gets only their records, without a header or skipped lines.
+    fn map_files<'a>(&self, host: &'a dyn Host, files: Vec<Input<'a>>, outbox: &mut Outbox) -> Result<()> {
+        let files = self.after_first_header(files);
+        let read = match self.call(Role::Mapper) {
+            Some(call) => self.feed_mapper(host, call, files, outbox)?,
+            None => self.combine_and_send(host, files, self.reading.clone(), outbox)?,
+        };
+        host.count(Counter::MapInputRecords, read);
+        Ok(())
+    }
+
+    /// Puts an input that holds only the job's first header in front. The reader then fits the other files to it.
     fn after_first_header<'a>(&self, files: Vec<Input<'a>>) -> Vec<Input<'a>> {
         let first = self.first_header.iter().map(|header| {
-            let above = std::io::repeat(b'\n').take(self.reading.skip_lines);
-            stream("the first input", above.chain(Cursor::new([header, &b"\n"[..]].concat())))
+            let skipped_lines = std::io::repeat(b'\n').take(self.reading.skip_lines);
+            stream("the first input", skipped_lines.chain(Cursor::new([header, &b"\n"[..]].concat())))
         });
         first.chain(files).collect()
     }
 
-    /// The mapper gets the records of the files, without what stands above them.
-    fn map_files<'a>(
+    /// Returns the number of records that the mapper was given.
+    fn feed_mapper<'a>(
         &self,
-        task: StageContext<'a>,
+        host: &'a dyn Host,
         call: Call,
         files: Vec<Input<'a>>,
         outbox: &mut Outbox,
-    ) -> Result<()> {
-        let mut options = SourceOptions { selection: Selection::default(), ..self.reading.clone() };
-        options.selection.set_key(Key::WholeLine);
-        if !options.header {
-            // What the lines mean is then the mapper's affair.
-            (options.format, options.separator_is_open, options.refuses_open_quotes) = (Format::Lines, false, false);
+    ) -> Result<u64> {
+        let mut input = source(host, files, self.reading_for_mapper()).read(Needs::RECORDS);
+        if let Some(header) = input.header()? {
+            outbox.send(0, &Message::InputHeader.key(), &header.line)?;
         }
-        let mut input = task.source(self.after_first_header(files), options).read(Needs::RECORDS);
-        let header = input.header()?.map(|header| [&header.line[..], b"\n"].concat());
-        // Only columns that go by name need a header on the mapper's output.
-        let header = header.filter(|_| self.named_columns().next().is_some());
-        let is_printed = header.as_ref().is_some_and(|header| self.prints_the_names(task, call, header));
-
-        let given = (header.is_some() && !is_printed).then(GivenLines::new);
-
+        let may_cut_cells = matches!(self.reading.format, Format::Csv) && !self.reading.header;
+        let mut is_in_quotes = false;
         let feed: Producer = Box::new(|stdin| {
-            let mut lines = header.clone().filter(|_| is_printed).unwrap_or_default();
+            let mut stdin = BufferedStream::new(stdin);
             input.serial(|batch, _, _| {
-                batch.lines.iter().for_each(|line| lines.extend(line.bytes().iter().chain(b"\n")));
-                given.iter().for_each(|given| given.add(&lines));
-                stdin.write_all(&lines).map(|()| lines.clear()).map_err(not_passed_on)
+                if may_cut_cells {
+                    check_returns_end_records(batch, &mut is_in_quotes)?;
+                }
+                for line in batch.lines.iter() {
+                    line.append_to(&mut stdin.buffer);
+                    stdin.buffer.push(b'\n');
+                }
+                stdin.flush_if_full()
             })?;
-            task.host.count("Map input records", input.position.records);
-            stdin.write_all(&lines).map_err(not_passed_on)
+            stdin.flush()
         });
-        let mut read = |output: &mut (dyn Read + Send)| {
-            let options = SourceOptions { skip_lines: 0, header: header.is_some(), ..self.reading.clone() };
-            self.combine_and_send(task, vec![stream(MAPPERS_OUTPUT, output)], options, outbox).map(drop)
-        };
-        let read_output = |output: &mut (dyn Read + Send)| match (&given, &header) {
-            (Some(given), Some(header)) => {
-                let under_header: Producer = Box::new(|out| {
-                    out.write_all(header).map_err(not_passed_on)?;
-                    given.pass_on(output, out)
-                });
-                connect(under_header, Box::new(read))
-            }
-            _ => read(output),
-        };
-        task.host.pipe(call, feed, Box::new(read_output))
+        host.run_command(call, feed, self.take_mapper_output(host, outbox))?;
+        Ok(input.position.records)
     }
 
-    fn named_columns(&self) -> impl Iterator<Item = &[u8]> {
-        let values = self.operations.iter().flat_map(|operations| operations.recipe.read.iter().flatten());
-        let columns = self.reading.selection.key_columns().iter().map(|key| &key.column).chain(values);
-        columns.filter_map(|column| if let Column::Name(name) = column { Some(&name[..]) } else { None })
+    fn take_mapper_output<'a>(&'a self, host: &'a dyn Host, outbox: &'a mut Outbox) -> Consumer<'a> {
+        Box::new(move |output| {
+            let options = SourceOptions { skip_lines: 0, header: false, ..self.reading.clone() };
+            self.combine_and_send(host, vec![stream("the mapper's output", output)], options, outbox).map(drop)
+        })
     }
 
-    /// Whether the mapper, given the header alone, prints a header with the names that the job uses, as `cut` does.
-    /// Such a mapper is given the header, since it may move the columns.
-    fn prints_the_names(&self, task: StageContext, call: Call, header: &[u8]) -> bool {
-        let mut printed = Vec::new();
-        let feed: Producer = Box::new(|stdin| stdin.write_all(header).map_err(not_passed_on));
-        let ran = task.host.pipe(Call { is_idle: true, ..call }, feed, Box::new(|output| copy(output, &mut printed)));
-        let options = self.reading_back(&Selection::default(), true);
-        let output = Source::new(vec![stream(MAPPERS_OUTPUT, &printed[..])], options, &Silent).read(Needs::RECORDS);
-        let names = output.header().ok().flatten().map_or(&[][..], |header| &header.names);
-        let is_printed = |wanted: &[u8]| names.iter().any(|name| name.trim_ascii().eq_ignore_ascii_case(wanted));
-        ran.is_ok() && self.named_columns().all(is_printed)
-    }
-
-    /// Combines records, if the job does, and sends them on. Gives how many it has read.
+    /// Turns records into partials if the job has operations, and sends them on. Returns how many it has read.
     fn combine_and_send<'a>(
         &self,
-        task: StageContext<'a>,
+        host: &'a dyn Host,
         inputs: Vec<Input<'a>>,
         options: SourceOptions,
         outbox: &mut Outbox,
     ) -> Result<u64> {
-        let Some(Operations { recipe, in_map: Some(group) }) = &self.operations else {
-            let totals = self.send(task, inputs, options, outbox)?;
-            task.host.count("Map output records", totals.read);
+        let operations = self.operations.as_ref().filter(|operations| operations.map_output != MapOutput::Lines);
+        let Some(Operations { recipe, map_output }) = operations else {
+            let totals = self.send(host, inputs, options, outbox)?;
+            host.count(Counter::MapOutputRecords, totals.read);
             return Ok(totals.read);
         };
         let options = self.for_operations(options, recipe);
-        let mut combiner = task.combiner(Recipe { rekey: None, ..recipe.clone() }, *group);
-        combiner.needs_a_valid_record = !task.has_many_maps;
-        let has_header = options.header;
+        let is_per_record = *map_output == MapOutput::PartialPerRecord;
+        let group = if is_per_record { Group::Adjacent } else { Group::All };
+        let mut combiner = combiner(host, Recipe { rekey: None, ..recipe.clone() }, group);
+        combiner.keeps_records_apart = is_per_record;
+        combiner.needs_a_valid_record = host.has_one_map();
+        let reading_partials = self.reading_back(&self.shuffled.selection, options.header);
         let mut totals = Totals::default();
-        let combine: Producer = Box::new(|out| {
-            stage::group(&combiner, Form::Partial, task.source(inputs, options), out).map(|all| totals = all)
-        });
-        let send = |partials: &mut (dyn Read + Send)| {
-            let options = self.reading_back(&self.crossing.selection, has_header);
-            self.send(task, vec![stream("the combined records", partials)], options, outbox).map(drop)
-        };
-        connect(combine, Box::new(send))?;
+        connect(
+            |out| stage::group(&combiner, Form::Partial, source(host, inputs, options), out).map(|all| totals = all),
+            |partials| {
+                self.send(host, vec![stream("the combined records", partials)], reading_partials, outbox).map(drop)
+            },
+        )?;
         if totals.skipped > 0 && totals.written == 0 {
-            // Only all maps together can tell whether nothing is left.
+            // It is an error only if no other map has records, which partition 0 finds out.
             outbox.send(0, &Message::AllDropped.key(), b"")?;
         }
-        task.host.count("Map output records", totals.read);
-        task.count("combine", totals);
+        host.count(Counter::MapOutputRecords, totals.read);
+        count_stage(host, StageName::Combine, totals);
         Ok(totals.read)
     }
 
-    /// Places and sorts the lines that cross.
+    /// Partitions and sorts lines, and puts them into the exchange.
     fn send<'a>(
         &self,
-        task: StageContext<'a>,
+        host: &'a dyn Host,
         inputs: Vec<Input<'a>>,
         options: SourceOptions,
         outbox: &mut Outbox,
     ) -> Result<Totals> {
-        let sorting = Sorting::new(self.crossing.order.clone(), task.resources.clone());
-        let sorting = Sorting { is_a_share: task.has_many_maps, ..sorting };
+        let sorting = Sorting::new(self.shuffled.order.clone(), stage_resources(host));
+        let sorting = Sorting { is_a_share: !host.has_one_map(), ..sorting };
         let (sorter, mut pipeline) =
-            RecordSorter::new(&sorting, Some(self.placer.clone()), task.source(inputs, options))?;
+            RecordSorter::new(&sorting, Some(self.placer.clone()), source(host, inputs, options))?;
         let header = pipeline.header()?.map(|header| header.line.clone());
         let send_header = |outbox: &mut Outbox, partition| {
             header.iter().try_for_each(|line| outbox.send(partition, &Message::Header.key(), line))
@@ -202,12 +167,53 @@ impl RecordJob {
             if std::mem::replace(&mut last_partition, partition) != partition {
                 send_header(outbox, partition)?;
             }
-            lines.chunks(STRETCH).try_for_each(|stretch| outbox.send(partition, &Message::Lines.key(), stretch))?;
-            task.host.go_on()
+            lines.chunks(VALUE_SIZE).try_for_each(|value| outbox.send(partition, &Message::Lines.key(), value))?;
+            host.heartbeat()
         })?;
         if totals.read > 0 {
             outbox.send(0, &Message::HadRecords.key(), b"")?;
         }
         Ok(totals)
+    }
+}
+
+/// A mapper gets each line with an LF at its end. That would change a quoted cell which holds a CR, so it is refused.
+fn check_returns_end_records(batch: Batch, is_in_quotes: &mut bool) -> Result<()> {
+    for (row, line) in batch.lines.iter().enumerate() {
+        *is_in_quotes = ends_in_quotes(line.bytes(), *is_in_quotes);
+        if *is_in_quotes && line.data[line.end] == b'\r' {
+            let problem = "a quoted cell holds a carriage return, which would reach the mapper as a line feed";
+            return Err(Error::data(problem).because(JobFault::ReturnInCell).at_record(row));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a CSV cell is still open at the end of a line. A quote opens a cell only at the cell's start.
+fn ends_in_quotes(line: &[u8], mut is_in_quotes: bool) -> bool {
+    let mut has_closed_at = None;
+    for at in memchr::memchr_iter(b'"', line) {
+        if is_in_quotes {
+            is_in_quotes = false;
+            has_closed_at = Some(at);
+        } else {
+            // A quote right after a closing one is an escaped quote.
+            is_in_quotes = at == 0 || has_closed_at == Some(at - 1) || b",;\t|".contains(&line[at - 1]);
+        }
+    }
+    is_in_quotes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_quote_at_the_start_of_a_cell_opens_one() {
+        assert!(ends_in_quotes(br#"a,"b"#, false));
+        assert!(ends_in_quotes(br#"a,"b""c"#, false));
+        assert!(ends_in_quotes(b"more", true));
+        assert!(!ends_in_quotes(br#"end",c"#, true));
+        assert!(!ends_in_quotes(br#"a 5" disk"#, false));
     }
 }

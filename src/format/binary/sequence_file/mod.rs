@@ -25,8 +25,6 @@ use crate::error::Error;
 use crate::error::cause::FileFault;
 use crate::error::show::size;
 
-/// The first bytes of a SequenceFile, including the version that Hadoop writes today.
-pub(crate) const MAGIC: &[u8] = b"SEQ\x06";
 const SYNC_ESCAPE: [u8; 4] = [0xff; 4];
 const SYNC_LEN: usize = 20;
 /// Hadoop ends a block once its keys and values total this many bytes.

@@ -6,19 +6,19 @@ use crate::format::SourceOptions;
 use crate::record::key_spec::KeySpec;
 use crate::record::{Column, Key, KeyColumn};
 use crate::sort::SortKeys;
-use crate::task::record_job::Crossing;
+use crate::task::record_job::ShuffledLines;
 
-/// Combining leaves only the key to place and order by, and moves its columns to the front.
-/// A job that `cuts_ranges` compares its sort keys with split points, whose fields cannot move.
-pub(crate) fn crossing(
+/// Combining moves the key's columns to the front and drops the other columns, so the partition key and the sort keys
+/// must move too. In a job that `cuts_ranges`, a sort key cannot move, since the split points have the input's layout.
+pub(crate) fn shuffled_lines(
     reading: &SourceOptions,
     mut order: Option<SortKeys>,
     is_combined: bool,
     cuts_ranges: bool,
-) -> Result<Crossing> {
+) -> Result<ShuffledLines> {
     let mut placed = reading.selection.clone();
     if !is_combined {
-        return Ok(Crossing { key_fields: reading.rule.fields, selection: placed, order });
+        return Ok(ShuffledLines { key_fields: reading.rule.fields, selection: placed, order });
     }
     let are_chosen = placed.order_key != Key::Leading;
     let kept: Vec<_> = match are_chosen {
@@ -53,10 +53,11 @@ pub(crate) fn crossing(
     if are_chosen {
         placed.order_key = placed.partition_key.clone();
     }
-    Ok(Crossing { key_fields: kept.len().max(1), selection: placed, order })
+    Ok(ShuffledLines { key_fields: kept.len().max(1), selection: placed, order })
 }
 
-/// A spec for the same bytes once only the `kept` columns are left. An open end stops with the key.
+/// The spec that finds the same bytes once only the `kept` columns are left. A spec with no end now ends with the key.
+/// None if it needs a column that is gone.
 fn moved_spec(spec: KeySpec, are_chosen: bool, kept: &[Column]) -> Option<KeySpec> {
     let last = match spec.last_field {
         0 if are_chosen => spec.first_field,

@@ -1,4 +1,4 @@
-//! Notices a combiner that changes keys or their order, neither of which Hadoop makes good.
+//! Notices a combiner that changes keys or their order. Hadoop neither partitions nor sorts a combiner's output again.
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
@@ -8,17 +8,18 @@ use foldhash::quality::FixedState;
 use crate::error::Error;
 use crate::error::show::quote;
 
-/// For one map.
-pub(crate) struct Watch {
-    /// The mapper's keys, if they are looked at. Only their hashes are kept, so long keys cost no more.
+/// Watches the combiner of one map.
+pub(crate) struct CombinerWatch {
+    /// A hash of each partition and key that the mapper printed, if keys are watched.
     given: Option<HashSet<u64, FixedState>>,
-    first_new: Option<Vec<u8>>,
-    pub first_late: Option<Vec<u8>>,
+    first_new_key: Option<Vec<u8>>,
+    /// The first key that the combiner printed after a higher one.
+    pub first_disorder: Option<Vec<u8>>,
 }
 
-impl Watch {
-    pub fn new(looks_at_keys: bool) -> Self {
-        Self { given: looks_at_keys.then(HashSet::default), first_new: None, first_late: None }
+impl CombinerWatch {
+    pub fn new(watches_keys: bool) -> Self {
+        Self { given: watches_keys.then(HashSet::default), first_new_key: None, first_disorder: None }
     }
 
     #[inline]
@@ -31,12 +32,13 @@ impl Watch {
     #[inline]
     pub fn combiner_prints(&mut self, partition: u32, key: &[u8]) {
         if self.given.as_ref().is_some_and(|given| !given.contains(&FixedState::default().hash_one((partition, key)))) {
-            self.first_new.get_or_insert_with(|| key.to_vec());
+            self.first_new_key.get_or_insert_with(|| key.to_vec());
         }
     }
 
+    /// What the combiner did wrong, if anything.
     pub fn finding(self) -> Option<Error> {
-        let problem = match (self.first_new, self.first_late) {
+        let problem = match (self.first_new_key, self.first_disorder) {
             (Some(key), _) => format!(
                 "the combiner prints the key {}, which it was not given; Hadoop neither partitions nor sorts that \
                  output again, so change keys in the mapper or the reducer",
