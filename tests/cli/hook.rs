@@ -158,25 +158,25 @@ fn local_keeps_a_home_that_exists_and_replaces_one_that_does_not() {
 #[test]
 fn boost_finds_the_site_files_where_java_does() {
     let hadoop = FakeHadoop::new();
-    let binary = site_file(&["stream.map.output=rawbytes"]);
+    let unboosted = site_file(&["partcomb.boost=false"]);
     let is_boosted = |launcher: &str| {
         let job = format!("rm -rf out; {launcher} jar \"$JAR\" {JOB} -output out");
         hadoop.run_script("partcomb boost sh", &job).succeeds();
         hadoop.boosted_jobs() == [true]
     };
-    hadoop.0.write("site/mapred-site.xml", &binary).write("site/hadoop-env.sh", "echo a banner");
+    hadoop.0.write("site/mapred-site.xml", &unboosted).write("site/hadoop-env.sh", "echo a banner");
     assert!(is_boosted("YARN_CONF_DIR=site opt/home/bin/hadoop"));
     assert!(!is_boosted("YARN_CONF_DIR=site opt/home/bin/yarn"));
     assert!(!is_boosted("opt/bin/hadoop --config site"));
     // The first file of a name on the classpath hides any other.
     assert!(is_boosted("HADOOP_CLASSPATH=site opt/bin/hadoop"));
-    hadoop.0.write("extra/yarn-site.xml", &binary);
+    hadoop.0.write("extra/yarn-site.xml", &unboosted);
     assert!(!is_boosted("HADOOP_CLASSPATH=extra opt/bin/hadoop"));
 
     let including = |element: &str| {
         format!(r#"<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{element}</configuration>"#)
     };
-    hadoop.0.write("opt/home/conf/hadoop-env.sh", "").write("opt/home/conf/more/jobs.xml", &binary);
+    hadoop.0.write("opt/home/conf/hadoop-env.sh", "").write("opt/home/conf/more/jobs.xml", &unboosted);
     for (element, is_expected) in [
         (r#"<xi:include href="none.xml"><xi:fallback/></xi:include>"#, true),
         (r#"<xi:include href="more/jobs.xml"/>"#, false),
