@@ -16,7 +16,7 @@ use crate::job::setting_table::SETTINGS;
 use crate::job::settings::Settings;
 use crate::job::words::task_command;
 use crate::task::boosted::adapter::{Adapter, JAR};
-use crate::task::boosted::plan::{BoostPlan, SHIPPED_SPLIT_POINTS};
+use crate::task::boosted::plan::BoostPlan;
 use crate::task::record_job::RecordJob;
 use crate::task::role::Role;
 
@@ -24,6 +24,8 @@ use crate::task::role::Role;
 const TAKEN_OVER: [&str; 5] = ["mapper", "combiner", "reducer", "partitioner", "io"];
 /// The executable's name in a task, unless the job already ships it.
 const SHIPPED_NAME: &str = "partcomb-boost";
+/// The name of the split points of `TotalOrderPartitioner` in a task, unless they have Hadoop's own.
+const SHIPPED_SPLIT_POINTS: &str = "partcomb-split-points";
 /// About how much longer an input's path gets when Hadoop makes it a full URI.
 pub(crate) const URI_PREFIX_LEN: usize = 100;
 
@@ -46,7 +48,15 @@ impl TaskCommands<'_> {
 }
 
 /// Boosts a job that a user has written. The error says why it must run unboosted.
-pub(crate) fn rewrite(mut arguments: Arguments, site: &Configuration, tasks: TaskCommands) -> Result<Arguments> {
+///
+/// `suffix` ends the names under which the tasks find the executable and the split points. Hadoop's local runner links
+/// those names into the user's working folder, and keeps a link that another job has made there.
+pub(crate) fn rewrite(
+    mut arguments: Arguments,
+    site: &Configuration,
+    tasks: TaskCommands,
+    suffix: &str,
+) -> Result<Arguments> {
     let plain = settings_with(site, &arguments)?;
     if plain.get(PLAIN_JOB).is_some() {
         return Err(Error::usage("it is boosted already"));
@@ -57,9 +67,10 @@ pub(crate) fn rewrite(mut arguments: Arguments, site: &Configuration, tasks: Tas
     let plan = BoostPlan::new(plain, adapter)?;
     change_settings(&mut arguments, site, &plan, &[])?;
     use_adapter(&mut arguments, site, adapter)?;
-    let name =
-        tasks.executable.map_or(Ok("partcomb".to_owned()), |path| ship_executable(&mut arguments, site, path))?;
-    ship_split_points(&mut arguments, &plan.plain)?;
+    let name = tasks
+        .executable
+        .map_or(Ok("partcomb".to_owned()), |path| ship_executable(&mut arguments, site, path, suffix))?;
+    ship_split_points(&mut arguments, &plan.plain, suffix)?;
     arguments.push("mapper", tasks.words(&name, "map").join(" "));
     if plan.plain.reducers()? > 0 {
         arguments.push("reducer", tasks.words(&name, "reduce").join(" "));
@@ -168,7 +179,7 @@ fn use_adapter(arguments: &mut Arguments, site: &Configuration, adapter: Adapter
 /// Returns the executable's name in a task.
 ///
 /// Hadoop stages shipped files by their own names, so of two files that share a name, a task gets only one.
-fn ship_executable(arguments: &mut Arguments, site: &Configuration, executable: &Path) -> Result<String> {
+fn ship_executable(arguments: &mut Arguments, site: &Configuration, executable: &Path, suffix: &str) -> Result<String> {
     for entry in settings_with(site, arguments)?.word(SHIPPED_FILES).iter().flat_map(|list| list.split(',')) {
         let (uri, link) = entry.split_once('#').map_or((entry, None), |(uri, link)| (uri, Some(link)));
         let (scheme, path) = split_uri(uri);
@@ -184,12 +195,13 @@ fn ship_executable(arguments: &mut Arguments, site: &Configuration, executable: 
         }
         return Ok(link.map_or_else(|| name.to_string_lossy().into_owned(), str::to_owned));
     }
-    add_to_list(arguments, site, ("files", SHIPPED_FILES), format!("{}#{SHIPPED_NAME}", file_uri(executable)?))?;
-    Ok(SHIPPED_NAME.to_owned())
+    let name = format!("{SHIPPED_NAME}{suffix}");
+    add_to_list(arguments, site, ("files", SHIPPED_FILES), format!("{}#{name}", file_uri(executable)?))?;
+    Ok(name)
 }
 
 /// A task cannot read the job's file system, so Hadoop must bring it the split points.
-fn ship_split_points(arguments: &mut Arguments, plain: &Settings) -> Result<()> {
+fn ship_split_points(arguments: &mut Arguments, plain: &Settings, suffix: &str) -> Result<()> {
     let has_ranges = plain.partitioner_class() == RANGE_CLASS && plain.reducers()? > 1;
     let Some(path) = plain.word(SPLIT_POINTS).filter(|path| has_ranges && path != DEFAULT_SPLIT_POINTS) else {
         return Ok(());
@@ -197,7 +209,9 @@ fn ship_split_points(arguments: &mut Arguments, plain: &Settings) -> Result<()> 
     if arguments.first("cacheFile").is_none() && plain.get(CACHED_FILES).is_some() {
         return Err(Error::usage(format!("its split points cannot be shipped beside its {CACHED_FILES}")));
     }
-    arguments.push("cacheFile", format!("{path}#{SHIPPED_SPLIT_POINTS}"));
+    let name = format!("{SHIPPED_SPLIT_POINTS}{suffix}");
+    arguments.push("cacheFile", format!("{path}#{name}"));
+    arguments.push("D", format!("{SPLIT_POINTS_LINK}={name}"));
     Ok(())
 }
 

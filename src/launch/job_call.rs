@@ -19,6 +19,7 @@ use super::compare::{self, ClusterFiles, Scratch, Verdict};
 use super::configuration::{self, Configuration};
 use super::job_record::JobRecord;
 use super::launchers::{self, Launcher};
+use super::private_folder;
 use super::submission::{self, Submission};
 use super::supervisor::Supervisor;
 use crate::error::show::quote;
@@ -60,6 +61,8 @@ struct Rewritten {
     plain: Arguments,
     settings: Settings,
     boosted: Arguments,
+    /// It ends the names of the links that belong to this run alone.
+    link_suffix: String,
     /// Under `--compare`, the folder that the boosted job writes in place of the user's.
     scratch: Option<Scratch>,
 }
@@ -67,12 +70,12 @@ struct Rewritten {
 impl JobCall<'_> {
     /// The launcher's arguments for the boosted job. The error says why the job must run as it is.
     pub fn boosted_arguments(&self) -> Result<Vec<OsString>> {
-        Ok(self.launcher_arguments(&self.rewrite()?.boosted))
+        Ok(self.launcher_arguments(&self.rewrite(String::new())?.boosted))
     }
 
     /// Runs the job. It is an error only if the launcher cannot be started.
     pub fn run(&self, supervisor: &mut Supervisor, observer: &dyn Observer) -> Result<JobOutcome> {
-        let rewritten = self.rewrite();
+        let rewritten = self.rewrite(format!("-{}", private_folder::random_name()));
         let mut record = self.new_record();
         record.refusal = rewritten.as_ref().err().map(Error::to_string);
         // Nothing is said after the job, since mrjob would take that for a part of the log's last message.
@@ -141,9 +144,8 @@ impl JobCall<'_> {
     }
 
     fn run_boosted(&self, job: &Rewritten, logging: Logging, supervisor: &mut Supervisor) -> Result<ClientRun> {
-        remove_dangling_links(job);
         let run = ClientRun::of(self.launcher, &self.launcher_arguments(&job.boosted), logging, supervisor);
-        remove_dangling_links(job);
+        remove_links(job);
         run
     }
 
@@ -164,13 +166,12 @@ impl JobCall<'_> {
         Arguments::parse(&launchers::as_text(&self.arguments[self.job_start..])?)
     }
 
-    fn rewrite(&self) -> Result<Rewritten> {
+    fn rewrite(&self, link_suffix: String) -> Result<Rewritten> {
         let plain = self.parse()?;
         // A job that opts out costs no call of the launcher.
         check_switch(&Submission::new(&plain)?.settings())?;
         check_spellings(&plain)?;
-        let site_files = configuration::site_files(&self.classpath()?);
-        let site = Configuration::of_files(&site_files)?;
+        let site = Configuration::of_files(&configuration::site_files(&self.classpath()?))?;
         let plain_job = Submission::with_defaults(site.clone(), &plain)?;
         let settings = plain_job.settings();
         check_switch(&settings)?;
@@ -182,7 +183,7 @@ impl JobCall<'_> {
             source.push("output", scratch.path.clone());
         }
         let tasks = TaskCommands { executable: Some(self.executable), memory: self.memory, options: &[] };
-        let boosted = boost::rewrite(source, &site, tasks)?;
+        let boosted = boost::rewrite(source, &site, tasks, &link_suffix)?;
 
         // The client takes a job's own value for a final setting, but a task takes the site file's.
         let boosted_job = Submission::with_defaults(site.clone(), &boosted)?;
@@ -194,7 +195,7 @@ impl JobCall<'_> {
                 }
             }
         }
-        Ok(Rewritten { plain, settings, boosted, scratch })
+        Ok(Rewritten { plain, settings, boosted, link_suffix, scratch })
     }
 
     /// The launcher with the options that this call gives it, such as `--config DIR`.
@@ -253,12 +254,13 @@ fn check_spellings(job: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Hadoop's local runner links each shipped file into the working folder. An interrupted job leaves its links there,
-/// and Hadoop does not replace one that dangles. This removes such links for the files that boosting ships.
-fn remove_dangling_links(job: &Rewritten) {
+/// Hadoop's local runner links each shipped file into the working folder, and an interrupted job leaves its links there.
+/// This removes those that boosting has added, unless another job may be using them.
+fn remove_links(job: &Rewritten) {
     let own = link_names(&job.plain);
     for name in link_names(&job.boosted).into_iter().filter(|name| !own.contains(name)) {
-        if Path::new(name).is_symlink() && matches!(fs::exists(name), Ok(false)) {
+        let is_unused = name.ends_with(&job.link_suffix) || matches!(fs::exists(name), Ok(false));
+        if Path::new(name).is_symlink() && is_unused {
             let _ = fs::remove_file(name);
         }
     }

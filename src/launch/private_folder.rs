@@ -4,6 +4,7 @@
 
 use std::env;
 use std::fs::{self, DirBuilder, Permissions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -46,6 +47,11 @@ pub(crate) fn put(name: &str, contents: &[u8]) -> Result<PathBuf> {
 /// A short digest of the contents, for a file's name.
 pub(crate) fn digest(contents: &[u8]) -> String {
     format!("{:x}", md5::compute(contents))[..16].to_owned()
+}
+
+/// Sixteen hex digits that no other run has.
+pub(super) fn random_name() -> String {
+    format!("{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
 /// Replaces a file unless it has these contents already, and makes any missing folders above it.

@@ -128,3 +128,42 @@ fn a_stand_in_prints_no_colour_to_a_client_that_gives_it_a_terminal() {
     let log = on_terminal("partcomb local mapred streaming -wrong");
     assert!(log.starts_with(b"partcomb: ") && !log.contains(&0x1b), "{log}");
 }
+
+#[test]
+fn check_lets_a_script_go_on_and_lists_every_jobs_findings_at_the_end() {
+    let shell = Shell::new();
+    shell.write("in", "a\t1\na\t2\n").write("sub/.keep", "");
+    let script = "set -e; cd sub
+        mapred streaming -input ../in -output first -mapper cat -reducer 'sed -n 1p'
+        mapred streaming -input first -output copy -mapper cat -reducer cat
+        mapred streaming -input ../in -output last -mapper cat -reducer 'tail -1'
+        cat copy/part-00000; exit $1";
+    shell.write("run.sh", script);
+    let ran = shell.run("partcomb local --standalone --check --report report sh run.sh 0");
+    assert_eq!(ran.exits(1), "a\t1\n");
+    let (log, summary) = ran.stderr.split_once("partcomb: --check saw 3 jobs, 2 with findings\n").unwrap();
+    assert!(log.contains(" INFO partcomb.Check: Running the job with a key's values in another order"), "{log}");
+    let jobs: Vec<_> = summary.lines().filter(|line| !line.starts_with("   ")).collect();
+    let same = "  2  copy: the result is the same in every way that was tried";
+    assert_eq!(jobs, ["  1  first: 1 finding", same, "  3  last: 1 finding"]);
+    assert_eq!(summary.matches("values in another order").count(), 2, "{summary}");
+    shell.run("grep -o '\"verdict\":\"[a-z]*' report | cut -c12-").prints("unreliable\nsucceeded\nunreliable\n");
+
+    shell.run("rm -r sub/*; partcomb local --standalone --check sh run.sh 7").says(7, &["2 with findings"]);
+    shell.run("partcomb local --standalone --check true").says(0, &["--check saw no Streaming job"]);
+    shell.run("partcomb local --report none/report touch started").says(4, &["write the report"]);
+    assert!(!shell.path("started").exists());
+}
+
+#[test]
+fn an_installed_home_gives_every_job_its_retries_and_its_report() {
+    let shell = shell_with_input();
+    shell.write("flaky", "#!/bin/sh\ncat && test \"${mapreduce_task_attempt_id##*_}\" != 0\n");
+    shell.run("chmod +x flaky; partcomb local --standalone --report report --install home").succeeds();
+    let job = "cd in; ../home/bin/mapred streaming -files ../flaky -input a -output ../out -mapper flaky";
+    shell.run(job).says(1, &["Streaming Command Failed!"]);
+    shell.write("home/etc/hadoop/mapred-site.xml", site_file(&["mapreduce.map.maxattempts=2"]));
+    shell.run(job).succeeds();
+    assert_eq!(shell.read("out/part-00000"), "a\t1\nb\t2\n");
+    assert_eq!(shell.run("tail -1 report").json(0)["failed_attempts"], 1);
+}

@@ -131,3 +131,23 @@ fn without_times(text: &str) -> String {
     let is_ratio = |at: usize| words[at].starts_with('(') && words[at].ends_with("x) ");
     (0..words.len()).filter(|&at| !is_seconds(at) && !is_ratio(at)).map(|at| words[at]).collect()
 }
+
+#[test]
+fn two_boosted_jobs_in_one_folder_share_neither_the_executable_nor_the_split_points() {
+    let client = Client::with_input("k\t1\n");
+    client.run("run WriteSplitPoints low record b && run WriteSplitPoints high record z").succeeds();
+    // The first job starts before the second, and ends while the second is still mapping.
+    let wait_for = |file: &str| format!("for i in $(seq 600); do test -e {file} && break; sleep .1; done");
+    let script = format!(
+        "start='mapred streaming -D mapreduce.totalorderpartitioner.path'
+        job='-input in/second -reducer cat -numReduceTasks 2 -partitioner org.apache.hadoop.mapred.lib.TotalOrderPartitioner'
+        {{ $start=low $job -output one -mapper 'sh first.sh'; touch first-ended; }} &
+        {}; $start=high $job -output two -mapper 'sh second.sh' && wait $!",
+        wait_for("first-maps")
+    );
+    client.shell.write("first.sh", format!("touch first-maps; {}; cat", wait_for("second-maps")));
+    client.shell.write("second.sh", format!("touch second-maps; {}; cat", wait_for("first-ended")));
+    client.shell.write("both.sh", script);
+    client.run("partcomb boost sh both.sh").says(0, &["2 Streaming jobs, 2 boosted"]);
+    client.run("cat one/part-00001 two/part-00000; find . -type l").prints("k\t1\nk\t1\n");
+}

@@ -191,11 +191,8 @@ fn run_job(words: &[String], file_system: &FileSystem, args: &Args, context: &Co
         .and_then(|()| args.local.run_job(&settings.clone().into(), file_system, &log, &args.memory, context));
     match ran {
         Ok(outcome) => {
-            log.succeed(
-                &outcome.counters,
-                settings.reducers().is_ok_and(|count| count > 0),
-                &escape(output.as_bytes()),
-            );
+            let has_reducers = settings.reducers().is_ok_and(|count| count > 0);
+            log.succeed(&outcome.counters, has_reducers, &escape(output.as_bytes()));
             call.findings = args.local.check.then_some(outcome.findings);
             call.hint = unread_output_hint(&output, file_system);
             0

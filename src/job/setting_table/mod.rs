@@ -273,6 +273,8 @@ settings! {
     ARCHIVE_LIMIT = "partcomb.archives.limit.mb", InCode("8192"), Follows, Keeps, Passes, Ignores;
     /// In a boosted job, the settings of the job as its user wrote it.
     PLAIN_JOB = "partcomb.plain.job", Unset, Sets, Keeps, Passes, Ignores;
+    /// In a boosted job, the name under which a task finds the split points that `boost` has shipped.
+    SPLIT_POINTS_LINK = "partcomb.split.points", Unset, Sets, Keeps, Passes, Ignores;
 
     // What Hadoop sets for each task.
     JOB_ID = "mapreduce.job.id", Unset, Sets, Keeps, Passes, Ignores;

@@ -11,11 +11,10 @@ mod difference;
 mod fetched;
 mod ties;
 
-use std::hash::{BuildHasher, RandomState};
-
 pub(super) use self::cluster_files::ClusterFiles;
 pub(super) use self::difference::Difference;
 use self::fetched::Fetched;
+use super::private_folder;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::globs;
@@ -55,7 +54,7 @@ impl Scratch {
         if matches!(last, "" | "." | "..") {
             return Err(Error::usage("its -output does not end in a folder's name"));
         }
-        let name = format!("_partcomb-compare-{:016x}", RandomState::new().hash_one(output));
+        let name = format!("_partcomb-compare-{}", private_folder::random_name());
         Ok(Self { path: format!("{origin}{parent}{name}"), name, output: format!("{origin}{path}") })
     }
 }

@@ -25,7 +25,7 @@ pub(crate) use self::host::HadoopHost;
 pub(crate) use self::lines::{MapStdin, ReadsAsFile, fail_hadoops_reader};
 use self::lines::{TaskStdout, raw_bytes_reader, write_raw_record};
 pub(crate) use self::origin::check_input_order_is_known;
-use self::plan::{BoostPlan, SHIPPED_SPLIT_POINTS};
+use self::plan::BoostPlan;
 use super::counter::Counter;
 use super::exchange::Exchange;
 use super::host::Host;
@@ -34,7 +34,8 @@ use super::kind::{JobKind, ShuffleChoices, Steps};
 use super::steps::Placing;
 use super::streaming_job::run_mapper;
 use crate::error::{Error, Result};
-use crate::job::property::{DEFAULT_SPLIT_POINTS, SPLIT_POINTS, TASK_INDEX};
+use crate::job::property::{DEFAULT_SPLIT_POINTS, SPLIT_POINTS_LINK, TASK_INDEX};
+use crate::job::settings::Settings;
 
 /// Returns a warning if the combiner changed keys or their order.
 pub(crate) fn map(
@@ -50,8 +51,8 @@ pub(crate) fn map(
         run_mapper(host, &plan.mapper, &mut stdin, &mut output)?;
         output.finish()?
     } else {
-        let has_own_path = plan.plain.word(SPLIT_POINTS).is_some_and(|path| path != DEFAULT_SPLIT_POINTS);
-        let points = if has_own_path { SHIPPED_SPLIT_POINTS } else { DEFAULT_SPLIT_POINTS };
+        let link = Settings::Environment.word(SPLIT_POINTS_LINK);
+        let points = link.as_deref().unwrap_or(DEFAULT_SPLIT_POINTS);
         let reduction = plan.reduction(Placing::With(&|| Ok(points.into())))?;
         let steps = Steps { mapper: &plan.mapper, reduction: &reduction, choices: ShuffleChoices::USUAL };
         let exchange = kind.exchange(steps, &host.resources(), 1)?;

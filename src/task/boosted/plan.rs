@@ -19,8 +19,6 @@ use crate::task::step::{Program, Step};
 use crate::task::steps::{self, Placing, Reduction};
 use crate::task::stream::OutputReader;
 
-/// The name under which a task finds the split points of `TotalOrderPartitioner`, if the job gives them a path.
-pub(crate) const SHIPPED_SPLIT_POINTS: &str = "partcomb-split-points";
 /// The JVM's sort buffer in a boosted job, in megabytes. Compressed blocks seldom fill it.
 const SMALL_SORT_BUFFER: u32 = 32;
 
