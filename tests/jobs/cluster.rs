@@ -83,7 +83,8 @@ fn compare_runs_on_yarn_and_leaves_nothing_behind() {
     for run in ["plain", "boosted"] {
         assert!(report[run]["task_seconds"].as_f64().unwrap() > 0.0, "{report}");
     }
-    assert!(report["boosted"]["counters"]["partcomb"].is_object(), "{report}");
+    let counters = &report["boosted"]["counters"]["partcomb"];
+    assert!(counters["Own CPU ms"].as_u64().unwrap() > 0, "{counters}");
     let fetches = client.run("grep -e ' -get ' calls").succeeds().to_string();
     assert!(fetches.contains("part-00001") && !fetches.contains("part-00000"), "{fetches}");
 
