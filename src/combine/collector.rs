@@ -1,9 +1,10 @@
 //! What an operation must provide if it needs all of a key's values.
 
 use super::operation::{Growth, Invalid, Out};
+use super::storage::Buffer;
 use crate::error::Result;
 use crate::number::{Short, varint};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, append_short};
 use crate::sort::Resources;
 
 /// An operation whose state is a list of items, which are bytes in a format of its own. Merging two states appends
@@ -27,7 +28,7 @@ pub(super) trait Collector: Send + 'static {
     fn write_items(&self, value: Self::Value, cell: Piece, items: &mut Vec<u8>);
 
     /// Appends a shorter list that gives the same result, unless that seems not worth the work. Returns whether it did.
-    fn tidy(&self, _items: &[u8], _tidied: &mut Vec<u8>) -> bool {
+    fn tidy(&self, _items: &[u8], _scratch: &mut Buffer, _tidied: &mut Vec<u8>) -> bool {
         false
     }
 
@@ -37,7 +38,7 @@ pub(super) trait Collector: Send + 'static {
     /// Takes what one call of `pack` wrote off the front, and appends its items.
     #[inline(always)]
     fn unpack(&self, packed: &mut &[u8], items: &mut Vec<u8>) {
-        items.extend_from_slice(varint::read_bytes(packed));
+        append_short(varint::read_bytes(packed), items);
     }
 
     /// Adds a list to `spilled`. That stays None if the operation cannot be finished from a disk.
@@ -46,5 +47,5 @@ pub(super) trait Collector: Send + 'static {
     }
 
     /// Prints the result of the items in the list and those that were spilled.
-    fn finish(&self, items: &[u8], spilled: Option<Self::Spilled>, out: &mut Out) -> Result<()>;
+    fn finish(&self, items: &[u8], spilled: Option<Self::Spilled>, scratch: &mut Buffer, out: &mut Out) -> Result<()>;
 }

@@ -97,8 +97,11 @@ pub(super) trait StateColumn: Send {
     /// Forgets the first `count` groups.
     fn remove(&mut self, count: usize);
 
-    /// Forgets every group, and gives the memory back.
+    /// Forgets every group, and gives the memory back, but for what it then reports as [`Usage::idle`].
     fn clear(&mut self);
+
+    /// Gives the idle memory back.
+    fn shrink(&mut self) {}
 
     fn usage(&self) -> Usage;
 }
@@ -107,6 +110,8 @@ pub(super) trait StateColumn: Send {
 pub(super) struct Usage {
     pub per_group: usize,
     pub heap: usize,
+    /// Buffers beyond `heap` that are kept for reuse. Unlike the other figures, this must not decide where output is cut.
+    pub idle: usize,
     pub growth: Growth,
     /// The heap of the largest state, if the operation collects.
     pub largest: Option<usize>,
@@ -284,6 +289,6 @@ impl<O: Operation> StateColumn for States<O> {
 
     fn usage(&self) -> Usage {
         let largest = O::COLLECTS.then_some(self.heap.largest);
-        Usage { per_group: size_of::<O::State>(), heap: self.heap.total, growth: O::GROWTH, largest }
+        Usage { per_group: size_of::<O::State>(), heap: self.heap.total, idle: 0, growth: O::GROWTH, largest }
     }
 }

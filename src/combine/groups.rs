@@ -83,9 +83,18 @@ impl<G: Grouping> Groups<G> {
                 column.add(isa, cells, first, &self.numbers, self.keys.len());
             }
             first += count;
+            self.limit_idle_memory();
             after_step(self)?;
         }
         Ok(())
+    }
+
+    /// Buffers are kept from one filling to the next, which may need the memory for something else.
+    fn limit_idle_memory(&mut self) {
+        let idle: usize = self.columns.usage().map(|usage| usage.idle).sum();
+        if idle > self.budget / 8 && self.memory() + idle > self.budget + self.budget / 8 {
+            self.columns.all.iter_mut().for_each(|column| column.shrink());
+        }
     }
 
     /// `bytes` covers the keys and all cells of the rows. Columns that share a cell count it each.

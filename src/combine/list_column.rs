@@ -5,14 +5,15 @@ use super::column::{StateColumn, Usage};
 use super::lists::Lists;
 use super::operation::{Growth, Invalid, Out, allocation};
 use super::staged::Staged;
+use super::storage::Buffer;
 use crate::error::Result;
 use crate::simd::Isa;
 use crate::simd::slices::{Piece, Slices};
 use crate::sort::Resources;
 
 pub(super) fn list_column<C: Collector>(collector: C) -> Box<dyn StateColumn> {
-    let (staged, lists, runs) = Default::default();
-    Box::new(ListColumn { collector, staged, lists, rows: 0, runs, spilled: None })
+    let (staged, lists, runs, scratch) = Default::default();
+    Box::new(ListColumn { collector, staged, lists, rows: 0, runs, scratch, spilled: None })
 }
 
 struct ListColumn<C: Collector> {
@@ -23,6 +24,7 @@ struct ListColumn<C: Collector> {
     /// not, so that the memory does not depend on the batches.
     rows: usize,
     runs: Runs,
+    scratch: Buffer,
     /// Of the first group. A group spills only while it is the only one.
     spilled: Option<C::Spilled>,
 }
@@ -92,26 +94,34 @@ impl<C: Collector> StateColumn for ListColumn<C> {
     }
 
     fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
-        let Runs { items, lengths, groups } = &mut self.runs;
-        for &(group, mut packed) in packed {
+        let mut items = std::mem::take(&mut self.runs.items);
+        self.runs.groups.extend(packed.iter().map(|&(group, _)| group as u32));
+        self.runs.lengths.extend(packed.iter().map(|&(_, mut packed)| {
             let start = items.len();
             while !packed.is_empty() {
-                self.collector.unpack(&mut packed, items);
+                self.collector.unpack(&mut packed, &mut items);
             }
-            lengths.push(items.len() - start);
-            groups.push(group as u32);
-        }
-        self.lists.append(items, groups, lengths, packed.last().map_or(0, |(last, _)| last + 1));
+            items.len() - start
+        }));
+        let group_count = packed.last().map_or(0, |(last, _)| last + 1);
+        self.lists.append(&items, &self.runs.groups, &self.runs.lengths, group_count);
+        self.runs.items = items;
         self.runs.clear();
     }
 
     fn tidy(&mut self) {
-        self.lists.shorten_all(|items, tidied| self.collector.tidy(items, tidied));
+        self.lists.arrange();
+        // Tidying a list that is much of the whole needs the memory that sorting the lists has used.
+        if C::WEIGHT * self.lists.longest() > self.lists.total() {
+            self.lists.release_spare();
+        }
+        self.lists.shorten_all(|items, tidied| self.collector.tidy(items, &mut self.scratch, tidied));
         self.rows = 0;
     }
 
     fn spill(&mut self, resources: &Resources) -> Result<()> {
         debug_assert_eq!(self.lists.group_count(), 1);
+        self.scratch = Buffer::default();
         self.collector.spill(self.lists.get(0), &mut self.spilled, resources)?;
         if self.spilled.is_some() {
             self.lists.keep_one_empty();
@@ -122,7 +132,7 @@ impl<C: Collector> StateColumn for ListColumn<C> {
     #[inline(always)]
     fn finish(&mut self, group: usize, out: &mut Out) -> Result<()> {
         let spilled = self.spilled.take_if(|_| group == 0);
-        self.collector.finish(self.lists.get(group), spilled, out)
+        self.collector.finish(self.lists.get(group), spilled, &mut self.scratch, out)
     }
 
     fn remove(&mut self, count: usize) {
@@ -132,16 +142,23 @@ impl<C: Collector> StateColumn for ListColumn<C> {
     }
 
     fn clear(&mut self) {
-        self.lists = Lists::default();
+        self.lists.clear();
         self.rows = 0;
+    }
+
+    fn shrink(&mut self) {
+        self.scratch = Buffer::default();
+        self.lists.shrink();
     }
 
     fn usage(&self) -> Usage {
         let per_cell = allocation(C::WEIGHT * C::GROWTH.per_cell) + Lists::BYTES_PER_RUN;
+        // Sorting the lists, or growing their buffer, copies them.
+        let heap = 2 * self.lists.total() + self.rows * Lists::BYTES_PER_RUN;
         Usage {
             per_group: Lists::BYTES_PER_GROUP,
-            // Sorting the lists, or growing their buffer, copies them.
-            heap: 2 * self.lists.total() + self.rows * Lists::BYTES_PER_RUN,
+            heap,
+            idle: (self.lists.memory() + self.scratch.memory()).saturating_sub(heap),
             growth: Growth { per_cell, per_byte: C::WEIGHT * C::GROWTH.per_byte },
             largest: Some(C::WEIGHT * self.lists.longest()),
         }

@@ -7,6 +7,7 @@
 use super::storage::Buffer;
 use crate::simd::prefetch;
 use crate::simd::slices::copy_short;
+use crate::sort::budget::release;
 
 /// A note is a group's number above the length of a run of its bytes. No budget has room for more of either.
 const LENGTH_BITS: u32 = 34;
@@ -21,6 +22,8 @@ pub(super) struct Lists {
     sizes: Vec<usize>,
     /// One for each run in `bytes`. Empty while the lists lie one after the other.
     notes: Buffer,
+    /// What the counting sort writes into. It is kept for the next time, since fresh memory is slow.
+    spare: Buffer,
     /// No later group has any bytes.
     last_group: usize,
     /// Where each list ends. Empty until [`Lists::arrange`] is called, and again after any change.
@@ -42,12 +45,39 @@ impl Lists {
         self.bytes.len()
     }
 
+    /// What the buffers take, used or not.
+    pub fn memory(&self) -> usize {
+        self.bytes.memory() + self.notes.memory() + self.spare.memory()
+    }
+
+    /// Gives back what only sorting the lists needs.
+    pub fn release_spare(&mut self) {
+        self.spare.shrink();
+        self.notes.shrink();
+    }
+
+    /// Gives back all memory that holds nothing.
+    pub fn shrink(&mut self) {
+        self.release_spare();
+        self.bytes.shrink();
+    }
+
+    /// Forgets all lists, and keeps the buffers.
+    pub fn clear(&mut self) {
+        self.bytes.truncate(0);
+        self.notes.truncate(0);
+        release(&mut self.sizes);
+        release(&mut self.ends);
+        self.last_group = 0;
+        self.longest = 0;
+    }
+
     pub fn longest(&self) -> usize {
         self.longest
     }
 
     /// Appends consecutive runs of `bytes`, each to the list of its group. There are then `group_count` lists.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, bytes: &[u8], groups: &[u32], lengths: &[usize], group_count: usize) {
         self.sizes.resize(group_count, 0);
         self.ends.clear();
@@ -59,16 +89,24 @@ impl Lists {
         }
         self.bytes.extend(bytes.len()).copy_from_slice(bytes);
         self.last_group = self.last_group.max(groups.iter().copied().max().unwrap_or(0) as usize);
+        if let (true, &[first, .., last]) = (is_in_order, groups)
+            && first == last
+        {
+            self.sizes[last as usize] += bytes.len();
+            self.longest = self.longest.max(self.sizes[last as usize]);
+            return;
+        }
         let sizes = &mut self.sizes[..];
         let mut longest = self.longest;
-        for (&group, &length) in groups.iter().zip(lengths) {
+        for (index, (&group, &length)) in groups.iter().zip(lengths).enumerate() {
+            prefetch(sizes, groups.get(index + 2 * RUNS_AHEAD).map_or(0, |&ahead| ahead as usize));
             sizes[group as usize] += length;
             longest = longest.max(sizes[group as usize]);
         }
         self.longest = longest;
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_notes(&mut self, groups: &[u32], lengths: &[usize]) {
         let note = |group: usize, length: usize| ((group as u64) << LENGTH_BITS | length as u64).to_le_bytes();
         if self.notes.is_empty() {
@@ -92,7 +130,7 @@ impl Lists {
 
     /// Lays the lists one after the other, and finds their ends.
     #[inline(never)]
-    fn arrange(&mut self) {
+    pub fn arrange(&mut self) {
         let mut total = 0;
         let is_sorted = self.notes.is_empty();
         self.ends.clear();
@@ -103,11 +141,9 @@ impl Lists {
         if is_sorted {
             return;
         }
-        let mut sorted = Buffer::default();
-        let target = sorted.extend(total);
+        let target = self.spare.extend(total);
         let next = &mut self.ends[..];
-        let notes = std::mem::take(&mut self.notes);
-        let notes: &[Note] = notes.as_chunks().0;
+        let notes: &[Note] = self.notes.as_chunks().0;
         let group_of = |note: &Note| (u64::from_le_bytes(*note) >> LENGTH_BITS) as usize;
         let mut rest = &self.bytes[..];
         for (index, note) in notes.iter().enumerate() {
@@ -121,12 +157,16 @@ impl Lists {
             *next += run.len();
             rest = later;
         }
-        self.bytes = sorted;
+        std::mem::swap(&mut self.bytes, &mut self.spare);
+        self.spare.truncate(0);
+        self.notes.truncate(0);
     }
 
     /// Replaces each list for which `shorten` appends a shorter one and returns true.
     pub fn shorten_all(&mut self, mut shorten: impl FnMut(&[u8], &mut Vec<u8>) -> bool) {
-        self.arrange();
+        if self.ends.is_empty() {
+            self.arrange();
+        }
         let mut shorter = Vec::new();
         let mut kept = 0;
         for (size, end) in self.sizes.iter_mut().zip(&mut self.ends) {
@@ -161,7 +201,7 @@ impl Lists {
 
     /// Leaves one list, which is empty.
     pub fn keep_one_empty(&mut self) {
-        self.remove(self.group_count());
+        self.clear();
         self.sizes.push(0);
     }
 }

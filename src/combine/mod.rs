@@ -22,6 +22,7 @@ mod op;
 mod operation;
 mod printer;
 mod recipe;
+mod repeats;
 mod rows;
 mod shape;
 mod staged;

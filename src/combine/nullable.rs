@@ -120,6 +120,10 @@ impl StateColumn for Nullable {
         self.inner.clear();
     }
 
+    fn shrink(&mut self) {
+        self.inner.shrink();
+    }
+
     fn usage(&self) -> Usage {
         let inner = self.inner.usage();
         // The flags grow by doubling.

@@ -59,10 +59,12 @@ pub(super) struct Buffer {
     small: Vec<u8>,
     large: Mapping,
     len: usize,
+    /// The greatest length so far, which is the memory that it takes.
+    touched: usize,
 }
 
 impl Buffer {
-    const LARGEST_VECTOR: usize = 128 << 10;
+    const LARGEST_VECTOR: usize = 64 << 10;
 
     /// Adds `count` bytes of any value, and returns them.
     #[inline(always)]
@@ -72,6 +74,7 @@ impl Buffer {
             self.grow(start + count);
         }
         self.len += count;
+        self.touched = self.touched.max(self.len);
         &mut self[start..]
     }
 
@@ -81,12 +84,26 @@ impl Buffer {
             return self.small.resize(len.next_power_of_two(), 0);
         }
         // Room that is never written takes no memory, so growing by much costs nothing and spares copies.
-        let room = len.max(4 * self.len);
-        // The last huge page may be barely used, which must be a small share of the whole.
+        let room = if len < HUGE_PAGE { HUGE_PAGE } else { len.max(8 * self.len).min(len + LARGEST_SEGMENT.max(len)) };
+        // The last huge page may be barely used, so a short buffer has none.
         let mut grown = Mapping::new(room, if len >= HUGE_PAGE { room } else { 0 });
         grown[..self.len].copy_from_slice(self);
         self.large = grown;
         self.small = Vec::new();
+        self.touched = self.len;
+    }
+
+    pub fn memory(&self) -> usize {
+        self.touched
+    }
+
+    /// Gives back the memory past the length.
+    pub fn shrink(&mut self) {
+        if self.touched > self.len + self.len / 8 {
+            let mut shrunk = Self::default();
+            shrunk.extend(self.len).copy_from_slice(self);
+            *self = shrunk;
+        }
     }
 
     pub fn truncate(&mut self, len: usize) {

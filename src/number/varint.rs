@@ -1,5 +1,7 @@
 //! Whole numbers in as few bytes as they need, for what goes to a temporary file and comes back.
 
+use crate::simd::slices::append_short;
+
 #[inline(always)]
 pub(crate) fn write(number: u128, out: &mut Vec<u8>) {
     if number >= 1 << 14 {
@@ -76,13 +78,13 @@ pub(crate) fn read_signed(bytes: &mut &[u8]) -> i128 {
 }
 
 /// A length, and that many bytes.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     write(bytes.len() as u128, out);
-    out.extend_from_slice(bytes);
+    append_short(bytes, out);
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn read_bytes<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
     let len = read(bytes) as usize;
     bytes.split_off(..len).unwrap_or_default()

@@ -22,6 +22,11 @@ impl<'a> Source<'a> {
         Self { inputs, options, monitor, threads: Some(1) }
     }
 
+    /// The bytes of all inputs, if they are all files that are not compressed.
+    pub fn size(&self) -> Option<u64> {
+        self.inputs.iter().map(|input| input.size.filter(|_| !input.is_compressed)).sum()
+    }
+
     pub fn most_threads(&self) -> usize {
         threads_or_cores(self.threads)
     }

@@ -17,13 +17,16 @@ pub(super) struct Helpers<'scope, 'env, 'a, T> {
     /// Filled in when first needed. Counting the cores reads several files, and a small input should not wait for that.
     most_threads: Option<usize>,
     bytes: usize,
+    /// The size of the inputs that are files.
+    known_bytes: usize,
     tried: usize,
     running: Vec<ScopedJoinHandle<'scope, T>>,
 }
 
 impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, pipeline: &'env Pipeline<'a>) -> Self {
-        Self { scope, pipeline, most_threads: None, bytes: 0, tried: 0, running: Vec::new() }
+        let known_bytes = pipeline.reader.inputs.iter().filter_map(|input| input.size).sum::<u64>() as usize;
+        Self { scope, pipeline, most_threads: None, bytes: 0, known_bytes, tried: 0, running: Vec::new() }
     }
 
     /// Notes that there are `bytes` more of input, and starts as many threads as the total so far justifies. `work`
@@ -34,7 +37,7 @@ impl<'scope, 'env, 'a, T: Send + 'scope> Helpers<'scope, 'env, 'a, T> {
     {
         self.bytes = self.bytes.saturating_add(bytes);
         let bytes_per_thread = self.pipeline.plan().options().chunk_size.min(BYTES_PER_THREAD);
-        while self.bytes / bytes_per_thread >= CHUNKS_BEFORE_THREADS + self.tried
+        while self.bytes.max(self.known_bytes) / bytes_per_thread >= CHUNKS_BEFORE_THREADS + self.tried
             && self.tried + 1 < *self.most_threads.get_or_insert_with(|| self.pipeline.most_threads())
             && let Some(work) = work()
         {

@@ -173,6 +173,18 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 
+/// `extend_from_slice`, without a call for up to 32 bytes.
+#[inline(always)]
+pub(crate) fn append_short(bytes: &[u8], out: &mut Vec<u8>) {
+    if bytes.len() > 32 {
+        return out.extend_from_slice(bytes);
+    }
+    let start = out.len();
+    out.extend_from_slice(&[0; 32]);
+    out.truncate(start + bytes.len());
+    copy_short(bytes, &mut out[start..]);
+}
+
 /// `copy_from_slice` without its call, by two copies of a fixed size that may overlap.
 #[inline(always)]
 pub(crate) fn copy_short(from: &[u8], to: &mut [u8]) {
@@ -186,6 +198,7 @@ pub(crate) fn copy_short(from: &[u8], to: &mut [u8]) {
         8..=16 => both_ends::<8>(from, to),
         4..8 => both_ends::<4>(from, to),
         17..=32 => both_ends::<16>(from, to),
+        1..4 => [0, from.len() / 2, from.len() - 1].into_iter().for_each(|at| to[at] = from[at]),
         _ => to.copy_from_slice(from),
     }
 }

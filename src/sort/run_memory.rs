@@ -10,6 +10,7 @@ use memmap2::MmapMut;
 
 use crate::sync::lock;
 
+const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_MAPPING: usize = 64 << 20;
 
 pub(super) struct RunMemory {
@@ -69,7 +70,9 @@ impl RunMemory {
         // Each new mapping is about as large as all earlier ones together, but takes only this thread's share of what
         // is left.
         let left = Some(*limit - *mapped).filter(|&left| left >= len)?;
-        let size = (*mapped).min(left / self.threads).min(LARGEST_MAPPING).max(4 * len).min(left);
+        let size = (*mapped).min(left / self.threads).min(LARGEST_MAPPING).max(4 * len);
+        // One huge page costs less than a few dozen small ones.
+        let size = if len >= HUGE_PAGE / 64 { size.next_multiple_of(HUGE_PAGE) } else { size }.min(left);
         let map = MmapMut::map_anon(size).ok()?;
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

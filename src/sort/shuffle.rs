@@ -35,7 +35,17 @@ struct Store {
 
 impl Shuffle {
     pub fn new(resources: &Resources, layout: EntryLayout) -> Self {
-        let shares = Shares::new(resources);
+        Self::for_input(resources, layout, None)
+    }
+
+    /// As [`Shuffle::new`], for entries made from about `size` bytes of input. A small input gets small blocks. Those
+    /// are used many times over, and so spare the page faults that would take much of a short run's time.
+    pub fn for_input(resources: &Resources, layout: EntryLayout, size: Option<u64>) -> Self {
+        const SMALLEST_BLOCK: u64 = 256 << 10;
+        let mut shares = Shares::new(resources);
+        if let Some(size) = size {
+            shares.block = (size / 8).max(SMALLEST_BLOCK).min(shares.block as u64) as usize;
+        }
         let spill = Arc::new(Spill::new(resources.temp_dir.clone()));
         let run_memory = RunMemory::new(shares.runs, shares.threads);
         Self(Arc::new(Store { shares, layout, spill, runs: Mutex::default(), run_memory }))

@@ -113,7 +113,7 @@ impl RecordSorter {
         let key_starts_record = order.is_none() && !sorting.reverses_keys && key_leads;
 
         let layout = EntryLayout { payload_start: key_starts_record.then_some(rank_len), repeats: sorting.repeats };
-        let shuffle = Shuffle::new(&resources, layout);
+        let shuffle = Shuffle::for_input(&resources, layout, source.size());
         let terminator = format.terminator().first().copied();
         let mut pipeline = source.read(Needs {
             both_keys: placer.is_some(),

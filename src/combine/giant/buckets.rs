@@ -1,13 +1,11 @@
 //! Counts different members without sorting them. Their hashes deal them into buckets, each small enough for a hash table.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-
 use super::sorted::SortedMembers;
 use super::store::{Store, Stored};
 use crate::combine::members::{self, Members};
 use crate::combine::operation::Out;
+use crate::combine::repeats::{self, MemberHasher};
+use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::simd::slices::copy_short;
 use crate::sort::Resources;
@@ -22,7 +20,7 @@ const WEIGHT: usize = 4;
 
 pub(in crate::combine) struct HashedMembers {
     resources: Resources,
-    hasher: RandomState,
+    hasher: MemberHasher,
     store: Store,
     blocks: Vec<Block>,
 }
@@ -45,7 +43,7 @@ impl HashedMembers {
     pub fn new(resources: &Resources) -> Self {
         Self {
             resources: resources.clone(),
-            hasher: RandomState::default(),
+            hasher: MemberHasher::default(),
             store: Store::new(resources),
             blocks: Vec::new(),
         }
@@ -66,7 +64,7 @@ impl HashedMembers {
         buckets.clear();
         while !rest.is_empty() {
             let before = rest.len();
-            let bucket = (self.hasher.hash_one(members::read(&mut rest).0) >> 56) as u8;
+            let bucket = (self.hasher.read(&mut rest).1 >> 56) as u8;
             starts[usize::from(bucket) + 1] += before - rest.len();
             buckets.push(bucket);
         }
@@ -103,13 +101,14 @@ impl HashedMembers {
         let most = self.resources.memory / WEIGHT;
         let (small, large): (Vec<_>, Vec<_>) = (0..BUCKETS).partition(|&bucket| self.size_of(bucket) <= most);
         let largest = small.iter().map(|&bucket| self.size_of(bucket)).max().unwrap_or(0);
-        let mut buffers = vec![Vec::new(); (most / largest.max(1)).clamp(1, self.resources.threads)];
+        let threads = (most / largest.max(1)).clamp(1, self.resources.threads);
+        let mut buffers: Vec<(Vec<u8>, Buffer)> = (0..threads).map(|_| Default::default()).collect();
         let mut count = 0;
         for buckets in small.chunks(32 * buffers.len()) {
-            let counts = share_out(&mut buffers, buckets.iter(), |buffer, &bucket| {
+            let counts = share_out(&mut buffers, buckets.iter(), |(buffer, scratch), &bucket| {
                 buffer.clear();
                 self.blocks.iter().try_for_each(|block| self.read(block, bucket, buffer))?;
-                Ok(Members(buffer).distinct(None) as u64)
+                Ok(repeats::remove(Members(buffer), scratch, None) as u64)
             })?;
             count += counts.into_iter().sum::<u64>();
             (out.hand_over)(&mut Vec::new())?;

@@ -270,6 +270,11 @@ impl Grouping for KeyTable {
     const PER_KEY: usize = size_of::<Entry>() + order::BYTES_PER_KEY;
 
     fn assign(&mut self, isa: Isa, keys: Slices, groups: &mut Vec<u32>) {
+        // Without a key, all rows belong to the group of the first.
+        if keys.len() > 1 && keys.get(0).len() == 0 && keys.starts == keys.ends {
+            self.assign(isa, keys.range(0..1), groups);
+            return groups.resize(keys.len(), groups[0]);
+        }
         self.reserve(keys.len());
         let mut lookups = std::mem::take(&mut self.lookups);
         lookups.wanted.resize(keys.len(), Entry::default());

@@ -2,6 +2,7 @@
 
 use crate::combine::collector::Collector;
 use crate::combine::operation::{Growth, Invalid, Out};
+use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::number::varint;
 use crate::simd::slices::Piece;
@@ -43,7 +44,7 @@ impl Collector for Concat {
     }
 
     #[inline(always)]
-    fn finish(&self, items: &[u8], _: Option<()>, out: &mut Out) -> Result<()> {
+    fn finish(&self, items: &[u8], _: Option<()>, _: &mut Buffer, out: &mut Out) -> Result<()> {
         out.text.extend_from_slice(items.get(self.join.len()..).unwrap_or_default());
         Ok(())
     }

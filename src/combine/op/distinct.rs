@@ -5,9 +5,11 @@ use crate::combine::collector::Collector;
 use crate::combine::giant::{HashedMembers, SortedMembers};
 use crate::combine::members::{self, Members};
 use crate::combine::operation::{Form, Growth, Invalid, Out};
+use crate::combine::repeats;
+use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::number::{varint, write_integer};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, append_short};
 use crate::sort::Resources;
 
 const HEX: &[u8; 16] = b"0123456789ABCDEF";
@@ -64,11 +66,11 @@ impl Collector for Distinct {
         }
     }
 
-    fn tidy(&self, items: &[u8], tidied: &mut Vec<u8>) -> bool {
+    fn tidy(&self, items: &[u8], scratch: &mut Buffer, tidied: &mut Vec<u8>) -> bool {
         const SMALLEST: usize = 512;
-        let pays = items.len() >= SMALLEST && Members(items).seem_to_repeat();
+        let pays = items.len() >= SMALLEST && repeats::are_likely(Members(items), scratch);
         if pays {
-            Members(items).distinct(Some(tidied));
+            repeats::remove(Members(items), scratch, Some(tidied));
         }
         pays
     }
@@ -89,21 +91,21 @@ impl Collector for Distinct {
     }
 
     #[inline]
-    fn finish(&self, items: &[u8], mut spilled: Option<Spilled>, out: &mut Out) -> Result<()> {
+    fn finish(&self, items: &[u8], mut spilled: Option<Spilled>, scratch: &mut Buffer, out: &mut Out) -> Result<()> {
         spilled.as_mut().map(|spilled| spilled.add(items)).transpose()?;
         let mut between: &[u8] = &[];
         let mut list = |text: &mut Vec<u8>, value: &[u8], _| {
             text.extend(std::mem::replace(&mut between, self.join.as_deref().unwrap_or_default()));
-            text.extend_from_slice(value);
+            append_short(value, text);
         };
         match (spilled, out.form, &self.join) {
             (Some(Spilled::ToCount(hashed)), ..) => write_integer(hashed.count(out)?, out.text),
             (Some(Spilled::ToList(sorted)), ..) => sorted.each(out, list)?,
-            (None, Form::Final, None) => write_integer(Members(items).distinct(None), out.text),
-            (None, Form::Final, Some(_)) => each_sorted(items, |value| list(out.text, value, 1)),
+            (None, Form::Final, None) => write_integer(repeats::remove(Members(items), scratch, None), out.text),
+            (None, Form::Final, Some(_)) => each_sorted(items, scratch, |value| list(out.text, value, 1)),
             (None, Form::Partial, _) => {
                 mark::write(self.name(), out.text);
-                each_sorted(items, |value| {
+                each_sorted(items, scratch, |value| {
                     encode(value, out.text);
                     out.text.push(mark::SEPARATOR);
                 });
@@ -115,11 +117,11 @@ impl Collector for Distinct {
 }
 
 /// Hands over each different value in order. A sort takes memory for repeats too, so a long list loses those first.
-fn each_sorted(items: &[u8], mut each: impl FnMut(&[u8])) {
+fn each_sorted(items: &[u8], scratch: &mut Buffer, mut each: impl FnMut(&[u8])) {
     const LONG: usize = 16 << 10;
     let mut different = Vec::new();
     if items.len() >= LONG {
-        Members(items).distinct(Some(&mut different));
+        repeats::remove(Members(items), scratch, Some(&mut different));
     }
     Members(if items.len() >= LONG { &different } else { items }).each_sorted(|value, _| each(value));
 }

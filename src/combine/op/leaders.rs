@@ -4,6 +4,7 @@ use super::number_list::{self, Item};
 use super::ranks::Ranks;
 use crate::combine::collector::Collector;
 use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocation};
+use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::number::{Short, varint};
 use crate::simd::slices::Piece;
@@ -64,7 +65,7 @@ impl<const N: usize> Leaders<N> {
         }
         let mut tidied = Vec::new();
         if let Some(others) = best.others.as_mut().filter(|others| others.items.len() > 2 * others.tidied_len)
-            && self.0.tidy(&others.items, &mut tidied)
+            && self.0.tidy(&others.items, &mut Buffer::default(), &mut tidied)
         {
             **others = Others { tidied_len: tidied.len(), items: tidied };
         }
@@ -120,7 +121,7 @@ impl<const N: usize> Operation for Leaders<N> {
         }
         let mut items = best.others.take().map(|others| others.items).unwrap_or_default();
         self.listed(best).iter().for_each(|&rank| number_list::write_short(self.0.number_of(rank), &mut items));
-        self.0.finish(&items, None, out)
+        self.0.finish(&items, None, &mut Buffer::default(), out)
     }
 
     /// Starts with the number of ranks, above a bit that says whether other numbers follow them.

@@ -10,6 +10,7 @@ use crate::combine::collector::Collector;
 use crate::combine::giant::{SortedMembers, StoredNumbers};
 use crate::combine::members::{self, Members};
 use crate::combine::operation::{Form, Growth, Invalid, Out};
+use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::number::{Digits, MOST_WRITTEN, Number, Short, Sum, write_integer};
 use crate::simd::slices::Piece;
@@ -244,7 +245,7 @@ impl Collector for Ranks {
     }
 
     /// A percentile needs every number. Only a list that is sorted anyway is worth searching for repeats.
-    fn tidy(&self, items: &[u8], tidied: &mut Vec<u8>) -> bool {
+    fn tidy(&self, items: &[u8], _: &mut Buffer, tidied: &mut Vec<u8>) -> bool {
         const SMALLEST_SORTED: usize = 4 << 10;
         match number_list::plain(items) {
             Some(words) if words.len() as u128 > self.needed() => {
@@ -278,7 +279,7 @@ impl Collector for Ranks {
         self.add_to_spilled(items, spilled.get_or_insert_with(|| Spilled::Plain(StoredNumbers::new(resources))))
     }
 
-    fn finish(&self, items: &[u8], spilled: Option<Spilled>, out: &mut Out) -> Result<()> {
+    fn finish(&self, items: &[u8], spilled: Option<Spilled>, _: &mut Buffer, out: &mut Out) -> Result<()> {
         match (out.form, &self.wanted) {
             (Form::Partial, _) => self.write_partial(items, out.text),
             (Form::Final, Wanted::First { join, .. }) => self.write_list(items, join, out.text),

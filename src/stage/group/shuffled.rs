@@ -18,7 +18,9 @@ use crate::sync::share_out;
 
 /// A table may grow to this many keys before we check that it saves work. Beyond that it is far larger than the cache.
 const KEYS_ON_TRUST: usize = 1 << 20;
-/// The same limit for a table that is tried again after being bypassed. A bypass lasts `WAIT_BETWEEN_TRIALS` times this
+/// In a small input, keys have few records in which to repeat. So it is trusted with one key for so many of its bytes.
+const BYTES_PER_TRUSTED_KEY: u64 = 256;
+/// The limit for a table that is tried again after being bypassed. A bypass lasts `WAIT_BETWEEN_TRIALS` times this
 /// many records.
 const KEYS_ON_TRIAL: usize = 1 << 15;
 const WAIT_BETWEEN_TRIALS: usize = 64;
@@ -45,11 +47,16 @@ impl Shuffled {
         let is_serial = adds_doubles || form == Form::Partial && recipe.collects();
         let threads = if is_serial { 1 } else { source.most_threads() };
         let resources = combiner.resources(memory - for_tables, threads, source.options.isa);
-        let shuffle = Shuffle::new(&resources, EntryLayout::default());
+        // For the same reason, the size of the input must not matter there, since a pipe has none.
+        let size = source.size().filter(|_| !is_serial);
+        let shuffle = Shuffle::for_input(&resources, EntryLayout::default(), size);
         let tactics = Tactics {
             is_shared: shuffle.threads() > 1,
             keeps_order: recipe.ops.iter().any(|op| op.needs_input_order()) && shuffle.threads() > 1,
             may_bypass_table: !is_serial && combiner.order.is_none(),
+            keys_on_trust: size.map_or(KEYS_ON_TRUST, |size| {
+                (size / BYTES_PER_TRUSTED_KEY).clamp(1 << 10, KEYS_ON_TRUST as u64) as usize
+            }),
         };
         Self { shuffle, for_tables, tactics }
     }
@@ -91,6 +98,7 @@ struct Tactics {
     /// Whether each table must be emptied after every chunk, so that a key's values stay in input order.
     keeps_order: bool,
     may_bypass_table: bool,
+    keys_on_trust: usize,
 }
 
 struct Gatherer<'a> {
@@ -108,7 +116,7 @@ struct Gatherer<'a> {
 
 impl<'a> Gatherer<'a> {
     fn new(intake: GroupIntake<'a, KeyTable>, feed: Feed, setup: Setup<'a>, tactics: Tactics) -> Self {
-        Self { setup, intake, feed, tactics, records: 0, judged_at: KEYS_ON_TRUST, to_pass_on: 0 }
+        Self { setup, intake, feed, tactics, records: 0, judged_at: tactics.keys_on_trust, to_pass_on: 0 }
     }
 
     fn empty(&mut self) -> Result<()> {
@@ -147,7 +155,10 @@ impl Kernel for Gatherer<'_> {
         if self.tactics.may_bypass_table && (drained > 0 || keys > self.judged_at) {
             // With fewer than 1.5 records for each key, the table costs more than it saves the shuffle.
             if 2 * self.records < 3 * keys {
-                (self.to_pass_on, self.judged_at) = (WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL, KEYS_ON_TRIAL);
+                self.to_pass_on = WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL;
+                // An input that outlasts the bypass was not so small after all, as a Parquet file may not be.
+                let was_judged_early = std::mem::replace(&mut self.tactics.keys_on_trust, KEYS_ON_TRUST) < KEYS_ON_TRUST / 8;
+                self.judged_at = if was_judged_early { KEYS_ON_TRUST } else { KEYS_ON_TRIAL };
                 return self.empty();
             }
             self.judged_at = self.judged_at.max(2 * keys);
