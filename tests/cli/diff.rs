@@ -132,6 +132,18 @@ fn many_records_of_one_key_with_close_first_numbers_are_paired() {
     assert_eq!([changed, missing, extra].map(|count| count as usize), [unpaired, 0, 0]);
 }
 
+/// Nearly every bucket of the first pass differs, so a second pass narrows them down.
+#[test]
+fn a_few_thousand_differences_among_many_records_are_all_found() {
+    let rows = |changes: bool| -> String {
+        let kept = (0..150_000).filter(|row| !changes || row % 100 != 7);
+        kept.map(|row| format!("k{row}\t{}\n", u8::from(changes && row % 50 == 3))).collect()
+    };
+    for options in ["", "--memory 1M", "--threads 1"] {
+        assert_eq!(compare(options, &rows(false), &rows(true)), [3000, 1500, 0], "{options}");
+    }
+}
+
 #[test]
 fn a_table_is_compared_by_its_cells() {
     let old = "id,city,n\n1,\"Oslo\",5\n2,\"a,\"\"b\"\"\",\n";

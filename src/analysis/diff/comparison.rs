@@ -181,7 +181,9 @@ impl LeftOver {
 impl Tally {
     /// A `surplus` above zero is the old side's.
     fn add(&mut self, entry: &[u8], surplus: i64) -> Result<()> {
-        let (key, rest) = entry.split_once_str(&KEY_END).expect("every key is ended");
+        let key_len = entry.array_windows().position(|&pair| pair == KEY_END).expect("every key is ended");
+        let key = &entry[..key_len];
+        let rest = &entry[key_len + KEY_END.len()..];
         let (part, rest) = rest.split_first_chunk().expect("a part follows the key");
         if key != self.key {
             self.end_key();

@@ -1,27 +1,23 @@
 //! Compares two collections of records, with their repeats and in any order.
 //!
-//! A first pass adds up the records' hashes in a few thousand buckets. Equal collections leave every bucket at
-//! zero, and need nothing more. Otherwise a second pass sends the records of the other buckets to a [`Comparison`].
+//! A first pass adds up the records' hashes in a few thousand buckets. Equal collections leave every bucket at zero, and
+//! need nothing more. If many buckets differ but few records do, another pass adds them up in far more buckets. The last
+//! pass sends the records of the buckets that differ to a [`Comparison`].
 
 mod cells;
 mod comparison;
+mod sums;
 mod tolerance;
 mod waiting;
 
-use std::hash::BuildHasher;
-
-use foldhash::quality::RandomState;
-
 pub(crate) use self::comparison::{Comparison, Difference, Example, Findings, Intake, Origin, PlacedText, Side};
+use self::sums::{CoarseSums, FineSums, Suspects};
 pub(crate) use self::tolerance::Tolerance;
 use crate::error::Result;
 use crate::format::{Dialect, Format, Needs};
 use crate::pipeline::{self, Kernel, Pipeline, Source};
 use crate::record::{Batch, Key, KeyRule};
 use crate::sort::Resources;
-
-/// The sums stay in a core's first cache. The other 52 bits of a hash must cancel by chance to hide a difference.
-const BUCKET_BITS: u32 = 12;
 
 pub(crate) struct Diff<'a> {
     /// One for each input.
@@ -38,27 +34,34 @@ pub(crate) struct Diff<'a> {
 impl Diff<'_> {
     /// `open` starts a pass over the inputs of both sides. Gives each side's number of records too.
     pub fn run<'p>(&self, open: impl Fn() -> Result<Source<'p>>) -> Result<([u64; 2], Difference)> {
-        let hasher = RandomState::default();
-        let mut sums = Vec::new();
+        let mut suspects = None;
         if self.can_be_read_again {
             let mut pipeline = open()?.read(Needs::RECORDS);
-            let passes = self.read(&mut pipeline, &hasher, Work::Sum(vec![0; 1 << BUCKET_BITS]))?;
-            sums = vec![0u64; 1 << BUCKET_BITS];
+            let mut sums = CoarseSums::new();
+            let passes = self.read(&mut pipeline, Work::Sum(sums.fork()))?;
             for pass in &passes {
                 let Work::Sum(own) = &pass.work else { continue };
-                sums.iter_mut().zip(own).for_each(|(sum, own)| *sum = sum.wrapping_add(*own));
+                sums.merge(own);
             }
-            if sums.iter().all(|&sum| sum == 0) {
+            let records = records(&passes);
+            if sums.are_all_zero() {
                 let missing_columns = self.missing_columns(&pipeline)?;
-                return Ok((records(&passes), Difference { missing_columns, ..Difference::default() }));
+                return Ok((records, Difference { missing_columns, ..Difference::default() }));
             }
+            suspects = Some(match sums.finer(records.iter().sum(), self.resources.memory) {
+                None => sums.suspects(),
+                Some(fine) => {
+                    self.read(&mut open()?.read(Needs::RECORDS), Work::SumFinely(&fine, Vec::new()))?;
+                    fine.into_suspects()
+                }
+            });
         }
         let mut pipeline = open()?.read(Needs::RECORDS);
         let resources = Resources { threads: pipeline.most_threads(), ..self.resources.clone() };
         let tolerance = self.tolerance.map(|fraction| Tolerance { fraction, dialect: dialect(&pipeline) });
         let comparison = Comparison::new(&resources, tolerance);
         pipeline.thread_limit = comparison.shuffle.threads();
-        let mut passes = self.read(&mut pipeline, &hasher, Work::Compare(&sums, comparison.intake().into()))?;
+        let mut passes = self.read(&mut pipeline, Work::Compare(suspects.as_ref(), comparison.intake().into()))?;
         for pass in &mut passes {
             let Work::Compare(_, intake) = &mut pass.work else { continue };
             intake.flush()?;
@@ -78,14 +81,14 @@ impl Diff<'_> {
         Ok(first.iter().filter(is_absent_everywhere).map(|&column| header.names[column].clone()).collect())
     }
 
-    fn read<'a>(&'a self, pipeline: &mut Pipeline, hasher: &'a RandomState, work: Work<'a>) -> Result<Vec<Pass<'a>>> {
+    fn read<'a>(&'a self, pipeline: &mut Pipeline, work: Work<'a>) -> Result<Vec<Pass<'a>>> {
         let options = pipeline.plan().options();
         let is_plain = matches!(options.format, Format::Lines) && options.selection.partition_key == Key::Leading;
         let dialect = dialect(pipeline);
         let rule = is_plain.then(|| options.rule.clone());
         let origins = self.origins;
         let origin = Origin { side: Side::Old, part: 0 };
-        pipeline.unordered(Pass { origins, origin, hasher, dialect, rule, work, records: [0; 2], text: Vec::new() })
+        pipeline.unordered(Pass { origins, origin, dialect, rule, work, records: [0; 2], text: Vec::new() })
     }
 }
 
@@ -101,10 +104,11 @@ fn records(passes: &[Pass]) -> [u64; 2] {
 }
 
 enum Work<'a> {
-    /// For each bucket, the old side's hashes less the new side's.
-    Sum(Vec<u64>),
-    /// With the first pass's sums, or none if there was no such pass.
-    Compare(&'a [u64], Box<Intake>),
+    Sum(CoarseSums),
+    /// With the entries of the batch at hand.
+    SumFinely(&'a FineSums, Vec<(usize, u64)>),
+    /// Without suspects, every record is compared.
+    Compare(Option<&'a Suspects>, Box<Intake>),
 }
 
 /// One thread's share of a pass.
@@ -112,7 +116,6 @@ struct Pass<'a> {
     origins: &'a [Origin],
     /// Of the chunk at hand.
     origin: Origin,
-    hasher: &'a RandomState,
     dialect: Dialect,
     /// For plain lines, whose key must not depend on where a SequenceFile had it end.
     rule: Option<KeyRule>,
@@ -136,14 +139,10 @@ impl Kernel for Pass<'_> {
             } else {
                 self.dialect.without_padding(line.bytes(), &mut self.text)
             };
-            let hash = self.hasher.hash_one((part, text));
-            let bucket = (hash >> (u64::BITS - BUCKET_BITS)) as usize;
             match &mut self.work {
-                Work::Sum(sums) => {
-                    sums[bucket] =
-                        sums[bucket].wrapping_add(if side == Side::Old { hash } else { hash.wrapping_neg() });
-                }
-                Work::Compare(sums, _) if sums.get(bucket) == Some(&0) => {}
+                Work::Sum(sums) => sums.add((part, text), side),
+                Work::SumFinely(sums, entries) => entries.push(sums.entry((part, text), side)),
+                Work::Compare(Some(suspects), _) if !suspects.contains((part, text)) => {}
                 Work::Compare(_, intake) => {
                     let key =
                         self.rule.as_ref().map_or_else(|| batch.keys().get(row).bytes(), |rule| rule.split(text).0);
@@ -151,13 +150,17 @@ impl Kernel for Pass<'_> {
                 }
             }
         }
+        if let Work::SumFinely(sums, entries) = &mut self.work {
+            sums.add_all(entries.drain(..));
+        }
         Ok(())
     }
 
     fn fork(&self) -> Option<Self> {
         let work = match &self.work {
-            Work::Sum(sums) => Work::Sum(vec![0; sums.len()]),
-            Work::Compare(sums, intake) => Work::Compare(sums, intake.fork().into()),
+            Work::Sum(sums) => Work::Sum(sums.fork()),
+            Work::SumFinely(sums, _) => Work::SumFinely(sums, Vec::new()),
+            Work::Compare(suspects, intake) => Work::Compare(*suspects, intake.fork().into()),
         };
         let dialect = self.dialect.clone();
         let rule = self.rule.clone();

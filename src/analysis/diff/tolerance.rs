@@ -9,6 +9,7 @@ use crate::error::cause::DiffFault;
 use crate::error::{Error, Result};
 use crate::format::Dialect;
 use crate::number::Digits;
+use crate::simd::Decimal;
 
 /// Doubles cannot measure a smaller fraction, so then numbers must be exactly equal.
 const SMALLEST_FRACTION: f64 = 1e-15;
@@ -36,7 +37,7 @@ impl Tolerance {
         out.extend([0; 8]);
         numbers.clear();
         for cell in cells::split(&self.dialect, text) {
-            let double = str::from_utf8(cell.trim_ascii()).ok().and_then(|cell| cell.parse::<f64>().ok());
+            let double = read_double(cell.trim_ascii());
             let digits = || Digits::parse(cell).ok();
             match double {
                 Some(double) if double.is_normal() && self.fraction >= SMALLEST_FRACTION => {
@@ -56,6 +57,24 @@ impl Tolerance {
         out[start..start + 8].copy_from_slice(lengths.as_flattened());
         out.extend_from_slice(numbers);
     }
+}
+
+/// `str::parse`, with short cuts for most text and for short numbers.
+#[inline]
+fn read_double(text: &[u8]) -> Option<f64> {
+    const EXACT_POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    if !matches!(text.first()?, b'0'..=b'9' | b'-' | b'+' | b'.' | b'i' | b'I' | b'n' | b'N') {
+        return None;
+    }
+    // Up to 15 digits are exact in a double, so the one division is rounded correctly.
+    if text.len() <= 15
+        && let Some(Decimal { units, places }) = Decimal::read(text)
+        && let Some(power) = EXACT_POWERS.get(places as usize)
+    {
+        return Some(units as f64 / power);
+    }
+    str::from_utf8(text).ok()?.parse().ok()
 }
 
 fn write_text(text: &[u8], out: &mut Vec<u8>) {
