@@ -210,7 +210,14 @@ impl<O: Operation> States<O> {
 
 impl<O: Operation> StateColumn for States<O> {
     fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
-        self.staged.set(isa, cells, O::FROM_NUMBER, |row| self.operation.parse(keys.get(row), cells.get(row)))
+        self.staged.set(
+            isa,
+            keys,
+            cells,
+            O::FROM_NUMBER,
+            #[inline(always)]
+            |key, cell| self.operation.parse(key, cell),
+        )
     }
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid> {

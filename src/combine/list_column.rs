@@ -49,8 +49,15 @@ impl Runs {
 }
 
 impl<C: Collector> StateColumn for ListColumn<C> {
-    fn stage(&mut self, isa: Isa, _: Slices, cells: Slices) -> bool {
-        self.staged.set(isa, cells, C::FROM_NUMBER, |row| self.collector.parse(cells.get(row)))
+    fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
+        self.staged.set(
+            isa,
+            keys,
+            cells,
+            C::FROM_NUMBER,
+            #[inline(always)]
+            |_, cell| self.collector.parse(cell),
+        )
     }
 
     fn check(&self, _: Piece, cell: Piece) -> Result<(), Invalid> {

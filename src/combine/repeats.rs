@@ -92,8 +92,11 @@ fn insert_all(members: Members, slots: &mut [Slot], mut list: Option<&mut Vec<u8
             };
             slots[at] = wanted.to_le_bytes();
             found += usize::from(is_new);
-            if let Some(list) = list.as_mut().filter(|_| is_new) {
+            // Whether a member is new is hard to predict, so each is written, and a repeat is taken back.
+            if let Some(list) = &mut list {
+                let before = list.len();
                 members::write(member, 1, list);
+                list.truncate(select_unpredictable(is_new, list.len(), before));
             }
         }
         seen += len;

@@ -3,7 +3,7 @@
 use super::operation::Invalid;
 use crate::number::{Short, ShortReader};
 use crate::simd::Isa;
-use crate::simd::slices::Slices;
+use crate::simd::slices::{Piece, Slices};
 
 #[derive(Default)]
 pub(super) struct Staged<V> {
@@ -18,17 +18,23 @@ impl<V: Default> Staged<V> {
     pub fn set(
         &mut self,
         isa: Isa,
+        keys: Slices,
         cells: Slices,
         from_number: Option<fn(Short) -> V>,
-        parse: impl Fn(usize) -> Result<V, Invalid>,
+        parse: impl Fn(Piece, Piece) -> Result<V, Invalid>,
     ) -> bool {
         let mut all_valid = true;
-        let parse = |row| parse(row).inspect_err(|_| all_valid = false).unwrap_or_default();
         self.values.clear();
-        match from_number {
-            Some(convert) => self.reader.read(isa, cells, &mut self.values, convert, parse),
-            None => self.values.extend((0..cells.len()).map(parse)),
+        if let Some(convert) = from_number {
+            let other =
+                |row| parse(keys.get(row), cells.get(row)).inspect_err(|_| all_valid = false).unwrap_or_default();
+            self.reader.read(isa, cells, &mut self.values, convert, other);
+            return all_valid;
         }
+        self.values.extend(keys.iter().zip(cells.iter()).map(
+            #[inline(always)]
+            |(key, cell)| parse(key, cell).inspect_err(|_| all_valid = false).unwrap_or_default(),
+        ));
         all_valid
     }
 }

@@ -53,7 +53,7 @@ impl Short {
     /// The units and the scale.
     #[inline(always)]
     pub fn parts(self) -> Option<(i64, u32)> {
-        (self != Self::UNFIT).then_some((self.0 >> SCALE_BITS, self.0 as u32 % (1 << SCALE_BITS)))
+        (self != Self::UNFIT).then_some((self.units(), self.scale()))
     }
 
     /// The units, still shifted past the scale, if the scale is `scale`. Only an unfit value has the highest scale.
@@ -121,7 +121,12 @@ impl Short {
     /// Writes a number that is not unfit, with no exponent and no trailing zeros.
     #[inline(always)]
     pub fn write(self, out: &mut Vec<u8>) {
-        super::write_decimal((self.0 >> SCALE_BITS).into(), self.scale(), out);
+        super::write_decimal(self.units().into(), self.scale(), out);
+    }
+
+    #[inline(always)]
+    pub(super) fn units(self) -> i64 {
+        self.0 >> SCALE_BITS
     }
 
     #[inline(always)]
@@ -142,11 +147,25 @@ impl Short {
         })
     }
 
+    /// The lowest and the highest of some values. None if any is unfit.
+    #[inline(always)]
+    pub fn extremes<const N: usize>(values: &[Self; N]) -> Option<[Self; 2]> {
+        let bounds =
+            |words: [i64; N]| words.iter().fold([words[0]; 2], |[low, high], &word| [low.min(word), high.max(word)]);
+        if values.iter().fold(false, |any, &value| any | (value == Self::UNFIT)) {
+            None
+        } else if values.iter().fold(true, |all, value| all & (value.scale() == values[0].scale())) {
+            Some(bounds(values.map(|value| value.0)).map(Self))
+        } else {
+            Some(bounds(values.map(Self::rank)).map(Self::from_rank))
+        }
+    }
+
     /// A word that compares as the number does: its magnitude, above its digits padded to the full length.
     /// The number must not be unfit.
     #[inline(always)]
     pub fn rank(self) -> i64 {
-        let units = self.0 >> SCALE_BITS;
+        let units = self.units();
         let padding = MOST_DIGITS as u32 - digit_count(units.unsigned_abs());
         let size = HIGHEST_SCALE - i64::from(self.scale() + padding);
         units.signum() * (size << DIGIT_BITS | (units.abs() * POWERS_OF_TEN[padding as usize]))

@@ -283,11 +283,12 @@ impl<const WORDS: usize> ExactSum<WORDS> {
 }
 
 impl SumOfSquares {
-    /// Adds the square of a value that is not [`Short::UNFIT`].
+    /// Adds the squares of a few values that have one scale, and are not [`Short::UNFIT`].
     #[inline(always)]
-    pub fn add_square(&mut self, value: Short) {
-        let (units, scale) = value.parts().expect("the value fits");
-        self.add_units(i128::from(units) * i128::from(units), 2 * scale);
+    pub fn add_squares<const N: usize>(&mut self, values: &[Short; N]) {
+        const { assert!(N <= 64) };
+        let units = values.iter().map(|value| i128::from(value.units()));
+        self.add_units(units.map(|units| units * units).sum(), 2 * values[0].scale());
     }
 
     /// `count * self - sum^2`, which is the count times the sum of squared deviations. None if only big integers can tell.
@@ -343,7 +344,7 @@ mod tests {
                 Some((units, scale)) => sum.add_units(units.into(), scale),
                 None => sum.add(digits),
             }
-            if value == Short::UNFIT { squares.add_product(digits, digits) } else { squares.add_square(value) }
+            if value == Short::UNFIT { squares.add_product(digits, digits) } else { squares.add_squares(&[value]) }
         }
         (sum, squares)
     }

@@ -37,9 +37,17 @@ fn decimals_are_read_as_one_by_one() {
         1 => (0..rng.usize(..7)).map(|_| b"0019..--+eE /:\xb0"[rng.usize(..15)]).collect(),
         _ => (0..rng.usize(..36)).map(|_| b"0000000000000000000000123456789.-e"[rng.usize(..34)]).collect(),
     };
-    let list: SliceList = (0..200_000).map(text).collect();
+    let mixed: SliceList = (0..200_000).map(text).collect();
+    // Short texts have a kernel of their own, which takes four only if all are numbers.
+    let text = |_| {
+        let mut text: Vec<_> =
+            (0..rng.usize(..=8)).map(|_| b"00000123456789012345678999..-e/"[rng.usize(..31)]).collect();
+        text.iter_mut().take(usize::from(rng.u8(..4) == 0)).for_each(|first| *first = b'-');
+        text
+    };
+    let short: SliceList = (0..200_000).map(text).collect();
     let mut found = Vec::new();
-    for isa in Isa::available() {
+    for (isa, list) in Isa::available().into_iter().flat_map(|isa| [(isa, &mixed), (isa, &short)]) {
         isa.read_decimals(list.slices(), &mut found);
         for (text, &found) in list.slices().iter().zip(&found) {
             let expected = Decimal::read(text.bytes()).unwrap_or(Decimal::UNREAD);

@@ -77,10 +77,9 @@ impl Operation for Extreme {
         self.offer_short(best, value)
     }
 
-    /// A failure may leave some values taken. The caller then offers them again, which cannot change an extreme.
     #[inline(always)]
     fn add_block(&self, best: &mut Best, values: &[Short; BLOCK]) -> bool {
-        values.iter().all(|&value| self.offer_short(best, value))
+        Short::extremes(values).is_some_and(|extremes| self.offer_short(best, extremes[usize::from(self.0.is_gt())]))
     }
 
     fn add(&self, best: &mut Best, value: Short, cell: Piece) {

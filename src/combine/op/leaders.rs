@@ -3,7 +3,7 @@
 use super::number_list::{self, Item};
 use super::ranks::Ranks;
 use crate::combine::collector::Collector;
-use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocation};
+use crate::combine::operation::{BLOCK, Form, Growth, Invalid, Operation, Out, allocation};
 use crate::combine::storage::Buffer;
 use crate::error::Result;
 use crate::number::{Short, varint};
@@ -92,6 +92,13 @@ impl<const N: usize> Operation for Leaders<N> {
             best.offer(self.0.rank(value));
         }
         fits
+    }
+
+    /// Once a key has had many values, most blocks hold none that makes the list.
+    #[inline(always)]
+    fn add_block(&self, best: &mut Best<N>, values: &[Short; BLOCK]) -> bool {
+        Short::extremes(values)
+            .is_some_and(|extremes| extremes.iter().all(|&value| self.0.rank(value) >= best.ranks[N - 1]))
     }
 
     #[inline(never)]

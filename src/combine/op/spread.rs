@@ -5,7 +5,7 @@ use num_traits::Signed;
 
 use super::mark;
 use super::number::{self, LONG_NUMBER};
-use crate::combine::operation::{Form, Growth, Invalid, Operation, Out};
+use crate::combine::operation::{BLOCK, Form, Growth, Invalid, Operation, Out};
 use crate::error::{Error, Result};
 use crate::number::{
     Digits, Estimate, MOST_WRITTEN, Short, Sum, SumOfSquares, round, varint, write_double, write_integer,
@@ -69,7 +69,17 @@ impl Operation for Spread {
         let is_added = *count > 1 && sum.add_short(value);
         if is_added {
             *count += 1;
-            squares.add_square(value);
+            squares.add_squares(&[value]);
+        }
+        is_added
+    }
+
+    #[inline(always)]
+    fn add_block(&self, Moments { count, sum, squares }: &mut Moments, values: &[Short; BLOCK]) -> bool {
+        let is_added = *count > 1 && sum.add_short(Short::sum(values));
+        if is_added {
+            *count += BLOCK as u128;
+            squares.add_squares(values);
         }
         is_added
     }
@@ -86,7 +96,7 @@ impl Operation for Spread {
         moments.count += 1;
         number::add(&mut moments.sum, value, cell);
         if value != Short::UNFIT {
-            moments.squares.add_square(value);
+            moments.squares.add_squares(&[value]);
         } else {
             let mut buffer = itoa::Buffer::new();
             let digits = value.digits(cell.bytes(), &mut buffer);

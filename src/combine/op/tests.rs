@@ -29,7 +29,7 @@ fn printed(mut columns: StateColumns, form: Form) -> String {
 }
 
 fn check(op: Op, key: &str, cell: impl Strategy<Value = String>) {
-    let config = Config { cases: 40, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 24, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() };
     // The long runs are packed in several pieces.
     let runs = vec(prop_oneof![9 => vec(&cell, 1..20), 1 => vec(&cell, 600..700)], 1..5);
     let merging_equals_adding = |runs: Vec<Vec<String>>| {
@@ -55,6 +55,13 @@ fn merging_equals_adding() {
         let number =
             (prop_oneof![-9..9i128, any::<i64>().prop_map_into(), any::<i128>()], prop_oneof![Just(0), -45..45]);
         check(op, "key", number.prop_map(|(units, exponent)| format!("{units}e{exponent}")));
+        // Whole blocks of these take the short cuts.
+        check(op, "key", (-99_999..99_999).prop_map(|units: i32| format!("{units}e-2")));
+        check(
+            op,
+            "key",
+            (-1.0..1.0, -12..12).prop_map(|(size, exponent): (f64, i32)| format!("{:?}", size * 10f64.powi(exponent))),
+        );
     }
 }
 

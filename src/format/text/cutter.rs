@@ -252,13 +252,18 @@ impl CellCutter<'_> {
     /// Rewrites the joined keys in which a cell holds the separator.
     fn tell_cells_apart(&mut self, cells: &[CellSpans], keys: &mut Spans) {
         let dialect = &self.layout.dialect;
-        let all = keys.of(self.scratch.data).extent();
-        let expected = keys.starts.len() * (cells.len() - 1);
-        let has_empty_lines = self.grid.common_width.is_none_or(|width| width == 1);
-        if !has_empty_lines && memchr::memchr_iter(dialect.separator.bytes()[0], all).count() == expected {
-            return;
+        let mut holds_separator = vec![false; keys.starts.len()];
+        let mut found = Vec::new();
+        for CellSpans { spans, .. } in cells {
+            self.isa.find(spans.of(self.scratch.data), dialect.separator.bytes()[0], &mut found);
+            holds_separator
+                .iter_mut()
+                .zip(found.iter().zip(&spans.ends))
+                .for_each(|(holds, (at, end))| *holds |= at != end);
         }
-        for (at, (start, end)) in keys.starts.iter_mut().zip(&mut keys.ends).enumerate() {
+        for (at, (start, end)) in
+            keys.starts.iter_mut().zip(&mut keys.ends).enumerate().filter(|(at, _)| holds_separator[*at])
+        {
             let text = &self.scratch.data[*start as usize..*end as usize];
             let Some(tail) = dialect.key_tail(text, cells.len()) else { continue };
             let head = *start as usize..*start as usize + tail;

@@ -7,7 +7,7 @@ use csv_core::quote;
 
 use crate::format::Format;
 use crate::record::{Delimiter, is_spaces};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, append_short, copy_short};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dialect {
@@ -81,7 +81,7 @@ impl Dialect {
     /// Appends a cell that is not missing. In CSV it is quoted only if it would otherwise be read back differently.
     pub fn write_cell(&self, content: &[u8], out: &mut Vec<u8>) {
         if !self.is_csv || self.count_special(content) == 0 && !self.is_null(content) {
-            return out.extend_from_slice(content);
+            return append_short(content, out);
         }
         out.push(b'"');
         Self::write_within_quotes(content, out);
@@ -92,7 +92,14 @@ impl Dialect {
     #[inline(always)]
     fn count_special(&self, content: &[u8]) -> usize {
         let separator = self.separator.bytes()[0];
-        content.iter().filter(|&&byte| (byte == b'"') | (byte == b'\r') | (byte == b'\n') | (byte == separator)).count()
+        let is_special = |byte: u8| (byte == b'"') | (byte == b'\r') | (byte == b'\n') | (byte == separator);
+        // The compiler turns a count over a fixed size into a few vector instructions.
+        let count_in = |chunk: &[u8]| {
+            let mut padded = [if separator == 0 { 1 } else { 0 }; 32];
+            copy_short(chunk, &mut padded[..chunk.len()]);
+            usize::from(padded.iter().fold(0, |count, &byte| count + u8::from(is_special(byte))))
+        };
+        content.chunks(32).map(count_in).sum()
     }
 
     /// Appends text that goes between a cell's quotes, with each quote doubled.
@@ -129,7 +136,7 @@ impl Dialect {
         }
         // Most keys have only the separators between their cells.
         if self.nulls.is_empty() && self.count_special(key) == cells - 1 {
-            return out.extend_from_slice(key);
+            return append_short(key, out);
         }
         let (joined, lengths): (_, Vec<usize>) = match self.key_tail(key, cells) {
             Some(tail) => {

@@ -7,7 +7,7 @@ use crate::error::show::{counted, grouped, quote};
 use crate::error::{Error, Result};
 use crate::format::{KeyForm, ReadPlan};
 use crate::record::{Column, Header, Key, KeyRule, Selection, ValueCells, count_line_ends};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, Slices};
 
 /// The most cells that a row may have if all of them are cut out. Each cell takes memory, even if it is empty.
 pub(super) const MOST_CELLS: usize = 1 << 16;
@@ -240,6 +240,18 @@ impl TableLayout {
     pub fn value_cells(&self, width: usize) -> impl Iterator<Item = usize> + Clone {
         let width = if self.selection.partition_key == Key::WholeLine { 0 } else { width };
         (0..width).filter(move |&column| self.key_columns.iter().all(|place| place.in_row(width) != column))
+    }
+
+    /// False if the first byte and the length of each row show that it is neither blank nor a repeated header.
+    pub(super) fn may_have_rows_to_skip(&self, rows: Slices) -> bool {
+        let header = self.header_line.as_deref().unwrap_or_default();
+        let header_start = header.first().copied().unwrap_or(0);
+        let separator = self.dialect.separator.bytes()[0];
+        rows.iter().fold(false, |any, row| {
+            let [first] = *row.head();
+            let may_be_header = (row.len() == header.len()) & (first == header_start) | (first == BYTE_ORDER_MARK[0]);
+            any | (first <= b' ') | (first == separator) | may_be_header
+        })
     }
 }
 

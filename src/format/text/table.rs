@@ -22,6 +22,8 @@ pub(super) struct TableScanner {
     skips_headers: bool,
     /// Whether all rows of the grid are known to be valid, so that none needs checking.
     fits_all: bool,
+    /// False if no row of the grid is blank or repeats the header.
+    may_skip_any: bool,
     selected: Selected,
     /// The rows of the grid that have not been put into a batch yet.
     rows_left: Range<usize>,
@@ -36,6 +38,7 @@ impl TableScanner {
             skips_blank_rows: layout.skips_blank_rows(),
             skips_headers: layout.header_line.is_some(),
             fits_all: false,
+            may_skip_any: true,
             selected: Selected::default(),
             rows_left: 0..0,
             layout,
@@ -51,8 +54,8 @@ impl TableScanner {
             rows.end = rows.clone().find(|&row| grid.width(row) != grid.width(rows.start)).unwrap_or(rows.end);
         }
         self.selected.skipped_lines = 0;
-        if self.skips_blank_rows || self.skips_headers {
-            let lines = grid.rows(data);
+        let lines = grid.rows(data);
+        if self.may_skip_any {
             let is_skipped = |row: &usize| {
                 self.skips_blank_rows && self.layout.is_blank_row(grid, data, *row)
                     || self.skips_headers && self.layout.is_repeated_header(lines.get(*row))
@@ -86,6 +89,8 @@ impl Scanner for TableScanner {
             self.grid.fill(self.isa, &self.layout.dialect, data, &mut records.clone(), self.batch_cells);
             self.rows_left = 0..self.grid.len();
             self.fits_all = self.layout.fits_all(&self.grid, data);
+            self.may_skip_any = (self.skips_blank_rows || self.skips_headers)
+                && self.layout.may_have_rows_to_skip(self.grid.rows(data));
         }
         let (mut rows, mut fault) = self.take_rows(data);
         records.start = self.grid.row_start(self.rows_left.start).min(records.end);

@@ -3,15 +3,78 @@
 use std::arch::x86_64::*;
 use std::hint::select_unpredictable;
 
-use super::{load, matches};
+use super::{digits_at, load, matches};
 use crate::simd::decimal::{Decimal, exponent};
 use crate::simd::slices::{Piece, Slices};
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn read_decimals(slices: Slices, decimals: &mut [Decimal]) {
+    let (groups, rest) = decimals.as_chunks_mut::<4>();
+    let positions = slices.starts.as_chunks::<4>().0.iter().zip(slices.ends.as_chunks::<4>().0);
+    // A column of long numbers has a few short ones, and trying for those would only mispredict.
+    let are_short = slices.iter().fold(0, |longest, text| longest.max(text.len() as u32)) <= 8;
+    for (group, (starts, ends)) in groups.iter_mut().zip(positions) {
+        if !(are_short && read_four(slices.data, starts, ends, group)) {
+            read_each(Slices { starts, ends, ..slices }, group);
+        }
+    }
+    read_each(slices.range(slices.len() - rest.len()..slices.len()), rest);
+}
+
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn read_each(slices: Slices, decimals: &mut [Decimal]) {
     for (text, decimal) in slices.iter().zip(decimals) {
         *decimal = read(text).unwrap_or(Decimal::UNREAD);
     }
+}
+
+/// Reads four texts of up to eight bytes, each in a lane of 64 bits. False unless all are digits with an optional minus
+/// and point.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn read_four(data: &[u8], starts: &[u32; 4], ends: &[u32; 4], decimals: &mut [Decimal; 4]) -> bool {
+    let each = |number: i64| _mm256_set1_epi64x(number);
+    let lanes = |[a, b, c, d]: [u32; 4]| _mm256_cvtepu32_epi64(_mm_setr_epi32(a as i32, b as i32, c as i32, d as i32));
+    let zero = _mm256_setzero_si256();
+    let lens = _mm256_sub_epi64(lanes(*ends), lanes(*starts));
+    let text = digits_at(data, *starts);
+    let first = _mm256_and_si256(text, each(0xff));
+    let is_negative = _mm256_cmpeq_epi64(first, each((b'-' ^ b'0').into()));
+    // The minus becomes a zero. Shifting the text to the top of its lane drops what follows, and pads it with zeros.
+    let unsigned = _mm256_xor_si256(text, _mm256_and_si256(first, is_negative));
+    let text = _mm256_sllv_epi64(unsigned, _mm256_slli_epi64::<3>(_mm256_sub_epi64(each(8), lens)));
+
+    let points = _mm256_cmpeq_epi8(text, _mm256_set1_epi8((b'.' ^ b'0') as i8));
+    let has_no_point = _mm256_cmpeq_epi64(points, zero);
+    let lowest_bit = _mm256_and_si256(points, _mm256_sub_epi64(zero, points));
+    let before_point = _mm256_andnot_si256(has_no_point, _mm256_sub_epi64(lowest_bit, each(1)));
+    let after_point = _mm256_sub_epi64(zero, _mm256_slli_epi64::<8>(lowest_bit));
+    let whole = _mm256_slli_epi64::<8>(_mm256_and_si256(text, before_point));
+    let digits = _mm256_or_si256(whole, _mm256_and_si256(text, _mm256_or_si256(after_point, has_no_point)));
+
+    // A true comparison is minus one, so this is one more than the number of digits.
+    let count = _mm256_sub_epi64(_mm256_add_epi64(lens, is_negative), has_no_point);
+    let faults = _mm256_or_si256(_mm256_subs_epu8(digits, _mm256_set1_epi8(9)), _mm256_cmpgt_epi64(each(2), count));
+    if _mm256_testz_si256(faults, faults) == 0 {
+        return false;
+    }
+    let pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
+    let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
+    let sizes = _mm256_add_epi64(_mm256_mul_epu32(fours, each(10_000)), _mm256_srli_epi64::<32>(fours));
+    let units = words_of(_mm256_sub_epi64(_mm256_xor_si256(sizes, is_negative), is_negative));
+    let places = words_of(_mm256_sad_epu8(_mm256_and_si256(after_point, _mm256_set1_epi8(1)), zero));
+    *decimals = std::array::from_fn(|lane| Decimal { units: units[lane], places: places[lane] as i32 });
+    true
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn words_of(vector: __m256i) -> [i64; 4] {
+    let mut words = [0; 4];
+    // SAFETY: `words` covers 32 bytes, and the store needs no alignment.
+    unsafe { _mm256_storeu_si256(words.as_mut_ptr().cast(), vector) }
+    words
 }
 
 /// A mask of the last `count` bytes, up to 32.

@@ -157,7 +157,8 @@ impl Kernel for Gatherer<'_> {
             if 2 * self.records < 3 * keys {
                 self.to_pass_on = WAIT_BETWEEN_TRIALS * KEYS_ON_TRIAL;
                 // An input that outlasts the bypass was not so small after all, as a Parquet file may not be.
-                let was_judged_early = std::mem::replace(&mut self.tactics.keys_on_trust, KEYS_ON_TRUST) < KEYS_ON_TRUST / 8;
+                let was_judged_early =
+                    std::mem::replace(&mut self.tactics.keys_on_trust, KEYS_ON_TRUST) < KEYS_ON_TRUST / 8;
                 self.judged_at = if was_judged_early { KEYS_ON_TRUST } else { KEYS_ON_TRIAL };
                 return self.empty();
             }
