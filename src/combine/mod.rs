@@ -39,3 +39,4 @@ pub(crate) use printer::{Drain, Printer};
 pub(crate) use recipe::Recipe;
 pub(crate) use rows::SkippedRows;
 pub(crate) use shape::RowShape;
+pub(crate) use storage::Mapping;

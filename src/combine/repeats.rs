@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use super::members::{self, Members};
 use super::storage::Buffer;
 use crate::simd::prefetch;
-use crate::simd::slices::{copy_short, same_bytes};
+use crate::simd::slices::{same_bytes, zero_padded};
 
 /// Zero, or a member of up to seven bytes below its length plus one, or a longer member's start below 23 bits of its
 /// hash and [`LONG`].
@@ -123,21 +123,12 @@ impl MemberHasher {
     /// Takes a member off the front of a list. Also gives its hash, and its first eight bytes padded with zeros.
     #[inline(always)]
     pub fn read<'a>(&self, list: &mut &'a [u8]) -> (&'a [u8], u64, u64) {
-        static MASKS: [[u8; 32]; 2] = [[0xff; 32], [0; 32]];
         let after_length = &list[1..];
         let (member, _) = members::read(list);
         if member.len() > 32 {
             return (member, self.0.hash_one(member), 0);
         }
-        // Later members serve as padding for all but the last few.
-        let bytes = after_length.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 32];
-            copy_short(member, &mut padded[..member.len()]);
-            padded
-        });
-        let mask = MASKS.as_flattened()[32 - member.len()..].as_chunks::<16>().0;
-        let [low, high] =
-            [0, 1].map(|half| u128::from_le_bytes(bytes.as_chunks().0[half]) & u128::from_le_bytes(mask[half]));
+        let [low, high] = zero_padded(after_length, member.len());
         (member, self.0.hash_one((low, high, member.len() as u8)), low as u64)
     }
 }

@@ -15,7 +15,7 @@ const LARGEST_SEGMENT: usize = 64 << 20;
 
 /// Zeroed bytes, which take memory only once they are written.
 #[derive(Default)]
-pub(super) struct Mapping {
+pub(crate) struct Mapping {
     map: Option<MmapMut>,
     range: Range<usize>,
 }

@@ -173,6 +173,19 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     starts.iter().fold(true, |same, &at| same & (left[at..at + 32] == right[at..at + 32]))
 }
 
+/// The first `len` bytes of `data`, up to 32, padded with zeros. There is no branch on `len` if `data` has 32 bytes.
+#[inline(always)]
+pub(crate) fn zero_padded(data: &[u8], len: usize) -> [u128; 2] {
+    static MASKS: [[u8; 32]; 2] = [[0xff; 32], [0; 32]];
+    let bytes: [u8; 32] = data.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 32];
+        copy_short(&data[..len], &mut padded[..len]);
+        padded
+    });
+    let mask = MASKS.as_flattened()[32 - len..].as_chunks().0;
+    [0, 1].map(|half| u128::from_le_bytes(bytes.as_chunks().0[half]) & u128::from_le_bytes(mask[half]))
+}
+
 /// `extend_from_slice`, without a call for up to 32 bytes.
 #[inline(always)]
 pub(crate) fn append_short(bytes: &[u8], out: &mut Vec<u8>) {

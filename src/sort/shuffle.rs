@@ -196,6 +196,11 @@ impl Feed {
         self.flush_if_full()
     }
 
+    /// The memory of the entries that have not been flushed.
+    pub fn held(&self) -> usize {
+        self.block.footprint()
+    }
+
     #[inline(always)]
     fn flush_if_full(&mut self) -> Result<()> {
         if self.block.footprint() >= self.block_size { self.flush() } else { Ok(()) }

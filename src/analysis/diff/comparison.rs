@@ -7,7 +7,7 @@
 
 use bstr::ByteSlice;
 
-use super::tolerance::{Tolerance, Unpaired};
+use super::tolerance::{Parts, Tolerance, Unpaired};
 use crate::error::Result;
 use crate::io::{Monitor, Phase};
 use crate::sort::{EntryLayout, Feed, Resources, Shuffle};
@@ -79,7 +79,7 @@ impl Comparison {
     }
 
     pub fn intake(&self) -> Intake {
-        Intake { feed: self.shuffle.feed(), tolerance: self.tolerance.clone(), numbers: Vec::new() }
+        Intake { feed: self.shuffle.feed(), tolerance: self.tolerance.clone(), parts: Parts::default() }
     }
 
     /// Keeps `shown` examples of each kind. Every intake must have been flushed.
@@ -119,7 +119,7 @@ impl Comparison {
 pub(crate) struct Intake {
     feed: Feed,
     tolerance: Option<Tolerance>,
-    numbers: Vec<u8>,
+    parts: Parts,
 }
 
 impl Intake {
@@ -133,7 +133,7 @@ impl Intake {
             }
             entry.extend(KEY_END);
             entry.extend(part.to_be_bytes());
-            self.tolerance.iter().for_each(|tolerance| tolerance.write_shape(text, &mut self.numbers, entry));
+            self.tolerance.iter().for_each(|tolerance| tolerance.write_shape(key, text, &mut self.parts, entry));
             entry.extend_from_slice(text);
             entry.push(side as u8);
             Ok(entry.len() - 1)
@@ -145,7 +145,7 @@ impl Intake {
     }
 
     pub(super) fn fork(&self) -> Self {
-        Self { feed: self.feed.fork(), tolerance: self.tolerance.clone(), numbers: Vec::new() }
+        Self { feed: self.feed.fork(), tolerance: self.tolerance.clone(), parts: Parts::default() }
     }
 }
 

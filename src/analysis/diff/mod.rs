@@ -11,7 +11,7 @@ mod tolerance;
 mod waiting;
 
 pub(crate) use self::comparison::{Comparison, Difference, Example, Findings, Intake, Origin, PlacedText, Side};
-use self::sums::{CoarseSums, FineSums, Suspects};
+use self::sums::{CoarseSums, FineSums, Record, Suspects};
 pub(crate) use self::tolerance::Tolerance;
 use crate::error::Result;
 use crate::format::{Dialect, Format, Needs};
@@ -50,10 +50,7 @@ impl Diff<'_> {
             }
             suspects = Some(match sums.finer(records.iter().sum(), self.resources.memory) {
                 None => sums.suspects(),
-                Some(fine) => {
-                    self.read(&mut open()?.read(Needs::RECORDS), Work::SumFinely(&fine, Vec::new()))?;
-                    fine.into_suspects()
-                }
+                Some(fine) => self.narrow_down(open()?.read(Needs::RECORDS), fine)?,
             });
         }
         let mut pipeline = open()?.read(Needs::RECORDS);
@@ -70,6 +67,14 @@ impl Diff<'_> {
         drop(passes);
         let difference = comparison.finish(self.shown, pipeline.monitor)?;
         Ok((records, Difference { missing_columns: self.missing_columns(&pipeline)?, ..difference }))
+    }
+
+    fn narrow_down(&self, mut pipeline: Pipeline, sums: FineSums) -> Result<Suspects> {
+        pipeline.thread_limit = self.resources.memory / 4 * 3 / sums.memory();
+        let passes = self.read(&mut pipeline, Work::SumFinely(sums))?;
+        let sums =
+            passes.iter().filter_map(|pass| if let Work::SumFinely(own) = &pass.work { Some(own) } else { None });
+        Ok(FineSums::suspects(&sums.collect::<Vec<_>>()))
     }
 
     /// The reader fills a column that an input lacks with empty cells, so the records alone may not show the loss.
@@ -105,8 +110,7 @@ fn records(passes: &[Pass]) -> [u64; 2] {
 
 enum Work<'a> {
     Sum(CoarseSums),
-    /// With the entries of the batch at hand.
-    SumFinely(&'a FineSums, Vec<(usize, u64)>),
+    SumFinely(FineSums),
     /// Without suspects, every record is compared.
     Compare(Option<&'a Suspects>, Box<Intake>),
 }
@@ -134,24 +138,30 @@ impl Kernel for Pass<'_> {
         self.records[side as usize] += batch.len() as u64;
         let has_quotes = self.dialect.is_csv && memchr::memchr(b'"', batch.lines.extent()).is_some();
         for (row, line) in batch.lines.iter().enumerate() {
-            let text = if has_quotes {
-                cells::requoted(&self.dialect, line.bytes(), &mut self.text)
+            let (data, len) = if has_quotes {
+                let text = cells::requoted(&self.dialect, line.bytes(), &mut self.text);
+                (text, text.len())
+            } else if self.dialect.has_blanks {
+                let text = self.dialect.without_padding(line.bytes(), &mut self.text);
+                (text, text.len())
             } else {
-                self.dialect.without_padding(line.bytes(), &mut self.text)
+                (&line.data[line.start..], line.len())
             };
+            let record = Record { part, data, len };
             match &mut self.work {
-                Work::Sum(sums) => sums.add((part, text), side),
-                Work::SumFinely(sums, entries) => entries.push(sums.entry((part, text), side)),
-                Work::Compare(Some(suspects), _) if !suspects.contains((part, text)) => {}
+                Work::Sum(sums) => sums.add(record, side),
+                Work::SumFinely(sums) => sums.add(record, side),
+                Work::Compare(Some(suspects), _) if !suspects.contains(record) => {}
                 Work::Compare(_, intake) => {
+                    let text = &data[..len];
                     let key =
                         self.rule.as_ref().map_or_else(|| batch.keys().get(row).bytes(), |rule| rule.split(text).0);
                     intake.push(self.origin, key, text)?;
                 }
             }
         }
-        if let Work::SumFinely(sums, entries) = &mut self.work {
-            sums.add_all(entries.drain(..));
+        if let Work::SumFinely(sums) = &mut self.work {
+            sums.flush();
         }
         Ok(())
     }
@@ -159,7 +169,7 @@ impl Kernel for Pass<'_> {
     fn fork(&self) -> Option<Self> {
         let work = match &self.work {
             Work::Sum(sums) => Work::Sum(sums.fork()),
-            Work::SumFinely(sums, _) => Work::SumFinely(sums, Vec::new()),
+            Work::SumFinely(sums) => Work::SumFinely(sums.fork()),
             Work::Compare(suspects, intake) => Work::Compare(*suspects, intake.fork().into()),
         };
         let dialect = self.dialect.clone();

@@ -3,20 +3,41 @@
 //! A record's hash is added to a bucket for the old side, and subtracted for the new. Records that both sides have
 //! cancel, so only a bucket that is not zero at the end holds a difference.
 
-use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::quality::RandomState;
 
 use super::Side;
+use crate::combine::Mapping;
 use crate::simd::prefetch;
+use crate::simd::slices::zero_padded;
 
 /// So few buckets stay in a core's first cache. The other 52 bits of a hash must cancel by chance to hide a difference.
 const COARSE_BITS: u32 = 12;
 const COARSE_BUCKETS: usize = 1 << COARSE_BITS;
 
-/// A record's part and its text.
-pub(super) type Record<'a> = (u32, &'a [u8]);
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    pub part: u32,
+    /// Starts with the record's text. What follows that spares a copy, and changes no hash.
+    pub data: &'a [u8],
+    pub len: usize,
+}
+
+impl Record<'_> {
+    /// Short records are hashed with no branch on their length.
+    #[inline(always)]
+    fn hash(self, hasher: &RandomState) -> u64 {
+        let mut hasher = hasher.build_hasher();
+        if self.len <= 32 {
+            zero_padded(self.data, self.len).into_iter().for_each(|half| hasher.write_u128(half));
+        } else {
+            hasher.write(&self.data[..self.len]);
+        }
+        hasher.write_u64(u64::from(self.part) << 32 | self.len as u64);
+        hasher.finish()
+    }
+}
 
 #[inline(always)]
 fn signed(hash: u64, side: Side) -> u64 {
@@ -44,7 +65,7 @@ impl CoarseSums {
 
     #[inline(always)]
     pub fn add(&mut self, record: Record, side: Side) {
-        let hash = self.hasher.hash_one(record);
+        let hash = record.hash(&self.hasher);
         let bucket = (hash >> (u64::BITS - COARSE_BITS)) as usize;
         self.sums[bucket] = self.sums[bucket].wrapping_add(signed(hash, side));
         if hash.is_multiple_of(COARSE_BUCKETS as u64) {
@@ -72,41 +93,61 @@ impl CoarseSums {
         const BUCKETS_PER_DIFFERENCE: usize = 16;
         let used = |sums: &[u64]| sums.iter().filter(|&&sum| sum != 0).count();
         let differences = (used(&self.sample) + 1) * COARSE_BUCKETS;
-        let most = 1 << (memory / 2 / size_of::<AtomicU64>()).max(1).ilog2();
+        let most = 1 << (memory / 4 / size_of::<u64>()).max(1).ilog2();
         let buckets = (BUCKETS_PER_DIFFERENCE * differences).next_power_of_two().min(most);
         let pays =
             used(&self.sums) > COARSE_BUCKETS / 8 && 2 * differences < buckets && (4 * differences as u64) < records;
-        pays.then(|| FineSums {
-            sum_hasher: self.hasher.clone(),
-            bucket_hasher: RandomState::default(),
-            sums: (0..buckets).map(|_| AtomicU64::new(0)).collect(),
-        })
+        pays.then(|| FineSums::new(self.hasher.clone(), RandomState::default(), buckets))
     }
 }
 
-/// Sums in so many buckets that all threads share them. The bucket comes from a hash of its own, which leaves all
-/// 64 bits of the other to show a difference.
+/// Sums in far more buckets than a cache holds. Each thread has its own. The bucket comes from a second hash, which
+/// leaves all 64 bits of the first to show a difference.
 pub(super) struct FineSums {
     sum_hasher: RandomState,
     bucket_hasher: RandomState,
-    sums: Vec<AtomicU64>,
+    sums: Mapping,
+    /// Buckets that are being loaded, each with what is to be added there.
+    pending: Vec<(usize, u64)>,
 }
 
 impl FineSums {
-    /// A record's bucket, and what to add there. The bucket starts loading.
+    fn new(sum_hasher: RandomState, bucket_hasher: RandomState, buckets: usize) -> Self {
+        let size = buckets * size_of::<u64>();
+        Self { sum_hasher, bucket_hasher, sums: Mapping::new(size, size), pending: Vec::new() }
+    }
+
+    /// Empty sums for another thread.
+    pub fn fork(&self) -> Self {
+        Self::new(self.sum_hasher.clone(), self.bucket_hasher.clone(), self.memory() / size_of::<u64>())
+    }
+
+    pub fn memory(&self) -> usize {
+        self.sums.len()
+    }
+
+    /// The record counts only after [`FineSums::flush`].
     #[inline(always)]
-    pub fn entry(&self, record: Record, side: Side) -> (usize, u64) {
-        let bucket = bucket_of(self.bucket_hasher.hash_one(record), self.sums.len());
-        prefetch(&self.sums, bucket);
-        (bucket, signed(self.sum_hasher.hash_one(record), side))
+    pub fn add(&mut self, record: Record, side: Side) {
+        let sums = self.sums.as_chunks::<8>().0;
+        let bucket = bucket_of(record.hash(&self.bucket_hasher), sums.len());
+        prefetch(sums, bucket);
+        self.pending.push((bucket, signed(record.hash(&self.sum_hasher), side)));
     }
 
-    pub fn add_all(&self, entries: impl Iterator<Item = (usize, u64)>) {
-        entries.for_each(|(bucket, hash)| _ = self.sums[bucket].fetch_add(hash, Ordering::Relaxed));
+    pub fn flush(&mut self) {
+        let sums = self.sums.as_chunks_mut().0;
+        for (bucket, hash) in self.pending.drain(..) {
+            sums[bucket] = u64::from_ne_bytes(sums[bucket]).wrapping_add(hash).to_ne_bytes();
+        }
     }
 
-    pub fn into_suspects(self) -> Suspects {
-        Suspects::new(self.bucket_hasher, self.sums.into_iter().map(AtomicU64::into_inner))
+    /// Of all threads' sums together. There is at least one thread.
+    pub fn suspects(all: &[&Self]) -> Suspects {
+        let sums: Vec<&[[u8; 8]]> = all.iter().map(|own| own.sums.as_chunks().0).collect();
+        let total =
+            |bucket: usize| sums.iter().fold(0u64, |sum, own| sum.wrapping_add(u64::from_ne_bytes(own[bucket])));
+        Suspects::new(all[0].bucket_hasher.clone(), (0..sums[0].len()).map(total))
     }
 }
 
@@ -132,7 +173,7 @@ impl Suspects {
 
     #[inline(always)]
     pub fn contains(&self, record: Record) -> bool {
-        let bucket = bucket_of(self.hasher.hash_one(record), 64 * self.bits.len());
+        let bucket = bucket_of(record.hash(&self.hasher), 64 * self.bits.len());
         self.bits[bucket / 64] >> (bucket % 64) & 1 == 1
     }
 }

@@ -8,7 +8,7 @@ use super::waiting::{Bounds, Waiting};
 use crate::error::cause::DiffFault;
 use crate::error::{Error, Result};
 use crate::format::Dialect;
-use crate::number::Digits;
+use crate::number::{Digits, varint};
 use crate::simd::Decimal;
 
 /// Doubles cannot measure a smaller fraction, so then numbers must be exactly equal.
@@ -24,38 +24,54 @@ pub(crate) struct Tolerance {
 #[repr(u8)]
 enum Cell {
     Text,
+    /// Text that equals the key, and so need not be written again.
+    Key,
     /// A number that only its equal can match, such as zero or one beyond a double's range.
     Exact,
     /// Its value is among the record's numbers.
     Close,
 }
 
+/// Where a record's shape and numbers are put together.
+#[derive(Default)]
+pub(super) struct Parts {
+    shape: Vec<u8>,
+    numbers: Vec<u8>,
+}
+
 impl Tolerance {
-    /// Appends the lengths of a record's shape and of its numbers, and then both. `numbers` is room to work in.
-    pub(super) fn write_shape(&self, text: &[u8], numbers: &mut Vec<u8>, out: &mut Vec<u8>) {
-        let start = out.len();
-        out.extend([0; 8]);
+    /// Appends a record's shape and its numbers, each after its length.
+    pub(super) fn write_shape(
+        &self,
+        key: &[u8],
+        text: &[u8],
+        Parts { shape, numbers }: &mut Parts,
+        entry: &mut Vec<u8>,
+    ) {
+        shape.clear();
         numbers.clear();
         for cell in cells::split(&self.dialect, text) {
             let double = read_double(cell.trim_ascii());
             let digits = || Digits::parse(cell).ok();
             match double {
                 Some(double) if double.is_normal() && self.fraction >= SMALLEST_FRACTION => {
-                    out.push(Cell::Close as u8);
+                    shape.push(Cell::Close as u8);
                     numbers.extend(ordered(double).to_be_bytes());
                 }
                 Some(_) if let Some(digits) = digits() => {
-                    out.push(Cell::Exact as u8);
-                    digits.write_ordered(out);
+                    shape.push(Cell::Exact as u8);
+                    digits.write_ordered(shape);
                 }
                 // Java writes NaN and Infinity, where Python writes nan and inf.
-                Some(double) if !cell.iter().any(u8::is_ascii_digit) => write_text(double.to_string().as_bytes(), out),
-                _ => write_text(cell, out),
+                Some(double) if !cell.iter().any(u8::is_ascii_digit) => {
+                    write_text(double.to_string().as_bytes(), shape)
+                }
+                _ if cell == key => shape.push(Cell::Key as u8),
+                _ => write_text(cell, shape),
             }
         }
-        let lengths = [out.len() - start - 8, numbers.len()].map(|len| (len as u32).to_be_bytes());
-        out[start..start + 8].copy_from_slice(lengths.as_flattened());
-        out.extend_from_slice(numbers);
+        varint::write_bytes(shape, entry);
+        varint::write_bytes(numbers, entry);
     }
 }
 
@@ -79,8 +95,7 @@ fn read_double(text: &[u8]) -> Option<f64> {
 
 fn write_text(text: &[u8], out: &mut Vec<u8>) {
     out.push(Cell::Text as u8);
-    out.extend((text.len() as u32).to_be_bytes());
-    out.extend_from_slice(text);
+    varint::write_bytes(text, out);
 }
 
 /// An integer that compares as the double does.
@@ -117,9 +132,9 @@ impl Unpaired {
 
     /// Takes the next record, as [`Tolerance::write_shape`] and its text. Gives how many of its `count` are paired.
     pub fn pair(&mut self, side: usize, part: u32, entry: &[u8], count: u64, leave: &mut Leave) -> Result<u64> {
-        let [shape, numbers] = [0, 1].map(|at| u32::from_be_bytes(entry.as_chunks().0[at]) as usize);
-        let (shape, rest) = entry[8..].split_at(shape);
-        let (numbers, text) = rest.split_at(numbers);
+        let mut text = entry;
+        let shape = varint::read_bytes(&mut text);
+        let numbers = varint::read_bytes(&mut text);
         if part != self.part || shape != self.shape {
             self.give_up(leave);
             self.part = part;

@@ -207,10 +207,13 @@ fn drain(groups: &mut Groups<KeyTable>, setup: Setup, feed: &mut Feed) -> Result
     })
 }
 
-/// Empties every thread's table into the shuffle, in parallel. The last line catches any whose thread could not be
-/// started.
+/// Empties every thread's table into the shuffle. Large tables are emptied in parallel.
 fn empty_all(gatherers: &mut [Gatherer]) -> Result<()> {
-    let mut threads = vec![(); gatherers.len()];
+    /// Fewer bytes are dealt with before a thread would have started.
+    const WORTH_THREADS: usize = 128 << 10;
+    let has_much =
+        |gatherer: &Gatherer| gatherer.intake.accumulator.groups.memory() + gatherer.feed.held() > WORTH_THREADS;
+    let mut threads = vec![(); gatherers.iter().filter(|gatherer| has_much(gatherer)).count().max(1)];
     share_out(&mut threads, gatherers.iter_mut(), |(), gatherer| {
         gatherer.empty().and_then(|()| gatherer.feed.flush())
     })?;
