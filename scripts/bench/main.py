@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from shlex import quote
 
+import matrix
 import races_boost
 import races_formats
 import races_library
@@ -38,6 +39,9 @@ GENERATED = ["words.tsv", "urls.tsv", "events.tsv", "many.tsv", "table.tsv", "ta
 
 #: These settings change the races, so their figures are not kept.
 IS_TRIAL = any(os.environ.get(f"BENCH_{name}") for name in ["EARLIER", "JOBS", "PEERS", "RUNS"])
+PAGE = REPOSITORY / "docs/benchmarks.md"
+#: The section that is no list of races.
+MATRIX = "matrix"
 
 
 def with_earlier(race: Race, executable: Path) -> Race:
@@ -106,7 +110,7 @@ def outcomes(section: str) -> list[report.Outcome]:
     return [
         (race, {name: Figure(**figure) for name, figure in kept[race.title].items()})
         for race in SECTIONS[section]
-        if set(kept.get(race.title, [])) == {OURS, *(peer.name for peer in race.peers)}
+        if not race.is_guard and set(kept.get(race.title, [])) == {OURS, *(peer.name for peer in race.peers)}
     ]
 
 
@@ -139,30 +143,42 @@ def machine() -> str:
     return ", ".join([processor(), *(shell(probe).strip() for probe in probes), *engines]) + ".\n"
 
 
+def rewrite_block(name: str, text: str) -> None:
+    marked = rf"(<!-- {name} -->\n).*?(<!-- end -->)"
+    PAGE.write_text(re.sub(marked, lambda old: old[1] + text + old[2], PAGE.read_text(), count=1, flags=re.DOTALL))
+
+
+def run_matrix() -> bool:
+    summary, has_passed = matrix.run()
+    if has_passed and SIZE == FULL_SIZE and not IS_TRIAL:
+        rewrite_block(MATRIX, f"On {processor()}:\n\n{summary}")
+    return has_passed
+
+
 def rewrite_docs() -> None:
     sections = {name: outcomes(name) for name in SECTIONS}
-    if lacking := [name for name, kept in sections.items() if len(kept) < len(SECTIONS[name])]:
+    needed = {name: sum(not race.is_guard for race in races) for name, races in SECTIONS.items()}
+    if lacking := [name for name, kept in sections.items() if len(kept) < needed[name]]:
         print(f"docs/benchmarks.md waits for: {' '.join(lacking)}", file=sys.stderr)
         return
     everything = [outcome for kept in sections.values() for outcome in kept]
-    blocks = {"machine": machine(), "results": report.table(everything, has_targets=False)}
-    page, marked = REPOSITORY / "docs/benchmarks.md", r"(<!-- (\w+) -->\n).*?(<!-- end -->)"
-    page.write_text(re.sub(marked, lambda old: old[1] + blocks[old[2]] + old[3], page.read_text(), flags=re.DOTALL))
-    page.with_suffix(".svg").write_text(report.chart([outcome for outcome in everything if outcome[0].charted]))
+    rewrite_block("machine", machine())
+    rewrite_block("results", report.table(everything, has_targets=False))
+    PAGE.with_suffix(".svg").write_text(report.chart([outcome for outcome in everything if outcome[0].charted]))
 
 
 def main() -> None:
-    folder, names = Path(sys.argv[1]), sys.argv[2:] or list(SECTIONS)
-    if not set(names) <= set(SECTIONS):
-        sys.exit(f"The sections are: {' '.join(SECTIONS)}")
+    folder, names = Path(sys.argv[1]), sys.argv[2:] or [MATRIX, *SECTIONS]
+    if not set(names) <= {MATRIX, *SECTIONS}:
+        sys.exit(f"The sections are: {MATRIX} {' '.join(SECTIONS)}")
     folder = folder if SIZE == FULL_SIZE else folder / f"{SIZE}M"
     for name in ["results", "spill"]:
         (folder / name).mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
     os.environ["TMPDIR"] = str(Path("spill").resolve())
     print(processor(), flush=True)
-    passed = [run(name) for name in names]
-    if SIZE == FULL_SIZE and not IS_TRIAL:
+    passed = [run_matrix() if name == MATRIX else run(name) for name in names]
+    if SIZE == FULL_SIZE and not IS_TRIAL and names != [MATRIX]:
         rewrite_docs()
     sys.exit(0 if all(passed) else 1)
 

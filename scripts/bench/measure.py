@@ -44,6 +44,24 @@ def words(command: str) -> list[str]:
     return ["bash", "-o", "pipefail", "-c", command] if set(command) & set("|<>&;*$=") else shlex.split(command)
 
 
+def spawn(command: list[str], output: str) -> tuple[int, float]:
+    """Starts a command with its stdout in a file. Returns the process, and the time at which it started."""
+    with open(output, "wb") as stdout, open("messages.txt", "wb") as stderr, open(os.devnull, "rb") as stdin:
+        files = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, stdout, stderr])]
+        start = time.perf_counter()
+        return os.posix_spawnp(command[0], command, os.environ, file_actions=files), start
+
+
+def wait(process: int, start: float, command: str) -> tuple[float, str]:
+    """The seconds that a process of `spawn` took, and its stderr."""
+    _, status = os.waitpid(process, 0)
+    seconds = time.perf_counter() - start
+    messages = Path("messages.txt").read_text(errors="replace")
+    if status:
+        raise RaceError(f"{command}\nfailed:\n{messages[-3000:]}")
+    return seconds, messages
+
+
 def spill_files() -> Iterator[Path]:
     """They may have no name, so they are also looked for among the open files."""
     folder = Path("spill").resolve()
@@ -84,18 +102,10 @@ class Runner:
         Path("output").unlink(missing_ok=True)
         if self.race.prepare:
             shell(self.race.prepare)
-        command = wrapper + words(self.peer.command)
-        with open(output, "wb") as stdout, open("messages.txt", "wb") as stderr, open(os.devnull, "rb") as stdin:
-            files = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, stdout, stderr])]
-            start = time.perf_counter()
-            process = os.posix_spawnp(command[0], command, os.environ, file_actions=files)
-            if spills:
-                self.spill_share = peak_spill(process) / Path(spills).stat().st_size
-            _, status = os.waitpid(process, 0)
-            seconds = time.perf_counter() - start
-        messages = Path("messages.txt").read_text(errors="replace")
-        if status:
-            raise RaceError(f"{self.peer.command}\nfailed:\n{messages[-3000:]}")
+        process, start = spawn(wrapper + words(self.peer.command), output)
+        if spills:
+            self.spill_share = peak_spill(process) / Path(spills).stat().st_size
+        seconds, messages = wait(process, start, self.peer.command)
         if counter := re.search(r"Reduce shuffle bytes=(\d+)", messages):
             self.shuffled = int(counter[1])
         return float(messages.split()[-1]) if self.peer.times_itself else seconds

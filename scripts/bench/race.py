@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from shlex import quote
 
@@ -67,11 +67,17 @@ class Race:
     #: The input, of which our files under `spill/` may be twice the size.
     spills: str | None = None
     charted: bool = False
+    #: It only guards against a slowdown, by timing us against ourselves. docs/benchmarks.md leaves it out.
+    is_guard: bool = False
     #: Our command times itself, as a peer may.
     times_itself: bool = False
 
     def rivals(self, goal: Goal) -> tuple[str, ...]:
         return goal.peers or tuple(peer.name for peer in self.peers if peer.same_output)
+
+
+def guards(races: list[Race]) -> list[Race]:
+    return [replace(race, is_guard=True) for race in races]
 
 
 def engines(job: str, file: str) -> list[Peer]:

@@ -1,7 +1,7 @@
 """Sorting, and reducing on any number of keys: speed, awkward inputs, cores and memory."""
 
 from digests import any_order, ordered_by, printed_by
-from race import SIZE, Goal, Peer, Race, engines, scaled
+from race import SIZE, Goal, Peer, Race, engines, guards, scaled
 
 BY_KEY = r"-s -t $'\t' -k1,1"
 #: Keeps the whole lines of as many bytes as the other inputs have, so that times compare byte for byte.
@@ -67,7 +67,9 @@ def sort_flags() -> list[Race]:
     def race(flags: str, shape: str, file: str, gnu: str, plain: str) -> Race:
         peers = [Peer("no flag", f"partcomb sort {plain}", same_output=False)]
         ours, goals = f"partcomb sort {flags} {file}", [Goal(("no flag",), within=1.5)]
-        return Race(f"`sort {flags}`, {shape}", ours, peers, goals, check=f"sort -c -s {gnu}", to_file=True)
+        return Race(
+            f"`sort {flags}`, {shape}", ours, peers, goals, check=f"sort -c -s {gnu}", to_file=True, is_guard=True
+        )
 
     return [
         race("-n", "keys of ten digits", "numbered.tsv", "-n", "numbered.tsv"),
@@ -134,13 +136,14 @@ def cliffs() -> list[Race]:
             ),
         ]
 
-    return races("sort", f"sort -c {BY_KEY}") + races("reduce", f"sort -cu {BY_KEY}")
+    return guards(races("sort", f"sort -c {BY_KEY}") + races("reduce", f"sort -cu {BY_KEY}"))
 
 
 def cores() -> list[Race]:
     def race(command: str, name: str, file: str, faster: float | None = None) -> Race:
         ours, goal = f"partcomb {command} {file} --threads", Goal(faster=faster, extrapolate=True)
-        return Race(f"`{command}`, {name}, two threads", f"{ours} 2", [Peer("one thread", f"{ours} 1")], [goal])
+        peers = [Peer("one thread", f"{ours} 1")]
+        return Race(f"`{command}`, {name}, two threads", f"{ours} 2", peers, [goal], is_guard=True)
 
     return [
         race("partition -n 64", "words", "words.tsv"),

@@ -30,7 +30,9 @@ def partition() -> list[Race]:
 
     def variant(option: str) -> Race:
         peers, goals = [Peer("-p text", f"{PARTITION} urls.tsv", same_output=False)], [Goal(("-p text",), within=1.5)]
-        return Race(f"`partition {option}`, urls", f"{PARTITION} {option} urls.tsv", peers, goals, runs=10)
+        return Race(
+            f"`partition {option}`, urls", f"{PARTITION} {option} urls.tsv", peers, goals, runs=10, is_guard=True
+        )
 
     return [
         *(plain(name, floor) for name, floor in [("words", 4), ("urls", 2), ("events", 1.5)]),
@@ -41,6 +43,7 @@ def partition() -> list[Race]:
             [Peer("-p text", f"{PARTITION} ids.tsv", same_output=False)],
             [Goal(("-p text",), within=2)],
             runs=10,
+            is_guard=True,
         ),
         Race(
             "`partition`, words in a pipe",
@@ -71,7 +74,7 @@ def combine() -> list[Race]:
 
     def harder(title: str, file: str, name: str, easier: str) -> Race:
         peer = Peer(name, f"partcomb reduce {easier}", same_output=False)
-        return Race(f"`reduce`, {title}", f"partcomb reduce {file}", [peer], [Goal((name,))])
+        return Race(f"`reduce`, {title}", f"partcomb reduce {file}", [peer], [Goal((name,))], is_guard=True)
 
     return [
         on_sorted("words"),
@@ -82,6 +85,7 @@ def combine() -> list[Race]:
             [Peer("reduce", "partcomb reduce words.tsv")],
             [Goal()],
             any_order,
+            is_guard=True,
         ),
         harder("decimal values", "decimals.tsv", "integers", "integers.tsv"),
         harder("keys of one Java hash", "colliding.tsv", "other keys", "not-colliding.tsv"),
