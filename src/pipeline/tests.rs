@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 use super::{Kernel, Source};
 use crate::error::{Error, Result};
 use crate::format::{Content, Format, Input, Needs, SourceOptions};
-use crate::io::Silent;
+use crate::io::{Cancellation, Silent};
 use crate::record::{Batch, Column, Key, KeyColumn, KeyRule, Selection, ValueCells};
 use crate::simd::Isa;
 use crate::{Lines, Partitioner, Scheme};
@@ -214,17 +214,22 @@ fn a_later_compressed_file_is_read_while_an_earlier_one_keeps_its_thread_busy() 
         }
     }
 
+    /// Unlike a stream, a file is read to its end even when a later input has failed.
+    fn file<'a>(name: &str, reader: impl Read + Send + 'a) -> Input<'a> {
+        let input = Input::from_reader(name, io::empty());
+        let open = Box::new(|_: &ReadPlan, _: &Cancellation| Ok(Content::Stream(Box::new(reader))));
+        Input { size: Some(4000), is_compressed: true, open, ..input }
+    }
+
     let text = "a\t1\n".repeat(1000);
     for way in [Way::Parallel, Way::Unordered] {
         let (sender, receiver) = std::sync::mpsc::channel();
         let mut receiver = Some(receiver);
         let wait = Step(move || receiver.take().into_iter().for_each(|once| once.recv_timeout(PATIENCE).unwrap()));
-        let first = Input::from_reader("first", text.as_bytes().chain(wait));
-        let second = Input::from_reader("second", Step(move || _ = sender.send(())).chain(&b"b\t1\n!\n"[..]));
-        let inputs =
-            [first, second].map(|input| Input { size: Some(4000), is_compressed: true, is_named_csv: false, ..input });
+        let first = file("first", text.as_bytes().chain(wait));
+        let second = file("second", Step(move || _ = sender.send(())).chain(&b"b\t1\n!\n"[..]));
         let options = SourceOptions { chunk_size: 100, ..SourceOptions::default() };
-        let mut pipeline = Source::new(inputs.into(), options, &Silent).read(Needs::RECORDS);
+        let mut pipeline = Source::new(vec![first, second], options, &Silent).read(Needs::RECORDS);
         (pipeline.threads, pipeline.read_ahead) = (Some(2), 1000);
         let kernels = match way {
             Way::Parallel => pipeline.parallel(Collector::default(), |_| Ok(())),
