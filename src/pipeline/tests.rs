@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use super::{Kernel, Source};
 use crate::error::{Error, Result};
-use crate::format::{Content, Format, Input, Needs, SourceOptions};
+use crate::format::{Content, Format, Input, Needs, ReadPlan, SourceOptions};
 use crate::io::{Cancellation, Silent};
 use crate::record::{Batch, Column, Key, KeyColumn, KeyRule, Selection, ValueCells};
 use crate::simd::Isa;
