@@ -16,9 +16,9 @@ pub(crate) struct Accumulator<'r, G> {
     isa: Isa,
     cutter: RowCutter<'r>,
     pub groups: Groups<G>,
-    /// Where in the input the rows at hand are.
+    /// The place in the input of the rows being added, for `first` and `last`.
     position: u64,
-    /// The states that are being passed on.
+    /// The packed states of a batch that bypasses the table.
     packed: SliceList,
 }
 
@@ -43,7 +43,7 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
         &self.cutter.skipped
     }
 
-    /// Says where in the input the next records are, if threads take turns at it.
+    /// Sets the place in the input of the next records. Only needed when several threads read the input.
     pub fn set_position(&mut self, position: u64) {
         self.position = position;
     }
@@ -54,13 +54,13 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
         fault
     }
 
-    /// Adds the records up to the first one at fault.
+    /// Adds the records up to the first bad one, and then returns its error.
     pub fn read(&mut self, batch: Batch, after_step: impl FnMut(&mut Groups<G>) -> Result<()>) -> Result<()> {
         let fault = self.cut(batch);
         self.groups.add(self.isa, &self.cutter.rows, batch.lines.data, after_step).and(fault)
     }
 
-    /// Packs each record as a group of its own, for when looking keys up does not pay. There must be no groups.
+    /// Sends each record to the shuffle as a group of its own, bypassing the table. The table must be empty.
     pub fn pass_on(&mut self, batch: Batch, feed: &mut Feed) -> Result<()> {
         self.cut(batch)?;
         let rows = &self.cutter.rows;
@@ -71,7 +71,7 @@ impl<'r, G: Grouping> Accumulator<'r, G> {
             column.add(self.isa, cells, 0, &numbers, rows.len());
         }
         let keys = rows.keys.of(data);
-        // What a long cell has collected must be packed in pieces.
+        // A long cell of a collecting operation must be packed in pieces, which only the loop below does.
         let needs_pieces = columns.largest_group() > columns::PIECE;
         if let ([only], false) = (&mut columns.all[..], needs_pieces) {
             only.pack_all(rows.len(), &mut self.packed);

@@ -1,4 +1,4 @@
-//! An operation with its states: one dynamic call for each batch, and none for each record.
+//! An operation together with the states of all groups. It costs one dynamic call for each batch, not for each record.
 
 use std::convert::Infallible;
 
@@ -16,10 +16,10 @@ const CACHED_BYTES: usize = 32 << 10;
 const BLOCKS_AHEAD: usize = 3;
 
 pub(super) trait StateColumn: Send {
-    /// Says which of the cells to be staged next are missing. Only a `Nullable` is ever told of one.
+    /// Marks the missing cells of the batch that is staged next. Only a `Nullable` column ever has any.
     fn set_missing(&mut self, _missing: &[bool]) {}
 
-    /// Parses cells for [`StateColumn::add`]. False if any is invalid; no state changes either way.
+    /// Parses a batch of cells for [`StateColumn::add`], and returns whether all are valid. It changes no state.
     fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool;
 
     fn check(&self, key: Piece, cell: Piece) -> Result<(), Invalid>;
@@ -33,12 +33,12 @@ pub(super) trait StateColumn: Send {
     /// As [`Operation::set_position`].
     fn set_position(&mut self, _position: u64) {}
 
-    /// Appends the binary form in which a state changes threads or goes to disk. Where that would take more than `size`,
-    /// it may append a piece and return the `start` of the next one. A piece cannot be printed until it has been merged
-    /// with the others, in their order. Without a `start`, it packs a state with no value.
+    /// Appends the binary form in which a state changes threads or goes to disk. Where that would take more than
+    /// `size`, it may append a piece and return the `start` of the next one. A piece cannot be printed until it has
+    /// been merged with the others, in their order. Without a `start`, it packs a state with no value.
     fn pack(&mut self, group: usize, start: Option<usize>, size: usize, out: &mut Vec<u8>) -> Option<usize>;
 
-    /// Takes a packed state off the front, and merges it into a group, which may be the next new one.
+    /// Reads one packed state from the front of `packed` and merges it into `group`. That may be the next new group.
     fn merge(&mut self, group: usize, packed: &mut &[u8]);
 
     /// Sets `out` to the whole states of the first `count` groups.
@@ -53,7 +53,8 @@ pub(super) trait StateColumn: Send {
         );
     }
 
-    /// Merges all the states that come with each group's number. There must be no groups yet.
+    /// Merges each entry's packed states into the group whose number comes with it. The column must be empty, and the
+    /// numbers must not fall.
     fn merge_all(&mut self, packed: &[(usize, &[u8])]) {
         for &(group, mut packed) in packed {
             while !packed.is_empty() {
@@ -70,7 +71,7 @@ pub(super) trait StateColumn: Send {
         Ok(())
     }
 
-    /// False if all of a group's cells were missing, and then it cannot be finished.
+    /// False if all of a group's cells were missing. Such a group must not be finished.
     fn has_value(&self, _group: usize) -> bool {
         true
     }
@@ -97,7 +98,7 @@ pub(super) trait StateColumn: Send {
     /// Forgets the first `count` groups.
     fn remove(&mut self, count: usize);
 
-    /// Forgets every group, and gives the memory back, but for what it then reports as [`Usage::idle`].
+    /// Removes every group and frees the memory, except for the buffers that it then reports as [`Usage::idle`].
     fn clear(&mut self);
 
     /// Gives the idle memory back.
@@ -110,7 +111,8 @@ pub(super) trait StateColumn: Send {
 pub(super) struct Usage {
     pub per_group: usize,
     pub heap: usize,
-    /// Buffers beyond `heap` that are kept for reuse. Unlike the other figures, this must not decide where output is cut.
+    /// Buffers beyond `heap` that are kept for reuse. Unlike the other figures, this must not decide where output is
+    /// cut.
     pub idle: usize,
     pub growth: Growth,
     /// The heap of the largest state, if the operation collects.
@@ -131,7 +133,7 @@ struct States<O: Operation> {
 #[derive(Default)]
 struct Heap {
     total: usize,
-    /// No state has more. Kept only for an operation that collects.
+    /// An upper bound on the heap of any one state. Only kept for an operation that collects.
     largest: usize,
 }
 
@@ -154,7 +156,7 @@ impl Heap {
 }
 
 impl<O: Operation> States<O> {
-    /// The states grow in small steps, since thousands of columns would each leave room unused.
+    /// Grows the states in small steps. With thousands of columns, doubling would leave too much memory unused.
     #[inline(always)]
     fn reserve_for(&mut self, groups: usize) {
         if groups > self.states.capacity() {
@@ -180,7 +182,7 @@ impl<O: Operation> States<O> {
             {
                 continue;
             }
-            // With its length known, an operation that does not look at the cell pays nothing for it.
+            // The range has a known length, so the compiler drops the look-up for an operation that ignores the cell.
             let block_cells = cells.range(first_row + index * BLOCK..first_row + index * BLOCK + BLOCK);
             let cell = |at: usize| block_cells.get(at);
             let ahead = |distance: usize| blocks.get(index + distance).unwrap_or(block);

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::error::show::quote;
 use crate::sort::Resources;
 
-/// A state that has collected more than this is packed in pieces, so that a merge can part them.
+/// A state of more bytes than this is packed in several pieces, so that the shuffle can put them in different blocks.
 pub(super) const PIECE: usize = 4 << 10;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl StateColumns {
         self.all.iter().map(|column| column.usage())
     }
 
-    /// No group has collected more.
+    /// An upper bound on the memory of the values that any one group has collected.
     #[inline]
     pub fn largest_group(&self) -> usize {
         self.usage().filter_map(|usage| usage.largest).sum()
@@ -43,7 +43,7 @@ impl StateColumns {
     /// Appends a group's states, or their next piece. True if it must be called again for the rest.
     #[inline]
     pub fn pack(&mut self, group: usize, key_len: usize, out: &mut Vec<u8>) -> bool {
-        // Each piece repeats the key.
+        // The shuffle stores the key with each piece, so a long key needs long pieces.
         let size = PIECE.max(key_len);
         if self.next_pieces.is_empty() {
             let width = self.width();
@@ -84,7 +84,8 @@ impl StateColumns {
         self.all.iter_mut().for_each(|column| column.tidy());
     }
 
-    /// Moves what the one group at hand has collected to disk, as far as its operations can.
+    /// Moves the collected values to disk, for the operations that can be finished from there. There must be only one
+    /// group.
     pub fn spill(&mut self, resources: &Resources) -> Result<()> {
         let collecting = self.usage().filter(|usage| usage.largest.is_some()).count();
         let each = Resources { memory: resources.memory / collecting.max(1), ..resources.clone() };

@@ -8,16 +8,16 @@ use crate::simd::Isa;
 use crate::simd::slices::SliceList;
 use crate::sort::order;
 
-/// So many groups are fetched together, so that their cache misses overlap.
+/// This many groups are prefetched together, so that their cache misses overlap.
 const FETCHED_TOGETHER: usize = 256;
 
 pub(crate) struct Groups<G> {
     keys: G,
     pub columns: StateColumns,
     numbers: Vec<u32>,
-    /// For all groups together.
+    /// The memory that all groups together may take.
     pub budget: usize,
-    /// For what one group collects.
+    /// The memory that the collected values of one group may take.
     pub group_budget: usize,
 }
 
@@ -39,7 +39,7 @@ impl<G: Grouping> Groups<G> {
         self.memory() > self.budget
     }
 
-    /// Whether a group has outgrown its budget. It is that of the last row added.
+    /// Whether a group has outgrown its budget. If so, it is the group of the last row added.
     pub fn has_giant(&self) -> bool {
         self.columns.largest_group() > self.group_budget
     }
@@ -62,8 +62,8 @@ impl<G: Grouping> Groups<G> {
 
     /// Adds staged rows in steps, and lets `after_step` make room after each.
     ///
-    /// A step is either too short to pass a budget, or a single row. So budgets are passed at the
-    /// same row however the input was cut into batches, and `combine` prints the same bytes.
+    /// A step is either too short to exceed a budget, or a single row. So a budget is exceeded at the same row however
+    /// the input was cut into batches, and `combine` always prints the same bytes.
     pub(super) fn add(
         &mut self,
         isa: Isa,
@@ -89,7 +89,7 @@ impl<G: Grouping> Groups<G> {
         Ok(())
     }
 
-    /// Buffers are kept from one filling to the next, which may need the memory for something else.
+    /// Columns keep their buffers when the table is emptied. This frees them if other things now need the memory.
     fn limit_idle_memory(&mut self) {
         let idle: usize = self.columns.usage().map(|usage| usage.idle).sum();
         if idle > self.budget / 8 && self.memory() + idle > self.budget + self.budget / 8 {
@@ -97,7 +97,8 @@ impl<G: Grouping> Groups<G> {
         }
     }
 
-    /// `bytes` covers the keys and all cells of the rows. Columns that share a cell count it each.
+    /// Whether `rows` more rows are sure to stay within both budgets. `bytes` is the most that they have in any one
+    /// column, or in their keys.
     fn surely_fits(&self, rows: usize, bytes: usize) -> bool {
         let mut total = self.memory() + rows * G::PER_KEY + bytes;
         let mut largest = 0;
@@ -135,7 +136,7 @@ impl Groups<Neighbours> {
         result
     }
 
-    /// Takes packed states as it would a row.
+    /// Merges packed states into the last group if that has this key, and otherwise into a new group.
     pub fn merge(&mut self, key: &[u8], packed: &[u8]) {
         self.columns.merge(self.keys.assign_one(key), packed);
     }
@@ -155,7 +156,7 @@ impl Groups<KeyTable> {
 
     /// Hands over every group in Hadoop's key order, and gives the memory back.
     pub fn drain_sorted(&mut self, mut each: impl FnMut(GroupEntry) -> Result<()>) -> Result<()> {
-        // The sort takes the slots' place in the budget.
+        // Free the table's index first, since the sort needs that memory.
         self.keys.release_slots();
         let mut sorted = order::sorted(self.len(), |number| self.keys.key(number));
         let mut block = Vec::new();

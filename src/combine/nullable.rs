@@ -1,4 +1,4 @@
-//! A column that passes over missing cells, and knows which groups have had no other.
+//! A column that skips missing cells, and remembers which groups have had only missing ones.
 
 use super::column::{StateColumn, Usage};
 use super::operation::{Invalid, Out};
@@ -14,9 +14,10 @@ pub(super) const NO_VALUE: &[u8] = b"~partcomb1~none";
 pub(super) struct Nullable {
     inner: Box<dyn StateColumn>,
     has_value: Vec<bool>,
-    /// Whether any group may have no value. Until then, rows that all have their cells need not be looked at.
+    /// Whether any cell has been missing so far. Until one is, every group has a value and no flag needs setting.
     has_gaps: bool,
-    /// The rows whose cells are there, unless that is all of them. Only those are staged in `inner`.
+    /// The rows of the batch whose cells are not missing, or None if that is all of them. Only those are staged in
+    /// `inner`.
     present: Option<Vec<u32>>,
     keys: Spans,
     cells: Spans,
@@ -126,7 +127,7 @@ impl StateColumn for Nullable {
 
     fn usage(&self) -> Usage {
         let inner = self.inner.usage();
-        // The flags grow by doubling.
+        // Two bytes for each flag, since their vector grows by doubling.
         Usage { per_group: inner.per_group + 2, ..inner }
     }
 }

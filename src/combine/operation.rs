@@ -7,7 +7,7 @@ use crate::simd::slices::Piece;
 /// What a state is printed as.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Form {
-    /// Input for the same operation. Several lines stand for several records.
+    /// A partial result, which is valid input to the same operation.
     Partial,
     Final,
 }
@@ -18,7 +18,7 @@ pub(super) enum Invalid {
     Number(NumberError),
     /// A partial of another operation, or a damaged one.
     Mark,
-    /// Not a number to Java, which names the method here.
+    /// Text that Java cannot parse as a number. This holds the name of the Java method.
     JavaNumber(&'static str),
     AggregateType,
 }
@@ -37,14 +37,16 @@ pub(super) const BLOCK: usize = 16;
 pub(super) struct Out<'a> {
     pub form: Form,
     pub text: &'a mut Vec<u8>,
-    /// Long work calls this now and then with the text. It shows a sign of life, and may take the
-    /// text away, so that a giant result is never held whole.
+    /// A long computation calls this now and then. It serves as a heartbeat, and may write the text out and clear it,
+    /// so that a huge result is never held whole.
     pub hand_over: &'a mut (dyn FnMut(&mut Vec<u8>) -> Result<()> + Send),
 }
 
-/// One operation. It holds the options; each key has only a `State`, whose default has no value yet.
+/// An operation with a small state for each key. The operation holds the options, and a default `State` has no value
+/// yet.
 ///
-/// Merging the states of some cells, and adding their printed partial, must both equal adding those cells.
+/// Three things must give the same result: adding all cells to one state, merging the states of any split of the cells,
+/// and adding the printed partial results of those states.
 pub(super) trait Operation: Send + 'static {
     /// What `parse` gets out of a cell.
     type Value: Copy + Default + Send;
@@ -56,20 +58,21 @@ pub(super) trait Operation: Send + 'static {
     /// What `parse` makes of a cell that is a number, if the number alone tells. A batch of those is read at once.
     const FROM_NUMBER: Option<fn(Short) -> Self::Value> = None;
 
-    /// Says where in the input the next cells are, if threads take turns at it.
+    /// Sets the place in the input of the next cells. Only called when several threads read the input.
     fn set_position(&mut self, _position: u64) {}
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Self::Value, Invalid>;
 
     fn add(&self, state: &mut Self::State, value: Self::Value, cell: Piece);
 
-    /// A short cut to `add`, for values that leave [`Operation::heap_size`] as it is. False if it was not taken.
+    /// A fast path for `add`, for values that leave [`Operation::heap_size`] unchanged. Returns whether it added the
+    /// value.
     #[inline(always)]
     fn add_in_place(&self, _state: &mut Self::State, _value: Self::Value, _cell: Piece) -> bool {
         false
     }
 
-    /// The same short cut for many values of one key. It takes all of them or none.
+    /// The same fast path for a block of values of one key. It adds all of them or none.
     #[inline(always)]
     fn add_block(&self, _state: &mut Self::State, _values: &[Self::Value; BLOCK]) -> bool {
         false
@@ -91,8 +94,8 @@ pub(super) trait Operation: Send + 'static {
     /// Takes a packed state off the front.
     fn unpack(&self, bytes: &mut &[u8]) -> Self::State;
 
-    /// The size decides where `combine` cuts its output. So unless the operation collects, and runs on one
-    /// thread there, it may not depend on the order of adding and merging.
+    /// The heap memory of a state. It decides where `combine` cuts its output, so it must not depend on the order of
+    /// adding and merging. An operation that collects is exempt, since `combine` runs it on one thread.
     fn heap_size(_state: &Self::State) -> usize {
         0
     }

@@ -7,7 +7,7 @@ use super::nullable::NO_VALUE;
 use super::op::{MARK, Op, aggregate_id};
 use super::operation::{Form, Out};
 use super::recipe::{PartialSign, Recipe};
-use super::shape::{Cut, Feeding, MARKED_LINE_FACTOR, RowShape};
+use super::shape::{Cut, MARKED_LINE_FACTOR, RowShape, ValueLayout};
 use crate::error::cause::PartialFault;
 use crate::error::show::{quote, size};
 use crate::error::{Error, Result};
@@ -15,10 +15,10 @@ use crate::format::{Dialect, Frames};
 use crate::record::Key;
 use crate::simd::slices::Piece;
 
-/// A line is handed on unfinished only once it is this long.
+/// A line of this length is written out in pieces, before it is finished.
 const GIANT_LINE: usize = 1 << 20;
 
-/// Takes finished text away. An empty text is only a sign of life.
+/// Writes the text out and clears it. A call with an empty text is only a heartbeat.
 pub(crate) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
 
 /// Collects whole records in `text`, which its owner empties.
@@ -26,15 +26,17 @@ pub(crate) type Drain<'a> = dyn FnMut(&mut Vec<u8>) -> Result<()> + Send + 'a;
 pub(crate) struct Printer<'r> {
     recipe: &'r Recipe,
     shape: &'r RowShape,
-    /// For keys, which are grouped by their text whether that stands for a missing cell or not.
+    /// The dialect for keys. It has no nulls, since a key is grouped and printed by its text even if that means a
+    /// missing cell.
     key_dialect: Dialect,
     form: Form,
     after_key: &'r [u8],
-    /// None for final results, and where blanks would swallow the sign.
+    /// How partial results are told from input rows. None for final results, and between blanks, where the sign would
+    /// be lost.
     sign: Option<PartialSign>,
     /// The longest line that the next stage is sure to take.
     max_line: usize,
-    /// A result on its way into quotes or a frame.
+    /// A buffer for a result that must still be quoted or framed.
     value: Vec<u8>,
     pub text: Vec<u8>,
     pub lines: u64,
@@ -84,7 +86,8 @@ impl<'r> Printer<'r> {
         Ok(printed)
     }
 
-    /// For a group that may have spilled. During long work `drain` gets the text, or else an empty one.
+    /// Prints a group that may have spilled. During a long computation, `drain` gets the text so far, or an empty text
+    /// as a heartbeat.
     #[inline]
     pub fn print_through(&mut self, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
         match self.shape.frames {
@@ -115,10 +118,11 @@ impl<'r> Printer<'r> {
         self.end_line(group.key, group.width(), start, written)
     }
 
-    /// Partials of rows that have a value for each operation look like those rows, and need no sign.
+    /// The sign to print. If input rows have a value for each operation, their partial results have the same form and
+    /// need none.
     #[inline]
     fn sign(&self) -> Option<PartialSign> {
-        self.sign.filter(|_| self.shape.first_feeding.get() != Some(&Feeding::Each))
+        self.sign.filter(|_| self.shape.first_layout.get() != Some(&ValueLayout::Each))
     }
 
     /// A frame starts with its length, so even a giant result is held whole.
@@ -134,7 +138,7 @@ impl<'r> Printer<'r> {
         frames.write_pair(group.key, &self.value, &mut self.text).map(|()| self.lines += 1)
     }
 
-    /// For a table, whose key may be of any columns, and whose cells may be quoted or missing.
+    /// Prints a row of a table. Its key may have any columns, and its cells may be quoted or missing.
     fn print_row(&mut self, mut group: GroupEntry, drain: &mut Drain) -> Result<()> {
         let shape = self.shape;
         let mut start = self.text.len();
@@ -163,7 +167,8 @@ impl<'r> Printer<'r> {
         self.end_line(group.key, group.width(), start, written)
     }
 
-    /// A giant cell leaves in pieces, before it is known whether it needs quotes. So in CSV it always has them.
+    /// Prints one cell of a table. A huge cell is written in pieces before we know whether it needs quotes, so in CSV
+    /// it always gets them.
     fn write_result(
         &mut self,
         group: &mut GroupEntry,
@@ -190,7 +195,8 @@ impl<'r> Printer<'r> {
                 return drain(&mut Vec::new());
             }
             write_piece(piece, text);
-            (*start, is_giant) = (0, true);
+            *start = 0;
+            is_giant = true;
             drain(text)
         };
         value.clear();
@@ -215,7 +221,7 @@ impl<'r> Printer<'r> {
         Ok(())
     }
 
-    /// The partial of `aggregate` has a line for each item, and its result has the id for a key.
+    /// For `aggregate`, a partial result has a line for each item, and a final result has only the id as its key.
     fn print_aggregate(&mut self, mut group: GroupEntry) -> Result<()> {
         let mut values = std::mem::take(&mut self.value);
         values.clear();
@@ -260,7 +266,8 @@ impl<'r> Printer<'r> {
         Ok(())
     }
 
-    /// A partial must read back as the row that it is. With tabs, only a blank or giant one would not.
+    /// Checks that a partial result would be read back as the same row. With tabs as separators, only a blank or
+    /// overlong line would not.
     #[inline(always)]
     fn check_partial(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
         let is_plain = || {
@@ -276,7 +283,8 @@ impl<'r> Printer<'r> {
     fn check_reads_back(&self, key: &[u8], width: usize, line: &[u8]) -> Result<()> {
         let RowShape { rule, dialect, cut, .. } = self.shape;
         let problem = |problem: &str| Error::data(format!("the partial result {} {problem}", quote(line)));
-        // Quotes keep cells apart, and a whole line's count is found from its end.
+        // Neither CSV nor whole lines can be split wrongly: quotes protect cells, and a whole line's count is read from
+        // its end.
         let is_split = !dialect.is_csv && *cut != Cut::WholeLine;
         let has_key = self.shape.key != Key::None;
         if is_split && has_key {

@@ -11,7 +11,7 @@ use crate::error::cause::RecipeFault;
 use crate::error::{Error, Result};
 use crate::record::{Column, Delimiter, KeyRule};
 
-/// Each takes memory, however short its cells are.
+/// The most value columns in a row. Each column takes memory, however short its cells are.
 pub(super) const MAX_COLUMNS: usize = 10_000;
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,8 @@ pub(crate) struct Recipe {
     pub rekey: Option<Delimiter>,
 }
 
-/// Users store partials, so these signs are fixed. The last two change no value.
+/// What tells a partial result of several operations from an input row. Users store partial results, so these forms are
+/// fixed. The last two do not change any value.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum PartialSign {
     /// This column has a marked partial.
@@ -54,7 +55,8 @@ impl Recipe {
         }
     }
 
-    /// There is no rule where a result may hold the separator, as it may in quotes.
+    /// Refuses contradictory options. `rule` is None for formats in which a result may contain the separator, such as
+    /// CSV.
     pub fn check(&self, rule: Option<&KeyRule>) -> Result<()> {
         self.ops.iter().try_for_each(|op| op.check().map(drop))?;
         let is_list = self.ops.len() > 1;
@@ -85,19 +87,21 @@ impl Recipe {
         matches!(self.ops[..], [op] if op.is_numeric())
     }
 
-    /// A list whose operations name no columns reads one value with all of them, or one with each.
+    /// Whether there are several operations and none names a column. They then all read a row's one value, or each
+    /// reads its own.
     pub(super) fn shares_or_splits_values(&self) -> bool {
         self.ops.len() > 1 && self.read.is_empty()
     }
 
-    /// How a list's partial result is told from a row with a value for each operation. None unless it is such a list.
+    /// How a partial result is told from a row that has a value for each operation. None unless
+    /// [`Recipe::shares_or_splits_values`].
     pub(super) fn partial_sign(&self) -> Option<PartialSign> {
         let marked = self.ops.iter().position(|op| !op.has_plain_partial()).map(PartialSign::Mark);
         let spaced = || self.ops.iter().position(|op| op.is_numeric()).map(PartialSign::Space);
         self.shares_or_splits_values().then(|| marked.or_else(spaced).unwrap_or(PartialSign::EmptyCell))
     }
 
-    /// Any other operation alone reads the value whole, separators and all.
+    /// Whether there is one operation that is not numeric. It reads the whole value, separators included.
     pub fn reads_whole_value(&self) -> bool {
         self.ops.len() == 1 && !self.applies_to_each_column()
     }
@@ -117,7 +121,7 @@ impl Recipe {
         self.ops[column % self.ops.len()]
     }
 
-    /// The most memory that a table can gain from so many bytes of input, unless it collects.
+    /// The most memory that a table can gain from `bytes` of input. It does not hold for operations that collect.
     pub fn most_growth(&self, bytes: usize) -> usize {
         // Two bytes can make a new key, or a cell for each operation.
         let of_cells = |usage: Usage| (usage.per_group + usage.growth.per_cell).div_ceil(2) + usage.growth.per_byte;
@@ -126,7 +130,7 @@ impl Recipe {
 }
 
 impl Recipe {
-    /// Whether one key's values may outgrow the memory, which only grouping all records can bear.
+    /// Whether one key's values may go to disk. That works only when all records are grouped.
     pub fn may_spill_a_group(&self) -> bool {
         self.ops.iter().any(|op| op.may_spill())
     }

@@ -13,10 +13,11 @@ use crate::record::{Column, Header, Key, KeyRule, ValueCells, is_spaces};
 /// A line with a marked partial may be this many times as long as others, since escapes triple a value.
 pub(super) const MARKED_LINE_FACTOR: usize = 4;
 
-/// The name above partial counts of whole lines. A plain name could be the last of the line's own.
+/// The column name for the partial counts of whole lines. An ordinary name could be mistaken for the line's own last
+/// column.
 const WHOLE_LINE_PARTIALS: &[u8] = b"~partcomb1~count";
 
-/// Who cuts the cells out of a record.
+/// How the value cells of a record are found.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Cut {
     /// The cells follow the key in a plain line, and the reader leaves them to us.
@@ -29,14 +30,14 @@ pub(super) enum Cut {
     Each,
 }
 
-/// How a row feeds a list of operations. All rows must do it alike: a mixture is a table with cells missing.
+/// How a row's values map to a list of operations. All rows must agree, since a mixture means that cells are missing.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Feeding {
+pub(super) enum ValueLayout {
     /// The row's one value goes to every operation.
     Shared,
     /// The row has a value for each operation.
     Each,
-    /// The row is a partial result, which may stand among either.
+    /// The row is a partial result, which may appear among rows of either kind.
     Partial,
 }
 
@@ -51,10 +52,10 @@ pub(crate) struct RowShape {
     pub(super) is_written: bool,
     /// How many value columns the header names. Zero if there is no header.
     pub(super) named_values: usize,
-    /// The feeding that the header or else the first row has shown.
-    pub(super) first_feeding: OnceLock<Feeding>,
-    /// The same, from the header or else the first row that is no partial result.
-    pub(super) feeding: OnceLock<Feeding>,
+    /// The layout of the header, or else of the first row.
+    pub(super) first_layout: OnceLock<ValueLayout>,
+    /// The layout of the header, or else of the first row that is not a partial result.
+    pub(super) layout: OnceLock<ValueLayout>,
 }
 
 impl RowShape {
@@ -107,8 +108,8 @@ impl RowShape {
             frames,
             is_written: *values == ValueCells::Joined,
             named_values: 0,
-            first_feeding: OnceLock::new(),
-            feeding: OnceLock::new(),
+            first_layout: OnceLock::new(),
+            layout: OnceLock::new(),
         };
         shape.check(recipe).map(|()| shape)
     }
@@ -176,9 +177,9 @@ impl RowShape {
         let with_op = |name: &[u8], op: &Op| [name, format!("_{op}").as_bytes()].concat();
         self.named_values = values.len();
         if recipe.shares_or_splits_values() && !values.is_empty() {
-            self.feeding = OnceLock::from(if values.len() == 1 { Feeding::Shared } else { Feeding::Each });
+            self.layout = OnceLock::from(if values.len() == 1 { ValueLayout::Shared } else { ValueLayout::Each });
             // The output's header has a name for each operation.
-            self.first_feeding = OnceLock::from(Feeding::Each);
+            self.first_layout = OnceLock::from(ValueLayout::Each);
         }
         // An operation that reads several cells as one value may give a single cell.
         let gives_one_cell =

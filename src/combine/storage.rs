@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut, Range};
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
-/// In a smaller budget, a huge page that is barely used would be too large a share.
+/// With a smaller budget the arena uses no huge pages, since a barely used one would be too large a share.
 const SMALLEST_BUDGET: usize = 8 * HUGE_PAGE;
 const LARGEST_SEGMENT: usize = 64 << 20;
 
@@ -53,7 +53,7 @@ impl DerefMut for Mapping {
     }
 }
 
-/// Bytes that grow as a vector's do. Many of them lie in a [`Mapping`], whose huge pages spare most page faults.
+/// A growing byte buffer. Once it is large it lies in a [`Mapping`], whose huge pages avoid most page faults.
 #[derive(Default)]
 pub(super) struct Buffer {
     small: Vec<u8>,
@@ -158,7 +158,8 @@ impl Arena {
         let segment = self.segments.len() - 1;
         let start = self.used;
         self.segments[segment][start..start + key.len()].copy_from_slice(key);
-        (self.used, self.len) = (start + key.len(), self.len + key.len());
+        self.used += key.len();
+        self.len += key.len();
         (segment as u64) << 32 | start as u64
     }
 

@@ -118,7 +118,7 @@ impl<'a> Digits<'a> {
         self.len() as i64 - self.point
     }
 
-    /// Each from 0 to 9.
+    /// The digits, each as a number from 0 to 9.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u8> + use<'a> {
         self.pieces[0].iter().chain(self.pieces[1]).map(|digit| digit - b'0')
@@ -140,7 +140,7 @@ impl<'a> Digits<'a> {
         BigInt::from_radix_be(sign, &self.iter().collect::<Vec<_>>(), 10).unwrap_or_default()
     }
 
-    /// Not in lowest terms.
+    /// The number as a fraction, which is not in lowest terms.
     pub fn to_fraction(self) -> BigRational {
         let power = |exponent: i64| BigInt::from(10).pow(exponent.max(0) as u32);
         BigRational::new_raw(self.significand() * power(-self.places()), power(self.places()))
@@ -154,7 +154,7 @@ impl<'a> Digits<'a> {
         })
     }
 
-    /// Plainly: no exponent and no trailing zeros.
+    /// Writes the number with no exponent and no trailing zeros.
     pub fn write(self, out: &mut Vec<u8>) {
         out.extend(self.negative.then_some(b'-'));
         let start = out.len();
@@ -165,7 +165,7 @@ impl<'a> Digits<'a> {
         if point < out.len() { out.insert(point, b'.') } else { out.resize(point, b'0') }
     }
 
-    /// Plainly, unless that takes a long row of zeros.
+    /// As [`Digits::write`], but uses an exponent in place of a long run of zeros.
     pub fn write_briefly(self, out: &mut Vec<u8>) {
         if self.places() > -40 && self.point > -40 {
             return self.write(out);

@@ -1,4 +1,4 @@
-//! A sum of numbers of any size, which costs only the digits of each to add to.
+//! A sum of numbers of any size. Adding a number costs time only for that number's own digits.
 //!
 //! A big-decimal crate would align every number with the sum. After one `1e-9999`, that made each
 //! later row 400 times as slow.
@@ -24,7 +24,9 @@ impl Limbs {
             weight *= 10;
             if later == 0 || weight == BASE as i64 {
                 self.add_at(place, if number.negative { -amount } else { amount }.into());
-                (place, amount, weight) = (place + 1, 0, 1);
+                place += 1;
+                amount = 0;
+                weight = 1;
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::simd::Decimal;
 use crate::simd::slices::Piece;
 
 const ZERO: u8 = 0x80;
-/// Before a point that is too far away for the first byte, and follows in four more.
+/// First bytes that mean that the point is too far away for one byte. Its place then follows in four more.
 const TINY: u8 = 0x81;
 const HUGE: u8 = 0xff;
 /// The first byte when the point is just before the first digit.
@@ -108,8 +108,8 @@ fn write_ordered_wide(is_negative: bool, bytes: u128, len: usize, flip: u8, out:
     true
 }
 
-/// As [`Digits::write_ordered`], with `flip` laid over each byte. False for zero, which [`Decimal::UNREAD`] looks like, and
-/// for a number whose point is far from its digits.
+/// As [`Digits::write_ordered`], with `flip` laid over each byte. False for zero, which [`Decimal::UNREAD`] looks like,
+/// and for a number whose point is far from its digits.
 #[inline(always)]
 pub(crate) fn write_ordered_decimal(Decimal { units, places }: Decimal, flip: u8, out: &mut Vec<u8>) -> bool {
     const WIDE: u128 = u128::MAX / 0xff;
@@ -119,7 +119,7 @@ pub(crate) fn write_ordered_decimal(Decimal { units, places }: Decimal, flip: u8
     if units == 0 || first <= TINY.into() || first >= HUGE.into() {
         return false;
     }
-    // Padded to 18 digits, the number is one pair and twice four.
+    // Padded to 18 digits, the number has one leading pair of digits and two groups of four pairs.
     let size = units.unsigned_abs() * POWERS_OF_TEN[18 - count as usize] as u64;
     let [middle, last] = [size / EIGHT % EIGHT, size % EIGHT].map(|eight| pairs_of(spread_digits(eight as u32)));
     let pairs = u128::from(size / EIGHT / EIGHT) | u128::from(middle | last << 32) << 8;

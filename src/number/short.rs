@@ -37,7 +37,7 @@ pub(super) fn digit_count(number: u64) -> u32 {
 pub(crate) struct Short(i64);
 
 impl Short {
-    /// Stands for a valid number that has to be read from its text again.
+    /// Stands for a valid number that does not fit, and must be read from its text again.
     pub const UNFIT: Self = Self(-1);
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl Short {
         Some(self.0 ^ i64::from(scale)).filter(|units| units & HIGHEST_SCALE == 0)
     }
 
-    /// Unfit unless the values have one scale, and are so small that the sum is sure to fit.
+    /// The sum of the values. It is unfit unless they have one scale, and are so small that the sum is sure to fit.
     #[inline(always)]
     pub fn sum<const N: usize>(values: &[Self; N]) -> Self {
         const SCALE: i64 = (1 << SCALE_BITS) - 1;
@@ -198,8 +198,8 @@ impl Short {
         Self(i64::from_le_bytes(bytes))
     }
 
-    /// Packs each value in as many bytes as the longest needs, which spares a branch for each. The last keeps all eight,
-    /// so that every value can be loaded as a word.
+    /// Packs each value in as many bytes as the longest needs, which spares a branch for each. The last keeps all
+    /// eight, so that every value can be loaded as a word.
     #[inline]
     pub fn pack_all(values: &[[u8; 8]], out: &mut Vec<u8>) {
         let used_bits =

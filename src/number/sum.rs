@@ -291,7 +291,8 @@ impl SumOfSquares {
         self.add_units(units.map(|units| units * units).sum(), 2 * values[0].scale());
     }
 
-    /// `count * self - sum^2`, which is the count times the sum of squared deviations. None if only big integers can tell.
+    /// `count * self - sum^2`, which is the count times the sum of squared deviations. None if only big integers can
+    /// tell.
     pub fn scatter(&self, sum: &Sum, count: u128) -> Option<Estimate> {
         let [own, root] = [self.ordinary, sum.ordinary];
         // Subtracting exactly keeps the digits where the numbers lie close together.

@@ -8,7 +8,8 @@ pub(crate) fn write(number: u128, out: &mut Vec<u8>) {
         return write_long(number, out);
     }
     // Whether it takes one byte or two is hard to foresee, so there is no branch on that.
-    let (number, has_two) = (number as u16, number >= 0x80);
+    let number = number as u16;
+    let has_two = number >= 0x80;
     let end = out.len() + 1 + usize::from(has_two);
     out.extend_from_slice(&[number as u8 & 0x7f | u8::from(has_two) << 7, (number >> 7) as u8]);
     out.truncate(end);

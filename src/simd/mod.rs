@@ -141,7 +141,8 @@ impl Isa {
         }
     }
 
-    /// Sets each of `decimals` to what [`Decimal::read`] gives, or else to [`Decimal::UNREAD`], which any slice may get.
+    /// Sets each of `decimals` to what [`Decimal::read`] gives, or else to [`Decimal::UNREAD`], which any slice may
+    /// get.
     pub fn read_decimals(self, slices: Slices, decimals: &mut Vec<Decimal>) {
         slices.debug_check();
         decimals.resize(slices.len(), Decimal::UNREAD);

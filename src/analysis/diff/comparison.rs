@@ -218,6 +218,7 @@ impl Tally {
                 findings.examples.push(Example { key, old: old.cloned(), new: new.cloned() });
             }
         }
-        (old.count, new.count) = (0, 0);
+        old.count = 0;
+        new.count = 0;
     }
 }

@@ -1,8 +1,8 @@
 //! Compares two collections of records, with their repeats and in any order.
 //!
-//! A first pass adds up the records' hashes in a few thousand buckets. Equal collections leave every bucket at zero, and
-//! need nothing more. If many buckets differ but few records do, another pass adds them up in far more buckets. The last
-//! pass sends the records of the buckets that differ to a [`Comparison`].
+//! A first pass adds up the records' hashes in a few thousand buckets. Equal collections leave every bucket at zero,
+//! and need nothing more. If many buckets differ but few records do, another pass adds them up in far more buckets. The
+//! last pass sends the records of the buckets that differ to a [`Comparison`].
 
 mod cells;
 mod comparison;

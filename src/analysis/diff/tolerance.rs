@@ -1,7 +1,8 @@
 //! Records whose numbers are nearly equal.
 //!
 //! A record is taken apart into its numbers and its shape, which is all the rest. Records of one shape then
-//! come in the order of their numbers, so that each need wait for a partner only until the first number is out of reach.
+//! come in the order of their numbers, so that each need wait for a partner only until the first number is out of
+//! reach.
 
 use super::cells;
 use super::waiting::{Bounds, Waiting};

@@ -1,4 +1,5 @@
-//! Counts different members without sorting them. Their hashes deal them into buckets, each small enough for a hash table.
+//! Counts different members without sorting them. Their hashes deal them into buckets, each small enough for a hash
+//! table.
 
 use super::sorted::SortedMembers;
 use super::store::{Store, Stored};

@@ -15,21 +15,21 @@ use crate::simd::{Isa, prefetch};
 use crate::sort::order;
 
 const LONGEST_INLINE: usize = 15;
-/// In place of an entry's length: the key is in the arena.
+/// Stands where an entry's length would, and means that the key is in the arena.
 const LONG: u8 = 0xff;
-/// The position of a long key that is only looked for, so that its entry equals none in the table.
+/// The position given to a long key that is being looked up, so that its entry equals none in the table.
 const NOWHERE: u64 = (1 << 56) - 1;
-/// A key's search starts at the first of so many slots, which are compared at once.
+/// A search starts with this many neighbouring slots, which are compared at once.
 const BUCKET: usize = 4;
 /// A long key is fetched this many long keys before it is compared.
 const LONG_KEYS_AHEAD: usize = 16;
 const FEWEST_SLOTS: usize = 1 << 10;
 
-/// Zero, or a key's number plus one, under the bits of its hash that the slot's index lacks.
+/// Zero if empty. Otherwise the low bits hold the key's number plus one, and the high bits are those of its hash.
 type Slot = [u8; 4];
 
-/// A short key, zeros, and its length. Or else, from the lowest bits: the key's hash (32), length
-/// (32) and position in the arena (56), and [`LONG`].
+/// A short key is stored as its bytes, zeros, and its length. A long key is stored, from the lowest bits on, as its
+/// hash (32 bits), its length (32), its position in the arena (56), and [`LONG`].
 type Entry = [u8; 16];
 
 #[inline(always)]
@@ -137,7 +137,8 @@ impl KeyTable {
                 rows,
                 all.map(|((key, wanted), hash)| {
                     let number = inline_number(key);
-                    (*wanted, *hash) = (number.to_le_bytes(), hasher.hash_one(number) as u32);
+                    *wanted = number.to_le_bytes();
+                    *hash = hasher.hash_one(number) as u32;
                     prefetch(slots, home(*hash, slots));
                     key.len() > LONGEST_INLINE
                 }),
@@ -148,7 +149,8 @@ impl KeyTable {
             let mut hasher = hasher.build_hasher();
             hasher.write(key);
             let hash = hasher.finish() as u32;
-            (wanted[row], hashes[row]) = (long_entry(u64::from(hash) | (key.len() as u64) << 32, NOWHERE), hash);
+            wanted[row] = long_entry(u64::from(hash) | (key.len() as u64) << 32, NOWHERE);
+            hashes[row] = hash;
             prefetch(slots, home(hash, slots));
         }
     }
@@ -163,7 +165,7 @@ impl KeyTable {
         let buckets = slots.as_chunks::<BUCKET>().0;
         let mask = slots.len() as u32 - 1;
         for (&hash, group) in hashes.iter().zip(&mut *groups) {
-            // The hash cancels the top bits of its own slot, which makes that the least.
+            // XOR with the hash clears the high bits of the matching slot, which makes that slot the smallest.
             let bucket = buckets[home(hash, slots) / BUCKET];
             let least = bucket.iter().fold(u32::MAX, |least, &slot| least.min(u32::from_ne_bytes(slot) ^ hash & !mask));
             *group = least.wrapping_sub(1).min(last as u32);
@@ -175,7 +177,7 @@ impl KeyTable {
         self.confirm_long_keys(keys, rows, groups);
     }
 
-    /// Drops the rows whose guess is right. A guess that is no long key stands for no bytes, and so is wrong.
+    /// Removes the rows whose guess is right from `rows`. A guess that is a short key compares as empty, and so stays.
     #[inline(always)]
     fn confirm_long_keys(&self, keys: Slices, rows: &mut Vec<u32>, groups: &[u32]) {
         let entries = self.entries();
@@ -225,8 +227,8 @@ impl KeyTable {
         }
     }
 
-    /// The slots are rebuilt from the entries, and are not held while those are copied. So growing stays within
-    /// [`Grouping::PER_KEY`].
+    /// Makes room for `more` keys. The slots are freed before the entries are copied, and then rebuilt, so that growing
+    /// stays within [`Grouping::PER_KEY`].
     fn reserve(&mut self, more: usize) {
         let count = (2 * (self.len + more)).next_power_of_two().max(FEWEST_SLOTS);
         if count <= self.slots().len() {
@@ -321,7 +323,8 @@ fn home(hash: u32, slots: &[Slot]) -> usize {
     hash as usize & (slots.len() - BUCKET)
 }
 
-/// The [`Entry`] of a short key. All long keys give one number, so that they fetch no slot in vain.
+/// The [`Entry`] of a short key, as a number. All long keys give the same number, so they do not prefetch useless
+/// slots.
 #[inline(always)]
 fn inline_number(key: Piece) -> u128 {
     const MASKS: [u128; LONGEST_INLINE + 2] = {
@@ -352,7 +355,7 @@ mod tests {
             let mut model = HashMap::new();
             let mut groups = Vec::new();
             for round in 0..200 {
-                // Zeros and the byte for a long key are what an entry could take for its own.
+                // The keys are made of the bytes that have a meaning in an entry: zero, and the mark of a long key.
                 let key = |_| (0..rng.usize(..20)).map(|_| [0, 0, 1, LONG][rng.usize(..4)]).collect::<Vec<u8>>();
                 let keys: Vec<_> = (0..round).map(key).collect();
                 table.assign(isa, keys.iter().collect::<SliceList>().slices(), &mut groups);

@@ -12,7 +12,7 @@ use crate::java::unicode;
 use crate::number::{java, read_integer, varint, write_integer};
 use crate::simd::slices::{Piece, find_byte};
 
-/// An item's share of the map while that doubles, and of the list that sorts it.
+/// The memory of one item: its share of the map while that doubles, and of the list in which it is sorted.
 const PER_ITEM: usize = allocation(160);
 /// Decoding can turn one byte into three, and printing copies them.
 const PER_BYTE: usize = 6;
@@ -65,7 +65,8 @@ impl Aggregate {
         let colon = find_byte(b':', key.bytes()).ok_or(Invalid::AggregateType)?;
         let mut name = &key.bytes()[..colon];
         let rest = &key.bytes()[colon + 1..];
-        // Past its seventh byte a token has only the letters A to P, and each type's name has others.
+        // Skip a routing token. After its seventh byte a token has only the letters A to P, while every type's name has
+        // others.
         if self.may_be_routed && name.iter().skip(7).all(|byte| (b'A'..=b'P').contains(byte)) {
             name = rest.split_once_str(":").ok_or(Invalid::AggregateType)?.0;
         }

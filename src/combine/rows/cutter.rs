@@ -10,7 +10,7 @@ use crate::combine::nullable::NO_VALUE;
 use crate::combine::op::{MARK, Op, is_marked};
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, PartialSign, Recipe};
-use crate::combine::shape::{Cut, Feeding, RowShape};
+use crate::combine::shape::{Cut, RowShape, ValueLayout};
 use crate::error::Result;
 use crate::number::NumberError;
 use crate::record::{Batch, Key, KeyRule, is_spaces};
@@ -42,7 +42,8 @@ impl<'r> RowCutter<'r> {
         Self::new(self.recipe, self.shape)
     }
 
-    /// Stages the batch's rows, up to the first fault. Empty `columns` are set by the first row.
+    /// Cuts and stages the batch's rows, up to the first bad one. If there are no `columns` yet, the first row decides
+    /// how many.
     pub fn cut(&mut self, batch: Batch, columns: &mut StateColumns) -> Result<()> {
         let data = batch.lines.data;
         let width = columns.width();
@@ -58,7 +59,7 @@ impl<'r> RowCutter<'r> {
             Cut::PerOp | Cut::Each => width > 0 && self.take_regular(batch, width),
         };
         if is_regular
-            && self.feeds_alike(data)
+            && self.has_known_layout(data)
             && !self.may_hide_partials(batch)
             && stage(batch.isa, columns, &self.rows, data)
         {
@@ -72,15 +73,15 @@ impl<'r> RowCutter<'r> {
         result
     }
 
-    /// Whether the rows that were cut at once feed a list of operations as all rows before them did.
-    fn feeds_alike(&self, data: &[u8]) -> bool {
+    /// Whether the rows that were cut at once have the same [`ValueLayout`] as all earlier rows.
+    fn has_known_layout(&self, data: &[u8]) -> bool {
         let Some(sign) = self.recipe.partial_sign() else { return true };
         let cells = &self.rows.cells;
-        let known = self.shape.feeding.get();
+        let known = self.shape.layout.get();
         if cells[0].starts == cells[1].starts {
-            return known == Some(&Feeding::Shared);
+            return known == Some(&ValueLayout::Shared);
         }
-        known == Some(&Feeding::Each)
+        known == Some(&ValueLayout::Each)
             || match sign {
                 PartialSign::Mark(column) | PartialSign::Space(column) => {
                     cells[column].of(data).iter().all(shows_a_partial)
@@ -95,18 +96,19 @@ impl<'r> RowCutter<'r> {
         self.could_miss_partials() && batch.lines.extent().contains_str(MARK) && !(0..self.rows.len()).all(is_read)
     }
 
-    /// A number's place is never taken by a partial result unnoticed, and neither is a whole line's.
+    /// Whether a partial result could pass for plain text. It cannot where a number is expected, or in a whole line.
     fn could_miss_partials(&self) -> bool {
         self.shape.cut != Cut::WholeLine
             && self.shape.frames.is_none()
             && !self.recipe.ops.iter().all(|op| op.is_numeric())
     }
 
-    /// Refuses a row that would be misread in the light of the others.
+    /// Refuses a row that has a stray partial result, or whose [`ValueLayout`] differs from that of earlier rows.
     fn check_form(&self, line: Piece, cells: &[ValueCell], has_more_cells: bool, is_first: bool) -> Result<()> {
         let Self { recipe, shape, .. } = self;
         if self.could_miss_partials() && !cells.iter().any(|cell| is_marked(cell.text)) {
-            // A key may be any word. Only alone in the first row is a mark taken for a partial that has no key.
+            // A key may look like a mark. Only a first row with no separator is taken for a partial result that has no
+            // key.
             let may_be_keyless = is_first && shape.rule.separator.find(line.bytes()).is_none();
             let mut others = shape.rule.separator.split(line.bytes()).skip(usize::from(!may_be_keyless));
             if others.any(|cell| cell.starts_with(MARK)) {
@@ -118,16 +120,16 @@ impl<'r> RowCutter<'r> {
             PartialSign::Mark(column) | PartialSign::Space(column) => shows_a_partial(cells[column].text),
             PartialSign::EmptyCell => has_more_cells,
         };
-        let feeding = match cells {
-            [first, second, ..] if first.text.start == second.text.start => Feeding::Shared,
-            _ if is_partial => Feeding::Partial,
-            _ => Feeding::Each,
+        let layout = match cells {
+            [first, second, ..] if first.text.start == second.text.start => ValueLayout::Shared,
+            _ if is_partial => ValueLayout::Partial,
+            _ => ValueLayout::Each,
         };
-        shape.first_feeding.get_or_init(|| feeding);
-        if feeding == Feeding::Partial || *shape.feeding.get_or_init(|| feeding) == feeding {
+        shape.first_layout.get_or_init(|| layout);
+        if layout == ValueLayout::Partial || *shape.layout.get_or_init(|| layout) == layout {
             return Ok(());
         }
-        Err(diagnosis::mixed_feeding(shape, line.bytes(), feeding))
+        Err(diagnosis::mixed_layouts(shape, line.bytes(), layout))
     }
 
     /// Takes all rows at once, as the reader cut them. False unless they are all alike and need no tidying.
@@ -160,12 +162,13 @@ impl<'r> RowCutter<'r> {
         true
     }
 
-    /// Hadoop's rule takes all of a line that has too few fields for the key.
+    /// Whether a line may have too few fields for its key. Hadoop then takes the whole line as the key.
     fn keys_may_be_short(&self) -> bool {
         self.shape.key == Key::Leading && self.shape.keys_start_lines()
     }
 
-    /// Joined by `::`, the cells `a:` and `b` would be the same key as `a` and `:b`.
+    /// Whether different cells may join to the same key. With `::` as the separator, `a:` and `b` do, as `a` and `:b`
+    /// do.
     fn keys_may_blur(&self) -> bool {
         matches!(self.shape.key, Key::Columns(_)) && self.shape.rule.fields > 1 && self.shape.rule.separator.len() > 1
     }
@@ -321,8 +324,9 @@ impl<'r> RowCutter<'r> {
         Ok(())
     }
 
-    /// Leaves one cell for each column, or else gives the number of values. Trailing separators
-    /// do not count, unless an empty cell is a missing one. `width` is zero until a header or a row has set it.
+    /// Leaves one cell for each column. If that is impossible, the error is the number of values found. Trailing
+    /// separators do not count, unless an empty cell means a missing value. `width` is zero until a header or a row has
+    /// set it.
     fn fit(&self, cells: &mut Vec<ValueCell>, width: usize) -> Result<(), usize> {
         let up_to_last = |is_it: fn(&ValueCell) -> bool| cells.iter().rposition(is_it).map_or(0, |last| last + 1);
         let values = up_to_last(|cell| !is_spaces(cell.text.bytes()));
@@ -335,9 +339,9 @@ impl<'r> RowCutter<'r> {
         // With `sum,max`, the row `k,1,` may be one value and a trailing separator, or two with the second empty.
         // It is the latter where that is no error: where the cell is missing, or such rows are to be dropped.
         let only_trails = values == 1
-            && match self.shape.feeding.get() {
+            && match self.shape.layout.get() {
                 _ if self.shape.named_values > 0 => self.shape.named_values == 1 && width > 1,
-                Some(Feeding::Each) => false,
+                Some(ValueLayout::Each) => false,
                 _ => {
                     nulls < width && !self.recipe.skip_invalid && self.recipe.ops[1..].iter().any(|op| op.is_numeric())
                 }

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::combine::operation::Invalid;
 use crate::combine::recipe::{MAX_COLUMNS, Recipe};
-use crate::combine::shape::{Feeding, RowShape};
+use crate::combine::shape::{RowShape, ValueLayout};
 use crate::error::Error;
 use crate::error::cause::{ReadFault, RowFault, is_json_object};
 use crate::error::show::{counted, grouped, quote};
@@ -94,13 +94,13 @@ pub(super) fn wrong_width(recipe: &Recipe, shape: &RowShape, line: &[u8], found:
     Error::data(format!("{} has {}, but {needed}", quote(line), counted(found as u64, "value column")))
 }
 
-pub(super) fn mixed_feeding(shape: &RowShape, line: &[u8], feeding: Feeding) -> Error {
-    let [own, others] = match feeding {
-        Feeding::Shared => ["one value", "one for each operation"],
-        Feeding::Each | Feeding::Partial => ["a value for each operation", "one for all of them"],
+pub(super) fn mixed_layouts(shape: &RowShape, line: &[u8], layout: ValueLayout) -> Error {
+    let [own, others] = match layout {
+        ValueLayout::Shared => ["one value", "one for each operation"],
+        ValueLayout::Each | ValueLayout::Partial => ["a value for each operation", "one for all of them"],
     };
     let other = if shape.named_values > 0 { "the header" } else { "another row" };
-    Error::data(format!("{} has {own}, but {other} has {others}", quote(line))).because(RowFault::MixedFeeding)
+    Error::data(format!("{} has {own}, but {other} has {others}", quote(line))).because(RowFault::MixedValueLayouts)
 }
 
 pub(super) fn stray_partial(line: &[u8]) -> Error {

@@ -9,7 +9,7 @@ pub(in crate::combine) struct RowSpans {
     pub cells: Vec<Spans>,
     /// For each column, which of its cells are missing. It may be empty if none is.
     pub missing: Vec<Vec<bool>>,
-    /// If not, each row's key and cells lie in order, and before those of the next.
+    /// False if each row's key and cells lie in order in the buffer, and before those of the next row.
     pub is_scattered: bool,
 }
 

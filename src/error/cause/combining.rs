@@ -34,7 +34,7 @@ pub(crate) enum RowFault {
     /// A marked partial result is in a cell that no operation reads.
     StrayPartial,
     /// Some rows have one value for all the operations, and other rows have one value for each.
-    MixedFeeding,
+    MixedValueLayouts,
     TooWide,
     CannotRekey,
     BlurredKey,
@@ -88,9 +88,11 @@ pub(super) fn of_row(fault: &RowFault) -> String {
         RowFault::StrayPartial => {
             "partials are read without --by or columns, and with --key-fields or --no-key to match".to_owned()
         }
-        RowFault::MixedFeeding => "fill in the missing cells, or, to join records to stored partials, first pass the \
+        RowFault::MixedValueLayouts => {
+            "fill in the missing cells, or, to join records to stored partials, first pass the \
                                    records through combine"
-            .to_owned(),
+                .to_owned()
+        }
         RowFault::TooWide => "check --separator and the line ends".to_owned(),
         RowFault::BlurredKey => "give the file a separator of one byte".to_owned(),
         RowFault::CannotRekey => "check --rekey".to_owned(),

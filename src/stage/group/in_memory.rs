@@ -16,7 +16,8 @@ use crate::stage::output::StageOutput;
 pub(super) fn run(setup: Setup, pipeline: &mut Pipeline, output: &mut StageOutput) -> Result<(u64, SkippedRows)> {
     let (mut intake, mut skipped) = fill_in_parallel(setup, pipeline)?;
     let groups = &mut intake.accumulator.groups;
-    (groups.budget, groups.group_budget) = (setup.combiner.memory, setup.group_budget());
+    groups.budget = setup.combiner.memory;
+    groups.group_budget = setup.group_budget();
     // The rest of the input comes after everything that the threads have read.
     intake.accumulator.set_position(u64::MAX);
 
