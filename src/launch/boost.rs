@@ -17,6 +17,7 @@ use crate::job::settings::Settings;
 use crate::job::words::task_command;
 use crate::task::boosted::adapter::{Adapter, JAR};
 use crate::task::boosted::plan::BoostPlan;
+use crate::task::boosted::tuning::tuned_settings;
 use crate::task::record_job::RecordJob;
 use crate::task::role::Role;
 
@@ -67,6 +68,10 @@ pub(crate) fn rewrite(
     let plan = BoostPlan::new(plain, adapter)?;
     change_settings(&mut arguments, site, &plan, &[])?;
     use_adapter(&mut arguments, site, adapter)?;
+    for (name, value) in tuned_settings(&Submission::with_defaults(site.clone(), &arguments)?.0, &site.finals, adapter) {
+        arguments.undefine(&[name]);
+        arguments.push("D", format!("{name}={value}"));
+    }
     let name = tasks
         .executable
         .map_or(Ok("partcomb".to_owned()), |path| ship_executable(&mut arguments, site, path, suffix))?;

@@ -135,7 +135,7 @@ fn stock_steps_formats_and_ranges_are_kept() {
     oracle.boosts("-mapper 'head -0' -reducer 'wc -l' -numReduceTasks 2");
 
     // Each command sees the plain job's settings. These differ from one submission to the next, or name what is shipped.
-    let script = "cat >/dev/null; env | grep -E '^(stream|mapred|partcomb|X)' | grep -Ev 'local|cache|_id=|dir=|_jar=|job_name' | sed \"s/^/$1 /\"";
+    let script = "cat >/dev/null; env | grep -E '^(stream|mapred|partcomb|X)' | grep -Ev 'local|cache|classpath_files|_id=|dir=|_jar=|job_name' | sed \"s/^/$1 /\"";
     oracle
         .client
         .shell

@@ -10,8 +10,8 @@ use crate::data;
 struct Cluster(Child);
 
 impl Cluster {
-    fn start(client: &Client) -> Self {
-        let mut command = client.shell.command("exec run MiniCluster cluster 2>cluster.log");
+    fn start(client: &Client, settings: &[&str]) -> Self {
+        let mut command = client.shell.command(&format!("exec run MiniCluster cluster {} 2>cluster.log", settings.join(" ")));
         let mut cluster = Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();
         BufReader::new(cluster.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -35,7 +35,7 @@ fn boosted_jobs_run_on_yarn_and_survive_failed_attempts() {
     let conf = client.shell.path("cluster/conf");
     let client = client.on_cluster(conf);
     client.shell.write("records.tsv", data::lines(&records)).write("side/table.tsv", table);
-    let _cluster = Cluster::start(&client);
+    let _cluster = Cluster::start(&client, &[]);
 
     client.run("hadoop fs -put records.tsv in").succeeds();
     let job = client.job("-n 3 -p table --table side/table.tsv --op sum -D mapreduce.job.maps=1");
@@ -71,7 +71,7 @@ fn compare_runs_on_yarn_and_leaves_nothing_behind() {
         "side/hang",
         "#!/bin/sh\ncase $mapreduce_output_fileoutputformat_outputdir in *compare*) sleep 300; esac; cat",
     );
-    let _cluster = Cluster::start(&client);
+    let _cluster = Cluster::start(&client, &[]);
     // The launcher reads this file, which notes each of its calls.
     client.shell.write("cluster/conf/hadoop-env.sh", "echo \"$*\" >>calls");
     client.run("hadoop fs -put records.tsv in").succeeds();
@@ -102,4 +102,37 @@ fn compare_runs_on_yarn_and_leaves_nothing_behind() {
 
     // A whole cluster's site files do not keep a job from running on this machine.
     client.run("partcomb local --standalone mapred streaming -input records.tsv -output here -mapper cat").succeeds();
+}
+
+#[test]
+fn a_boosted_task_fits_into_the_container_of_the_plain_one() {
+    let client = Client::new();
+    let conf = client.shell.path("cluster/conf");
+    let client = client.on_cluster(conf);
+    let checks = [
+        "yarn.minicluster.control-resource-monitoring=true",
+        "yarn.nodemanager.pmem-check-enabled=true",
+        "yarn.nodemanager.vmem-check-enabled=true",
+        "yarn.nodemanager.container-monitor.interval-ms=100",
+        "yarn.minicluster.yarn.nodemanager.resource.memory-mb=4096",
+        // With the usual ratio of 2.1, a JVM's own reservations need a container this large.
+        "yarn.app.mapreduce.am.resource.mb=2048",
+        "mapreduce.map.memory.mb=1024",
+        "mapreduce.reduce.memory.mb=1024",
+    ];
+    let _cluster = Cluster::start(&client, &checks);
+    client.run("echo 3000000 >count && hadoop fs -put count in").succeeds();
+    // The mapper prints 200 MB, which is several times the budget of a task.
+    client.shell.write("side/rows", "#!/bin/sh\nread -r count\nseq -f '%064.0f' \"$count\" | rev\n");
+    let job = "mapred streaming -D mapreduce.job.maps=1 -input in -file side/rows";
+
+    let ran = client.run(&format!("partcomb boost {job} -output out -mapper rows -reducer 'wc -l'"));
+    ran.says(0, &["1 boosted"]);
+    assert_eq!(client.run("hadoop fs -cat out/part-00000").succeeds(), "3000000\t\n");
+    assert!(counter(&ran, "Mapper CPU ms") > 0);
+    assert_eq!(counter(&ran, "Map output records"), 3_000_000);
+
+    // The checks are on, since a mapper that reserves too much is killed.
+    let hog = "python3 -c \"import mmap, time; held = mmap.mmap(-1, 4 << 30); time.sleep(60)\"";
+    client.run(&format!("{job} -output killed -mapper '{hog}'")).says(5, &["memory limit"]);
 }

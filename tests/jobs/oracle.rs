@@ -143,7 +143,7 @@ pub fn take_folder(client: &Client, name: &str) -> Folder {
     let files = shell.list(name).into_iter().filter(|file| !file.ends_with(".crc") && file != "_temporary");
     let contents = |file: &str| match file.contains('.') {
         // With one partition this prints each line as it is.
-        true => shell.run(&format!("partcomb partition --only 0 '{name}/{file}'")).succeeds(),
+        true => shell.run(&format!("partcomb partition --raw --only 0 '{name}/{file}'")).succeeds(),
         false => without_chance(client, &format!("{name}/{file}")),
     };
     let folder = files.map(|file| (file.clone(), contents(&file))).collect();
@@ -163,7 +163,7 @@ fn without_chance(client: &Client, path: &str) -> BString {
     if file[flags] == 0 {
         return file.replace(&file[flags + 6..][..16], "").into();
     }
-    let records = client.run(&format!("partcomb partition --only 0 --io typedbytes '{path}'")).succeeds();
+    let records = client.run(&format!("partcomb partition --raw --only 0 --io typedbytes '{path}'")).succeeds();
     [&file[..after_name(flags + 2)], &records].concat().into()
 }
 

@@ -27,6 +27,7 @@ fn row(setting: &Setting) -> String {
         InBoost::Keeps => String::new(),
         InBoost::Plans => "followed".to_owned(),
         InBoost::Tunes => "tuned".to_owned(),
+        InBoost::Extends => "added to".to_owned(),
         InBoost::Declines(harmless) => unless("unboosted", harmless),
     };
     let record_job = match (setting.record_job, setting.boost) {

@@ -48,6 +48,8 @@ pub(crate) enum InBoost {
     Plans,
     /// It may be changed to make the job faster. The user's commands still see the plain job's value.
     Tunes,
+    /// Options may be added to it, to make the job faster. The user's commands do not see them.
+    Extends,
     /// The job runs unboosted, unless the setting has one of these values, with which it does nothing.
     Declines(&'static [&'static str]),
 }
@@ -233,9 +235,10 @@ settings! {
     REDUCE_CORES = "mapreduce.reduce.cpu.vcores", Exported("1"), PassesOn, Keeps, Passes, Defaults("--threads");
     MAP_MEMORY = "mapreduce.map.memory.mb", Exported("-1"), PassesOn, Keeps, Passes, Ignores;
     REDUCE_MEMORY = "mapreduce.reduce.memory.mb", Exported("-1"), PassesOn, Keeps, Passes, Ignores;
-    MAP_JAVA_OPTIONS = "mapreduce.map.java.opts", Unset, PassesOn, Keeps, Passes, Ignores;
-    REDUCE_JAVA_OPTIONS = "mapreduce.reduce.java.opts", Unset, PassesOn, Keeps, Passes, Ignores;
-    CHILD_JAVA_OPTIONS = "mapred.child.java.opts", Unset, PassesOn, Keeps, Passes, Ignores;
+    MAP_JAVA_OPTIONS = "mapreduce.map.java.opts", Unset, PassesOn, Extends, Passes, Ignores;
+    REDUCE_JAVA_OPTIONS = "mapreduce.reduce.java.opts", Unset, PassesOn, Extends, Passes, Ignores;
+    CHILD_JAVA_OPTIONS = "mapred.child.java.opts", Unset, PassesOn, Extends, Passes, Ignores;
+    POLL_INTERVAL = "mapreduce.client.progressmonitor.pollinterval", InCode("1000"), PassesOn, Tunes, Passes, Ignores;
     HEAP_RATIO = "mapreduce.job.heap.memory-mb.ratio", InCode("0.8"), PassesOn, Keeps, Passes, Ignores;
     HADOOP_TEMP_FOLDER = "hadoop.tmp.dir", InCode("/tmp"), PassesOn, Keeps, Passes, Ignores;
 

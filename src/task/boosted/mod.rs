@@ -16,6 +16,7 @@ mod lines;
 mod origin;
 mod plain_job;
 pub(crate) mod plan;
+pub(crate) mod tuning;
 
 use std::io::{Read, Write};
 

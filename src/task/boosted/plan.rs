@@ -3,7 +3,7 @@
 //! A task reads the plain job's settings in place of the changed ones, and hands them to the user's commands.
 
 use super::adapter::{self, Adapter};
-use super::plain_job;
+use super::{plain_job, tuning};
 use crate::error::cause::JobFault;
 use crate::error::show::quote;
 use crate::error::{Error, Result};
@@ -130,9 +130,11 @@ impl BoostPlan {
         };
         let adapter = Adapter::of_boosted(&actual);
         restored.insert(PLAIN_JOB, None);
-        restored
-            .entry(SORT_BUFFER)
-            .and_modify(|size| *size = size.take().or(default_of(SORT_BUFFER).map(String::from)));
+        for tuned in SETTINGS.iter().filter(|setting| setting.boost == InBoost::Tunes) {
+            let value = restored.entry(tuned.name).or_default();
+            *value = value.take().or(default_of(tuned.name).map(String::from));
+        }
+        restored.extend(tuning::plain_jvm_options(&actual).map(|(name, options)| (name, Some(options))));
         let derived = derived_settings(&Settings::Restored(restored.clone()), adapter)?;
         restored.extend(derived.into_iter().map(|(name, value)| (name, Some(value))));
 

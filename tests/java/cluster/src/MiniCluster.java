@@ -3,6 +3,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -11,15 +12,15 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
 
 /**
- * {@code MiniCluster DIR}: real HDFS and YARN on loopback, until stdin closes. Prints {@code ready}
- * once DIR/conf can serve as HADOOP_CONF_DIR.
+ * {@code MiniCluster DIR [NAME=VALUE...]}: real HDFS and YARN on loopback, until stdin closes. Prints
+ * {@code ready} once DIR/conf can serve as HADOOP_CONF_DIR.
  */
 public final class MiniCluster {
   public static void main(String[] args) {
     Runtime.getRuntime().addShutdownHook(new Thread(MiniCluster::killContainers));
     // Exit either way, since the servers' threads would keep the JVM alive.
     try {
-      serve(Path.of(args[0]).toAbsolutePath());
+      serve(Path.of(args[0]).toAbsolutePath(), List.of(args).subList(1, args.length));
       System.exit(0);
     } catch (Throwable e) {
       e.printStackTrace();
@@ -27,12 +28,13 @@ public final class MiniCluster {
     }
   }
 
-  private static void serve(Path dir) throws Exception {
+  private static void serve(Path dir, List<String> overrides) throws Exception {
     // Formatting the name node prints to stdout.
     PrintStream stdout = System.out;
     System.setOut(System.err);
 
     Configuration conf = settings(dir);
+    overrides.stream().map(setting -> setting.split("=", 2)).forEach(pair -> conf.set(pair[0], pair[1]));
     FileSystem hdfs = new MiniDFSCluster.Builder(conf).build().getFileSystem();
     hdfs.mkdirs(hdfs.getHomeDirectory());
     var yarn = new MiniMRYarnCluster("yarn");
