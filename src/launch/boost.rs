@@ -68,7 +68,8 @@ pub(crate) fn rewrite(
     let plan = BoostPlan::new(plain, adapter)?;
     change_settings(&mut arguments, site, &plan, &[])?;
     use_adapter(&mut arguments, site, adapter)?;
-    for (name, value) in tuned_settings(&Submission::with_defaults(site.clone(), &arguments)?.0, &site.finals, adapter) {
+    for (name, value) in tuned_settings(&Submission::with_defaults(site.clone(), &arguments)?.0, &site.finals, adapter)
+    {
         arguments.undefine(&[name]);
         arguments.push("D", format!("{name}={value}"));
     }

@@ -27,11 +27,11 @@ pub struct Table(HashMap<Box<[u8]>, u32>);
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Unlisted {
-    /// It is an error.
+    /// An unlisted key is an error.
     Error,
-    /// It goes where Hadoop's default hash puts it.
+    /// An unlisted key goes where Hadoop's default hash puts it.
     Hash,
-    /// It goes to this partition.
+    /// An unlisted key goes to this partition.
     Partition(u32),
 }
 

@@ -35,8 +35,8 @@ pub(super) struct SharedInput<'a> {
 struct InputProgress<'a> {
     state: InputState<'a>,
     next_number: u64,
-    /// Chunks that were read ahead or that a kernel refused, each with the result of reading it. They are taken before
-    /// anything new is read.
+    /// Chunks that were read ahead or that a `Kernel` handed back. Each has the result of reading it, which is true if
+    /// more input follows. They are taken before anything new is read.
     held: VecDeque<(Chunk, Result<bool>)>,
 }
 

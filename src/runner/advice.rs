@@ -56,7 +56,7 @@ fn on_few_maps(plan: &Plan, outcome: &JobOutcome, threads: usize) -> Option<Stri
     let bytes: u64 = plan.files.iter().map(|file| file.len).sum();
     let block_size = bytes.div_ceil(threads as u64);
     let input = plan.input.with_block_size(block_size);
-    let maps = map_input::splits_of(&input, plan.files, plan.reading, None).ok()?.len();
+    let maps = map_input::splits_per_map(&input, plan.files, plan.reading, None).ok()?.len();
     (maps > outcome.maps).then(|| {
         format!(
             "{} ran on {threads} cores; -D {LOCAL_BLOCK_SIZE}={block_size} would make {maps}, if the mapper treats each \

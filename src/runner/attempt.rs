@@ -195,7 +195,7 @@ impl Host for Attempt<'_> {
     }
 
     fn heartbeat(&self) -> Result<()> {
-        self.tasks.check_is_wanted(self.id.index)
+        self.tasks.fail_if_cancelled(self.id.index)
     }
 }
 

@@ -24,7 +24,7 @@ const FOR_FILES: Budget = Budget { entries: 500, bytes: 4 << 20 };
 const FOR_SUBFOLDERS: Budget = Budget { entries: 200, bytes: 2 << 20 };
 /// The folder above the starting one is shown if it has at most this many entries, or if a command names `..`.
 const MOST_SHOWN_ABOVE: usize = 200;
-/// Python's compiled modules are no result of a task's, and save the next task time. So tasks may share them.
+/// Python's bytecode cache is not a task's output, and it speeds up later tasks. So tasks may share it.
 pub(super) const PYTHON_CACHE: &str = "__pycache__";
 
 #[derive(Clone, Copy, Eq, PartialEq)]

@@ -42,7 +42,7 @@ impl<'a> Reading<'a> {
 }
 
 /// What each map reads, in the order of the input. See [`InputFormat::splits`] for `split_size`.
-pub(super) fn splits_of<'a>(
+pub(super) fn splits_per_map<'a>(
     format: &InputFormat,
     files: &'a [JobFile],
     reading: Reading,

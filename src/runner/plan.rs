@@ -21,7 +21,7 @@ use crate::task::kind::{JobKind, ShuffleChoices, Steps};
 use crate::task::refusal::{only_in_hadoop, unknown_class};
 use crate::task::role::Role;
 use crate::task::step::{Program, Step};
-use crate::task::steps::{self, Placing, Reduction, check_classes, output_classes};
+use crate::task::steps::{self, PartitionerUse, Reduction, check_classes, output_classes};
 use crate::task::stream::OutputReader;
 use crate::task::streaming_job::StreamingJob;
 
@@ -41,7 +41,7 @@ impl From<Settings> for LocalJob<'_> {
     }
 }
 
-/// Everything about a job that is fixed before its first task starts.
+/// What every run of a job has in common. The splits are not part of it, since `--check` varies them.
 pub(super) struct Plan<'a> {
     /// The settings as Hadoop's client completes them, which is how commands find them in their environment.
     pub settings: Settings,
@@ -82,20 +82,20 @@ impl<'a> Plan<'a> {
             path.metadata().map_err(|error| Error::io(format_args!("ship {}", path_name(path)), error))?;
             shipped.push(Shipped { path: path.clone(), name: name.into(), packing: None });
         }
-        Self::with_shipped(job, files, shipped, file_system)
+        Self::build(job, files, shipped, file_system)
     }
 
-    /// The same job with another number of reducers, unless it fits only its own.
+    /// The same job with another number of reducers. None if it needs its present number, as with split points.
     pub fn with_reducers(&self, job: &LocalJob<'a>, reducers: u32, file_system: &FileSystem) -> Option<Self> {
         let mut settings = job.settings.clone();
         settings.set(REDUCES, &reducers.to_string());
         let job =
             LocalJob { settings, kind: job.kind.with_reducers(reducers)?, shipped: Vec::new(), opener: job.opener };
         // This fails for split points, which fit only the job's own number.
-        Self::with_shipped(&job, self.files, self.shipped.clone(), file_system).ok()
+        Self::build(&job, self.files, self.shipped.clone(), file_system).ok()
     }
 
-    fn with_shipped(
+    fn build(
         job: &LocalJob<'a>,
         files: &'a [JobFile],
         shipped: Vec<Shipped>,
@@ -107,7 +107,7 @@ impl<'a> Plan<'a> {
         let mapper = steps::mapper(settings, input.classes(), input.drops_keys)?;
         let split_points = || split_points_path(settings, &shipped, file_system);
         let reduction = (settings.reducers()? > 0)
-            .then(|| Reduction::new(settings, &mapper, Placing::With(&split_points)))
+            .then(|| Reduction::new(settings, &mapper, PartitionerUse::Needed(&split_points)))
             .transpose()?;
         let last_step = reduction.as_ref().map_or(&mapper, |reduction| &reduction.reducer);
         let output = OutputFormat::new(settings, last_step.classes())?;

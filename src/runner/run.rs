@@ -42,7 +42,7 @@ pub(super) struct Run<'a> {
     pub machine: &'a Machine<'a>,
     pub plan: &'a Plan<'a>,
     pub workspace: &'a Workspace,
-    /// These three are choices that Hadoop is free to make.
+    /// `shuffle`, `has_small_splits` and `view` are choices that Hadoop is free to make.
     pub shuffle: ShuffleChoices,
     pub has_small_splits: bool,
     pub view: View,
@@ -59,7 +59,7 @@ pub(super) enum Observer<'a> {
     None,
     /// Its hash is added to the run's fingerprint.
     Fingerprint,
-    /// The function gets the length of its key, and the line. That cannot be undone, so no task is tried again.
+    /// Is called with the length of each line's key, and the line. A call cannot be undone, so no task is tried again.
     Function(&'a (dyn Fn(usize, &[u8]) -> Result<()> + Sync)),
 }
 
@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
         let input_bytes: u64 = plan.files.iter().map(|file| file.len).sum();
         let small_size = |file_len: u64| (input_bytes / SMALL_SPLITS).min(file_len / 3);
         let split_size = self.has_small_splits.then_some::<&dyn Fn(u64) -> u64>(&small_size);
-        let inputs = map_input::splits_of(&plan.input, plan.files, plan.reading, split_size)?;
+        let inputs = map_input::splits_per_map(&plan.input, plan.files, plan.reading, split_size)?;
         let folders = TaskFolders::new(self.workspace, self.view, self.output.map(StagedFolder::path));
         let outcome = Mutex::new(JobOutcome { maps: inputs.len(), ..JobOutcome::default() });
 
@@ -231,7 +231,8 @@ impl<'a> Run<'a> {
                 Err(error) => error,
             };
             number += 1;
-            if number == most_attempts || error.kind() != ErrorKind::Data || tasks.check_is_wanted(id.index).is_err() {
+            if number == most_attempts || error.kind() != ErrorKind::Data || tasks.fail_if_cancelled(id.index).is_err()
+            {
                 return Err(Box::new(FailedAttempt { error, crash: state.crash, folder: state.folder }));
             }
             state.crash.iter_mut().for_each(|crash| crash.log.show(tasks.log_monitor()));

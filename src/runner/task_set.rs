@@ -98,7 +98,7 @@ impl TaskSet<'_> {
     ) -> Result<Option<(usize, F)>> {
         let items = Mutex::new(items);
         let failure = Mutex::new(None);
-        let next = || lock(&items).next().filter(|_| self.check_is_wanted(0).is_ok());
+        let next = || lock(&items).next().filter(|_| self.fail_if_cancelled(0).is_ok());
         let worker = || {
             for (index, cause) in std::iter::from_fn(next).filter_map(|item| work(item).err()) {
                 let mut failure = lock(&failure);
@@ -128,7 +128,7 @@ impl TaskSet<'_> {
     }
 
     /// Fails if the task of this index has been cancelled, or the job has been stopped.
-    pub fn check_is_wanted(&self, index: usize) -> Result<()> {
+    pub fn fail_if_cancelled(&self, index: usize) -> Result<()> {
         let is_cancelled = index >= self.progress.first_cancelled.load(Relaxed);
         if is_cancelled || self.machine.children.are_stopped() { Err(stopped()) } else { Ok(()) }
     }

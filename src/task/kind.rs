@@ -45,7 +45,7 @@ pub(crate) trait JobKind: Send + Sync {
     /// None if that key does not start the line.
     fn reducer_key_rule(&self, steps: Steps, settings: &Settings) -> Option<KeyRule>;
 
-    /// The same job with another number of reducers, unless it fits only its own.
+    /// The same job with another number of reducers. None if it needs its present number, as with split points.
     fn with_reducers(&self, reducers: u32) -> Option<Arc<dyn JobKind>>;
 
     /// The options with which a user makes this job partition by the first field of its keys.

@@ -24,11 +24,11 @@ use crate::sort::SortKeys;
 use crate::stage::side_files;
 
 /// Whether the job's partitioner is needed.
-pub(crate) enum Placing<'a> {
-    /// It is needed. If it is `TotalOrderPartitioner`, the function is called to find its split points.
-    With(&'a dyn Fn() -> Result<PathBuf>),
-    /// It is not needed, because the records at hand all belong to one partition.
-    Unused,
+pub(crate) enum PartitionerUse<'a> {
+    /// For `TotalOrderPartitioner`, the function is called to find its split points.
+    Needed(&'a dyn Fn() -> Result<PathBuf>),
+    /// The records at hand all belong to one partition.
+    NotNeeded,
 }
 
 /// Everything that comes after the mapper, in a job that has reducers.
@@ -101,7 +101,7 @@ fn after_sort(settings: &Settings, role: Role, program: Program, mapper: &Step) 
 }
 
 impl Reduction {
-    pub fn new(settings: &Settings, mapper: &Step, placing: Placing) -> Result<Self> {
+    pub fn new(settings: &Settings, mapper: &Step, placing: PartitionerUse) -> Result<Self> {
         let step = |role, program| after_sort(settings, role, program, mapper);
         let combiner = program(settings, Role::Combiner)?.map(|program| step(Role::Combiner, program));
         let reducer = program(settings, Role::Reducer)?.unwrap_or(Program::Identity);
@@ -216,8 +216,8 @@ fn unknown_partitioner(class: &str) -> Error {
     if class.contains([' ', '/']) { error.because(RunFault::CommandAsPartitioner) } else { error }
 }
 
-fn partitioner(settings: &Settings, key_class: Writable, placing: Placing) -> Result<Partitioner> {
-    let Placing::With(split_points) = placing else { return Partitioner::new(Scheme::Text, 1) };
+fn partitioner(settings: &Settings, key_class: Writable, placing: PartitionerUse) -> Result<Partitioner> {
+    let PartitionerUse::Needed(split_points) = placing else { return Partitioner::new(Scheme::Text, 1) };
     let reducers = settings.reducers()?;
     if reducers > MAX_PARTS {
         return Err(only_in_hadoop(format!("the job has more than {MAX_PARTS} reducers")));

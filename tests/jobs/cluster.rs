@@ -11,7 +11,8 @@ struct Cluster(Child);
 
 impl Cluster {
     fn start(client: &Client, settings: &[&str]) -> Self {
-        let mut command = client.shell.command(&format!("exec run MiniCluster cluster {} 2>cluster.log", settings.join(" ")));
+        let mut command =
+            client.shell.command(&format!("exec run MiniCluster cluster {} 2>cluster.log", settings.join(" ")));
         let mut cluster = Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();
         BufReader::new(cluster.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

@@ -30,7 +30,7 @@ pub(super) struct Rearranger {
 pub(super) type Sources = Vec<Option<usize>>;
 
 /// Matches the columns of `own` to those of `first` by name. Returns None if they are already in the same order. A
-/// column that `first` lacks is an error.
+/// named column that `first` lacks is an error.
 pub(super) fn find_sources(own: &Header, first: &Header) -> Result<Option<Sources>> {
     if own.names == first.names {
         return Ok(None);

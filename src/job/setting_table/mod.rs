@@ -29,6 +29,7 @@ pub(crate) enum DefaultValue {
 /// What `streaming`, `local` and `run` do with a setting.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum InLocalJob {
+    /// The runner has code that acts on it.
     Follows,
     /// It reaches the commands' environment, and does nothing else.
     PassesOn,
@@ -57,6 +58,7 @@ pub(crate) enum InBoost {
 /// What `job` and `run` do with a setting that is given with `-D`. They also refuse whatever `boost` declines.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum InRecordJob {
+    /// It is passed on to the Streaming job unchanged.
     Passes,
     /// It becomes this option where that means the same, and is refused elsewhere.
     Converts(&'static str),

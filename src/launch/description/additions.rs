@@ -30,7 +30,7 @@ impl Additions {
         Ok(Submission::new(&self.0)?.settings())
     }
 
-    /// Takes settings out, once they have become options. One that a `-conf` file makes cannot be, and stays.
+    /// Removes settings that have become options. Those from a `-conf` file cannot be removed.
     pub(super) fn remove(&mut self, names: &[&str]) {
         self.0.undefine(names);
         self.0.retain(|option, _| option != "partitioner" || !names.contains(&PARTITIONER));

@@ -32,7 +32,7 @@ use super::exchange::Exchange;
 use super::host::Host;
 use super::inbox::Inbox;
 use super::kind::{JobKind, ShuffleChoices, Steps};
-use super::steps::Placing;
+use super::steps::PartitionerUse;
 use super::streaming_job::run_mapper;
 use crate::error::{Error, Result};
 use crate::job::property::{DEFAULT_SPLIT_POINTS, SPLIT_POINTS_LINK, TASK_INDEX};
@@ -54,7 +54,7 @@ pub(crate) fn map(
     } else {
         let link = Settings::Environment.word(SPLIT_POINTS_LINK);
         let points = link.as_deref().unwrap_or(DEFAULT_SPLIT_POINTS);
-        let reduction = plan.reduction(Placing::With(&|| Ok(points.into())))?;
+        let reduction = plan.reduction(PartitionerUse::Needed(&|| Ok(points.into())))?;
         let steps = Steps { mapper: &plan.mapper, reduction: &reduction, choices: ShuffleChoices::USUAL };
         let exchange = kind.exchange(steps, &host.resources(), 1)?;
         warning = exchange.fill(0, |outbox| kind.map(host, steps, &mut stdin, outbox))?;
@@ -75,7 +75,7 @@ pub(crate) fn reduce(
     stdout: &mut (dyn Write + Send),
 ) -> Result<()> {
     // The task's own partition is the only one, and so is partition 0 here.
-    let reduction = plan.reduction(Placing::Unused)?;
+    let reduction = plan.reduction(PartitionerUse::NotNeeded)?;
     let steps = Steps { mapper: &plan.mapper, reduction: &reduction, choices: ShuffleChoices::USUAL };
     let exchange = kind.exchange(steps, &host.resources(), 1)?;
     let blocks = receive_blocks(host, &exchange, stdin)?;

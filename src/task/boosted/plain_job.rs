@@ -14,7 +14,7 @@ use crate::task::role::Role;
 /// The list ends with this, which shows that nothing was cut off.
 const LAST_ENTRY: &str = "format=2";
 
-/// The settings that the value may hold.
+/// The names of the settings that [`PLAIN_JOB`] carries to a boosted task.
 fn carried() -> impl Iterator<Item = &'static str> {
     SETTINGS
         .iter()

@@ -16,7 +16,7 @@ use crate::record::KeyRule;
 use crate::task::class::Classes;
 use crate::task::role::Role;
 use crate::task::step::{Program, Step};
-use crate::task::steps::{self, Placing, Reduction};
+use crate::task::steps::{self, PartitionerUse, Reduction};
 use crate::task::stream::OutputReader;
 
 /// The JVM's sort buffer in a boosted job, in megabytes. Compressed blocks seldom fill it.
@@ -62,7 +62,7 @@ impl BoostPlan {
 
     /// The steps after the mapper. A reducer that is no command must have records that can be printed as lines,
     /// from which Hadoop would make the same records again.
-    pub fn reduction(&self, partitioner: Placing) -> Result<Reduction> {
+    pub fn reduction(&self, partitioner: PartitionerUse) -> Result<Reduction> {
         let mut reduction = Reduction::new(&self.plain, &self.mapper, partitioner)?;
         let combiner = reduction.combiner.as_ref().filter(|combiner| !matches!(combiner.program, Program::Identity));
         if combiner.is_some_and(|combiner| matches!(combiner.program, Program::Select(_))) {
@@ -101,7 +101,7 @@ impl BoostPlan {
             changes.push((REDUCE_INPUT, raw_bytes()));
             changes
                 .push((SORT_BUFFER, plain.number_or_default::<u32>(SORT_BUFFER)?.min(SMALL_SORT_BUFFER).to_string()));
-            let reducer = self.reduction(Placing::Unused)?.reducer;
+            let reducer = self.reduction(PartitionerUse::NotNeeded)?.reducer;
             if adapter.writes_output {
                 changes.push((REDUCE_OUTPUT, raw_bytes()));
             } else if reducer.call().is_none() {

@@ -49,7 +49,7 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./@".contains(letter))
 }
 
-/// An empty name stays as it is. The root has one user, so nothing changes there.
+/// An empty `owner` or `group` is left unchanged. The folder that stands in for HDFS has one user, so nothing changes there.
 fn set_owner(entry: &Entry, owner: &str, group: &str) -> io::Result<()> {
     if entry.place.is_in_root() {
         return Ok(());
