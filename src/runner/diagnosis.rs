@@ -105,7 +105,7 @@ impl Diagnosis<'_> {
         crash.log.show(self.tasks.log_monitor());
         let folders = TaskFolders::new(self.workspace, self.view, None);
         let progress = Progress::new(Phase::Replaying, 1, 0);
-        let quiet_tasks = TaskSet { folders: &folders, shows_logs: false, progress, ..*self.tasks };
+        let quiet_tasks = TaskSet { folders: &folders, is_trial: true, progress, ..*self.tasks };
         let quiet = Diagnosis { tasks: &quiet_tasks, ..self };
         let mut notes = Vec::new();
         let mut keys = None;
@@ -131,7 +131,7 @@ impl Diagnosis<'_> {
         };
         let mut text = format!("{task}: {error}");
         notes.iter().for_each(|note| text += &format!("\n  {note}"));
-        if !self.tasks.shows_logs && !crash.log.text.is_empty() {
+        if self.tasks.is_trial && !crash.log.text.is_empty() {
             let lines: Vec<_> = crash.log.text.lines_with_terminator().collect();
             text += "\n  its stderr ends with:\n";
             text += lines[lines.len().saturating_sub(LINES_SHOWN)..].concat().to_str_lossy().trim_end();
@@ -187,7 +187,8 @@ impl Diagnosis<'_> {
         let workspace = Workspace::new(&root, &self.tasks.plan.settings, &self.tasks.plan.shipped)?;
         let view = if self.view == View::Usual { View::Linked } else { self.view };
         let folders = TaskFolders::new(&workspace, view, None);
-        let tasks = TaskSet { folders: &folders, progress: Progress::new(Phase::Replaying, 1, 0), ..*self.tasks };
+        let progress = Progress::new(Phase::Replaying, 1, 0);
+        let tasks = TaskSet { folders: &folders, is_trial: false, progress, ..*self.tasks };
         let command = Attempt::new(&tasks, self.id, 0).command(crash.call())?;
         let command = command.map_err(|error| Error::io("find the command again", error))?;
 

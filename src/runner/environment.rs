@@ -6,6 +6,8 @@ use crate::job::property::{self, *};
 use crate::job::setting_table::{DefaultValue, SETTINGS};
 use crate::task::role::Role;
 
+/// Is set for the commands of a trial, which must not change what the real run has written.
+pub(crate) const TRIAL_VARIABLE: &str = "PARTCOMB_TRIAL";
 /// Linux starts no program whose environment has a longer entry.
 const LONGEST_ENTRY: usize = (128 << 10) - 2;
 
@@ -55,5 +57,6 @@ pub(super) fn variables(
     // A list of thousands of inputs is left out, since half of it would mislead.
     let exported = exported.filter(|(name, value)| name.len() + value.len() <= LONGEST_ENTRY);
     let folders = [("TMPDIR".to_owned(), temp), ("PWD".to_owned(), folder.path.display().to_string())];
-    exported.chain(settings.added_variables()).chain(folders).collect()
+    let trial = tasks.is_trial.then(|| (TRIAL_VARIABLE.to_owned(), "1".to_owned()));
+    exported.chain(settings.added_variables()).chain(folders).chain(trial).collect()
 }

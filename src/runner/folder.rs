@@ -8,6 +8,8 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -77,6 +79,7 @@ pub(super) struct TaskFolders<'a> {
     /// The job's output. None if what tasks write is of no use.
     output: Option<&'a Path>,
     idle: Mutex<Vec<TaskFolder>>,
+    has_discarded: AtomicBool,
 }
 
 pub(super) struct TaskFolder {
@@ -110,7 +113,7 @@ impl Stamp {
 
 impl<'a> TaskFolders<'a> {
     pub fn new(workspace: &'a Workspace, view: View, output: Option<&'a Path>) -> Self {
-        Self { workspace, view, output, idle: Mutex::default() }
+        Self { workspace, view, output, idle: Mutex::default(), has_discarded: false.into() }
     }
 
     fn layout(&self) -> io::Result<&'a Layout> {
@@ -164,6 +167,7 @@ impl<'a> TaskFolders<'a> {
 
     /// Takes a folder back from an attempt that has failed, and removes the files that it wrote.
     pub fn discard(&self, folder: TaskFolder) -> Result<()> {
+        self.has_discarded.store(true, Relaxed);
         self.take_back(folder, None, None)
     }
 
@@ -218,6 +222,8 @@ impl<'a> TaskFolders<'a> {
             return Ok(());
         }
         let layout = self.layout().map_err(not_set_up)?;
+        // Tasks may write to a folder in turn, as in Hadoop's local runner. A failed attempt's writes must not count.
+        let most_users = if self.has_discarded.load(Relaxed) { 0 } else { 1 };
         for Entry { path, original, content } in &layout.entries {
             let Content::Link { target, watched: Some(before) } = content else { continue };
             let has_followed =
@@ -226,7 +232,7 @@ impl<'a> TaskFolders<'a> {
             let has_changed = || target.metadata().is_ok_and(|now| Stamp::of(&now) != Stamp::of(before));
             let what = if before.is_file() && has_changed() && followers() > 0 {
                 "file; if each is to have its own, remove it"
-            } else if before.is_dir() && followers() > 1 && has_changed_since(target, layout.made_at) {
+            } else if before.is_dir() && followers() > most_users && has_changed_since(target, layout.made_at) {
                 "folder; if each is to have its own files, write them to $TMPDIR"
             } else {
                 continue;

@@ -40,6 +40,7 @@ use std::path::Path;
 
 pub(crate) use self::check::Check;
 pub(crate) use self::counters::Counters;
+pub(crate) use self::environment::TRIAL_VARIABLE;
 use self::folder::{Workspace, not_set_up};
 pub(crate) use self::machine::{Leftovers, Machine};
 pub(crate) use self::map_input::Opener;

@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
             folders: &folders,
             maps: inputs.len(),
             at_once: inputs.len().clamp(1, self.machine.resources.threads),
-            shows_logs: self.output.is_some(),
+            is_trial: self.output.is_none(),
             cancels_all: self.diagnosis == Depth::SaveStdin,
             progress: self.progress(Phase::Mapping, inputs.len(), if is_compressed { 0 } else { input_bytes }),
         };

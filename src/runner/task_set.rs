@@ -47,8 +47,8 @@ pub(super) struct TaskSet<'a> {
     pub maps: usize,
     /// How many of these tasks run at once, and so share the machine's memory and threads.
     pub at_once: usize,
-    /// Whether the commands' stderr is passed on.
-    pub shows_logs: bool,
+    /// Whether the tasks run again for `--check` or for a diagnosis. Their commands' stderr is then not passed on.
+    pub is_trial: bool,
     /// Whether a failure cancels all other tasks. If not, it cancels only those with a higher index, so that timing
     /// does not decide which failure is reported.
     pub cancels_all: bool,
@@ -148,7 +148,7 @@ impl TaskSet<'_> {
 
     /// Takes the commands' stderr, and warnings about them.
     pub fn log_monitor(&self) -> &dyn Monitor {
-        if self.shows_logs { self.machine.monitor } else { &Silent }
+        if self.is_trial { &Silent } else { self.machine.monitor }
     }
 }
 

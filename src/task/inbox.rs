@@ -39,17 +39,17 @@ impl Inbox {
     }
 
     /// Gives a function that opens the same records again, at a partition. Call this before anything is read.
-    pub fn rewinder(&self) -> impl Fn(u32) -> Result<Self> + Send + use<> {
+    pub fn rewinder(&self) -> Box<dyn Fn(u32) -> Result<Self> + Send> {
         let shape = self.shape.clone();
         let lane = self.lane;
         let rewind = self.merge.rewinder();
-        move |partition| {
+        Box::new(move |partition| {
             let mut inbox = Self { shape: shape.clone(), lane, merge: rewind()?, next_entry: 0, previous_key: None };
             while let Some(earlier) = inbox.next_partition()?.filter(|&next| next < partition) {
                 inbox.read_while(earlier, |_| true, |_| Ok(()))?;
             }
             Ok(inbox)
-        }
+        })
     }
 
     /// The next partition that has unread records.

@@ -153,3 +153,16 @@ fn a_tolerance_overlooks_rounding_and_nothing_else() {
     assert!(!found.stderr.contains("--tolerance"), "{}", found.stderr);
     shell.run(&streaming("-mapper cat --tolerance 0.1")).says(2, &["add --check"]);
 }
+
+#[test]
+fn trials_do_not_replace_what_a_task_put_into_the_root() {
+    let shell = Shell::new();
+    shell.write("upload", "hadoop fs -put - /side/$mapreduce_task_partition");
+    shell
+        .run("printf 'a\\t1\\nb\\t2\\n' | partcomb local sh -c 'hadoop fs -put - /in; hadoop fs -mkdir /side'")
+        .succeeds();
+    let job =
+        "mapred streaming -files upload -input /in -output /out -mapper cat -reducer 'sh upload' -numReduceTasks 2";
+    shell.run(&format!("partcomb local --check {job}")).says(0, &["0 with findings"]);
+    shell.run("cd .hdfs/side; grep . *").prints("0:a\t1\n1:b\t2\n");
+}

@@ -69,3 +69,13 @@ fn local_gives_its_settings_to_every_job_and_a_check_overlooks_a_flaky_attempt()
     shell.run(&format!("partcomb local --standalone --check {RETRIES} {job}")).says(0, &["0 with findings"]);
     assert_eq!(shell.read("out/part-00000"), "a\t1\na\t2\na\t6\na\t3\nb\t5\nb\t4\n");
 }
+
+#[test]
+fn a_failed_attempts_write_into_a_shared_folder_fails_the_job() {
+    let shell = Shell::new();
+    shell.write("in", "a\n").run("mkdir large; cd large; touch $(seq 201)").succeeds();
+    shell.write("map", "cat >>large/buffer; [ ${mapreduce_task_attempt_id##*_} != 0 ] && cat large/buffer");
+    let job = format!("partcomb streaming {RETRIES} -input in -output out -mapper 'sh map'");
+    shell.run(&job).says(5, &["large has changed"]);
+    assert!(!shell.path("out").exists());
+}

@@ -412,3 +412,18 @@ fn a_marked_partial_reaches_only_a_reducer_that_reads_it() {
     }
     job("-mapper cat -combiner 'sh c.sh' -reducer 'sh r.sh'").says(5, &["this is the job's -combiner"]);
 }
+
+#[test]
+fn partition_in_a_task_uses_the_jobs_partitioner() {
+    let shell = Shell::new();
+    shell.run("seq 50 >in; echo 3 >points; echo 7 >>points").succeeds();
+    for placing in ["-p kafka", "-p key-field -k 1.1,1.1 --key-field-separator ' '", "-p range --split-points points"] {
+        let expected = shell.run(&format!("partcomb partition -n 3 {placing} in | sort")).succeeds();
+        let job = format!("partcomb run -n 3 {placing} -i in -o out --reducer 'partcomb partition'");
+        assert_eq!(
+            shell.run(&format!("rm -rf out; {job} && cut -f1,2 out/part-* | sort")).succeeds(),
+            expected,
+            "{placing}"
+        );
+    }
+}

@@ -77,7 +77,8 @@ fn a_job_with_a_comparator_is_right_or_refused() {
 
     // Hadoop ties these words, and the reducer still brings each one's records together.
     oracle.each_map_reads("abc\t1\nabd\t1\n");
-    assert_eq!(oracle.parts_of_job(&format!("--op sum {numeric}")), ["abc\t2\nabd\t2\n"]);
+    let job = oracle.by_hand(&numeric, "-mapper cat -reducer './partcomb reduce'");
+    assert_eq!(parts(oracle.agrees(&job, None)), ["abc\t2\nabd\t2\n"]);
 
     // A number ends where its field does, though the key goes on.
     oracle.each_map_reads("3\tb\t1\n20\ta\t1\n");

@@ -1,4 +1,4 @@
-//! Where a class of Hadoop's does the work, `partcomb job` names it, and a task reads its settings back.
+//! A job of `partcomb job` places records as Hadoop's own classes do, and its tasks know its partitioner.
 
 use bstr::ByteSlice;
 use partcomb::Scheme;
@@ -16,11 +16,9 @@ fn records() -> Vec<Record> {
     data::records(&keys(), 3)
 }
 
-fn check(client: &Client, options: &str, class: &str, place: impl Fn(&str) -> usize) {
-    // With no options, `partition` in the reducer must name the very partition that Hadoop chose.
+fn check(client: &Client, options: &str, place: impl Fn(&str) -> usize) {
+    // With no options, `partition` in the reducer must name the very partition that the job chose.
     let options = format!("-n {PARTITIONS} {options} --op sum --reducer './partcomb partition'");
-    let command = client.command(&options);
-    assert!(command.contains(class), "{command}");
     assert_eq!(counter(&client.job(&options), "partition records out"), keys().len());
 
     let tagged = data::sums(&records(), PARTITIONS, place).into_iter().enumerate().map(|(partition, part)| {
@@ -35,20 +33,20 @@ fn client() -> Client {
 
 #[test]
 fn string() {
-    check(&client(), "-p string", "KeyFieldBasedPartitioner", data::placed_by(Scheme::String, PARTITIONS));
+    check(&client(), "-p string", data::placed_by(Scheme::String, PARTITIONS));
 }
 
 #[test]
 fn key_field() {
     let scheme = Scheme::KeyField { options: "-k2,2 -k1.1,1.1".into(), separator: ".".into() };
     let options = "-p key-field -k 2,2 -k 1.1,1.1 --key-field-separator .";
-    check(&client(), options, "KeyFieldBasedPartitioner", data::placed_by(scheme, PARTITIONS));
+    check(&client(), options, data::placed_by(scheme, PARTITIONS));
 }
 
 #[test]
 fn binary() {
     let place = data::placed_by(Scheme::Binary { left_offset: 1, right_offset: -3 }, PARTITIONS);
-    check(&client(), "-p binary --left-offset 1 --right-offset -3", "BinaryPartitioner", place);
+    check(&client(), "-p binary --left-offset 1 --right-offset -3", place);
 }
 
 #[test]
@@ -58,5 +56,5 @@ fn range_from_a_sequence_file() {
     client
         .run(r#"mapfile -t points <side/points.txt; run WriteSplitPoints side/points record "${points[@]}""#)
         .succeeds();
-    check(&client, "-p range --split-points side/points", "TotalOrderPartitioner", data::by_range(&points));
+    check(&client, "-p range --split-points side/points", data::by_range(&points));
 }

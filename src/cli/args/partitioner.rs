@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Command, FromArgMatches};
 
 use super::{Bytes, bytes};
 use crate::cli::context::Context;
@@ -12,6 +12,7 @@ use crate::error::show::quote;
 use crate::error::{Error, Result};
 use crate::io::Monitor;
 use crate::job::Task;
+use crate::job::property::PARTITIONER_OPTIONS;
 use crate::partition::{Choice, PARTITIONERS, Placer, ScalaVersion, Scheme, Selector, Unlisted};
 use crate::record::KeyRule;
 use crate::sort::LineOrder;
@@ -88,6 +89,14 @@ fn unlisted(text: &str) -> Result<Unlisted, &'static str> {
 }
 
 impl PartitionerArgs {
+    fn parse(options: &str) -> Result<Self> {
+        let parser = Self::augment_args(Command::default().no_binary_name(true));
+        let matches = shlex::split(options).and_then(|words| parser.try_get_matches_from(words).ok());
+        matches.and_then(|matches| Self::from_arg_matches(&matches).ok()).ok_or_else(|| {
+            Error::usage(format!("the job's {PARTITIONER_OPTIONS} is {}; give -p instead", quote(options.as_bytes())))
+        })
+    }
+
     pub fn is_given(&self) -> bool {
         self.scheme.is_some() || self.given_options().next().is_some()
     }
@@ -112,6 +121,10 @@ impl PartitionerArgs {
     /// The partitioner that these options choose, with `job`'s settings for whatever was not given. Its table or split
     /// points are not read yet.
     pub fn choice(&self, job: Option<Task>) -> Result<Choice> {
+        let is_given = self.scheme.is_some() || self.given_options().next().is_some();
+        if let Some(options) = job.and_then(|job| job.word(PARTITIONER_OPTIONS)).filter(|_| !is_given) {
+            return Self::parse(&options)?.choice(None);
+        }
         let mut scheme = match (&self.scheme, job) {
             (Some(scheme), _) => scheme.clone(),
             (None, Some(job)) => job.partitioner_scheme()?,

@@ -1,7 +1,6 @@
 //! `partcomb job`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use crate::cli::args::{JobArgs, push_option};
 use crate::cli::context::Context;
@@ -46,12 +45,7 @@ fn arguments(job: &JobArgs, context: &Context) -> Result<Arguments> {
     let (description, options) = job.description(context)?;
     let mut command = description.command()?;
     check_inputs_suit_a_cluster(&description, &command.arguments)?;
-    let mut choice = description.choice.clone();
-    if let Some(path) = &mut choice.file {
-        // Hadoop gives a task only one link to a file, however often that is shipped.
-        let shipped = command.files.iter().find(|(own, _)| own == path).map(|(_, name)| name.clone());
-        *path = PathBuf::from(format!("./{}", shipped.map_or_else(|| command.ship(path, None), Ok)?));
-    }
+    let choice = description.ship_choice(&mut command)?;
     let mut words = Vec::new();
     if !options.are_given() {
         push_option(&mut words, "-n", "1");

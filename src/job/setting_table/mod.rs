@@ -230,7 +230,7 @@ settings! {
     CACHED_FILES = "mapreduce.job.cache.files", Unset, Follows, Keeps, Passes, Ignores;
     CACHED_ARCHIVES = "mapreduce.job.cache.archives", Unset, Follows, Keeps, Passes, Ignores;
     /// The values of `-cmdenv`, with spaces between.
-    ADDED_ENVIRONMENT = "stream.addenvironment", Unset, Follows, Keeps, Passes, Ignores;
+    ADDED_ENVIRONMENT = "stream.addenvironment", Unset, Sets, Keeps, Passes, Ignores;
     /// Streaming cuts each setting to this length when it hands it to a command.
     TRUNCATE_LIMIT = "stream.jobconf.truncate.limit", Unset, Follows, Keeps, Passes, Ignores;
     MAP_CORES = "mapreduce.map.cpu.vcores", Exported("1"), PassesOn, Keeps, Passes, Defaults("--threads");
@@ -280,6 +280,8 @@ settings! {
     PLAIN_JOB = "partcomb.plain.job", Unset, Sets, Keeps, Passes, Ignores;
     /// In a boosted job, the name under which a task finds the split points that `boost` has shipped.
     SPLIT_POINTS_LINK = "partcomb.split.points", Unset, Sets, Keeps, Passes, Ignores;
+    /// The partitioner of `job` or `run`, as the options that choose it.
+    PARTITIONER_OPTIONS = "partcomb.partitioner", Unset, Sets, Keeps, Passes, Defaults("-p");
 
     // What Hadoop sets for each task.
     JOB_ID = "mapreduce.job.id", Unset, Sets, Keeps, Passes, Ignores;

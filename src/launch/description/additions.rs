@@ -74,6 +74,10 @@ fn check_are_followed(added: &Settings) -> Result<()> {
         let problem = format!("job and run cannot follow {name}={}", quote(value.as_bytes()));
         return Err(Error::usage(problem).because(JobFault::NeedsStreaming));
     }
+    if added.get(COMPARATOR).is_some() {
+        let problem = format!("no --sort-key gives the order of this {COMPARATOR}, so job and run cannot follow it");
+        return Err(Error::usage(problem).because(JobFault::NeedsStreaming));
+    }
     for setting in SETTINGS {
         let (InRecordJob::Converts(option) | InRecordJob::Rejects(option)) = setting.record_job else { continue };
         if added.get(setting.name).is_some_and(|value| Some(&value[..]) != default_of(setting.name).map(str::as_bytes))

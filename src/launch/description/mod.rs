@@ -16,11 +16,11 @@ pub(crate) use self::conversion::{GivenOptions, convert_to_options};
 pub(crate) use self::shuffled_lines::shuffled_lines;
 use crate::combine::Op;
 use crate::error::cause::JobFault;
-use crate::error::show::quote;
+use crate::error::show::{quote, shell_words};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::job::property::*;
-use crate::job::words::shell_step;
+use crate::job::words::{partitioner_words, shell_step};
 use crate::partition::{Choice, Scheme};
 use crate::record::{Column, Key};
 use crate::task::record_job::{Operations, RecordJob};
@@ -88,11 +88,35 @@ impl Description {
         command.option("mapper", shell_step(self.records.mapper.as_deref()));
         command.option("reducer", shell_step(self.records.reducer.as_deref()));
         self.define_records(&mut command)?;
+        self.define_partitioner(&mut command)?;
         if self.records.needs_whole_files() {
             command.define(MIN_SPLIT_SIZE, WHOLE_FILES.to_string())?;
         }
         self.additions.add_to(&mut command)?;
         Ok(command)
+    }
+
+    /// Ships the partitioner's file, if it has one, and returns the partitioner as a task must name it.
+    pub fn ship_choice(&self, command: &mut StreamingCommand) -> Result<Choice> {
+        let mut choice = self.choice.clone();
+        if let Some(path) = &mut choice.file {
+            // Hadoop gives a task only one link to a file, however often that is shipped.
+            let shipped = command.files.iter().find(|(own, _)| own == path).map(|(_, name)| name.clone());
+            *path = PathBuf::from(format!("./{}", shipped.map_or_else(|| command.ship(path, None), Ok)?));
+        }
+        Ok(choice)
+    }
+
+    /// Describes the partitioner for `partcomb partition`, in case the user's commands run that.
+    fn define_partitioner(&self, command: &mut StreamingCommand) -> Result<()> {
+        let has_commands = self.records.mapper.is_some() || self.records.reducer.is_some();
+        if !has_commands || matches!(self.choice.scheme, Scheme::Text) {
+            return Ok(());
+        }
+        // `run` may have read the file from a pipe, which cannot be shipped.
+        let can_ship = self.choice.file.as_ref().is_none_or(|file| file.is_file());
+        let choice = if can_ship { self.ship_choice(command)? } else { self.choice.clone() };
+        command.define(PARTITIONER_OPTIONS, shell_words(&partitioner_words(&choice)))
     }
 
     /// The programs that the user's commands name as `./NAME`, and that `--file` does not ship.

@@ -13,7 +13,7 @@ mod shell;
 mod syntax;
 mod writing;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use self::shell::Shell;
@@ -23,6 +23,7 @@ use crate::error::show::escape;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::launch::submission::Submission;
+use crate::runner::TRIAL_VARIABLE;
 use crate::runner::paths::FileSystem;
 
 struct Verb {
@@ -72,6 +73,10 @@ const VERBS: &[Verb] = &[
     verb("touchz", "", "<path> ...", 1..=MANY, changing::touch_empty),
 ];
 
+/// The verbs that change nothing in Hadoop's file system.
+const READING_VERBS: [&str; 13] =
+    ["cat", "checksum", "count", "du", "find", "get", "getmerge", "head", "ls", "stat", "tail", "test", "text"];
+
 /// The verb for which a name stands, and the flag that the name implies.
 fn resolve_alias(name: &str) -> (&str, Option<&'static str>) {
     match name {
@@ -116,6 +121,13 @@ pub(crate) fn run(
         Ok(call) => call,
         Err(problem) => return Ok(wrong_call(&problem)),
     };
+    // A trial of `--check` runs a task again, and its writes would replace those of the real run.
+    if std::env::var_os(TRIAL_VARIABLE).is_some() && !READING_VERBS.contains(&verb_name) {
+        if words.iter().any(|word| word == "-") {
+            io::copy(&mut io::stdin(), &mut io::sink()).map_err(|error| Error::io("read stdin", error))?;
+        }
+        return Ok(0);
+    }
     call.options.extend(implied_flag.map(|flag| (flag, "")));
     let mut shell = Shell::new(file_system, name, call, out, complain);
     shell.run(verb.run)?;
