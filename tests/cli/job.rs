@@ -57,7 +57,7 @@ fn what_cannot_work_is_refused() {
         ("--file side/a:b.txt", "-files cannot take"),
         ("-- -io typedbytes", "partcomb streaming"),
         ("--op sum -D stream.map.output=keyonlytext", "use --whole-line"),
-        ("--op sum -D mapred.output.key.comparator.class=com.example.Order", "use --sort-key"),
+        ("--op sum -D mapred.output.key.comparator.class=com.example.Order", "no --sort-key gives"),
         ("--op sum --sort-key 2,2n", "outside the key"),
         ("--op sum --by 3 --sort-key 1,1", "outside the key"),
     ];
