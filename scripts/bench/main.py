@@ -38,7 +38,8 @@ INPUTS: dict[str, str] = {name: recipe for module in MODULES for name, recipe in
 GENERATED = ["words.tsv", "urls.tsv", "events.tsv", "many.tsv", "table.tsv", "table.csv"]
 
 #: These settings change the races, so their figures are not kept.
-IS_TRIAL = any(os.environ.get(f"BENCH_{name}") for name in ["EARLIER", "JOBS", "PEERS", "RUNS"])
+IS_TRIAL = any(os.environ.get(f"BENCH_{name}") for name in ["JOBS", "PEERS", "RUNS"])
+EARLIER = "earlier"
 PAGE = REPOSITORY / "docs/benchmarks.md"
 #: The section that is no list of races.
 MATRIX = "matrix"
@@ -51,7 +52,7 @@ def with_earlier(race: Race, executable: Path) -> Race:
     else:
         command = f"export PATH={quote(str(executable.parent))}:$PATH; {race.ours}"
     goals = [replace(goal, peers=race.rivals(goal)) for goal in race.goals]
-    return replace(race, peers=[*race.peers, Peer("earlier", command)], goals=[*goals, Goal(("earlier",))])
+    return replace(race, peers=[*race.peers, Peer(EARLIER, command)], goals=[*goals, Goal((EARLIER,))])
 
 
 def as_asked(race: Race) -> Race:
@@ -97,7 +98,10 @@ def run(section: str) -> bool:
         except RaceError as error:
             print(f"FAILED: {error}", file=sys.stderr)
     if not IS_TRIAL:
-        kept = {race.title: {name: asdict(figure) for name, figure in figures.items()} for race, figures in done}
+        kept = {
+            race.title: {name: asdict(figure) for name, figure in figures.items() if name != EARLIER}
+            for race, figures in done
+        }
         Path(f"results/{section}.json").write_text(json.dumps(kept, indent=1))
     if races:
         print(f"\n{section}, in {time.monotonic() - start:.0f} s\n\n{report.table(done)}", flush=True)

@@ -10,7 +10,7 @@ from shlex import quote
 from matrix_engines import DIFF, formula
 from matrix_inputs import FORMS, KEYS, VALUES, Shape
 from measure import RaceError
-from race import REPOSITORY, SIZE
+from race import PEERS, REPOSITORY, SIZE
 
 SMALL = 10**6
 LARGE = SIZE << 20
@@ -134,6 +134,9 @@ def own_cases(rng: random.Random) -> list[Case]:
     sort = ("`sort`", "partcomb sort input")
     diff = "partcomb diff {} input other || [ $? = 1 ]"
     same = "cmp ours theirs"
+    streaming = "partcomb streaming -input input -output parts -mapper cat"
+    mapper, reducer = (quote(f"python3 {PEERS}/tasks.py {step}") for step in ["words", "total"])
+    python_job = f"-input input -output parts -numReduceTasks 2 -mapper {mapper} -reducer {reducer}"
     return [
         Case(
             "`diff --tolerance`",
@@ -152,6 +155,32 @@ def own_cases(rng: random.Random) -> list[Case]:
             own_rival=reduce,
             check="cat parts/part-* | cmp - theirs",
             within=1.3,
+        ),
+        Case(
+            "`streaming` with `cat` twice",
+            integers,
+            LARGE,
+            f"{streaming} -reducer cat",
+            own_rival=sort,
+            check="cat parts/part-* | cmp - theirs",
+            within=2,
+        ),
+        Case(
+            "`streaming` with `aggregate`",
+            replace(integers, prefix="LongValueSum:"),
+            LARGE,
+            f"{streaming} -reducer aggregate",
+            own_rival=reduce,
+            check="sed s/^LongValueSum:// theirs | cmp - parts/part-00000",
+            within=2,
+        ),
+        Case(
+            "`streaming --check`, a word count in Python",
+            integers,
+            LARGE // 16,
+            f"partcomb streaming --check {python_job}",
+            own_rival=("the job", f"partcomb streaming {python_job}"),
+            within=3.5,
         ),
         Case("`skew -n 64`", integers, LARGE, "partcomb skew -n 64 input", own_rival=count),
         Case("`plan table -n 64`", integers, LARGE, "partcomb plan table -n 64 input", own_rival=count),

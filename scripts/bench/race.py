@@ -67,7 +67,7 @@ class Race:
     #: The input, of which our files under `spill/` may be twice the size.
     spills: str | None = None
     charted: bool = False
-    #: It only guards against a slowdown, by timing us against ourselves. docs/benchmarks.md leaves it out.
+    #: It only guards against a slowdown or a growth in memory. docs/benchmarks.md leaves it out.
     is_guard: bool = False
     #: Our command times itself, as a peer may.
     times_itself: bool = False

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from race import PEERS, Goal, Peer, Race, scaled
+from race import PEERS, Goal, Peer, Race, guards, scaled
 
 ROWS = scaled(50_000_000)
 SEQUENCE_FILES = """partcomb streaming {} -input {} -output $new -mapper cat -numReduceTasks 0 \
@@ -46,10 +46,14 @@ def formats() -> list[Race]:
             runs=3,
         ),
         reading("Snappy parts, words", "words-snappy"),
-        reading("Snappy parts, urls", "urls-snappy"),
         reading("SequenceFiles, urls", "urls-sequence"),
-        reading("SequenceFiles of zlib records, urls", "urls-records"),
-        reading("SequenceFiles in Snappy blocks, urls", "urls-blocks"),
+        *guards(
+            [
+                reading("Snappy parts, urls", "urls-snappy"),
+                reading("SequenceFiles of zlib records, urls", "urls-records"),
+                reading("SequenceFiles in Snappy blocks, urls", "urls-blocks"),
+            ]
+        ),
     ]
 
 

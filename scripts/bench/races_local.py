@@ -72,6 +72,7 @@ def stand_ins() -> list[Race]:
             [Peer("cat", often.format("cat ten-lines/text"))],
             [Goal(within=5)],
             prepare="partcomb local hadoop fs -put -f ten-lines/text text",
+            is_guard=True,
         ),
     ]
 

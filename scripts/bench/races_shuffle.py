@@ -173,13 +173,13 @@ def memory() -> list[Race]:
             spills=file,
         )
 
-    return [
+    giant_key = race("reduce --op median,stddev,top3", 64, "one key of 50 million values", "one-key.tsv")
+    others = [
         race("reduce", 64, "2,000 keys of 10,000 columns", "wide.tsv"),
         race("reduce", 64, "6 million keys", "six-million.tsv"),
         race("reduce --op count-distinct", 256, "6 million keys", "six-million.tsv"),
         race("split --sort -n 32", 256, "6 million keys", "six-million.tsv"),
         race("reduce --op count-distinct", 1, "40,000 values of a 40 kB key", "long-partial.tsv"),
-        race("reduce --op median,stddev,top3", 64, "one key of 50 million values", "one-key.tsv"),
         race("reduce --op distinct", 64, "one key of 50 million values", "one-key.tsv"),
         Race(
             "`plan table -n 1000000 --memory 16M`, 6 million keys",
@@ -194,6 +194,7 @@ def memory() -> list[Race]:
             peak_within=allowance(256),
         ),
     ]
+    return [giant_key, *guards(others)]
 
 
 def diff() -> list[Race]:

@@ -95,6 +95,7 @@ def combine() -> list[Race]:
             [Peer("cat", "cat /dev/null")],
             [Goal(within=1.5)],
             runs=1000,
+            is_guard=True,
         ),
     ]
 

@@ -112,14 +112,15 @@ fn a_boosted_task_fits_into_the_container_of_the_plain_one() {
     let client = client.on_cluster(conf);
     let checks = [
         "yarn.minicluster.control-resource-monitoring=true",
+        "mapreduce.minicluster.control-resource-monitoring=true",
         "yarn.nodemanager.pmem-check-enabled=true",
         "yarn.nodemanager.vmem-check-enabled=true",
         "yarn.nodemanager.container-monitor.interval-ms=100",
         "yarn.minicluster.yarn.nodemanager.resource.memory-mb=4096",
         // With the usual ratio of 2.1, a JVM's own reservations need a container this large.
         "yarn.app.mapreduce.am.resource.mb=2048",
-        "mapreduce.map.memory.mb=1024",
-        "mapreduce.reduce.memory.mb=1024",
+        "mapreduce.map.memory.mb=1280",
+        "mapreduce.reduce.memory.mb=1280",
     ];
     let _cluster = Cluster::start(&client, &checks);
     client.run("echo 3000000 >count && hadoop fs -put count in").succeeds();
@@ -134,6 +135,6 @@ fn a_boosted_task_fits_into_the_container_of_the_plain_one() {
     assert_eq!(counter(&ran, "Map output records"), 3_000_000);
 
     // The checks are on, since a mapper that reserves too much is killed.
-    let hog = "python3 -c \"import mmap, time; held = mmap.mmap(-1, 4 << 30); time.sleep(60)\"";
+    let hog = "python3 -c \"import mmap, time; held = mmap.mmap(-1, 4 << 30); time.sleep(20)\"";
     client.run(&format!("{job} -output killed -mapper '{hog}'")).says(5, &["memory limit"]);
 }

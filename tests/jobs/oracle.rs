@@ -141,10 +141,12 @@ pub fn take_folder(client: &Client, name: &str) -> Folder {
         return Folder::new();
     }
     let files = shell.list(name).into_iter().filter(|file| !file.ends_with(".crc") && file != "_temporary");
-    let contents = |file: &str| match file.contains('.') {
+    let contents = |file: &str| match file.rsplit_once('.') {
         // With one partition this prints each line as it is.
-        true => shell.run(&format!("partcomb partition --raw --only 0 '{name}/{file}'")).succeeds(),
-        false => without_chance(client, &format!("{name}/{file}")),
+        Some((_, codec @ ("gz" | "bz2" | "zst" | "deflate" | "snappy" | "lz4"))) => {
+            shell.run(&format!("partcomb partition --raw --decompress {codec} --only 0 <'{name}/{file}'")).succeeds()
+        }
+        _ => without_chance(client, &format!("{name}/{file}")),
     };
     let folder = files.map(|file| (file.clone(), contents(&file))).collect();
     fs::remove_dir_all(shell.path(name)).unwrap();
@@ -163,7 +165,7 @@ fn without_chance(client: &Client, path: &str) -> BString {
     if file[flags] == 0 {
         return file.replace(&file[flags + 6..][..16], "").into();
     }
-    let records = client.run(&format!("partcomb partition --raw --only 0 --io typedbytes '{path}'")).succeeds();
+    let records = client.run(&format!("partcomb partition --only 0 --io typedbytes '{path}'")).succeeds();
     [&file[..after_name(flags + 2)], &records].concat().into()
 }
 
