@@ -130,6 +130,9 @@ impl GroupEntry<'_> {
     #[inline]
     pub(super) fn finish(&mut self, column: usize, out: &mut Out) -> Result<()> {
         let result = self.columns.all[column].finish(self.group, out);
-        result.map_err(|error| error.about(format_args!("for the key {}", quote(self.key))))
+        result.map_err(|error| match self.key {
+            [] => error,
+            key => error.about(format_args!("for the key {}", quote(key))),
+        })
     }
 }

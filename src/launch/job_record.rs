@@ -13,7 +13,7 @@ use super::stand_ins::job_log::FAILED;
 use crate::error::show::{counted, escape, grouped};
 
 const ORDER_HINT: [&str; 2] = [
-    "If the reducer failed, it may depend on the order of a key's values, which boosting changes.",
+    "If it was a reducer that failed, it may depend on the order of a key's values, which boosting changes.",
     "--compare tells whether the job fails only when boosted. -D partcomb.boost=false runs it unboosted.",
 ];
 

@@ -31,6 +31,7 @@ fn each_verdict_is_given_and_the_script_keeps_the_plain_output() {
         (step("cat", "cat"), "-numReduceTasks 3", 0, "same_bytes", &["x)   same bytes\n"][..]),
         (step("cat", "tac"), "", 0, "same_records", &["same records, in another order"]),
         (step("cat", "tac"), "-D mapred.output.compress=true", 0, "same_records", &["in another order"]),
+        (step("cat", "sed s/a/c/"), "", 1, "different", &["DIFFERENT: 1 of 3 records"]),
         (step("cat", "sed s/2/3/"), sequence_file, 1, "different", &["DIFFERENT: 1 of 3 records"]),
         (
             step("cat", "sed s/2/3/"),
@@ -57,6 +58,12 @@ fn a_record_in_another_part_is_a_difference() {
     let hadoop = FakeHadoop::new();
     let reducer = step("echo $mapreduce_task_partition", "echo $((1 - mapreduce_task_partition))");
     compare(&hadoop, &format!("cat >/dev/null; {reducer}"), "-numReduceTasks 2").0.says(1, &["DIFFERENT"]);
+}
+
+#[test]
+fn lines_in_another_order_prove_nothing_if_a_record_has_several() {
+    let separator = "-D 'mapreduce.output.textoutputformat.separator=\n'";
+    compare(&FakeHadoop::new(), &step("cat", "tac"), separator).0.says(4, &["NOT COMPARED", "output separator"]);
 }
 
 #[test]

@@ -174,6 +174,12 @@ fn in_a_table_an_empty_cell_is_missing_unless_it_is_quoted() {
 #[test]
 fn a_typed_key_is_grouped_by_its_value() {
     pipe("partcomb reduce --header --by k:int", "k\tn\n01\t1\n1\t2\n").prints("k\tn\n1\t3\n");
+    for command in ["reduce", "combine"] {
+        let by_day = format!("partcomb {command} --csv --by 1:date,2:int");
+        pipe(&by_day, "2024-02-09,1,5\n\n2024-02-09,1.0,5\n2024-2-9,1,5\n").says(3, &["stdin:3:", "not an int"]);
+        pipe(&by_day, "2024-02-09,1,5\n2024-2-9,1,5\n").says(3, &["stdin:2:", "not a date", "--null"]);
+    }
+    pipe("partcomb reduce --by 1:int --null NA", "NA\t1\n01\t2\nNA\t3\n").prints("1\t2\nNA\t4\n");
     pipe("partcomb reduce --by 1:bigint,2", "+1\tx\t1\n1\tx\t2\n").prints("1\tx\t3\n");
     pipe("partcomb combine --by '1:decimal(4,2)' | partcomb reduce", "1.5\t1\n2\t1\n1.50\t2\n")
         .prints("1.50\t3\n2.00\t1\n");

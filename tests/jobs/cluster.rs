@@ -113,14 +113,16 @@ fn a_boosted_task_fits_into_the_container_of_the_plain_one() {
     let checks = [
         "yarn.minicluster.control-resource-monitoring=true",
         "mapreduce.minicluster.control-resource-monitoring=true",
+        // Otherwise the node manager leaves both checks to cgroups, which it does not use here.
+        "yarn.nodemanager.resource.memory.enforced=false",
         "yarn.nodemanager.pmem-check-enabled=true",
         "yarn.nodemanager.vmem-check-enabled=true",
         "yarn.nodemanager.container-monitor.interval-ms=100",
         "yarn.minicluster.yarn.nodemanager.resource.memory-mb=4096",
         // With the usual ratio of 2.1, a JVM's own reservations need a container this large.
         "yarn.app.mapreduce.am.resource.mb=2048",
-        "mapreduce.map.memory.mb=1280",
-        "mapreduce.reduce.memory.mb=1280",
+        "mapreduce.map.memory.mb=1024",
+        "mapreduce.reduce.memory.mb=1024",
     ];
     let _cluster = Cluster::start(&client, &checks);
     client.run("echo 3000000 >count && hadoop fs -put count in").succeeds();
@@ -136,5 +138,6 @@ fn a_boosted_task_fits_into_the_container_of_the_plain_one() {
 
     // The checks are on, since a mapper that reserves too much is killed.
     let hog = "python3 -c \"import mmap, time; held = mmap.mmap(-1, 4 << 30); time.sleep(20)\"";
-    client.run(&format!("{job} -output killed -mapper '{hog}'")).says(5, &["memory limit"]);
+    client.run(&format!("{job} -output killed -mapper '{hog}'")).says(1, &["Failed map tasks=1"]);
+    client.run("cat cluster.log >&2").says(0, &["beyond the 'VIRTUAL' memory limit"]);
 }

@@ -132,7 +132,7 @@ pub(super) fn of_partial(fault: PartialFault) -> &'static str {
 
 pub(super) fn of_group(fault: GroupFault) -> &'static str {
     match fault {
-        GroupFault::Giant => "raise --memory",
+        GroupFault::Giant => "raise --memory, of which a group gets a quarter",
         GroupFault::NothingLeft => "check --separator, or choose a column, as in --op sum:3",
     }
 }

@@ -7,8 +7,9 @@ use super::dialect::write_key_tail;
 use super::grid::{ColumnPlace, Grid};
 use super::layout::TableLayout;
 use super::scratch::Scratch;
+use crate::error::Error;
 use crate::number::read_integer;
-use crate::record::{CellSpans, ColumnType, Key, Selected, ValueCells};
+use crate::record::{CellSpans, ColumnType, Key, Selected, ValueCells, is_spaces};
 use crate::simd::Isa;
 use crate::simd::slices::{Piece, Spans};
 
@@ -19,6 +20,8 @@ pub(super) struct CellCutter<'a> {
     pub grid: &'a Grid,
     pub rows: Range<usize>,
     pub scratch: Scratch<'a>,
+    /// Where keys are grouped by value: the first row, counted within `rows`, whose key is not of its type.
+    pub mistyped: Option<(usize, Error)>,
 }
 
 impl CellCutter<'_> {
@@ -204,7 +207,13 @@ impl CellCutter<'_> {
                     continue;
                 }
                 let cell = cell.bytes();
-                let Some(value) = kind.parse(cell) else { continue };
+                let Some(value) = kind.parse(cell) else {
+                    // An empty cell is no other spelling of any value, so it may be a group of its own.
+                    if !is_spaces(cell) && self.mistyped.as_ref().is_none_or(|(first, _)| row < *first) {
+                        self.mistyped = Some((row, kind.refuse(cell)));
+                    }
+                    continue;
+                };
                 text.clear();
                 value.write(&mut text);
                 if text != cell && layout.dialect.separator.find(&text).is_none() {

@@ -96,9 +96,15 @@ impl Scanner for TableScanner {
         records.start = self.grid.row_start(self.rows_left.start).min(records.end);
 
         let scratch = Scratch { data, end: records.end };
-        let mut cutter =
-            CellCutter { isa: self.isa, layout: &self.layout, grid: &self.grid, rows: rows.clone(), scratch };
+        let Self { isa, ref layout, ref grid, .. } = *self;
+        let mut cutter = CellCutter { isa, layout, grid, rows: rows.clone(), scratch, mistyped: None };
         cutter.cut(&mut self.selected);
+        if let Some((good_rows, error)) = cutter.mistyped.take() {
+            rows.end = rows.start + good_rows;
+            fault = Err(error.at_record(good_rows));
+            cutter.rows = rows.clone();
+            cutter.cut(&mut self.selected);
+        }
         if cutter.scratch.has_overflowed() {
             rows.end = rows.start;
             fault = Err(Error::data("the columns chosen from this line take more than 4G").at_record(0));

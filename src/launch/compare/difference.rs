@@ -12,7 +12,7 @@ const CONTEXT: usize = 30;
 
 #[derive(Default)]
 pub(in crate::launch) struct Difference {
-    /// How many records are changed, missing or extra.
+    /// How many records of the longer output have no equal in the other.
     pub records: u64,
     /// How many were compared one by one. Files that were proved equal are not read.
     pub records_read: u64,

@@ -98,9 +98,11 @@ impl Fetched {
             serde_json::from_slice(&printed).map_err(|error| Error::data(format!("diff gave no report: {error}")))?;
 
         let count = |value: &Value| value.as_u64().unwrap_or(0);
-        difference.records_read = count(&report["old_records"]) + count(&report["extra"]["count"]);
-        for kind in ["changed", "missing", "extra"] {
-            difference.records += count(&report[kind]["count"]);
+        let kinds = ["changed", "missing", "extra"];
+        let [changed, missing, extra] = kinds.map(|kind| count(&report[kind]["count"]));
+        difference.records_read = count(&report["old_records"]).max(count(&report["new_records"]));
+        difference.records = changed + missing.max(extra);
+        for kind in kinds {
             for example in report[kind]["examples"].as_array().into_iter().flatten() {
                 let records = [&example["old"], &example["new"]];
                 let pair = records.iter().find_map(|record| record["folder"].as_str()?.parse::<usize>().ok());

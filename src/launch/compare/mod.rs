@@ -11,6 +11,8 @@ mod difference;
 mod fetched;
 mod ties;
 
+use bstr::ByteSlice;
+
 pub(super) use self::cluster_files::ClusterFiles;
 pub(super) use self::difference::Difference;
 use self::fetched::Fetched;
@@ -18,6 +20,7 @@ use super::private_folder;
 use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::globs;
+use crate::job::property::PART_FILE_SEPARATOR;
 use crate::job::settings::Settings;
 
 /// In bytes, as for a task.
@@ -116,6 +119,10 @@ pub(super) fn outputs(
     if !difference.is_empty() {
         difference.tie_breakers = ties::settings_that_break_ties(arguments, settings);
         return Ok(Verdict::Different(difference));
+    }
+    if is_same_order == Some(false) && settings.separator(PART_FILE_SEPARATOR).find_byteset("\r\n").is_some() {
+        let reason = "its lines come in another order, and its output separator spreads a record over several";
+        return Ok(Verdict::NotCompared(reason.to_owned()));
     }
     Ok(is_same_order.map_or(Verdict::SameBytes, |is_same_order| Verdict::SameRecords { is_same_order }))
 }

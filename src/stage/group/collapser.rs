@@ -34,10 +34,12 @@ impl<'a> Collapser<'a> {
         if !groups.has_giant() {
             return Ok(());
         }
-        let key = quote(groups.last_key());
+        let values = match groups.last_key() {
+            [] => "the values".to_owned(),
+            key => format!("the values of the key {}", quote(key)),
+        };
         let budget = size(groups.group_budget);
-        let message =
-            format!("the values of the key {key} need more than {budget} of memory, which is the share of one group");
+        let message = format!("{values} need more than {budget} of memory, which is the share of one group");
         Err(Error::data(message).because(GroupFault::Giant))
     }
 

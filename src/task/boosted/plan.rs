@@ -42,7 +42,9 @@ impl BoostPlan {
         let mut mapper = steps::mapper(&plain, Classes::TEXT, false)?;
         match plain.reducers()? {
             0 if !adapter.writes_output || mapper.call().is_none() => {
-                return decline("it is map-only, and does not write a command's lines as text".to_owned());
+                return decline(
+                    "it is map-only, and does not write a command's lines with the stock TextOutputFormat".to_owned(),
+                );
             }
             0 | 1 => {}
             2..=MAX_PARTS => drop(plain.with_options(plain.partitioner_scheme()?, false)?),
