@@ -14,7 +14,7 @@ from statistics import geometric_mean
 import matrix_inputs
 import matrix_results
 from matrix_cases import LARGE, SMALL, Case, cases
-from matrix_engines import ENGINES, Engine, Query
+from matrix_engines import ENGINES, SETTLING, Engine, Query
 from measure import Figure, RaceError, shell, spawn, wait, words
 from report import duration
 
@@ -54,7 +54,9 @@ class Row:
 
 def run_command(command: str, folder: Path, output: str) -> float:
     (folder / output).unlink(missing_ok=True)
-    shutil.rmtree(folder / "parts", ignore_errors=True)
+    if "parts" in command.split():
+        shutil.rmtree(folder / "parts", ignore_errors=True)
+    time.sleep(SETTLING)
     with contextlib.chdir(folder):
         process, start = spawn(words(command), output)
         return wait(process, start, command)[0]

@@ -17,6 +17,8 @@ ENGINES = ["DuckDB", "Polars, streaming", "Polars, in memory"]
 #: The jobs beside the operations of `reduce`.
 SORTS = ["sort by key", "sort by value", "sort, head"]
 DIFF = "diff"
+#: The seconds of rest before each timed run, in which the threads of the engine that ran last stop spinning.
+SETTLING = 0.03
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,7 @@ class Engine:
     def run(self, query: Query, target: Path, limit: float | None = None) -> float | None:
         """The seconds that the query took, or None if it was stopped at the limit."""
         target.unlink(missing_ok=True)
+        time.sleep(SETTLING)
         self.pipe.send((query, str(target)))
         try:
             if self.pipe.poll(limit):

@@ -212,6 +212,9 @@ impl<O: Operation> States<O> {
 
 impl<O: Operation> StateColumn for States<O> {
     fn stage(&mut self, isa: Isa, keys: Slices, cells: Slices) -> bool {
+        if self.operation.parse_all(keys, cells, &mut self.staged.values) {
+            return true;
+        }
         self.staged.set(
             isa,
             keys,

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::number::{NumberError, Short};
-use crate::simd::slices::Piece;
+use crate::simd::slices::{Piece, Slices};
 
 /// What a state is printed as.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -62,6 +62,12 @@ pub(super) trait Operation: Send + 'static {
     fn set_position(&mut self, _position: u64) {}
 
     fn parse(&self, key: Piece, cell: Piece) -> Result<Self::Value, Invalid>;
+
+    /// A fast path for `parse` on a whole batch. Returns whether it has set `values`, which it does for all or none.
+    #[inline(always)]
+    fn parse_all(&mut self, _keys: Slices, _cells: Slices, _values: &mut Vec<Self::Value>) -> bool {
+        false
+    }
 
     fn add(&self, state: &mut Self::State, value: Self::Value, cell: Piece);
 

@@ -25,6 +25,7 @@ pub(crate) mod inbox;
 pub(crate) mod kind;
 mod limits;
 pub(crate) mod load;
+mod pacer;
 mod pipe;
 mod prefixed;
 mod process_role;

@@ -6,11 +6,12 @@
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::thread;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
+
+use super::pacer::Pacer;
 
 /// How often a waiting thread looks up from its wait.
 pub(super) const TICK: Duration = Duration::from_millis(50);
@@ -18,11 +19,6 @@ pub(super) const TICK: Duration = Duration::from_millis(50);
 const PIPE_SIZE: usize = 256 << 10;
 /// No pipe holds more than this, even if the command has enlarged it.
 const LARGEST_PIPE: usize = 1 << 20;
-/// A command that prints in small writes, as Python does under `-u`, would pay for waking us with each write.
-/// So after many small reads in a row, we sleep this long before each read and let the pipe fill.
-const PAUSE: Duration = Duration::from_micros(200);
-const SMALL_READ: usize = 16 << 10;
-const SMALL_READS_BEFORE_PAUSE: usize = 16;
 
 /// The state that the three pipes of one command share.
 #[derive(Default)]
@@ -60,7 +56,7 @@ pub(super) struct Pipe<'a> {
     activity: &'a Activity,
     /// How much more may be read once the command is over. A process that outlives it could print for ever.
     allowance: usize,
-    small_reads_in_a_row: usize,
+    pacer: Pacer,
     /// Whether a read has found that every writer has closed the pipe.
     pub has_reached_end: bool,
 }
@@ -69,7 +65,9 @@ impl<'a> Pipe<'a> {
     /// An end for writing must be non-blocking.
     pub fn new(end: impl Into<OwnedFd>, activity: &'a Activity) -> Self {
         activity.busy.fetch_add(1, SeqCst);
-        Self { end: end.into(), activity, allowance: LARGEST_PIPE, small_reads_in_a_row: 0, has_reached_end: false }
+        let end = end.into();
+        let pacer = Pacer::new(rustix::pipe::fcntl_getpipe_size(&end).unwrap_or(0));
+        Self { end, activity, allowance: LARGEST_PIPE, pacer, has_reached_end: false }
     }
 
     /// Returns false if the command is over and the pipe is still not ready.
@@ -91,15 +89,12 @@ impl<'a> Pipe<'a> {
 
 impl Read for Pipe<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.small_reads_in_a_row >= SMALL_READS_BEFORE_PAUSE {
-            thread::sleep(PAUSE);
-        }
+        self.pacer.pause();
         if self.allowance == 0 || !self.wait_until(PollFlags::IN)? {
             return Ok(0);
         }
         let count = rustix::io::read(&self.end, &mut *buffer)?;
-        let is_small = count < SMALL_READ.min(buffer.len());
-        self.small_reads_in_a_row = if is_small { self.small_reads_in_a_row + 1 } else { 0 };
+        self.pacer.record(count, buffer.len());
         self.has_reached_end |= count == 0 && !buffer.is_empty();
         if self.activity.is_over.load(SeqCst) {
             self.allowance = self.allowance.saturating_sub(count);
@@ -111,10 +106,11 @@ impl Read for Pipe<'_> {
 impl Write for Pipe<'_> {
     /// Writes nothing and returns 0 once the command is over.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.pacer.pause();
         while !self.activity.is_over.load(SeqCst) && self.wait_until(PollFlags::OUT)? {
             match rustix::io::write(&self.end, bytes) {
                 Err(Errno::AGAIN | Errno::INTR) => {}
-                written => return Ok(written?),
+                written => return Ok(written.inspect(|&count| self.pacer.record(count, bytes.len()))?),
             }
         }
         Ok(0)

@@ -9,8 +9,8 @@ use crate::combine::operation::{Form, Growth, Invalid, Operation, Out, allocatio
 use crate::error::cause::OpFault;
 use crate::error::{Error, Result};
 use crate::java::unicode;
-use crate::number::{java, read_integer, varint, write_integer};
-use crate::simd::slices::{Piece, find_byte};
+use crate::number::{java, read_integer, read_integers, varint, write_integer};
+use crate::simd::slices::{Piece, Slices, find_byte};
 
 /// The memory of one item: its share of the map while that doubles, and of the list in which it is sorted.
 const PER_ITEM: usize = allocation(160);
@@ -20,6 +20,8 @@ const PER_BYTE: usize = 6;
 pub(super) struct Aggregate {
     pub unique_limit: Option<usize>,
     pub may_be_routed: bool,
+    /// The numbers of the batch at hand.
+    pub longs: Vec<i64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,6 +59,13 @@ pub(super) struct Items {
 /// What the reducer prints in place of the key.
 pub(crate) fn id(key: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     unicode::reencode(find_byte(b':', key).map_or(key, |colon| &key[colon + 1..]))
+}
+
+/// Whether a key has the commonest type by far, in its usual spelling. Java reads its plain integers as we do.
+#[inline(always)]
+fn is_long_sum(key: Piece) -> bool {
+    const SUM: &[u8] = b"LongValueSum:";
+    key.len() >= SUM.len() && key.head::<{ SUM.len() }>() == SUM
 }
 
 impl Aggregate {
@@ -101,15 +110,19 @@ impl Operation for Aggregate {
 
     #[inline(always)]
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
-        // The commonest key by far, with a number that Java reads as we do.
-        const SUM: &[u8] = b"LongValueSum:";
-        if key.len() >= SUM.len()
-            && key.head::<{ SUM.len() }>() == SUM
-            && let Some(long) = read_integer(cell)
-        {
-            return Ok(Value::LongSum(long));
+        match read_integer(cell).filter(|_| is_long_sum(key)) {
+            Some(long) => Ok(Value::LongSum(long)),
+            None => self.parse_any(key, cell),
         }
-        self.parse_any(key, cell)
+    }
+
+    fn parse_all(&mut self, keys: Slices, cells: Slices, values: &mut Vec<Value>) -> bool {
+        let are_long_sums = keys.iter().all(is_long_sum) && read_integers(cells, &mut self.longs);
+        if are_long_sums {
+            values.clear();
+            values.extend(self.longs.iter().copied().map(Value::LongSum));
+        }
+        are_long_sums
     }
 
     #[inline(always)]

@@ -151,6 +151,7 @@ impl Op {
             Self::CountDistinct => list_column(distinct::Distinct { join: None }),
             Self::Distinct => list_column(distinct::Distinct { join: Some(join()) }),
             Self::Aggregate => column(aggregate::Aggregate {
+                longs: Vec::new(),
                 unique_limit: options.unique_limit,
                 may_be_routed: options.may_be_routed,
             }),

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 
 use super::value::EPOCH;
@@ -55,8 +56,12 @@ fn calendar_pieces(text: &[u8]) -> Option<Pieces<'_>> {
 }
 
 fn date(text: &[u8]) -> Option<TypedValue<'static>> {
-    let pieces = calendar_pieces(text).filter(|pieces| pieces.time().is_none())?;
-    Some(TypedValue::Date((pieces.date().duration_since(EPOCH.date()).as_hours() / 24) as i32))
+    let whole = |digits: &[u8]| {
+        digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| 10 * number + i16::from(digit - b'0')))
+    };
+    let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text else { return None };
+    let date = Date::new(whole(&[y1, y2, y3, y4])?, whole(&[m1, m2])? as i8, whole(&[d1, d2])? as i8).ok()?;
+    Some(TypedValue::Date((date.duration_since(EPOCH.date()).as_hours() / 24) as i32))
 }
 
 fn timestamp(text: &[u8]) -> Option<TypedValue<'static>> {
