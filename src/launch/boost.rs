@@ -17,7 +17,7 @@ use crate::job::settings::Settings;
 use crate::job::words::task_command;
 use crate::task::boosted::adapter::{Adapter, JAR};
 use crate::task::boosted::plan::BoostPlan;
-use crate::task::boosted::tuning::tuned_settings;
+use crate::task::boosted::tuning::{only_moves_blocks, tuned_settings};
 use crate::task::record_job::RecordJob;
 use crate::task::role::Role;
 
@@ -68,8 +68,8 @@ pub(crate) fn rewrite(
     let plan = BoostPlan::new(plain, adapter)?;
     change_settings(&mut arguments, site, &plan, &[])?;
     use_adapter(&mut arguments, site, adapter)?;
-    for (name, value) in tuned_settings(&Submission::with_defaults(site.clone(), &arguments)?.0, &site.finals, adapter)
-    {
+    let job = Submission::with_defaults(site.clone(), &arguments)?;
+    for (name, value) in tuned_settings(&job.0, &site.finals, only_moves_blocks(&job.settings())) {
         arguments.undefine(&[name]);
         arguments.push("D", format!("{name}={value}"));
     }

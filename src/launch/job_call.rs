@@ -27,6 +27,7 @@ use crate::error::{Error, Result};
 use crate::job::arguments::Arguments;
 use crate::job::property::{BOOST_SWITCH, JOB_NAME, current_name};
 use crate::job::settings::Settings;
+use crate::task::boosted::tuning::{QUICK_COMPILER, only_moves_blocks};
 
 pub(crate) struct JobCall<'a> {
     pub launcher: &'a Launcher,
@@ -61,6 +62,8 @@ struct Rewritten {
     plain: Arguments,
     settings: Settings,
     boosted: Arguments,
+    /// The launcher for the boosted job.
+    launcher: Launcher,
     /// It ends the names of the links that belong to this run alone.
     link_suffix: String,
     /// Under `--compare`, the folder that the boosted job writes in place of the user's.
@@ -144,7 +147,7 @@ impl JobCall<'_> {
     }
 
     fn run_boosted(&self, job: &Rewritten, logging: Logging, supervisor: &mut Supervisor) -> Result<ClientRun> {
-        let run = ClientRun::of(self.launcher, &self.launcher_arguments(&job.boosted), logging, supervisor);
+        let run = ClientRun::of(&job.launcher, &self.launcher_arguments(&job.boosted), logging, supervisor);
         remove_links(job);
         run
     }
@@ -195,7 +198,11 @@ impl JobCall<'_> {
                 }
             }
         }
-        Ok(Rewritten { plain, settings, boosted, link_suffix, scratch })
+        let launcher = match only_moves_blocks(&boosted_job.settings()) {
+            true => self.launcher.with_java_option(self.arguments, QUICK_COMPILER),
+            false => self.launcher.clone(),
+        };
+        Ok(Rewritten { plain, settings, boosted, launcher, link_suffix, scratch })
     }
 
     /// The launcher with the options that this call gives it, such as `--config DIR`.

@@ -25,22 +25,39 @@ pub(crate) struct Launcher {
     pub name: &'static str,
     /// The program and its first arguments. That may be bash, its options and the launcher's path.
     command: Vec<OsString>,
+    /// A variable that it gets besides our environment.
+    variable: Option<(&'static str, OsString)>,
 }
 
 impl Launcher {
     /// None if `name` is not a launcher's, or if `command` is empty.
     pub fn started_by(name: &OsStr, command: &[OsString]) -> Option<Self> {
-        Some(Self { name: name_of(name)?, command: command.to_vec() }).filter(|_| !command.is_empty())
+        Some(Self { name: name_of(name)?, command: command.to_vec(), variable: None }).filter(|_| !command.is_empty())
     }
 
     /// The same launcher, with options of its own such as `--config DIR` in front of every call.
     pub fn with_options(&self, options: &[OsString]) -> Self {
-        Self { name: self.name, command: [&self.command, options].concat() }
+        Self { command: [&self.command, options].concat(), ..self.clone() }
+    }
+
+    /// The same launcher, with one more option for the JVM of a Streaming job. Hadoop 3 adds these variables to all its
+    /// other options, where `HADOOP_OPTS` could take the place of a site's default. Hadoop 2 ignores them.
+    pub fn with_java_option(&self, arguments: &[OsString], option: &str) -> Self {
+        let name = match (self.name, word_at(arguments, count_own_options(arguments))) {
+            (_, "streaming") => "MAPRED_STREAMING_OPTS",
+            ("hadoop", "jar") => "HADOOP_JAR_OPTS",
+            ("yarn", "jar") => "YARN_JAR_OPTS",
+            _ => return self.clone(),
+        };
+        // The user's own options come later, and so win.
+        let mut options = OsString::from(option);
+        options.extend(std::env::var_os(name).into_iter().flat_map(|own| [" ".into(), own]));
+        Self { variable: Some((name, options)), ..self.clone() }
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).env_remove(journal::OF_BOOST);
+        command.args(&self.command[1..]).env_remove(journal::OF_BOOST).envs(self.variable.clone());
         command
     }
 

@@ -116,3 +116,21 @@ fn a_signal_removes_the_scratch_folder() {
             .prints("_SUCCESS\npart-00000\n");
     }
 }
+
+#[test]
+fn only_the_boosted_client_gets_the_quick_compiler() {
+    let hadoop = FakeHadoop::new();
+    let note = "case $1 in Streaming) echo \"$MAPRED_STREAMING_OPTS|${HADOOP_JAR_OPTS-}\" >>$TOP/options ;; esac";
+    hadoop.0.write("before-java", note);
+    let bzip2 =
+        "-D mapred.output.compress=true -D mapred.output.compression.codec=org.apache.hadoop.io.compress.BZip2Codec";
+    for (call, boosted) in [
+        ("mapred streaming", "-XX:TieredStopAtLevel=1 -Xmx1g|"),
+        ("hadoop jar $JAR", "-Xmx1g|-XX:TieredStopAtLevel=1"),
+        (&format!("mapred streaming {bzip2}"), "-Xmx1g|"),
+    ] {
+        let job = format!("partcomb boost --compare opt/bin/{call} {JOB} -output out");
+        hadoop.run(&format!("rm -rf out options; MAPRED_STREAMING_OPTS=-Xmx1g {job}")).succeeds();
+        assert_eq!(hadoop.0.read("options"), format!("-Xmx1g|\n{boosted}\n"));
+    }
+}

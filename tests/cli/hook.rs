@@ -64,7 +64,8 @@ fn a_launcher_gets_its_arguments_byte_for_byte() {
 fn under_boost_a_script_and_its_launcher_see_their_own_world() {
     with_each_bash(|hadoop| {
         hadoop.0.write("own env", "READ=yes; export BASH_ENV=\"$TOP/own env\"\n");
-        hadoop.0.write("before-java", "env | grep -v '^_=' | sort; exit");
+        // The one variable that a boosted job's client gains has a test of its own.
+        hadoop.0.write("before-java", "env | grep -v -e '^_=' -e ^MAPRED_STREAMING_OPTS= | sort; exit");
         let script = format!(
             r#"echo "${{READ-$_}} $? $#"; declare -F; compgen -v | grep -i partcomb | grep -v JOURNAL
             env | grep -v -e ^BASH_ENV= -e ^PARTCOMB_BOOST_JOURNAL= | sort

@@ -21,6 +21,12 @@ if [[ -f $HADOOP_CONF_DIR/hadoop-env.sh ]]; then
     # shellcheck source=/dev/null
     . "$HADOOP_CONF_DIR/hadoop-env.sh"
 fi
+# As in Hadoop 3, a variable such as MAPRED_STREAMING_OPTS adds to the options of one subcommand.
+if [[ ${1-} =~ ^[a-z]+$ ]]; then
+    subcommand_options=${0##*/}_$1_OPTS
+    subcommand_options=${subcommand_options^^}
+    HADOOP_OPTS+=${!subcommand_options:+ ${!subcommand_options}}
+fi
 CLASSPATH=$HADOOP_CONF_DIR:$HADOOP_JARS${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}
 
 # Usage: hadoop_java_exec [FLAG...] CLASS [ARG...]
