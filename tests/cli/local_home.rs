@@ -103,7 +103,7 @@ fn a_script_that_mixes_up_the_two_file_systems_is_told_about_standalone() {
     let shell = shell_with_input();
     let job = format!("mapred streaming {JOB} -output out");
     for (script, hint) in [
-        (job.clone(), "in is on this machine but not in the root"),
+        (job.clone(), "the input \"in\" is on this machine but not in the root"),
         (
             format!("hadoop fs -put in in && {job} && cat out/part-00000"),
             "with plain commands such as cat, add --standalone",

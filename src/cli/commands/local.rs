@@ -11,7 +11,7 @@ use crate::cli::context::Context;
 use crate::cli::ending::{end_as_command, supervisor};
 use crate::cli::process::Stdout;
 use crate::cli::status::Status;
-use crate::error::show::{escape, path_name};
+use crate::error::show::{escape, path_name, quote};
 use crate::error::{Error, Result};
 use crate::io::Monitor;
 use crate::job::globs;
@@ -224,8 +224,8 @@ fn local_input_hint(settings: &Settings, file_system: &FileSystem) -> Option<Str
     let input =
         globs::list(&inputs).find(|input| !has_files(file_system, input) && has_files(FileSystem::MACHINE, input))?;
     Some(format!(
-        "{} is on this machine but not in the root; copy it there with hadoop fs -put, or add --standalone",
-        escape(input.as_bytes())
+        "the input {} is on this machine but not in the root; copy it there with hadoop fs -put, or add --standalone",
+        quote(input.as_bytes())
     ))
 }
 
