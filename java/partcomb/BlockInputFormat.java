@@ -50,10 +50,11 @@ public final class BlockInputFormat implements InputFormat<BytesWritable, BytesW
         Path path = split.getPath();
         CompressionCodec codec = new CompressionCodecFactory(job).getCodec(path);
         // In these cases only the stock reader can tell which records belong to the split.
+        boolean hasDelimiter = job.get("textinputformat.record.delimiter") != null;
         if (codec instanceof SplittableCompressionCodec
-                || job.get("textinputformat.record.delimiter") != null
+                || hasDelimiter
                 || job.get("mapreduce.input.linerecordreader.line.maxlength") != null) {
-            return new LineReader(stock.getRecordReader(split, job, reporter));
+            return new LineReader(stock.getRecordReader(split, job, reporter), hasDelimiter);
         }
         reporter.setStatus(split.toString());
         long start = split.getStart() == 0 ? 0 : lineStartAfter(path, split.getStart(), job);
@@ -147,19 +148,39 @@ public final class BlockInputFormat implements InputFormat<BytesWritable, BytesW
         private final RecordReader<LongWritable, Text> lines;
         private final LongWritable offset = new LongWritable();
         private final Text line = new Text();
+        /** Under a delimiter of the user's, a record may hold line ends, so each must go alone. */
+        private final boolean sendsEachAlone;
+        private boolean hasEnded;
 
-        LineReader(RecordReader<LongWritable, Text> lines) {
+        LineReader(RecordReader<LongWritable, Text> lines, boolean sendsEachAlone) {
             this.lines = lines;
+            this.sendsEachAlone = sendsEachAlone;
         }
 
         @Override
         public boolean next(BytesWritable key, BytesWritable value) throws IOException {
-            if (!lines.next(offset, line)) {
+            if (!readLine()) {
                 return false;
             }
-            key.set(LINE, 0, 1);
-            value.set(line.getBytes(), 0, line.getLength());
+            if (sendsEachAlone) {
+                key.set(LINE, 0, 1);
+                value.set(line.getBytes(), 0, line.getLength());
+                return true;
+            }
+            key.set(BYTES, 0, 1);
+            value.setSize(0);
+            do {
+                int start = value.getLength();
+                value.setSize(start + line.getLength() + 1);
+                System.arraycopy(line.getBytes(), 0, value.getBytes(), start, line.getLength());
+                value.getBytes()[value.getLength() - 1] = '\n';
+            } while (value.getLength() < BLOCK_SIZE && readLine());
             return true;
+        }
+
+        private boolean readLine() throws IOException {
+            hasEnded = hasEnded || !lines.next(offset, line);
+            return !hasEnded;
         }
 
         @Override

@@ -171,7 +171,10 @@ def runner(engine: str) -> Callable[[Query, str], None]:
 def serve(engine: str, pipe: Connection) -> None:
     run = runner(engine)
     while True:
-        query, target = pipe.recv()
+        try:
+            query, target = pipe.recv()
+        except EOFError:
+            return
         start = time.perf_counter()
         run(query, target)
         pipe.send(time.perf_counter() - start)
