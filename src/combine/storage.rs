@@ -8,7 +8,8 @@ use std::ops::{Deref, DerefMut, Range};
 
 use memmap2::MmapMut;
 
-const HUGE_PAGE: usize = 2 << 20;
+use crate::sort::budget::HUGE_PAGE;
+
 /// With a smaller budget the arena uses no huge pages, since a barely used one would be too large a share.
 const SMALLEST_BUDGET: usize = 8 * HUGE_PAGE;
 const LARGEST_SEGMENT: usize = 64 << 20;

@@ -9,6 +9,7 @@ pub(crate) const DEFAULT_BUDGET: usize = 256 << 20;
 pub(crate) const TASK_BUDGET: usize = 64 << 20;
 /// A larger budget counts as this much. The keys that fit in it can still be numbered in 30 bits.
 pub(crate) const LARGEST_BUDGET: usize = 32 << 30;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// The limits on a block's size. A larger block would not fit the cache, and a smaller one would make too many runs.
 const LARGEST_BLOCK: usize = 4 << 20;

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use memmap2::MmapMut;
 
+use super::budget::HUGE_PAGE;
 use crate::sync::lock;
 
-const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_MAPPING: usize = 64 << 20;
 
 pub(super) struct RunMemory {

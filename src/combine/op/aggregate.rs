@@ -110,10 +110,12 @@ impl Operation for Aggregate {
 
     #[inline(always)]
     fn parse(&self, key: Piece, cell: Piece) -> Result<Value, Invalid> {
-        match read_integer(cell).filter(|_| is_long_sum(key)) {
-            Some(long) => Ok(Value::LongSum(long)),
-            None => self.parse_any(key, cell),
+        if is_long_sum(key)
+            && let Some(long) = read_integer(cell)
+        {
+            return Ok(Value::LongSum(long));
         }
+        self.parse_any(key, cell)
     }
 
     fn parse_all(&mut self, keys: Slices, cells: Slices, values: &mut Vec<Value>) -> bool {

@@ -176,10 +176,8 @@ impl TableLayout {
     /// `cat`.
     #[inline]
     pub(super) fn is_repeated_header(&self, line: Piece) -> bool {
-        let Some(header @ [start, ..]) = self.header_line.as_deref() else { return false };
-        let [first] = *line.head();
-        let may_be = (line.len() == header.len()) & (first == *start) | (first == BYTE_ORDER_MARK[0]);
-        may_be && line.bytes().strip_prefix(BYTE_ORDER_MARK).unwrap_or(line.bytes()) == header
+        let Some(header @ [_, ..]) = self.header_line.as_deref() else { return false };
+        may_be_header(line, header) && line.bytes().strip_prefix(BYTE_ORDER_MARK).unwrap_or(line.bytes()) == header
     }
 
     /// Whether all rows of the grid are known to be valid, so that [`Self::check_row`] can be skipped.
@@ -245,14 +243,20 @@ impl TableLayout {
     /// False if the first byte and the length of each row show that it is neither blank nor a repeated header.
     pub(super) fn may_have_rows_to_skip(&self, rows: Slices) -> bool {
         let header = self.header_line.as_deref().unwrap_or_default();
-        let header_start = header.first().copied().unwrap_or(0);
         let separator = self.dialect.separator.bytes()[0];
         rows.iter().fold(false, |any, row| {
             let [first] = *row.head();
-            let may_be_header = (row.len() == header.len()) & (first == header_start) | (first == BYTE_ORDER_MARK[0]);
-            any | (first <= b' ') | (first == separator) | may_be_header
+            any | (first <= b' ') | (first == separator) | may_be_header(row, header)
         })
     }
+}
+
+/// False if a line's first byte and length show that it is not the header, with or without a byte-order mark.
+#[inline(always)]
+fn may_be_header(line: Piece, header: &[u8]) -> bool {
+    let [first] = *line.head();
+    let header_start = header.first().copied().unwrap_or(0);
+    (line.len() == header.len()) & (first == header_start) | (first == BYTE_ORDER_MARK[0])
 }
 
 fn find(column: &Column, header: Option<&Header>, rule: &KeyRule) -> Result<ColumnPlace> {
